@@ -1,0 +1,1 @@
+//! Making worlds: importers and generators.
