@@ -1,0 +1,153 @@
+//! The design as it would be after a command, and the checks that all commands share.
+
+use std::collections::BTreeMap;
+
+use super::{Refusal, running_checks, timetable_checks, track_checks};
+use crate::design::{Design, Kind, Object, ObjectId, Piece, Record};
+use crate::key::Key;
+use crate::signalling::Measure;
+use crate::{World, limits};
+
+/// One object before and after. At least one side is there.
+pub(super) struct Change {
+    pub(super) before: Option<Object>,
+    pub(super) after: Option<Object>,
+}
+
+/// Checked changes to the design, in order of id.
+pub(crate) struct Changeset {
+    pub(super) changes: BTreeMap<ObjectId, Change>,
+    /// Every piece whose shape is new, whether it or one of its nodes changed.
+    pub(super) reshaped: BTreeMap<Key<Piece>, Measure>,
+}
+
+pub(super) struct Draft<'a> {
+    pub(super) world: &'a World,
+    pub(super) changes: BTreeMap<ObjectId, Change>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(world: &'a World) -> Self {
+        Self {
+            world,
+            changes: BTreeMap::new(),
+        }
+    }
+
+    /// The design before the command.
+    pub(super) fn design(&self) -> &'a Design {
+        &self.world.design
+    }
+
+    /// A record after the command. References are checked first, so their targets exist.
+    pub(super) fn get<T: Record>(&self, key: Key<T>) -> &T {
+        let record = match self.changes.get(&key.into()) {
+            Some(change) => change.after.as_ref().and_then(Object::record),
+            None => self.design().get(key),
+        };
+        record.expect("references are checked before anything follows them")
+    }
+
+    /// The records of one kind that change, before and after.
+    pub(super) fn changed<T: Record + 'a>(
+        &self,
+    ) -> impl Iterator<Item = (Key<T>, Option<&T>, Option<&T>)> {
+        let ids = ObjectId::from(Key::<T>::from_raw(0))..=Key::<T>::from_raw(u64::MAX).into();
+        self.changes.range(ids).map(|(id, change)| {
+            let [before, after] =
+                [&change.before, &change.after].map(|side| side.as_ref()?.record());
+            (Key::from_raw(id.key), before, after)
+        })
+    }
+
+    fn change(
+        &mut self,
+        id: ObjectId,
+        before: Option<Object>,
+        after: Option<Object>,
+    ) -> Result<(), Refusal> {
+        match self.changes.insert(id, Change { before, after }) {
+            None => Ok(()),
+            Some(_) => Err(Refusal::Repeated(id)),
+        }
+    }
+
+    fn existing(&self, id: ObjectId) -> Result<Object, Refusal> {
+        self.design().object(id).ok_or(Refusal::Missing(id))
+    }
+
+    pub(super) fn add(&mut self, object: Object) -> Result<(), Refusal> {
+        match self.design().slot_of(object.id()) {
+            None => self.change(object.id(), None, Some(object)),
+            Some(_) => Err(Refusal::Exists(object.id())),
+        }
+    }
+
+    pub(super) fn replace(&mut self, object: Object) -> Result<(), Refusal> {
+        self.change(object.id(), Some(self.existing(object.id())?), Some(object))
+    }
+
+    pub(super) fn remove(&mut self, id: ObjectId) -> Result<(), Refusal> {
+        self.change(id, Some(self.existing(id)?), None)
+    }
+
+    pub(super) fn edit<T: Record>(
+        &mut self,
+        key: Key<T>,
+        edit: impl FnOnce(&mut T),
+    ) -> Result<(), Refusal> {
+        let mut record = self
+            .design()
+            .get(key)
+            .ok_or(Refusal::Missing(key.into()))?
+            .clone();
+        edit(&mut record);
+        self.replace(record.keyed(key))
+    }
+
+    pub(super) fn check(self) -> Result<Changeset, Refusal> {
+        for &kind in Kind::ALL {
+            if self.design().count(kind) + self.changes.len() > limits::OBJECTS {
+                return Err(Refusal::Full(kind));
+            }
+        }
+        self.check_references()?;
+        for (&id, change) in &self.changes {
+            let verdict = change.after.iter().try_for_each(|object| {
+                track_checks::check_object(object, &self)?;
+                timetable_checks::check_object(object)
+            });
+            verdict.map_err(|fault| Refusal::Invalid(id, fault))?;
+        }
+        track_checks::check_crowding(&self)?;
+        track_checks::check_moved_doors(&self)?;
+        let reshaped = track_checks::measure_reshaped(&self)?;
+        running_checks::check(&self, &reshaped)?;
+        Ok(Changeset {
+            changes: self.changes,
+            reshaped,
+        })
+    }
+
+    fn check_references(&self) -> Result<(), Refusal> {
+        let mut remaining: BTreeMap<ObjectId, u32> = (self.changes.iter())
+            .filter(|(_, change)| change.after.is_none())
+            .map(|(&id, _)| (id, self.design().mentions(id)))
+            .collect();
+        for change in self.changes.values() {
+            for id in change.before.iter().flat_map(Object::references) {
+                remaining.entry(id).and_modify(|mentions| *mentions -= 1);
+            }
+            for id in change.after.iter().flat_map(Object::references) {
+                let changed = self.changes.get(&id).map(|change| change.after.is_some());
+                if !changed.unwrap_or_else(|| self.design().slot_of(id).is_some()) {
+                    return Err(Refusal::Missing(id));
+                }
+            }
+        }
+        match remaining.into_iter().find(|&(_, mentions)| mentions > 0) {
+            Some((id, _)) => Err(Refusal::Needed(id)),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! Why a command was refused.
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+
+use crate::design::{Kind, ObjectId};
+use crate::limits;
+
+/// The reason that a command changed nothing. It is the same on every peer.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Refusal {
+    /// The command names no object.
+    #[error("the command names no object")]
+    Empty,
+    /// The command names this many objects.
+    #[error("the command names {0} objects, and the limit is {limit}", limit = limits::COMMAND_OBJECTS)]
+    TooLarge(usize),
+    /// The world holds all it can of one kind.
+    #[error("a world holds at most {limit} of each kind of object, {kind}s included", limit = limits::OBJECTS, kind = .0.name())]
+    Full(Kind),
+    /// The command names an object twice.
+    #[error("the command names {0} twice")]
+    Repeated(ObjectId),
+    /// A new object has another author's key.
+    #[error("{0} has another author's key")]
+    ForeignKey(ObjectId),
+    /// A new object has a key that is in use.
+    #[error("{0} exists already")]
+    Exists(ObjectId),
+    /// The command names or refers to an object that is not there.
+    #[error("{0} does not exist")]
+    Missing(ObjectId),
+    /// Another object refers to the one to be removed.
+    #[error("{0} is still needed by another object")]
+    Needed(ObjectId),
+    /// The object to be renamed has no name.
+    #[error("{0} has no name")]
+    Nameless(ObjectId),
+    /// An object breaks a rule, given in words.
+    #[error("{0}: {1}")]
+    Invalid(ObjectId, String),
+    /// A train is using the object.
+    #[error("{object} is in use by {train}")]
+    InUse {
+        /// What was to be changed.
+        object: ObjectId,
+        /// The train in the way.
+        train: ObjectId,
+    },
+}
+
+/// Says what is wrong with an object, in words that follow its name.
+pub(super) type Verdict = Result<(), String>;
+
+pub(super) fn require(holds: bool, otherwise: &str) -> Verdict {
+    if holds {
+        Ok(())
+    } else {
+        Err(otherwise.to_owned())
+    }
+}
+
+pub(super) fn within<T: PartialOrd + Debug>(
+    what: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Verdict {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    Err(format!(
+        "its {what} is {value:?}, and must be from {:?} to {:?}",
+        range.start(),
+        range.end()
+    ))
+}
+
+pub(super) fn text(name: &str) -> Verdict {
+    within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
+    require(
+        !name.contains(char::is_control),
+        "its name holds a control character",
+    )
+}

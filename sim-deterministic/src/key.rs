@@ -1,0 +1,101 @@
+//! Permanent names for objects.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+const COUNTER_BITS: u32 = 47;
+const DERIVED: u64 = 1 << 63;
+
+/// Whoever issues a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Author(pub u16);
+
+impl Author {
+    /// Importers and generators, who alone may use derived keys.
+    pub const SCENARIO: Self = Self(0);
+}
+
+/// The permanent key of a `T`: an author and a counter, or a hash of its id in a feed.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Key<T>(u64, #[serde(skip)] PhantomData<fn() -> T>);
+
+impl<T> Key<T> {
+    /// The key that `author` gives to their object number `counter`.
+    pub fn counted(author: Author, counter: u64) -> Self {
+        Self::from_raw(u64::from(author.0) << COUNTER_BITS | counter & ((1 << COUNTER_BITS) - 1))
+    }
+
+    /// The key of the object that an outside source calls `id`.
+    pub fn derived(id: &str) -> Self {
+        Self::from_raw(u64::from_le_bytes(hashes::Hash::of(id.as_bytes()).short()) | DERIVED)
+    }
+
+    pub(crate) fn from_raw(raw: u64) -> Self {
+        Self(raw, PhantomData)
+    }
+
+    pub(crate) fn raw(self) -> u64 {
+        self.0
+    }
+}
+
+/// The author and counter of a raw key, unless it is derived.
+pub(crate) fn author_and_counter(raw: u64) -> Option<(Author, u64)> {
+    let author = Author((raw >> COUNTER_BITS) as u16);
+    (raw & DERIVED == 0).then_some((author, raw & ((1 << COUNTER_BITS) - 1)))
+}
+
+/// `AUTHOR.COUNTER`, or `x` and 16 hex digits for a derived key.
+impl<T> fmt::Display for Key<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match author_and_counter(self.0) {
+            Some((author, counter)) => write!(formatter, "{}.{counter}", author.0),
+            None => write!(formatter, "x{:016x}", self.0),
+        }
+    }
+}
+
+// Deriving these would ask the same of `T`.
+impl<T> fmt::Debug for Key<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl<T> Copy for Key<T> {}
+
+impl<T> Clone for Key<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Eq for Key<T> {}
+
+impl<T> PartialEq for Key<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Ord for Key<T> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<T> PartialOrd for Key<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> std::hash::Hash for Key<T> {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}

@@ -1,0 +1,50 @@
+//! What a world may hold. These bounds keep fixed-point arithmetic from overflowing.
+
+use std::ops::RangeInclusive;
+
+use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, Tick};
+
+/// The last tick a world can reach: 100 years.
+pub const LAST_TICK: Tick = Tick(100 * 365 * 86_400 * 100);
+/// Bytes in a name or an id.
+pub const NAME_BYTES: usize = 256;
+/// Objects of one kind in a world.
+pub const OBJECTS: usize = 50_000_000;
+/// Objects in one command.
+pub const COMMAND_OBJECTS: usize = 100_000;
+/// The height of a node above sea level.
+pub const HEIGHT: RangeInclusive<Millimetres> = Millimetres(-11_000_000)..=Millimetres(9_000_000);
+/// The straight line between the ends of a piece.
+pub const PIECE_SPAN: RangeInclusive<Millimetres> = Millimetres(500)..=Millimetres(50_000_000);
+/// The steepest piece.
+pub const GRADIENT: Permille = Permille(150);
+/// Pieces on one side of a node.
+pub const BRANCHES: usize = 250;
+/// A speed limit or a top speed.
+pub const SPEED: RangeInclusive<KmPerHour> = KmPerHour(1)..=KmPerHour(600);
+/// The doors of a depot.
+pub const DOORS: RangeInclusive<usize> = 1..=1000;
+/// How far a depot's doors may lie from its first.
+pub const DEPOT_REACH: Millimetres = Millimetres(3_000_000);
+/// The length of a train.
+pub const TRAIN_LENGTH: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(8_000_000);
+/// The mass of a train.
+pub const MASS: RangeInclusive<Kilograms> = Kilograms(1000)..=Kilograms(100_000_000);
+/// The rotating-mass factor.
+pub const ROTATING_MASS: RangeInclusive<Permille> = Permille(1000)..=Permille(2000);
+/// Tractive effort.
+pub const EFFORT: Newtons = Newtons(20_000_000);
+/// Rows in an effort table.
+pub const EFFORT_ROWS: RangeInclusive<usize> = 1..=1000;
+/// Service braking. The upper end also caps acceleration.
+pub const BRAKING: RangeInclusive<MmPerS2> = MmPerS2(50)..=MmPerS2(3000);
+/// Calls in a run.
+pub const CALLS: RangeInclusive<usize> = 1..=2000;
+/// Pieces that one leg can be told to run through.
+pub const VIA: usize = 4000;
+/// Any time in a run, from its start.
+pub const RUN_TIME: Seconds = crate::units::WEEK;
+/// Slots in a schedule.
+pub const SCHEDULE_SLOTS: usize = 20_000;
+/// Pieces in the path of one leg. A longer path counts as none.
+pub const PATH_PIECES: usize = 20_000;

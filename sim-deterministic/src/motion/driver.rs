@@ -1,0 +1,162 @@
+//! Picks a train's next regime: as fast as the track ahead allows, and no faster.
+
+use super::{Anchor, Brake, Dynamics, Progress, Regime, braking};
+use crate::units::{BEAT, Gradient, KmPerHour, Length, Millimetres, Speed, Tick};
+
+/// A train at rest this close to a mark has reached it.
+const AT_THE_MARK: Length = Millimetres(1).length();
+
+/// A length of track with one limit and one gradient.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stretch {
+    /// Where it ends along the route. It starts where the one before ends.
+    pub(crate) end: Length,
+    pub(crate) limit: Speed,
+    pub(crate) gradient: Gradient,
+}
+
+pub(crate) fn is_at(train: &Progress, mark: Length) -> bool {
+    train.speed == Speed::ZERO && mark - train.position < AT_THE_MARK
+}
+
+/// How far the track must be clear for the train not to be slowed in the coming beat.
+#[inline]
+pub(crate) fn lookahead(train: &Progress, dynamics: &Dynamics) -> Length {
+    const HEADROOM: Speed = KmPerHour(6).speed();
+    train.position + braking::room(train.speed + HEADROOM, dynamics.braking)
+}
+
+/// A point ahead that must be passed at no more than `speed`, given by where its braking curve
+/// would reach a standstill. All curves have one shape, so the nearest such stop binds first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Target {
+    stop: Length,
+    speed: Speed,
+}
+
+/// The anchor of a train at `beat`. `track` runs from under its rear to where it must stop, and
+/// it runs no faster than `pace`.
+#[inline]
+pub(crate) fn drive(
+    beat: Tick,
+    train: &Progress,
+    dynamics: &Dynamics,
+    pace: Speed,
+    track: impl Iterator<Item = Stretch> + Clone,
+) -> Anchor {
+    let Progress {
+        position, speed, ..
+    } = *train;
+    let rate = dynamics.braking;
+    let standing = Anchor::standing(beat, position, None);
+
+    // A limit holds until the rear has cleared it, and the gradient acts at the front.
+    let mut stretches = track;
+    let Some(rearmost) = stretches.next() else {
+        return standing;
+    };
+    let mut limit = pace.min(dynamics.top_speed).min(rearmost.limit);
+    let mut front = rearmost;
+    while front.end <= position
+        && let Some(next) = stretches.next()
+    {
+        limit = limit.min(next.limit);
+        front = next;
+    }
+    let end = stretches.clone().last().map_or(front.end, |last| last.end);
+    if speed == Speed::ZERO && (limit == Speed::ZERO || is_at(train, end)) {
+        return standing;
+    }
+
+    let highest = limit.max(speed);
+    let onward = [front].into_iter().chain(stretches.clone());
+    let targets = (onward.clone().map(|stretch| stretch.end))
+        .zip(
+            stretches
+                .clone()
+                .map(|next| next.limit)
+                .chain([Speed::ZERO]),
+        )
+        .filter(|&(_, speed)| speed < highest)
+        .map(|(start, speed)| Target {
+            stop: start + braking::distance(speed, rate),
+            speed,
+        });
+
+    let (needed, wanted) = (braking::room(speed, rate), braking::room(limit, rate));
+    let mut ceiling = limit;
+    for target in targets
+        .clone()
+        .filter(|target| target.stop - position < wanted)
+    {
+        let may_hold = target.stop - position >= needed;
+        let approach = braking::speed_within(target.stop - position, rate);
+        ceiling = ceiling.min(target.speed.max(if may_hold {
+            approach.max(speed)
+        } else {
+            approach
+        }));
+    }
+
+    let rear_clears = rearmost.end + dynamics.length;
+    let slower = targets.filter(|target| target.speed < speed);
+    let moving = Anchor {
+        speed,
+        watch: rear_clears,
+        ..standing
+    };
+    if ceiling < speed {
+        // A limit lowered too late to be met is reached as soon as the brakes allow.
+        let soonest = position + braking::distance(speed, rate);
+        let overspeed = (limit < speed).then_some(Target {
+            stop: soonest,
+            speed: limit,
+        });
+        let first = slower
+            .clone()
+            .chain(overspeed)
+            .min()
+            .expect("something set the ceiling");
+        // Holding the floor for the rest of the beat must not overrun a lower target.
+        let reach = position + speed.over(BEAT) + braking::distance(first.speed, rate);
+        let overruns = slower
+            .clone()
+            .any(|next| next.speed < first.speed && next.stop < reach);
+        let floor = if overruns { Speed::ZERO } else { first.speed };
+        return Anchor {
+            regime: Regime::Braking(Brake {
+                rate,
+                stop: first.stop.max(soonest),
+                floor,
+            }),
+            watch: if first.speed == Speed::ZERO && overspeed.is_none() {
+                rear_clears
+            } else {
+                position
+            },
+            ..moving
+        };
+    }
+
+    let power = dynamics.power(speed, front.gradient, ceiling);
+    if speed == Speed::ZERO && (power.acceleration.bits() <= 0 || ceiling == Speed::ZERO) {
+        return standing;
+    }
+    if speed < limit || power.acceleration.bits() < 0 {
+        return Anchor {
+            regime: Regime::Powering(power),
+            watch: Length::ZERO,
+            ..moving
+        };
+    }
+    let must_brake = slower.map(|target| target.stop - needed + Length::from_bits(1));
+    let gradient_changes = onward
+        .zip(stretches)
+        .find(|(this, next)| this.gradient != next.gradient);
+    let watches = must_brake.chain(gradient_changes.map(|(this, _)| this.end));
+    Anchor {
+        regime: Regime::Cruising,
+        watch: watches.fold(rear_clears, Length::min),
+        ..moving
+    }
+}

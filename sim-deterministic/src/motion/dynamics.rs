@@ -1,0 +1,85 @@
+//! What a type of train can do, worked out once from its forces.
+
+use super::Power;
+use crate::design::Stock;
+use crate::limits;
+use crate::units::{Acceleration, Gradient, Length, Speed};
+
+/// Net acceleration is tabulated every 2 to this power of speed units: every 1.4 km/h.
+const ROW_BITS: u32 = 22;
+
+/// The greatest acceleration either way. It keeps a beat's sum of speed gains within 32 bits.
+pub(super) const STRONGEST: i32 = limits::BRAKING.end().acceleration().bits();
+
+/// The greatest fade. It keeps the product of fade and gain within 32 bits.
+pub(super) const STEEPEST_FADE: u16 = 40_000;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Dynamics {
+    pub(crate) length: Length,
+    pub(crate) top_speed: Speed,
+    pub(crate) braking: Acceleration,
+    /// Net acceleration on level track, by row of speed.
+    level: Vec<i32>,
+    /// The acceleration of a vertical drop, with the rotating mass allowed for.
+    gravity: i64,
+}
+
+/// Tractive effort less resistance, in newtons.
+fn net_force(stock: &Stock, speed: Speed) -> i128 {
+    let speed = i128::from(speed.bits());
+    let row = |index: usize| {
+        let (speed, effort) = stock.effort[index.min(stock.effort.len() - 1)];
+        (i128::from(speed.speed().bits()), i128::from(effort.0))
+    };
+    let above = (stock.effort).partition_point(|row| i128::from(row.0.speed().bits()) <= speed);
+    let (low, high) = (row(above.saturating_sub(1)), row(above));
+    let effort = low.1 + (high.1 - low.1) * (speed - low.0) / (high.0 - low.0).max(1);
+    let hundred = i128::from(crate::units::KmPerHour(100).speed().bits());
+    let terms = &stock.resistance;
+    effort
+        - i128::from(terms.constant.0)
+        - i128::from(terms.linear.0) * speed / hundred
+        - i128::from(terms.quadratic.0) * speed * speed / (hundred * hundred)
+}
+
+impl Dynamics {
+    pub(crate) fn of(stock: &Stock) -> Self {
+        let top_speed = stock.top_speed.speed();
+        let factor = i128::from(stock.rotating_mass.0);
+        // The factor is in thousandths, and 1 m/s² is a ten-thousandth of a metre per tick².
+        let acceleration =
+            |newtons: i128, kilograms: i128| (newtons << 30) / (kilograms * factor * 10);
+        let strongest = i128::from(STRONGEST);
+        let level = (0..=(top_speed.bits() >> ROW_BITS) + 1)
+            .map(|row| net_force(stock, Speed::from_bits(row << ROW_BITS)))
+            .map(|force| acceleration(force, stock.mass.0.into()))
+            .map(|acceleration| acceleration.clamp(-strongest, strongest) as i32)
+            .collect();
+        Self {
+            length: stock.length.length(),
+            top_speed,
+            braking: stock.braking.acceleration(),
+            level,
+            gravity: acceleration(980_665, 100_000) as i64,
+        }
+    }
+
+    /// Full effort at `speed`, linearised there.
+    #[inline]
+    pub(super) fn power(&self, speed: Speed, gradient: Gradient, ceiling: Speed) -> Power {
+        let speed = speed.min(self.top_speed).bits();
+        let row = (speed >> ROW_BITS) as usize;
+        let loss = i64::from(self.level[row] - self.level[row + 1]);
+        let into_row = i64::from(speed & ((1 << ROW_BITS) - 1));
+        let net = i64::from(self.level[row])
+            - ((loss * into_row) >> ROW_BITS)
+            - self.gravity * i64::from(gradient.0) / 1_000_000;
+        Power {
+            acceleration: Acceleration::from_bits((net as i32).clamp(-STRONGEST, STRONGEST)),
+            // A row is as wide as the scale of `fade`, so the loss across it is the fade.
+            fade: loss.clamp(0, STEEPEST_FADE.into()) as u16,
+            ceiling,
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! How the track connects, by slot. A cache of the design.
+
+use hashes::Slot;
+use smallvec::SmallVec;
+
+use crate::cell;
+use crate::design::{Design, Joint, Node, Object, Piece, Side, Way};
+use crate::key::Key;
+use crate::motion::driver::Stretch;
+use crate::units::{Gradient, Length, Millimetres, Speed};
+
+/// A [`Way`] by slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Edge {
+    pub(crate) piece: Slot,
+    pub(crate) backward: bool,
+}
+
+impl Edge {
+    pub(crate) fn of(way: Way, design: &Design) -> Option<Self> {
+        let piece = design.pieces.slot(way.piece.raw())?;
+        Some(Self {
+            piece,
+            backward: way.backward,
+        })
+    }
+
+    pub(crate) fn way(self, design: &Design) -> Way {
+        let piece = Key::from_raw(design.pieces.key(self.piece));
+        Way {
+            piece,
+            backward: self.backward,
+        }
+    }
+}
+
+/// A [`Joint`] by slot.
+pub(crate) type Port = (Slot, Side);
+
+/// What geometry says about a piece.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Measure {
+    pub(crate) length: Millimetres,
+    /// From its start to its end.
+    pub(crate) gradient: Gradient,
+}
+
+#[derive(Clone, Default)]
+struct NodeSide {
+    leaving: SmallVec<[Edge; 2]>,
+    /// Whether a signal guards this side, and if so whether it is one-way.
+    signal: Option<bool>,
+}
+
+#[derive(Clone)]
+struct Link {
+    ends: [Port; 2],
+    measure: Measure,
+    limit: Speed,
+    is_platform: bool,
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        let ends = [(Slot::default(), Side::Front); 2];
+        Self {
+            ends,
+            measure: Measure::default(),
+            limit: Speed::ZERO,
+            is_platform: false,
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Graph {
+    nodes: Vec<[NodeSide; 2]>,
+    pieces: Vec<Link>,
+}
+
+fn port(joint: Joint, design: &Design) -> Port {
+    (design.slot(joint.node), joint.side)
+}
+
+impl Graph {
+    fn side(&self, (node, side): Port) -> &NodeSide {
+        &self.nodes[node.index()][side as usize]
+    }
+
+    fn side_mut(&mut self, (node, side): Port) -> &mut NodeSide {
+        &mut self.nodes[node.index()][side as usize]
+    }
+
+    /// Takes in an object that the design now holds.
+    pub(crate) fn attach(&mut self, object: &Object, design: &Design) {
+        match object {
+            Object::Node(key, _) => _ = cell(&mut self.nodes, design.slot(*key)),
+            Object::Piece(key, record) => {
+                let piece = design.slot(*key);
+                let ends = record.ends.map(|end| port(end, design));
+                let link = cell(&mut self.pieces, piece);
+                (link.ends, link.limit) = (ends, record.limit.speed());
+                self.side_mut(ends[0]).leaving.push(Edge {
+                    piece,
+                    backward: false,
+                });
+                self.side_mut(ends[1]).leaving.push(Edge {
+                    piece,
+                    backward: true,
+                });
+            }
+            Object::Signal(_, signal) => {
+                self.side_mut(port(signal.guards, design)).signal = Some(signal.one_way);
+            }
+            Object::Platform(_, platform) => {
+                self.pieces[design.slot(platform.piece).index()].is_platform = true;
+            }
+            _ => {}
+        }
+    }
+
+    /// Forgets an object that the design still holds.
+    pub(crate) fn detach(&mut self, object: &Object, design: &Design) {
+        match object {
+            Object::Piece(key, _) => {
+                let piece = design.slot(*key);
+                for end in self.pieces[piece.index()].ends {
+                    self.side_mut(end)
+                        .leaving
+                        .retain(|edge| edge.piece != piece);
+                }
+            }
+            Object::Signal(_, signal) => self.side_mut(port(signal.guards, design)).signal = None,
+            Object::Platform(_, platform) => {
+                self.pieces[design.slot(platform.piece).index()].is_platform = false;
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn set_measure(&mut self, piece: Slot, measure: Measure) {
+        self.pieces[piece.index()].measure = measure;
+    }
+
+    pub(crate) fn length(&self, piece: Slot) -> Millimetres {
+        self.pieces[piece.index()].measure.length
+    }
+
+    pub(crate) fn is_platform(&self, piece: Slot) -> bool {
+        self.pieces[piece.index()].is_platform
+    }
+
+    /// An edge as the driver sees it, when it begins at `start`.
+    pub(crate) fn stretch(&self, edge: Edge, start: Length) -> Stretch {
+        let Link { measure, limit, .. } = self.pieces[edge.piece.index()];
+        let rise = measure.gradient.0;
+        let gradient = Gradient(if edge.backward { -rise } else { rise });
+        Stretch {
+            end: start + measure.length.length(),
+            limit,
+            gradient,
+        }
+    }
+
+    /// The side of the node by which an edge leaves it.
+    pub(crate) fn entry(&self, edge: Edge) -> Port {
+        self.pieces[edge.piece.index()].ends[usize::from(edge.backward)]
+    }
+
+    /// The side by which a train goes on from the node that ends an edge.
+    pub(crate) fn exit(&self, edge: Edge) -> Port {
+        let (node, side) = self.pieces[edge.piece.index()].ends[usize::from(!edge.backward)];
+        (node, side.opposite())
+    }
+
+    /// The edges that leave by a side, in no order that may matter.
+    pub(crate) fn leaving(&self, port: Port) -> &[Edge] {
+        &self.side(port).leaving
+    }
+
+    pub(crate) fn has_signal(&self, port: Port) -> bool {
+        self.side(port).signal.is_some()
+    }
+
+    /// Whether an edge runs into the back of a one-way signal.
+    pub(crate) fn is_barred(&self, edge: Edge) -> bool {
+        let (node, side) = self.exit(edge);
+        self.side((node, side.opposite())).signal == Some(true)
+    }
+
+    /// The pieces that end at a node.
+    pub(crate) fn pieces_at(&self, node: Key<Node>, design: &Design) -> Vec<Key<Piece>> {
+        let sides = design
+            .nodes
+            .slot(node.raw())
+            .map(|slot| &self.nodes[slot.index()]);
+        let edges = sides.into_iter().flatten().flat_map(|side| &side.leaving);
+        edges.map(|edge| edge.way(design).piece).collect()
+    }
+}

@@ -1,0 +1,162 @@
+//! The world: its state, and the step that takes it from one frame to the next.
+
+mod beat;
+mod engine;
+mod hash;
+mod snapshot;
+mod twin;
+mod view;
+
+use hashes::{Hash, Slot, Table};
+use serde::{Deserialize, Serialize};
+
+pub use engine::{Engine, Kernel};
+pub use snapshot::{Snapshot, Unsound};
+pub use twin::{Divergence, Twin};
+pub use view::{Cover, Standstill, TrainView};
+
+use crate::design::{Design, Train};
+use crate::duty::{Duty, MadeCall};
+use crate::motion::{Anchor, Dynamics, Regime, tuned};
+use crate::signalling::{Graph, Interlocking, Paths};
+use crate::units::{BEAT, KmPerHour, Speed, Tick, Ticks};
+use crate::{Author, Command, Key, Refusal, limits};
+
+/// The commands to apply, and then the ticks to run.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Frame {
+    /// The commands, in order.
+    pub commands: Vec<(Author, Command)>,
+    /// How far to run. A paused frame has no ticks.
+    pub ticks: Ticks,
+}
+
+/// What happened in a frame.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Stepped {
+    /// The commands that were refused, by their place in the frame.
+    pub refused: Vec<(usize, Refusal)>,
+    /// The calls that were finished.
+    pub calls: Vec<MadeCall>,
+}
+
+/// Everything that is simulated.
+#[derive(Clone)]
+pub struct World {
+    pub(crate) tick: Tick,
+    pub(crate) design: Design,
+    /// The highest counter that each author has used.
+    pub(crate) authors: Table<u64>,
+    /// The trains' running state, in columns that share the slots of the design's trains.
+    pub(crate) anchors: Table<Anchor>,
+    pub(crate) duties: Table<Duty>,
+    pub(crate) interlocking: Interlocking,
+    outcome: Hash,
+
+    // The rest is rebuilt from the above, and never changes an answer.
+    pub(crate) graph: Graph,
+    pub(crate) paths: Paths,
+    /// By stock.
+    pub(crate) dynamics: Vec<Dynamics>,
+    /// By train.
+    pub(crate) stock_of: Vec<Slot>,
+    pub(crate) engine: engine::Running,
+    sections: hash::Sections,
+}
+
+impl Default for World {
+    /// An empty world at tick 0.
+    fn default() -> Self {
+        Self {
+            tick: Tick(0),
+            design: Design::new(),
+            authors: Table::new(hash::AUTHOR_CHUNKS),
+            anchors: Table::new(hash::MOTION_CHUNKS),
+            duties: Table::new(hash::DUTY_CHUNKS),
+            interlocking: Interlocking::new(),
+            outcome: Hash::default(),
+            graph: Graph::default(),
+            paths: Paths::default(),
+            dynamics: Vec::new(),
+            stock_of: Vec::new(),
+            engine: engine::Running::new(Engine::default()),
+            sections: hash::Sections::default(),
+        }
+    }
+}
+
+impl World {
+    /// The present tick.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// What has been built and planned.
+    pub fn design(&self) -> &Design {
+        &self.design
+    }
+
+    /// The highest counter in a key that `author` has built with, or 0.
+    pub fn last_counter(&self, author: Author) -> u64 {
+        self.authors.get(author.0.into()).copied().unwrap_or(0)
+    }
+
+    /// A hash of which run called where and when. Names and internals do not show in it.
+    pub fn outcome_hash(&self) -> Hash {
+        self.outcome
+    }
+
+    /// Chooses how the world is computed. It has no effect on what is computed.
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.engine = engine::Running::new(engine);
+        for train in self.anchors.slots() {
+            self.engine
+                .expect(train, &self.anchors[train], self.tick.next_beat());
+        }
+    }
+
+    /// Applies a frame's commands and runs its ticks, stopping at [`limits::LAST_TICK`].
+    pub fn step(&mut self, frame: &Frame) -> Stepped {
+        let mut stepped = Stepped::default();
+        for (place, (author, command)) in frame.commands.iter().enumerate() {
+            if let Err(refusal) = self.execute(*author, command) {
+                stepped.refused.push((place, refusal));
+            }
+        }
+        let end = self.tick
+            + frame
+                .ticks
+                .clamp(Ticks(0), limits::LAST_TICK.since(self.tick));
+        // A beat is run on leaving its tick, so it sees the commands of that tick.
+        let mut beat = self.tick.next_beat();
+        while beat < end {
+            self.run_beat(beat, &mut stepped.calls);
+            beat += BEAT;
+        }
+        self.tick = end;
+        stepped
+    }
+
+    /// Rehearses a desync: takes 1 km/h off the stored speed of the first train that is moving
+    /// faster than that, with no command. Returns the train, if there is one.
+    pub fn drill_desync(&mut self) -> Option<Key<Train>> {
+        const NUDGE: Speed = KmPerHour(1).speed();
+        let train = self.anchors.slots().find(|&train| {
+            let anchor = &self.anchors[train];
+            let floor = match anchor.regime {
+                Regime::Braking(brake) => brake.floor,
+                _ => Speed::ZERO,
+            };
+            anchor.speed > floor + NUDGE && tuned::progress(anchor, self.tick).speed > NUDGE
+        })?;
+        let anchor = &mut self.anchors[train];
+        anchor.speed = anchor.speed - NUDGE;
+        self.engine.expect(train, anchor, self.tick.next_beat());
+        Some(Key::from_raw(self.anchors.key(train)))
+    }
+
+    #[inline]
+    fn dynamics_of(&self, train: Slot) -> &Dynamics {
+        &self.dynamics[self.stock_of[train.index()].index()]
+    }
+}
