@@ -1,0 +1,34 @@
+//! Player names, which come from strangers and end up on terminals.
+
+use crate::limits::MAX_NAME_BYTES;
+
+/// Control characters, and those that break a line or turn the text around it.
+fn is_harmful(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn cut(name: &str, bytes: usize) -> &str {
+    &name[..name.floor_char_boundary(bytes)]
+}
+
+pub(crate) fn is_valid(name: &str) -> bool {
+    !name.trim().is_empty() && name.len() <= MAX_NAME_BYTES && !name.chars().any(is_harmful)
+}
+
+/// What can safely be shown of any name. A valid name is unchanged.
+pub(crate) fn printable(name: &str) -> String {
+    cut(name, MAX_NAME_BYTES).replace(is_harmful, "?")
+}
+
+/// `name`, with a number added if somebody has it already.
+pub(crate) fn distinct(name: &str, taken: &[String]) -> String {
+    let mut candidate = name.to_owned();
+    let mut number = 1;
+    while taken.contains(&candidate) {
+        number += 1;
+        let suffix = format!(" ({number})");
+        candidate = format!("{}{suffix}", cut(name, MAX_NAME_BYTES - suffix.len()));
+    }
+    candidate
+}
