@@ -13,6 +13,8 @@ mod options;
 mod pacing;
 mod peer;
 mod protocol;
+#[cfg(test)]
+mod tests;
 mod transfer;
 mod udp;
 mod versions;
