@@ -1,1 +1,3 @@
-//! Making worlds: importers and generators.
+//! Scenarios.
+
+pub mod gtfs;

@@ -1,0 +1,3 @@
+//! GTFS import.
+
+pub mod feed;
