@@ -108,9 +108,7 @@ impl<'a> Row<'a> {
         let columns = self.header.table.columns;
         let mut values = StringRecord::with_capacity(128, columns.len());
         for column in columns {
-            let value = self.text(column);
-            check_form(column, value)?;
-            values.push_field(value);
+            values.push_field(in_form(column, self.text(column))?);
         }
         values
             .deserialize(Some(&self.header.required))
@@ -128,26 +126,30 @@ impl<'a> Row<'a> {
 ///
 /// `gtfs-structures` overflows on a huge hour, takes 08:75:00 for 09:15:00, reads a blank
 /// coordinate of a shape as 0, and does not say which column it failed on.
-fn check_form(column: &str, value: &str) -> Result<(), String> {
-    let (is_right, form) = match column.rsplit('_').next().unwrap_or(column) {
-        "time" if value.is_empty() && matches!(column, "arrival_time" | "departure_time") => {
-            return Ok(());
+fn in_form<'a>(column: &str, value: &'a str) -> Result<&'a str, String> {
+    // Data-frame libraries write whole numbers as 3.0, which can mean nothing else.
+    let whole = value.strip_suffix(".0").unwrap_or(value);
+    let (kept, is_right, form) = match column.rsplit('_').next().unwrap_or(column) {
+        _ if value.is_empty() && matches!(column, "arrival_time" | "departure_time") => {
+            return Ok(value);
         }
         _ if value.is_empty() => return Err(format!("{column} is blank")),
-        "id" => return Ok(()),
-        "time" => (is_time(value), "a time written HH:MM:SS"),
+        "id" => return Ok(value),
+        "time" => (value, is_time(value), "a time written HH:MM:SS"),
         "date" => (
-            value.len() == 8 && is_digits(value),
+            whole,
+            whole.len() == 8 && is_digits(whole),
             "a date written YYYYMMDD",
         ),
         "lat" | "lon" => (
+            value,
             value.parse::<f64>().is_ok(),
             "a number of degrees such as -3.25",
         ),
-        _ => (value.parse::<u32>().is_ok(), "a whole number"),
+        _ => (whole, whole.parse::<u32>().is_ok(), "a whole number"),
     };
     if is_right {
-        Ok(())
+        Ok(kept)
     } else {
         Err(format!("{column} {} is not {form}", quote(value)))
     }

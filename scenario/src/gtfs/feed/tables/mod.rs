@@ -47,5 +47,9 @@ fn shown_name(kind: &str, id: &str, name: &str, dropped: &mut DropList) -> Strin
         );
     }
     let name = if name.is_empty() { id } else { name };
-    name.replace(char::is_control, " ")
+    let words = name.split(|c: char| c.is_control() || c.is_whitespace());
+    words
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::gtfs::feed::dropped::DropList;
+use serde::Deserialize;
+
+use crate::gtfs::feed::dropped::{DropList, quote};
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, Mode, Route, limits};
 
@@ -45,7 +47,14 @@ impl Kind {
 struct Entry {
     kind: Kind,
     name: String,
-    colour: Option<[u8; 3]>,
+    colour: Option<String>,
+}
+
+/// The record type of `gtfs-structures` hides the number, and knows no monorail among basic types.
+#[derive(Deserialize)]
+struct RawRoute {
+    route_id: String,
+    route_type: u32,
 }
 
 /// Every route of a feed, of which at least one is a railway.
@@ -100,30 +109,40 @@ impl Routes {
             return None;
         };
         let name = super::shown_name("route", id, name, dropped);
+        let colour = colour.as_deref().and_then(|text| {
+            let colour = parse_colour(text);
+            if colour.is_none() {
+                let why = format!("{} is not six hexadecimal digits", quote(text));
+                dropped.note(format!("colour of route {}", quote(id)), why);
+            }
+            colour
+        });
         Some(Route {
             id: id.to_owned(),
             name,
             mode: *mode,
-            colour: *colour,
+            colour,
         })
     }
 }
 
 fn parse(row: &Row) -> Result<(String, Entry), String> {
-    let route: gtfs_structures::Route = row.parse()?;
+    let RawRoute {
+        route_id,
+        route_type,
+    } = row.parse()?;
     let name = row
         .optional("route_short_name")
         .or_else(|| row.optional("route_long_name"));
     let entry = Entry {
-        kind: Kind::of(row.text("route_type").parse().unwrap_or(u32::MAX)),
+        kind: Kind::of(route_type),
         name: name.unwrap_or_default(),
-        colour: colour(row.text("route_color")),
+        colour: row.optional("route_color"),
     };
-    Ok((route.id, entry))
+    Ok((route_id, entry))
 }
 
-/// A colour that cannot be read is no colour, since it is no reason to lose a route.
-fn colour(text: &str) -> Option<[u8; 3]> {
+fn parse_colour(text: &str) -> Option<[u8; 3]> {
     let digits = text.strip_prefix('#').unwrap_or(text);
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
     (digits.len() == 6).then_some([red, green, blue])

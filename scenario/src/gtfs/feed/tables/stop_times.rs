@@ -80,7 +80,7 @@ pub(in crate::gtfs::feed) fn read(
         if trip.count > limits::TRIP_CALLS {
             return Ok(());
         }
-        match parse(row, stops) {
+        match parse(row, stops, dropped) {
             Ok(stop_time) => trip.rows.push(stop_time),
             Err(why) => trip.fault = trip.fault.take().into_iter().chain([why]).min(),
         }
@@ -90,7 +90,7 @@ pub(in crate::gtfs::feed) fn read(
     Ok(of_trip)
 }
 
-fn parse(row: &Row, stops: &Stops) -> Result<StopTime, String> {
+fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
     let RawStopTime {
         stop_id,
         stop_sequence,
@@ -106,16 +106,23 @@ fn parse(row: &Row, stops: &Stops) -> Result<StopTime, String> {
             quote(&stop_id)
         )
     };
+    let written = row.text("shape_dist_traveled");
+    let distance = written
+        .parse()
+        .ok()
+        .filter(|distance: &f64| distance.is_finite());
+    if distance.is_none() && !written.is_empty() {
+        dropped.note(
+            "some values of shape_dist_traveled in stop_times.txt".to_owned(),
+            "they are not plain numbers such as 1500.5, so ground distance stands in for them",
+        );
+    }
     Ok(StopTime {
         sequence: stop_sequence,
         stop: stops.find(&stop_id).ok_or_else(unknown)?,
         times: arrival_time
             .or(departure_time)
             .zip(departure_time.or(arrival_time)),
-        distance: row
-            .text("shape_dist_traveled")
-            .parse()
-            .ok()
-            .filter(|d: &f64| d.is_finite()),
+        distance,
     })
 }
