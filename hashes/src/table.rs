@@ -74,6 +74,17 @@ impl<T> Table<T> {
         self.chunks.members().flatten().map(|&(_, slot)| slot)
     }
 
+    /// The slot at one place in key order. It skips whole chunks to get there.
+    pub fn nth(&self, mut place: usize) -> Option<Slot> {
+        for members in self.chunks.members() {
+            match members.get(place) {
+                Some(&(_, slot)) => return Some(slot),
+                None => place -= members.len(),
+            }
+        }
+        None
+    }
+
     /// Every key and record, in key order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
         self.slots().map(|slot| (self.key(slot), &self[slot]))

@@ -49,7 +49,7 @@ impl<'a> Draft<'a> {
     }
 
     /// The records of one kind that change, before and after.
-    pub(super) fn changed<T: Record + 'a>(
+    pub(super) fn changed<T: Record>(
         &self,
     ) -> impl Iterator<Item = (Key<T>, Option<&T>, Option<&T>)> {
         let ids = ObjectId::from(Key::<T>::from_raw(0))..=Key::<T>::from_raw(u64::MAX).into();

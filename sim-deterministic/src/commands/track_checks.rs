@@ -67,7 +67,7 @@ pub(super) fn check_moved_doors(draft: &Draft<'_>) -> Result<(), Refusal> {
 }
 
 /// Refuses more than `most` objects of one kind in a spot, where `present` counts those before.
-fn check_room<T: Record + 'static, Spot: Ord + Copy, const N: usize>(
+fn check_room<T: Record, Spot: Ord + Copy, const N: usize>(
     draft: &Draft<'_>,
     spots: impl Fn(&T) -> [Spot; N],
     present: impl Fn(Spot) -> Option<usize>,

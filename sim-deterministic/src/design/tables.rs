@@ -10,7 +10,7 @@ use crate::encoding::encode_into;
 use crate::key::Key;
 
 /// A kind of record in the design.
-pub trait Record: Clone + sealed::Stored {
+pub trait Record: Clone + sealed::Stored + 'static {
     /// Which kind this is.
     const KIND: Kind;
 
@@ -193,14 +193,14 @@ impl Design {
     }
 
     /// Every record of one kind, in key order.
-    pub fn iter<'a, T: Record + 'a>(&'a self) -> impl Iterator<Item = (Key<T>, &'a T)> {
+    pub fn iter<T: Record>(&self) -> impl Iterator<Item = (Key<T>, &T)> {
         (T::table(self).iter()).map(|(key, record)| (Key::from_raw(key), record))
     }
 
     /// The record at one place in key order.
     pub fn nth<T: Record>(&self, place: usize) -> Option<(Key<T>, &T)> {
         let table = T::table(self);
-        let slot = table.slots().nth(place)?;
+        let slot = table.nth(place)?;
         Some((Key::from_raw(table.key(slot)), &table[slot]))
     }
 

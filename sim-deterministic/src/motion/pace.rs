@@ -5,7 +5,8 @@
 
 use super::driver::Stretch;
 use super::{Dynamics, Progress, braking};
-use crate::units::{Gradient, KmPerHour, Speed, Ticks};
+use crate::design::Stock;
+use crate::units::{Gradient, KmPerHour, Length, Millimetres, Speed, Ticks};
 
 /// However much time there is, a train runs at least this fast.
 const SLOWEST: Speed = KmPerHour(3).speed();
@@ -43,7 +44,7 @@ fn time_at(pace: Speed, train: &Progress, dynamics: &Dynamics, track: &[Stretch]
 /// About the highest speed that there is room to reach. Above it the estimate means nothing.
 fn peak(train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Speed {
     let distance = track.last().map_or(train.position, |last| last.end) - train.position;
-    let half = crate::units::Length::from_bits(distance.bits() / 2);
+    let half = Length::from_bits(distance.bits() / 2);
     let reachable = braking::speed_within(half, dynamics.braking).max(train.speed);
     reachable.min(dynamics.top_speed).max(SLOWEST)
 }
@@ -76,4 +77,20 @@ pub(crate) fn pace_for(
         }
     }
     fast
+}
+
+impl Stock {
+    /// A function from a length of clear, level track to about how long this stock takes over it,
+    /// flat out from rest to rest. The stock must be within the limits.
+    pub fn timer(&self) -> impl Fn(Millimetres) -> Ticks + use<> {
+        let dynamics = Dynamics::of(self);
+        move |length| {
+            let track = Stretch {
+                end: length.length(),
+                limit: dynamics.top_speed,
+                gradient: Gradient(0),
+            };
+            least_time(&Progress::default(), &dynamics, &[track])
+        }
+    }
 }

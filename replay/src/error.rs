@@ -1,0 +1,45 @@
+//! Why a file could not be used.
+
+use sim_deterministic::units::Tick;
+
+/// Why a file could not be read or written. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// The system refused.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// It is some other kind of file.
+    #[error("it is not an Interlock save or recording")]
+    Foreign,
+    /// A recording was wanted.
+    #[error("it is a save, not a recording")]
+    NotARecording,
+    /// It was written by another version.
+    #[error("it has {what} version {found}, and this Interlock has {what} version {known}")]
+    Version {
+        /// `format` or `rules`.
+        what: &'static str,
+        /// The file's version.
+        found: u32,
+        /// This program's version.
+        known: u32,
+    },
+    /// It ends before it holds a whole world.
+    #[error("it is cut off before the end of its world")]
+    CutOff,
+    /// Some of its bytes are wrong.
+    #[error("it is damaged in the part that starts at byte {offset}: {fault}")]
+    Damaged {
+        /// Where the header or block starts.
+        offset: u64,
+        /// What is wrong there.
+        fault: String,
+    },
+    /// A block is past the size limit.
+    #[error("it needs a block of {0} bytes, and the limit is {limit}", limit = crate::blocks::BLOCK_BYTES)]
+    TooLarge(u64),
+    /// A recording with no final keyframe does not replay to its end.
+    #[error("it is cut off, and does not replay past {0} s")]
+    DoesNotReplay(Tick),
+}
