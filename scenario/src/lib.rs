@@ -1,3 +1,14 @@
-//! Scenarios.
+//! Making worlds: the GTFS importer and the generators.
+//!
+//! They build through the same commands as players. Their geometry uses only basic float
+//! operations and `libm`, so one input gives one world on every platform.
 
+mod builder;
+mod demo;
+mod earth;
 pub mod gtfs;
+mod rings;
+mod stock;
+
+pub use demo::{DEMO_LENGTH, demo};
+pub use rings::{MOST_RING_TRAINS, RingsError, rings};

@@ -20,8 +20,9 @@ use chrono::NaiveDate;
 
 pub use dropped::Dropped;
 pub use error::FeedError;
-pub use timetable::{Call, LatLon, Mode, Route, Stop, Timetable, Trip};
+pub(crate) use timetable::{Call, Mode, Route, Stop, Timetable, Trip};
 
+use crate::earth::LatLon;
 use dropped::DropList;
 use files::Feed;
 use runs::Run;
@@ -40,7 +41,7 @@ use tables::{frequencies, shapes, stop_times, trips};
 ///
 /// Fails when the feed as a whole cannot be used. A bad row or trip is only listed in
 /// [`Timetable::dropped`].
-pub fn read(
+pub(crate) fn read(
     feed: &Path,
     first_day: NaiveDate,
     days: u8,

@@ -1,29 +1,21 @@
 //! What reading a feed gives.
 
 use super::Dropped;
+use crate::earth::LatLon;
 
 /// The rail service of a feed on some days. It holds only what its runs use.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Timetable {
+pub(crate) struct Timetable {
     /// The served stops, sorted by id.
-    pub stops: Vec<Stop>,
+    pub(crate) stops: Vec<Stop>,
     /// The routes with a run, sorted by id.
-    pub routes: Vec<Route>,
+    pub(crate) routes: Vec<Route>,
     /// Lines that runs follow, each of two or more points with no point twice in a row.
-    pub shapes: Vec<Vec<LatLon>>,
+    pub(crate) shapes: Vec<Vec<LatLon>>,
     /// One for each run, sorted by id, day and first departure, which together are unique.
-    pub trips: Vec<Trip>,
+    pub(crate) trips: Vec<Trip>,
     /// What could not be used, sorted.
-    pub dropped: Vec<Dropped>,
-}
-
-/// A place on the Earth.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub struct LatLon {
-    /// Degrees north.
-    pub lat: f64,
-    /// Degrees east.
-    pub lon: f64,
+    pub(crate) dropped: Vec<Dropped>,
 }
 
 impl LatLon {
@@ -41,22 +33,22 @@ impl LatLon {
 
 /// A place where runs call.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stop {
+pub(crate) struct Stop {
     /// The feed's `stop_id`.
-    pub id: String,
+    pub(crate) id: String,
     /// Its name, or its id where it has none.
-    pub name: String,
+    pub(crate) name: String,
     /// Where it is.
-    pub at: LatLon,
+    pub(crate) at: LatLon,
     /// The parent station's id, or the stop's own.
-    pub station_id: String,
+    pub(crate) station_id: String,
     /// The parent station's name, or the stop's own.
-    pub station_name: String,
+    pub(crate) station_name: String,
 }
 
 /// A kind of railway.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Mode {
+pub(crate) enum Mode {
     /// Tram, streetcar or light rail.
     Tram,
     /// Metro, subway or urban railway.
@@ -71,41 +63,41 @@ pub enum Mode {
 
 /// A line as passengers know it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Route {
+pub(crate) struct Route {
     /// The feed's `route_id`.
-    pub id: String,
+    pub(crate) id: String,
     /// Its short name, or else its long name, or else its id.
-    pub name: String,
+    pub(crate) name: String,
     /// The kind of railway.
-    pub mode: Mode,
+    pub(crate) mode: Mode,
     /// Red, green and blue.
-    pub colour: Option<[u8; 3]>,
+    pub(crate) colour: Option<[u8; 3]>,
 }
 
 /// One run of a trip.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trip {
+pub(crate) struct Trip {
     /// The feed's `trip_id`, which all runs of the trip share.
-    pub id: String,
+    pub(crate) id: String,
     /// An index into [`Timetable::routes`].
-    pub route: usize,
+    pub(crate) route: usize,
     /// An index into [`Timetable::shapes`].
-    pub shape: Option<usize>,
+    pub(crate) shape: Option<usize>,
     /// The feed's `block_id`: runs of one block and day are made by one train.
-    pub block: Option<String>,
+    pub(crate) block: Option<String>,
     /// The service day, counted from 0.
-    pub day: u8,
+    pub(crate) day: u8,
     /// At least two calls, whose times never decrease.
-    pub calls: Vec<Call>,
+    pub(crate) calls: Vec<Call>,
 }
 
 /// A run's visit to a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Call {
+pub(crate) struct Call {
     /// An index into [`Timetable::stops`].
-    pub stop: usize,
+    pub(crate) stop: usize,
     /// Seconds from 00:00 of the first day.
-    pub arrival: u32,
+    pub(crate) arrival: u32,
     /// Seconds from 00:00 of the first day.
-    pub departure: u32,
+    pub(crate) departure: u32,
 }

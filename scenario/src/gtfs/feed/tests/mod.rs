@@ -2,6 +2,7 @@
 
 mod bad_rows;
 mod files;
+mod published;
 mod refusals;
 mod service_days;
 mod times;

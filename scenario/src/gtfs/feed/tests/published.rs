@@ -6,7 +6,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use scenario::gtfs::feed::{self, FeedError, Timetable};
+use crate::gtfs::feed::{self, FeedError, Timetable};
 
 /// Reads one day of a feed, or says that the test is skipped.
 fn read(name: &str, date: &str) -> Option<Result<Timetable, FeedError>> {

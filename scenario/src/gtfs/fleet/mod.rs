@@ -1,0 +1,42 @@
+//! The trains: which stock works each route, where the depots are, and each train's week.
+
+mod blocks;
+mod duties;
+mod stock;
+mod yards;
+
+pub(super) use duties::{Duty, Task};
+pub(super) use stock::{Timer, drop_impossible};
+pub(super) use yards::Yards;
+
+use super::feed::{Dropped, Timetable};
+use super::journey::Journey;
+use super::network::Network;
+
+pub(super) struct Fleet {
+    pub(super) journeys: Vec<Journey>,
+    pub(super) yards: Yards,
+    pub(super) duties: Vec<Duty>,
+    /// Whether any train runs empty between depots while others are in service.
+    pub(super) mixes_empty_moves: bool,
+    pub(super) dropped: Vec<Dropped>,
+}
+
+impl Fleet {
+    pub(super) fn plan(timetable: &Timetable, network: &Network) -> Self {
+        let mut yards = Yards::find(network, timetable);
+        let timers = stock::choose(timetable, network, &yards);
+        let (journeys, blocks) = blocks::journeys(timetable, network, &timers);
+        yards.connect(&journeys);
+        let mut dropped = Vec::new();
+        let turns = blocks::turns(blocks, &journeys, timetable, &mut yards, &mut dropped);
+        let (duties, mixes_empty_moves) = duties::chain(turns, &journeys, timetable, &mut yards);
+        Self {
+            journeys,
+            yards,
+            duties,
+            mixes_empty_moves,
+            dropped,
+        }
+    }
+}
