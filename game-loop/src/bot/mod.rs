@@ -1,0 +1,78 @@
+//! A player who makes seeded random edits of every kind, valid and not.
+
+mod dice;
+mod mistakes;
+mod timetable;
+mod track;
+
+use sim_deterministic::units::{Seconds, Tick, Ticks};
+use sim_deterministic::{Author, Command, World};
+
+use self::dice::Dice;
+
+/// Outside a live game, the bot makes one edit in each span of this length.
+const SPAN: Ticks = Seconds(20).ticks();
+
+/// Each gives an edit, or none if the world lacks what it needs.
+const EDITS: &[fn(&mut Dice<'_>) -> Option<Command>] = &[
+    track::extend,
+    track::connect,
+    track::signal,
+    track::platform,
+    track::depot,
+    track::set_limit,
+    track::move_node,
+    track::raise_node,
+    track::turn_signal,
+    timetable::stock,
+    timetable::rebuild_stock,
+    timetable::run,
+    timetable::retime,
+    timetable::train,
+    timetable::set_schedule,
+    timetable::rename,
+    timetable::remove,
+    timetable::remove,
+    mistakes::any,
+];
+
+/// A bot has no state: each edit follows from the seed, the edit's number and the world.
+#[derive(Clone, Copy, Debug)]
+pub struct Bot {
+    /// The seed.
+    pub seed: u64,
+}
+
+impl Bot {
+    fn random(self, purpose: &str, number: u64) -> fastrand::Rng {
+        let key = [
+            purpose.as_bytes(),
+            &self.seed.to_le_bytes(),
+            &number.to_le_bytes(),
+        ]
+        .concat();
+        fastrand::Rng::with_seed(u64::from_le_bytes(hashes::Hash::of(&key).short()))
+    }
+
+    /// The first tick from `now` on at which it edits, outside a live game.
+    pub(crate) fn next_edit(self, now: Tick) -> Tick {
+        let in_span =
+            |span: i64| Tick(span * SPAN.0 + self.random("when", span as u64).i64(0..SPAN.0));
+        let span = now.0 / SPAN.0;
+        Some(in_span(span))
+            .filter(|&tick| tick >= now)
+            .unwrap_or_else(|| in_span(span + 1))
+    }
+
+    /// Edit number `number`. New objects take the keys after `counter`, which is moved on.
+    pub fn edit(self, number: u64, world: &World, author: Author, counter: &mut u64) -> Command {
+        let mut dice = Dice {
+            random: self.random("what", number),
+            world,
+            author,
+            counter,
+        };
+        let edit = EDITS[dice.below(EDITS.len())](&mut dice);
+        edit.unwrap_or_else(|| track::begin(&mut dice))
+    }
+}

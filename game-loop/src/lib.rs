@@ -1,0 +1,18 @@
+//! The one stepping loop: take a frame, step, hash, record, catch a desync.
+//!
+//! A [`Stepper`] does that for every kind of play. [`run`] makes its frames alone, and [`play`]
+//! takes them from a lockstep game.
+
+mod bot;
+mod live;
+mod lobby;
+mod orders;
+mod solo;
+mod stepper;
+
+pub use bot::Bot;
+pub use live::{Desync, GameResult, play};
+pub use lobby::{Game, Lobby, VERSIONS};
+pub use orders::{GameSpeed, Order};
+pub use solo::run;
+pub use stepper::{LoopError, Stepper, Totals, Watcher};

@@ -1,0 +1,67 @@
+//! What players put into a game's command stream.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use sim_deterministic::Command;
+use sim_deterministic::units::Ticks;
+
+/// The most times faster than real time that can be asked for by number.
+const FASTEST: u16 = 10_000;
+
+/// How fast a game goes. It sets the length and pace of frames, and never shows in the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum GameSpeed {
+    /// This many times real time, at 50 frames a second.
+    Times(u16),
+    /// Frames of 2 s, as fast as the slowest peer can step them.
+    Max,
+}
+
+impl GameSpeed {
+    pub(crate) fn frame_ticks(self) -> Ticks {
+        match self {
+            Self::Times(times) => Ticks(2 * i64::from(times.clamp(1, FASTEST))),
+            Self::Max => Ticks(200),
+        }
+    }
+}
+
+impl FromStr for GameSpeed {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(times @ 1..=FASTEST) => Ok(Self::Times(times)),
+            _ if text == "max" => Ok(Self::Max),
+            _ => Err(format!(
+                "a speed is a whole number from 1 to {FASTEST}, or max"
+            )),
+        }
+    }
+}
+
+impl fmt::Display for GameSpeed {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Times(times) => times.fmt(formatter),
+            Self::Max => formatter.write_str("max"),
+        }
+    }
+}
+
+/// One entry in the stream. It takes effect in the same frame on every peer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Edit the world.
+    Edit(Command),
+    /// Change the speed.
+    Speed(GameSpeed),
+    /// Stop the clock. Frames go on, and still carry edits.
+    Pause,
+    /// Start the clock again.
+    Resume,
+    /// End the game for everybody. Only the host's counts.
+    Stop,
+}

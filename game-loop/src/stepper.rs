@@ -1,0 +1,146 @@
+//! What happens to each frame, wherever it came from.
+
+use std::path::Path;
+
+use net_lockstep::NetError;
+use replay::{Chain, FileError, Recorder};
+use sim_deterministic::units::Tick;
+use sim_deterministic::{Divergence, Frame, MadeCall, Twin, World};
+
+/// Why a loop stopped early.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoopError {
+    /// The recording could not be written.
+    #[error("cannot write the recording: {0}")]
+    Recording(FileError),
+    /// The host's world could not be packed or unpacked.
+    #[error("cannot use the host's world: {0}")]
+    Snapshot(FileError),
+    /// The watcher could not write down what it saw.
+    #[error("{0}")]
+    Watcher(std::io::Error),
+    /// The paranoid checks failed in the frame that ends at this tick.
+    #[error("at {0} s, {1}")]
+    Paranoid(Tick, Divergence),
+    /// The game could not be joined, or was lost.
+    #[error(transparent)]
+    Net(#[from] NetError),
+}
+
+/// Whoever looks on. It cannot change the world.
+pub trait Watcher {
+    /// A frame has been stepped, and these calls were made in it.
+    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()>;
+
+    /// Something happened that a player should hear of.
+    fn notice(&mut self, _text: &str) {}
+}
+
+/// What has been stepped so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Totals {
+    /// Frames.
+    pub frames: u64,
+    /// Calls made.
+    pub calls: u64,
+    /// Commands applied.
+    pub commands: u64,
+    /// Commands refused.
+    pub rejected: u64,
+}
+
+/// A world, and all that goes with stepping it.
+pub struct Stepper {
+    world: World,
+    chain: Chain,
+    pub(crate) totals: Totals,
+    recorder: Option<Recorder>,
+    twin: Option<Twin>,
+    drill: Option<Tick>,
+}
+
+impl Stepper {
+    /// Starts from a world as it stands.
+    pub fn new(mut world: World) -> Self {
+        let chain = Chain::starting_at(world.hash());
+        Self {
+            world,
+            chain,
+            totals: Totals::default(),
+            recorder: None,
+            twin: None,
+            drill: None,
+        }
+    }
+
+    /// Records every frame from here on.
+    pub fn record(&mut self, path: &Path) -> Result<(), LoopError> {
+        self.chain = Chain::starting_at(self.world.hash());
+        self.recorder =
+            Some(Recorder::create(path, &mut self.world).map_err(LoopError::Recording)?);
+        Ok(())
+    }
+
+    /// Rehashes from nothing and runs the twin test at every frame from here on.
+    pub fn be_paranoid(&mut self) -> Result<(), LoopError> {
+        let twin = Twin::of(&self.world);
+        self.twin = Some(twin.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?);
+        Ok(())
+    }
+
+    /// Slows one train, with no command, in the first frame from `tick` on in which one moves.
+    pub fn drill_desync(&mut self, tick: Tick) {
+        self.drill = Some(tick);
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// What has been stepped so far.
+    pub fn totals(&self) -> Totals {
+        self.totals
+    }
+
+    /// Steps, hashes and records one frame. Returns its check, for comparing with other peers.
+    pub fn advance(
+        &mut self,
+        frame: Frame,
+        watcher: &mut dyn Watcher,
+    ) -> Result<[u8; 8], LoopError> {
+        let stepped = self.world.step(&frame);
+        if self.drill.is_some_and(|drill| drill <= self.world.tick())
+            && self.world.drill_desync().is_some()
+        {
+            self.drill = None;
+        }
+        let hash = self.world.hash();
+        let check = self.chain.add(&frame, hash);
+        self.totals.frames += 1;
+        self.totals.calls += stepped.calls.len() as u64;
+        self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
+        self.totals.rejected += stepped.refused.len() as u64;
+        let followed = self
+            .twin
+            .as_mut()
+            .map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
+        if let Some(recorder) = &mut self.recorder {
+            recorder.push(frame, check).map_err(LoopError::Recording)?;
+        }
+        watcher
+            .stepped(&self.world, &stepped.calls)
+            .map_err(LoopError::Watcher)?;
+        followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;
+        Ok(check)
+    }
+
+    /// Ends the recording, if there is one. The world is handed back even if that fails.
+    pub fn finish(mut self) -> (World, Result<(), LoopError>) {
+        let ended = self
+            .recorder
+            .map_or(Ok(()), |recorder| recorder.finish(&mut self.world));
+        (self.world, ended.map_err(LoopError::Recording))
+    }
+}
