@@ -1,0 +1,94 @@
+//! The table of calls made, as CSV.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Seek};
+use std::path::{Path, PathBuf};
+
+use sim_deterministic::MadeCall;
+use sim_deterministic::design::Design;
+
+use crate::report::Failure;
+
+const COLUMNS: [&str; 9] = [
+    "run",
+    "trip",
+    "stop",
+    "platform",
+    "train",
+    "planned_arrival",
+    "arrival",
+    "planned_departure",
+    "departure",
+];
+
+/// Rows gather in a file with no name, so a run that is killed leaves nothing half-written.
+pub(crate) struct CallsFile {
+    path: PathBuf,
+    rows: csv::Writer<File>,
+}
+
+/// Text that a spreadsheet will not take for a formula.
+fn as_text(text: &str) -> Cow<'_, str> {
+    let is_formula =
+        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err();
+    if is_formula {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+impl CallsFile {
+    pub(crate) fn create(path: &Path) -> Result<Self, Failure> {
+        let start = || -> io::Result<Self> {
+            let mut rows = csv::Writer::from_writer(tempfile::tempfile()?);
+            rows.write_record(COLUMNS)?;
+            Ok(Self {
+                path: path.to_owned(),
+                rows,
+            })
+        };
+        start().map_err(|error| Failure::file("write", path, error))
+    }
+
+    /// Adds a call from the frame just stepped, in which no command can have followed it.
+    pub(crate) fn add(&mut self, call: &MadeCall, design: &Design) -> io::Result<()> {
+        const THERE: &str = "what a call names outlasts the frame in which it is made";
+        let platform = design.get(call.platform).expect(THERE);
+        let stop = platform
+            .stop_id
+            .as_ref()
+            .unwrap_or_else(|| &design.get(platform.station).expect(THERE).name);
+        let train = &design.get(call.train).expect(THERE).name;
+        self.rows
+            .write_field(format!("{}@{}", call.train, call.start.0 / 100))?;
+        self.rows
+            .write_field(&*as_text(&design.get(call.run).expect(THERE).name))?;
+        self.rows.write_field(&*as_text(stop))?;
+        self.rows.write_field(format!("#{}", call.platform))?;
+        self.rows
+            .write_field(&*as_text(&format!("{train} #{}", call.train)))?;
+        let times = [
+            call.planned_arrival,
+            call.arrival,
+            call.planned_departure,
+            call.departure,
+        ];
+        Ok(self.rows.write_record(times.map(|time| time.to_string()))?)
+    }
+
+    pub(crate) fn finish(self) -> Result<(), Failure> {
+        let written = replay::write_atomically(&self.path, |file| {
+            let mut rows = self
+                .rows
+                .into_inner()
+                .map_err(csv::IntoInnerError::into_error)?;
+            rows.rewind()?;
+            io::copy(&mut rows, file).map(drop)
+        });
+        written
+            .map(drop)
+            .map_err(|error| Failure::file("write", &self.path, error))
+    }
+}

@@ -1,0 +1,8 @@
+//! One module for each group of commands.
+
+pub(crate) mod demo;
+pub(crate) mod game;
+pub(crate) mod run;
+mod session;
+pub(crate) mod verify;
+pub(crate) mod worlds;

@@ -1,0 +1,75 @@
+//! `import`, `generate` and `convert`.
+
+use std::path::Path;
+
+use scenario::gtfs::{self, Import};
+use serde_json::{Value, json};
+use sim_deterministic::World;
+use sim_deterministic::design::{Kind, Run};
+
+use crate::arguments::Gtfs;
+use crate::files;
+use crate::progress::Progress;
+use crate::report::{Failure, Report};
+
+/// Writes a new world and says what it holds.
+fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
+    files::write(&mut world, output)?;
+    let design = world.design();
+    let report = Report::default()
+        .with("runs", design.count(Kind::Run))
+        .with(
+            "calls",
+            design
+                .iter::<Run>()
+                .map(|(_, run)| run.calls.len())
+                .sum::<usize>(),
+        )
+        .with("stations", design.count(Kind::Station))
+        .with("platforms", design.count(Kind::Platform))
+        .with("pieces", design.count(Kind::Piece))
+        .with("signals", design.count(Kind::Signal))
+        .with("depots", design.count(Kind::Depot))
+        .with("trains", design.count(Kind::Train));
+    Ok(report.with("hash", world.hash().to_string()))
+}
+
+pub(crate) fn import(
+    Gtfs {
+        feed,
+        date,
+        days,
+        output,
+    }: &Gtfs,
+) -> Result<Report, Failure> {
+    files::check_outputs(&[&output.path], &[feed])?;
+    let mut progress = Progress::new("importing");
+    let imported = gtfs::import(feed, *date, *days, &mut |done, total| {
+        progress.set(done, total)
+    });
+    let Import { world, dropped } =
+        imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
+    let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
+    Ok(write(world, &output.path)?.with("dropped", dropped))
+}
+
+pub(crate) fn rings(trains: u32, output: &Path) -> Result<Report, Failure> {
+    files::check_outputs(&[output], &[])?;
+    let mut progress = Progress::new("building");
+    let world = scenario::rings(trains, &mut |done, total| progress.set(done, total));
+    write(world.map_err(Failure::input)?, output)
+}
+
+pub(crate) fn demo(output: &Path) -> Result<Report, Failure> {
+    files::check_outputs(&[output], &[])?;
+    write(scenario::demo().map_err(Failure::input)?.world, output)
+}
+
+pub(crate) fn convert(input: &Path, output: &Path) -> Result<Report, Failure> {
+    files::check_outputs(&[output], &[])?;
+    let mut world = files::open(input)?;
+    files::write(&mut world, output)?;
+    Ok(Report::default()
+        .with("tick", world.tick().0)
+        .with("hash", world.hash().to_string()))
+}

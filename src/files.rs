@@ -1,0 +1,69 @@
+//! Reading and writing worlds, with errors that name the file.
+
+use std::path::{Path, PathBuf};
+
+use replay::Recorder;
+use sim_deterministic::World;
+
+use crate::progress::Progress;
+use crate::report::{Failure, say};
+use crate::time::clock;
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension()
+        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
+fn refuse_text(verb: &str, path: &Path) -> Result<(), Failure> {
+    if has_extension(path, "toml") {
+        return Err(Failure::input(format!(
+            "cannot {verb} {path:?}: this version has no text scenarios; use a .ilk save"
+        )));
+    }
+    Ok(())
+}
+
+pub(crate) fn open(path: &Path) -> Result<World, Failure> {
+    refuse_text("read", path)?;
+    let mut progress = Progress::new("replaying");
+    let opened = replay::open(path, &mut |done, total| progress.set(done, total));
+    drop(progress);
+    let opened = opened.map_err(|error| Failure::file("read", path, error))?;
+    if opened.truncated {
+        say(&format!(
+            "{path:?} is cut off; using it up to {}",
+            clock(opened.world.tick())
+        ));
+    }
+    Ok(opened.world)
+}
+
+/// Fails now, before any work, if `outputs` cannot all be written, or one is also in `kept`.
+pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Failure> {
+    let identity = |path: &Path| {
+        path.canonicalize()
+            .or_else(|_| std::path::absolute(path))
+            .ok()
+    };
+    let mut taken: Vec<PathBuf> = kept.iter().filter_map(|path| identity(path)).collect();
+    for &path in outputs {
+        refuse_text("write", path)?;
+        replay::check_writable(path).map_err(|error| Failure::file("write", path, error))?;
+        if identity(path).is_some_and(|identity| taken.contains(&identity)) {
+            return Err(Failure::input(format!(
+                "cannot write {path:?}: the command also uses it for something else"
+            )));
+        }
+        taken.extend(identity(path));
+    }
+    Ok(())
+}
+
+/// Writes a save, or under a name that ends in `.ilr` a recording with no frames.
+pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), Failure> {
+    let written = match has_extension(path, "ilr") {
+        true => Recorder::create(path, world).and_then(|recorder| recorder.finish(world)),
+        false => replay::save(world, path),
+    };
+    written.map_err(|error| Failure::file("write", path, error))
+}

@@ -1,0 +1,44 @@
+//! The `interlock` command: arguments, wiring and printing.
+
+mod arguments;
+mod calls;
+mod commands;
+mod files;
+mod progress;
+mod report;
+mod time;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
+use crate::commands::{demo, game, run, verify, worlds};
+use crate::report::{Failure, Report};
+
+fn main() -> ExitCode {
+    let Arguments { json, verb } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) if error.use_stderr() => {
+            let json = std::env::args_os().any(|argument| argument == "--json");
+            let text = error.to_string();
+            return Report::from(Failure::input(
+                text.trim_start_matches("error: ").trim_end(),
+            ))
+            .print(json);
+        }
+        Err(help) => help.exit(),
+    };
+    let result = match verb.unwrap_or(Verb::Demo) {
+        Verb::Demo => demo::demo(),
+        Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
+        Verb::Generate(Generate::Rings { trains, output }) => worlds::rings(trains, &output.path),
+        Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
+        Verb::Convert { world, output } => worlds::convert(&world, &output.path),
+        Verb::Run(arguments) => run::run(&arguments),
+        Verb::Host(arguments) => game::host(&arguments),
+        Verb::Join(arguments) => game::join(&arguments),
+        Verb::Replay(Replay::Verify { recording }) => verify::verify(&recording),
+    };
+    result.unwrap_or_else(Report::from).print(json)
+}

@@ -1,0 +1,177 @@
+//! What a command has to say, as text or as JSON, and its exit code.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use game_loop::LoopError;
+use net_lockstep::{ErrorKind, NetError};
+use replay::FileError;
+use serde_json::{Map, Value};
+
+/// How many entries of a list the text form shows.
+const LISTED: usize = 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Difference = 1,
+    BadInput = 2,
+    OtherVersion = 3,
+    GameLost = 4,
+}
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) exit: Exit,
+    pub(crate) message: String,
+}
+
+fn exit_of(error: &FileError) -> Exit {
+    match error {
+        FileError::Version { .. } => Exit::OtherVersion,
+        FileError::DoesNotReplay(_) => Exit::Difference,
+        _ => Exit::BadInput,
+    }
+}
+
+impl Failure {
+    pub(crate) fn input(message: impl Display) -> Self {
+        Self {
+            exit: Exit::BadInput,
+            message: message.to_string(),
+        }
+    }
+
+    /// A failure to `read` or `write` a file.
+    pub(crate) fn file(verb: &str, path: &Path, error: impl Into<FileError>) -> Self {
+        let error = error.into();
+        Self {
+            exit: exit_of(&error),
+            message: format!("cannot {verb} {path:?}: {error}"),
+        }
+    }
+}
+
+impl From<NetError> for Failure {
+    fn from(error: NetError) -> Self {
+        LoopError::Net(error).into()
+    }
+}
+
+impl From<LoopError> for Failure {
+    fn from(error: LoopError) -> Self {
+        let exit = match &error {
+            LoopError::Paranoid(..) => Exit::Difference,
+            LoopError::Snapshot(error) => exit_of(error),
+            LoopError::Net(error) => match error.kind() {
+                ErrorKind::Usage => Exit::BadInput,
+                ErrorKind::Version => Exit::OtherVersion,
+                ErrorKind::Lost => Exit::GameLost,
+            },
+            _ => Exit::BadInput,
+        };
+        Self {
+            exit,
+            message: error.to_string(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Report {
+    fields: Map<String, Value>,
+    /// The first decides the exit code.
+    failures: Vec<Failure>,
+}
+
+impl From<Failure> for Report {
+    fn from(failure: Failure) -> Self {
+        Self {
+            fields: Map::new(),
+            failures: vec![failure],
+        }
+    }
+}
+
+/// Text with nothing in it that could steer a terminal.
+fn printable(text: &str) -> String {
+    text.replace(
+        |letter: char| letter.is_control() && letter != '\n',
+        "\u{fffd}",
+    )
+}
+
+/// Writes a line to standard error. If nobody is listening, the work still goes on.
+pub(crate) fn say(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+}
+
+fn in_words(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
+        Value::Object(fields) => {
+            let present = fields.values().filter(|value| !value.is_null());
+            present.map(in_words).collect::<Vec<_>>().join(": ")
+        }
+        other => other.to_string(),
+    }
+}
+
+impl Report {
+    pub(crate) fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
+        self.fields.insert(key.to_owned(), value.into());
+        self
+    }
+
+    pub(crate) fn failing(mut self, failures: impl IntoIterator<Item = Failure>) -> Self {
+        self.failures.extend(failures);
+        self
+    }
+
+    fn text(&self) -> String {
+        let width = self.fields.keys().map(String::len).max().unwrap_or(0);
+        let mut text = String::new();
+        for (key, value) in &self.fields {
+            let Value::Array(items) = value else {
+                text += &format!("{key:width$}  {}\n", in_words(value));
+                continue;
+            };
+            text += &format!("{key:width$}  {}\n", items.len());
+            items
+                .iter()
+                .take(LISTED)
+                .for_each(|item| text += &format!("  {}\n", in_words(item)));
+            if items.len() > LISTED {
+                text += &format!("  and {} more, which --json lists\n", items.len() - LISTED);
+            }
+        }
+        printable(&text)
+    }
+
+    pub(crate) fn print(mut self, json: bool) -> ExitCode {
+        if let Some(failure) = self.failures.first().filter(|_| json) {
+            self.fields
+                .insert("error".to_owned(), failure.message.as_str().into());
+        }
+        let text = if json {
+            format!("{}\n", Value::Object(self.fields))
+        } else {
+            self.text()
+        };
+        match std::io::stdout().write_all(text.as_bytes()) {
+            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+                self.failures
+                    .push(Failure::input(format!("cannot print the result: {error}")));
+            }
+            _ => {}
+        }
+        self.failures
+            .iter()
+            .for_each(|failure| say(&format!("error: {}", failure.message)));
+        self.failures.first().map_or(ExitCode::SUCCESS, |failure| {
+            ExitCode::from(failure.exit as u8)
+        })
+    }
+}
