@@ -157,10 +157,7 @@ pub(crate) struct Stepping {
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
-    let count = text
-        .parse()
-        .ok()
-        .filter(|count: &NonZeroUsize| count.get() <= 256);
+    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 256);
     count.ok_or("the number of threads is from 1 to 256")
 }
 

@@ -32,11 +32,7 @@ pub(crate) struct CallsFile {
 fn as_text(text: &str) -> Cow<'_, str> {
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err();
-    if is_formula {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+    if is_formula { format!("'{text}").into() } else { text.into() }
 }
 
 impl CallsFile {
@@ -44,10 +40,7 @@ impl CallsFile {
         let start = || -> io::Result<Self> {
             let mut rows = csv::Writer::from_writer(tempfile::tempfile()?);
             rows.write_record(COLUMNS)?;
-            Ok(Self {
-                path: path.to_owned(),
-                rows,
-            })
+            Ok(Self { path: path.to_owned(), rows })
         };
         start().map_err(|error| Failure::file("write", path, error))
     }
@@ -61,34 +54,21 @@ impl CallsFile {
             .as_ref()
             .unwrap_or_else(|| &design.get(platform.station).expect(THERE).name);
         let train = &design.get(call.train).expect(THERE).name;
-        self.rows
-            .write_field(format!("{}@{}", call.train, call.start.0 / 100))?;
-        self.rows
-            .write_field(&*as_text(&design.get(call.run).expect(THERE).name))?;
+        self.rows.write_field(format!("{}@{}", call.train, call.start.0 / 100))?;
+        self.rows.write_field(&*as_text(&design.get(call.run).expect(THERE).name))?;
         self.rows.write_field(&*as_text(stop))?;
         self.rows.write_field(format!("#{}", call.platform))?;
-        self.rows
-            .write_field(&*as_text(&format!("{train} #{}", call.train)))?;
-        let times = [
-            call.planned_arrival,
-            call.arrival,
-            call.planned_departure,
-            call.departure,
-        ];
+        self.rows.write_field(&*as_text(&format!("{train} #{}", call.train)))?;
+        let times = [call.planned_arrival, call.arrival, call.planned_departure, call.departure];
         Ok(self.rows.write_record(times.map(|time| time.to_string()))?)
     }
 
     pub(crate) fn finish(self) -> Result<(), Failure> {
         let written = replay::write_atomically(&self.path, |file| {
-            let mut rows = self
-                .rows
-                .into_inner()
-                .map_err(csv::IntoInnerError::into_error)?;
+            let mut rows = self.rows.into_inner().map_err(csv::IntoInnerError::into_error)?;
             rows.rewind()?;
             io::copy(&mut rows, file).map(drop)
         });
-        written
-            .map(drop)
-            .map_err(|error| Failure::file("write", &self.path, error))
+        written.map(drop).map_err(|error| Failure::file("write", &self.path, error))
     }
 }

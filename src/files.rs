@@ -10,8 +10,7 @@ use crate::report::{Failure, say};
 use crate::time::clock;
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 fn refuse_text(verb: &str, path: &Path) -> Result<(), Failure> {
@@ -30,21 +29,14 @@ pub(crate) fn open(path: &Path) -> Result<World, Failure> {
     drop(progress);
     let opened = opened.map_err(|error| Failure::file("read", path, error))?;
     if opened.truncated {
-        say(&format!(
-            "{path:?} is cut off; using it up to {}",
-            clock(opened.world.tick())
-        ));
+        say(&format!("{path:?} is cut off; using it up to {}", clock(opened.world.tick())));
     }
     Ok(opened.world)
 }
 
 /// Fails now, before any work, if `outputs` cannot all be written, or one is also in `kept`.
 pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Failure> {
-    let identity = |path: &Path| {
-        path.canonicalize()
-            .or_else(|_| std::path::absolute(path))
-            .ok()
-    };
+    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let mut taken: Vec<PathBuf> = kept.iter().filter_map(|path| identity(path)).collect();
     for &path in outputs {
         refuse_text("write", path)?;

@@ -22,10 +22,8 @@ fn main() -> ExitCode {
         Err(error) if error.use_stderr() => {
             let json = std::env::args_os().any(|argument| argument == "--json");
             let text = error.to_string();
-            return Report::from(Failure::input(
-                text.trim_start_matches("error: ").trim_end(),
-            ))
-            .print(json);
+            return Report::from(Failure::input(text.trim_start_matches("error: ").trim_end()))
+                .print(json);
         }
         Err(help) => help.exit(),
     };

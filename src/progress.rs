@@ -21,9 +21,7 @@ impl Progress {
     pub(crate) fn new(task: &'static str) -> Self {
         let style =
             ProgressStyle::with_template("{msg} {wide_bar}").expect("the template is valid");
-        let bar = ProgressBar::no_length()
-            .with_style(style)
-            .with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
         let next = Instant::now() + if bar.is_hidden() { LOG_INTERVAL } else { QUIET };
         Self { task, bar, next }
     }

@@ -37,19 +37,13 @@ fn exit_of(error: &FileError) -> Exit {
 
 impl Failure {
     pub(crate) fn input(message: impl Display) -> Self {
-        Self {
-            exit: Exit::BadInput,
-            message: message.to_string(),
-        }
+        Self { exit: Exit::BadInput, message: message.to_string() }
     }
 
     /// A failure to `read` or `write` a file.
     pub(crate) fn file(verb: &str, path: &Path, error: impl Into<FileError>) -> Self {
         let error = error.into();
-        Self {
-            exit: exit_of(&error),
-            message: format!("cannot {verb} {path:?}: {error}"),
-        }
+        Self { exit: exit_of(&error), message: format!("cannot {verb} {path:?}: {error}") }
     }
 }
 
@@ -71,10 +65,7 @@ impl From<LoopError> for Failure {
             },
             _ => Exit::BadInput,
         };
-        Self {
-            exit,
-            message: error.to_string(),
-        }
+        Self { exit, message: error.to_string() }
     }
 }
 
@@ -87,19 +78,13 @@ pub(crate) struct Report {
 
 impl From<Failure> for Report {
     fn from(failure: Failure) -> Self {
-        Self {
-            fields: Map::new(),
-            failures: vec![failure],
-        }
+        Self { fields: Map::new(), failures: vec![failure] }
     }
 }
 
 /// Text with nothing in it that could steer a terminal.
 fn printable(text: &str) -> String {
-    text.replace(
-        |letter: char| letter.is_control() && letter != '\n',
-        "\u{fffd}",
-    )
+    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
 }
 
 /// Writes a line to standard error. If nobody is listening, the work still goes on.
@@ -139,10 +124,7 @@ impl Report {
                 continue;
             };
             text += &format!("{key:width$}  {}\n", items.len());
-            items
-                .iter()
-                .take(LISTED)
-                .for_each(|item| text += &format!("  {}\n", in_words(item)));
+            items.iter().take(LISTED).for_each(|item| text += &format!("  {}\n", in_words(item)));
             if items.len() > LISTED {
                 text += &format!("  and {} more, which --json lists\n", items.len() - LISTED);
             }
@@ -152,26 +134,18 @@ impl Report {
 
     pub(crate) fn print(mut self, json: bool) -> ExitCode {
         if let Some(failure) = self.failures.first().filter(|_| json) {
-            self.fields
-                .insert("error".to_owned(), failure.message.as_str().into());
+            self.fields.insert("error".to_owned(), failure.message.as_str().into());
         }
-        let text = if json {
-            format!("{}\n", Value::Object(self.fields))
-        } else {
-            self.text()
-        };
+        let text = if json { format!("{}\n", Value::Object(self.fields)) } else { self.text() };
         match std::io::stdout().write_all(text.as_bytes()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
-                self.failures
-                    .push(Failure::input(format!("cannot print the result: {error}")));
+                self.failures.push(Failure::input(format!("cannot print the result: {error}")));
             }
             _ => {}
         }
+        self.failures.iter().for_each(|failure| say(&format!("error: {}", failure.message)));
         self.failures
-            .iter()
-            .for_each(|failure| say(&format!("error: {}", failure.message)));
-        self.failures.first().map_or(ExitCode::SUCCESS, |failure| {
-            ExitCode::from(failure.exit as u8)
-        })
+            .first()
+            .map_or(ExitCode::SUCCESS, |failure| ExitCode::from(failure.exit as u8))
     }
 }

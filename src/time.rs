@@ -23,20 +23,13 @@ pub(crate) fn length(text: &str) -> Result<Ticks, &'static str> {
     let (mut rest, mut ticks) = (text, 0_i64);
     for (letter, unit) in UNITS {
         if let Some((number, after)) = rest.split_once(letter) {
-            (rest, ticks) = (
-                after,
-                ticks.saturating_add(amount(number, unit).ok_or(FORM)?),
-            );
+            (rest, ticks) = (after, ticks.saturating_add(amount(number, unit).ok_or(FORM)?));
         }
     }
     if text.is_empty() || !rest.is_empty() {
         return Err(FORM);
     }
-    if ticks > LAST_TICK.0 {
-        Err("a world lasts at most 100 years")
-    } else {
-        Ok(Ticks(ticks))
-    }
+    if ticks > LAST_TICK.0 { Err("a world lasts at most 100 years") } else { Ok(Ticks(ticks)) }
 }
 
 pub(crate) fn date(text: &str) -> Result<NaiveDate, &'static str> {
@@ -48,10 +41,7 @@ pub(crate) fn date(text: &str) -> Result<NaiveDate, &'static str> {
 pub(crate) fn clock(tick: Tick) -> String {
     let (seconds, hundredths) = (tick.0 / 100, tick.0 % 100);
     let (day, hour, minute) = (seconds / 86_400 + 1, seconds / 3600 % 24, seconds / 60 % 60);
-    format!(
-        "day {day} {hour:02}:{minute:02}:{:02}.{hundredths:02}",
-        seconds % 60
-    )
+    format!("day {day} {hour:02}:{minute:02}:{:02}.{hundredths:02}", seconds % 60)
 }
 
 #[cfg(test)]

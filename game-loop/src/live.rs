@@ -71,37 +71,15 @@ pub fn play(
     watcher: &mut dyn Watcher,
 ) -> GameResult {
     let counter = stepper.world().last_counter(author_of(lobby.you));
-    let bot = bot.map(|bot| LiveBot {
-        bot,
-        edits: 0,
-        counter,
-        due: Instant::now(),
-    });
-    let until = game
-        .until
-        .map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
+    let bot = bot.map(|bot| LiveBot { bot, edits: 0, counter, due: Instant::now() });
+    let until = game.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
     let (speed, recent) = (game.speed, VecDeque::new());
-    let mut live = Live {
-        peer,
-        stepper,
-        watcher,
-        lobby,
-        speed,
-        is_paused: false,
-        until,
-        recent,
-    };
+    let mut live = Live { peer, stepper, watcher, lobby, speed, is_paused: false, until, recent };
     let error = live.play(bot, orders).err();
     let desync = live.peer.desync().map(|desync| {
-        let frame = live
-            .recent
-            .iter()
-            .find(|&&(number, _)| number == desync.frame);
+        let frame = live.recent.iter().find(|&&(number, _)| number == desync.frame);
         let tick = frame.map_or(live.stepper.world().tick(), |&(_, tick)| tick);
-        Desync {
-            tick,
-            peers: desync.outvoted.clone(),
-        }
+        Desync { tick, peers: desync.outvoted.clone() }
     });
     GameResult { desync, error }
 }
@@ -119,9 +97,7 @@ impl Live<'_> {
                 let author = author_of(self.lobby.you);
                 // Peers that were given one seed still make edits of their own.
                 let number = live.edits << 8 | u64::from(self.lobby.you.0);
-                let edit = live
-                    .bot
-                    .edit(number, self.stepper.world(), author, &mut live.counter);
+                let edit = live.bot.edit(number, self.stepper.world(), author, &mut live.counter);
                 (live.edits, live.due) = (live.edits + 1, Instant::now() + BOT_INTERVAL);
                 self.submit(&Order::Edit(edit));
             }
@@ -134,11 +110,7 @@ impl Live<'_> {
                 self.take(agreed)?;
                 let is_paced = self.is_paused || self.speed != GameSpeed::Max;
                 let is_on_time = is_paced && due.elapsed() < MOST_CATCH_UP;
-                due = if is_on_time {
-                    due + FRAME_INTERVAL
-                } else {
-                    Instant::now()
-                };
+                due = if is_on_time { due + FRAME_INTERVAL } else { Instant::now() };
             } else {
                 self.peer.poll(FRAME_INTERVAL)?;
             }
@@ -183,22 +155,13 @@ impl Live<'_> {
             let name = &self.lobby.names[usize::from(player.0)];
             self.watcher.notice(&format!("{name} {deed} at {now} s"));
         }
-        let ticks = if self.is_paused {
-            Ticks(0)
-        } else {
-            self.speed.frame_ticks()
-        };
-        let frame = Frame {
-            commands,
-            ticks: ticks.min(self.until.since(now)),
-        };
-        self.peer
-            .confirm(self.stepper.advance(frame, self.watcher)?);
+        let ticks = if self.is_paused { Ticks(0) } else { self.speed.frame_ticks() };
+        let frame = Frame { commands, ticks: ticks.min(self.until.since(now)) };
+        self.peer.confirm(self.stepper.advance(frame, self.watcher)?);
         if self.recent.len() == FRAMES_REMEMBERED {
             self.recent.pop_front();
         }
-        self.recent
-            .push_back((agreed.number, self.stepper.world().tick()));
+        self.recent.push_back((agreed.number, self.stepper.world().tick()));
         Ok(())
     }
 }

@@ -12,10 +12,8 @@ use sim_deterministic::units::Tick;
 use crate::{GameSpeed, LoopError};
 
 /// What peers must share in order to play together.
-pub const VERSIONS: Versions = Versions {
-    format: replay::FORMAT_VERSION,
-    rules: sim_deterministic::RULES_VERSION,
-};
+pub const VERSIONS: Versions =
+    Versions { format: replay::FORMAT_VERSION, rules: sim_deterministic::RULES_VERSION };
 
 /// The terms of a game, which the host sends with its world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,10 +27,7 @@ pub struct Game {
 impl Game {
     /// What a joiner downloads: these terms and a save of the world.
     pub fn welcome(self, world: &mut World) -> Result<Vec<u8>, LoopError> {
-        Ok(encode(&(
-            self,
-            replay::to_bytes(world).map_err(LoopError::Snapshot)?,
-        )))
+        Ok(encode(&(self, replay::to_bytes(world).map_err(LoopError::Snapshot)?)))
     }
 
     fn from_welcome(bytes: &[u8]) -> Result<(Self, World), FileError> {
@@ -64,11 +59,7 @@ impl Lobby {
                 None => peer.poll(Duration::from_millis(100))?,
                 Some(Event::Started { you, names }) => {
                     notice(&format!("playing: {}", names.join(", ")));
-                    return Ok(Self {
-                        you,
-                        names,
-                        received,
-                    });
+                    return Ok(Self { you, names, received });
                 }
                 Some(Event::Downloading { received, total }) => download(received, total),
                 Some(Event::Snapshot(bytes)) => {

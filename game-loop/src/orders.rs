@@ -35,9 +35,7 @@ impl FromStr for GameSpeed {
         match text.parse() {
             Ok(times @ 1..=FASTEST) => Ok(Self::Times(times)),
             _ if text == "max" => Ok(Self::Max),
-            _ => Err(format!(
-                "a speed is a whole number from 1 to {FASTEST}, or max"
-            )),
+            _ => Err(format!("a speed is a whole number from 1 to {FASTEST}, or max")),
         }
     }
 }

@@ -18,22 +18,15 @@ pub fn run(
     bot: Option<Bot>,
     watcher: &mut dyn Watcher,
 ) -> Result<(), LoopError> {
-    let (until, frame_ticks) = (
-        until.min(limits::LAST_TICK),
-        frame_ticks.clamp(Ticks(1), LONGEST_FRAME),
-    );
+    let (until, frame_ticks) =
+        (until.min(limits::LAST_TICK), frame_ticks.clamp(Ticks(1), LONGEST_FRAME));
     while stepper.world().tick() < until {
         let (world, now) = (stepper.world(), stepper.world().tick());
-        let mut frame = Frame {
-            commands: Vec::new(),
-            ticks: frame_ticks.min(until.since(now)),
-        };
+        let mut frame = Frame { commands: Vec::new(), ticks: frame_ticks.min(until.since(now)) };
         if let Some(bot) = bot {
             if bot.next_edit(now) == now {
                 let mut counter = world.last_counter(PLAYER);
-                frame
-                    .commands
-                    .push((PLAYER, bot.edit(now.0 as u64, world, PLAYER, &mut counter)));
+                frame.commands.push((PLAYER, bot.edit(now.0 as u64, world, PLAYER, &mut counter)));
             }
             frame.ticks = frame.ticks.min(bot.next_edit(now + Ticks(1)).since(now));
         }

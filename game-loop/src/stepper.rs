@@ -64,14 +64,7 @@ impl Stepper {
     /// Starts from a world as it stands.
     pub fn new(mut world: World) -> Self {
         let chain = Chain::starting_at(world.hash());
-        Self {
-            world,
-            chain,
-            totals: Totals::default(),
-            recorder: None,
-            twin: None,
-            drill: None,
-        }
+        Self { world, chain, totals: Totals::default(), recorder: None, twin: None, drill: None }
     }
 
     /// Records every frame from here on.
@@ -122,25 +115,19 @@ impl Stepper {
         self.totals.calls += stepped.calls.len() as u64;
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
         self.totals.rejected += stepped.refused.len() as u64;
-        let followed = self
-            .twin
-            .as_mut()
-            .map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
+        let followed =
+            self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         if let Some(recorder) = &mut self.recorder {
             recorder.push(frame, check).map_err(LoopError::Recording)?;
         }
-        watcher
-            .stepped(&self.world, &stepped.calls)
-            .map_err(LoopError::Watcher)?;
+        watcher.stepped(&self.world, &stepped.calls).map_err(LoopError::Watcher)?;
         followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;
         Ok(check)
     }
 
     /// Ends the recording, if there is one. The world is handed back even if that fails.
     pub fn finish(mut self) -> (World, Result<(), LoopError>) {
-        let ended = self
-            .recorder
-            .map_or(Ok(()), |recorder| recorder.finish(&mut self.world));
+        let ended = self.recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.world));
         (self.world, ended.map_err(LoopError::Recording))
     }
 }

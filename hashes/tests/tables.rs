@@ -30,22 +30,11 @@ fn the_hash_depends_on_the_records_and_not_on_their_history() {
             }
             if random.u8(0..12) == 0 {
                 let records: Vec<_> = model.clone().into_iter().collect();
-                assert!(
-                    table
-                        .iter()
-                        .map(|(key, &value)| (key, value))
-                        .eq(records.clone())
-                );
-                assert_eq!(
-                    table.hash(encode),
-                    hash_section(size, &records, encode),
-                    "seed {seed}"
-                );
+                assert!(table.iter().map(|(key, &value)| (key, value)).eq(records.clone()));
+                assert_eq!(table.hash(encode), hash_section(size, &records, encode), "seed {seed}");
             }
         }
-        model
-            .keys()
-            .for_each(|&key| assert!(table.remove(key).is_some()));
+        model.keys().for_each(|&key| assert!(table.remove(key).is_some()));
         assert_eq!(table.hash(encode), None);
     }
 }
@@ -69,12 +58,6 @@ fn one_write_rehashes_one_chunk() {
 fn an_empty_section_adds_nothing_and_a_name_counts() {
     let hash = Some(Hash::of(b"records"));
     let trains = hash_sections(&[("trains", hash)]);
-    assert_eq!(
-        trains,
-        hash_sections(&[("trains", hash), ("passengers", None)])
-    );
-    assert_ne!(
-        trains,
-        hash_sections(&[("trains", None), ("passengers", hash)])
-    );
+    assert_eq!(trains, hash_sections(&[("trains", hash), ("passengers", None)]));
+    assert_ne!(trains, hash_sections(&[("trains", None), ("passengers", hash)]));
 }

@@ -19,13 +19,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let (address, name) = (address.parse()?, role.clone());
     let frames: u32 = frames.parse()?;
-    let interval = Duration::from_secs(1)
-        .checked_div(rate.parse()?)
-        .unwrap_or_default();
-    let versions = Versions {
-        format: 0,
-        rules: 0,
-    };
+    let interval = Duration::from_secs(1).checked_div(rate.parse()?).unwrap_or_default();
+    let versions = Versions { format: 0, rules: 0 };
     let mut peer = if role == "host" {
         Peer::host(HostOptions {
             listen: address,
@@ -35,12 +30,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             snapshot: vec![1; SNAPSHOT_BYTES],
         })?
     } else {
-        Peer::join(JoinOptions {
-            host: address,
-            listen: None,
-            name,
-            versions,
-        })?
+        Peer::join(JoinOptions { host: address, listen: None, name, versions })?
     };
 
     let launched = Instant::now();
@@ -87,6 +77,5 @@ fn main() -> Result<(), Box<dyn Error>> {
         (started.elapsed() - played).as_millis(),
         (peer.bytes_sent() - lobby_bytes) / u64::from(frames.max(1)),
     );
-    peer.desync()
-        .map_or(Ok(()), |desync| Err(format!("{desync:?}").into()))
+    peer.desync().map_or(Ok(()), |desync| Err(format!("{desync:?}").into()))
 }

@@ -135,9 +135,6 @@ impl NetError {
 impl Fault {
     /// The error that blames `player` for this fault.
     pub(crate) fn of(self, player: &str) -> NetError {
-        NetError::Lost {
-            player: player.to_owned(),
-            fault: self,
-        }
+        NetError::Lost { player: player.to_owned(), fault: self }
     }
 }

@@ -15,10 +15,7 @@ impl PlayerId {
 
     /// Everybody but this player in a game of `players`.
     pub(crate) fn others(self, players: usize) -> impl Iterator<Item = Self> {
-        (0..=u8::MAX)
-            .take(players)
-            .map(Self)
-            .filter(move |&other| other != self)
+        (0..=u8::MAX).take(players).map(Self).filter(move |&other| other != self)
     }
 }
 

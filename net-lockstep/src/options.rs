@@ -37,9 +37,7 @@ impl HostOptions {
     pub(crate) fn check(&self) -> Result<(), NetError> {
         let (players, size) = (self.players, self.snapshot.len());
         if !(1..=MAX_PLAYERS).contains(&players) {
-            return bad(format!(
-                "a game has 1 to {MAX_PLAYERS} players, not {players}"
-            ));
+            return bad(format!("a game has 1 to {MAX_PLAYERS} players, not {players}"));
         }
         if size > MAX_SNAPSHOT_BYTES {
             return bad(format!(
@@ -76,11 +74,7 @@ fn check_name(name: &str) -> Result<(), NetError> {
     if names::is_valid(name) {
         return Ok(());
     }
-    bad(format!(
-        "cannot play as \"{}\": {}",
-        names::printable(name),
-        Refusal::BadName
-    ))
+    bad(format!("cannot play as \"{}\": {}", names::printable(name), Refusal::BadName))
 }
 
 fn bad(why: String) -> Result<(), NetError> {

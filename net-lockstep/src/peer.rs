@@ -26,10 +26,7 @@ impl Peer {
     /// Binds the host's socket. Joiners are served during [`poll`](Self::poll).
     pub fn host(options: HostOptions) -> Result<Self, NetError> {
         let listen = options.listen;
-        Ok(Self {
-            endpoint: Endpoint::host(options)?,
-            udp: Udp::bind(listen)?,
-        })
+        Ok(Self { endpoint: Endpoint::host(options)?, udp: Udp::bind(listen)? })
     }
 
     /// Binds a joiner's socket. It greets the host for 10 s during [`poll`](Self::poll).
@@ -37,10 +34,7 @@ impl Peer {
         let listen = options.bind_address();
         // The standard library keys each hasher from the system's random source.
         let ticket = Ticket(RandomState::new().hash_one(listen).to_le_bytes());
-        Ok(Self {
-            endpoint: Endpoint::join(options, ticket)?,
-            udp: Udp::bind(listen)?,
-        })
+        Ok(Self { endpoint: Endpoint::join(options, ticket)?, udp: Udp::bind(listen)? })
     }
 
     /// The address that was bound, with the port that the system chose if it was 0.
@@ -56,9 +50,7 @@ impl Peer {
             let heard = self.receive(nap)?;
             self.send();
             self.endpoint.health()?;
-            nap = wait
-                .saturating_sub(began.elapsed())
-                .min(self.endpoint.poll_timeout());
+            nap = wait.saturating_sub(began.elapsed()).min(self.endpoint.poll_timeout());
             if heard || nap.is_zero() {
                 return Ok(());
             }
@@ -124,15 +116,11 @@ impl Peer {
     /// Reads what has arrived, waiting only for the first. Says whether anything had.
     fn receive(&mut self, wait: Duration) -> Result<bool, NetError> {
         for count in 0..MAX_BATCH {
-            match self
-                .udp
-                .receive(if count == 0 { wait } else { Duration::ZERO })?
-            {
+            match self.udp.receive(if count == 0 { wait } else { Duration::ZERO })? {
                 Arrival::Nothing => return Ok(count > 0),
                 Arrival::Garbage => {}
                 Arrival::Datagram(packet) => {
-                    self.endpoint
-                        .handle_datagram(Instant::now(), packet.addr(), packet.payload());
+                    self.endpoint.handle_datagram(Instant::now(), packet.addr(), packet.payload());
                 }
             }
         }

@@ -70,15 +70,7 @@ impl Udp {
         let address = socket.local_addr()?;
         let config = Config::default();
         let connection = VirtualConnection::new(address, &config, Instant::now());
-        Ok(Self {
-            port: Port {
-                socket,
-                config,
-                bytes_sent: 0,
-            },
-            address,
-            connection,
-        })
+        Ok(Self { port: Port { socket, config, bytes_sent: 0 }, address, connection })
     }
 
     pub(crate) fn address(&self) -> SocketAddr {
@@ -139,10 +131,7 @@ impl Udp {
             // Some systems report here that an earlier datagram found a closed port.
             ConnectionRefused | ConnectionReset => Ok(Arrival::Garbage),
             _ if error.raw_os_error() == Some(WSAEMSGSIZE) => Ok(Arrival::Garbage),
-            _ => Err(NetError::Socket {
-                address: self.address,
-                cause: error.to_string(),
-            }),
+            _ => Err(NetError::Socket { address: self.address, cause: error.to_string() }),
         }
     }
 }

@@ -24,11 +24,7 @@ pub(crate) struct Edition {
 
 impl From<Versions> for Edition {
     fn from(Versions { format, rules }: Versions) -> Self {
-        Self {
-            protocol: PROTOCOL,
-            format,
-            rules,
-        }
+        Self { protocol: PROTOCOL, format, rules }
     }
 }
 

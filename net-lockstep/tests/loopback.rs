@@ -8,10 +8,7 @@ use net_lockstep::{
     ErrorKind, Event, Fault, Frame, HostOptions, JoinOptions, NetError, Peer, Versions,
 };
 
-const VERSIONS: Versions = Versions {
-    format: 1,
-    rules: 1,
-};
+const VERSIONS: Versions = Versions { format: 1, rules: 1 };
 const WAIT: Duration = Duration::from_millis(20);
 const GIVE_UP: Duration = Duration::from_secs(60);
 
@@ -31,12 +28,7 @@ fn host(listen: &str, players: u8) -> Result<Peer, NetError> {
 }
 
 fn join(host: SocketAddr, name: &str) -> Result<Peer, NetError> {
-    Peer::join(JoinOptions {
-        host,
-        listen: None,
-        name: name.into(),
-        versions: VERSIONS,
-    })
+    Peer::join(JoinOptions { host, listen: None, name: name.into(), versions: VERSIONS })
 }
 
 /// Takes frames until `commands` commands have run, one of them this peer's.
@@ -65,28 +57,19 @@ fn play(peer: &mut Peer, commands: usize) -> Result<Vec<Frame>, NetError> {
 /// Plays a game with one joiner for each of `routes`, the addresses at which they seek the host.
 fn check_game(host: Peer, routes: &[&str]) {
     let port = host.local_addr().port();
-    let joiners = routes
-        .iter()
-        .map(|ip| join(format!("{ip}:{port}").parse().unwrap(), "bo").unwrap());
+    let joiners =
+        routes.iter().map(|ip| join(format!("{ip}:{port}").parse().unwrap(), "bo").unwrap());
     let players = routes.len() + 1;
     let run = move |mut peer: Peer| {
         let frames = play(&mut peer, players).unwrap();
         peer.finish().unwrap();
-        assert_eq!(
-            (peer.frames_compared(), peer.desync()),
-            (frames.len() as u64, None)
-        );
+        assert_eq!((peer.frames_compared(), peer.desync()), (frames.len() as u64, None));
         assert!(peer.bytes_sent() > 50_000);
         frames
     };
-    let threads: Vec<_> = joiners
-        .chain([host])
-        .map(|peer| thread::spawn(move || run(peer)))
-        .collect();
-    let games: Vec<Vec<Frame>> = threads
-        .into_iter()
-        .map(|thread| thread.join().unwrap())
-        .collect();
+    let threads: Vec<_> =
+        joiners.chain([host]).map(|peer| thread::spawn(move || run(peer))).collect();
+    let games: Vec<Vec<Frame>> = threads.into_iter().map(|thread| thread.join().unwrap()).collect();
     assert!(games.iter().all(|frames| *frames == games[0]));
 }
 
@@ -111,10 +94,7 @@ fn garbage_of_every_laminar_kind_and_size_is_ignored() {
     let mut host = host("127.0.0.1:0", 2).unwrap();
     let stranger = UdpSocket::bind("127.0.0.1:0").unwrap();
     // A real greeting gives the header that laminar accepts.
-    join(stranger.local_addr().unwrap(), "eve")
-        .unwrap()
-        .poll(Duration::ZERO)
-        .unwrap();
+    join(stranger.local_addr().unwrap(), "eve").unwrap().poll(Duration::ZERO).unwrap();
     let mut garbage = [0; 2000];
     stranger.set_read_timeout(Some(GIVE_UP)).unwrap();
     stranger.recv(&mut garbage).unwrap();
@@ -122,9 +102,7 @@ fn garbage_of_every_laminar_kind_and_size_is_ignored() {
     for kind in 0..64 {
         garbage[2..5].copy_from_slice(&[kind & 3, kind >> 2 & 3, kind >> 4]);
         for length in [0, 3, 5, 9, 1200, 2000] {
-            stranger
-                .send_to(&garbage[..length], host.local_addr())
-                .unwrap();
+            stranger.send_to(&garbage[..length], host.local_addr()).unwrap();
         }
         host.poll(Duration::ZERO).unwrap();
     }
@@ -139,10 +117,7 @@ fn dropping_a_peer_tells_the_others() {
     let quitter = thread::spawn(move || play(&mut joiner, 1).unwrap());
     assert_eq!(
         play(&mut host, usize::MAX),
-        Err(NetError::Lost {
-            player: "bo".into(),
-            fault: Fault::Left
-        })
+        Err(NetError::Lost { player: "bo".into(), fault: Fault::Left })
     );
     quitter.join().unwrap();
 }
@@ -153,10 +128,7 @@ fn a_host_that_never_answers_is_named() {
     let address = silent.local_addr().unwrap();
     let error = join(address, "bo").unwrap().poll(GIVE_UP).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Lost);
-    assert_eq!(
-        error.to_string(),
-        format!("no host answered at {address} within 10 s")
-    );
+    assert_eq!(error.to_string(), format!("no host answered at {address} within 10 s"));
 }
 
 #[test]

@@ -19,9 +19,7 @@ fn draft_of(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
         return Err(io::Error::other("its folder does not exist"));
     }
     let create = |path: &Path| File::create_new(path);
-    let draft = tempfile::Builder::new()
-        .prefix(".interlock-")
-        .make_in(folder, create)?;
+    let draft = tempfile::Builder::new().prefix(".interlock-").make_in(folder, create)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

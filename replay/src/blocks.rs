@@ -41,12 +41,8 @@ impl FileKind {
     /// The header has this layout in every version, so that any version can name any other.
     pub(crate) fn header(self) -> Vec<u8> {
         sealed(
-            [
-                self.magic().as_slice(),
-                &FORMAT_VERSION.to_le_bytes(),
-                &RULES_VERSION.to_le_bytes(),
-            ]
-            .concat(),
+            [self.magic().as_slice(), &FORMAT_VERSION.to_le_bytes(), &RULES_VERSION.to_le_bytes()]
+                .concat(),
         )
     }
 }
@@ -100,10 +96,7 @@ pub(crate) struct Block {
 
 impl Block {
     pub(crate) fn damaged(&self, fault: impl ToString) -> FileError {
-        FileError::Damaged {
-            offset: self.offset,
-            fault: fault.to_string(),
-        }
+        FileError::Damaged { offset: self.offset, fault: fault.to_string() }
     }
 
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Result<T, FileError> {
@@ -128,11 +121,7 @@ impl Reader<BufReader<File>> {
 
 impl<R: Read> Reader<R> {
     pub(crate) fn new(source: R) -> Result<Self, FileError> {
-        let mut reader = Self {
-            source,
-            kind: FileKind::Save,
-            offset: 0,
-        };
+        let mut reader = Self { source, kind: FileKind::Save, offset: 0 };
         let header = reader.take(FILE_HEADER_BYTES as u64)?;
         let magic = &header[..header.len().min(MAGIC_BYTES)];
         let mut kinds = [FileKind::Save, FileKind::Recording].into_iter();
@@ -172,10 +161,7 @@ impl<R: Read> Reader<R> {
         }
         let mut kinds = [BlockKind::Keyframe, BlockKind::Frames, BlockKind::End].into_iter();
         let Some(kind) = kinds.find(|&kind| kind as u8 == header[0]) else {
-            return Err(FileError::Damaged {
-                offset,
-                fault: "its kind is unknown".to_owned(),
-            });
+            return Err(FileError::Damaged { offset, fault: "its kind is unknown".to_owned() });
         };
         let [packed_bytes, plain_bytes] = [1, 5].map(|place| u64::from(number_at(&header, place)));
         if packed_bytes.max(plain_bytes) > BLOCK_BYTES {
@@ -188,12 +174,7 @@ impl<R: Read> Reader<R> {
         if Hash::of(&packed).short() != header[9..9 + CHECK_BYTES] {
             return Err(wrong_checksum(offset));
         }
-        Ok(Some(Block {
-            kind,
-            offset,
-            packed,
-            plain_bytes: plain_bytes as usize,
-        }))
+        Ok(Some(Block { kind, offset, packed, plain_bytes: plain_bytes as usize }))
     }
 
     /// The block that every file begins with.
@@ -209,17 +190,11 @@ impl<R: Read> Reader<R> {
         let offset = self.offset;
         match self.take(1)?.is_empty() {
             true => Ok(()),
-            false => Err(FileError::Damaged {
-                offset,
-                fault: "bytes follow its end".to_owned(),
-            }),
+            false => Err(FileError::Damaged { offset, fault: "bytes follow its end".to_owned() }),
         }
     }
 }
 
 fn wrong_checksum(offset: u64) -> FileError {
-    FileError::Damaged {
-        offset,
-        fault: "its checksum is wrong".to_owned(),
-    }
+    FileError::Damaged { offset, fault: "its checksum is wrong".to_owned() }
 }

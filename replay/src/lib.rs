@@ -37,10 +37,7 @@ pub struct Opened {
 pub fn open(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Opened, FileError> {
     let mut reader = Reader::open(path)?;
     match reader.kind {
-        FileKind::Save => Ok(Opened {
-            world: save::read(&mut reader)?,
-            truncated: false,
-        }),
+        FileKind::Save => Ok(Opened { world: save::read(&mut reader)?, truncated: false }),
         FileKind::Recording => verify::end_of(reader, progress),
     }
 }

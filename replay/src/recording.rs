@@ -59,16 +59,9 @@ pub struct Recorder {
 impl Recorder {
     /// Starts a recording of `world`. Any file at `path` stays until the keyframe is whole.
     pub fn create(path: &Path, world: &mut World) -> Result<Self, FileError> {
-        let start = [
-            FileKind::Recording.header(),
-            Keyframe::pack(BlockKind::Keyframe, world)?,
-        ];
+        let start = [FileKind::Recording.header(), Keyframe::pack(BlockKind::Keyframe, world)?];
         let file = write_atomically(path, |file| file.write_all(&start.concat()))?;
-        Ok(Self {
-            file,
-            pending: Frames::default(),
-            flushed: Instant::now(),
-        })
+        Ok(Self { file, pending: Frames::default(), flushed: Instant::now() })
     }
 
     /// Adds a frame with the check that [`Chain::add`] gave for it.
@@ -83,10 +76,7 @@ impl Recorder {
 
     pub(crate) fn flush(&mut self) -> Result<(), FileError> {
         if !self.pending.frames.is_empty() {
-            self.file.write_all(&pack(
-                BlockKind::Frames,
-                &std::mem::take(&mut self.pending),
-            )?)?;
+            self.file.write_all(&pack(BlockKind::Frames, &std::mem::take(&mut self.pending))?)?;
         }
         self.flushed = Instant::now();
         Ok(())
@@ -95,8 +85,7 @@ impl Recorder {
     /// Ends the recording with the world that its frames led to.
     pub fn finish(mut self, world: &mut World) -> Result<(), FileError> {
         self.flush()?;
-        self.file
-            .write_all(&Keyframe::pack(BlockKind::End, world)?)?;
+        self.file.write_all(&Keyframe::pack(BlockKind::End, world)?)?;
         Ok(self.file.sync_all()?)
     }
 }

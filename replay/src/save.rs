@@ -19,22 +19,13 @@ pub(crate) struct Keyframe {
 
 impl Keyframe {
     pub(crate) fn pack(kind: BlockKind, world: &mut World) -> Result<Vec<u8>, FileError> {
-        pack(
-            kind,
-            &Self {
-                hash: world.hash(),
-                snapshot: world.snapshot(),
-            },
-        )
+        pack(kind, &Self { hash: world.hash(), snapshot: world.snapshot() })
     }
 
     /// The world in a block, and the hash that the block claims for it.
     pub(crate) fn unpack(block: &Block) -> Result<(World, Hash), FileError> {
         let Self { hash, snapshot } = block.unpack()?;
-        Ok((
-            World::restore(snapshot).map_err(|fault| block.damaged(fault))?,
-            hash,
-        ))
+        Ok((World::restore(snapshot).map_err(|fault| block.damaged(fault))?, hash))
     }
 
     /// The world in a block, which must have the hash claimed.
@@ -55,11 +46,7 @@ pub(crate) fn read(reader: &mut Reader<impl Read>) -> Result<World, FileError> {
 
 /// The bytes of a save.
 pub fn to_bytes(world: &mut World) -> Result<Vec<u8>, FileError> {
-    Ok([
-        FileKind::Save.header(),
-        Keyframe::pack(BlockKind::Keyframe, world)?,
-    ]
-    .concat())
+    Ok([FileKind::Save.header(), Keyframe::pack(BlockKind::Keyframe, world)?].concat())
 }
 
 /// The world in the bytes of a save.

@@ -37,10 +37,7 @@ fn read_rest(reader: &mut Reader<impl Read>) -> Result<Rest, FileError> {
             BlockKind::Keyframe => return Err(block.damaged("it is a second start")),
             BlockKind::End => {
                 reader.expect_end()?;
-                return Ok(Rest {
-                    frames,
-                    end: Some(block),
-                });
+                return Ok(Rest { frames, end: Some(block) });
             }
         }
     }
@@ -53,17 +50,10 @@ fn replay(
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Verification, FileError> {
     let (world, hash) = Keyframe::unpack(start)?;
-    let mut result = Verification {
-        world,
-        frames: 0,
-        truncated: rest.end.is_none(),
-        first_bad_tick: None,
-    };
+    let mut result =
+        Verification { world, frames: 0, truncated: rest.end.is_none(), first_bad_tick: None };
     let failed = |result: Verification| {
-        Ok(Verification {
-            first_bad_tick: Some(result.world.tick()),
-            ..result
-        })
+        Ok(Verification { first_bad_tick: Some(result.world.tick()), ..result })
     };
     if result.world.hash() != hash {
         return failed(result);
@@ -75,9 +65,7 @@ fn replay(
         let Frames { frames, checks } = block.unpack()?;
         let count = frames.len() as u64;
         if frames.len() != checks.len()
-            || frames
-                .iter()
-                .any(|frame| !(Ticks(0)..=LONGEST_FRAME).contains(&frame.ticks))
+            || frames.iter().any(|frame| !(Ticks(0)..=LONGEST_FRAME).contains(&frame.ticks))
         {
             return Err(block.damaged("its frames are impossible"));
         }
@@ -87,10 +75,7 @@ fn replay(
             if chain.add(frame, result.world.hash()) != check {
                 return failed(result);
             }
-            progress(
-                blocks_done * PARTS + done * PARTS / count,
-                rest.frames.len() as u64 * PARTS,
-            );
+            progress(blocks_done * PARTS + done * PARTS / count, rest.frames.len() as u64 * PARTS);
         }
     }
     if let Some(end) = &rest.end {
@@ -119,21 +104,11 @@ pub(crate) fn end_of(
 ) -> Result<Opened, FileError> {
     let (start, rest) = (reader.first_block()?, read_rest(&mut reader)?);
     if let Some(end) = &rest.end {
-        return Ok(Opened {
-            world: Keyframe::load(end)?,
-            truncated: false,
-        });
+        return Ok(Opened { world: Keyframe::load(end)?, truncated: false });
     }
-    let Verification {
-        world,
-        first_bad_tick,
-        ..
-    } = replay(&start, &rest, progress)?;
+    let Verification { world, first_bad_tick, .. } = replay(&start, &rest, progress)?;
     match first_bad_tick {
-        None => Ok(Opened {
-            world,
-            truncated: true,
-        }),
+        None => Ok(Opened { world, truncated: true }),
         Some(tick) => Err(FileError::DoesNotReplay(tick)),
     }
 }

@@ -24,11 +24,7 @@ impl Builder {
     pub(crate) fn node(&mut self, key: Key<Node>, at: LatLon, direction: Offset) -> Key<Node> {
         self.add(
             key,
-            Node {
-                position: at.position(),
-                height: Millimetres(0),
-                bearing: direction.bearing(),
-            },
+            Node { position: at.position(), height: Millimetres(0), bearing: direction.bearing() },
         )
     }
 
@@ -39,31 +35,13 @@ impl Builder {
         [from, to]: [Key<Node>; 2],
         limit: KmPerHour,
     ) -> Key<Piece> {
-        let ends = [
-            Joint {
-                node: from,
-                side: Side::Front,
-            },
-            Joint {
-                node: to,
-                side: Side::Back,
-            },
-        ];
+        let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
         self.add(key, Piece { ends, limit })
     }
 
     /// A one-way signal for trains that leave a node by its front.
     pub(crate) fn signal(&mut self, key: Key<Signal>, node: Key<Node>) {
-        self.add(
-            key,
-            Signal {
-                guards: Joint {
-                    node,
-                    side: Side::Front,
-                },
-                one_way: true,
-            },
-        );
+        self.add(key, Signal { guards: Joint { node, side: Side::Front }, one_way: true });
     }
 
     /// Builds what has been collected, each kind before those that refer to it.

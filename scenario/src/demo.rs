@@ -12,10 +12,7 @@ use crate::gtfs::{self, Import, ImportError};
 pub const DEMO_LENGTH: Seconds = Seconds(25 * 3600);
 
 /// Open sea, so that the world is mistaken for no real place.
-const ORIGIN: LatLon = LatLon {
-    lat: 46.0,
-    lon: -28.0,
-};
+const ORIGIN: LatLon = LatLon { lat: 46.0, lon: -28.0 };
 
 /// Names, and kilometres east and north.
 const STOPS: [(&str, f64, f64); 19] = [
@@ -65,19 +62,11 @@ const SERVICES: [Service; 4] = [
 ];
 
 fn calls(stops: &[Stop], order: &[usize], speed: f64, start: u32) -> Vec<Call> {
-    let mut calls = vec![Call {
-        stop: order[0],
-        arrival: start - DWELL,
-        departure: start,
-    }];
+    let mut calls = vec![Call { stop: order[0], arrival: start - DWELL, departure: start }];
     for (index, hop) in order.windows(2).enumerate() {
         let running = (stops[hop[0]].at.metres_to(stops[hop[1]].at) / speed) as u32;
         let departure = calls[index].departure + running + STOPPING;
-        calls.push(Call {
-            stop: hop[1],
-            arrival: departure - DWELL,
-            departure,
-        });
+        calls.push(Call { stop: hop[1], arrival: departure - DWELL, departure });
     }
     calls
 }
@@ -94,9 +83,7 @@ pub fn demo() -> Result<Import, ImportError> {
     let stops: Vec<Stop> = STOPS.iter().map(stop).collect();
     let (mut routes, mut trips) = (Vec::new(), Vec::new());
     for (route, service) in SERVICES.iter().enumerate() {
-        let Service {
-            name, mode, colour, ..
-        } = *service;
+        let Service { name, mode, colour, .. } = *service;
         routes.push(Route {
             id: name.to_owned(),
             name: name.to_owned(),
@@ -105,25 +92,17 @@ pub fn demo() -> Result<Import, ImportError> {
         });
         let inward: Vec<usize> = service.stops.iter().rev().copied().collect();
         for (direction, order) in [("out", service.stops), ("in", &inward)] {
-            trips.extend(
-                (service.first..LAST_DEPARTURE)
-                    .step_by(service.every)
-                    .map(|minute| Trip {
-                        id: format!("{name} {direction} {:02}:{:02}", minute / 60, minute % 60),
-                        route,
-                        shape: None,
-                        block: None,
-                        day: 0,
-                        calls: calls(&stops, order, service.speed, 60 * minute),
-                    }),
-            );
+            trips.extend((service.first..LAST_DEPARTURE).step_by(service.every).map(|minute| {
+                Trip {
+                    id: format!("{name} {direction} {:02}:{:02}", minute / 60, minute % 60),
+                    route,
+                    shape: None,
+                    block: None,
+                    day: 0,
+                    calls: calls(&stops, order, service.speed, 60 * minute),
+                }
+            }));
         }
     }
-    gtfs::build(Timetable {
-        stops,
-        routes,
-        shapes: Vec::new(),
-        trips,
-        dropped: Vec::new(),
-    })
+    gtfs::build(Timetable { stops, routes, shapes: Vec::new(), trips, dropped: Vec::new() })
 }

@@ -47,10 +47,7 @@ impl Add<Offset> for LatLon {
 
     fn add(self, offset: Offset) -> Self {
         let lat = (self.lat + offset.north / DEGREE).clamp(-90.0, 90.0);
-        Self {
-            lat,
-            lon: wrapped(self.lon + offset.east / parallel(lat.midpoint(self.lat))),
-        }
+        Self { lat, lon: wrapped(self.lon + offset.east / parallel(lat.midpoint(self.lat))) }
     }
 }
 
@@ -65,10 +62,7 @@ impl LatLon {
 
     pub(crate) fn position(self) -> Position {
         let [latitude, longitude] = [self.lat, self.lon].map(|part| libm::round(part * 1e7) as i32);
-        Position {
-            latitude,
-            longitude,
-        }
+        Position { latitude, longitude }
     }
 }
 
@@ -76,10 +70,7 @@ impl Add for Offset {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            east: self.east + other.east,
-            north: self.north + other.north,
-        }
+        Self { east: self.east + other.east, north: self.north + other.north }
     }
 }
 
@@ -87,20 +78,14 @@ impl Mul<f64> for Offset {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
-        Self {
-            east: self.east * factor,
-            north: self.north * factor,
-        }
+        Self { east: self.east * factor, north: self.north * factor }
     }
 }
 
 impl Offset {
     /// The direction this many radians clockwise from north.
     pub(crate) fn heading(radians: f64) -> Self {
-        Self {
-            east: libm::sin(radians),
-            north: libm::cos(radians),
-        }
+        Self { east: libm::sin(radians), north: libm::cos(radians) }
     }
 
     pub(crate) fn dot(self, other: Self) -> f64 {
@@ -114,22 +99,12 @@ impl Offset {
     /// Its direction. Nothing points north.
     pub(crate) fn unit(self) -> Self {
         let metres = self.metres();
-        if metres > 1e-9 {
-            self * (1.0 / metres)
-        } else {
-            Self {
-                east: 0.0,
-                north: 1.0,
-            }
-        }
+        if metres > 1e-9 { self * (1.0 / metres) } else { Self { east: 0.0, north: 1.0 } }
     }
 
     /// Turned a quarter clockwise.
     pub(crate) fn right(self) -> Self {
-        Self {
-            east: self.north,
-            north: -self.east,
-        }
+        Self { east: self.north, north: -self.east }
     }
 
     pub(crate) fn bearing(self) -> Bearing {
@@ -176,9 +151,7 @@ impl Course {
 
     /// The point this far along, or the nearer end.
     pub(crate) fn at(&self, metres: f64) -> LatLon {
-        let after = self
-            .chainage
-            .partition_point(|&chainage| chainage <= metres);
+        let after = self.chainage.partition_point(|&chainage| chainage <= metres);
         if after == 0 || after == self.points.len() {
             return self.points[after.saturating_sub(1)];
         }
@@ -189,11 +162,7 @@ impl Course {
     /// Its points strictly between two distances along it.
     pub(crate) fn points_between(&self, from: f64, to: f64) -> &[LatLon] {
         let first = self.chainage.partition_point(|&chainage| chainage <= from);
-        &self.points[first
-            ..self
-                .chainage
-                .partition_point(|&chainage| chainage < to)
-                .max(first)]
+        &self.points[first..self.chainage.partition_point(|&chainage| chainage < to).max(first)]
     }
 
     /// A course through `points` that leaves out those within `tolerance` metres of it
@@ -203,16 +172,9 @@ impl Course {
         let mut ends = vec![points.len() - 1];
         while let Some(&end) = ends.last() {
             let start = kept[kept.len() - 1];
-            let stray = |index: usize| {
-                (
-                    nearest_on([points[start], points[end]], points[index]).1,
-                    index,
-                )
-            };
-            match (start + 1..end)
-                .map(stray)
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-            {
+            let stray =
+                |index: usize| (nearest_on([points[start], points[end]], points[index]).1, index);
+            match (start + 1..end).map(stray).max_by(|a, b| a.0.total_cmp(&b.0)) {
                 Some((metres, index)) if metres > tolerance => ends.push(index),
                 _ => kept.extend(ends.pop()),
             }

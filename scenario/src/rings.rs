@@ -57,9 +57,7 @@ pub fn rings(trains: u32, progress: &mut dyn FnMut(u64, u64)) -> Result<World, R
         return Err(RingsError::Trains(trains));
     }
     let (mut world, mut rings, count) = (World::default(), Rings::default(), trains / TRAINS);
-    let stock: Vec<Key<Stock>> = (0..LOADS.min(count))
-        .map(|load| rings.stock(load))
-        .collect();
+    let stock: Vec<Key<Stock>> = (0..LOADS.min(count)).map(|load| rings.stock(load)).collect();
     for ring in 0..count {
         rings.ring(ring, count.isqrt(), stock[(ring % LOADS) as usize]);
         rings.builder.build_into(&mut world)?;
@@ -82,11 +80,7 @@ impl Rings {
     fn stock(&mut self, load: u32) -> Key<Stock> {
         let tonnes = SUBURBAN.tonnes - 30 + 2 * load;
         let name = format!("{} of {tonnes} t", SUBURBAN.name);
-        self.add(Stock {
-            name,
-            mass: Kilograms(1000 * tonnes),
-            ..SUBURBAN.stock()
-        })
+        self.add(Stock { name, mass: Kilograms(1000 * tonnes), ..SUBURBAN.stock() })
     }
 
     /// The pieces of a clockwise ring, starting at the end of a platform.
@@ -109,8 +103,7 @@ impl Rings {
         }
         let piece = |index: usize| {
             let key = self.key();
-            self.builder
-                .piece(key, [nodes[index], nodes[(index + 1) % nodes.len()]], LIMIT)
+            self.builder.piece(key, [nodes[index], nodes[(index + 1) % nodes.len()]], LIMIT)
         };
         (0..nodes.len()).map(piece).collect()
     }
@@ -123,9 +116,7 @@ impl Rings {
         let legs: Vec<&[Key<Piece>]> = pieces.chunks(PIECES.len()).collect();
         let name = format!("Ring {}", ring + 1);
         let call = |(leg, index): (&&[Key<Piece>], u32)| {
-            let station = self.add(Station {
-                name: format!("{name}, station {}", index + 1),
-            });
+            let station = self.add(Station { name: format!("{name}, station {}", index + 1) });
             Call {
                 via: Vec::new(),
                 platform: self.add(Platform {
@@ -140,15 +131,8 @@ impl Rings {
             }
         };
         let calls = legs.iter().zip(0..).map(call).collect();
-        let line = self.add(Line {
-            name: name.clone(),
-            colour: None,
-        });
-        let run = self.add(Run {
-            name: name.clone(),
-            line,
-            calls,
-        });
+        let line = self.add(Line { name: name.clone(), colour: None });
+        let run = self.add(Run { name: name.clone(), line, calls });
 
         // Seconds until the ring's trains next arrive. The step is prime to the cycle.
         let phase = ring * 47 % CYCLE;
@@ -160,10 +144,7 @@ impl Rings {
                 stock,
                 delivery: delivery(&legs, next_station as usize, phase),
                 in_service: Tick(0),
-                schedule: vec![ScheduleSlot {
-                    start,
-                    work: Work::Repeat(run, Seconds(LAP)),
-                }],
+                schedule: vec![ScheduleSlot { start, work: Work::Repeat(run, Seconds(LAP)) }],
             });
         }
     }
@@ -176,17 +157,10 @@ fn delivery(legs: &[&[Key<Piece>]], station: usize, seconds: u32) -> Delivery {
     let along = SPACING - SPACING * seconds.min(running).pow(2) / running.pow(2);
     // The whole train must stand on one piece, and the ring is within 1% of its nominal length.
     let (piece, length, front) = match along {
-        0 => (
-            legs[(station + legs.len() - 1) % legs.len()][2],
-            PIECES[2],
-            PIECES[2],
-        ),
+        0 => (legs[(station + legs.len() - 1) % legs.len()][2], PIECES[2], PIECES[2]),
         _ if along <= PIECES[0] => (legs[station][0], PIECES[0], along),
         _ => (legs[station][1], PIECES[1], along - PIECES[0]),
     };
     let front = front.clamp(train, length - length.div_ceil(100));
-    Delivery::Track {
-        way: Way::forward(piece),
-        front: Millimetres(1000 * front as i32),
-    }
+    Delivery::Track { way: Way::forward(piece), front: Millimetres(1000 * front as i32) }
 }

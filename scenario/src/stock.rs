@@ -56,10 +56,7 @@ impl Class {
             mass: Kilograms(1000 * self.tonnes),
             rotating_mass: ROTATING_MASS,
             top_speed: self.top_speed,
-            effort: (self.base_speed.0..self.top_speed.0 + 10)
-                .step_by(10)
-                .map(effort_at)
-                .collect(),
+            effort: (self.base_speed.0..self.top_speed.0 + 10).step_by(10).map(effort_at).collect(),
             resistance: Resistance {
                 constant: Newtons(10 * self.tonnes),
                 linear: Newtons(6 * self.tonnes),

@@ -29,10 +29,7 @@ pub(crate) struct Arena<T> {
 
 impl<T: Copy> Arena<T> {
     pub(crate) fn new() -> Self {
-        Self {
-            items: Vec::new(),
-            vacant: Default::default(),
-        }
+        Self { items: Vec::new(), vacant: Default::default() }
     }
 
     #[inline]
@@ -54,14 +51,7 @@ impl<T: Copy> Arena<T> {
             });
             self.items.copy_within(list.range(), start as usize);
             let len = list.len;
-            self.free(std::mem::replace(
-                list,
-                List {
-                    start,
-                    len,
-                    capacity,
-                },
-            ));
+            self.free(std::mem::replace(list, List { start, len, capacity }));
         }
         self.items[list.range().end] = item;
         list.len += 1;

@@ -86,11 +86,8 @@ impl Position {
         // The series for 1 / sqrt(1 - x).
         let x = ECCENTRICITY_SQUARED * sin_lat * sin_lat;
         let radius = scale(EQUATORIAL_RADIUS, I2F62::ONE + x / 2 + x * x * 3 / 8);
-        let point = [
-            cos_lat * cos_lon,
-            cos_lat * sin_lon,
-            (I2F62::ONE - ECCENTRICITY_SQUARED) * sin_lat,
-        ];
+        let point =
+            [cos_lat * cos_lon, cos_lat * sin_lon, (I2F62::ONE - ECCENTRICITY_SQUARED) * sin_lat];
         let direction = [
             -east * sin_lon - north * sin_lat * cos_lon,
             east * cos_lon - north * sin_lat * sin_lon,
@@ -142,10 +139,7 @@ pub(crate) fn curve(ends: [(Position, Bearing); 2]) -> Curve {
         };
         sum += weight * norm(std::array::from_fn(derivative));
     }
-    Curve {
-        span: millimetres(span),
-        length: millimetres(span.max(sum / STEPS.pow(3))),
-    }
+    Curve { span: millimetres(span), length: millimetres(span.max(sum / STEPS.pow(3))) }
 }
 
 #[cfg(test)]
@@ -153,10 +147,7 @@ mod tests {
     use super::*;
 
     fn at(latitude: i32, longitude: i32) -> Position {
-        Position {
-            latitude,
-            longitude,
-        }
+        Position { latitude, longitude }
     }
 
     #[test]
@@ -167,11 +158,7 @@ mod tests {
             (at(450_000_000, 0), at(450_000_000, 100_000), 788_468),
             (at(449_950_000, 0), at(450_050_000, 0), 1_111_318),
             (at(0, 1_799_950_000), at(0, -1_799_950_000), 1_113_195),
-            (
-                at(899_950_000, 0),
-                at(899_950_000, 1_800_000_000),
-                1_116_940,
-            ),
+            (at(899_950_000, 0), at(899_950_000, 1_800_000_000), 1_116_940),
         ] {
             let measured = from.distance_to(to).0;
             assert!((measured - millimetres).abs() <= 2, "{from:?}: {measured}");
@@ -187,14 +174,7 @@ mod tests {
     #[test]
     fn a_quarter_turn_is_a_quarter_of_a_circle() {
         // A radius of 1,000 m.
-        let curve = curve([
-            (at(0, 0), Bearing(0)),
-            (at(90_437, 89_832), Bearing(27_000)),
-        ]);
-        assert!(
-            (curve.length.0 - 1_570_796).abs() < 470,
-            "{:?}",
-            curve.length
-        );
+        let curve = curve([(at(0, 0), Bearing(0)), (at(90_437, 89_832), Bearing(27_000))]);
+        assert!((curve.length.0 - 1_570_796).abs() < 470, "{:?}", curve.length);
     }
 }

@@ -38,11 +38,7 @@ fn start(folder: &Path, peer: usize, arguments: &[&str]) -> io::Result<Process> 
         ])
         .stdin(Stdio::null())
         .stdout(Stdio::piped())
-        .stderr(if peer == 0 {
-            Stdio::piped()
-        } else {
-            Stdio::null()
-        })
+        .stderr(if peer == 0 { Stdio::piped() } else { Stdio::null() })
         .spawn();
     child.map(Process)
 }
@@ -75,11 +71,7 @@ fn play(folder: &Path) -> io::Result<Vec<Value>> {
     }
     let result = |peer: &mut Process| {
         let mut text = String::new();
-        peer.0
-            .stdout
-            .take()
-            .expect("it was piped")
-            .read_to_string(&mut text)?;
+        peer.0.stdout.take().expect("it was piped").read_to_string(&mut text)?;
         Ok(serde_json::from_str(&text)?)
     };
     peers.iter_mut().map(result).collect()
@@ -97,15 +89,9 @@ pub(crate) fn demo() -> Result<Report, Failure> {
     let host = &results[0];
     for (name, result) in PEERS.iter().zip(&results) {
         if let Some(error) = result["error"].as_str() {
-            let exit = if result["desyncs"][0].is_null() {
-                Exit::GameLost
-            } else {
-                Exit::Difference
-            };
-            return Err(Failure {
-                exit,
-                message: format!("{name}: {error}"),
-            });
+            let exit =
+                if result["desyncs"][0].is_null() { Exit::GameLost } else { Exit::Difference };
+            return Err(Failure { exit, message: format!("{name}: {error}") });
         }
         let mut verified = verify::replay(&folder.path().join(format!("{name}.ilr")))?;
         let hash = verified.world.hash().to_string();
@@ -115,23 +101,11 @@ pub(crate) fn demo() -> Result<Report, Failure> {
                 message: format!("{name}'s recording does not verify to the host's hash"),
             });
         }
-        say(&format!(
-            "{name} ended on {}, and its recording verifies.",
-            &hash[..16]
-        ));
+        say(&format!("{name} ended on {}, and its recording verifies.", &hash[..16]));
     }
-    let keys = [
-        "tick",
-        "frames",
-        "frames_compared",
-        "hash",
-        "trains",
-        "calls",
-        "commands",
-        "rejected",
-    ];
-    let report = keys.into_iter().fold(Report::default(), |report, key| {
-        report.with(key, host[key].clone())
-    });
+    let keys =
+        ["tick", "frames", "frames_compared", "hash", "trains", "calls", "commands", "rejected"];
+    let report =
+        keys.into_iter().fold(Report::default(), |report, key| report.with(key, host[key].clone()));
     Ok(report.with("peers", results.len()))
 }

@@ -24,38 +24,20 @@ fn address(text: &str) -> Result<SocketAddr, Failure> {
         Failure::input(format!("{text:?} is not a usable ADDR:PORT: {why}"))
     };
     let addresses = text.to_socket_addrs().map_err(|error| refuse(&error))?;
-    addresses
-        .min_by_key(SocketAddr::is_ipv6)
-        .ok_or_else(|| refuse(&"the name has no address"))
+    addresses.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| refuse(&"the name has no address"))
 }
 
 pub(crate) fn host(arguments: &Host) -> Result<Report, Failure> {
-    let Host {
-        wait_for,
-        speed,
-        player,
-        ..
-    } = arguments;
+    let Host { wait_for, speed, player, .. } = arguments;
     player.stepping.check_outputs(Some(&arguments.world))?;
     let listen = address(&arguments.listen)?;
     let mut world = files::open(&arguments.world)?;
-    let until = arguments
-        .length
-        .map(|length| end_after(&world, length))
-        .transpose()?;
-    let game = Game {
-        speed: *speed,
-        until,
-    };
+    let until = arguments.length.map(|length| end_after(&world, length)).transpose()?;
+    let game = Game { speed: *speed, until };
     let name = player.name.clone().unwrap_or_else(|| "host".to_owned());
     let snapshot = game.welcome(&mut world)?;
-    let mut peer = Peer::host(HostOptions {
-        listen,
-        name,
-        players: *wait_for,
-        versions: VERSIONS,
-        snapshot,
-    })?;
+    let mut peer =
+        Peer::host(HostOptions { listen, name, players: *wait_for, versions: VERSIONS, snapshot })?;
     say(&format!("{LISTENING}{}", peer.local_addr()));
     if *wait_for > 1 {
         say(&format!("waiting for {} more", wait_for - 1));
@@ -64,32 +46,17 @@ pub(crate) fn host(arguments: &Host) -> Result<Report, Failure> {
     play(peer, &lobby, (game, world), player)
 }
 
-pub(crate) fn join(
-    Join {
-        host,
-        listen,
-        player,
-    }: &Join,
-) -> Result<Report, Failure> {
+pub(crate) fn join(Join { host, listen, player }: &Join) -> Result<Report, Failure> {
     player.stepping.check_outputs(None)?;
     let (host, listen) = (address(host)?, listen.as_deref().map(address).transpose()?);
     let name = player.name.clone().unwrap_or_else(|| "player".to_owned());
-    let mut peer = Peer::join(JoinOptions {
-        host,
-        listen,
-        name,
-        versions: VERSIONS,
-    })?;
+    let mut peer = Peer::join(JoinOptions { host, listen, name, versions: VERSIONS })?;
     say(&format!("joining {host}"));
     let mut progress = Progress::new("downloading");
-    let mut lobby = Lobby::wait(&mut peer, &mut say, &mut |done, total| {
-        progress.set(done, total)
-    })?;
+    let mut lobby = Lobby::wait(&mut peer, &mut say, &mut |done, total| progress.set(done, total))?;
     drop(progress);
-    let received = lobby
-        .received
-        .take()
-        .expect("a joiner is sent the world before the game starts");
+    let received =
+        lobby.received.take().expect("a joiner is sent the world before the game starts");
     play(peer, &lobby, received, player)
 }
 
@@ -119,12 +86,7 @@ fn play(
     (game, world): (Game, World),
     player: &Player,
 ) -> Result<Report, Failure> {
-    let Player {
-        headless,
-        console,
-        stepping,
-        ..
-    } = player;
+    let Player { headless, console, stepping, .. } = player;
     if !headless {
         say("this version has no window, so the game is played headless");
     }
@@ -134,13 +96,8 @@ fn play(
         std::thread::spawn(move || read_console(&sender));
     }
     let bot = stepping.bot.map(|seed| Bot { seed });
-    let GameResult { desync, error } = game_loop::play(
-        &mut peer,
-        (lobby, game),
-        &mut stepper,
-        (bot, &orders),
-        &mut onlooker,
-    );
+    let GameResult { desync, error } =
+        game_loop::play(&mut peer, (lobby, game), &mut stepper, (bot, &orders), &mut onlooker);
     let (frames_compared, bytes_sent) = (peer.frames_compared(), peer.bytes_sent());
     drop(peer);
 

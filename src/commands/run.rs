@@ -8,23 +8,12 @@ use crate::arguments::Run;
 use crate::files;
 use crate::report::{Failure, Report};
 
-pub(crate) fn run(
-    Run {
-        world,
-        length,
-        frame_ticks,
-        stepping,
-    }: &Run,
-) -> Result<Report, Failure> {
+pub(crate) fn run(Run { world, length, frame_ticks, stepping }: &Run) -> Result<Report, Failure> {
     stepping.check_outputs(Some(world))?;
     let world = files::open(world)?;
     let until = end_after(&world, *length)?;
     let (mut stepper, mut onlooker) = stepping.start(world, Some(until))?;
     let bot = stepping.bot.map(|seed| Bot { seed });
     let ran = game_loop::run(&mut stepper, until, Ticks(*frame_ticks), bot, &mut onlooker);
-    Ok(stepping.finish(
-        stepper,
-        onlooker,
-        ran.err().into_iter().map(Failure::from).collect(),
-    ))
+    Ok(stepping.finish(stepper, onlooker, ran.err().into_iter().map(Failure::from).collect()))
 }

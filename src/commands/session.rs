@@ -27,15 +27,11 @@ impl Watcher for Onlooker {
     fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> io::Result<()> {
         let from_start = |tick: Tick| tick.since(self.start).0.unsigned_abs();
         self.progress
-            .show(from_start(world.tick()), self.until.map(from_start), || {
-                clock(world.tick())
-            });
+            .show(from_start(world.tick()), self.until.map(from_start), || clock(world.tick()));
         let Some(file) = &mut self.calls else {
             return Ok(());
         };
-        let written = calls
-            .iter()
-            .try_for_each(|call| file.add(call, world.design()));
+        let written = calls.iter().try_for_each(|call| file.add(call, world.design()));
         written.map_err(|error| io::Error::other(format!("cannot write the calls: {error}")))
     }
 
@@ -61,10 +57,8 @@ impl Stepping {
 
     /// Fails now if an output could not be written later. Only a save may replace the input.
     pub(super) fn check_outputs(&self, input: Option<&Path>) -> Result<(), Failure> {
-        let others: Vec<&Path> = [&self.record, &self.calls]
-            .into_iter()
-            .filter_map(Option::as_deref)
-            .collect();
+        let others: Vec<&Path> =
+            [&self.record, &self.calls].into_iter().filter_map(Option::as_deref).collect();
         files::check_outputs(&others, input.as_slice())?;
         files::check_outputs(self.save.as_deref().as_slice(), &others)
     }
@@ -74,14 +68,9 @@ impl Stepping {
         mut world: World,
         until: Option<Tick>,
     ) -> Result<(Stepper, Onlooker), Failure> {
-        world.set_engine(Engine {
-            kernel: self.kernel(),
-            threads: self.threads,
-        });
-        let (start, calls) = (
-            world.tick(),
-            self.calls.as_deref().map(CallsFile::create).transpose()?,
-        );
+        world.set_engine(Engine { kernel: self.kernel(), threads: self.threads });
+        let (start, calls) =
+            (world.tick(), self.calls.as_deref().map(CallsFile::create).transpose()?);
         let mut stepper = Stepper::new(world);
         if self.paranoid {
             stepper.be_paranoid()?;
@@ -92,15 +81,7 @@ impl Stepping {
         if let Some(time) = self.drill_desync {
             stepper.drill_desync(Tick(0) + time);
         }
-        Ok((
-            stepper,
-            Onlooker {
-                progress: Progress::new("running"),
-                calls,
-                start,
-                until,
-            },
-        ))
+        Ok((stepper, Onlooker { progress: Progress::new("running"), calls, start, until }))
     }
 
     /// Writes every output, however the frames ended, so that nothing played is lost.
@@ -112,15 +93,9 @@ impl Stepping {
     ) -> Report {
         let totals = stepper.totals();
         let (mut world, recorded) = stepper.finish();
-        let saved = self
-            .save
-            .as_deref()
-            .map(|path| files::write(&mut world, path));
-        let written = [
-            Some(recorded.map_err(Failure::from)),
-            saved,
-            onlooker.calls.map(CallsFile::finish),
-        ];
+        let saved = self.save.as_deref().map(|path| files::write(&mut world, path));
+        let written =
+            [Some(recorded.map_err(Failure::from)), saved, onlooker.calls.map(CallsFile::finish)];
         Report::default()
             .with("tick", world.tick().0)
             .with("frames", totals.frames)

@@ -15,12 +15,7 @@ pub(super) fn replay(recording: &Path) -> Result<Verification, Failure> {
 }
 
 pub(crate) fn verify(recording: &Path) -> Result<Report, Failure> {
-    let Verification {
-        mut world,
-        frames,
-        truncated,
-        first_bad_tick,
-    } = replay(recording)?;
+    let Verification { mut world, frames, truncated, first_bad_tick } = replay(recording)?;
     let report = Report::default()
         .with("tick", world.tick().0)
         .with("frames", frames)
@@ -35,8 +30,5 @@ pub(crate) fn verify(recording: &Path) -> Result<Report, Failure> {
         tick.0,
         clock(tick)
     );
-    Ok(report.with("first_bad_tick", tick.0).failing([Failure {
-        exit: Exit::Difference,
-        message,
-    }]))
+    Ok(report.with("first_bad_tick", tick.0).failing([Failure { exit: Exit::Difference, message }]))
 }

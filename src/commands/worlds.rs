@@ -18,13 +18,7 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
     let design = world.design();
     let report = Report::default()
         .with("runs", design.count(Kind::Run))
-        .with(
-            "calls",
-            design
-                .iter::<Run>()
-                .map(|(_, run)| run.calls.len())
-                .sum::<usize>(),
-        )
+        .with("calls", design.iter::<Run>().map(|(_, run)| run.calls.len()).sum::<usize>())
         .with("stations", design.count(Kind::Station))
         .with("platforms", design.count(Kind::Platform))
         .with("pieces", design.count(Kind::Piece))
@@ -34,19 +28,10 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
     Ok(report.with("hash", world.hash().to_string()))
 }
 
-pub(crate) fn import(
-    Gtfs {
-        feed,
-        date,
-        days,
-        output,
-    }: &Gtfs,
-) -> Result<Report, Failure> {
+pub(crate) fn import(Gtfs { feed, date, days, output }: &Gtfs) -> Result<Report, Failure> {
     files::check_outputs(&[&output.path], &[feed])?;
     let mut progress = Progress::new("importing");
-    let imported = gtfs::import(feed, *date, *days, &mut |done, total| {
-        progress.set(done, total)
-    });
+    let imported = gtfs::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
     let Import { world, dropped } =
         imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
     let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
@@ -69,7 +54,5 @@ pub(crate) fn convert(input: &Path, output: &Path) -> Result<Report, Failure> {
     files::check_outputs(&[output], &[])?;
     let mut world = files::open(input)?;
     files::write(&mut world, output)?;
-    Ok(Report::default()
-        .with("tick", world.tick().0)
-        .with("hash", world.hash().to_string()))
+    Ok(Report::default().with("tick", world.tick().0).with("hash", world.hash().to_string()))
 }

@@ -35,21 +35,11 @@ impl<'a> Dice<'a> {
     }
 
     pub(super) fn joint(&mut self) -> Option<Joint> {
-        let side = if self.random.bool() {
-            Side::Front
-        } else {
-            Side::Back
-        };
-        Some(Joint {
-            node: self.key::<Node>()?,
-            side,
-        })
+        let side = if self.random.bool() { Side::Front } else { Side::Back };
+        Some(Joint { node: self.key::<Node>()?, side })
     }
 
     pub(super) fn way(&mut self) -> Option<Way> {
-        Some(Way {
-            piece: self.key::<Piece>()?,
-            backward: self.random.u8(0..4) == 0,
-        })
+        Some(Way { piece: self.key::<Piece>()?, backward: self.random.u8(0..4) == 0 })
     }
 }

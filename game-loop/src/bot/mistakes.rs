@@ -8,25 +8,15 @@ use super::Dice;
 use super::timetable::any_object;
 
 pub(super) fn any(dice: &mut Dice<'_>) -> Option<Command> {
-    let off_the_earth = Position {
-        latitude: i32::MAX,
-        longitude: i32::MIN,
-    };
+    let off_the_earth = Position { latitude: i32::MAX, longitude: i32::MIN };
     let someone_else = Author(dice.author.0.wrapping_add(1));
     Some(match dice.random.u8(0..8) {
         0 => Command::Build(Vec::new()),
         1 => Command::Build(vec![
-            Station {
-                name: String::new(),
-            }
-            .keyed(Key::counted(someone_else, 1)),
+            Station { name: String::new() }.keyed(Key::counted(someone_else, 1)),
         ]),
         2 => Command::Build(vec![
-            Piece {
-                ends: [dice.joint()?; 2],
-                limit: KmPerHour(80),
-            }
-            .keyed(dice.new_key()),
+            Piece { ends: [dice.joint()?; 2], limit: KmPerHour(80) }.keyed(dice.new_key()),
         ]),
         3 => Command::Remove(vec![dice.new_key::<Piece>().into()]),
         4 => Command::Remove(vec![any_object(dice)?; 2]),

@@ -45,12 +45,7 @@ pub struct Bot {
 
 impl Bot {
     fn random(self, purpose: &str, number: u64) -> fastrand::Rng {
-        let key = [
-            purpose.as_bytes(),
-            &self.seed.to_le_bytes(),
-            &number.to_le_bytes(),
-        ]
-        .concat();
+        let key = [purpose.as_bytes(), &self.seed.to_le_bytes(), &number.to_le_bytes()].concat();
         fastrand::Rng::with_seed(u64::from_le_bytes(hashes::Hash::of(&key).short()))
     }
 
@@ -59,19 +54,12 @@ impl Bot {
         let in_span =
             |span: i64| Tick(span * SPAN.0 + self.random("when", span as u64).i64(0..SPAN.0));
         let span = now.0 / SPAN.0;
-        Some(in_span(span))
-            .filter(|&tick| tick >= now)
-            .unwrap_or_else(|| in_span(span + 1))
+        Some(in_span(span)).filter(|&tick| tick >= now).unwrap_or_else(|| in_span(span + 1))
     }
 
     /// Edit number `number`. New objects take the keys after `counter`, which is moved on.
     pub fn edit(self, number: u64, world: &World, author: Author, counter: &mut u64) -> Command {
-        let mut dice = Dice {
-            random: self.random("what", number),
-            world,
-            author,
-            counter,
-        };
+        let mut dice = Dice { random: self.random("what", number), world, author, counter };
         let edit = EDITS[dice.below(EDITS.len())](&mut dice);
         edit.unwrap_or_else(|| track::begin(&mut dice))
     }

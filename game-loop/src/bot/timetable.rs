@@ -20,10 +20,7 @@ fn any_stock(dice: &mut Dice<'_>) -> Stock {
         mass: Kilograms(1000 * tonnes),
         rotating_mass: Permille(dice.random.u16(1000..=1200)),
         top_speed: KmPerHour(dice.random.u16(40..=300)),
-        effort: vec![
-            (KmPerHour(30), Newtons(effort)),
-            (KmPerHour(200), Newtons(effort / 5)),
-        ],
+        effort: vec![(KmPerHour(30), Newtons(effort)), (KmPerHour(200), Newtons(effort / 5))],
         resistance: Resistance {
             constant: Newtons(15 * tonnes),
             linear: Newtons(5 * tonnes),
@@ -52,39 +49,16 @@ pub(super) fn run(dice: &mut Dice<'_>) -> Option<Command> {
                 let dwell = Seconds(dice.random.u32(0..40));
                 let departure = Seconds(time + dice.random.u32(0..40));
                 time = departure.0 + dice.random.u32(0..240);
-                let via = dice
-                    .way()
-                    .filter(|_| dice.random.u8(0..6) == 0)
-                    .into_iter()
-                    .collect();
-                Some(Call {
-                    via,
-                    platform: dice.key()?,
-                    arrival,
-                    departure,
-                    dwell,
-                })
+                let via = dice.way().filter(|_| dice.random.u8(0..6) == 0).into_iter().collect();
+                Some(Call { via, platform: dice.key()?, arrival, departure, dwell })
             };
             (0..3).map(call).collect::<Option<_>>()?
         }
     };
     let colour = Some([(); 3].map(|()| dice.random.u8(..)));
-    let (line, record) = (
-        dice.new_key(),
-        Line {
-            name: dice.name("Line"),
-            colour,
-        },
-    );
-    let run = Run {
-        name: dice.name("Run"),
-        line,
-        calls,
-    };
-    Some(Command::Build(vec![
-        record.keyed(line),
-        run.keyed(dice.new_key()),
-    ]))
+    let (line, record) = (dice.new_key(), Line { name: dice.name("Line"), colour });
+    let run = Run { name: dice.name("Run"), line, calls };
+    Some(Command::Build(vec![record.keyed(line), run.keyed(dice.new_key())]))
 }
 
 /// Puts the rest of a run later, or cuts it off.
@@ -111,10 +85,7 @@ fn schedule(dice: &mut Dice<'_>) -> Vec<ScheduleSlot> {
             1 => Work::Repeat(dice.key()?, Seconds(dice.random.u32(60..900))),
             _ => Work::Depot(dice.key()?),
         };
-        Some(ScheduleSlot {
-            start: Seconds(time % WEEK.0),
-            work,
-        })
+        Some(ScheduleSlot { start: Seconds(time % WEEK.0), work })
     };
     let mut slots: Vec<ScheduleSlot> = (0..3).filter_map(slot).collect();
     slots.sort_by_key(|slot| slot.start);
@@ -126,20 +97,12 @@ pub(super) fn train(dice: &mut Dice<'_>) -> Option<Command> {
         Some(depot) => Delivery::Depot(depot),
         None => {
             let way = dice.way()?;
-            Delivery::Track {
-                way,
-                front: dice.world.piece_length(way.piece)?,
-            }
+            Delivery::Track { way, front: dice.world.piece_length(way.piece)? }
         }
     };
     let (stock, in_service) = (dice.key()?, dice.world.tick());
-    let train = Train {
-        name: dice.name("Train"),
-        stock,
-        delivery,
-        in_service,
-        schedule: schedule(dice),
-    };
+    let train =
+        Train { name: dice.name("Train"), stock, delivery, in_service, schedule: schedule(dice) };
     Some(Command::Build(vec![train.keyed(dice.new_key())]))
 }
 

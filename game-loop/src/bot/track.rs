@@ -29,29 +29,15 @@ fn limit(dice: &mut Dice<'_>) -> KmPerHour {
 }
 
 fn piece(dice: &mut Dice<'_>, ends: [Joint; 2]) -> sim_deterministic::design::Object {
-    Piece {
-        ends,
-        limit: limit(dice),
-    }
-    .keyed(dice.new_key())
+    Piece { ends, limit: limit(dice) }.keyed(dice.new_key())
 }
 
 /// A piece on its own, which even an empty world can take.
 pub(super) fn begin(dice: &mut Dice<'_>) -> Command {
-    let position = Position {
-        latitude: 0,
-        longitude: 0,
-    };
-    let origin = Node {
-        position,
-        height: Millimetres(0),
-        bearing: Bearing(0),
-    };
+    let position = Position { latitude: 0, longitude: 0 };
+    let origin = Node { position, height: Millimetres(0), bearing: Bearing(0) };
     let origin = dice.pick::<Node>().map_or(&origin, |(_, node)| node);
-    let [from, to] = [Side::Front, Side::Back].map(|side| Joint {
-        node: dice.new_key(),
-        side,
-    });
+    let [from, to] = [Side::Front, Side::Back].map(|side| Joint { node: dice.new_key(), side });
     let nodes = [from, to].map(|end| node_near(dice, origin).keyed(end.node));
     Command::Build([nodes.as_slice(), &[piece(dice, [from, to])]].concat())
 }
@@ -59,59 +45,34 @@ pub(super) fn begin(dice: &mut Dice<'_>) -> Command {
 pub(super) fn extend(dice: &mut Dice<'_>) -> Option<Command> {
     let from = dice.joint()?;
     let node = node_near(dice, dice.world.design().get(from.node)?);
-    let to = Joint {
-        node: dice.new_key(),
-        side: Side::Back,
-    };
-    Some(Command::Build(vec![
-        node.keyed(to.node),
-        piece(dice, [from, to]),
-    ]))
+    let to = Joint { node: dice.new_key(), side: Side::Back };
+    Some(Command::Build(vec![node.keyed(to.node), piece(dice, [from, to])]))
 }
 
 /// Joins the nearest of a few pairs of nodes.
 pub(super) fn connect(dice: &mut Dice<'_>) -> Option<Command> {
     let (design, from) = (dice.world.design(), dice.joint()?);
     let start = design.get(from.node)?.position;
-    let others = (0..8)
-        .filter_map(|_| dice.joint())
-        .filter(|to| to.node != from.node);
-    let to = others.min_by_key(|to| {
-        design
-            .get(to.node)
-            .map(|node| start.distance_to(node.position))
-    })?;
+    let others = (0..8).filter_map(|_| dice.joint()).filter(|to| to.node != from.node);
+    let to =
+        others.min_by_key(|to| design.get(to.node).map(|node| start.distance_to(node.position)))?;
     Some(Command::Build(vec![piece(dice, [from, to])]))
 }
 
 pub(super) fn signal(dice: &mut Dice<'_>) -> Option<Command> {
-    let signal = Signal {
-        guards: dice.joint()?,
-        one_way: dice.random.u8(0..8) == 0,
-    };
+    let signal = Signal { guards: dice.joint()?, one_way: dice.random.u8(0..8) == 0 };
     Some(Command::Build(vec![signal.keyed(dice.new_key())]))
 }
 
 pub(super) fn platform(dice: &mut Dice<'_>) -> Option<Command> {
     let (piece, station) = (dice.key()?, dice.new_key());
-    let platform = Platform {
-        name: "1".to_owned(),
-        stop_id: None,
-        station,
-        piece,
-    };
+    let platform = Platform { name: "1".to_owned(), stop_id: None, station, piece };
     let name = dice.name("Station");
-    Some(Command::Build(vec![
-        Station { name }.keyed(station),
-        platform.keyed(dice.new_key()),
-    ]))
+    Some(Command::Build(vec![Station { name }.keyed(station), platform.keyed(dice.new_key())]))
 }
 
 pub(super) fn depot(dice: &mut Dice<'_>) -> Option<Command> {
-    let depot = Depot {
-        doors: vec![dice.key()?],
-        name: dice.name("Depot"),
-    };
+    let depot = Depot { doors: vec![dice.key()?], name: dice.name("Depot") };
     Some(Command::Build(vec![depot.keyed(dice.new_key())]))
 }
 
@@ -127,22 +88,10 @@ pub(super) fn move_node(dice: &mut Dice<'_>) -> Option<Command> {
 pub(super) fn raise_node(dice: &mut Dice<'_>) -> Option<Command> {
     let (key, node) = dice.pick::<Node>()?;
     let height = Millimetres(node.height.0 + dice.random.i32(-3000..=3000));
-    Some(Command::Replace(vec![
-        Node {
-            height,
-            ..node.clone()
-        }
-        .keyed(key),
-    ]))
+    Some(Command::Replace(vec![Node { height, ..node.clone() }.keyed(key)]))
 }
 
 pub(super) fn turn_signal(dice: &mut Dice<'_>) -> Option<Command> {
     let (key, signal) = dice.pick::<Signal>()?;
-    Some(Command::Replace(vec![
-        Signal {
-            one_way: !signal.one_way,
-            ..signal.clone()
-        }
-        .keyed(key),
-    ]))
+    Some(Command::Replace(vec![Signal { one_way: !signal.one_way, ..signal.clone() }.keyed(key)]))
 }

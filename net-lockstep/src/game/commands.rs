@@ -33,14 +33,7 @@ impl Commands {
             sender.push(Arc::clone(command));
         }
         let receiver = Receiver::new(MAX_COMMAND_BYTES);
-        self.others.insert(
-            player,
-            Exchange {
-                sender,
-                receiver,
-                taken: 0,
-            },
-        );
+        self.others.insert(player, Exchange { sender, receiver, taken: 0 });
     }
 
     pub(crate) fn submit(&mut self, command: Vec<u8>) -> Result<(), NetError> {
@@ -63,10 +56,7 @@ impl Commands {
     /// so no frame ever waits for a body, however large.
     pub(super) fn due(&self) -> u64 {
         let submitted = self.taken + self.backlog.len() as u64;
-        self.others
-            .values()
-            .map(|other| other.sender.delivered())
-            .fold(submitted, u64::min)
+        self.others.values().map(|other| other.sender.delivered()).fold(submitted, u64::min)
     }
 
     /// Takes those of `player`'s first `due` commands that no frame has had yet.
@@ -89,9 +79,7 @@ impl Commands {
     }
 
     pub(super) fn handle_chunk(&mut self, from: PlayerId, chunk: Chunk) -> Result<(), Fault> {
-        self.others
-            .get_mut(&from)
-            .map_or(Ok(()), |other| other.receiver.handle_chunk(chunk))
+        self.others.get_mut(&from).map_or(Ok(()), |other| other.receiver.handle_chunk(chunk))
     }
 
     pub(super) fn handle_ack(&mut self, now: Duration, from: PlayerId, ack: ChunkAck) {
@@ -106,12 +94,7 @@ impl Commands {
 
     pub(super) fn poll_parts(&mut self, now: Duration, parts: &mut Vec<(PlayerId, Part)>) {
         for (&to, other) in &mut self.others {
-            parts.extend(
-                other
-                    .receiver
-                    .poll_ack()
-                    .map(|ack| (to, Part::CommandAck(ack))),
-            );
+            parts.extend(other.receiver.poll_ack().map(|ack| (to, Part::CommandAck(ack))));
             let chunks = other.sender.poll_chunks(now);
             parts.extend(chunks.into_iter().map(|chunk| (to, Part::Command(chunk))));
         }

@@ -40,15 +40,9 @@ impl Hashes {
             && let Some(standing) = chains.iter().min_by_key(|chain| Reverse(votes(chain)))
             && votes(standing) < chains.len()
         {
-            let outvoted = chains
-                .iter()
-                .zip(names)
-                .filter(|(chain, _)| *chain != standing);
+            let outvoted = chains.iter().zip(names).filter(|(chain, _)| *chain != standing);
             let outvoted = outvoted.map(|(_, name)| name.clone()).collect();
-            self.desync = Some(Desync {
-                frame: self.compared,
-                outvoted,
-            });
+            self.desync = Some(Desync { frame: self.compared, outvoted });
         }
         self.tail.pop_front();
         self.compared += 1;

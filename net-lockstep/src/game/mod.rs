@@ -94,11 +94,8 @@ impl Game {
             return Err(NetError::OutOfFrames);
         }
         self.check_nobody_ended_before(number + 1)?;
-        let input = Input {
-            due: self.commands.due(),
-            frames: number as u32,
-            chain: self.hashes.latest(),
-        };
+        let input =
+            Input { due: self.commands.due(), frames: number as u32, chain: self.hashes.latest() };
         let Some(inputs) = self.pacer.advance(input) else {
             return Ok(None);
         };
@@ -132,10 +129,7 @@ impl Game {
     /// Takes no more frames.
     pub(crate) fn end(&mut self, now: Duration) {
         self.ended_at.get_or_insert(now);
-        let ending = Ending {
-            frames: self.taken,
-            tail: self.hashes.tail(),
-        };
+        let ending = Ending { frames: self.taken, tail: self.hashes.tail() };
         self.endings[self.you.index()].get_or_insert(ending);
     }
 
@@ -151,28 +145,17 @@ impl Game {
 
     /// Checks that everybody stops at one frame, and compares the last hashes once all have.
     pub(crate) fn settle(&mut self, now: Duration) -> Result<(), NetError> {
-        let furthest = self
-            .endings
-            .iter()
-            .flatten()
-            .map(|ending| ending.frames)
-            .fold(self.taken, u64::max);
+        let furthest =
+            self.endings.iter().flatten().map(|ending| ending.frames).fold(self.taken, u64::max);
         self.check_nobody_ended_before(furthest)?;
         if let Some(missing) = self.endings.iter().position(Option::is_none) {
-            if self
-                .ended_at
-                .is_some_and(|since| now > since + FINISH_LIMIT)
-            {
+            if self.ended_at.is_some_and(|since| now > since + FINISH_LIMIT) {
                 return Err(self.blame(missing, Fault::Unfinished));
             }
         } else if !self.settled {
             self.settled = true;
-            let tails: Vec<&[Chain]> = self
-                .endings
-                .iter()
-                .flatten()
-                .map(|ending| &ending.tail[..])
-                .collect();
+            let tails: Vec<&[Chain]> =
+                self.endings.iter().flatten().map(|ending| &ending.tail[..]).collect();
             for at in 0..tails.iter().map(|tail| tail.len()).min().unwrap_or(0) {
                 let chains: Vec<Chain> = tails.iter().map(|tail| tail[at]).collect();
                 self.hashes.compare(&chains, &self.names);
@@ -183,10 +166,7 @@ impl Game {
 
     fn check_nobody_ended_before(&self, frames: u64) -> Result<(), NetError> {
         let ended = self.endings.iter().enumerate();
-        match ended
-            .filter_map(|(player, ending)| Some((ending.as_ref()?.frames, player)))
-            .min()
-        {
+        match ended.filter_map(|(player, ending)| Some((ending.as_ref()?.frames, player))).min() {
             Some((earliest, player)) if earliest < frames => Err(self.blame(player, Fault::Left)),
             _ => Ok(()),
         }
@@ -213,10 +193,6 @@ impl Game {
     }
 
     pub(crate) fn frames_compared(&self) -> u64 {
-        if self.names.len() == 1 {
-            0
-        } else {
-            self.hashes.compared()
-        }
+        if self.names.len() == 1 { 0 } else { self.hashes.compared() }
     }
 }

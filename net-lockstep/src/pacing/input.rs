@@ -49,10 +49,7 @@ pub(super) fn unpack(mut packed: &[u8]) -> Option<Vec<Record>> {
 /// Encodes records for ggrs, each as one literal run.
 pub(super) fn pack(records: &[Record]) -> Vec<u8> {
     let header = (size_of::<Record>() as u8) << 1;
-    records
-        .iter()
-        .flat_map(|&record| [header].into_iter().chain(record))
-        .collect()
+    records.iter().flat_map(|&record| [header].into_iter().chain(record)).collect()
 }
 
 /// Reads a varint of at most two bytes, which is enough for any honest run.

@@ -101,9 +101,6 @@ impl Lane {
             return None;
         }
         self.owes_ack = false;
-        Some(Part::Inputs {
-            ack: self.received,
-            run,
-        })
+        Some(Part::Inputs { ack: self.received, run })
     }
 }

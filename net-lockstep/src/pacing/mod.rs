@@ -50,18 +50,8 @@ impl Pacer {
         while session.current_state() != SessionState::Running {
             session.poll_remote_clients();
         }
-        let lanes = you
-            .others(players)
-            .map(|other| (other, Lane::new()))
-            .collect();
-        Self {
-            session,
-            mailbox,
-            lanes,
-            you,
-            delay,
-            stalled: false,
-        }
+        let lanes = you.others(players).map(|other| (other, Lane::new())).collect();
+        Self { session, mailbox, lanes, you, delay, stalled: false }
     }
 
     /// The frames between giving an input and getting it back.

@@ -27,10 +27,7 @@ pub(super) struct Greeting {
 
 impl Door {
     pub(super) fn new(edition: Edition) -> Self {
-        Self {
-            edition,
-            turned_away: VecDeque::new(),
-        }
+        Self { edition, turned_away: VecDeque::new() }
     }
 
     /// Whether the joiner gets a seat. `closed` is why nobody does at present.
@@ -40,20 +37,14 @@ impl Door {
         greeting: &Greeting,
         closed: Option<Refusal>,
     ) -> bool {
-        let known = self
-            .turned_away
-            .iter()
-            .find(|(ticket, _)| *ticket == greeting.ticket);
+        let known = self.turned_away.iter().find(|(ticket, _)| *ticket == greeting.ticket);
         let answer = if let Some((_, answer)) = known {
             answer.clone()
         } else {
             let Some((answer, why)) = self.objection(greeting, closed) else {
                 return true;
             };
-            outbox.notify(Event::Refused {
-                name: names::printable(&greeting.name),
-                why,
-            });
+            outbox.notify(Event::Refused { name: names::printable(&greeting.name), why });
             self.remember(greeting.ticket, Some(answer.clone()));
             Some(answer)
         };
@@ -75,11 +66,7 @@ impl Door {
             let why = Edition::difference(self.edition, greeting.edition);
             return Some((Message::OtherVersion(self.edition), why));
         }
-        let refusal = if names::is_valid(&greeting.name) {
-            closed?
-        } else {
-            Refusal::BadName
-        };
+        let refusal = if names::is_valid(&greeting.name) { closed? } else { Refusal::BadName };
         Some((Message::Refused(refusal), refusal.to_string()))
     }
 }

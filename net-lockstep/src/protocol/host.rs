@@ -36,11 +36,7 @@ impl Seat {
     }
 
     fn is_silent(&self, now: Duration) -> bool {
-        let limit = if self.stage == Stage::Loading {
-            LOADING_LIMIT
-        } else {
-            SILENCE_LIMIT
-        };
+        let limit = if self.stage == Stage::Loading { LOADING_LIMIT } else { SILENCE_LIMIT };
         self.stage != Stage::Gone && now > self.link.heard_at + limit
     }
 }
@@ -89,12 +85,7 @@ impl Host {
         let mut snapshot = Sender::default();
         snapshot.push(Arc::clone(&self.snapshot));
         let link = Link::new(local.now, greeting.from, greeting.ticket);
-        self.seats.push(Seat {
-            name,
-            link,
-            stage: Stage::Greeted,
-            snapshot,
-        });
+        self.seats.push(Seat { name, link, stage: Stage::Greeted, snapshot });
     }
 
     fn handle_joiner(
@@ -122,34 +113,21 @@ impl Host {
                     game.handle_ending(player_in(at), ending);
                 }
             }
-            (
-                Message::Play {
-                    peer: PlayerId::HOST,
-                    part,
-                },
-                Some(game),
-            ) => {
+            (Message::Play { peer: PlayerId::HOST, part }, Some(game)) => {
                 game.handle_part(local.now, player_in(at), part)?;
             }
             (Message::Play { peer, part }, Some(_)) => {
                 if let Some(receiver) = self.seats.get(peer.index() - 1) {
-                    receiver.link.send(
-                        &mut local.outbox,
-                        &Message::Play {
-                            peer: player_in(at),
-                            part,
-                        },
-                    );
+                    receiver
+                        .link
+                        .send(&mut local.outbox, &Message::Play { peer: player_in(at), part });
                 }
             }
             (Message::Abort { player, fault }, Some(game))
                 if !game.is_settled() && self.is_playing(at) =>
             {
-                let blamed = if self.names().contains(&player) {
-                    &player
-                } else {
-                    &self.seats[at].name
-                };
+                let blamed =
+                    if self.names().contains(&player) { &player } else { &self.seats[at].name };
                 return Err(fault.of(blamed));
             }
             (Message::Done | Message::Abort { .. }, _) => self.lose(local, at, Fault::Left)?,
@@ -171,10 +149,7 @@ impl Host {
                 if fault == Fault::Silent {
                     link.send_last_word(
                         &mut local.outbox,
-                        &Message::Abort {
-                            player: name.clone(),
-                            fault,
-                        },
+                        &Message::Abort { player: name.clone(), fault },
                     );
                 }
                 self.door.remember(link.ticket, None);
@@ -196,10 +171,7 @@ impl Host {
             }),
             (Some(_), Stage::Gone) => None,
             (Some(game), Stage::Playing) => Some(Message::Endings(game.endings().to_vec())),
-            (Some(_), _) => Some(Message::Start {
-                you: player_in(at),
-                names: self.names(),
-            }),
+            (Some(_), _) => Some(Message::Start { you: player_in(at), names: self.names() }),
         }
     }
 }
@@ -216,25 +188,12 @@ impl Role for Host {
         ticket: Ticket,
         message: Message,
     ) -> Result<(), NetError> {
-        match (
-            self.seats
-                .iter()
-                .position(|seat| seat.link.ticket == ticket),
-            message,
-        ) {
+        match (self.seats.iter().position(|seat| seat.link.ticket == ticket), message) {
             (Some(at), message) if self.seats[at].link.address == from => {
                 self.handle_joiner(local, at, message)?
             }
             (None, Message::Hello { edition, name }) => {
-                self.handle_greeting(
-                    local,
-                    &Greeting {
-                        from,
-                        ticket,
-                        edition,
-                        name,
-                    },
-                );
+                self.handle_greeting(local, &Greeting { from, ticket, edition, name });
             }
             _ => {}
         }
@@ -245,24 +204,16 @@ impl Role for Host {
         while let Some(at) = self.seats.iter().position(|seat| seat.is_silent(local.now)) {
             self.lose(local, at, Fault::Silent)?;
         }
-        let ready = self
-            .seats
-            .iter()
-            .filter(|seat| seat.stage == Stage::Ready)
-            .count();
+        let ready = self.seats.iter().filter(|seat| seat.stage == Stage::Ready).count();
         if local.game.is_none() && ready == self.joiners_wanted {
             self.snapshot = Arc::default();
             local.start(PlayerId::HOST, self.names());
         }
         if let Some(game) = &mut local.game {
             for (to, part) in game.poll_parts(local.now) {
-                self.seats[to.index() - 1].link.send(
-                    &mut local.outbox,
-                    &Message::Play {
-                        peer: PlayerId::HOST,
-                        part,
-                    },
-                );
+                self.seats[to.index() - 1]
+                    .link
+                    .send(&mut local.outbox, &Message::Play { peer: PlayerId::HOST, part });
             }
             if game.is_settled() {
                 // The host stays until every joiner has the endings, since nobody else can send them.

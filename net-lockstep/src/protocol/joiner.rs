@@ -53,47 +53,27 @@ impl Joiner {
             (Message::Refused(why), Stage::Greeting) => {
                 return Err(NetError::Refused { host, why });
             }
-            (
-                Message::Welcome {
-                    host,
-                    snapshot_bytes: total,
-                    ..
-                },
-                Stage::Greeting,
-            ) => {
+            (Message::Welcome { host, snapshot_bytes: total, .. }, Stage::Greeting) => {
                 if !names::is_valid(&host) || total > MAX_SNAPSHOT_BYTES as u64 {
                     return Err(Fault::Misbehaved.of(&self.host_name));
                 }
                 self.host_name = host;
-                self.stage = Stage::Downloading {
-                    total,
-                    snapshot: Receiver::new(total as usize),
-                };
+                self.stage = Stage::Downloading { total, snapshot: Receiver::new(total as usize) };
             }
             (Message::Snapshot(chunk), Stage::Downloading { total, snapshot }) => {
                 let before = snapshot.held_bytes();
-                snapshot
-                    .handle_chunk(chunk)
-                    .map_err(|fault| fault.of(&self.host_name))?;
+                snapshot.handle_chunk(chunk).map_err(|fault| fault.of(&self.host_name))?;
                 let received = snapshot.held_bytes();
                 if received > before {
-                    local.outbox.notify(Event::Downloading {
-                        received: received as u64,
-                        total: *total,
-                    });
+                    local
+                        .outbox
+                        .notify(Event::Downloading { received: received as u64, total: *total });
                 }
             }
             // The caller may stop polling once it has the snapshot, so it gets it
             // only when the host is known to expect that.
-            (
-                Message::Welcome {
-                    delivered: true, ..
-                },
-                Stage::Downloading { total, snapshot },
-            ) => {
-                let body = snapshot
-                    .poll_body()
-                    .filter(|body| body.len() as u64 == *total);
+            (Message::Welcome { delivered: true, .. }, Stage::Downloading { total, snapshot }) => {
+                let body = snapshot.poll_body().filter(|body| body.len() as u64 == *total);
                 let body = body.ok_or_else(|| Fault::Misbehaved.of(&self.host_name))?;
                 local.outbox.events.push_back(Event::Snapshot(body));
                 self.stage = Stage::Loading;
@@ -119,24 +99,18 @@ impl Joiner {
     fn lobby_beat(&mut self, local: &mut Local) -> Message {
         match &mut self.stage {
             Stage::Greeting => {
-                return Message::Hello {
-                    edition: self.edition,
-                    name: self.name.clone(),
-                };
+                return Message::Hello { edition: self.edition, name: self.name.clone() };
             }
             Stage::Downloading { snapshot, .. } => {
                 if let Some(ack) = snapshot.poll_ack() {
-                    self.link
-                        .send(&mut local.outbox, &Message::SnapshotAck(ack));
+                    self.link.send(&mut local.outbox, &Message::SnapshotAck(ack));
                 }
             }
             // Nothing is queued after the snapshot, so no events means that it was taken.
             Stage::Loading if local.outbox.events.is_empty() => self.stage = Stage::Ready,
             Stage::Loading | Stage::Ready => {}
         }
-        Message::Waiting {
-            ready: matches!(self.stage, Stage::Ready),
-        }
+        Message::Waiting { ready: matches!(self.stage, Stage::Ready) }
     }
 }
 
@@ -197,8 +171,7 @@ impl Role for Joiner {
             None => self.lobby_beat(local),
             Some(game) => {
                 for (peer, part) in game.poll_parts(local.now) {
-                    self.link
-                        .send(&mut local.outbox, &Message::Play { peer, part });
+                    self.link.send(&mut local.outbox, &Message::Play { peer, part });
                 }
                 Message::Playing(game.own_ending().cloned())
             }

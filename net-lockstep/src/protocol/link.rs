@@ -21,12 +21,7 @@ pub(super) struct Link {
 
 impl Link {
     pub(super) fn new(now: Duration, address: SocketAddr, ticket: Ticket) -> Self {
-        Self {
-            address,
-            ticket,
-            heard_at: now,
-            last_beat: None,
-        }
+        Self { address, ticket, heard_at: now, last_beat: None }
     }
 
     pub(super) fn send(&self, outbox: &mut Outbox, message: &Message) {

@@ -55,11 +55,7 @@ struct Local {
 
 impl Local {
     fn start(&mut self, you: PlayerId, names: Vec<String>) {
-        self.game = Some(Game::new(
-            you,
-            names.clone(),
-            mem::take(&mut self.lobby_commands),
-        ));
+        self.game = Some(Game::new(you, names.clone(), mem::take(&mut self.lobby_commands)));
         self.outbox.events.push_back(Event::Started { you, names });
     }
 }
@@ -83,19 +79,12 @@ impl Endpoint {
     }
 
     fn new(role: Box<dyn Role>) -> Self {
-        Self {
-            role,
-            local: Local::default(),
-            polled_at: None,
-            failure: None,
-        }
+        Self { role, local: Local::default(), polled_at: None, failure: None }
     }
 
     pub(crate) fn handle_datagram(&mut self, now: Instant, from: SocketAddr, datagram: &[u8]) {
         if let Some((ticket, message)) = Message::decode(datagram) {
-            self.step(now, |role, local| {
-                role.handle_message(local, from, ticket, message)
-            });
+            self.step(now, |role, local| role.handle_message(local, from, ticket, message));
         }
     }
 
@@ -155,11 +144,7 @@ impl Endpoint {
     pub(crate) fn poll_timeout(&self) -> Duration {
         let awaits_ack =
             self.role.awaits_ack() || self.local.game.as_ref().is_some_and(Game::awaits_ack);
-        if awaits_ack {
-            RESEND_TICK
-        } else {
-            BEAT_INTERVAL / 2
-        }
+        if awaits_ack { RESEND_TICK } else { BEAT_INTERVAL / 2 }
     }
 
     pub(crate) fn poll_frame(&mut self) -> Result<Option<Frame>, NetError> {
@@ -175,14 +160,8 @@ impl Endpoint {
 
     pub(crate) fn submit(&mut self, command: Vec<u8>) -> Result<(), NetError> {
         self.health()?;
-        let Local {
-            game,
-            lobby_commands,
-            ..
-        } = &mut self.local;
-        game.as_mut()
-            .map_or(lobby_commands, Game::commands)
-            .submit(command)
+        let Local { game, lobby_commands, .. } = &mut self.local;
+        game.as_mut().map_or(lobby_commands, Game::commands).submit(command)
     }
 
     pub(crate) fn confirm(&mut self, chain: Chain) {

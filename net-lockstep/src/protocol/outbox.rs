@@ -25,8 +25,7 @@ impl Outbox {
     /// Queues an event that only informs. Strangers can cause these, so they
     /// are dropped when the caller is not taking them.
     pub(super) fn notify(&mut self, event: Event) {
-        self.events
-            .pop_back_if(|last| matches!(last, Event::Downloading { .. }));
+        self.events.pop_back_if(|last| matches!(last, Event::Downloading { .. }));
         if self.events.len() < MAX_NOTICES {
             self.events.push_back(event);
         }

@@ -9,17 +9,11 @@ use crate::{Fault, MAX_COMMAND_BYTES, PlayerId};
 const FIRST_INPUT: i32 = INPUT_DELAY as i32;
 
 fn to_host(part: Part) -> Message {
-    Message::Play {
-        peer: PlayerId::HOST,
-        part,
-    }
+    Message::Play { peer: PlayerId::HOST, part }
 }
 
 fn inputs(ack: i32, start: i32, bytes: Vec<u8>) -> Message {
-    to_host(Part::Inputs {
-        ack,
-        run: Some(InputRun { start, bytes }),
-    })
+    to_host(Part::Inputs { ack, run: Some(InputRun { start, bytes }) })
 }
 
 /// One input as ggrs encodes it, with `due` commands and nothing else.
@@ -41,13 +35,7 @@ fn a_strangers_garbage_does_not_disturb_a_game() {
     for round in 0..20_000 {
         let length = dice.roll(0..80) as usize;
         let variant = dice.roll(0..16) as u8;
-        let garbage = [
-            &b"ILCK"[..],
-            &dice.bytes(8),
-            &[variant],
-            &dice.bytes(length),
-        ]
-        .concat();
+        let garbage = [&b"ILCK"[..], &dice.bytes(8), &[variant], &dice.bytes(length)].concat();
         table.inject_bytes(9, &garbage[round % 2..]);
         if round % 100 == 0 {
             table.step();
@@ -66,10 +54,7 @@ fn a_members_ticket_is_useless_from_another_address() {
 #[test]
 fn a_flood_of_greetings_leaves_bounded_queues() {
     let mut table = game_at_its_start();
-    let hello = Message::Hello {
-        edition: VERSIONS.into(),
-        name: "eve".into(),
-    };
+    let hello = Message::Hello { edition: VERSIONS.into(), name: "eve".into() };
     for number in 1..20_000_u64 {
         table.inject_bytes(9, &hello.encode(Ticket(number.to_le_bytes())));
     }
@@ -107,35 +92,14 @@ fn malformed_inputs_never_reach_ggrs() {
 #[test]
 fn numbers_out_of_range_are_ignored() {
     let mut table = game_at_its_start();
-    let chunk = Chunk {
-        number: u64::MAX,
-        stamp: u64::MAX,
-        last: true,
-        bytes: vec![1],
-    };
-    let ack = ChunkAck {
-        next: u64::MAX,
-        beyond: u128::MAX,
-        stamp: u64::MAX,
-    };
+    let chunk = Chunk { number: u64::MAX, stamp: u64::MAX, last: true, bytes: vec![1] };
+    let ack = ChunkAck { next: u64::MAX, beyond: u128::MAX, stamp: u64::MAX };
     for part in [Part::Command(chunk), Part::CommandAck(ack)] {
         for peer in [0, 1, 2, 255].map(PlayerId) {
-            table.inject(
-                1,
-                &Message::Play {
-                    peer,
-                    part: part.clone(),
-                },
-            );
+            table.inject(1, &Message::Play { peer, part: part.clone() });
         }
     }
-    table.inject(
-        1,
-        &Message::Playing(Some(Ending {
-            frames: 0,
-            tail: vec![[0; 8]; 100],
-        })),
-    );
+    table.inject(1, &Message::Playing(Some(Ending { frames: 0, tail: vec![[0; 8]; 100] })));
     table.finish_cleanly();
 }
 
@@ -152,12 +116,7 @@ fn a_member_that_sends_an_endless_command_is_named() {
     for number in 0..=MAX_COMMAND_BYTES as u64 / 1000 {
         table.inject(
             1,
-            &to_host(Part::Command(Chunk {
-                number,
-                stamp: 0,
-                last: false,
-                bytes: vec![0; 1000],
-            })),
+            &to_host(Part::Command(Chunk { number, stamp: 0, last: false, bytes: vec![0; 1000] })),
         );
     }
     assert_eq!(table.outcome(0), Err(Fault::Misbehaved.of("bo")));

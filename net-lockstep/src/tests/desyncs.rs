@@ -14,10 +14,7 @@ fn check(seats: u8, errors: &[(usize, u64)], frame: u64, outvoted: &[&str]) {
     }
     table.finish_together();
     let outvoted = outvoted.iter().map(|&name| name.to_owned()).collect();
-    assert_eq!(
-        table.players[0].endpoint.desync(),
-        Some(&Desync { frame, outvoted })
-    );
+    assert_eq!(table.players[0].endpoint.desync(), Some(&Desync { frame, outvoted }));
 }
 
 #[test]

@@ -24,18 +24,12 @@ fn a_joiner_sees_progress_then_the_snapshot_then_the_start() {
         let [progress @ .., snapshot, started] = &table.players[1].events[..] else {
             panic!("too few events")
         };
-        let whole = Event::Downloading {
-            received: total,
-            total,
-        };
+        let whole = Event::Downloading { received: total, total };
         assert_eq!(progress.last(), (total > 0).then_some(&whole));
         assert!(*snapshot == Event::Snapshot(table.snapshot.clone()));
         assert_eq!(
             *started,
-            Event::Started {
-                you: PlayerId(1),
-                names: vec!["ada".into(), "bo".into()]
-            }
+            Event::Started { you: PlayerId(1), names: vec!["ada".into(), "bo".into()] }
         );
     }
 }
@@ -62,17 +56,12 @@ fn a_seat_is_freed_when_its_joiner_quits_or_dies() {
             _ => table.players[player].busy_until = u64::MAX,
         }
         table.run_until(|table| {
-            table.players[0]
-                .events
-                .contains(&Event::Left { name: name.into() })
+            table.players[0].events.contains(&Event::Left { name: name.into() })
         });
     }
     table.join("bo", VERSIONS);
     table.join("cy", VERSIONS);
-    assert_eq!(
-        [0, 3, 4].map(|player| table.outcome(player)),
-        [Ok(()), Ok(()), Ok(())]
-    );
+    assert_eq!([0, 3, 4].map(|player| table.outcome(player)), [Ok(()), Ok(()), Ok(())]);
     assert_eq!(table.players[4].endpoint.frames_compared(), 20);
 }
 
@@ -94,45 +83,23 @@ fn equal_names_are_made_distinct_within_the_length_limit() {
     }
     table.finish_cleanly();
     let shortened = format!("{} (2)", "é".repeat(MAX_NAME_BYTES / 2 - 2));
-    let names = ["ada", "ada (2)", "ada (3)", &longest, &shortened]
-        .map(String::from)
-        .to_vec();
-    assert_eq!(
-        table.players[0].events.last(),
-        Some(&Event::Started {
-            you: PlayerId(0),
-            names
-        })
-    );
+    let names = ["ada", "ada (2)", "ada (3)", &longest, &shortened].map(String::from).to_vec();
+    assert_eq!(table.players[0].events.last(), Some(&Event::Started { you: PlayerId(0), names }));
 }
 
 #[test]
 fn a_name_with_an_escape_is_refused_and_shown_harmlessly() {
     let mut table = Table::hosting(1, CALM, 2, 1, 0);
-    table.inject(
-        9,
-        &Message::Hello {
-            edition: VERSIONS.into(),
-            name: "\x1b[2Jeve\u{202e}".into(),
-        },
-    );
+    table
+        .inject(9, &Message::Hello { edition: VERSIONS.into(), name: "\x1b[2Jeve\u{202e}".into() });
     table.step();
-    assert_eq!(
-        refusals(&table),
-        [("?[2Jeve?", &*Refusal::BadName.to_string())]
-    );
+    assert_eq!(refusals(&table), [("?[2Jeve?", &*Refusal::BadName.to_string())]);
 }
 
 #[test]
 fn other_rules_are_refused_once_and_both_sides_name_both_numbers() {
     let mut table = Table::hosting(1, STORM, 2, 1, 0);
-    table.join(
-        "bo",
-        Versions {
-            rules: 8,
-            ..VERSIONS
-        },
-    );
+    table.join("bo", Versions { rules: 8, ..VERSIONS });
     let error = table.outcome(1).unwrap_err();
     table.run_for(100);
     let why = "the host has rules version 7 and the joiner 8";
@@ -146,20 +113,11 @@ fn other_rules_are_refused_once_and_both_sides_name_both_numbers() {
 fn a_greeting_from_a_later_protocol_gets_a_refusal_it_can_read() {
     let mut table = Table::hosting(1, CALM, 2, 1, 0);
     let head = [&b"ILCK"[..], &ticket(9).0].concat();
-    table.inject_bytes(
-        9,
-        &[&head[..], &[0, 200, 3, 7, 2], b"bo", b"fields to come"].concat(),
-    );
+    table.inject_bytes(9, &[&head[..], &[0, 200, 3, 7, 2], b"bo", b"fields to come"].concat());
     let answer = table.players[0].endpoint.poll_datagram();
-    assert_eq!(
-        answer,
-        Some((address(9), [&head[..], &[1, 1, 3, 7]].concat()))
-    );
+    assert_eq!(answer, Some((address(9), [&head[..], &[1, 1, 3, 7]].concat())));
     table.step();
-    assert_eq!(
-        refusals(&table),
-        [("bo", "the host has protocol version 1 and the joiner 200")]
-    );
+    assert_eq!(refusals(&table), [("bo", "the host has protocol version 1 and the joiner 200")]);
 }
 
 #[test]
@@ -168,22 +126,10 @@ fn a_joiner_is_refused_by_a_full_lobby_and_by_a_game_that_has_begun() {
     table.join("bo", VERSIONS).loading_ms = 3000;
     table.run_for(1000);
     table.join("cy", VERSIONS);
-    assert_eq!(
-        table.outcome(2),
-        Err(NetError::Refused {
-            host: address(0),
-            why: Refusal::Full
-        })
-    );
+    assert_eq!(table.outcome(2), Err(NetError::Refused { host: address(0), why: Refusal::Full }));
     table.run_to_frame(1);
     table.join("di", VERSIONS);
-    assert_eq!(
-        table.outcome(3),
-        Err(NetError::Refused {
-            host: address(0),
-            why: Refusal::Begun
-        })
-    );
+    assert_eq!(table.outcome(3), Err(NetError::Refused { host: address(0), why: Refusal::Begun }));
     assert_eq!(refusals(&table).len(), 2);
     assert_eq!(table.outcome(1), Ok(()));
 }

@@ -26,24 +26,18 @@ fn check(fault: Fault, within_ms: Range<u64>, mishap: impl Fn(&mut Table, usize)
 
 #[test]
 fn a_peer_that_dies_is_lost_after_ten_seconds() {
-    check(Fault::Silent, 9800..10_200, |table, player| {
-        table.players[player].busy_until = u64::MAX
-    });
+    check(Fault::Silent, 9800..10_200, |table, player| table.players[player].busy_until = u64::MAX);
 }
 
 #[test]
 fn a_peer_that_quits_is_lost_at_once() {
-    check(Fault::Left, 0..100, |table, player| {
-        table.players[player].endpoint.leave()
-    });
+    check(Fault::Left, 0..100, |table, player| table.players[player].endpoint.leave());
 }
 
 #[test]
 fn a_peer_that_finishes_early_is_lost_promptly_even_by_one_frame() {
     for length in [40, 59] {
-        check(Fault::Left, 0..1500, |table, player| {
-            table.players[player].game_length = length
-        });
+        check(Fault::Left, 0..1500, |table, player| table.players[player].game_length = length);
     }
 }
 

@@ -13,10 +13,7 @@ pub(super) struct Dice(pub(super) u64);
 
 impl Dice {
     pub(super) fn roll(&mut self, range: Range<u64>) -> u64 {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1);
+        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         range.start + (self.0 >> 33) % (range.end - range.start)
     }
 
@@ -32,16 +29,9 @@ pub(super) struct Weather {
     pub(super) delay_ms: Range<u64>,
 }
 
-pub(super) const CALM: Weather = Weather {
-    loss_percent: 0,
-    duplicate_percent: 0,
-    delay_ms: 1..2,
-};
-pub(super) const STORM: Weather = Weather {
-    loss_percent: 20,
-    duplicate_percent: 10,
-    delay_ms: 1..15,
-};
+pub(super) const CALM: Weather = Weather { loss_percent: 0, duplicate_percent: 0, delay_ms: 1..2 };
+pub(super) const STORM: Weather =
+    Weather { loss_percent: 20, duplicate_percent: 10, delay_ms: 1..15 };
 
 #[derive(Clone)]
 pub(super) struct Datagram {
@@ -59,11 +49,7 @@ pub(super) struct Network {
 
 impl Network {
     pub(super) fn new(seed: u64, weather: Weather) -> Self {
-        Self {
-            weather,
-            dice: Dice(seed),
-            in_flight: BTreeMap::new(),
-        }
+        Self { weather, dice: Dice(seed), in_flight: BTreeMap::new() }
     }
 
     pub(super) fn send(&mut self, now_ms: u64, datagram: &Datagram) {
@@ -74,10 +60,7 @@ impl Network {
         let is_doubled = self.dice.roll(0..100) < self.weather.duplicate_percent;
         for _ in 0..=u8::from(is_doubled) {
             let arrival = now_ms + self.dice.roll(self.weather.delay_ms.clone());
-            self.in_flight
-                .entry(arrival)
-                .or_default()
-                .push(datagram.clone());
+            self.in_flight.entry(arrival).or_default().push(datagram.clone());
         }
     }
 

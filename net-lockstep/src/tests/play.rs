@@ -6,13 +6,8 @@ use crate::limits::MAX_BACKLOG_BYTES;
 use crate::{MAX_COMMAND_BYTES, NetError, PlayerId};
 
 fn commands_of(table: &Table, player: usize) -> Vec<Vec<u8>> {
-    let all = table.players[0]
-        .frames
-        .iter()
-        .flat_map(|frame| &frame.commands);
-    all.filter(|(by, _)| by.index() == player)
-        .map(|(_, body)| body.clone())
-        .collect()
+    let all = table.players[0].frames.iter().flat_map(|frame| &frame.commands);
+    all.filter(|(by, _)| by.index() == player).map(|(_, body)| body.clone()).collect()
 }
 
 #[test]
@@ -31,10 +26,7 @@ fn every_command_runs_once_and_in_order_through_a_storm() {
         }
         table.finish_cleanly();
         for (player, commands) in submitted.iter().enumerate() {
-            assert!(
-                commands_of(&table, player) == *commands,
-                "seed {seed}, player {player}"
-            );
+            assert!(commands_of(&table, player) == *commands, "seed {seed}, player {player}");
         }
         assert!(
             table.players[0]
@@ -95,10 +87,7 @@ fn a_pause_that_everybody_takes_is_nobodys_silence() {
 
 #[test]
 fn a_paced_game_keeps_time_on_a_lossy_link_with_little_traffic() {
-    let weather = Weather {
-        delay_ms: 75..78,
-        ..STORM
-    };
+    let weather = Weather { delay_ms: 75..78, ..STORM };
     let mut table = Table::full(1, weather, 3, 500);
     for player in &mut table.players {
         player.frame_ms = 20;
@@ -108,10 +97,7 @@ fn a_paced_game_keeps_time_on_a_lossy_link_with_little_traffic() {
     table.run_to_frame(500);
     assert!(table.now_ms - began < 10_300, "{} ms", table.now_ms - began);
     let to_each_peer_each_second = table.players[1].bytes_sent / 2 / 10;
-    assert!(
-        to_each_peer_each_second < 20_000,
-        "{to_each_peer_each_second} B/s"
-    );
+    assert!(to_each_peer_each_second < 20_000, "{to_each_peer_each_second} B/s");
 }
 
 #[test]
@@ -123,10 +109,7 @@ fn a_host_alone_starts_at_once_and_runs_commands_in_the_next_frame() {
     assert_eq!(table.outcome(0), Ok(()));
     let host = &table.players[0];
     assert_eq!(host.frames[0].commands, [(PlayerId(0), vec![7])]);
-    assert_eq!(
-        (host.frames.len(), host.endpoint.frames_compared()),
-        (300, 0)
-    );
+    assert_eq!((host.frames.len(), host.endpoint.frames_compared()), (300, 0));
 }
 
 #[test]
@@ -135,17 +118,11 @@ fn a_callers_mistakes_are_refused_and_the_game_goes_on() {
     table.step();
     let host = &mut table.players[0].endpoint;
     let too_large = MAX_COMMAND_BYTES + 1;
-    assert_eq!(
-        host.submit(vec![0; too_large]),
-        Err(NetError::CommandTooLarge(too_large))
-    );
+    assert_eq!(host.submit(vec![0; too_large]), Err(NetError::CommandTooLarge(too_large)));
     for _ in 1..MAX_BACKLOG_BYTES / MAX_COMMAND_BYTES {
         host.submit(vec![0; MAX_COMMAND_BYTES]).unwrap();
     }
-    assert_eq!(
-        host.submit(vec![0; MAX_COMMAND_BYTES]),
-        Err(NetError::Backlog)
-    );
+    assert_eq!(host.submit(vec![0; MAX_COMMAND_BYTES]), Err(NetError::Backlog));
     host.poll_frame().unwrap();
     assert_eq!(host.poll_frame(), Err(NetError::Unconfirmed(0)));
     host.confirm([0; 8]);

@@ -8,10 +8,7 @@ use crate::protocol::Endpoint;
 use crate::wire::{Message, Ticket};
 use crate::{Event, Frame, HostOptions, JoinOptions, NetError, Versions};
 
-pub(super) const VERSIONS: Versions = Versions {
-    format: 3,
-    rules: 7,
-};
+pub(super) const VERSIONS: Versions = Versions { format: 3, rules: 7 };
 const NAMES: [&str; 8] = ["ada", "bo", "cy", "di", "ed", "flo", "gus", "hal"];
 
 /// About what a socket's buffer holds for a caller that is not polling.
@@ -45,9 +42,7 @@ pub(super) struct Player {
 
 impl Player {
     pub(super) fn has_started(&self) -> bool {
-        self.events
-            .iter()
-            .any(|event| matches!(event, Event::Started { .. }))
+        self.events.iter().any(|event| matches!(event, Event::Started { .. }))
     }
 
     fn play(&mut self, now_ms: u64) {
@@ -62,11 +57,7 @@ impl Player {
             let chain =
                 (frame.number * 2 + u64::from(is_wrong)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             self.endpoint.confirm(chain.to_le_bytes());
-            let since = if self.frames.is_empty() {
-                now_ms
-            } else {
-                self.next_frame_at
-            };
+            let since = if self.frames.is_empty() { now_ms } else { self.next_frame_at };
             self.next_frame_at = since + self.frame_ms;
             self.frames.push(frame);
         }
@@ -118,21 +109,15 @@ impl Table {
         for name in &NAMES[1..seats.into()] {
             table.join(name, VERSIONS);
             table.run_until(|table| {
-                table.players[0].events.contains(&Event::Joined {
-                    name: (*name).to_owned(),
-                })
+                table.players[0].events.contains(&Event::Joined { name: (*name).to_owned() })
             });
         }
         table
     }
 
     pub(super) fn join(&mut self, name: &str, versions: Versions) -> &mut Player {
-        let options = JoinOptions {
-            host: address(0),
-            listen: None,
-            name: name.to_owned(),
-            versions,
-        };
+        let options =
+            JoinOptions { host: address(0), listen: None, name: name.to_owned(), versions };
         self.seat(Endpoint::join(options, ticket(self.players.len())).unwrap())
     }
 
@@ -156,9 +141,7 @@ impl Table {
     /// Hands the host a datagram from the address of `player`, who need not exist.
     pub(super) fn inject_bytes(&mut self, player: usize, bytes: &[u8]) {
         let now = self.now();
-        self.players[0]
-            .endpoint
-            .handle_datagram(now, address(player), bytes);
+        self.players[0].endpoint.handle_datagram(now, address(player), bytes);
     }
 
     pub(super) fn inject(&mut self, player: usize, message: &Message) {
@@ -177,20 +160,13 @@ impl Table {
         let arrivals = self.network.arrivals(now_ms);
         for (index, player) in self.players.iter_mut().enumerate() {
             let from = address(index);
-            player.inbox.extend(
-                arrivals
-                    .iter()
-                    .filter(|datagram| datagram.to == from)
-                    .cloned(),
-            );
+            player.inbox.extend(arrivals.iter().filter(|datagram| datagram.to == from).cloned());
             player.inbox.truncate(INBOX_DATAGRAMS);
             if now_ms < player.busy_until {
                 continue;
             }
             for datagram in player.inbox.drain(..) {
-                player
-                    .endpoint
-                    .handle_datagram(now, datagram.from, &datagram.bytes);
+                player.endpoint.handle_datagram(now, datagram.from, &datagram.bytes);
             }
             player.play(now_ms);
             player.endpoint.handle_time(now);
@@ -235,10 +211,7 @@ impl Table {
         }
         for player in &self.players {
             assert!(player.frames == self.players[0].frames);
-            assert_eq!(
-                player.endpoint.frames_compared(),
-                player.frames.len() as u64
-            );
+            assert_eq!(player.endpoint.frames_compared(), player.frames.len() as u64);
             assert_eq!(player.endpoint.desync(), self.players[0].endpoint.desync());
         }
     }

@@ -56,15 +56,8 @@ impl Receiver {
 
     pub(crate) fn poll_ack(&mut self) -> Option<ChunkAck> {
         let stamp = self.stamp.take()?;
-        let beyond = self
-            .early
-            .keys()
-            .fold(0, |bits, number| bits | 1 << (number - self.next));
-        Some(ChunkAck {
-            next: self.next,
-            beyond,
-            stamp,
-        })
+        let beyond = self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.next));
+        Some(ChunkAck { next: self.next, beyond, stamp })
     }
 
     pub(crate) fn poll_body(&mut self) -> Option<Vec<u8>> {

@@ -87,9 +87,7 @@ impl Sender {
         let round_trip = self.round_trip.unwrap_or(ASSUMED_ROUND_TRIP);
         // The wait grows in a long silence, so a receiver that is not polling is not flooded.
         let silence = now - self.unanswered_since.unwrap_or(now);
-        let patience = (round_trip * 3 / 2 + RESEND_MARGIN)
-            .max(silence / 8)
-            .min(LONGEST_RESEND);
+        let patience = (round_trip * 3 / 2 + RESEND_MARGIN).max(silence / 8).min(LONGEST_RESEND);
         // A chunk that a later one overtook by more than reordering explains is lost too.
         let is_lost =
             |sent_at: Duration| now >= sent_at + patience || sent_at + round_trip / 4 < self.echoed;

@@ -59,12 +59,7 @@ fn reoccupation(class: Class) -> Time {
 /// The option with the least wait, and of equals the first, if a train `delay` late can bear it.
 fn least_wait(waits: impl Iterator<Item = (Time, usize)>, delay: Time) -> Option<(Time, usize)> {
     let bearable = |&(wait, _): &(Time, usize)| {
-        delay + wait
-            <= if wait <= TRIFLING {
-                2 * TOLERATED
-            } else {
-                TOLERATED
-            }
+        delay + wait <= if wait <= TRIFLING { 2 * TOLERATED } else { TOLERATED }
     };
     waits.min().filter(bearable)
 }
@@ -82,11 +77,7 @@ impl Capacity {
         let mut capacity = Self {
             tracks: network.places.iter().map(|_| Vec::new()).collect(),
             lanes: network.links.iter().map(|_| Vec::new()).collect(),
-            longest_block: if fleet.mixes_empty_moves {
-                LONGEST_MIXED_BLOCK
-            } else {
-                Time::MAX
-            },
+            longest_block: if fleet.mixes_empty_moves { LONGEST_MIXED_BLOCK } else { Time::MAX },
         };
         let starts = fleet.journeys.iter().enumerate();
         let mut events: BinaryHeap<_> = starts
@@ -115,11 +106,8 @@ impl Capacity {
 
     /// Gives a train a track at a place. Returns when it is ready to leave.
     fn arrive(&mut self, now: Time, visit: &mut Visit, class: Class) -> Time {
-        let (tracks, delay, stops) = (
-            &mut self.tracks[visit.place],
-            now - visit.arrival,
-            visit.calls > 0,
-        );
+        let (tracks, delay, stops) =
+            (&mut self.tracks[visit.place], now - visit.arrival, visit.calls > 0);
         let waits = |with_platform: bool| {
             let suitable = tracks
                 .iter()
@@ -131,10 +119,7 @@ impl Capacity {
         let chosen = least_wait(waits(stops), delay).or_else(|| least_wait(waits(false), delay));
         let (wait, index) = chosen.unwrap_or((0, tracks.len()));
         if index == tracks.len() {
-            tracks.push(Track {
-                has_platform: false,
-                free: now,
-            });
+            tracks.push(Track { has_platform: false, free: now });
         }
         let ready = visit.departure + (delay + wait - visit.standing_slack).max(0);
         tracks[index].has_platform |= stops;
@@ -159,11 +144,7 @@ impl Capacity {
             .map(|(entry, exit)| (entry - now).max(exit - arrival_from(now)));
         next.lane = least_wait(waits.zip(0..), delay).map_or(lanes.len(), |(_, lane)| lane);
         if next.lane == lanes.len() {
-            lanes.push(Lane {
-                blocks: 1,
-                entered: Time::MIN / 4,
-                left: Time::MIN / 4,
-            });
+            lanes.push(Lane { blocks: 1, entered: Time::MIN / 4, left: Time::MIN / 4 });
         }
         let lane = &mut lanes[next.lane];
         let (entered, left) = times(lane);
@@ -171,11 +152,8 @@ impl Capacity {
         let gap = (entered - lane.entered).min(left - lane.left);
         let block = (gap - BLOCK_OVERHEAD).clamp(SHORTEST_BLOCK, self.longest_block);
         let running = (left - entered).max(lane.left - lane.entered).max(1);
-        *lane = Lane {
-            blocks: lane.blocks.max(((running - 1) / block + 1) as usize),
-            entered,
-            left,
-        };
+        *lane =
+            Lane { blocks: lane.blocks.max(((running - 1) / block + 1) as usize), entered, left };
         let track = &mut self.tracks[here.place][here.track];
         track.free = track.free.max(entered + reoccupation(class));
         left

@@ -46,33 +46,22 @@ impl Journey {
         timetable: &Timetable,
         network: &Network,
     ) -> Self {
-        let mut journey = Self {
-            trips: Vec::new(),
-            class: timer.class,
-            visits: Vec::new(),
-            metres: 0.0,
-        };
+        let mut journey =
+            Self { trips: Vec::new(), class: timer.class, visits: Vec::new(), metres: 0.0 };
         for &trip in &trips {
             let pattern = network.pattern(trip);
-            for ((call, &place), leg) in timetable.trips[trip]
-                .calls
-                .iter()
-                .zip(&pattern.places)
-                .zip(&pattern.legs)
+            for ((call, &place), leg) in
+                timetable.trips[trip].calls.iter().zip(&pattern.places).zip(&pattern.legs)
             {
                 if journey.visits.is_empty() {
-                    journey
-                        .visits
-                        .push(Visit::passing(place, None, due(call), 0));
+                    journey.visits.push(Visit::passing(place, None, due(call), 0));
                 }
                 journey.travel(leg, due(call), timer, network);
                 let last = journey.visits.len() - 1;
                 let visit = &mut journey.visits[last];
                 visit.calls += 1;
-                visit.departure = visit
-                    .departure
-                    .max(visit.arrival + DWELL)
-                    .max(call.departure.into());
+                visit.departure =
+                    visit.departure.max(visit.arrival + DWELL).max(call.departure.into());
                 visit.standing_slack = visit.departure - visit.arrival - DWELL;
             }
         }
@@ -91,18 +80,9 @@ impl Journey {
             let share = network.metres(&[link]) / metres.max(1.0);
             covered += share;
             let passes = start + ends + ((time - 2 * ends) as f64 * covered) as Time;
-            let arrival = if index + 1 == leg.len() {
-                start + time
-            } else {
-                passes
-            };
+            let arrival = if index + 1 == leg.len() { start + time } else { passes };
             let slack = ((time - least) as f64 * share) as Time;
-            self.visits.push(Visit::passing(
-                network.links[link].to,
-                Some(link),
-                arrival,
-                slack,
-            ));
+            self.visits.push(Visit::passing(network.links[link].to, Some(link), arrival, slack));
         }
         self.metres += metres;
     }

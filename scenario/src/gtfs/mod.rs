@@ -62,8 +62,5 @@ pub(crate) fn build(mut timetable: Timetable) -> Result<Import, ImportError> {
     let mut world = World::default();
     layout::lay(&timetable, &network, &fleet, &capacity).build_into(&mut world)?;
     timetable.dropped.append(&mut fleet.dropped);
-    Ok(Import {
-        world,
-        dropped: timetable.dropped,
-    })
+    Ok(Import { world, dropped: timetable.dropped })
 }

@@ -26,12 +26,10 @@ impl World {
                 self.design.remove(id);
             }
         }
-        if changes.keys().any(|id| {
-            matches!(
-                id.kind,
-                Kind::Node | Kind::Piece | Kind::Signal | Kind::Depot
-            )
-        }) {
+        if changes
+            .keys()
+            .any(|id| matches!(id.kind, Kind::Node | Kind::Piece | Kind::Signal | Kind::Depot))
+        {
             self.paths.forget();
         }
         for (id, Change { before, after }) in changes {

@@ -28,10 +28,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(world: &'a World) -> Self {
-        Self {
-            world,
-            changes: BTreeMap::new(),
-        }
+        Self { world, changes: BTreeMap::new() }
     }
 
     /// The design before the command.
@@ -96,11 +93,7 @@ impl<'a> Draft<'a> {
         key: Key<T>,
         edit: impl FnOnce(&mut T),
     ) -> Result<(), Refusal> {
-        let mut record = self
-            .design()
-            .get(key)
-            .ok_or(Refusal::Missing(key.into()))?
-            .clone();
+        let mut record = self.design().get(key).ok_or(Refusal::Missing(key.into()))?.clone();
         edit(&mut record);
         self.replace(record.keyed(key))
     }
@@ -123,10 +116,7 @@ impl<'a> Draft<'a> {
         track_checks::check_moved_doors(&self)?;
         let reshaped = track_checks::measure_reshaped(&self)?;
         running_checks::check(&self, &reshaped)?;
-        Ok(Changeset {
-            changes: self.changes,
-            reshaped,
-        })
+        Ok(Changeset { changes: self.changes, reshaped })
     }
 
     fn check_references(&self) -> Result<(), Refusal> {

@@ -60,9 +60,7 @@ impl Command {
             }
             Self::Replace(objects) => {
                 counted(objects.len())?;
-                objects
-                    .iter()
-                    .try_for_each(|object| draft.replace(object.clone()))
+                objects.iter().try_for_each(|object| draft.replace(object.clone()))
             }
             Self::Remove(ids) => {
                 counted(ids.len())?;
@@ -99,9 +97,7 @@ impl World {
     /// Adds stored objects, whoever made them, through the checks that any command meets.
     pub(crate) fn rebuild(&mut self, objects: Vec<Object>) -> Result<(), Refusal> {
         let mut draft = Draft::new(self);
-        objects
-            .into_iter()
-            .try_for_each(|object| draft.add(object))?;
+        objects.into_iter().try_for_each(|object| draft.add(object))?;
         let changeset = draft.check()?;
         self.apply(changeset);
         Ok(())

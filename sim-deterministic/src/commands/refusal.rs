@@ -54,11 +54,7 @@ pub enum Refusal {
 pub(super) type Verdict = Result<(), String>;
 
 pub(super) fn require(holds: bool, otherwise: &str) -> Verdict {
-    if holds {
-        Ok(())
-    } else {
-        Err(otherwise.to_owned())
-    }
+    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
 pub(super) fn within<T: PartialOrd + Debug>(
@@ -78,8 +74,5 @@ pub(super) fn within<T: PartialOrd + Debug>(
 
 pub(super) fn text(name: &str) -> Verdict {
     within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
-    require(
-        !name.contains(char::is_control),
-        "its name holds a control character",
-    )
+    require(!name.contains(char::is_control), "its name holds a control character")
 }

@@ -19,49 +19,30 @@ pub(super) fn check(
     // The first of `users` that the command leaves in the world is in the way.
     let refuse = |object: ObjectId, users: &mut dyn Iterator<Item = Slot>| {
         let mut trains = users.map(|slot| Key::<Train>::from_raw(design.trains.key(slot)).into());
-        let stays = |train: &ObjectId| {
-            draft
-                .changes
-                .get(train)
-                .is_none_or(|change| change.after.is_some())
-        };
-        trains
-            .find(stays)
-            .map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
+        let stays =
+            |train: &ObjectId| draft.changes.get(train).is_none_or(|change| change.after.is_some());
+        trains.find(stays).map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
     };
     let is_at = |place: Place| move |&train: &Slot| world.duties[train].place == place;
 
     // A train holds all the track that it could need to stop in.
-    let removed = draft
-        .changed::<Piece>()
-        .filter(|(_, _, after)| after.is_none());
+    let removed = draft.changed::<Piece>().filter(|(_, _, after)| after.is_none());
     for piece in removed.map(|(key, ..)| key).chain(reshaped.keys().copied()) {
-        let holder = design
-            .pieces
-            .slot(piece.raw())
-            .and_then(|slot| world.interlocking.holder(slot));
+        let holder =
+            design.pieces.slot(piece.raw()).and_then(|slot| world.interlocking.holder(slot));
         refuse(piece.into(), &mut holder.into_iter())?;
     }
     for (depot, _, after) in draft.changed::<Depot>() {
         if after.is_none() {
-            refuse(
-                depot.into(),
-                &mut design.trains.slots().filter(is_at(Place::Stored(depot))),
-            )?;
+            refuse(depot.into(), &mut design.trains.slots().filter(is_at(Place::Stored(depot))))?;
         }
     }
     for (stock, before, after) in draft.changed::<Stock>() {
         if let Some((before, after)) = before.zip(after)
-            && *before
-                != (Stock {
-                    name: before.name.clone(),
-                    ..after.clone()
-                })
+            && *before != (Stock { name: before.name.clone(), ..after.clone() })
         {
-            let of_stock = design
-                .trains
-                .slots()
-                .filter(|&train| design.trains[train].stock == stock);
+            let of_stock =
+                design.trains.slots().filter(|&train| design.trains[train].stock == stock);
             refuse(stock.into(), &mut of_stock.filter(is_at(Place::OnTrack)))?;
         }
     }

@@ -15,11 +15,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
         Object::Node(_, node) => {
             require(node.position.is_on_earth(), "its position is not on Earth")?;
-            within(
-                "bearing in hundredths of a degree",
-                node.bearing.0,
-                0..=Bearing::TURN - 1,
-            )?;
+            within("bearing in hundredths of a degree", node.bearing.0, 0..=Bearing::TURN - 1)?;
             within("height", node.height, limits::HEIGHT)
         }
         Object::Piece(_, piece) => within("speed limit", piece.limit, limits::SPEED),
@@ -41,20 +37,13 @@ fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
     let first = draft.get(depot.doors[0]).position;
     depot.doors.iter().try_for_each(|&door| {
         let distance = first.distance_to(draft.get(door).position);
-        within(
-            "reach from its first door",
-            distance,
-            Millimetres(0)..=limits::DEPOT_REACH,
-        )
+        within("reach from its first door", distance, Millimetres(0)..=limits::DEPOT_REACH)
     })
 }
 
 /// Checks the depots that the command leaves alone but for moving their doors.
 pub(super) fn check_moved_doors(draft: &Draft<'_>) -> Result<(), Refusal> {
-    if draft
-        .changed::<Node>()
-        .all(|(_, before, _)| before.is_none())
-    {
+    if draft.changed::<Node>().all(|(_, before, _)| before.is_none()) {
         return Ok(());
     }
     let changes = |id: ObjectId| draft.changes.contains_key(&id);
@@ -74,20 +63,12 @@ fn check_room<T: Record, Spot: Ord + Copy, const N: usize>(
     (most, fault): (usize, &str),
 ) -> Result<(), Refusal> {
     let mut counts: BTreeMap<Spot, usize> = BTreeMap::new();
-    for spot in draft
-        .changed::<T>()
-        .filter_map(|(_, before, _)| before)
-        .flat_map(&spots)
-    {
-        *counts
-            .entry(spot)
-            .or_insert_with(|| present(spot).unwrap_or(0)) -= 1;
+    for spot in draft.changed::<T>().filter_map(|(_, before, _)| before).flat_map(&spots) {
+        *counts.entry(spot).or_insert_with(|| present(spot).unwrap_or(0)) -= 1;
     }
     for (key, _, after) in draft.changed::<T>() {
         for spot in after.into_iter().flat_map(&spots) {
-            let count = counts
-                .entry(spot)
-                .or_insert_with(|| present(spot).unwrap_or(0));
+            let count = counts.entry(spot).or_insert_with(|| present(spot).unwrap_or(0));
             *count += 1;
             if *count > most {
                 return Err(Refusal::Invalid(key.into(), fault.to_owned()));
@@ -131,10 +112,7 @@ fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<Measure, String> {
         i64::from(to.0.height.0 - from.0.height.0) * 1_000_000 / i64::from(curve.length.0);
     let steepest = i64::from(limits::GRADIENT.0) * 1000;
     within("gradient in millionths", gradient, -steepest..=steepest)?;
-    Ok(Measure {
-        length: curve.length,
-        gradient: Gradient(gradient as i32),
-    })
+    Ok(Measure { length: curve.length, gradient: Gradient(gradient as i32) })
 }
 
 /// Measures each piece that is new, has new ends, or ends at a node that changes.

@@ -39,10 +39,7 @@ impl Object {
                     Work::Run(run) | Work::Repeat(run, _) => run.into(),
                     Work::Depot(depot) => depot.into(),
                 });
-                [train.stock.into(), delivery]
-                    .into_iter()
-                    .chain(work)
-                    .collect()
+                [train.stock.into(), delivery].into_iter().chain(work).collect()
             }
         }
     }

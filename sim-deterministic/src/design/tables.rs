@@ -34,21 +34,13 @@ pub struct ObjectId {
 
 impl<T: Record> From<Key<T>> for ObjectId {
     fn from(key: Key<T>) -> Self {
-        Self {
-            kind: T::KIND,
-            key: key.raw(),
-        }
+        Self { kind: T::KIND, key: key.raw() }
     }
 }
 
 impl fmt::Display for ObjectId {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            formatter,
-            "{} {}",
-            self.kind.name(),
-            Key::<()>::from_raw(self.key)
-        )
+        write!(formatter, "{} {}", self.kind.name(), Key::<()>::from_raw(self.key))
     }
 }
 
@@ -220,9 +212,7 @@ impl Design {
     /// Counts the references that an object makes, or with -1 stops counting them.
     pub(crate) fn count_mentions(&mut self, object: &Object, change: i32) {
         for id in object.references() {
-            let slot = self
-                .slot_of(id)
-                .expect("references are checked in planning");
+            let slot = self.slot_of(id).expect("references are checked in planning");
             let count = crate::cell(&mut self.mentions[id.kind as usize], slot);
             *count = count.wrapping_add_signed(change);
         }

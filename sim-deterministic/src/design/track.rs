@@ -68,19 +68,13 @@ pub struct Way {
 impl Way {
     /// From the piece's start to its end.
     pub fn forward(piece: Key<Piece>) -> Self {
-        Self {
-            piece,
-            backward: false,
-        }
+        Self { piece, backward: false }
     }
 
     /// The same piece in the other direction.
     #[must_use]
     pub fn reversed(self) -> Self {
-        Self {
-            backward: !self.backward,
-            ..self
-        }
+        Self { backward: !self.backward, ..self }
     }
 }
 

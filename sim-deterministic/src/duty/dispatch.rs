@@ -54,19 +54,11 @@ pub(crate) struct Dispatch<'a> {
 impl Working {
     /// When the train must stand at the platform to keep both of a call's times.
     fn due(&self, call: &Call) -> Tick {
-        self.start
-            + call
-                .arrival
-                .ticks()
-                .min(call.departure.ticks() - call.dwell.ticks())
+        self.start + call.arrival.ticks().min(call.departure.ticks() - call.dwell.ticks())
     }
 
     fn next_call(self, stage: Stage) -> Job {
-        Job::Work(Self {
-            call: self.call + 1,
-            stage,
-            ..self
-        })
+        Job::Work(Self { call: self.call + 1, stage, ..self })
     }
 }
 
@@ -118,10 +110,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn call(&self, working: Working, onward: usize) -> Option<&'a Call> {
-        self.design
-            .get(working.run)?
-            .calls
-            .get(usize::from(working.call) + onward)
+        self.design.get(working.run)?.calls.get(usize::from(working.call) + onward)
     }
 
     fn platform_goal(&self, call: &Call) -> Goal {
@@ -145,12 +134,8 @@ impl<'a> Dispatch<'a> {
                 Next::Step
             }
             Delivery::Track { way, .. } => {
-                self.interlocking
-                    .set_path(self.train, &[way], self.progress);
-                match self
-                    .interlocking
-                    .look_ahead(self.train, self.design, self.graph)
-                {
+                self.interlocking.set_path(self.train, &[way], self.progress);
+                match self.interlocking.look_ahead(self.train, self.design, self.graph) {
                     crate::signalling::Answer::Broken => {
                         self.interlocking.drop_path(self.train);
                         self.give_up(Trouble::NoPath)
@@ -186,13 +171,9 @@ impl<'a> Dispatch<'a> {
     }
 
     fn is_at(&self, goal: Goal) -> bool {
-        self.interlocking
-            .held(self.train)
-            .last()
-            .is_some_and(|last| {
-                driver::is_at(self.progress, last.stretch.end)
-                    && goal.is_end_of(last.way, self.design)
-            })
+        self.interlocking.held(self.train).last().is_some_and(|last| {
+            driver::is_at(self.progress, last.stretch.end) && goal.is_end_of(last.way, self.design)
+        })
     }
 
     fn stable(&mut self, depot: Key<Depot>, start: Tick) -> Next {
@@ -224,12 +205,9 @@ impl<'a> Dispatch<'a> {
                 return self.dwell(working, call, arrival);
             }
             (Stage::Calling(_) | Stage::Leaving(_), false) => Stage::Running,
-            (Stage::Positioning, true) => Stage::Calling(
-                self.progress
-                    .stopped
-                    .unwrap_or(self.now)
-                    .max(working.due(call)),
-            ),
+            (Stage::Positioning, true) => {
+                Stage::Calling(self.progress.stopped.unwrap_or(self.now).max(working.due(call)))
+            }
             (Stage::Running, true) => Stage::Calling(self.progress.stopped.unwrap_or(self.now)),
             (Stage::Positioning, false) => return self.position(working, call),
             // An edit has cut the leg short, and some of its `via` may lie behind.
@@ -248,36 +226,23 @@ impl<'a> Dispatch<'a> {
 
     /// Sends an empty train to its first call, as late as it can safely go.
     fn position(&mut self, working: Working, call: &Call) -> Next {
-        let via = if working.call == 0 {
-            call.via.as_slice()
-        } else {
-            &[]
-        };
+        let via = if working.call == 0 { call.via.as_slice() } else { &[] };
         let Some(plan) = self.plan(via, self.platform_goal(call)) else {
             return self.give_up(Trouble::NoPath);
         };
         let track = self.profile(plan.path.iter().copied());
         let time = pace::least_time(self.progress, self.dynamics, &track);
         let set_off = working.due(call) - time - Ticks(time.0 / 10) - POSITIONING_MARGIN;
-        if self.now < set_off {
-            Next::Wait(set_off)
-        } else {
-            self.set_off(&plan)
-        }
+        if self.now < set_off { Next::Wait(set_off) } else { self.set_off(&plan) }
     }
 
     fn dwell(&mut self, working: Working, call: &Call, arrival: Tick) -> Next {
-        self.duty.job = Some(Job::Work(Working {
-            stage: Stage::Calling(arrival),
-            ..working
-        }));
+        self.duty.job = Some(Job::Work(Working { stage: Stage::Calling(arrival), ..working }));
         let ready = (working.start + call.departure.ticks()).max(arrival + call.dwell.ticks());
         if self.now < ready {
             return Next::Wait(ready);
         }
-        let onward = self
-            .call(working, 1)
-            .map(|next| (next, self.platform_goal(next)));
+        let onward = self.call(working, 1).map(|next| (next, self.platform_goal(next)));
         let Some((next, goal)) = onward.filter(|&(_, goal)| !self.is_at(goal)) else {
             self.finish_call(working, arrival);
             self.duty.job = onward.map(|_| working.next_call(Stage::Running));
@@ -286,10 +251,7 @@ impl<'a> Dispatch<'a> {
         let Some(plan) = self.plan(&next.via, goal) else {
             return self.give_up(Trouble::NoPath);
         };
-        self.duty.job = Some(Job::Work(Working {
-            stage: Stage::Leaving(arrival),
-            ..working
-        }));
+        self.duty.job = Some(Job::Work(Working { stage: Stage::Leaving(arrival), ..working }));
         self.set_off(&plan)
     }
 
@@ -338,11 +300,9 @@ impl<'a> Dispatch<'a> {
 
     fn set_off(&mut self, plan: &Plan) -> Next {
         if plan.reverses {
-            self.interlocking
-                .reverse(self.train, self.dynamics.length, self.progress, self.graph);
+            self.interlocking.reverse(self.train, self.dynamics.length, self.progress, self.graph);
         }
-        self.interlocking
-            .set_path(self.train, &plan.path, self.progress);
+        self.interlocking.set_path(self.train, &plan.path, self.progress);
         self.duty.pace = self.dynamics.top_speed;
         // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
         let authority = self.interlocking.authority(self.train);
@@ -354,24 +314,15 @@ impl<'a> Dispatch<'a> {
 
     /// The limits from the train's front to the end of its authority and then along `path`.
     fn profile(&self, path: impl Iterator<Item = Way>) -> Vec<Stretch> {
-        let held = self
-            .interlocking
-            .held(self.train)
-            .iter()
-            .map(|step| step.stretch);
+        let held = self.interlocking.held(self.train).iter().map(|step| step.stretch);
         let mut end = self.interlocking.authority(self.train);
-        let onward = path
-            .map_while(|way| Edge::of(way, self.design))
-            .map(|edge| {
-                let stretch = self.graph.stretch(edge, end);
-                end = stretch.end;
-                stretch
-            });
+        let onward = path.map_while(|way| Edge::of(way, self.design)).map(|edge| {
+            let stretch = self.graph.stretch(edge, end);
+            end = stretch.end;
+            stretch
+        });
         let mut track: Vec<Stretch> = Vec::new();
-        for stretch in held
-            .filter(|held| held.end > self.progress.position)
-            .chain(onward)
-        {
+        for stretch in held.filter(|held| held.end > self.progress.position).chain(onward) {
             match track.last_mut() {
                 Some(last) if last.limit == stretch.limit => last.end = stretch.end,
                 _ => track.push(stretch),
@@ -384,12 +335,7 @@ impl<'a> Dispatch<'a> {
         let Some(call) = self.call(working, onward) else {
             return;
         };
-        let track = self.profile(
-            self.interlocking
-                .ahead(self.train)
-                .iter()
-                .map(|step| step.way),
-        );
+        let track = self.profile(self.interlocking.ahead(self.train).iter().map(|step| step.way));
         let time = working.due(call).since(self.now) - PACE_MARGIN;
         self.duty.pace = pace::pace_for(time, self.progress, self.dynamics, &track);
     }

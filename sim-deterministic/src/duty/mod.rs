@@ -74,13 +74,7 @@ impl Duty {
             Delivery::Depot(depot) => Place::Stored(depot),
             Delivery::Track { .. } => Place::Undelivered,
         };
-        Self {
-            place,
-            job: None,
-            taken: None,
-            pace: Speed::ZERO,
-            trouble: None,
-        }
+        Self { place, job: None, taken: None, pace: Speed::ZERO, trouble: None }
     }
 
     /// Takes up a new schedule: at once, or after the run if one has begun.

@@ -14,22 +14,13 @@ struct Occurrence<'a> {
 impl<'a> Occurrence<'a> {
     /// The slot in force at a tick.
     fn at(schedule: &'a [ScheduleSlot], tick: Tick) -> Self {
-        let (week, within) = (
-            tick.0.div_euclid(WEEK.ticks().0),
-            tick.0.rem_euclid(WEEK.ticks().0),
-        );
+        let (week, within) = (tick.0.div_euclid(WEEK.ticks().0), tick.0.rem_euclid(WEEK.ticks().0));
         let begun = schedule.partition_point(|slot| slot.start.ticks().0 <= within);
-        Self {
-            schedule,
-            number: week * schedule.len() as i64 + begun as i64 - 1,
-        }
+        Self { schedule, number: week * schedule.len() as i64 + begun as i64 - 1 }
     }
 
     fn next(&self) -> Self {
-        Self {
-            number: self.number + 1,
-            ..*self
-        }
+        Self { number: self.number + 1, ..*self }
     }
 
     fn slot(&self) -> ScheduleSlot {
@@ -60,12 +51,7 @@ impl<'a> Occurrence<'a> {
 }
 
 fn working(run: Key<Run>, start: Tick, call: u16) -> Job {
-    Job::Work(Working {
-        run,
-        start,
-        call,
-        stage: Stage::Positioning,
-    })
+    Job::Work(Working { run, start, call, stage: Stage::Positioning })
 }
 
 /// The first job that starts after `tick`, and its start. A late train skips nothing.

@@ -44,9 +44,7 @@ pub(crate) fn drive(
     pace: Speed,
     track: impl Iterator<Item = Stretch> + Clone,
 ) -> Anchor {
-    let Progress {
-        position, speed, ..
-    } = *train;
+    let Progress { position, speed, .. } = *train;
     let rate = dynamics.braking;
     let standing = Anchor::standing(beat, position, None);
 
@@ -71,64 +69,33 @@ pub(crate) fn drive(
     let highest = limit.max(speed);
     let onward = [front].into_iter().chain(stretches.clone());
     let targets = (onward.clone().map(|stretch| stretch.end))
-        .zip(
-            stretches
-                .clone()
-                .map(|next| next.limit)
-                .chain([Speed::ZERO]),
-        )
+        .zip(stretches.clone().map(|next| next.limit).chain([Speed::ZERO]))
         .filter(|&(_, speed)| speed < highest)
-        .map(|(start, speed)| Target {
-            stop: start + braking::distance(speed, rate),
-            speed,
-        });
+        .map(|(start, speed)| Target { stop: start + braking::distance(speed, rate), speed });
 
     let (needed, wanted) = (braking::room(speed, rate), braking::room(limit, rate));
     let mut ceiling = limit;
-    for target in targets
-        .clone()
-        .filter(|target| target.stop - position < wanted)
-    {
+    for target in targets.clone().filter(|target| target.stop - position < wanted) {
         let may_hold = target.stop - position >= needed;
         let approach = braking::speed_within(target.stop - position, rate);
-        ceiling = ceiling.min(target.speed.max(if may_hold {
-            approach.max(speed)
-        } else {
-            approach
-        }));
+        ceiling =
+            ceiling.min(target.speed.max(if may_hold { approach.max(speed) } else { approach }));
     }
 
     let rear_clears = rearmost.end + dynamics.length;
     let slower = targets.filter(|target| target.speed < speed);
-    let moving = Anchor {
-        speed,
-        watch: rear_clears,
-        ..standing
-    };
+    let moving = Anchor { speed, watch: rear_clears, ..standing };
     if ceiling < speed {
         // A limit lowered too late to be met is reached as soon as the brakes allow.
         let soonest = position + braking::distance(speed, rate);
-        let overspeed = (limit < speed).then_some(Target {
-            stop: soonest,
-            speed: limit,
-        });
-        let first = slower
-            .clone()
-            .chain(overspeed)
-            .min()
-            .expect("something set the ceiling");
+        let overspeed = (limit < speed).then_some(Target { stop: soonest, speed: limit });
+        let first = slower.clone().chain(overspeed).min().expect("something set the ceiling");
         // Holding the floor for the rest of the beat must not overrun a lower target.
         let reach = position + speed.over(BEAT) + braking::distance(first.speed, rate);
-        let overruns = slower
-            .clone()
-            .any(|next| next.speed < first.speed && next.stop < reach);
+        let overruns = slower.clone().any(|next| next.speed < first.speed && next.stop < reach);
         let floor = if overruns { Speed::ZERO } else { first.speed };
         return Anchor {
-            regime: Regime::Braking(Brake {
-                rate,
-                stop: first.stop.max(soonest),
-                floor,
-            }),
+            regime: Regime::Braking(Brake { rate, stop: first.stop.max(soonest), floor }),
             watch: if first.speed == Speed::ZERO && overspeed.is_none() {
                 rear_clears
             } else {
@@ -143,20 +110,11 @@ pub(crate) fn drive(
         return standing;
     }
     if speed < limit || power.acceleration.bits() < 0 {
-        return Anchor {
-            regime: Regime::Powering(power),
-            watch: Length::ZERO,
-            ..moving
-        };
+        return Anchor { regime: Regime::Powering(power), watch: Length::ZERO, ..moving };
     }
     let must_brake = slower.map(|target| target.stop - needed + Length::from_bits(1));
-    let gradient_changes = onward
-        .zip(stretches)
-        .find(|(this, next)| this.gradient != next.gradient);
+    let gradient_changes =
+        onward.zip(stretches).find(|(this, next)| this.gradient != next.gradient);
     let watches = must_brake.chain(gradient_changes.map(|(this, _)| this.end));
-    Anchor {
-        regime: Regime::Cruising,
-        watch: watches.fold(rear_clears, Length::min),
-        ..moving
-    }
+    Anchor { regime: Regime::Cruising, watch: watches.fold(rear_clears, Length::min), ..moving }
 }

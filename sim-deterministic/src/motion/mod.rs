@@ -74,22 +74,11 @@ pub(crate) struct Progress {
 impl Anchor {
     pub(crate) fn standing(tick: Tick, position: Length, alarm: Option<Tick>) -> Self {
         let (speed, regime, watch) = (Speed::ZERO, Regime::Standing, Length::ZERO);
-        Self {
-            tick,
-            position,
-            speed,
-            regime,
-            watch,
-            alarm,
-        }
+        Self { tick, position, speed, regime, watch, alarm }
     }
 
     pub(crate) fn start(&self) -> Progress {
-        Progress {
-            position: self.position,
-            speed: self.speed,
-            stopped: None,
-        }
+        Progress { position: self.position, speed: self.speed, stopped: None }
     }
 
     /// Whether the train is attended to at `beat`, having got as far as `progress`.

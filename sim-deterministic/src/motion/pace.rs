@@ -85,11 +85,8 @@ impl Stock {
     pub fn timer(&self) -> impl Fn(Millimetres) -> Ticks + use<> {
         let dynamics = Dynamics::of(self);
         move |length| {
-            let track = Stretch {
-                end: length.length(),
-                limit: dynamics.top_speed,
-                gradient: Gradient(0),
-            };
+            let track =
+                Stretch { end: length.length(), limit: dynamics.top_speed, gradient: Gradient(0) };
             least_time(&Progress::default(), &dynamics, &[track])
         }
     }

@@ -46,11 +46,7 @@ impl Cursor {
             return anchor.start();
         }
         if self.anchor != Some(*anchor) {
-            *self = Self {
-                anchor: Some(*anchor),
-                tick: anchor.tick,
-                progress: anchor.start(),
-            };
+            *self = Self { anchor: Some(*anchor), tick: anchor.tick, progress: anchor.start() };
         }
         while self.tick < to {
             self.tick += ONE_TICK;

@@ -21,13 +21,7 @@ impl<'a> Descent<'a> {
         let gap = (curve - anchor.position).bits().unsigned_abs();
         let holding = gap.div_ceil(anchor.speed.bits().unsigned_abs().into()) as i64;
         let slowing = (((anchor.speed - brake.floor).bits() - 1) / brake.rate.bits()).into();
-        Self {
-            anchor,
-            brake,
-            curve,
-            holding,
-            slowing,
-        }
+        Self { anchor, brake, curve, holding, slowing }
     }
 
     /// The first tick at the floor.
@@ -40,20 +34,13 @@ impl<'a> Descent<'a> {
         let elapsed = tick.since(anchor.tick);
         if elapsed.0 < self.holding {
             let position = anchor.position + anchor.speed.over(elapsed);
-            return Progress {
-                position,
-                ..anchor.start()
-            };
+            return Progress { position, ..anchor.start() };
         }
         let slowed = self.slowing.min(elapsed.0 - self.holding);
         let position = self.curve + braking::distance_in(slowed, anchor.speed, brake.rate);
         if tick < self.end() {
             let speed = anchor.speed - Speed::from_bits(slowed as i32 * brake.rate.bits());
-            return Progress {
-                position,
-                speed,
-                stopped: None,
-            };
+            return Progress { position, speed, stopped: None };
         }
         Progress {
             position: position + brake.floor.over(tick.since(self.end()) + Ticks(1)),
@@ -116,10 +103,7 @@ pub(crate) fn due_beat(anchor: &Anchor, earliest: Tick) -> Option<Tick> {
         Regime::Standing => None,
         Regime::Powering(_) => return Some(earliest),
         Regime::Cruising => {
-            let gap = (anchor.watch - anchor.position)
-                .bits()
-                .max(0)
-                .unsigned_abs();
+            let gap = (anchor.watch - anchor.position).bits().max(0).unsigned_abs();
             let ticks = gap.div_ceil(anchor.speed.bits().unsigned_abs().into());
             Some(anchor.tick + Ticks(ticks as i64))
         }
@@ -173,14 +157,7 @@ mod tests {
             }),
         };
         let watch = position + speed.over(Ticks(pick(0, 3000).into()));
-        Anchor {
-            tick: Tick(700),
-            position,
-            speed,
-            regime,
-            watch,
-            alarm: None,
-        }
+        Anchor { tick: Tick(700), position, speed, regime, watch, alarm: None }
     }
 
     #[test]
@@ -192,11 +169,7 @@ mod tests {
             let mut trains = vec![Progress::default(); anchors.len()];
             advance(lanes, beat, anchors.iter().zip(&mut trains));
             for (anchor, train) in anchors.iter().zip(trains) {
-                assert_eq!(
-                    train,
-                    reference::Cursor::default().advance(anchor, beat),
-                    "{anchor:?}"
-                );
+                assert_eq!(train, reference::Cursor::default().advance(anchor, beat), "{anchor:?}");
             }
         }
     }

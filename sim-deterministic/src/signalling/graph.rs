@@ -19,18 +19,12 @@ pub(crate) struct Edge {
 impl Edge {
     pub(crate) fn of(way: Way, design: &Design) -> Option<Self> {
         let piece = design.pieces.slot(way.piece.raw())?;
-        Some(Self {
-            piece,
-            backward: way.backward,
-        })
+        Some(Self { piece, backward: way.backward })
     }
 
     pub(crate) fn way(self, design: &Design) -> Way {
         let piece = Key::from_raw(design.pieces.key(self.piece));
-        Way {
-            piece,
-            backward: self.backward,
-        }
+        Way { piece, backward: self.backward }
     }
 }
 
@@ -63,12 +57,7 @@ struct Link {
 impl Default for Link {
     fn default() -> Self {
         let ends = [(Slot::default(), Side::Front); 2];
-        Self {
-            ends,
-            measure: Measure::default(),
-            limit: Speed::ZERO,
-            is_platform: false,
-        }
+        Self { ends, measure: Measure::default(), limit: Speed::ZERO, is_platform: false }
     }
 }
 
@@ -100,14 +89,8 @@ impl Graph {
                 let ends = record.ends.map(|end| port(end, design));
                 let link = cell(&mut self.pieces, piece);
                 (link.ends, link.limit) = (ends, record.limit.speed());
-                self.side_mut(ends[0]).leaving.push(Edge {
-                    piece,
-                    backward: false,
-                });
-                self.side_mut(ends[1]).leaving.push(Edge {
-                    piece,
-                    backward: true,
-                });
+                self.side_mut(ends[0]).leaving.push(Edge { piece, backward: false });
+                self.side_mut(ends[1]).leaving.push(Edge { piece, backward: true });
             }
             Object::Signal(_, signal) => {
                 self.side_mut(port(signal.guards, design)).signal = Some(signal.one_way);
@@ -125,9 +108,7 @@ impl Graph {
             Object::Piece(key, _) => {
                 let piece = design.slot(*key);
                 for end in self.pieces[piece.index()].ends {
-                    self.side_mut(end)
-                        .leaving
-                        .retain(|edge| edge.piece != piece);
+                    self.side_mut(end).leaving.retain(|edge| edge.piece != piece);
                 }
             }
             Object::Signal(_, signal) => self.side_mut(port(signal.guards, design)).signal = None,
@@ -155,11 +136,7 @@ impl Graph {
         let Link { measure, limit, .. } = self.pieces[edge.piece.index()];
         let rise = measure.gradient.0;
         let gradient = Gradient(if edge.backward { -rise } else { rise });
-        Stretch {
-            end: start + measure.length.length(),
-            limit,
-            gradient,
-        }
+        Stretch { end: start + measure.length.length(), limit, gradient }
     }
 
     /// The side of the node by which an edge leaves it.
@@ -190,10 +167,7 @@ impl Graph {
 
     /// The pieces that end at a node.
     pub(crate) fn pieces_at(&self, node: Key<Node>, design: &Design) -> Vec<Key<Piece>> {
-        let sides = design
-            .nodes
-            .slot(node.raw())
-            .map(|slot| &self.nodes[slot.index()]);
+        let sides = design.nodes.slot(node.raw()).map(|slot| &self.nodes[slot.index()]);
         let edges = sides.into_iter().flatten().flat_map(|side| &side.leaving);
         edges.map(|edge| edge.way(design).piece).collect()
     }

@@ -25,18 +25,11 @@ pub(crate) struct Step {
 
 impl Step {
     fn intended(way: Way) -> Self {
-        Self {
-            way,
-            piece: Slot::default(),
-            stretch: Stretch::default(),
-        }
+        Self { way, piece: Slot::default(), stretch: Stretch::default() }
     }
 
     fn edge(&self) -> Edge {
-        Edge {
-            piece: self.piece,
-            backward: self.way.backward,
-        }
+        Edge { piece: self.piece, backward: self.way.backward }
     }
 }
 
@@ -69,12 +62,7 @@ impl Serialize for WaysOf<'_> {
 
 impl Route {
     fn record<Ways>(&self, ways: Ways) -> RouteRecord<Ways> {
-        RouteRecord {
-            ways,
-            held: self.held,
-            start: self.start,
-            waiting_since: self.waiting_since,
-        }
+        RouteRecord { ways, held: self.held, start: self.start, waiting_since: self.waiting_since }
     }
 }
 
@@ -103,12 +91,7 @@ impl Interlocking {
 
     pub(crate) fn new() -> Self {
         let routes = Table::new(Self::CHUNKS);
-        Self {
-            routes,
-            steps: Arena::new(),
-            holders: Vec::new(),
-            queue: Vec::new(),
-        }
+        Self { routes, steps: Arena::new(), holders: Vec::new(), queue: Vec::new() }
     }
 
     pub(crate) fn add_train(&mut self, key: u64) -> Slot {
@@ -140,9 +123,7 @@ impl Interlocking {
     /// Where the train must be able to stop.
     #[inline]
     pub(crate) fn authority(&self, train: Slot) -> Length {
-        self.held(train)
-            .last()
-            .map_or(Length::ZERO, |last| last.stretch.end)
+        self.held(train).last().map_or(Length::ZERO, |last| last.stretch.end)
     }
 
     pub(crate) fn holder(&self, piece: Slot) -> Option<Slot> {
@@ -157,10 +138,7 @@ impl Interlocking {
     #[inline]
     pub(crate) fn release(&mut self, train: Slot, rear: Length) {
         let held = self.held(train);
-        let cleared = held
-            .iter()
-            .take_while(|step| step.stretch.end <= rear)
-            .count();
+        let cleared = held.iter().take_while(|step| step.stretch.end <= rear).count();
         if cleared == 0 {
             return;
         }
@@ -177,8 +155,7 @@ impl Interlocking {
     pub(crate) fn leave_track(&mut self, train: Slot) {
         self.drop_path(train);
         self.release(train, self.authority(train));
-        self.steps
-            .free(std::mem::take(&mut self.routes[train]).steps);
+        self.steps.free(std::mem::take(&mut self.routes[train]).steps);
     }
 
     /// Forgets the path beyond the authority.
@@ -216,9 +193,7 @@ impl Interlocking {
         let route = &mut self.routes[train];
         let steps = self.steps.get_mut(&mut route.steps);
         steps.reverse();
-        steps
-            .iter_mut()
-            .for_each(|step| step.way = step.way.reversed());
+        steps.iter_mut().for_each(|step| step.way = step.way.reversed());
         route.start = Length::ZERO;
         progress.position = authority - progress.position + length;
         self.refresh(train, graph);
@@ -247,8 +222,7 @@ impl Interlocking {
     /// of equal waits the lowest key. Each must then be passed to [`Self::answer`].
     pub(crate) fn take_queue(&mut self) -> Vec<Slot> {
         let routes = &self.routes;
-        self.queue
-            .sort_by_cached_key(|&train| (routes[train].waiting_since, routes.key(train)));
+        self.queue.sort_by_cached_key(|&train| (routes[train].waiting_since, routes.key(train)));
         std::mem::take(&mut self.queue)
     }
 
@@ -300,17 +274,11 @@ impl Interlocking {
             if port.is_some_and(|port| port != entry) || graph.is_barred(edge) {
                 return Answer::Broken;
             }
-            if let Some(other) = self
-                .holder(edge.piece)
-                .or_else(|| self.crosser(entry, graph))
-            {
+            if let Some(other) = self.holder(edge.piece).or_else(|| self.crosser(entry, graph)) {
                 return Answer::HeldBy(other);
             }
             // A path may turn on a loop and come back: never hold one piece twice.
-            if ahead[..count]
-                .iter()
-                .any(|earlier| earlier.way.piece == step.way.piece)
-            {
+            if ahead[..count].iter().any(|earlier| earlier.way.piece == step.way.piece) {
                 return Answer::Clear(count);
             }
             port = Some(graph.exit(edge));
@@ -329,27 +297,16 @@ impl Interlocking {
             return None;
         }
         let holders = |edges: &'_ [Edge]| -> Vec<Slot> {
-            edges
-                .iter()
-                .filter_map(|edge| self.holder(edge.piece))
-                .collect()
+            edges.iter().filter_map(|edge| self.holder(edge.piece)).collect()
         };
         let beyond = holders(far);
-        let through = holders(near)
-            .into_iter()
-            .filter(|train| beyond.contains(train));
+        let through = holders(near).into_iter().filter(|train| beyond.contains(train));
         through.min_by_key(|&train| self.routes.key(train))
     }
 
     pub(crate) fn record(&self, train: Slot) -> RouteRecord {
         let route = &self.routes[train];
-        route.record(
-            self.steps
-                .get(&route.steps)
-                .iter()
-                .map(|step| step.way)
-                .collect(),
-        )
+        route.record(self.steps.get(&route.steps).iter().map(|step| step.way).collect())
     }
 
     /// Gives a train with no route a stored one, if it is one that the train could have.
@@ -359,15 +316,8 @@ impl Interlocking {
         record: &RouteRecord,
         (design, graph): (&Design, &Graph),
     ) -> Result<(), &'static str> {
-        let RouteRecord {
-            ways,
-            held,
-            start,
-            waiting_since,
-        } = record;
-        let held = ways
-            .get(..*held as usize)
-            .ok_or("it holds more than its route")?;
+        let RouteRecord { ways, held, start, waiting_since } = record;
+        let held = ways.get(..*held as usize).ok_or("it holds more than its route")?;
         if ways.len() > 3 * limits::PATH_PIECES || !(0..1 << 61).contains(&start.bits()) {
             return Err("its route is too long");
         }
@@ -388,9 +338,7 @@ impl Interlocking {
             port = Some(graph.exit(edge));
         }
         self.reserve(train, held.len(), design, graph);
-        waiting_since
-            .iter()
-            .for_each(|&since| self.ask(train, since));
+        waiting_since.iter().for_each(|&since| self.ask(train, since));
         Ok(())
     }
 

@@ -37,9 +37,8 @@ impl Goal {
             Self::Way(goal) => goal == way,
             Self::Piece(piece) => piece == way.piece,
             Self::Depot(depot) => {
-                let node = design
-                    .get(way.piece)
-                    .map(|piece| piece.ends[usize::from(!way.backward)]);
+                let node =
+                    design.get(way.piece).map(|piece| piece.ends[usize::from(!way.backward)]);
                 let depot = design.get(depot).zip(node);
                 depot.is_some_and(|(depot, end)| depot.doors.contains(&end.node))
             }
@@ -77,9 +76,7 @@ impl Paths {
                 self.forget();
             }
             let entry = self.0.entry((origin, goal));
-            let found = entry
-                .or_insert_with(|| search(design, graph, origin, goal))
-                .as_ref()?;
+            let found = entry.or_insert_with(|| search(design, graph, origin, goal)).as_ref()?;
             path.extend_from_slice(&found.ways);
             millimetres += found.millimetres;
             origin = path.last().map_or(origin, |&last| Origin::After(last));
@@ -94,24 +91,14 @@ impl Paths {
 fn search(design: &Design, graph: &Graph, origin: Origin, goal: Goal) -> Option<Found> {
     let mut frontier = BinaryHeap::new();
     let onward = |port, so_far: i64, from: Option<Way>| {
-        let open = graph
-            .leaving(port)
-            .iter()
-            .filter(|&&edge| !graph.is_barred(edge));
+        let open = graph.leaving(port).iter().filter(|&&edge| !graph.is_barred(edge));
         open.map(move |edge| {
-            Reverse((
-                so_far + i64::from(graph.length(edge.piece).0),
-                edge.way(design),
-                from,
-            ))
+            Reverse((so_far + i64::from(graph.length(edge.piece).0), edge.way(design), from))
         })
     };
     match origin {
         Origin::After(way) if goal.is_end_of(way, design) => {
-            return Some(Found {
-                ways: Arc::new([]),
-                millimetres: 0,
-            });
+            return Some(Found { ways: Arc::new([]), millimetres: 0 });
         }
         Origin::After(way) => frontier.extend(onward(graph.exit(Edge::of(way, design)?), 0, None)),
         Origin::Depot(depot) => {
@@ -132,16 +119,9 @@ fn search(design: &Design, graph: &Graph, origin: Origin, goal: Goal) -> Option<
             let mut ways: Vec<Way> =
                 std::iter::successors(Some(way), |way| came_from[way]).collect();
             ways.reverse();
-            return Some(Found {
-                ways: ways.into(),
-                millimetres,
-            });
+            return Some(Found { ways: ways.into(), millimetres });
         }
-        frontier.extend(onward(
-            graph.exit(Edge::of(way, design)?),
-            millimetres,
-            Some(way),
-        ));
+        frontier.extend(onward(graph.exit(Edge::of(way, design)?), millimetres, Some(way)));
     }
     None
 }

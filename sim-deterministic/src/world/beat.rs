@@ -23,10 +23,8 @@ impl World {
         let mut listening = Vec::new();
         for (place, entry) in attended.iter_mut().enumerate() {
             let train = entry.train;
-            self.interlocking.release(
-                train,
-                entry.progress.position - self.dynamics_of(train).length,
-            );
+            self.interlocking
+                .release(train, entry.progress.position - self.dynamics_of(train).length);
             if entry.progress.speed == Speed::ZERO {
                 if self.interlocking.ahead(train).is_empty() {
                     entry.alarm = self.dispatch(beat, entry, calls, |duty| duty.at_rest());
@@ -56,9 +54,7 @@ impl World {
             let entry = &mut attended[place];
             // Sections shorter than the braking distance are granted several at a time.
             while matches!(answer, Answer::Clear(_)) && self.needs_track(train, &entry.progress) {
-                answer = self
-                    .interlocking
-                    .answer_again(train, beat, &self.design, &self.graph);
+                answer = self.interlocking.answer_again(train, beat, &self.design, &self.graph);
             }
             if answer == Answer::Broken {
                 entry.alarm = Some(beat);
@@ -71,9 +67,8 @@ impl World {
 
         for place in listening {
             let entry = &mut attended[place];
-            entry.alarm = self
-                .dispatch(beat, entry, calls, |duty| duty.after_signalling())
-                .or(entry.alarm);
+            entry.alarm =
+                self.dispatch(beat, entry, calls, |duty| duty.after_signalling()).or(entry.alarm);
         }
         self.drive(beat, &mut attended);
         self.add_to_outcome(&mut calls[earlier_calls..]);
@@ -89,9 +84,7 @@ impl World {
     fn dispatch(
         &mut self,
         now: Tick,
-        Attended {
-            train, progress, ..
-        }: &mut Attended,
+        Attended { train, progress, .. }: &mut Attended,
         calls: &mut Vec<MadeCall>,
         decide: impl for<'a> FnOnce(&mut Dispatch<'a>) -> Option<Tick>,
     ) -> Option<Tick> {
@@ -117,20 +110,15 @@ impl World {
 
     fn drive(&mut self, beat: Tick, attended: &mut [Attended]) {
         let next_anchor = |entry: &Attended| {
-            let track = self
-                .interlocking
-                .held(entry.train)
-                .iter()
-                .map(|step| step.stretch);
+            let track = self.interlocking.held(entry.train).iter().map(|step| step.stretch);
             let (dynamics, pace) = (self.dynamics_of(entry.train), self.duties[entry.train].pace);
             Anchor {
                 alarm: entry.alarm,
                 ..driver::drive(beat, &entry.progress, dynamics, pace, track)
             }
         };
-        let shares: Vec<Vec<Anchor>> = self
-            .engine
-            .share_out(attended, |share| share.iter().map(next_anchor).collect());
+        let shares: Vec<Vec<Anchor>> =
+            self.engine.share_out(attended, |share| share.iter().map(next_anchor).collect());
         for (entry, anchor) in attended.iter().zip(shares.into_iter().flatten()) {
             self.engine.expect(entry.train, &anchor, beat + BEAT);
             self.anchors[entry.train] = anchor;
@@ -146,19 +134,8 @@ impl World {
         });
         let mut bytes = Vec::new();
         for call in calls {
-            let MadeCall {
-                run,
-                start,
-                index,
-                platform,
-                arrival,
-                departure,
-                ..
-            } = call;
-            encode_into(
-                &(run, start, index, platform, arrival, departure),
-                &mut bytes,
-            );
+            let MadeCall { run, start, index, platform, arrival, departure, .. } = call;
+            encode_into(&(run, start, index, platform, arrival, departure), &mut bytes);
         }
         self.outcome = self.outcome.chain(&bytes);
     }

@@ -53,10 +53,7 @@ pub struct Engine {
 
 impl Default for Engine {
     fn default() -> Self {
-        Self {
-            kernel: Kernel::Auto,
-            threads: NonZeroUsize::MIN,
-        }
+        Self { kernel: Kernel::Auto, threads: NonZeroUsize::MIN }
     }
 }
 
@@ -71,11 +68,7 @@ pub(super) struct Attended {
 
 impl Attended {
     pub(super) fn at(train: Slot, progress: Progress) -> Self {
-        Self {
-            train,
-            progress,
-            alarm: None,
-        }
+        Self { train, progress, alarm: None }
     }
 }
 
@@ -107,15 +100,9 @@ impl Running {
         };
         // Threads never show in the result, so where they cannot be had one will do.
         let pool = (engine.threads.get() > 1).then(|| {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(engine.threads.get())
-                .build()
-                .ok()
+            rayon::ThreadPoolBuilder::new().num_threads(engine.threads.get()).build().ok()
         });
-        Self {
-            motion,
-            pool: pool.flatten().map(Arc::new),
-        }
+        Self { motion, pool: pool.flatten().map(Arc::new) }
     }
 
     /// Notes a train's new anchor. `earliest` is the next beat to be run.
@@ -150,17 +137,13 @@ impl Running {
                 let (lanes, listed) = (*lanes, wake_ups.by_beat.remove(&beat).unwrap_or_default());
                 let mut due = Vec::with_capacity(listed.len());
                 for train in listed {
-                    if wake_ups.by_train[train.index()]
-                        .take_if(|due| *due == beat)
-                        .is_some()
-                    {
+                    if wake_ups.by_train[train.index()].take_if(|due| *due == beat).is_some() {
                         due.push(Attended::at(train, Progress::default()));
                     }
                 }
                 self.share_out(&mut due, |share| {
-                    let trains = share
-                        .iter_mut()
-                        .map(|due| (&anchors[due.train], &mut due.progress));
+                    let trains =
+                        share.iter_mut().map(|due| (&anchors[due.train], &mut due.progress));
                     tuned::advance(lanes, beat, trains);
                 });
                 due

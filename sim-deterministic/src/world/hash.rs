@@ -52,10 +52,7 @@ impl World {
         ];
         named.extend(running_sections(self.outcome, running));
         if named != self.sections.named {
-            self.sections = Sections {
-                hash: hash_sections(&named),
-                named,
-            };
+            self.sections = Sections { hash: hash_sections(&named), named };
         }
         root(self.sections.hash, self.tick)
     }
@@ -69,17 +66,12 @@ impl Running {
             trains: &'a [TrainRecord],
             field: impl Fn(&'a TrainRecord) -> &'a T,
         ) -> Option<Hash> {
-            let records: Vec<_> = trains
-                .iter()
-                .map(|train| (train.key.raw(), field(train)))
-                .collect();
+            let records: Vec<_> =
+                trains.iter().map(|train| (train.key.raw(), field(train))).collect();
             hash_section(size, &records, encode_into)
         }
-        let authors: Vec<(u64, u64)> = self
-            .authors
-            .iter()
-            .map(|&(author, counter)| (author.0.into(), counter))
-            .collect();
+        let authors: Vec<(u64, u64)> =
+            self.authors.iter().map(|&(author, counter)| (author.0.into(), counter)).collect();
         let running = [
             hash_section(AUTHOR_CHUNKS, &authors, encode_into),
             column(MOTION_CHUNKS, &self.trains, |train| &train.motion),

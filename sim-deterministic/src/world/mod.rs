@@ -110,8 +110,7 @@ impl World {
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine::Running::new(engine);
         for train in self.anchors.slots() {
-            self.engine
-                .expect(train, &self.anchors[train], self.tick.next_beat());
+            self.engine.expect(train, &self.anchors[train], self.tick.next_beat());
         }
     }
 
@@ -123,10 +122,7 @@ impl World {
                 stepped.refused.push((place, refusal));
             }
         }
-        let end = self.tick
-            + frame
-                .ticks
-                .clamp(Ticks(0), limits::LAST_TICK.since(self.tick));
+        let end = self.tick + frame.ticks.clamp(Ticks(0), limits::LAST_TICK.since(self.tick));
         // A beat is run on leaving its tick, so it sees the commands of that tick.
         let mut beat = self.tick.next_beat();
         while beat < end {

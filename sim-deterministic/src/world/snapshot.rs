@@ -54,17 +54,12 @@ pub enum Unsound {
 impl World {
     /// A copy of all state.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot {
-            design: self.design.objects(),
-            running: self.running(),
-        }
+        Snapshot { design: self.design.objects(), running: self.running() }
     }
 
     pub(super) fn running(&self) -> Running {
-        let authors = self
-            .authors
-            .iter()
-            .map(|(author, &counter)| (Author(author as u16), counter));
+        let authors =
+            self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
         let trains = self.anchors.slots().map(|train| TrainRecord {
             key: Key::from_raw(self.anchors.key(train)),
             motion: self.anchors[train],
@@ -87,11 +82,7 @@ impl World {
         if !design.is_sorted_by_key(Object::id) {
             return Err(Unsound::Shape("its objects are out of order"));
         }
-        let mut world = Self {
-            tick: running.tick,
-            outcome: running.outcome,
-            ..Self::default()
-        };
+        let mut world = Self { tick: running.tick, outcome: running.outcome, ..Self::default() };
         let mut objects = design.into_iter();
         while objects.len() > 0 {
             world.rebuild(objects.by_ref().take(BATCH).collect())?;
@@ -101,14 +92,10 @@ impl World {
         }
         let trains = world.design.iter::<Train>().map(|(key, _)| key);
         if !trains.eq(running.trains.iter().map(|train| train.key)) {
-            return Err(Unsound::Shape(
-                "its trains and their running state do not match",
-            ));
+            return Err(Unsound::Shape("its trains and their running state do not match"));
         }
         for train in &running.trains {
-            world
-                .restore_train(train)
-                .map_err(|fault| Unsound::Train(train.key.into(), fault))?;
+            world.restore_train(train).map_err(|fault| Unsound::Train(train.key.into(), fault))?;
         }
         world.set_engine(Engine::default());
         Ok(world)
@@ -116,16 +103,13 @@ impl World {
 
     fn restore_train(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
         let train = self.design.slot(record.key);
-        self.interlocking
-            .restore(train, &record.route, (&self.design, &self.graph))?;
+        self.interlocking.restore(train, &record.route, (&self.design, &self.graph))?;
         let holds_track = !self.interlocking.held(train).is_empty();
         if !record.duty.is_sound(holds_track, &self.design) {
             return Err("its duty is impossible");
         }
-        let (rate, authority) = (
-            self.dynamics_of(train).braking,
-            self.interlocking.authority(train),
-        );
+        let (rate, authority) =
+            (self.dynamics_of(train).braking, self.interlocking.authority(train));
         if !record.motion.is_sound(self.tick, rate, authority)
             || record.motion.position < self.interlocking.start(train)
             || !holds_track && record.motion.regime != Regime::Standing

@@ -41,16 +41,9 @@ impl Twin {
             .map_err(|error| unloadable(&error))?;
         let design = Object::hash_sections(&snapshot.design);
         let mut world = World::restore(snapshot).map_err(|error| unloadable(&error))?;
-        world.set_engine(Engine {
-            kernel: Kernel::Reference,
-            ..Engine::default()
-        });
+        world.set_engine(Engine { kernel: Kernel::Reference, ..Engine::default() });
         let objects: usize = Kind::ALL.iter().map(|&kind| world.design.count(kind)).sum();
-        Ok(Self {
-            world,
-            design,
-            frames_left: objects / OBJECTS_A_FRAME,
-        })
+        Ok(Self { world, design, frames_left: objects / OBJECTS_A_FRAME })
     }
 
     /// Steps the frame that `original` has just stepped to reach `hash`, and compares.

@@ -65,20 +65,13 @@ impl World {
         let train = self.design.trains.slot(key.raw())?;
         let anchor = &self.anchors[train];
         let progress = tuned::progress(anchor, self.tick);
-        let (front, rear) = (
-            progress.position,
-            progress.position - self.dynamics_of(train).length,
-        );
+        let (front, rear) = (progress.position, progress.position - self.dynamics_of(train).length);
         let held = self.interlocking.held(train);
         let mut next_start = self.interlocking.start(train);
         let covers = held.iter().filter_map(|step| {
             let start = std::mem::replace(&mut next_start, step.stretch.end);
             let (rear, front) = (rear.max(start) - start, front.min(next_start) - start);
-            (rear < front).then_some(Cover {
-                way: step.way,
-                rear,
-                front,
-            })
+            (rear < front).then_some(Cover { way: step.way, rear, front })
         });
         Some(TrainView {
             speed: progress.speed,
@@ -94,22 +87,14 @@ impl World {
 
     fn standstill(&self, train: Slot) -> Standstill {
         let duty = &self.duties[train];
-        let answer = self
-            .interlocking
-            .look_ahead(train, &self.design, &self.graph);
+        let answer = self.interlocking.look_ahead(train, &self.design, &self.graph);
         match (duty.trouble, answer, duty.job) {
             (Some(Trouble::NoPath), ..) | (_, Answer::Broken, _) => Standstill::NoPath,
             (Some(Trouble::DoesNotFit), ..) => Standstill::DoesNotFit,
             (_, Answer::HeldBy(other), _) if self.interlocking.waiting_since(train).is_some() => {
                 Standstill::HeldBy(Key::from_raw(self.design.trains.key(other)))
             }
-            (
-                ..,
-                Some(Job::Work(Working {
-                    stage: Stage::Calling(_),
-                    ..
-                })),
-            ) => Standstill::Calling,
+            (.., Some(Job::Work(Working { stage: Stage::Calling(_), .. }))) => Standstill::Calling,
             _ if duty.pace > Speed::ZERO && self.anchors[train].alarm.is_none() => {
                 Standstill::Stalled
             }

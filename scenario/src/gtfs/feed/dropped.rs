@@ -26,26 +26,17 @@ pub(super) struct DropList {
 impl DropList {
     /// Lists one run or call. Two that read alike are two entries, so that the counts add up.
     pub(super) fn count(&mut self, what: String, why: &str) {
-        self.entries.push(Dropped {
-            what,
-            why: why.to_owned(),
-        });
+        self.entries.push(Dropped { what, why: why.to_owned() });
     }
 
     /// Lists anything else, once however often it is met.
     pub(super) fn note(&mut self, what: String, why: impl Into<String>) {
-        self.once.insert(Dropped {
-            what,
-            why: why.into(),
-        });
+        self.once.insert(Dropped { what, why: why.into() });
     }
 
     /// Lists a fault that may be why a feed seems to have no rail or no service.
     pub(super) fn note_bad_row(&mut self, what: String, why: impl Into<String>) {
-        let entry = Dropped {
-            what,
-            why: why.into(),
-        };
+        let entry = Dropped { what, why: why.into() };
         if self.bad_row.as_ref().is_none_or(|first| entry < *first) {
             self.bad_row = Some(entry.clone());
         }
@@ -92,11 +83,8 @@ pub(super) fn quote(text: &str) -> String {
 pub(super) fn quote_all<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
     const MOST_TEXTS: usize = 12;
     let mut texts = texts.into_iter();
-    let shown: Vec<String> = texts
-        .by_ref()
-        .take(MOST_TEXTS)
-        .map(|text| quote(text.as_ref()))
-        .collect();
+    let shown: Vec<String> =
+        texts.by_ref().take(MOST_TEXTS).map(|text| quote(text.as_ref())).collect();
     match (shown.len(), texts.count()) {
         (0, _) => "nothing".to_owned(),
         (_, 0) => shown.join(", "),
@@ -106,10 +94,5 @@ pub(super) fn quote_all<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> St
 
 /// Writes seconds from the start of a service day as GTFS does.
 pub(super) fn clock(seconds: u32) -> String {
-    format!(
-        "{:02}:{:02}:{:02}",
-        seconds / 3600,
-        seconds / 60 % 60,
-        seconds % 60
-    )
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }

@@ -34,9 +34,7 @@ pub(super) const RUN_DAYS: u32 = 6;
 /// Refuses the feed when it has more than `limit` of `things`.
 pub(super) fn check(count: usize, limit: usize, things: &str) -> Result<(), FeedError> {
     if count > limit {
-        return Err(FeedError::TooLarge(format!(
-            "it has more than {limit} {things}"
-        )));
+        return Err(FeedError::TooLarge(format!("it has more than {limit} {things}")));
     }
     Ok(())
 }

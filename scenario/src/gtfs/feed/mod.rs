@@ -61,18 +61,9 @@ pub(crate) fn read(
     let frequencies = frequencies::read(&mut feed, &trips, &mut dropped)?;
     let stop_times = stop_times::read(&mut feed, &trips, &stops, &mut dropped)?;
 
-    let runs = runs::expand(
-        &trips.rail,
-        &frequencies,
-        stop_times,
-        &stops,
-        &dates,
-        &mut dropped,
-    )?;
+    let runs = runs::expand(&trips.rail, &frequencies, stop_times, &stops, &dates, &mut dropped)?;
     if runs.is_empty() {
-        return Err(FeedError::NoUsableRuns {
-            example: dropped.example_of_rail(),
-        });
+        return Err(FeedError::NoUsableRuns { example: dropped.example_of_rail() });
     }
     let timetable = assemble(runs, &trips.rail, &routes, &stops, &mut feed, dropped);
     feed.finish();
@@ -93,9 +84,7 @@ fn assemble(
     let used_routes = distinct(used_trips().map(|trip| &trip.route));
     let used_shapes = distinct(used_trips().filter_map(|trip| trip.shape.as_deref()));
     let (shape_ids, shapes): (Vec<&str>, Vec<Vec<LatLon>>) =
-        shapes::read(feed, &used_shapes, &mut dropped)
-            .into_iter()
-            .unzip();
+        shapes::read(feed, &used_shapes, &mut dropped).into_iter().unzip();
 
     let renumber = |mut run: Run| {
         let trip = &trips[run.trip];
@@ -105,10 +94,7 @@ fn assemble(
         Trip {
             id: trip.id.clone(),
             route: used_routes.partition_point(|&id| *id < trip.route),
-            shape: trip
-                .shape
-                .as_deref()
-                .and_then(|id| shape_ids.binary_search(&id).ok()),
+            shape: trip.shape.as_deref().and_then(|id| shape_ids.binary_search(&id).ok()),
             block: trip.block.clone(),
             day: run.day,
             calls: run.calls,
@@ -116,14 +102,8 @@ fn assemble(
     };
     Timetable {
         trips: runs.into_iter().map(renumber).collect(),
-        stops: used_stops
-            .iter()
-            .filter_map(|&stop| stops.served(stop, &mut dropped))
-            .collect(),
-        routes: used_routes
-            .iter()
-            .filter_map(|id| routes.served(id, &mut dropped))
-            .collect(),
+        stops: used_stops.iter().filter_map(|&stop| stops.served(stop, &mut dropped)).collect(),
+        routes: used_routes.iter().filter_map(|id| routes.served(id, &mut dropped)).collect(),
         shapes,
         dropped: dropped.into_sorted(),
     }

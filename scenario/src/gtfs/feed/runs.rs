@@ -45,11 +45,7 @@ pub(super) fn expand(
             for &departure in &departures {
                 let name = || {
                     let at = departure.map_or_else(String::new, |t| format!(" at {}", clock(t)));
-                    format!(
-                        "trip {} on {}{at}",
-                        quote(&trip.id),
-                        dates[usize::from(day)]
-                    )
+                    format!("trip {} on {}{at}", quote(&trip.id), dates[usize::from(day)])
                 };
                 let run = timed.as_ref().map_err(String::clone).and_then(|timed| {
                     let calls = shift(timed, day, departure)?;
@@ -87,11 +83,7 @@ pub(super) fn expand(
     drop(trip_making);
     Ok(runs
         .into_iter()
-        .map(|(trip, day, calls)| Run {
-            trip,
-            day,
-            calls: calls.to_vec(),
-        })
+        .map(|(trip, day, calls)| Run { trip, day, calls: calls.to_vec() })
         .collect())
 }
 
@@ -118,11 +110,7 @@ fn check_size(
 fn shift(timed: &Timed, day: u8, departure: Option<u32>) -> Result<Rc<[Call]>, String> {
     // A run that leaves at 00:00 cannot have arrived at its first stop any earlier.
     let in_day = |time: u32| (time + departure.unwrap_or(timed.start)).saturating_sub(timed.start);
-    if timed
-        .calls
-        .last()
-        .is_some_and(|last| in_day(last.departure) > limits::RUN_DAYS * DAY)
-    {
+    if timed.calls.last().is_some_and(|last| in_day(last.departure) > limits::RUN_DAYS * DAY) {
         return Err(format!(
             "it ends more than {} days after its service day begins",
             limits::RUN_DAYS

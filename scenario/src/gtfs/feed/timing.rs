@@ -29,10 +29,7 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         match stops.at(row.stop) {
             Ok(at) => placed.push((row, at)),
             Err(fault) => {
-                let why = format!(
-                    "for stop {} in stops.txt, {fault}",
-                    quote(stops.id(row.stop))
-                );
+                let why = format!("for stop {} in stops.txt, {fault}", quote(stops.id(row.stop)));
                 unplaced.get_or_insert_with(|| why.clone());
                 lost.push((row, why));
             }
@@ -47,14 +44,8 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         return Err(unplaced.map_or(why.to_owned(), |cause| format!("{why}: {cause}")));
     };
     for (ends, why) in [
-        (
-            &placed[..first],
-            "it has no time, and neither has any call before it",
-        ),
-        (
-            &placed[last + 1..],
-            "it has no time, and neither has any call after it",
-        ),
+        (&placed[..first], "it has no time, and neither has any call before it"),
+        (&placed[last + 1..], "it has no time, and neither has any call after it"),
     ] {
         lost.extend(ends.iter().map(|&(row, _)| (row, why.to_owned())));
     }
@@ -76,26 +67,18 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         if index > from + 1 {
             calls.extend(interpolate(&placed[from..=index], left, arrival));
         }
-        calls.push(Call {
-            stop: row.stop,
-            arrival,
-            departure,
-        });
+        calls.push(Call { stop: row.stop, arrival, departure });
         previous = (index, departure);
     }
-    let start = rows
-        .iter()
-        .find_map(|row| row.times)
-        .map_or(departure, |(_, start)| start);
+    let start = rows.iter().find_map(|row| row.times).map_or(departure, |(_, start)| start);
     Ok(Timed { calls, start, lost })
 }
 
 /// Times the inner calls of `stretch` as if the train went at one speed from end to end.
 fn interpolate(stretch: &[(StopTime, LatLon)], leaves: u32, arrives: u32) -> Vec<Call> {
     let hops = || stretch.windows(2).map(|pair| (pair[0], pair[1]));
-    let along_shape: Option<Vec<f64>> = hops()
-        .map(|((from, _), (to, _))| Some(to.distance? - from.distance?))
-        .collect();
+    let along_shape: Option<Vec<f64>> =
+        hops().map(|((from, _), (to, _))| Some(to.distance? - from.distance?)).collect();
     let over_ground = || hops().map(|((_, from), (_, to))| arc(from, to)).collect();
     let is_usable = |lengths: &Vec<f64>| {
         lengths.iter().all(|&length| length >= 0.0) && lengths.iter().sum::<f64>().is_normal()
@@ -112,11 +95,7 @@ fn interpolate(stretch: &[(StopTime, LatLon)], leaves: u32, arrives: u32) -> Vec
         .map(|((row, _), length)| {
             covered += length;
             let time = leaves + libm::round(f64::from(arrives - leaves) * (covered / total)) as u32;
-            Call {
-                stop: row.stop,
-                arrival: time,
-                departure: time,
-            }
+            Call { stop: row.stop, arrival: time, departure: time }
         })
         .collect()
 }

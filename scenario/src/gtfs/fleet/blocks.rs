@@ -21,17 +21,12 @@ pub(super) fn journeys(
 ) -> (Vec<Journey>, Vec<Vec<usize>>) {
     let mut blocks: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, trip) in timetable.trips.iter().enumerate() {
-        let block = trip
-            .block
-            .as_ref()
-            .map(|block| (trip.day, timetable.routes[trip.route].mode, block));
+        let block =
+            trip.block.as_ref().map(|block| (trip.day, timetable.routes[trip.route].mode, block));
         blocks.entry(block.ok_or(index)).or_default().push(index);
     }
     let runs_through = |&before: &usize, &after: &usize| {
-        let (earlier, later) = (
-            &timetable.trips[before].calls,
-            &timetable.trips[after].calls,
-        );
+        let (earlier, later) = (&timetable.trips[before].calls, &timetable.trips[after].calls);
         let end = earlier[earlier.len() - 1].arrival;
         network.pattern(before).places.last() == network.pattern(after).places.first()
             && (end..=end + LONGEST_LAYOVER).contains(&later[0].departure)

@@ -49,10 +49,7 @@ impl Duty {
         let empty_move = empty_move.expect("every depot that a train reaches has a way back");
         yards.provide_for(self.yard, &empty_move);
         let start = start(empty_move.seconds);
-        empty_move
-            .through
-            .iter()
-            .for_each(|&yard| self.push(start, Task::Depot(yard)));
+        empty_move.through.iter().for_each(|&yard| self.push(start, Task::Depot(yard)));
         self.yard = yard;
     }
 }
@@ -88,16 +85,10 @@ impl Chaining<'_> {
     /// The train in one depot that has waited longest and can work `first` to `last`, and still
     /// be home in time. It comes with the length of its empty move.
     fn available(&mut self, yard: usize, first: &Journey, last: &Journey) -> Option<(Time, usize)> {
-        let (class, from, to) = (
-            first.class,
-            self.yards.ends(first).0,
-            self.yards.ends(last).1,
-        );
+        let (class, from, to) = (first.class, self.yards.ends(first).0, self.yards.ends(last).1);
         let empty = self.yards.empty_move(class, yard, from)?.seconds;
-        let ready = self
-            .stabled
-            .get(&(class, yard))?
-            .range(..=(first.first().arrival - empty, usize::MAX));
+        let ready =
+            self.stabled.get(&(class, yard))?.range(..=(first.first().arrival - empty, usize::MAX));
         let mut trains = ready.map(|&(_, train)| (empty, train));
         trains.find(|&(_, train)| {
             let duty = &self.duties[train];
@@ -122,11 +113,7 @@ pub(super) fn chain(
     turns.sort_by_key(|turn| journeys[turn[0]].first().arrival);
     let mut may_buy = peaks(&turns, journeys);
     may_buy.values_mut().for_each(|count| *count *= 2);
-    let mut chaining = Chaining {
-        yards,
-        duties: Vec::new(),
-        stabled: BTreeMap::new(),
-    };
+    let mut chaining = Chaining { yards, duties: Vec::new(), stabled: BTreeMap::new() };
     let mut mixes = false;
     for turn in turns {
         let (first, last) = (&journeys[turn[0]], &journeys[turn[turn.len() - 1]]);
@@ -137,47 +124,26 @@ pub(super) fn chain(
                 .filter_map(|yard| chaining.available(yard, first, last))
                 .min();
         }
-        let Chaining {
-            yards,
-            duties,
-            stabled,
-        } = &mut chaining;
+        let Chaining { yards, duties, stabled } = &mut chaining;
         let train = found.map_or(duties.len(), |(_, train)| train);
         if found.is_none() {
-            may_buy
-                .entry(class)
-                .and_modify(|count| *count = count.saturating_sub(1));
-            duties.push(Duty {
-                class,
-                home,
-                tasks: Vec::new(),
-                yard: home,
-                ready: 0,
-            });
+            may_buy.entry(class).and_modify(|count| *count = count.saturating_sub(1));
+            duties.push(Duty { class, home, tasks: Vec::new(), yard: home, ready: 0 });
         }
         let duty = &mut duties[train];
-        stabled
-            .entry((class, duty.yard))
-            .or_default()
-            .remove(&(duty.ready, train));
+        stabled.entry((class, duty.yard)).or_default().remove(&(duty.ready, train));
         for journey in turn.iter().map(|&journey| &journeys[journey]) {
             let (from, to) = yards.ends(journey);
             mixes |= duty.yard != from;
             duty.move_to(from, |seconds| journey.first().arrival - seconds, yards);
             for &trip in &journey.trips {
-                duty.push(
-                    timetable.trips[trip].calls[0].arrival.into(),
-                    Task::Trip(trip),
-                );
+                duty.push(timetable.trips[trip].calls[0].arrival.into(), Task::Trip(trip));
             }
             duty.push(0, Task::Depot(to));
             let running = journey.last().departure - journey.first().arrival;
             (duty.yard, duty.ready) = (to, journey.last().departure + TURNROUND + running / 100);
         }
-        stabled
-            .entry((class, duty.yard))
-            .or_default()
-            .insert((duty.ready, train));
+        stabled.entry((class, duty.yard)).or_default().insert((duty.ready, train));
     }
     mixes |= send_home(&mut chaining.duties, chaining.yards);
     (chaining.duties, mixes)
@@ -191,11 +157,8 @@ fn send_home(duties: &mut [Duty], yards: &mut Yards) -> bool {
     let mut next_release: BTreeMap<usize, Time> = BTreeMap::new();
     let mut mixes = false;
     for duty in duties.iter_mut().filter(|duty| duty.yard != duty.home) {
-        let (release, ready, deadline) = (
-            next_release.entry(duty.yard).or_insert(quiet_from),
-            duty.ready,
-            duty.deadline(),
-        );
+        let (release, ready, deadline) =
+            (next_release.entry(duty.yard).or_insert(quiet_from), duty.ready, duty.deadline());
         let start = |seconds: Time| {
             if *release + seconds > quiet_until {
                 mixes = true;

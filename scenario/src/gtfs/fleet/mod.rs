@@ -31,12 +31,6 @@ impl Fleet {
         let mut dropped = Vec::new();
         let turns = blocks::turns(blocks, &journeys, timetable, &mut yards, &mut dropped);
         let (duties, mixes_empty_moves) = duties::chain(turns, &journeys, timetable, &mut yards);
-        Self {
-            journeys,
-            yards,
-            duties,
-            mixes_empty_moves,
-            dropped,
-        }
+        Self { journeys, yards, duties, mixes_empty_moves, dropped }
     }
 }

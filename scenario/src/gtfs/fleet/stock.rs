@@ -39,10 +39,7 @@ pub(in crate::gtfs) struct Timer {
 
 impl Timer {
     fn of(class: Class) -> Self {
-        Self {
-            class,
-            time: Box::new(class.stock().timer()),
-        }
+        Self { class, time: Box::new(class.stock().timer()) }
     }
 
     pub(in crate::gtfs) fn seconds(&self, metres: f64) -> Time {
@@ -53,26 +50,17 @@ impl Timer {
 
     /// How late a train is at each call, given the metres to each from the one before.
     fn lateness(&self, trip: &Trip, legs: &[f64]) -> impl Iterator<Item = Time> {
-        trip.calls
-            .iter()
-            .zip(legs)
-            .scan(Time::MIN, |departure, (call, &metres)| {
-                let arrival = due(call).max(departure.saturating_add(self.seconds(metres)));
-                *departure = (arrival + DWELL).max(call.departure.into());
-                Some(arrival - Time::from(call.arrival))
-            })
+        trip.calls.iter().zip(legs).scan(Time::MIN, |departure, (call, &metres)| {
+            let arrival = due(call).max(departure.saturating_add(self.seconds(metres)));
+            *departure = (arrival + DWELL).max(call.departure.into());
+            Some(arrival - Time::from(call.arrival))
+        })
     }
 }
 
 /// Takes out the runs that no train could keep, before they hold up all the others.
 pub(in crate::gtfs) fn drop_impossible(timetable: &mut Timetable) -> Result<(), FeedError> {
-    let Timetable {
-        stops,
-        routes,
-        trips,
-        dropped,
-        ..
-    } = timetable;
+    let Timetable { stops, routes, trips, dropped, .. } = timetable;
     let mut fastest: BTreeMap<Mode, Timer> = BTreeMap::new();
     trips.retain(|trip| {
         let mode = routes[trip.route].mode;
@@ -93,9 +81,9 @@ pub(in crate::gtfs) fn drop_impossible(timetable: &mut Timetable) -> Result<(), 
         false
     });
     match dropped.last().filter(|_| trips.is_empty()) {
-        Some(Dropped { what, why }) => Err(FeedError::NoUsableRuns {
-            example: format!("; {what} was dropped because {why}"),
-        }),
+        Some(Dropped { what, why }) => {
+            Err(FeedError::NoUsableRuns { example: format!("; {what} was dropped because {why}") })
+        }
         None => Ok(()),
     }
 }
@@ -110,23 +98,13 @@ fn pools(timetable: &Timetable, network: &Network, yards: &Yards) -> Vec<usize> 
         let places = &network.pattern(index).places;
         let mut ends = [places[0], places[places.len() - 1]].map(|place| yards.at(place));
         ends.sort_unstable();
-        let block = trip
-            .block
-            .as_deref()
-            .map(|block| (timetable.routes[trip.route].mode, block));
+        let block = trip.block.as_deref().map(|block| (timetable.routes[trip.route].mode, block));
         let by_block = block.map(|block| *in_block.entry(block).or_insert(trip.route));
-        for other in by_block
-            .into_iter()
-            .chain([*between.entry(ends).or_insert(trip.route)])
-        {
-            let (kept, merged) = (
-                pool[other].min(pool[trip.route]),
-                pool[other].max(pool[trip.route]),
-            );
+        for other in by_block.into_iter().chain([*between.entry(ends).or_insert(trip.route)]) {
+            let (kept, merged) =
+                (pool[other].min(pool[trip.route]), pool[other].max(pool[trip.route]));
             if kept != merged {
-                pool.iter_mut()
-                    .filter(|pool| **pool == merged)
-                    .for_each(|pool| *pool = kept);
+                pool.iter_mut().filter(|pool| **pool == merged).for_each(|pool| *pool = kept);
             }
         }
     }
@@ -143,16 +121,10 @@ pub(super) fn choose(timetable: &Timetable, network: &Network, yards: &Yards) ->
         .collect();
     let mut trips_of: BTreeMap<usize, Vec<(&Trip, &[f64])>> = BTreeMap::new();
     for (trip, &pattern) in timetable.trips.iter().zip(&network.pattern_of) {
-        trips_of
-            .entry(pools[trip.route])
-            .or_default()
-            .push((trip, &legs[pattern]));
+        trips_of.entry(pools[trip.route]).or_default().push((trip, &legs[pattern]));
     }
-    let mut classes: Vec<Class> = timetable
-        .routes
-        .iter()
-        .map(|route| candidates(route.mode)[0])
-        .collect();
+    let mut classes: Vec<Class> =
+        timetable.routes.iter().map(|route| candidates(route.mode)[0]).collect();
     for (pool, trips) in trips_of {
         let late_calls = |&class: &Class| {
             let timer = Timer::of(class);
@@ -162,10 +134,8 @@ pub(super) fn choose(timetable: &Timetable, network: &Network, yards: &Yards) ->
                 .filter(|&late| late > LATE);
             (class, late.count())
         };
-        let tried: Vec<(Class, usize)> = candidates(timetable.routes[pool].mode)
-            .iter()
-            .map(late_calls)
-            .collect();
+        let tried: Vec<(Class, usize)> =
+            candidates(timetable.routes[pool].mode).iter().map(late_calls).collect();
         let calls: usize = trips.iter().map(|(trip, _)| trip.calls.len()).sum();
         let allowed = tried.iter().map(|&(_, late)| late).min().unwrap_or(0)
             + (calls as f64 * EXCUSED) as usize;
@@ -173,8 +143,5 @@ pub(super) fn choose(timetable: &Timetable, network: &Network, yards: &Yards) ->
             classes[pool] = class;
         }
     }
-    pools
-        .into_iter()
-        .map(|pool| Timer::of(classes[pool]))
-        .collect()
+    pools.into_iter().map(|pool| Timer::of(classes[pool])).collect()
 }

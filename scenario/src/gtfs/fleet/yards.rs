@@ -76,20 +76,15 @@ impl Yards {
     }
 
     pub(in crate::gtfs) fn ends(&self, journey: &Journey) -> (usize, usize) {
-        (
-            self.at(journey.first().place),
-            self.at(journey.last().place),
-        )
+        (self.at(journey.first().place), self.at(journey.last().place))
     }
 
     /// Notes the roads that journeys provide, and adds one back wherever there is no way home.
     pub(super) fn connect(&mut self, journeys: &[Journey]) {
         let mut models: BTreeMap<(usize, usize), usize> = BTreeMap::new();
         for (index, journey) in journeys.iter().enumerate() {
-            let (ends, seconds) = (
-                self.ends(journey),
-                journey.last().departure - journey.first().arrival,
-            );
+            let (ends, seconds) =
+                (self.ends(journey), journey.last().departure - journey.first().arrival);
             let road = self.roads.entry(ends).or_insert(Road {
                 seconds,
                 metres: journey.metres,
@@ -102,10 +97,7 @@ impl Yards {
         models.sort_by_key(|&(_, model)| journeys[model].metres as u64);
         for ((from, to), model) in models {
             if self.empty_move(journeys[model].class, to, from).is_none() {
-                let back = Road {
-                    retraces: Some(model),
-                    ..self.roads[&(from, to)]
-                };
+                let back = Road { retraces: Some(model), ..self.roads[&(from, to)] };
                 self.roads.insert((to, from), back);
                 self.moves_from.clear();
             }
@@ -131,20 +123,13 @@ impl Yards {
                         .seconds
                         .max((road.metres * 3.6 / f64::from(class.top_speed.0)) as Time);
                     let arrival = seconds + running + running / 4 + EMPTY_MARGIN;
-                    frontier.push(Reverse((
-                        arrival,
-                        next,
-                        [through.as_slice(), &[next]].concat(),
-                    )));
+                    frontier.push(Reverse((arrival, next, [through.as_slice(), &[next]].concat())));
                 }
                 moves.insert(yard, EmptyMove { through, seconds });
             }
             moves
         };
-        self.moves_from
-            .entry((class, from))
-            .or_insert_with(search)
-            .get(&to)
+        self.moves_from.entry((class, from)).or_insert_with(search).get(&to)
     }
 
     /// Has track laid for an empty move that a train will make.

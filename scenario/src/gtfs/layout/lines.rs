@@ -22,10 +22,7 @@ pub(super) struct Mark {
 impl Mark {
     /// The mark this many metres ahead and to the right.
     pub(super) fn shifted(self, ahead: f64, right: f64) -> Self {
-        Self {
-            at: self.at + (self.direction * ahead + self.direction.right() * right),
-            ..self
-        }
+        Self { at: self.at + (self.direction * ahead + self.direction.right() * right), ..self }
     }
 
     pub(super) fn node(self, id: &str, builder: &mut Builder) -> Key<Node> {
@@ -53,10 +50,8 @@ pub(super) fn sweep([from, to]: [Mark; 2]) -> Vec<LatLon> {
                 + second * (3.0 * left * done * done)
                 + chord * (done * done * done))
     };
-    let curve = Course::simplified(
-        &(0..=SAMPLES).map(sample).collect::<Vec<_>>(),
-        chord.metres() / 200.0,
-    );
+    let curve =
+        Course::simplified(&(0..=SAMPLES).map(sample).collect::<Vec<_>>(), chord.metres() / 200.0);
     curve.points_between(0.0, curve.metres()).to_vec()
 }
 
@@ -87,17 +82,11 @@ impl Line<'_> {
     fn chainages(&self, course: &Course) -> Vec<(f64, bool)> {
         let metres = course.metres();
         let evenly = |parts: usize| (1..parts).map(move |part| metres * part as f64 / parts as f64);
-        let blocks = self
-            .blocks
-            .min((metres / self.shortest_block) as usize)
-            .clamp(1, MOST_BLOCKS);
+        let blocks = self.blocks.min((metres / self.shortest_block) as usize).clamp(1, MOST_BLOCKS);
         let block = metres / blocks as f64;
         let is_clear = |along: &f64| (CLOSEST..block - CLOSEST).contains(&(along % block));
-        let bends = course
-            .chainage()
-            .iter()
-            .copied()
-            .chain(evenly((metres / FARTHEST) as usize + 1));
+        let bends =
+            course.chainage().iter().copied().chain(evenly((metres / FARTHEST) as usize + 1));
         let mut nodes: Vec<(f64, bool)> =
             bends.filter(is_clear).map(|along| (along, false)).collect();
         nodes.extend(evenly(blocks).map(|along| (along, true)));
@@ -113,21 +102,13 @@ impl Line<'_> {
         let chainages = self.chainages(&course);
         let mut marks = vec![(start, false)];
         for (index, &(along, has_signal)) in chainages.iter().enumerate() {
-            let before = chainages
-                .get(index.wrapping_sub(1))
-                .map_or(0.0, |node| node.0);
-            let after = chainages
-                .get(index + 1)
-                .map_or(course.metres(), |node| node.0);
+            let before = chainages.get(index.wrapping_sub(1)).map_or(0.0, |node| node.0);
+            let after = chainages.get(index + 1).map_or(course.metres(), |node| node.0);
             // The chord between the neighbours leans towards the longer piece and keeps it straight.
             let direction = (course.at(after) - course.at(before)).unit();
             let offset =
                 self.offsets[0] + (self.offsets[1] - self.offsets[0]) * along / course.metres();
-            let mark = Mark {
-                at: course.at(along),
-                direction,
-            }
-            .shifted(0.0, offset);
+            let mark = Mark { at: course.at(along), direction }.shifted(0.0, offset);
             let is_apart = |other: Mark| other.at.metres_to(mark.at) >= CLOSEST / 2.0;
             if is_apart(marks[marks.len() - 1].0) && is_apart(end) {
                 marks.push((mark, has_signal));
@@ -156,10 +137,6 @@ impl Line<'_> {
         for (index, pair) in nodes.windows(2).enumerate() {
             builder.piece(Key::derived(&id(index)), [pair[0], pair[1]], self.limit);
         }
-        Laid {
-            start: nodes[0],
-            end: nodes[nodes.len() - 1],
-            first_piece: Key::derived(&id(0)),
-        }
+        Laid { start: nodes[0], end: nodes[nodes.len() - 1], first_piece: Key::derived(&id(0)) }
     }
 }

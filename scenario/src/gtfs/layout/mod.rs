@@ -28,15 +28,7 @@ pub(super) fn lay(
     fleet: &Fleet,
     capacity: &Capacity,
 ) -> Builder {
-    let (plans, mut builder) = (
-        Plans {
-            timetable,
-            network,
-            fleet,
-            capacity,
-        },
-        Builder::default(),
-    );
+    let (plans, mut builder) = (Plans { timetable, network, fleet, capacity }, Builder::default());
     let track = track::lay(plans, &mut builder);
     let platforms = stations::build(plans, &track, &mut builder);
     schedules::build(plans, &track, &platforms, &mut builder);

@@ -23,27 +23,18 @@ pub(super) fn build(
     platforms: &Platforms,
     builder: &mut Builder,
 ) {
-    let Plans {
-        timetable, fleet, ..
-    } = plans;
+    let Plans { timetable, fleet, .. } = plans;
     let used: BTreeSet<usize> = timetable.trips.iter().map(|trip| trip.route).collect();
     for route in used.into_iter().map(|route| &timetable.routes[route]) {
-        builder.add(
-            Key::derived(&route.id),
-            Line {
-                name: name(&route.name),
-                colour: route.colour,
-            },
-        );
+        builder
+            .add(Key::derived(&route.id), Line { name: name(&route.name), colour: route.colour });
     }
     // A run's key leaves its time out, so that it is the same run after a trip is moved.
     let mut repeats: BTreeMap<(&str, u8), u32> = BTreeMap::new();
     let runs: Vec<Key<Run>> = (timetable.trips.iter())
         .map(|trip| {
-            let repeat = repeats
-                .entry((&trip.id, trip.day))
-                .and_modify(|count| *count += 1)
-                .or_default();
+            let repeat =
+                repeats.entry((&trip.id, trip.day)).and_modify(|count| *count += 1).or_default();
             Key::derived(&format!("{:?} {} {repeat}", trip.id, trip.day))
         })
         .collect();
@@ -66,14 +57,7 @@ pub(super) fn build(
                 calls[0].dwell = Seconds(0);
             }
             let line = Key::derived(&timetable.routes[trip.route].id);
-            builder.add(
-                runs[index],
-                Run {
-                    name: name(&trip.id),
-                    line,
-                    calls,
-                },
-            );
+            builder.add(runs[index], Run { name: name(&trip.id), line, calls });
         }
     }
     trains(plans, track, &runs, builder);
@@ -98,9 +82,7 @@ fn stops(
                 stops.extend((0..visit.calls).map(|_| (std::mem::take(&mut via), platform)))
             }
             None if track.tracks[visit.place].len() > 1 => {
-                via.push(Way::forward(
-                    track.tracks[visit.place][visit.track].first_piece,
-                ));
+                via.push(Way::forward(track.tracks[visit.place][visit.track].first_piece));
             }
             None => {}
         }
@@ -135,15 +117,6 @@ fn trains(
         // Slots that wrap round belong to the end of a week, so the first week must not have them.
         let in_service = Tick(0) + Seconds(duty.tasks[0].0 as u32).ticks();
         let delivery = Delivery::Depot(track.depots[duty.home]);
-        builder.add(
-            Key::derived(&name),
-            Train {
-                name,
-                stock,
-                delivery,
-                in_service,
-                schedule,
-            },
-        );
+        builder.add(Key::derived(&name), Train { name, stock, delivery, in_service, schedule });
     }
 }

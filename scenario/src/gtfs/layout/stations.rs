@@ -20,12 +20,7 @@ pub(super) fn build(
     track: &TrackKeys,
     builder: &mut Builder,
 ) -> Vec<Vec<Option<Key<Platform>>>> {
-    let Plans {
-        timetable,
-        network,
-        capacity,
-        ..
-    } = plans;
+    let Plans { timetable, network, capacity, .. } = plans;
     let mut orphans: BTreeMap<&str, Vec<&Stop>> = BTreeMap::new();
     let mut platform_counts: BTreeMap<Key<Station>, u32> = BTreeMap::new();
     let mut platforms = vec![Vec::new(); network.places.len()];
@@ -37,28 +32,18 @@ pub(super) fn build(
         let mut first = stop;
         if stop.station_id == stop.id {
             let namesakes = orphans.entry(&stop.name).or_default();
-            match namesakes
-                .iter()
-                .find(|other| other.at.metres_to(stop.at) <= SAME_STATION)
-            {
+            match namesakes.iter().find(|other| other.at.metres_to(stop.at) <= SAME_STATION) {
                 Some(other) => first = other,
                 None => namesakes.push(stop),
             }
         }
         let station = Key::derived(&first.station_id);
         let count = platform_counts.entry(station).or_insert_with(|| {
-            builder.add(
-                station,
-                Station {
-                    name: name(&first.station_name),
-                },
-            );
+            builder.add(station, Station { name: name(&first.station_name) });
             0
         });
-        for (number, (planned, laid)) in capacity.tracks[index]
-            .iter()
-            .zip(&track.tracks[index])
-            .enumerate()
+        for (number, (planned, laid)) in
+            capacity.tracks[index].iter().zip(&track.tracks[index]).enumerate()
         {
             platforms[index].push(planned.has_platform.then(|| {
                 *count += 1;

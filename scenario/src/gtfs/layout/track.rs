@@ -68,10 +68,8 @@ struct Laying<'a> {
 
 pub(super) fn lay(plans: Plans<'_>, builder: &mut Builder) -> TrackKeys {
     let Plans { network, fleet, .. } = plans;
-    let (mut place_use, mut link_use) = (
-        vec![Use::default(); network.places.len()],
-        vec![Use::default(); network.links.len()],
-    );
+    let (mut place_use, mut link_use) =
+        (vec![Use::default(); network.places.len()], vec![Use::default(); network.links.len()]);
     for Journey { class, visits, .. } in &fleet.journeys {
         for visit in visits {
             for used in visit
@@ -89,51 +87,28 @@ pub(super) fn lay(plans: Plans<'_>, builder: &mut Builder) -> TrackKeys {
     }
     let sites = (network.places.iter().zip(&place_use))
         .map(|(place, used)| {
-            let half_platform = (f64::from(used.metres).midpoint(OVERRUN))
-                .min(0.25 * place.room)
-                .max(3.0);
+            let half_platform =
+                (f64::from(used.metres).midpoint(OVERRUN)).min(0.25 * place.room).max(3.0);
             let throat = (0.1 * place.room).min(half_platform).max(2.0);
             Site {
-                centre: Mark {
-                    at: place.centre,
-                    direction: place.direction,
-                },
+                centre: Mark { at: place.centre, direction: place.direction },
                 half_platform,
                 extent: half_platform + throat,
             }
         })
         .collect();
     let doors = vec![BTreeSet::new(); fleet.yards.leaders.len()];
-    let mut laying = Laying {
-        plans,
-        builder,
-        place_use,
-        link_use,
-        sites,
-        doors,
-    };
+    let mut laying = Laying { plans, builder, place_use, link_use, sites, doors };
     let (tracks, lanes) = (laying.tracks(), laying.lanes());
     laying.connections(&tracks, &lanes);
-    fleet
-        .yards
-        .retraced
-        .iter()
-        .for_each(|&journey| laying.return_track(&fleet.journeys[journey]));
-    TrackKeys {
-        tracks,
-        lanes,
-        depots: laying.depots(),
-    }
+    fleet.yards.retraced.iter().for_each(|&journey| laying.return_track(&fleet.journeys[journey]));
+    TrackKeys { tracks, lanes, depots: laying.depots() }
 }
 
 impl Laying<'_> {
     fn tracks(&mut self) -> Vec<Vec<Laid>> {
         let of_place = |(index, place): (usize, &Place)| {
-            let Site {
-                centre,
-                half_platform,
-                ..
-            } = self.sites[index];
+            let Site { centre, half_platform, .. } = self.sites[index];
             let track = |track: usize| {
                 let id = format!("track {} {track}", place.id);
                 let start = centre
@@ -152,44 +127,26 @@ impl Laying<'_> {
                     ),
                 }
             };
-            (0..self.plans.capacity.tracks[index].len())
-                .map(track)
-                .collect()
+            (0..self.plans.capacity.tracks[index].len()).map(track).collect()
         };
-        self.plans
-            .network
-            .places
-            .iter()
-            .enumerate()
-            .map(of_place)
-            .collect()
+        self.plans.network.places.iter().enumerate().map(of_place).collect()
     }
 
     /// The ends of a link's centre line, and the points between.
     fn centre_line(&self, link: usize) -> ([Mark; 2], Vec<LatLon>) {
         let link = &self.plans.network.links[link];
         let (from, to) = (self.sites[link.from], self.sites[link.to]);
-        let ends = [
-            from.centre.shifted(from.extent, 0.0),
-            to.centre.shifted(-to.extent, 0.0),
-        ];
+        let ends = [from.centre.shifted(from.extent, 0.0), to.centre.shifted(-to.extent, 0.0)];
         if !link.hop.is_shaped {
             return (ends, sweep(ends));
         }
         // A place is straight and may lie off the shape, so leave room to get back onto it.
         let (course, room) = (&link.hop.course, |site: Site| 1.3 * site.extent);
-        (
-            ends,
-            course
-                .points_between(room(from), course.metres() - room(to))
-                .to_vec(),
-        )
+        (ends, course.points_between(room(from), course.metres() - room(to)).to_vec())
     }
 
     fn lanes(&mut self) -> Vec<Vec<Laid>> {
-        let Plans {
-            network, capacity, ..
-        } = self.plans;
+        let Plans { network, capacity, .. } = self.plans;
         // How many lanes leave and enter each place so far. Each lies beside the one before.
         let mut slots = vec![[0; 2]; network.places.len()];
         let mut laid = Vec::new();
@@ -226,15 +183,9 @@ impl Laying<'_> {
     fn door(&mut self, place: usize, is_way_out: bool) -> Key<Node> {
         let id = format!("door {} {is_way_out}", self.plans.network.places[place].id);
         if self.doors[self.plans.fleet.yards.at(place)].insert(Key::derived(&id)) {
-            let Site {
-                centre,
-                half_platform,
-                ..
-            } = self.sites[place];
-            let (along, beside) = (
-                half_platform + DEPOT_ROAD,
-                offset(self.plans.capacity.tracks[place].len() + 2),
-            );
+            let Site { centre, half_platform, .. } = self.sites[place];
+            let (along, beside) =
+                (half_platform + DEPOT_ROAD, offset(self.plans.capacity.tracks[place].len() + 2));
             match is_way_out {
                 // Its one-way signal keeps trains from backing in by it.
                 true => centre.shifted(-along, beside).signal(&id, self.builder),
@@ -247,10 +198,8 @@ impl Laying<'_> {
     fn connections(&mut self, tracks: &[Vec<Laid>], lanes: &[Vec<Laid>]) {
         let mut needed: BTreeMap<[Key<Node>; 2], usize> = BTreeMap::new();
         for journey in &self.plans.fleet.journeys {
-            let (mut from, mut place) = (
-                self.door(journey.first().place, true),
-                journey.first().place,
-            );
+            let (mut from, mut place) =
+                (self.door(journey.first().place, true), journey.first().place);
             for visit in &journey.visits {
                 if let Some(lane) = visit.link.map(|link| lanes[link][visit.lane]) {
                     needed.insert([from, lane.start], place);
@@ -303,36 +252,16 @@ impl Laying<'_> {
     }
 
     fn depots(self) -> Vec<Key<Depot>> {
-        let Plans {
-            timetable,
-            network,
-            fleet,
-            ..
-        } = self.plans;
+        let Plans { timetable, network, fleet, .. } = self.plans;
         let depot = |(&leader, doors): (&usize, BTreeSet<Key<Node>>)| {
             let place = &network.places[leader];
             let key = Key::derived(&place.id);
             if !doors.is_empty() {
-                let name = name(&format!(
-                    "{} depot",
-                    timetable.stops[place.stop].station_name
-                ));
-                self.builder.add(
-                    key,
-                    Depot {
-                        name,
-                        doors: doors.into_iter().collect(),
-                    },
-                );
+                let name = name(&format!("{} depot", timetable.stops[place.stop].station_name));
+                self.builder.add(key, Depot { name, doors: doors.into_iter().collect() });
             }
             key
         };
-        fleet
-            .yards
-            .leaders
-            .iter()
-            .zip(self.doors)
-            .map(depot)
-            .collect()
+        fleet.yards.leaders.iter().zip(self.doors).map(depot).collect()
     }
 }

@@ -60,11 +60,8 @@ impl Network {
                 .or_default()
                 .push(index);
         }
-        let shapes: Vec<Course> = timetable
-            .shapes
-            .iter()
-            .map(|shape| shapes::course(shape))
-            .collect();
+        let shapes: Vec<Course> =
+            timetable.shapes.iter().map(|shape| shapes::course(shape)).collect();
         let outline =
             |((mode, mut stops, shape), trips): ((Mode, Vec<usize>, Option<usize>), _)| {
                 stops.dedup();
@@ -82,29 +79,17 @@ impl Network {
 
         let (places, places_of) = places::find(timetable, &outlines);
         let pattern_of = vec![0; timetable.trips.len()];
-        let mut network = Self {
-            places,
-            links: Vec::new(),
-            patterns: Vec::new(),
-            pattern_of,
-        };
+        let mut network = Self { places, links: Vec::new(), patterns: Vec::new(), pattern_of };
         let legs = network.link_up(&outlines, &places_of);
         for (outline, places) in outlines.iter().zip(places_of) {
             let calls = &timetable.trips[outline.trips[0]].calls;
-            let mut pattern = Pattern {
-                places: vec![places[0]],
-                legs: vec![Vec::new()],
-            };
+            let mut pattern = Pattern { places: vec![places[0]], legs: vec![Vec::new()] };
             let mut reached = 0;
             for pair in calls.windows(2) {
                 let from = places[reached];
                 reached += usize::from(pair[0].stop != pair[1].stop);
                 pattern.places.push(places[reached]);
-                pattern.legs.push(
-                    legs.get(&(from, places[reached]))
-                        .cloned()
-                        .unwrap_or_default(),
-                );
+                pattern.legs.push(legs.get(&(from, places[reached])).cloned().unwrap_or_default());
             }
             outline
                 .trips
@@ -135,22 +120,14 @@ impl Network {
         let mut leaving = vec![Vec::new(); self.places.len()];
         let mut legs = BTreeMap::new();
         for ((from, to), hop) in hops {
-            let detour = if hop.is_shaped {
-                DETOUR_FROM_SHAPE
-            } else {
-                DETOUR_FROM_STRAIGHT
-            };
-            let leg = self
-                .path(&leaving, [from, to], hop.course.metres() * detour)
-                .unwrap_or_else(|| {
+            let detour = if hop.is_shaped { DETOUR_FROM_SHAPE } else { DETOUR_FROM_STRAIGHT };
+            let leg = self.path(&leaving, [from, to], hop.course.metres() * detour).unwrap_or_else(
+                || {
                     leaving[from].push(self.links.len());
-                    self.links.push(Link {
-                        from,
-                        to,
-                        hop: hop.clone(),
-                    });
+                    self.links.push(Link { from, to, hop: hop.clone() });
                     vec![self.links.len() - 1]
-                });
+                },
+            );
             legs.insert((from, to), leg);
         }
         legs
@@ -176,11 +153,7 @@ impl Network {
             }
             frontier.extend(leaving[place].iter().map(|&index| {
                 let link = &self.links[index];
-                Reverse((
-                    so_far + link.hop.course.metres() as u64,
-                    link.to,
-                    Some(index),
-                ))
+                Reverse((so_far + link.hop.course.metres() as u64, link.to, Some(index)))
             }));
         }
         None
@@ -191,9 +164,6 @@ impl Network {
     }
 
     pub(super) fn metres(&self, links: &[usize]) -> f64 {
-        links
-            .iter()
-            .map(|&link| self.links[link].hop.course.metres())
-            .sum()
+        links.iter().map(|&link| self.links[link].hop.course.metres()).sum()
     }
 }

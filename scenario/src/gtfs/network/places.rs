@@ -26,9 +26,7 @@ pub(in crate::gtfs) struct Place {
 /// The direction of travel at one stop of an outline. A train that turns back there keeps the
 /// direction it came in, and the link that leaves loops round.
 fn direction(outline: &Outline, index: usize) -> Offset {
-    let arriving = index
-        .checked_sub(1)
-        .map(|before| outline.hops[before].arriving());
+    let arriving = index.checked_sub(1).map(|before| outline.hops[before].arriving());
     match (arriving, outline.hops.get(index).map(|hop| hop.leaving())) {
         (Some(arriving), Some(leaving)) if arriving.dot(leaving) > -0.9 => {
             (arriving + leaving).unit()
@@ -45,47 +43,30 @@ pub(super) fn find(timetable: &Timetable, outlines: &[Outline]) -> (Vec<Place>, 
     let mut places_of = Vec::new();
     for outline in outlines {
         let place_of = |(index, &stop): (usize, &usize)| {
-            let (direction, mode, centre) = (
-                direction(outline, index),
-                outline.mode,
-                timetable.stops[stop].at,
-            );
+            let (direction, mode, centre) =
+                (direction(outline, index), outline.mode, timetable.stops[stop].at);
             let here = at_stop.entry((stop, mode)).or_default();
             let alignment = |place: usize| places[place].direction.dot(direction);
-            let best = here
-                .iter()
-                .copied()
-                .max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)));
-            let place = best
-                .filter(|&place| alignment(place) >= ALIGNED)
-                .unwrap_or_else(|| {
-                    let id = format!("{:?} {mode:?} {}", timetable.stops[stop].id, here.len());
-                    here.push(places.len());
-                    places.push(Place {
-                        id,
-                        stop,
-                        mode,
-                        centre,
-                        direction,
-                        room: f64::INFINITY,
-                    });
-                    places.len() - 1
-                });
+            let best = here.iter().copied().max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)));
+            let place = best.filter(|&place| alignment(place) >= ALIGNED).unwrap_or_else(|| {
+                let id = format!("{:?} {mode:?} {}", timetable.stops[stop].id, here.len());
+                here.push(places.len());
+                places.push(Place { id, stop, mode, centre, direction, room: f64::INFINITY });
+                places.len() - 1
+            });
             for neighbour in [index.wrapping_sub(1), index + 1]
                 .iter()
                 .filter_map(|&next| outline.stops.get(next))
             {
-                places[place].room = places[place]
-                    .room
-                    .min(centre.metres_to(timetable.stops[*neighbour].at));
+                places[place].room =
+                    places[place].room.min(centre.metres_to(timetable.stops[*neighbour].at));
             }
             let touching = [
                 (outline.hops.get(index), 0.0),
                 (outline.hops.get(index.wrapping_sub(1)), f64::INFINITY),
             ];
-            if let Some((Some(hop), end)) = touching
-                .into_iter()
-                .find(|(hop, _)| hop.is_some_and(|hop| hop.is_shaped))
+            if let Some((Some(hop), end)) =
+                touching.into_iter().find(|(hop, _)| hop.is_some_and(|hop| hop.is_shaped))
             {
                 on_shape.entry(place).or_insert(hop.course.at(end));
             }

@@ -64,24 +64,14 @@ impl<'a> Feed<'a> {
         let missing = REQUIRED.iter().copied().find(|table| !source.has(table));
         if let Some(table) = missing.or(no_calendar.then_some("calendar.txt or calendar_dates.txt"))
         {
-            return Err(FeedError::MissingTable {
-                table,
-                found: quote_all(source.names()),
-            });
+            return Err(FeedError::MissingTable { table, found: quote_all(source.names()) });
         }
         let mut total = 0;
         for table in TABLES {
             total += source.table(table)?.map_or(0, |(_, size)| size);
         }
         report(0, total);
-        Ok(Self {
-            source,
-            progress: Progress {
-                done: 0,
-                total,
-                report,
-            },
-        })
+        Ok(Self { source, progress: Progress { done: 0, total, report } })
     }
 
     /// Shows `visit` every row of a table. An optional table that is absent has no rows.
@@ -97,11 +87,7 @@ impl<'a> Feed<'a> {
         let text = DecodeReaderBytesBuilder::new()
             .encoding(Some(encoding_rs::UTF_8))
             .bom_override(true)
-            .build(Metered {
-                bytes,
-                left: size,
-                progress: &mut self.progress,
-            });
+            .build(Metered { bytes, left: size, progress: &mut self.progress });
         let mut records = Records::new(table.name, BufReader::with_capacity(1 << 16, text));
         let header = Header::new(table, records.next(0)?);
         let rows_of_table = format!("rows in {}", table.name);
@@ -143,11 +129,7 @@ impl Read for Metered<'_, '_> {
         let count = self.bytes.read(buffer)?;
         self.left = (self.left.checked_sub(count as u64))
             .ok_or_else(|| io::Error::other("it is longer than its stated size"))?;
-        let Progress {
-            done,
-            total,
-            report,
-        } = &mut *self.progress;
+        let Progress { done, total, report } = &mut *self.progress;
         let before = *done;
         *done += count as u64;
         if before / REPORT_EVERY != *done / REPORT_EVERY {

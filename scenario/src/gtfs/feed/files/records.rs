@@ -26,9 +26,7 @@ impl Record {
             return "";
         }
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        str::from_utf8(&self.bytes[start..self.ends[index]])
-            .unwrap_or_default()
-            .trim()
+        str::from_utf8(&self.bytes[start..self.ends[index]]).unwrap_or_default().trim()
     }
 
     /// The values from the one at `first` on.
@@ -47,9 +45,7 @@ impl Record {
             parser.read_record(text, &mut self.bytes, &mut self.ends);
         self.has_open_quote = result != ReadRecordResult::Record;
         if self.has_open_quote {
-            len += parser
-                .read_record(&[], &mut self.bytes[written..], &mut self.ends[len..])
-                .3;
+            len += parser.read_record(&[], &mut self.bytes[written..], &mut self.ends[len..]).3;
         }
         self.len = len;
     }
@@ -136,9 +132,7 @@ fn read_line(
 ) -> Result<bool, FeedError> {
     line.clear();
     loop {
-        let chunk = text
-            .fill_buf()
-            .map_err(|cause| FeedError::Unreadable { table, cause })?;
+        let chunk = text.fill_buf().map_err(|cause| FeedError::Unreadable { table, cause })?;
         let at_end = chunk.is_empty();
         let line_break = chunk.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
         let taken = line_break.unwrap_or(chunk.len());
@@ -146,9 +140,7 @@ fn read_line(
         text.consume(taken + usize::from(line_break.is_some()));
         if line.len() > limits::ROW_BYTES {
             let most = limits::ROW_BYTES >> 20;
-            return Err(FeedError::TooLarge(format!(
-                "{table} has a line of more than {most} MiB"
-            )));
+            return Err(FeedError::TooLarge(format!("{table} has a line of more than {most} MiB")));
         }
         if !line.is_empty() && (at_end || line_break.is_some()) {
             line.push(b'\n');

@@ -17,9 +17,7 @@ pub(super) struct Header<'a> {
 
 impl<'a> Header<'a> {
     pub(super) fn new(table: &'a Table, first_line: Option<&Record>) -> Self {
-        let names = first_line
-            .into_iter()
-            .flat_map(|record| record.values_from(0));
+        let names = first_line.into_iter().flat_map(|record| record.values_from(0));
         Self {
             table,
             names: names.map(str::to_lowercase).collect(),
@@ -38,11 +36,7 @@ impl<'a> Header<'a> {
             match self.names.iter().filter(|name| *name == column).count() {
                 0 => {
                     let found = quote_all(&self.names);
-                    return Err(FeedError::MissingColumn {
-                        table,
-                        column,
-                        found,
-                    });
+                    return Err(FeedError::MissingColumn { table, column, found });
                 }
                 1 => {}
                 _ => return Err(FeedError::RepeatedColumn { table, column }),
@@ -76,19 +70,13 @@ impl<'a> Row<'a> {
 
     /// The value in a column, unless it is blank.
     pub(in crate::gtfs::feed) fn optional(&self, column: &str) -> Option<String> {
-        Some(self.text(column))
-            .filter(|text| !text.is_empty())
-            .map(str::to_owned)
+        Some(self.text(column)).filter(|text| !text.is_empty()).map(str::to_owned)
     }
 
     /// Names the row by its values.
     pub(in crate::gtfs::feed) fn describe(&self) -> String {
         let values: Vec<&str> = self.record.values_from(0).collect();
-        format!(
-            "row {} of {}",
-            quote(&values.join(",")),
-            self.header.table.name
-        )
+        format!("row {} of {}", quote(&values.join(",")), self.header.table.name)
     }
 
     /// Reads the required columns into a record type of `gtfs-structures`, or says what is wrong.
@@ -98,11 +86,7 @@ impl<'a> Row<'a> {
         if self.record.has_open_quote {
             return Err("a quote is never closed".to_owned());
         }
-        if self
-            .record
-            .values_from(self.header.width())
-            .any(|value| !value.is_empty())
-        {
+        if self.record.values_from(self.header.width()).any(|value| !value.is_empty()) {
             return Err("there are more values than columns (is a comma not quoted?)".to_owned());
         }
         let columns = self.header.table.columns;
@@ -110,15 +94,13 @@ impl<'a> Row<'a> {
         for column in columns {
             values.push_field(in_form(column, self.text(column))?);
         }
-        values
-            .deserialize(Some(&self.header.required))
-            .map_err(|error| {
-                let cause = match error.kind() {
-                    csv::ErrorKind::Deserialize { err, .. } => err.kind().to_string(),
-                    _ => error.to_string(),
-                };
-                format!("a value is not valid: {}", quote(&cause))
-            })
+        values.deserialize(Some(&self.header.required)).map_err(|error| {
+            let cause = match error.kind() {
+                csv::ErrorKind::Deserialize { err, .. } => err.kind().to_string(),
+                _ => error.to_string(),
+            };
+            format!("a value is not valid: {}", quote(&cause))
+        })
     }
 }
 
@@ -136,31 +118,17 @@ fn in_form<'a>(column: &str, value: &'a str) -> Result<&'a str, String> {
         _ if value.is_empty() => return Err(format!("{column} is blank")),
         "id" => return Ok(value),
         "time" => (value, is_time(value), "a time written HH:MM:SS"),
-        "date" => (
-            whole,
-            whole.len() == 8 && is_digits(whole),
-            "a date written YYYYMMDD",
-        ),
-        "lat" | "lon" => (
-            value,
-            value.parse::<f64>().is_ok(),
-            "a number of degrees such as -3.25",
-        ),
+        "date" => (whole, whole.len() == 8 && is_digits(whole), "a date written YYYYMMDD"),
+        "lat" | "lon" => (value, value.parse::<f64>().is_ok(), "a number of degrees such as -3.25"),
         _ => (whole, whole.parse::<u32>().is_ok(), "a whole number"),
     };
-    if is_right {
-        Ok(kept)
-    } else {
-        Err(format!("{column} {} is not {form}", quote(value)))
-    }
+    if is_right { Ok(kept) } else { Err(format!("{column} {} is not {form}", quote(value))) }
 }
 
 fn is_time(text: &str) -> bool {
     let below_sixty = |part: &str| part.len() == 2 && is_digits(part) && part < "60";
     let mut parts = text.split(':');
-    parts
-        .next()
-        .is_some_and(|hours| (1..=5).contains(&hours.len()) && is_digits(hours))
+    parts.next().is_some_and(|hours| (1..=5).contains(&hours.len()) && is_digits(hours))
         && parts.next().is_some_and(below_sixty)
         && parts.next().is_some_and(below_sixty)
         && parts.next().is_none()

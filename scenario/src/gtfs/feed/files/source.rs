@@ -22,10 +22,7 @@ type Contents<'a> = (Box<dyn Read + 'a>, u64);
 
 impl Source {
     pub(super) fn open(path: &Path) -> Result<Self, FeedError> {
-        let cannot_open = |cause| FeedError::Open {
-            path: path.to_owned(),
-            cause,
-        };
+        let cannot_open = |cause| FeedError::Open { path: path.to_owned(), cause };
         let metadata = fs::metadata(path).map_err(cannot_open)?;
         if metadata.is_dir() {
             return files_in_folder(path).map(Self::Folder).map_err(cannot_open);
@@ -77,9 +74,7 @@ impl Source {
         };
         if size > limits::TABLE_BYTES {
             let most = limits::TABLE_BYTES >> 30;
-            return Err(FeedError::TooLarge(format!(
-                "{table} has more than {most} GiB"
-            )));
+            return Err(FeedError::TooLarge(format!("{table} has more than {most} GiB")));
         }
         if size > limits::HARMLESS_BYTES && size / limits::PACKING_RATIO > packed {
             return Err(FeedError::TooLarge(format!(
@@ -102,9 +97,8 @@ fn files_in_folder(folder: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
     let mut folder = folder.to_owned();
     let mut files = BTreeMap::new();
     for _ in 0..MOST_LEVELS {
-        let paths: BTreeSet<PathBuf> = fs::read_dir(&folder)?
-            .map(|entry| Ok(entry?.path()))
-            .collect::<io::Result<_>>()?;
+        let paths: BTreeSet<PathBuf> =
+            fs::read_dir(&folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
         let mut folders = Vec::new();
         for path in paths {
             let name = path.file_name().unwrap_or_default().to_string_lossy();

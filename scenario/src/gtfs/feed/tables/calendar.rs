@@ -63,18 +63,9 @@ impl Service {
     /// Periods are searched from their ends, because some last for thousands of years.
     fn outermost_dates(&self, from: NaiveDate, to: NaiveDate) -> Vec<NaiveDate> {
         let not_removed = |date: &NaiveDate| !self.removed.contains(date);
-        let added = || {
-            self.added
-                .iter()
-                .copied()
-                .filter(|date| (from..=to).contains(date))
-        };
+        let added = || self.added.iter().copied().filter(|date| (from..=to).contains(date));
         let mut dates = vec![added().find(not_removed), added().rfind(not_removed)];
-        for period in self
-            .periods
-            .iter()
-            .filter(|period| period.weekdays.contains(&true))
-        {
+        for period in self.periods.iter().filter(|period| period.weekdays.contains(&true)) {
             let (start, end) = (period.start.max(from), period.end.min(to));
             let runs = |date: &NaiveDate| period.covers(*date) && not_removed(date);
             let backwards = std::iter::successors(Some(end), NaiveDate::pred_opt);
@@ -174,16 +165,8 @@ fn parse_period(row: &Row) -> Result<(String, Period), String> {
 }
 
 fn parse_exception(row: &Row) -> Result<(String, NaiveDate, Exception), String> {
-    let CalendarDate {
-        service_id,
-        date: day,
-        exception_type,
-    } = row.parse()?;
-    Ok((
-        service_id,
-        date(day.year(), day.day_of_year())?,
-        exception_type,
-    ))
+    let CalendarDate { service_id, date: day, exception_type } = row.parse()?;
+    Ok((service_id, date(day.year(), day.day_of_year())?, exception_type))
 }
 
 fn date(year: i16, day_of_year: i16) -> Result<NaiveDate, &'static str> {

@@ -56,20 +56,13 @@ pub(in crate::gtfs::feed) fn read(
         }
         Ok(())
     })?;
-    departures
-        .values_mut()
-        .for_each(|times| times.sort_unstable());
+    departures.values_mut().for_each(|times| times.sort_unstable());
     Ok(departures)
 }
 
 /// The start, end and headway of a period.
 fn parse(row: &Row) -> Result<(u32, u32, u32), String> {
-    let RawFrequency {
-        start_time,
-        end_time,
-        headway_secs,
-        ..
-    } = row.parse()?;
+    let RawFrequency { start_time, end_time, headway_secs, .. } = row.parse()?;
     if headway_secs == 0 {
         return Err("headway_secs is 0".to_owned());
     }

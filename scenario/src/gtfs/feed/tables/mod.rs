@@ -40,16 +40,10 @@ fn shown_name(kind: &str, id: &str, name: &str, dropped: &mut DropList) -> Strin
     if name.contains(char::REPLACEMENT_CHARACTER) {
         dropped.note(
             format!("part of the name of {kind} {}", quote(id)),
-            format!(
-                "{} has bytes that are not UTF-8: save the table as UTF-8",
-                quote(name)
-            ),
+            format!("{} has bytes that are not UTF-8: save the table as UTF-8", quote(name)),
         );
     }
     let name = if name.is_empty() { id } else { name };
     let words = name.split(|c: char| c.is_control() || c.is_whitespace());
-    words
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join(" ")
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

@@ -84,14 +84,9 @@ impl Routes {
             .iter()
             .map(|(kind, &n)| format!("{n} {kind} route{}", if n == 1 { "" } else { "s" }))
             .collect();
-        let has = if counts.is_empty() {
-            "no readable route".to_owned()
-        } else {
-            counts.join(", ")
-        };
-        Err(FeedError::NoRail {
-            has: has + &dropped.example_of_bad_row(),
-        })
+        let has =
+            if counts.is_empty() { "no readable route".to_owned() } else { counts.join(", ") };
+        Err(FeedError::NoRail { has: has + &dropped.example_of_bad_row() })
     }
 
     pub(super) fn kind(&self, id: &str) -> Option<Kind> {
@@ -100,12 +95,7 @@ impl Routes {
 
     /// A rail route as the timetable has it.
     pub(in crate::gtfs::feed) fn served(&self, id: &str, dropped: &mut DropList) -> Option<Route> {
-        let Some(Entry {
-            kind: Kind::Rail(mode),
-            name,
-            colour,
-        }) = self.0.get(id)
-        else {
+        let Some(Entry { kind: Kind::Rail(mode), name, colour }) = self.0.get(id) else {
             return None;
         };
         let name = super::shown_name("route", id, name, dropped);
@@ -117,23 +107,13 @@ impl Routes {
             }
             colour
         });
-        Some(Route {
-            id: id.to_owned(),
-            name,
-            mode: *mode,
-            colour,
-        })
+        Some(Route { id: id.to_owned(), name, mode: *mode, colour })
     }
 }
 
 fn parse(row: &Row) -> Result<(String, Entry), String> {
-    let RawRoute {
-        route_id,
-        route_type,
-    } = row.parse()?;
-    let name = row
-        .optional("route_short_name")
-        .or_else(|| row.optional("route_long_name"));
+    let RawRoute { route_id, route_type } = row.parse()?;
+    let name = row.optional("route_short_name").or_else(|| row.optional("route_long_name"));
     let entry = Entry {
         kind: Kind::of(route_type),
         name: name.unwrap_or_default(),

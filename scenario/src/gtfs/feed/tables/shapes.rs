@@ -8,12 +8,7 @@ use crate::gtfs::feed::{LatLon, limits};
 
 const TABLE: Table = Table {
     name: "shapes.txt",
-    columns: &[
-        "shape_id",
-        "shape_pt_lat",
-        "shape_pt_lon",
-        "shape_pt_sequence",
-    ],
+    columns: &["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"],
     most_rows: limits::STREAMED_ROWS,
 };
 
@@ -58,12 +53,7 @@ pub(in crate::gtfs::feed) fn read<'a>(
 }
 
 fn parse(row: &Row) -> Result<(usize, LatLon), String> {
-    let Shape {
-        sequence,
-        latitude,
-        longitude,
-        ..
-    } = row.parse()?;
+    let Shape { sequence, latitude, longitude, .. } = row.parse()?;
     Ok((sequence, LatLon::checked(latitude, longitude)?))
 }
 
@@ -72,10 +62,7 @@ fn line(points: Points) -> Result<Vec<LatLon>, String> {
     points.sort_by_key(|&(sequence, _)| sequence);
     points.dedup();
     if let Some(pair) = points.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(format!(
-            "two different points have shape_pt_sequence {}",
-            pair[0].0
-        ));
+        return Err(format!("two different points have shape_pt_sequence {}", pair[0].0));
     }
     let mut line: Vec<LatLon> = points.into_iter().map(|(_, at)| at).collect();
     line.dedup();

@@ -10,13 +10,7 @@ use crate::gtfs::feed::{FeedError, limits};
 
 const TABLE: Table = Table {
     name: "stop_times.txt",
-    columns: &[
-        "trip_id",
-        "arrival_time",
-        "departure_time",
-        "stop_id",
-        "stop_sequence",
-    ],
+    columns: &["trip_id", "arrival_time", "departure_time", "stop_id", "stop_sequence"],
     most_rows: limits::STREAMED_ROWS,
 };
 
@@ -53,10 +47,9 @@ impl StopTimes {
         self.rows.sort_by_key(|row| row.sequence);
         let clash = |pair: &&[StopTime]| pair[0].sequence == pair[1].sequence && pair[0] != pair[1];
         match self.rows.windows(2).find(clash) {
-            Some(pair) => Err(format!(
-                "two different calls have stop_sequence {}",
-                pair[0].sequence
-            )),
+            Some(pair) => {
+                Err(format!("two different calls have stop_sequence {}", pair[0].sequence))
+            }
             None => Ok(self.rows),
         }
     }
@@ -91,26 +84,11 @@ pub(in crate::gtfs::feed) fn read(
 }
 
 fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
-    let RawStopTime {
-        stop_id,
-        stop_sequence,
-        arrival_time,
-        departure_time,
-        ..
-    } = row
-        .parse()
-        .map_err(|why| format!("in stop_times.txt, {why}"))?;
-    let unknown = || {
-        format!(
-            "it calls at stop {}, which is not in stops.txt",
-            quote(&stop_id)
-        )
-    };
+    let RawStopTime { stop_id, stop_sequence, arrival_time, departure_time, .. } =
+        row.parse().map_err(|why| format!("in stop_times.txt, {why}"))?;
+    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quote(&stop_id));
     let written = row.text("shape_dist_traveled");
-    let distance = written
-        .parse()
-        .ok()
-        .filter(|distance: &f64| distance.is_finite());
+    let distance = written.parse().ok().filter(|distance: &f64| distance.is_finite());
     if distance.is_none() && !written.is_empty() {
         dropped.note(
             "some values of shape_dist_traveled in stop_times.txt".to_owned(),
@@ -120,9 +98,7 @@ fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, S
     Ok(StopTime {
         sequence: stop_sequence,
         stop: stops.find(&stop_id).ok_or_else(unknown)?,
-        times: arrival_time
-            .or(departure_time)
-            .zip(departure_time.or(arrival_time)),
+        times: arrival_time.or(departure_time).zip(departure_time.or(arrival_time)),
         distance,
     })
 }

@@ -45,9 +45,7 @@ impl Stops {
     }
 
     pub(super) fn find(&self, id: &str) -> Option<usize> {
-        self.0
-            .binary_search_by(|(other, _)| other.as_str().cmp(id))
-            .ok()
+        self.0.binary_search_by(|(other, _)| other.as_str().cmp(id)).ok()
     }
 
     pub(in crate::gtfs::feed) fn id(&self, stop: usize) -> &str {
@@ -89,9 +87,6 @@ impl Stops {
 
 fn place(row: &Row) -> Result<LatLon, String> {
     let stop: gtfs_structures::Stop = row.parse()?;
-    let (lat, lon) = stop
-        .latitude
-        .zip(stop.longitude)
-        .ok_or("the coordinates are blank")?;
+    let (lat, lon) = stop.latitude.zip(stop.longitude).ok_or("the coordinates are blank")?;
     LatLon::checked(lat, lon)
 }

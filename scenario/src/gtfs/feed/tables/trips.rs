@@ -61,12 +61,7 @@ pub(in crate::gtfs::feed) fn read(
     let mut rail_services = BTreeSet::new();
     feed.each_row(&TABLE, dropped, |row, dropped| {
         places.insert(row.text("trip_id").into(), None);
-        let RawTrip {
-            id,
-            route_id: route,
-            service_id,
-            ..
-        } = match row.parse() {
+        let RawTrip { id, route_id: route, service_id, .. } = match row.parse() {
             Ok(trip) => trip,
             Err(why) => {
                 dropped.note_bad_row(row.describe(), why);
@@ -87,20 +82,12 @@ pub(in crate::gtfs::feed) fn read(
             _ if service.is_some() && days.is_empty() => {}
             Some(Kind::Rail(_)) => {
                 let (shape, block) = (row.optional("shape_id"), row.optional("block_id"));
-                let trip = RailTrip {
-                    id: id.clone(),
-                    route,
-                    shape,
-                    block,
-                    days,
-                };
+                let trip = RailTrip { id: id.clone(), route, shape, block, days };
                 super::insert(&mut rail, "trip", &id, trip, dropped);
             }
             Some(Kind::Other(_)) if days.is_empty() => {}
-            Some(Kind::Other(kind)) => dropped.note(
-                format!("route {}", quote(&route)),
-                format!("it is not rail but {kind}"),
-            ),
+            Some(Kind::Other(kind)) => dropped
+                .note(format!("route {}", quote(&route)), format!("it is not rail but {kind}")),
             None => dropped.note_bad_row(
                 format!("trip {}", quote(&id)),
                 format!("routes.txt has no usable route {}", quote(&route)),
@@ -117,13 +104,6 @@ pub(in crate::gtfs::feed) fn read(
         let available = calendar.describe(&rail_services, first) + &dropped.example_of_bad_row();
         return Err(FeedError::NoService { asked, available });
     }
-    places.extend(
-        rail.keys()
-            .enumerate()
-            .map(|(place, id)| (id.as_str().into(), Some(place))),
-    );
-    Ok(Trips {
-        rail: rail.into_values().collect(),
-        places,
-    })
+    places.extend(rail.keys().enumerate().map(|(place, id)| (id.as_str().into(), Some(place))));
+    Ok(Trips { rail: rail.into_values().collect(), places })
 }

@@ -16,21 +16,12 @@ fn check(feed: &TinyFeed, words: &str) {
 fn a_trip_with_a_bad_call_is_dropped_alone() {
     for (call, words) in [
         ("9:05:00,,Z,2", r#"stop "Z", which is not in stops.txt"#),
-        (
-            "8:55:00,,B,2",
-            "backwards at call 2, from 09:00:00 to 08:55:00",
-        ),
-        (
-            "9:05:00,9:04:00,B,2",
-            "backwards at call 2, from 09:05:00 to 09:04:00",
-        ),
+        ("8:55:00,,B,2", "backwards at call 2, from 09:00:00 to 08:55:00"),
+        ("9:05:00,9:04:00,B,2", "backwards at call 2, from 09:05:00 to 09:04:00"),
         ("9:75:00,,B,2", r#"arrival_time "9:75:00" is not a time"#),
         ("4000000000:00:00,,B,2", "is not a time"),
         ("144:00:01,,B,2", "more than 6 days"),
-        (
-            "9:05:00,,B,second",
-            r#"stop_sequence "second" is not a whole number"#,
-        ),
+        ("9:05:00,,B,second", r#"stop_sequence "second" is not a whole number"#),
         ("9:05:00,,B,1", "two different calls have stop_sequence 1"),
         ("9:05:00,,B,2,3,4", "more values than columns"),
         (",,B,2", "fewer than two calls"),
@@ -43,29 +34,18 @@ fn a_trip_with_a_bad_call_is_dropped_alone() {
 
 #[test]
 fn a_trip_may_have_two_thousand_calls_and_no_more() {
-    let calls: Vec<String> = (0..=2000)
-        .map(|n| format!("9:00:00,,{},{n}", ["A", "B"][n % 2]))
-        .collect();
+    let calls: Vec<String> =
+        (0..=2000).map(|n| format!("9:00:00,,{},{n}", ["A", "B"][n % 2])).collect();
     let calls: Vec<&str> = calls.iter().map(String::as_str).collect();
-    check(
-        &TinyFeed::line().and_second_trip(&calls),
-        "more than 2000 calls",
-    );
-    assert_eq!(
-        TinyFeed::line().and_second_trip(&calls[1..]).read().trips[1]
-            .calls
-            .len(),
-        2000
-    );
+    check(&TinyFeed::line().and_second_trip(&calls), "more than 2000 calls");
+    assert_eq!(TinyFeed::line().and_second_trip(&calls[1..]).read().trips[1].calls.len(), 2000);
 }
 
 #[test]
 fn a_bad_trip_is_listed_for_each_run_that_it_would_have_made() {
     let feed = TinyFeed::line().and_second_trip(&["9:00:00,,A,1", "9:05:00,,Z,2"]);
-    let timetable = feed
-        .and_frequencies("T2,06:00:00,07:00:00,1200")
-        .read_days(TUESDAY, 2)
-        .unwrap();
+    let timetable =
+        feed.and_frequencies("T2,06:00:00,07:00:00,1200").read_days(TUESDAY, 2).unwrap();
     assert_eq!((timetable.trips.len(), timetable.dropped.len()), (2, 6));
 }
 
@@ -88,47 +68,15 @@ fn a_stop_without_a_place_costs_only_its_calls() {
 #[test]
 fn rows_that_cannot_be_used_are_listed() {
     for (table, row, words) in [
-        (
-            "trips",
-            "Q,WK,T2,,",
-            r#"trip "T2": routes.txt has no usable route "Q""#,
-        ),
-        (
-            "trips",
-            "R,XMAS,T2,,",
-            r#"its service "XMAS" is in no calendar"#,
-        ),
-        (
-            "trips",
-            "R,WK,T2,,",
-            r#"run of trip "T2" on 2024-03-05 (0 calls)"#,
-        ),
-        (
-            "routes",
-            "Q,Quay,train,",
-            r#"route_type "train" is not a whole number"#,
-        ),
-        (
-            "calendar",
-            "X,1,1,1,1,1,1,1,2024-01-01,20241231",
-            "is not a date written YYYYMMDD",
-        ),
-        (
-            "calendar",
-            "X,1,1,1,1,1,1,1,20240230,20241231",
-            "a value is not valid",
-        ),
+        ("trips", "Q,WK,T2,,", r#"trip "T2": routes.txt has no usable route "Q""#),
+        ("trips", "R,XMAS,T2,,", r#"its service "XMAS" is in no calendar"#),
+        ("trips", "R,WK,T2,,", r#"run of trip "T2" on 2024-03-05 (0 calls)"#),
+        ("routes", "Q,Quay,train,", r#"route_type "train" is not a whole number"#),
+        ("calendar", "X,1,1,1,1,1,1,1,2024-01-01,20241231", "is not a date written YYYYMMDD"),
+        ("calendar", "X,1,1,1,1,1,1,1,20240230,20241231", "a value is not valid"),
         ("stops", "A,Ash,51,8,", r#"further definition of stop "A""#),
-        (
-            "stop_times",
-            "T9,9:00:00,,A,1",
-            r#"for trip "T9": trips.txt has no such trip"#,
-        ),
-        (
-            "stop_times",
-            "T1,08:08:00,08:08:00,C,2,",
-            "it repeats another row",
-        ),
+        ("stop_times", "T9,9:00:00,,A,1", r#"for trip "T9": trips.txt has no such trip"#),
+        ("stop_times", "T1,08:08:00,08:08:00,C,2,", "it repeats another row"),
     ] {
         check(&TinyFeed::line().and(table, row), words);
     }
@@ -137,14 +85,8 @@ fn rows_that_cannot_be_used_are_listed() {
 #[test]
 fn a_trip_whose_frequency_is_bad_does_not_run_at_its_template_times() {
     let feed = TinyFeed::line().and_second_trip(&["0:00:00,,A,1", "0:05:00,,B,2"]);
-    check(
-        &feed.clone().and_frequencies("T2,06:00:00,07:00:00,0"),
-        "headway_secs is 0",
-    );
-    check(
-        &feed.and_frequencies("T2,07:00:00,06:00:00,60"),
-        "end_time is not after start_time",
-    );
+    check(&feed.clone().and_frequencies("T2,06:00:00,07:00:00,0"), "headway_secs is 0");
+    check(&feed.and_frequencies("T2,07:00:00,06:00:00,60"), "end_time is not after start_time");
 }
 
 #[test]
@@ -154,10 +96,7 @@ fn a_bad_colour_or_distance_loses_only_itself() {
     let calls = "trip_id,arrival_time,departure_time,stop_id,stop_sequence,shape_dist_traveled
                  T1,8:00:00,,A,1,0
                  T1,8:08:00,,C,2,\"4,400\"";
-    check(
-        &TinyFeed::line().with("stop_times", calls),
-        "shape_dist_traveled",
-    );
+    check(&TinyFeed::line().with("stop_times", calls), "shape_dist_traveled");
 }
 
 #[test]
@@ -165,19 +104,11 @@ fn a_bad_shape_loses_only_the_shape() {
     let feed = TinyFeed::line().with("trips", "route_id,service_id,trip_id,shape_id\nR,WK,T1,S");
     check(&feed, "no points for it");
     for (columns, words) in [
-        (
-            "shape_pt_lon,shape_pt_sequence\nS,50,8,1\nS,51,,2",
-            "shape_pt_lon is blank",
-        ),
+        ("shape_pt_lon,shape_pt_sequence\nS,50,8,1\nS,51,,2", "shape_pt_lon is blank"),
         ("shape_pt_lon,shape_pt_sequence\nS,50,8,1", "only one point"),
-        (
-            "shape_pt_sequence\nS,50,1",
-            "lacks the required column shape_pt_lon",
-        ),
+        ("shape_pt_sequence\nS,50,1", "lacks the required column shape_pt_lon"),
     ] {
-        let feed = feed
-            .clone()
-            .with("shapes", &format!("shape_id,shape_pt_lat,{columns}"));
+        let feed = feed.clone().with("shapes", &format!("shape_id,shape_pt_lat,{columns}"));
         check(&feed, words);
         assert_eq!(feed.read().trips[0].shape, None);
     }
@@ -186,16 +117,10 @@ fn a_bad_shape_loses_only_the_shape() {
 #[test]
 fn a_quote_that_is_never_closed_does_not_swallow_the_rows_after_it() {
     let trips = "route_id,service_id,trip_id,trip_headsign\nR,WK,T0,\"Cedar\nR,WK,T1,\"Cedar\"";
-    check(
-        &TinyFeed::line().with("trips", trips),
-        "a quote is never closed",
-    );
+    check(&TinyFeed::line().with("trips", trips), "a quote is never closed");
 }
 
 #[test]
 fn control_characters_in_the_feed_never_reach_a_message() {
-    check(
-        &TinyFeed::line().and("trips", "\u{1b}[2J,WK,T2,,"),
-        r#"route "\u{1b}[2J""#,
-    );
+    check(&TinyFeed::line().and("trips", "\u{1b}[2J,WK,T2,,"), r#"route "\u{1b}[2J""#);
 }

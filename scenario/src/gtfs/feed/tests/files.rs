@@ -7,17 +7,8 @@ use super::{TUESDAY, TinyFeed, assert_says, dropped, read_file, read_path};
 #[test]
 fn a_zip_reads_as_its_folder_does() {
     let feed = TinyFeed::line();
-    for folders in [
-        &[""][..],
-        &["gtfs/2024/"],
-        &["gtfs/", "__MACOSX/"],
-        &["", "old/"],
-    ] {
-        assert_eq!(
-            read_file(&feed.zipped(folders)).unwrap(),
-            feed.read(),
-            "{folders:?}"
-        );
+    for folders in [&[""][..], &["gtfs/2024/"], &["gtfs/", "__MACOSX/"], &["", "old/"]] {
+        assert_eq!(read_file(&feed.zipped(folders)).unwrap(), feed.read(), "{folders:?}");
     }
 }
 
@@ -26,13 +17,7 @@ fn a_folder_that_holds_only_the_feeds_folder_is_entered() {
     let (feed, outer) = (TinyFeed::line(), tempfile::tempdir().unwrap());
     fs::create_dir(outer.path().join("gtfs")).unwrap();
     for (table, text) in &feed.0 {
-        fs::write(
-            outer
-                .path()
-                .join(format!("gtfs/{}.TXT", table.to_uppercase())),
-            text,
-        )
-        .unwrap();
+        fs::write(outer.path().join(format!("gtfs/{}.TXT", table.to_uppercase())), text).unwrap();
     }
     assert_eq!(read_path(outer.path()).unwrap(), feed.read());
 }
@@ -41,12 +26,7 @@ fn a_folder_that_holds_only_the_feeds_folder_is_entered() {
 fn marks_line_ends_spaces_and_empty_rows_change_nothing() {
     let savers: [fn(&str) -> Vec<u8>; 8] = [
         |text| format!("\u{feff}{text}").into(),
-        |text| {
-            format!("\u{feff}{text}")
-                .encode_utf16()
-                .flat_map(u16::to_le_bytes)
-                .collect()
-        },
+        |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         |text| text.replace('\n', "\r\n").into(),
         |text| text.replace('\n', "\r").into(),
         |text| text.replace(',', " , ").into(),
@@ -74,12 +54,7 @@ fn tables_and_columns_that_are_not_used_never_matter() {
 
 #[test]
 fn a_name_that_is_not_utf8_is_pointed_out() {
-    let latin1 = |text: &str| {
-        text.replace("Cedar", "Cèdre")
-            .chars()
-            .map(|c| c as u8)
-            .collect()
-    };
+    let latin1 = |text: &str| text.replace("Cedar", "Cèdre").chars().map(|c| c as u8).collect();
     let timetable = TinyFeed::line().read_as(TUESDAY, 1, latin1).unwrap();
     assert_eq!(timetable.trips.len(), 1);
     assert_says(&dropped(&timetable)[0], "save the table as UTF-8");
@@ -105,10 +80,8 @@ fn the_order_of_rows_changes_nothing() {
 #[test]
 fn progress_rises_to_the_size_of_the_tables() {
     let buses: String = (0..40_000).map(|n| format!("B,9:00:00,,A,{n}\n")).collect();
-    let feed = TinyFeed::line()
-        .and("routes", "9,,3,")
-        .and("trips", "9,WK,B,,")
-        .and("stop_times", &buses);
+    let feed =
+        TinyFeed::line().and("routes", "9,,3,").and("trips", "9,WK,B,,").and("stop_times", &buses);
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, feed.zipped(&[""])).unwrap();
     let mut reports = Vec::new();
@@ -116,8 +89,5 @@ fn progress_rises_to_the_size_of_the_tables() {
     crate::gtfs::feed::read(file.path(), TUESDAY, 1, &mut progress).unwrap();
     let size = feed.0.values().map(|text| text.len() as u64).sum();
     assert!(reports.is_sorted() && reports.len() > 2, "{reports:?}");
-    assert_eq!(
-        (reports[0], reports[reports.len() - 1]),
-        ((0, size), (size, size))
-    );
+    assert_eq!((reports[0], reports[reports.len() - 1]), ((0, size), (size, size)));
 }

@@ -28,14 +28,8 @@ impl TinyFeed {
     /// On weekdays of 2024, trip T1 runs from A to C. B is a quarter of the way.
     fn line() -> Self {
         Self(BTreeMap::new())
-            .with(
-                "routes",
-                "route_id,route_short_name,route_type,route_color\nR,Coast,2,FF8800",
-            )
-            .with(
-                "trips",
-                "route_id,service_id,trip_id,shape_id,block_id\nR,WK,T1,,",
-            )
+            .with("routes", "route_id,route_short_name,route_type,route_color\nR,Coast,2,FF8800")
+            .with("trips", "route_id,service_id,trip_id,shape_id,block_id\nR,WK,T1,,")
             .with(
                 "stops",
                 "stop_id,stop_name,stop_lat,stop_lon,parent_station
@@ -145,21 +139,13 @@ fn runs(timetable: &Timetable) -> Vec<String> {
         }
     };
     let run = |trip: &super::Trip| {
-        format!(
-            "{}: {}",
-            trip.id,
-            trip.calls.iter().map(call).collect::<Vec<_>>().join(", ")
-        )
+        format!("{}: {}", trip.id, trip.calls.iter().map(call).collect::<Vec<_>>().join(", "))
     };
     timetable.trips.iter().map(run).collect()
 }
 
 fn dropped(timetable: &Timetable) -> Vec<String> {
-    timetable
-        .dropped
-        .iter()
-        .map(|entry| format!("{}: {}", entry.what, entry.why))
-        .collect()
+    timetable.dropped.iter().map(|entry| format!("{}: {}", entry.what, entry.why)).collect()
 }
 
 #[track_caller]

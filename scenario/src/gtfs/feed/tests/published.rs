@@ -46,16 +46,10 @@ fn check(name: &str, date: &str, published: (usize, usize), lost: (usize, usize)
     assert_eq!(listed(&timetable), lost);
     assert_eq!((timetable.trips.len() + lost.0, calls + lost.1), published);
 
-    let keys = timetable
-        .trips
-        .iter()
-        .map(|trip| (&trip.id, trip.day, trip.calls[0].departure));
+    let keys = timetable.trips.iter().map(|trip| (&trip.id, trip.day, trip.calls[0].departure));
     assert!(keys.is_sorted_by(|a, b| a < b));
     for trip in &timetable.trips {
-        let times = trip
-            .calls
-            .iter()
-            .flat_map(|call| [call.arrival, call.departure]);
+        let times = trip.calls.iter().flat_map(|call| [call.arrival, call.departure]);
         assert!(trip.calls.len() >= 2 && times.is_sorted(), "{trip:?}");
     }
 }
