@@ -18,9 +18,12 @@ const TOLERATED: Time = 50;
 const TRIFLING: Time = 10;
 /// The closest that trains follow each other on the open line.
 const HEADWAY: Time = 35;
+/// Trains that enter a link this close together may do so in either order.
+const UNCERTAIN: Time = 90;
 /// What a block adds to its running time: sighting, braking, clearing, and a margin for lateness.
 const BLOCK_OVERHEAD: Time = 70;
 /// The shortest and, where unplanned empty trains share the line, the longest time in a block.
+/// On a long link the shortest is a hundredth of the link's time, up to [`TOLERATED`].
 const SHORTEST_BLOCK: Time = 12;
 const LONGEST_MIXED_BLOCK: Time = 120;
 
@@ -28,6 +31,8 @@ const LONGEST_MIXED_BLOCK: Time = 120;
 pub(super) struct Track {
     /// If no train stops on it, it is a passing track.
     pub(super) has_platform: bool,
+    /// What the latest train on it was.
+    is_express: bool,
     /// When the next train can be on it.
     free: Time,
 }
@@ -36,7 +41,8 @@ pub(super) struct Track {
 pub(super) struct Lane {
     /// How many sections its signals make of it.
     pub(super) blocks: usize,
-    /// When the latest train entered and left it.
+    /// What the latest train on it was, and when that entered and left it.
+    is_express: bool,
     entered: Time,
     left: Time,
 }
@@ -56,12 +62,22 @@ fn reoccupation(class: Class) -> Time {
     (libm::sqrt(2.0 * metres / rate) + 2.0 * libm::sqrt(metres / rate)) as Time + 5
 }
 
-/// The option with the least wait, and of equals the first, if a train `delay` late can bear it.
-fn least_wait(waits: impl Iterator<Item = (Time, usize)>, delay: Time) -> Option<(Time, usize)> {
-    let bearable = |&(wait, _): &(Time, usize)| {
-        delay + wait <= if wait <= TRIFLING { 2 * TOLERATED } else { TOLERATED }
+/// One track or lane that a train could take. The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Choice {
+    /// Expresses and stoppers keep apart where they can. The plan puts trains in an order that
+    /// real signals may swap, which costs little only among trains of one kind.
+    mixes: bool,
+    wait: Time,
+    index: usize,
+}
+
+/// The best of the choices that a train `delay` late can bear.
+fn best(choices: impl Iterator<Item = Choice>, delay: Time) -> Option<Choice> {
+    let bearable = |choice: &Choice| {
+        delay + choice.wait <= if choice.wait <= TRIFLING { 2 * TOLERATED } else { TOLERATED }
     };
-    waits.min().filter(bearable)
+    choices.filter(bearable).min()
 }
 
 /// What a journey is about to do at one of its visits.
@@ -108,21 +124,26 @@ impl Capacity {
     fn arrive(&mut self, now: Time, visit: &mut Visit, class: Class) -> Time {
         let (tracks, delay, stops) =
             (&mut self.tracks[visit.place], now - visit.arrival, visit.calls > 0);
-        let waits = |with_platform: bool| {
+        let choices = |with_platform: bool| {
             let suitable = tracks
                 .iter()
-                .enumerate()
-                .filter(move |(_, track)| track.has_platform || !with_platform);
-            suitable.map(|(index, track)| ((track.free - now).max(0), index))
+                .zip(0..)
+                .filter(move |(track, _)| track.has_platform || !with_platform);
+            suitable.map(|(track, index)| Choice {
+                mixes: track.is_express != visit.is_express,
+                wait: (track.free - now).max(0),
+                index,
+            })
         };
         // Giving a passing track a platform costs less than another track.
-        let chosen = least_wait(waits(stops), delay).or_else(|| least_wait(waits(false), delay));
-        let (wait, index) = chosen.unwrap_or((0, tracks.len()));
+        let chosen = best(choices(stops), delay).or_else(|| best(choices(false), delay));
+        let (wait, index) = chosen.map_or((0, tracks.len()), |choice| (choice.wait, choice.index));
         if index == tracks.len() {
-            tracks.push(Track { has_platform: false, free: now });
+            tracks.push(Track { has_platform: false, is_express: visit.is_express, free: now });
         }
         let ready = visit.departure + (delay + wait - visit.standing_slack).max(0);
         tracks[index].has_platform |= stops;
+        tracks[index].is_express = visit.is_express;
         tracks[index].free = ready + reoccupation(class);
         visit.track = index;
         ready
@@ -138,22 +159,29 @@ impl Capacity {
             let entry = now.max(lane.entered + HEADWAY);
             (entry, arrival_from(entry).max(lane.left + HEADWAY))
         };
-        let waits = lanes
-            .iter()
-            .map(times)
-            .map(|(entry, exit)| (entry - now).max(exit - arrival_from(now)));
-        next.lane = least_wait(waits.zip(0..), delay).map_or(lanes.len(), |(_, lane)| lane);
+        let is_express = next.is_express;
+        let choices = lanes.iter().zip(0..).map(|(lane, index)| {
+            let (entry, exit) = times(lane);
+            let mut wait = (entry - now).max(exit - arrival_from(now));
+            if entry - lane.entered < UNCERTAIN {
+                // Were the train in front a little late, it would be behind this one.
+                wait = wait.max((exit - entry) - (lane.left - lane.entered));
+            }
+            Choice { mixes: lane.is_express != is_express, wait, index }
+        });
+        next.lane = best(choices, delay).map_or(lanes.len(), |choice| choice.index);
         if next.lane == lanes.len() {
-            lanes.push(Lane { blocks: 1, entered: Time::MIN / 4, left: Time::MIN / 4 });
+            lanes.push(Lane { blocks: 1, is_express, entered: Time::MIN / 4, left: Time::MIN / 4 });
         }
         let lane = &mut lanes[next.lane];
         let (entered, left) = times(lane);
         // The train in front must be a whole block ahead all the way.
         let gap = (entered - lane.entered).min(left - lane.left);
-        let block = (gap - BLOCK_OVERHEAD).clamp(SHORTEST_BLOCK, self.longest_block);
         let running = (left - entered).max(lane.left - lane.entered).max(1);
-        *lane =
-            Lane { blocks: lane.blocks.max(((running - 1) / block + 1) as usize), entered, left };
+        let shortest = (running / 100).clamp(SHORTEST_BLOCK, TOLERATED);
+        let block = (gap - BLOCK_OVERHEAD).clamp(shortest, self.longest_block);
+        let blocks = lane.blocks.max(((running - 1) / block + 1) as usize);
+        *lane = Lane { blocks, is_express, entered, left };
         let track = &mut self.tracks[here.place][here.track];
         track.free = track.free.max(entered + reoccupation(class));
         left

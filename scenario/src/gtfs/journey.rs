@@ -16,6 +16,8 @@ pub(super) struct Visit {
     pub(super) link: Option<usize>,
     /// How many calls are made here in a row: none for a train that passes.
     pub(super) calls: usize,
+    /// Whether the leg that leads here, or through here, passes any place without stopping.
+    pub(super) is_express: bool,
     pub(super) arrival: Time,
     pub(super) departure: Time,
     /// How much of a delay the train can make up on the link, and at the platform.
@@ -82,7 +84,8 @@ impl Journey {
             let passes = start + ends + ((time - 2 * ends) as f64 * covered) as Time;
             let arrival = if index + 1 == leg.len() { start + time } else { passes };
             let slack = ((time - least) as f64 * share) as Time;
-            self.visits.push(Visit::passing(network.links[link].to, Some(link), arrival, slack));
+            let visit = Visit::passing(network.links[link].to, Some(link), arrival, slack);
+            self.visits.push(Visit { is_express: leg.len() > 1, ..visit });
         }
         self.metres += metres;
     }
@@ -102,6 +105,7 @@ impl Visit {
             place,
             link,
             calls: 0,
+            is_express: false,
             arrival: time,
             departure: time,
             running_slack,

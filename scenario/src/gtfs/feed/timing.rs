@@ -79,7 +79,7 @@ fn interpolate(stretch: &[(StopTime, LatLon)], leaves: u32, arrives: u32) -> Vec
     let hops = || stretch.windows(2).map(|pair| (pair[0], pair[1]));
     let along_shape: Option<Vec<f64>> =
         hops().map(|((from, _), (to, _))| Some(to.distance? - from.distance?)).collect();
-    let over_ground = || hops().map(|((_, from), (_, to))| arc(from, to)).collect();
+    let over_ground = || hops().map(|((_, from), (_, to))| from.metres_to(to)).collect();
     let is_usable = |lengths: &Vec<f64>| {
         lengths.iter().all(|&length| length >= 0.0) && lengths.iter().sum::<f64>().is_normal()
     };
@@ -98,15 +98,4 @@ fn interpolate(stretch: &[(StopTime, LatLon)], leaves: u32, arrives: u32) -> Vec
             Call { stop: row.stop, arrival: time, departure: time }
         })
         .collect()
-}
-
-/// The angle between two places at the Earth's centre, by `libm` so that all platforms agree.
-fn arc(from: LatLon, to: LatLon) -> f64 {
-    let haversine = |degrees: f64| {
-        let sine = libm::sin(degrees.to_radians() / 2.0);
-        sine * sine
-    };
-    let narrowing = libm::cos(from.lat.to_radians()) * libm::cos(to.lat.to_radians());
-    let sum = haversine(to.lat - from.lat) + narrowing * haversine(to.lon - from.lon);
-    2.0 * libm::asin(libm::sqrt(sum.clamp(0.0, 1.0)))
 }
