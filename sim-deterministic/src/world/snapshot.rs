@@ -87,6 +87,7 @@ impl World {
         while objects.len() > 0 {
             world.rebuild(objects.by_ref().take(BATCH).collect())?;
         }
+        world.authors = Self::default().authors;
         for (author, counter) in running.authors {
             world.authors.put(author.0.into(), counter);
         }

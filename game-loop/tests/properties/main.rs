@@ -1,0 +1,6 @@
+//! Seeded properties of random worlds under random commands.
+
+mod determinism;
+mod safety;
+mod state;
+mod worlds;

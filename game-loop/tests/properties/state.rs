@@ -1,0 +1,103 @@
+//! The hash covers every field, and no stored value can bring the step down.
+
+use serde_json::Value;
+use sim_deterministic::units::*;
+use sim_deterministic::*;
+
+use crate::worlds::*;
+
+/// Each way of changing one thing in `value`, as a JSON pointer and what to put there.
+fn changes(value: &Value, pointer: &str, found: &mut Vec<(String, Value)>) {
+    let mut put = |changed: Value| found.push((pointer.to_owned(), changed));
+    match value {
+        Value::Null => [Value::from(1), "x".into(), [1, 2, 3].into(), "NoPath".into()]
+            .into_iter()
+            .for_each(put),
+        Value::Bool(flag) => put((!flag).into()),
+        Value::Number(number) => match number.as_i64() {
+            Some(number) => [number ^ 1, 0, -1, 65_535, i32::MAX.into(), i64::MAX, i64::MIN]
+                .into_iter()
+                .filter(|&other| other != number)
+                .for_each(|other| put(other.into())),
+            None => put((number.as_u64().unwrap() ^ 1).into()),
+        },
+        Value::String(text) => {
+            let others = [
+                &format!("{text}x"),
+                "Front",
+                "Back",
+                "Standing",
+                "Cruising",
+                "OnTrack",
+                "Undelivered",
+                "Running",
+                "Positioning",
+            ];
+            others.into_iter().filter(|other| other != text).for_each(|other| put(other.into()));
+        }
+        Value::Array(items) => {
+            if let Some((_, rest)) = items.split_last() {
+                put(rest.into());
+            }
+            items
+                .iter()
+                .enumerate()
+                .for_each(|(index, item)| changes(item, &format!("{pointer}/{index}"), found));
+        }
+        Value::Object(fields) => fields
+            .iter()
+            .for_each(|(key, field)| changes(field, &format!("{pointer}/{key}"), found)),
+    }
+}
+
+#[test]
+fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
+    let (mut tried, mut loaded) = (std::collections::BTreeSet::new(), 0);
+    for seed in seeds(12) {
+        let mut world = run(
+            random_world(seed),
+            seed,
+            9050 + 3000 * (seed as i64 % 12),
+            100,
+            &mut Calls::default(),
+        );
+        let (hash, original) = (world.hash(), serde_json::to_value(world.snapshot()).unwrap());
+        assert_eq!(world.snapshot().hash(), hash);
+        let mut found = Vec::new();
+        changes(&original, "", &mut found);
+        let mut times_seen = std::collections::BTreeMap::new();
+        for (pointer, value) in found {
+            // Every field of the running state, and each field of the design in a few objects.
+            let field = pointer.replace(|letter: char| letter.is_ascii_digit(), "");
+            let seen = times_seen.entry(field.clone()).and_modify(|seen| *seen += 1).or_insert(0);
+            if *seen > 12 && pointer.starts_with("/design") {
+                continue;
+            }
+            let mut changed = original.clone();
+            *changed.pointer_mut(&pointer).unwrap() = value.clone();
+            let Ok(snapshot) = serde_json::from_value::<Snapshot>(changed) else { continue };
+            assert_ne!(snapshot.hash(), hash, "seed {seed}: {pointer} = {value}");
+            tried.insert(field);
+            if let Ok(mut world) = World::restore(snapshot) {
+                assert_ne!(world.hash(), hash, "seed {seed}: {pointer} = {value}");
+                let frame = Frame { commands: Vec::new(), ticks: Ticks(12_000) };
+                let stepped =
+                    std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.step(&frame)));
+                assert!(stepped.is_ok(), "seed {seed}: {pointer} = {value}");
+                loaded += 1;
+            }
+        }
+    }
+    for field in [
+        "Powering/fade",
+        "Braking/stop",
+        "route/waiting_since",
+        "Work/call",
+        "Piece//limit",
+        "calls//dwell",
+        "outcome",
+    ] {
+        assert!(tried.iter().any(|tried| tried.contains(field)), "{field} was never changed");
+    }
+    assert!(loaded > 1000, "only {loaded} changed worlds loaded");
+}

@@ -1,0 +1,153 @@
+//! Small layouts on the equator, in metres east and north, with every node facing east.
+
+use sim_deterministic::design::*;
+use sim_deterministic::units::*;
+use sim_deterministic::*;
+
+pub(crate) const ME: Author = Author(1);
+
+#[derive(Default)]
+pub(crate) struct Layout {
+    pub(crate) world: World,
+    pub(crate) calls: Vec<MadeCall>,
+}
+
+pub(crate) fn seconds(tick: Tick) -> f64 {
+    tick.0 as f64 / 100.0
+}
+
+pub(crate) fn metres(length: Length) -> f64 {
+    length.bits() as f64 / f64::from(1 << 30)
+}
+
+pub(crate) fn km_h(speed: Speed) -> f64 {
+    f64::from(speed.bits()) * 360.0 / f64::from(1 << 30)
+}
+
+pub(crate) fn at(east: f64, north: f64) -> Position {
+    Position {
+        latitude: (north / 0.011_057_43) as i32,
+        longitude: (east / 0.011_131_949).round() as i32,
+    }
+}
+
+/// 100 m and 100 t, 1 m/s² both ways, and no resistance: easy to work out by hand.
+pub(crate) fn plain_stock() -> Stock {
+    Stock {
+        name: "Plain".into(),
+        length: Millimetres(100_000),
+        mass: Kilograms(100_000),
+        rotating_mass: Permille(1000),
+        top_speed: KmPerHour(144),
+        effort: vec![(KmPerHour(0), Newtons(100_000))],
+        resistance: Resistance { constant: Newtons(0), linear: Newtons(0), quadratic: Newtons(0) },
+        braking: MmPerS2(1000),
+    }
+}
+
+pub(crate) fn slot(start: u32, work: Work) -> ScheduleSlot {
+    ScheduleSlot { start: Seconds(start), work }
+}
+
+impl Layout {
+    pub(crate) fn key<T>(&self) -> Key<T> {
+        Key::counted(ME, self.world.last_counter(ME) + 1)
+    }
+
+    pub(crate) fn add<T: Record>(&mut self, record: T) -> Key<T> {
+        let key = self.key();
+        self.edit(Command::Build(vec![record.keyed(key)])).unwrap();
+        key
+    }
+
+    pub(crate) fn edit(&mut self, command: Command) -> Result<(), Refusal> {
+        self.world.execute(ME, &command)
+    }
+
+    pub(crate) fn node(&mut self, east: f64, north: f64) -> Key<Node> {
+        self.add(Node { position: at(east, north), height: Millimetres(0), bearing: Bearing(9000) })
+    }
+
+    pub(crate) fn piece(&mut self, from: Key<Node>, to: Key<Node>) -> Key<Piece> {
+        let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
+        self.add(Piece { ends, limit: KmPerHour(72) })
+    }
+
+    /// Nodes at these metres east, joined in order at 72 km/h, which is 20 m/s.
+    pub(crate) fn straight(&mut self, points: &[f64]) -> (Vec<Key<Node>>, Vec<Key<Piece>>) {
+        let nodes: Vec<_> = points.iter().map(|&east| self.node(east, 0.0)).collect();
+        let pieces = nodes.windows(2).map(|pair| self.piece(pair[0], pair[1])).collect();
+        (nodes, pieces)
+    }
+
+    pub(crate) fn signal(&mut self, node: Key<Node>) -> Key<Signal> {
+        self.add(Signal { guards: Joint { node, side: Side::Front }, one_way: true })
+    }
+
+    pub(crate) fn platform(&mut self, piece: Key<Piece>) -> Key<Platform> {
+        let station = self.add(Station { name: "Halt".into() });
+        self.add(Platform { name: "1".into(), stop_id: None, station, piece })
+    }
+
+    pub(crate) fn depot(&mut self, door: Key<Node>) -> Key<Depot> {
+        self.add(Depot { name: "Shed".into(), doors: vec![door] })
+    }
+
+    /// Calls as platform, arrival and departure, with no least dwell.
+    pub(crate) fn run(&mut self, calls: &[(Key<Platform>, u32, u32)]) -> Key<Run> {
+        let line = self.add(Line { name: "Line".into(), colour: None });
+        let call = |&(platform, arrival, departure)| Call {
+            via: Vec::new(),
+            platform,
+            arrival: Seconds(arrival),
+            departure: Seconds(departure),
+            dwell: Seconds(0),
+        };
+        self.add(Run { name: "Run".into(), line, calls: calls.iter().map(call).collect() })
+    }
+
+    pub(crate) fn train_of(
+        &mut self,
+        stock: Stock,
+        delivery: Delivery,
+        schedule: &[ScheduleSlot],
+    ) -> Key<Train> {
+        let stock = self.add(stock);
+        let in_service = Tick(0) + schedule.first().map_or(Ticks(0), |slot| slot.start.ticks());
+        self.add(Train {
+            name: "Train".into(),
+            stock,
+            delivery,
+            in_service,
+            schedule: schedule.to_vec(),
+        })
+    }
+
+    pub(crate) fn at_end_of(&self, piece: Key<Piece>) -> Delivery {
+        Delivery::Track { way: Way::forward(piece), front: self.world.piece_length(piece).unwrap() }
+    }
+
+    /// A plain train that stands at the east end of a piece.
+    pub(crate) fn train_on(&mut self, piece: Key<Piece>, schedule: &[ScheduleSlot]) -> Key<Train> {
+        self.train_of(plain_stock(), self.at_end_of(piece), schedule)
+    }
+
+    pub(crate) fn view(&self, train: Key<Train>) -> TrainView {
+        self.world.train(train).unwrap()
+    }
+
+    pub(crate) fn step(&mut self, ticks: i64) {
+        self.calls
+            .extend(self.world.step(&Frame { commands: Vec::new(), ticks: Ticks(ticks) }).calls);
+    }
+
+    pub(crate) fn until(&mut self, seconds: i64) {
+        self.step(100 * seconds - self.world.tick().0);
+    }
+
+    /// The arrival and departure of each call that a train has made, in seconds.
+    pub(crate) fn times(&self, train: Key<Train>) -> Vec<(f64, f64)> {
+        let calls = self.calls.iter().filter(|call| call.train == train);
+        calls.map(|call| (seconds(call.arrival), seconds(call.departure))).collect()
+    }
+}

@@ -1,0 +1,7 @@
+//! The `interlock` binary, used from outside.
+
+mod bad_input;
+mod co_op;
+mod feeds;
+mod running;
+mod sandbox;

@@ -1,0 +1,131 @@
+//! A folder to run the program in.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+
+use serde_json::Value;
+
+pub(crate) struct Sandbox {
+    folder: tempfile::TempDir,
+    pub(crate) program: PathBuf,
+}
+
+pub(crate) struct Ended {
+    pub(crate) code: i32,
+    pub(crate) json: Value,
+    pub(crate) said: String,
+}
+
+/// A running program, which is ended if its test fails first.
+pub(crate) struct Running(Option<Child>);
+
+/// The value of an environment variable, or a note that the test needs it and is skipped.
+pub(crate) fn given(variable: &str) -> Option<PathBuf> {
+    let value = std::env::var_os(variable);
+    if value.is_none() {
+        // The test harness would hide what `eprintln!` prints.
+        writeln!(std::io::stderr(), "skipped: {variable} is not set").unwrap();
+    }
+    value.map(PathBuf::from)
+}
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+            program: env!("CARGO_BIN_EXE_interlock").into(),
+        }
+    }
+
+    pub(crate) fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub(crate) fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    pub(crate) fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    /// Starts the program with `--json` and the words of `line`.
+    pub(crate) fn start(&self, line: &str) -> Running {
+        let mut command = Command::new(&self.program);
+        command.args(line.split_whitespace()).arg("--json").current_dir(self.folder.path());
+        Running(Some(
+            command
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        ))
+    }
+
+    pub(crate) fn ok(&self, line: &str) -> Value {
+        self.start(line).ok()
+    }
+
+    /// The command fails with this code, and its message holds these words.
+    pub(crate) fn fails(&self, line: &str, code: i32, words: &str) -> Value {
+        self.start(line).fails(code, words)
+    }
+
+    /// The rows of a CSV file, without its header.
+    pub(crate) fn rows(&self, name: &str) -> Vec<csv::StringRecord> {
+        csv::Reader::from_path(self.path(name)).unwrap().records().map(Result::unwrap).collect()
+    }
+}
+
+impl Running {
+    /// Waits for a line of standard error that holds `words`, and returns what follows them.
+    pub(crate) fn hear(&mut self, words: &str) -> String {
+        let said = BufReader::with_capacity(1, self.0.as_mut().unwrap().stderr.as_mut().unwrap());
+        let mut lines = said.lines().map(Result::unwrap);
+        lines
+            .find_map(|line| Some(line.split_once(words)?.1.to_owned()))
+            .unwrap_or_else(|| panic!("never said {words:?}"))
+    }
+
+    pub(crate) fn tell(&mut self, line: &str) {
+        writeln!(self.0.as_mut().unwrap().stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    pub(crate) fn end(mut self) -> Ended {
+        let output = self.0.take().unwrap().wait_with_output().unwrap();
+        let said = String::from_utf8(output.stderr).unwrap();
+        let json =
+            serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {said}"));
+        Ended { code: output.status.code().unwrap(), json, said }
+    }
+
+    pub(crate) fn ok(self) -> Value {
+        let Ended { code, json, said } = self.end();
+        assert_eq!(code, 0, "{said}");
+        json
+    }
+
+    pub(crate) fn fails(self, expected: i32, words: &str) -> Value {
+        let Ended { code, json, said } = self.end();
+        assert!(
+            code == expected && said.contains(words),
+            "exit {code}, wanted {expected} and {words:?}: {said}"
+        );
+        assert!(
+            json["error"].as_str().unwrap().contains(words) && !said.contains('\u{1b}'),
+            "{json}"
+        );
+        json
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
