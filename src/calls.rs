@@ -48,16 +48,17 @@ impl CallsFile {
     /// Adds a call from the frame just stepped, in which no command can have followed it.
     pub(crate) fn add(&mut self, call: &MadeCall, design: &Design) -> io::Result<()> {
         const THERE: &str = "what a call names outlasts the frame in which it is made";
-        let platform = design.get(call.platform).expect(THERE);
+        let Some(berth) = call.platform else { return Ok(()) };
+        let platform = design.get(berth).expect(THERE);
         let stop = platform
             .stop_id
             .as_ref()
             .unwrap_or_else(|| &design.get(platform.station).expect(THERE).name);
         let train = &design.get(call.train).expect(THERE).name;
         self.rows.write_field(format!("{}@{}", call.train, call.start.0 / 100))?;
-        self.rows.write_field(&*as_text(&design.get(call.run).expect(THERE).name))?;
+        self.rows.write_field(&*as_text(call.service.name(design).expect(THERE)))?;
         self.rows.write_field(&*as_text(stop))?;
-        self.rows.write_field(format!("#{}", call.platform))?;
+        self.rows.write_field(format!("#{berth}"))?;
         self.rows.write_field(&*as_text(&format!("{train} #{}", call.train)))?;
         let times = [call.planned_arrival, call.arrival, call.planned_departure, call.departure];
         Ok(self.rows.write_record(times.map(|time| time.to_string()))?)

@@ -103,7 +103,9 @@ impl Stepper {
         frame: Frame,
         watcher: &mut dyn Watcher,
     ) -> Result<[u8; 8], LoopError> {
-        let stepped = self.world.step(&frame);
+        let mut stepped = self.world.step(&frame);
+        // A waypoint that holds a train is no call.
+        stepped.calls.retain(|call| call.platform.is_some());
         if self.drill.is_some_and(|drill| drill <= self.world.tick())
             && self.world.drill_desync().is_some()
         {

@@ -12,7 +12,7 @@ use crate::{ChunkSize, Hash};
 ///
 /// Tables that see the same insertions and removals in the same order give out the same slots,
 /// so several can serve as the hot and cold columns of one kind of object.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(u32);
 
 impl Slot {

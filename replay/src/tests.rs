@@ -4,7 +4,7 @@ use std::fs;
 
 use sim_deterministic::design::{Record, Station};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Author, Command, Frame, Key};
+use sim_deterministic::{Author, Command, Frame, Key, Position};
 
 use crate::blocks::{BlockKind, FileKind, Reader, pack, sealed};
 use crate::recording::Frames;
@@ -19,7 +19,10 @@ fn station() -> Key<Station> {
 /// A recording of four frames of 100 ticks, in two blocks. The last command is refused.
 fn recording() -> (Vec<u8>, World) {
     let commands = [
-        Command::Build(vec![Station { name: "Alder".into() }.keyed(station())]),
+        Command::Build(vec![
+            Station { name: "Alder".into(), position: Position { latitude: 0, longitude: 0 } }
+                .keyed(station()),
+        ]),
         Command::Rename(station().into(), "Birch".into()),
         Command::Remove(vec![station().into()]),
         Command::Rename(station().into(), "Cedar".into()),

@@ -1,6 +1,6 @@
 //! Collects objects and builds them into a world by ordinary commands.
 
-use sim_deterministic::design::{Joint, Node, Object, Piece, Record, Side, Signal};
+use sim_deterministic::design::{Joint, Node, Object, Piece, Record, Side, Signal, SignalKind};
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
@@ -12,6 +12,8 @@ const BATCH: usize = 2048;
 #[derive(Default)]
 pub(crate) struct Builder {
     objects: Vec<Object>,
+    /// Whether the track is only a sketch of a real railway.
+    pub(crate) sketches: bool,
 }
 
 impl Builder {
@@ -24,7 +26,12 @@ impl Builder {
     pub(crate) fn node(&mut self, key: Key<Node>, at: LatLon, direction: Offset) -> Key<Node> {
         self.add(
             key,
-            Node { position: at.position(), height: Millimetres(0), bearing: direction.bearing() },
+            Node {
+                name: String::new(),
+                position: at.position(),
+                height: Millimetres(0),
+                bearing: direction.bearing(),
+            },
         )
     }
 
@@ -36,12 +43,19 @@ impl Builder {
         limit: KmPerHour,
     ) -> Key<Piece> {
         let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
-        self.add(key, Piece { ends, limit })
+        self.add(key, Piece { is_sketch: self.sketches, ..Piece::new(ends, limit) })
     }
 
     /// A one-way signal for trains that leave a node by its front.
     pub(crate) fn signal(&mut self, key: Key<Signal>, node: Key<Node>) {
-        self.add(key, Signal { guards: Joint { node, side: Side::Front }, one_way: true });
+        self.add(
+            key,
+            Signal {
+                name: String::new(),
+                guards: Joint { node, side: Side::Front },
+                kind: SignalKind::OneWay,
+            },
+        );
     }
 
     /// Builds what has been collected, each kind before those that refer to it.

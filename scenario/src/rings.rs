@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use sim_deterministic::design::{
-    Call, Delivery, Line, Node, Piece, Platform, Run, ScheduleSlot, Station, Stock, Train, Way,
+    Delivery, Line, Node, Piece, Platform, ScheduleSlot, Station, Stock, Stop, StopAt, Train, Way,
     Work,
 };
 use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, Seconds, Tick, WEEK};
@@ -115,36 +115,36 @@ impl Rings {
         let pieces = self.track(LatLon { lat, lon });
         let legs: Vec<&[Key<Piece>]> = pieces.chunks(PIECES.len()).collect();
         let name = format!("Ring {}", ring + 1);
-        let call = |(leg, index): (&&[Key<Piece>], u32)| {
-            let station = self.add(Station { name: format!("{name}, station {}", index + 1) });
-            Call {
+        let stop = |(leg, index): (&&[Key<Piece>], u32)| {
+            let outward = Offset::heading(TAU * f64::from(index + 1) / f64::from(STATIONS));
+            let position =
+                (LatLon { lat, lon } + outward * (f64::from(STATIONS * SPACING) / TAU)).position();
+            let station =
+                self.add(Station { name: format!("{name}, station {}", index + 1), position });
+            let platform =
+                self.add(Platform { name: "1".to_owned(), stop_id: None, station, piece: leg[2] });
+            Stop {
                 via: Vec::new(),
-                platform: self.add(Platform {
-                    name: "1".to_owned(),
-                    stop_id: None,
-                    station,
-                    piece: leg[2],
-                }),
-                arrival: Seconds(index * CYCLE),
-                departure: Seconds(index * CYCLE + DWELL),
+                leg: Seconds(CYCLE - DWELL),
+                at: StopAt::Platforms(vec![platform]),
                 dwell: Seconds(DWELL),
             }
         };
-        let calls = legs.iter().zip(0..).map(call).collect();
-        let line = self.add(Line { name: name.clone(), colour: None });
-        let run = self.add(Run { name: name.clone(), line, calls });
+        let stops = legs.iter().zip(0..).map(stop).collect();
+        let line = self.add(Line { name: name.clone(), colour: None, stops });
 
         // Seconds until the ring's trains next arrive. The step is prime to the cycle.
         let phase = ring * 47 % CYCLE;
         for train in 0..TRAINS {
             let next_station = train * STATIONS / TRAINS;
-            let start = Seconds((phase + LAP - next_station * CYCLE) % LAP);
+            let start = Seconds((phase + DWELL + LAP - next_station * CYCLE) % LAP);
             self.add(Train {
                 name: format!("{name}, train {}", train + 1),
                 stock,
                 delivery: delivery(&legs, next_station as usize, phase),
                 in_service: Tick(0),
-                schedule: vec![ScheduleSlot { start, work: Work::Repeat(run, Seconds(LAP)) }],
+                schedule: vec![ScheduleSlot { start, work: Work::Line(line, None) }],
+                held_until: Tick(0),
             });
         }
     }

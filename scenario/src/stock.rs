@@ -54,6 +54,7 @@ impl Class {
             name: self.name.to_owned(),
             length: Millimetres(1000 * i32::from(self.metres)),
             mass: Kilograms(1000 * self.tonnes),
+            load: Kilograms(0),
             rotating_mass: ROTATING_MASS,
             top_speed: self.top_speed,
             effort: (self.base_speed.0..self.top_speed.0 + 10).step_by(10).map(effort_at).collect(),

@@ -6,7 +6,9 @@
 use fixed::types::I2F62;
 use serde::{Deserialize, Serialize};
 
-use crate::units::Millimetres;
+use crate::design::{Node, Piece, Side};
+use crate::key::Key;
+use crate::units::{KmPerHour, Millimetres, Speed};
 
 const DEGREE: i64 = 10_000_000;
 
@@ -96,6 +98,11 @@ impl Position {
         (point.map(|part| scale(radius, part)), direction)
     }
 
+    /// Metres along the three axes of Earth-centred space.
+    pub(crate) fn in_metres(self) -> [i32; 3] {
+        self.in_space(Bearing(0)).0.map(|part| (part / 1_000_000) as i32)
+    }
+
     /// The straight line to `other`. Beyond 2,147 km it gives that much.
     pub fn distance_to(self, other: Self) -> Millimetres {
         let [from, to] = [self, other].map(|place| place.in_space(Bearing(0)).0);
@@ -103,43 +110,142 @@ impl Position {
     }
 }
 
-/// The size of a piece of track.
-pub(crate) struct Curve {
-    /// The straight line between its ends.
-    pub(crate) span: Millimetres,
-    pub(crate) length: Millimetres,
+/// The lowest and highest corner of a box in Earth-centred space, in metres.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bounds(pub(crate) [i32; 3], pub(crate) [i32; 3]);
+
+impl Bounds {
+    pub(crate) fn meet(self, other: Self) -> bool {
+        (0..3).all(|axis| self.0[axis] <= other.1[axis] && other.0[axis] <= self.1[axis])
+    }
 }
 
-/// Measures the cubic Bézier curve that leaves each end along that end's bearing.
+/// The cubic Bézier curve that leaves each end of a piece along that end's bearing.
 ///
 /// Each handle has the length that best imitates a circular arc, so ends that mirror each other
 /// are joined by what is a circle to within 0.03% for up to a quarter turn.
-pub(crate) fn curve(ends: [(Position, Bearing); 2]) -> Curve {
-    let [(from, leaving), (to, returning)] = ends.map(|(place, bearing)| place.in_space(bearing));
-    let chord = between(from, to);
-    let span = norm(chord);
-    if span == 0 || span > crate::limits::PIECE_SPAN.end().0 as i64 * 1000 {
-        let span = millimetres(span);
-        return Curve { span, length: span };
+pub(crate) struct Curve {
+    start: Vector,
+    /// From each control point to the next.
+    legs: [Vector; 3],
+    /// The straight line between its ends. The rest means nothing unless this is within limits.
+    pub(crate) span: Millimetres,
+}
+
+/// A curve is measured at this many steps and one more points.
+const STEPS: i64 = 8;
+
+impl Curve {
+    pub(crate) fn of<'a>(piece: &Piece, node: impl Fn(Key<Node>) -> &'a Node) -> Self {
+        Self::between(piece.ends.map(|end| match (node(end.node), end.side) {
+            (node, Side::Front) => (node.position, node.bearing),
+            (node, Side::Back) => (node.position, node.bearing.reversed()),
+        }))
     }
-    let handle = |direction: [I2F62; 3], sign: i64| -> Vector {
-        let along: i64 = (0..3).map(|axis| scale(chord[axis], direction[axis])).sum();
-        let reach = 2 * i128::from(span).pow(2) / i128::from(3 * (span + (sign * along).max(0)));
-        direction.map(|part| scale(sign * reach as i64, part))
-    };
-    let (first, last) = (handle(leaving, 1), handle(returning, -1));
-    let middle: Vector = std::array::from_fn(|axis| chord[axis] - first[axis] - last[axis]);
-    // Simpson's rule over the curve's derivative.
-    const STEPS: i64 = 8;
-    let mut sum = 0;
-    for (done, weight) in (0..).zip([1, 4, 2, 4, 2, 4, 2, 4, 1]) {
-        let left = STEPS - done;
-        let derivative = |axis: usize| {
-            left * left * first[axis] + 2 * left * done * middle[axis] + done * done * last[axis]
+
+    fn between(ends: [(Position, Bearing); 2]) -> Self {
+        let [(start, leaving), (end, returning)] =
+            ends.map(|(place, bearing)| place.in_space(bearing));
+        let chord = between(start, end);
+        let span = norm(chord).max(1);
+        let handle = |direction: [I2F62; 3], sign: i64| -> Vector {
+            let along: i64 = (0..3).map(|axis| scale(chord[axis], direction[axis])).sum();
+            let reach =
+                2 * i128::from(span).pow(2) / i128::from(3 * (span + (sign * along).max(0)));
+            direction.map(|part| scale(sign * reach as i64, part))
         };
-        sum += weight * norm(std::array::from_fn(derivative));
+        let (first, last) = (handle(leaving, 1), handle(returning, -1));
+        let middle = std::array::from_fn(|axis| chord[axis] - first[axis] - last[axis]);
+        Self { start, legs: [first, middle, last], span: millimetres(span) }
     }
-    Curve { span: millimetres(span), length: millimetres(span.max(sum / STEPS.pow(3))) }
+
+    fn mix(&self, weights: [i64; 3]) -> Vector {
+        std::array::from_fn(|axis| (0..3).map(|leg| weights[leg] * self.legs[leg][axis]).sum())
+    }
+
+    /// The derivative after `done` steps, times a third of the square of [`STEPS`].
+    fn tangent(&self, done: i64) -> Vector {
+        let left = STEPS - done;
+        self.mix([left * left, 2 * left * done, done * done])
+    }
+
+    /// By Simpson's rule over the derivative.
+    pub(crate) fn length(&self) -> Millimetres {
+        let weighted = (0..)
+            .zip([1, 4, 2, 4, 2, 4, 2, 4, 1])
+            .map(|(done, weight)| weight * norm(self.tangent(done)));
+        millimetres(weighted.sum::<i64>() / STEPS.pow(3)).max(self.span)
+    }
+
+    /// The speed at which its tightest point pushes a train sideways at 1.3 m/s², which is cant
+    /// and cant deficiency together, rounded down to whole km/h and no less than 10.
+    pub(crate) fn speed_limit(&self) -> Speed {
+        let radius_in_millimetres = |done: i64| {
+            let (tangent, bend) =
+                (self.tangent(done), self.mix([done - STEPS, STEPS - 2 * done, done]));
+            let pace = i128::from(norm(tangent)).max(1);
+            let along: i128 =
+                (0..3).map(|axis| i128::from(tangent[axis]) * i128::from(bend[axis])).sum();
+            let sideways = norm(std::array::from_fn(|axis| {
+                bend[axis] - (along / pace * i128::from(tangent[axis]) / pace) as i64
+            }));
+            // The derivative is 3 / STEPS² of `tangent`, and the second is 6 / STEPS of `bend`.
+            3 * pace * pace / (2000 * i128::from(STEPS).pow(3) * i128::from(sideways).max(1))
+        };
+        let tightest = (0..=STEPS).map(radius_in_millimetres).min().unwrap_or(0);
+        // v² = 1.3 r, with v in km/h.
+        let limit =
+            (tightest * 16_848 / 1_000_000).isqrt().clamp(10, crate::limits::SPEED.end().0.into());
+        KmPerHour(limit as u16).speed()
+    }
+
+    pub(crate) fn bounds(&self) -> Bounds {
+        // A long chord runs below the ground, by up to its square over eight Earth radii.
+        let margin = 2 + (self.span.0 / 7_000_000 + 1).pow(2);
+        let controls =
+            [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]].map(|weights| self.mix(weights));
+        let along = |axis: usize| {
+            controls.map(|point| ((self.start[axis] + point[axis]) / 1_000_000) as i32).into_iter()
+        };
+        Bounds(
+            std::array::from_fn(|axis| along(axis).fold(i32::MAX, i32::min) - margin),
+            std::array::from_fn(|axis| along(axis).fold(i32::MIN, i32::max) + margin),
+        )
+    }
+
+    /// Whether two nearby curves meet, seen from above.
+    pub(crate) fn crosses(&self, other: &Self) -> bool {
+        const SEGMENTS: i64 = 64;
+        // Slide each point along the vertical onto the plane of the two most level axes.
+        let up = (0..3).max_by_key(|&axis| self.start[axis].abs()).unwrap_or(0);
+        let flatten = |curve: &Self| -> Vec<[i128; 2]> {
+            let point = |done: i64| {
+                let left = SEGMENTS - done;
+                let along = curve.mix([
+                    SEGMENTS.pow(3) - left.pow(3),
+                    done * done * (done + 3 * left),
+                    done.pow(3),
+                ]);
+                let offset = |axis: usize| {
+                    i128::from(curve.start[axis] - self.start[axis] + along[axis] / SEGMENTS.pow(3))
+                };
+                [(up + 1) % 3, (up + 2) % 3].map(|axis| {
+                    offset(axis)
+                        - offset(up) * i128::from(self.start[axis]) / i128::from(self.start[up])
+                })
+            };
+            (0..=SEGMENTS).map(point).collect()
+        };
+        let straddles = |line: &[[i128; 2]], ends: &[[i128; 2]]| {
+            let is_left = |point: [i128; 2]| {
+                (line[1][0] - line[0][0]) * (point[1] - line[0][1])
+                    > (line[1][1] - line[0][1]) * (point[0] - line[0][0])
+            };
+            is_left(ends[0]) != is_left(ends[1])
+        };
+        let (ours, theirs) = (flatten(self), flatten(other));
+        ours.windows(2).any(|a| theirs.windows(2).any(|b| straddles(a, b) && straddles(b, a)))
+    }
 }
 
 #[cfg(test)]
@@ -167,14 +273,17 @@ mod tests {
 
     #[test]
     fn straight_track_is_as_long_as_its_span() {
-        let curve = curve([(at(0, 0), Bearing(9000)), (at(0, 100_000), Bearing(27_000))]);
-        assert_eq!(curve.length, Millimetres(1_113_195));
+        let curve = Curve::between([(at(0, 0), Bearing(9000)), (at(0, 100_000), Bearing(27_000))]);
+        assert_eq!(curve.length(), Millimetres(1_113_195));
+        assert_eq!(curve.speed_limit(), KmPerHour(600).speed());
     }
 
     #[test]
     fn a_quarter_turn_is_a_quarter_of_a_circle() {
         // A radius of 1,000 m.
-        let curve = curve([(at(0, 0), Bearing(0)), (at(90_437, 89_832), Bearing(27_000))]);
-        assert!((curve.length.0 - 1_570_796).abs() < 470, "{:?}", curve.length);
+        let curve = Curve::between([(at(0, 0), Bearing(0)), (at(90_437, 89_832), Bearing(27_000))]);
+        assert!((curve.length().0 - 1_570_796).abs() < 470, "{:?}", curve.length());
+        // The square root of 1.3 m/s² times 1,000 m is 129.8 km/h.
+        assert_eq!(curve.speed_limit(), KmPerHour(129).speed());
     }
 }

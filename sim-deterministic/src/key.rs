@@ -49,6 +49,25 @@ pub(crate) fn author_and_counter(raw: u64) -> Option<(Author, u64)> {
     (raw & DERIVED == 0).then_some((author, raw & ((1 << COUNTER_BITS) - 1)))
 }
 
+/// Reads what [`fmt::Display`] writes.
+impl<T> std::str::FromStr for Key<T> {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let key = match text.split_once('.') {
+            Some((author, counter)) => (author.parse().ok().zip(counter.parse().ok()))
+                .map(|(author, counter)| Self::counted(Author(author), counter)),
+            None => {
+                text.get(1..).and_then(|hex| u64::from_str_radix(hex, 16).ok()).map(Self::from_raw)
+            }
+        };
+        let key = key.filter(|key| key.to_string() == text);
+        key.ok_or(
+            "a key is AUTHOR.COUNTER, as in 1.25, or x and 16 hex digits from x8000000000000000",
+        )
+    }
+}
+
 /// `AUTHOR.COUNTER`, or `x` and 16 hex digits for a derived key.
 impl<T> fmt::Display for Key<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

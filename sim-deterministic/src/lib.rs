@@ -13,14 +13,18 @@ mod geometry;
 mod key;
 pub mod limits;
 mod motion;
+mod planning;
 mod signalling;
 pub mod units;
 mod world;
 
 pub use commands::{Command, Refusal};
-pub use duty::MadeCall;
+pub use duty::{MadeCall, Service};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
+pub use planning::{
+    Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
+};
 pub use world::{
     Cover, Divergence, Engine, Frame, Kernel, Snapshot, Standstill, Stepped, TrainView, Twin,
     Unsound, World,

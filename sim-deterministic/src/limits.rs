@@ -38,13 +38,29 @@ pub const EFFORT: Newtons = Newtons(20_000_000);
 pub const EFFORT_ROWS: RangeInclusive<usize> = 1..=1000;
 /// Service braking. The upper end also caps acceleration.
 pub const BRAKING: RangeInclusive<MmPerS2> = MmPerS2(50)..=MmPerS2(3000);
-/// Calls in a run.
+/// The company's brake factor.
+pub const BRAKE_FACTOR: RangeInclusive<Permille> = Permille(100)..=Permille(2000);
+/// The levels that track can lie on.
+pub const DEPTH: RangeInclusive<i8> = -3..=3;
+/// The range of a speed signal.
+pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(50_000_000);
+/// Stations this close are linked for walking without being asked.
+pub const NEARBY: Millimetres = Millimetres(400_000);
+/// The longest walk that can be chosen.
+pub const WALK: Millimetres = Millimetres(2_300_000);
+/// Platforms that a stop can choose from.
+pub const PLATFORM_CHOICE: RangeInclusive<usize> = 1..=64;
+/// Stops in a line, and so calls in a run.
 pub const CALLS: RangeInclusive<usize> = 1..=2000;
 /// Pieces that one leg can be told to run through.
 pub const VIA: usize = 4000;
-/// Any time in a run, from its start.
+/// Any time in a run from its start, and a line's cycle.
 pub const RUN_TIME: Seconds = crate::units::WEEK;
 /// Slots in a schedule.
-pub const SCHEDULE_SLOTS: usize = 20_000;
+pub const SCHEDULE_SLOTS: RangeInclusive<usize> = 1..=20_000;
+/// Slots that one command can spread: trains times slots.
+pub const SPREAD_SLOTS: usize = 2_000_000;
+/// Sections in a path that is only timed.
+pub const PATH_SECTIONS: usize = 1_000_000;
 /// Pieces in the path of one leg. A longer path counts as none.
 pub const PATH_PIECES: usize = 20_000;

@@ -13,10 +13,11 @@ pub(super) fn any(dice: &mut Dice<'_>) -> Option<Command> {
     Some(match dice.random.u8(0..8) {
         0 => Command::Build(Vec::new()),
         1 => Command::Build(vec![
-            Station { name: String::new() }.keyed(Key::counted(someone_else, 1)),
+            Station { name: String::new(), position: off_the_earth }
+                .keyed(Key::counted(someone_else, 1)),
         ]),
         2 => Command::Build(vec![
-            Piece { ends: [dice.joint()?; 2], limit: KmPerHour(80) }.keyed(dice.new_key()),
+            Piece::new([dice.joint()?; 2], KmPerHour(80)).keyed(dice.new_key()),
         ]),
         3 => Command::Remove(vec![dice.new_key::<Piece>().into()]),
         4 => Command::Remove(vec![any_object(dice)?; 2]),

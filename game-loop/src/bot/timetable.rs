@@ -2,11 +2,11 @@
 
 use sim_deterministic::Command;
 use sim_deterministic::design::{
-    Call, Delivery, Depot, Line, Node, ObjectId, Piece, Platform, Record, Resistance, Run,
-    ScheduleSlot, Signal, Station, Stock, Train, Work,
+    Call, Company, Delays, Delivery, Depot, Line, Node, ObjectId, Piece, Platform, Record,
+    Resistance, Run, ScheduleSlot, Signal, Station, Stock, Stop, StopAt, Train, Walk, Work,
 };
 use sim_deterministic::units::{
-    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, WEEK,
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, Tick, WEEK,
 };
 
 use super::Dice;
@@ -18,6 +18,7 @@ fn any_stock(dice: &mut Dice<'_>) -> Stock {
         name: dice.name("Class"),
         length: Millimetres(1000 * dice.random.i32(15..=200)),
         mass: Kilograms(1000 * tonnes),
+        load: Kilograms(dice.random.u32(0..=200) * tonnes),
         rotating_mass: Permille(dice.random.u16(1000..=1200)),
         top_speed: KmPerHour(dice.random.u16(40..=300)),
         effort: vec![(KmPerHour(30), Newtons(effort)), (KmPerHour(200), Newtons(effort / 5))],
@@ -38,30 +39,52 @@ pub(super) fn rebuild_stock(dice: &mut Dice<'_>) -> Option<Command> {
     Some(Command::Replace(vec![any_stock(dice).keyed(dice.key()?)]))
 }
 
-/// A new line with one run: part of a run that exists, or calls at any platforms.
-pub(super) fn run(dice: &mut Dice<'_>) -> Option<Command> {
-    let calls = match dice.pick::<Run>().filter(|_| dice.random.bool()) {
-        Some((_, model)) => model.calls[..=dice.below(model.calls.len())].to_vec(),
-        None => {
-            let mut time = 0;
-            let call = |_| {
-                let arrival = Seconds(time);
-                let dwell = Seconds(dice.random.u32(0..40));
-                let departure = Seconds(time + dice.random.u32(0..40));
-                time = departure.0 + dice.random.u32(0..240);
-                let via = dice.way().filter(|_| dice.random.u8(0..6) == 0).into_iter().collect();
-                Some(Call { via, platform: dice.key()?, arrival, departure, dwell })
-            };
-            (0..3).map(call).collect::<Option<_>>()?
-        }
+fn stop(dice: &mut Dice<'_>) -> Option<Stop> {
+    let at = match dice.random.u8(0..6) {
+        0 => StopAt::Waypoint(dice.key()?),
+        1..=2 => StopAt::Platforms(vec![dice.key()?, dice.key()?]),
+        _ => StopAt::Platforms(vec![dice.key()?]),
     };
-    let colour = Some([(); 3].map(|()| dice.random.u8(..)));
-    let (line, record) = (dice.new_key(), Line { name: dice.name("Line"), colour });
-    let run = Run { name: dice.name("Run"), line, calls };
-    Some(Command::Build(vec![record.keyed(line), run.keyed(dice.new_key())]))
+    let via = dice.key().filter(|_| dice.random.u8(0..6) == 0).into_iter().collect();
+    Some(Stop {
+        via,
+        leg: Seconds(dice.random.u32(0..240)),
+        at,
+        dwell: Seconds(dice.random.u32(0..40)),
+    })
 }
 
-/// Puts the rest of a run later, or cuts it off.
+/// A line that is part of one that exists, or stops anywhere. It is new, or takes another's place.
+pub(super) fn line(dice: &mut Dice<'_>) -> Option<Command> {
+    let stops = match dice.pick::<Line>().filter(|_| dice.random.bool()) {
+        Some((_, model)) => model.stops[..=dice.below(model.stops.len())].to_vec(),
+        None => (0..3).map(|_| stop(dice)).collect::<Option<_>>()?,
+    };
+    let line =
+        Line { name: dice.name("Line"), colour: Some([(); 3].map(|()| dice.random.u8(..))), stops };
+    Some(match dice.key().filter(|_| dice.random.u8(0..4) == 0) {
+        Some(key) => Command::Replace(vec![line.keyed(key)]),
+        None => Command::Build(vec![line.keyed(dice.new_key())]),
+    })
+}
+
+pub(super) fn run(dice: &mut Dice<'_>) -> Option<Command> {
+    let ((line, record), mut time) = (dice.pick::<Line>()?, 0);
+    let call = |_| {
+        let (arrival, departure) = (Seconds(time), Seconds(time + dice.random.u32(0..40)));
+        time = departure.0 + dice.random.u32(0..240);
+        Call {
+            via: Vec::new(),
+            platform: dice.key().filter(|_| dice.random.u8(0..12) == 0),
+            arrival,
+            departure,
+        }
+    };
+    let calls = record.stops.iter().map(call).collect();
+    Some(Command::Build(vec![Run { name: dice.name("Run"), line, calls }.keyed(dice.new_key())]))
+}
+
+/// Puts the rest of a run later.
 pub(super) fn retime(dice: &mut Dice<'_>) -> Option<Command> {
     let (key, run) = dice.pick::<Run>()?;
     let (mut run, delay) = (run.clone(), dice.random.u32(0..90));
@@ -69,9 +92,7 @@ pub(super) fn retime(dice: &mut Dice<'_>) -> Option<Command> {
     for call in &mut run.calls[from..] {
         (call.arrival.0, call.departure.0) = (call.arrival.0 + delay, call.departure.0 + delay);
     }
-    if delay < 15 {
-        run.calls.truncate(from + 1);
-    }
+
     Some(Command::Replace(vec![run.keyed(key)]))
 }
 
@@ -82,7 +103,10 @@ fn schedule(dice: &mut Dice<'_>) -> Vec<ScheduleSlot> {
         time += dice.random.u32(1..400);
         let work = match dice.random.u8(0..3) {
             0 => Work::Run(dice.key()?),
-            1 => Work::Repeat(dice.key()?, Seconds(dice.random.u32(60..900))),
+            1 => Work::Line(
+                dice.key()?,
+                dice.random.bool().then(|| Seconds(dice.random.u32(60..900))),
+            ),
             _ => Work::Depot(dice.key()?),
         };
         Some(ScheduleSlot { start: Seconds(time % WEEK.0), work })
@@ -101,13 +125,47 @@ pub(super) fn train(dice: &mut Dice<'_>) -> Option<Command> {
         }
     };
     let (stock, in_service) = (dice.key()?, dice.world.tick());
-    let train =
-        Train { name: dice.name("Train"), stock, delivery, in_service, schedule: schedule(dice) };
+    let train = Train {
+        name: dice.name("Train"),
+        stock,
+        delivery,
+        in_service,
+        schedule: schedule(dice),
+        held_until: Tick(0),
+    };
     Some(Command::Build(vec![train.keyed(dice.new_key())]))
 }
 
 pub(super) fn set_schedule(dice: &mut Dice<'_>) -> Option<Command> {
     Some(Command::SetSchedule(dice.key()?, schedule(dice)))
+}
+
+pub(super) fn spread(dice: &mut Dice<'_>) -> Option<Command> {
+    let trains = vec![dice.key()?, dice.key()?];
+    Some(Command::Spread {
+        trains,
+        schedule: schedule(dice),
+        headway: Seconds(dice.random.u32(60..900)),
+    })
+}
+
+pub(super) fn hold(dice: &mut Dice<'_>) -> Option<Command> {
+    Some(Command::Hold(dice.key()?, dice.world.tick() + Seconds(dice.random.u32(0..120)).ticks()))
+}
+
+pub(super) fn company(dice: &mut Dice<'_>) -> Option<Command> {
+    let delays = Delays {
+        seed: dice.random.u64(..),
+        chance: Permille(dice.random.u16(0..300)),
+        longest: Seconds(60),
+    };
+    let (brake_factor, delays) =
+        (Permille(dice.random.u16(300..=1500)), dice.random.bool().then_some(delays));
+    Some(Command::SetCompany(Company {
+        brake_factor,
+        delays,
+        ..dice.world.design().company().clone()
+    }))
 }
 
 pub(super) fn any_object(dice: &mut Dice<'_>) -> Option<ObjectId> {
@@ -120,6 +178,7 @@ pub(super) fn any_object(dice: &mut Dice<'_>) -> Option<ObjectId> {
         of::<Piece>,
         of::<Signal>,
         of::<Station>,
+        of::<Walk>,
         of::<Platform>,
         of::<Depot>,
         of::<Stock>,

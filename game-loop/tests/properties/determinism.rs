@@ -90,7 +90,7 @@ fn the_bot_makes_every_kind_of_command_and_some_of_each_are_refused() {
     let mut seen = std::collections::BTreeSet::new();
     for number in 0..3000 {
         let edit = Bot { seed: 9 }.edit(number, &world, Author(1), &mut counter);
-        let kind = format!("{edit:?}").split('(').next().unwrap().to_owned();
+        let kind = format!("{edit:?}").split(['(', ' ']).next().unwrap().to_owned();
         let stepped = world.step(&Frame { commands: vec![(Author(1), edit)], ticks: Ticks(50) });
         seen.insert((kind, stepped.refused.is_empty()));
     }
@@ -100,5 +100,7 @@ fn the_bot_makes_every_kind_of_command_and_some_of_each_are_refused() {
             "{kind}"
         );
     }
-    assert!(seen.contains(&("SetSchedule".into(), true)));
+    for kind in ["SetSchedule", "Spread", "Hold", "SetClosed", "SetCompany"] {
+        assert!(seen.contains(&(kind.into(), true)), "{kind}");
+    }
 }

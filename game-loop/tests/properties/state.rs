@@ -94,7 +94,7 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         "route/waiting_since",
         "Work/call",
         "Piece//limit",
-        "calls//dwell",
+        "stops//dwell",
         "outcome",
     ] {
         assert!(tried.iter().any(|tried| tried.contains(field)), "{field} was never changed");

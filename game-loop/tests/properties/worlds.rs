@@ -22,7 +22,7 @@ impl Maker {
     fn piece(&mut self, from: Key<Node>, to: Key<Node>) -> Key<Piece> {
         let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
         let limit = KmPerHour(self.random.u16(15..200));
-        self.add(Piece { ends, limit })
+        self.add(Piece::new(ends, limit))
     }
 
     fn stock(&mut self) -> Key<Stock> {
@@ -32,6 +32,7 @@ impl Maker {
             name: "Stock".into(),
             length: Millimetres(self.random.i32(20_000..250_000)),
             mass: Kilograms(1000 * tonnes),
+            load: Kilograms(50 * tonnes),
             rotating_mass: Permille(1080),
             top_speed: KmPerHour(self.random.u16(50..220)),
             effort: vec![(KmPerHour(20), Newtons(effort)), (KmPerHour(120), Newtons(effort / 4))],
@@ -58,41 +59,53 @@ pub(crate) fn random_world(seed: u64) -> World {
         };
         let bearing = Bearing(((angle.to_degrees() + 90.0) * 100.0 % 36_000.0) as u16);
         let height = Millimetres((radius / 12.0 * (2.0 * angle).sin()) as i32);
-        maker.add(Node { position, height, bearing })
+        maker.add(Node { name: String::new(), position, height, bearing })
     };
     let nodes: Vec<_> = (0..count).map(node).collect();
     let mut platforms = Vec::new();
     for (index, &node) in nodes.iter().enumerate() {
         let piece = maker.piece(node, nodes[(index + 1) % count]);
         if index % 4 == 0 {
-            let station = maker.add(Station { name: "Halt".into() });
+            let station = maker.add(Station {
+                name: "Halt".into(),
+                position: maker.world.design().get(node).unwrap().position,
+            });
             platforms.push(maker.add(Platform { name: "1".into(), stop_id: None, station, piece }));
         } else if maker.random.u8(0..3) == 0 {
             maker.piece(node, nodes[(index + 2) % count]);
         }
         if maker.random.u8(0..4) > 0 {
+            let kind = if seed.is_multiple_of(3) { SignalKind::Path } else { SignalKind::OneWay };
             maker.add(Signal {
+                name: String::new(),
                 guards: Joint { node, side: Side::Front },
-                one_way: !seed.is_multiple_of(4),
+                kind,
             });
         }
     }
     let depot = maker.add(Depot { name: "Shed".into(), doors: vec![nodes[count - 1]] });
-    let line = maker.add(Line { name: "Loop".into(), colour: None });
     for train in 0..maker.random.u32(2..5) {
-        let leg = maker.random.u32(0..150);
-        let call = |(index, &platform)| {
-            let (arrival, dwell) = (Seconds(index * leg), Seconds(maker.random.u32(0..25)));
-            Call { via: Vec::new(), platform, arrival, departure: arrival, dwell }
+        let stop = |&platform| {
+            let (leg, dwell) =
+                (Seconds(maker.random.u32(0..150)), Seconds(maker.random.u32(0..25)));
+            Stop { via: Vec::new(), leg, at: StopAt::Platforms(vec![platform]), dwell }
         };
-        let calls = (0..).zip(&platforms).map(call).collect();
-        let (run, stock) = (maker.add(Run { name: "Lap".into(), line, calls }), maker.stock());
+        let stops = platforms.iter().map(stop).collect();
+        let (line, stock) =
+            (maker.add(Line { name: "Loop".into(), colour: None, stops }), maker.stock());
         let schedule = vec![
-            ScheduleSlot { start: Seconds(30 * train), work: Work::Repeat(run, Seconds(400)) },
+            ScheduleSlot { start: Seconds(30 * train), work: Work::Line(line, None) },
             ScheduleSlot { start: Seconds(700), work: Work::Depot(depot) },
         ];
         let delivery = Delivery::Depot(depot);
-        maker.add(Train { name: "Train".into(), stock, delivery, in_service: Tick(0), schedule });
+        maker.add(Train {
+            name: "Train".into(),
+            stock,
+            delivery,
+            in_service: Tick(0),
+            schedule,
+            held_until: Tick(0),
+        });
     }
     let mut counter = 0;
     for number in 0..maker.random.u64(0..40) {

@@ -15,9 +15,11 @@ mod tests;
 
 use std::path::Path;
 
+use chrono::Datelike;
 pub use chrono::NaiveDate;
 pub use feed::{Dropped, FeedError};
-use sim_deterministic::{Refusal, World};
+use sim_deterministic::design::Company;
+use sim_deterministic::{Author, Command, Refusal, World};
 
 use self::feed::Timetable;
 
@@ -51,7 +53,13 @@ pub fn import(
     days: u8,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Import, ImportError> {
-    build(feed::read(feed, first_day, days, progress)?)
+    let mut import = build(feed::read(feed, first_day, days, progress)?)?;
+    let company = Company {
+        first_weekday: first_day.weekday().num_days_from_monday() as u8,
+        ..Company::default()
+    };
+    import.world.execute(Author::SCENARIO, &Command::SetCompany(company))?;
+    Ok(import)
 }
 
 pub(crate) fn build(mut timetable: Timetable) -> Result<Import, ImportError> {

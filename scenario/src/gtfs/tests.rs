@@ -60,7 +60,7 @@ fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
     let design = import.world.design();
     let mut made = std::collections::BTreeMap::new();
     calls.retain(|call| {
-        *made.entry((call.run, call.index)).and_modify(|count| *count += 1).or_insert(1) <= 2
+        *made.entry((call.service, call.index)).and_modify(|count| *count += 1).or_insert(1) <= 2
     });
     assert_eq!(
         calls.len(),

@@ -3,10 +3,11 @@
 use hashes::Slot;
 
 use super::draft::{Change, Changeset};
-use crate::design::{Kind, Object};
-use crate::duty::{Duty, Job, Place};
+use crate::design::{Design, Kind, Object};
+use crate::duty::{Duty, Job, Place, Service};
 use crate::key::author_and_counter;
-use crate::motion::{Anchor, Dynamics};
+use crate::motion::Anchor;
+use crate::signalling::Paths;
 use crate::units::Length;
 use crate::{World, cell};
 
@@ -20,18 +21,18 @@ impl World {
             self.design.count_mentions(before, -1);
             self.graph.detach(before, &self.design);
             if change.after.is_none() {
-                if let Object::Train(train, _) = before {
-                    self.scrap(self.design.slot(*train));
+                match before {
+                    Object::Train(train, _) => self.scrap(self.design.slot(*train)),
+                    Object::Piece(piece, _) => self.graph.lift(self.design.slot(*piece)),
+                    _ => {}
                 }
                 self.design.remove(id);
             }
         }
-        if changes
-            .keys()
-            .any(|id| matches!(id.kind, Kind::Node | Kind::Piece | Kind::Signal | Kind::Depot))
-        {
-            self.paths.forget();
-        }
+        let is_track = |kind| {
+            matches!(kind, Kind::Node | Kind::Piece | Kind::Signal | Kind::Platform | Kind::Depot)
+        };
+        let changes_track = changes.keys().any(|id| is_track(id.kind));
         for (id, Change { before, after }) in changes {
             let Some(after) = after else { continue };
             self.design.put(after.clone());
@@ -44,9 +45,29 @@ impl World {
                 self.authors.put(author.0.into(), counter);
             }
         }
-        for (piece, measure) in reshaped {
-            self.graph.set_measure(self.design.slot(piece), measure);
+        reshaped.keys().for_each(|&piece| self.graph.lift(self.design.slot(piece)));
+        for (piece, shape) in reshaped {
+            self.graph.lay(self.design.slot(piece), shape, &self.design);
         }
+        if changes_track {
+            self.paths = Paths::default();
+            self.graph.rezone().into_iter().for_each(|piece| self.relimit(piece));
+        }
+    }
+
+    /// Has the train on a piece, if there is one, read its limits again.
+    fn relimit(&mut self, piece: Slot) {
+        if let Some(train) = self.interlocking.holder(piece) {
+            self.interlocking.refresh(train, &self.graph);
+            self.rouse(train);
+        }
+    }
+
+    /// Rouses the trains that are working to times which have changed.
+    fn retime(&mut self, has_changed: impl Fn(Service, &Design) -> bool) {
+        let works_it = |&train: &Slot| matches!(self.duties[train].job, Some(Job::Work(working)) if has_changed(working.service, &self.design));
+        let trains: Vec<Slot> = self.duties.slots().filter(works_it).collect();
+        trains.into_iter().for_each(|train| self.rouse(train));
     }
 
     fn scrap(&mut self, train: Slot) {
@@ -62,26 +83,32 @@ impl World {
             (Some(Object::Piece(_, before)), Object::Piece(key, after))
                 if before.limit != after.limit =>
             {
-                if let Some(train) = self.interlocking.holder(self.design.slot(*key)) {
-                    self.interlocking.refresh(train, &self.graph);
-                    self.rouse(train);
+                self.relimit(self.design.slot(*key));
+            }
+            (_, Object::Stock(key, stock)) => self.fleet.restock(self.design.slot(*key), stock),
+            (before, Object::Line(key, after)) => {
+                self.departures.set(self.design.slot(*key), after);
+                if matches!(before, Some(Object::Line(_, before)) if before.stops != after.stops) {
+                    self.retime(|service, design| match service {
+                        Service::Line(line) => line == *key,
+                        Service::Run(run) => design.get(run).is_some_and(|run| run.line == *key),
+                    });
                 }
             }
-            (_, Object::Stock(key, stock)) => {
-                *cell(&mut self.dynamics, self.design.slot(*key)) = Dynamics::of(stock);
-            }
             (Some(Object::Run(_, before)), Object::Run(key, after))
-                if before.calls != after.calls =>
+                if (before.line, &before.calls) != (after.line, &after.calls) =>
             {
-                let works_it = |&train: &Slot| matches!(self.duties[train].job, Some(Job::Work(working)) if working.run == *key);
-                let trains: Vec<Slot> = self.duties.slots().filter(works_it).collect();
-                trains.into_iter().for_each(|train| self.rouse(train));
+                self.retime(|service, _| service == Service::Run(*key));
             }
             (before, Object::Train(key, after)) => {
                 let train = self.design.slot(*key);
-                *cell(&mut self.stock_of, train) = self.design.slot(after.stock);
+                *cell(&mut self.held_until, train) = after.held_until;
                 match before {
                     Some(Object::Train(_, before)) => {
+                        if before.held_until != after.held_until {
+                            self.interlocking.withdraw(train);
+                            self.rouse(train);
+                        }
                         if (&before.schedule, before.in_service)
                             != (&after.schedule, after.in_service)
                         {
@@ -92,13 +119,17 @@ impl World {
                         let slots = [
                             self.anchors
                                 .put(key.raw(), Anchor::standing(self.tick, Length::ZERO, None)),
-                            self.duties.put(key.raw(), Duty::of_new(after)),
+                            self.duties.put(
+                                key.raw(),
+                                Duty::of_new(after, self.design.company().brake_factor),
+                            ),
                             self.interlocking.add_train(key.raw()),
                         ];
                         assert_eq!(slots, [train; 3], "a train's columns share its slot");
                         self.rouse(train);
                     }
                 }
+                self.equip(train);
             }
             _ => {}
         }

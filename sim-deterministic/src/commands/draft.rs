@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Refusal, running_checks, timetable_checks, track_checks};
-use crate::design::{Design, Kind, Object, ObjectId, Piece, Record};
+use crate::design::{
+    Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Record, Run, Station, Walk,
+};
+use crate::geometry::Bounds;
 use crate::key::Key;
 use crate::signalling::Measure;
 use crate::{World, limits};
@@ -14,11 +17,14 @@ pub(super) struct Change {
     pub(super) after: Option<Object>,
 }
 
+/// The new shape of each piece, with its bounds if it can cross others.
+pub(super) type Reshaped = BTreeMap<Key<Piece>, (Measure, Option<Bounds>)>;
+
 /// Checked changes to the design, in order of id.
 pub(crate) struct Changeset {
     pub(super) changes: BTreeMap<ObjectId, Change>,
     /// Every piece whose shape is new, whether it or one of its nodes changed.
-    pub(super) reshaped: BTreeMap<Key<Piece>, Measure>,
+    pub(super) reshaped: Reshaped,
 }
 
 pub(super) struct Draft<'a> {
@@ -105,18 +111,55 @@ impl<'a> Draft<'a> {
             }
         }
         self.check_references()?;
-        for (&id, change) in &self.changes {
-            let verdict = change.after.iter().try_for_each(|object| {
-                track_checks::check_object(object, &self)?;
-                timetable_checks::check_object(object)
-            });
-            verdict.map_err(|fault| Refusal::Invalid(id, fault))?;
-        }
+        self.changes
+            .values()
+            .flat_map(|change| &change.after)
+            .try_for_each(|object| self.check_object(object))?;
         track_checks::check_crowding(&self)?;
-        track_checks::check_moved_doors(&self)?;
+        self.check_dependants()?;
         let reshaped = track_checks::measure_reshaped(&self)?;
         running_checks::check(&self, &reshaped)?;
         Ok(Changeset { changes: self.changes, reshaped })
+    }
+
+    /// Checks again the objects that the command leaves alone, but whose rules rest on what it
+    /// changes: depots on their doors, walks on their stations and runs on their lines.
+    fn check_dependants(&self) -> Result<(), Refusal> {
+        fn differs<T: Record, Part: PartialEq>(
+            draft: &Draft<'_>,
+            part: impl Fn(&T) -> Part,
+        ) -> bool {
+            draft.changed::<T>().any(|(_, before, after)| {
+                before.zip(after).is_some_and(|(before, after)| part(before) != part(after))
+            })
+        }
+        if differs(self, |node: &Node| node.position) {
+            self.recheck(|depot: &Depot| {
+                depot.doors.iter().any(|&door| self.changes.contains_key(&door.into()))
+            })?;
+        }
+        if differs(self, |station: &Station| station.position) {
+            self.recheck(|walk: &Walk| {
+                walk.stations.iter().any(|&end| self.changes.contains_key(&end.into()))
+            })?;
+        }
+        if differs(self, |line: &Line| line.stops.len()) {
+            self.recheck(|run: &Run| self.changes.contains_key(&run.line.into()))?;
+        }
+        Ok(())
+    }
+
+    fn recheck<T: Record>(&self, is_affected: impl Fn(&T) -> bool) -> Result<(), Refusal> {
+        let mut affected = self.design().iter::<T>().filter(|&(key, record)| {
+            !self.changes.contains_key(&key.into()) && is_affected(record)
+        });
+        affected.try_for_each(|(key, record)| self.check_object(&record.clone().keyed(key)))
+    }
+
+    fn check_object(&self, object: &Object) -> Result<(), Refusal> {
+        let verdict = track_checks::check_object(object, self)
+            .and_then(|()| timetable_checks::check_object(object, self));
+        verdict.map_err(|fault| Refusal::Invalid(object.id(), fault))
     }
 
     fn check_references(&self) -> Result<(), Refusal> {

@@ -7,17 +7,19 @@ mod apply;
 mod draft;
 mod refusal;
 mod running_checks;
+mod spread;
 mod timetable_checks;
 mod track_checks;
 
 use serde::{Deserialize, Serialize};
 
 pub use refusal::Refusal;
+pub(crate) use timetable_checks::check_stock;
 
 use self::draft::{Changeset, Draft};
-use crate::design::{Node, Object, ObjectId, Piece, ScheduleSlot, Train};
+use crate::design::{Company, Node, Object, ObjectId, Piece, ScheduleSlot, Train};
 use crate::key::{Author, Key, author_and_counter};
-use crate::units::KmPerHour;
+use crate::units::{KmPerHour, Seconds, Tick};
 use crate::{Position, World, limits};
 
 /// One finished edit. All of it happens, or none.
@@ -37,6 +39,23 @@ pub enum Command {
     SetLimit(Key<Piece>, KmPerHour),
     /// Gives a train a schedule. It first finishes any run that it has begun.
     SetSchedule(Key<Train>, Vec<ScheduleSlot>),
+    /// Spreads trains over one schedule: each works it a headway after the one before, and enters
+    /// service that much later if it has not yet. Every line in it comes round once for the whole
+    /// fleet, so the headway holds all day, and it is refused if the fleet is too small for that.
+    Spread {
+        /// The trains, in order.
+        trains: Vec<Key<Train>>,
+        /// The first train's schedule.
+        schedule: Vec<ScheduleSlot>,
+        /// The time between trains.
+        headway: Seconds,
+    },
+    /// Holds a train until a tick. One that has passed lets it go.
+    Hold(Key<Train>, Tick),
+    /// Closes a piece, or opens it again.
+    SetClosed(Key<Piece>, bool),
+    /// Changes the settings for the whole railway.
+    SetCompany(Company),
 }
 
 impl Command {
@@ -76,6 +95,21 @@ impl Command {
             Self::SetSchedule(train, schedule) => {
                 draft.edit(*train, |train| train.schedule.clone_from(schedule))
             }
+            Self::Spread { trains, schedule, headway } => {
+                counted(trains.len())?;
+                spread::draft(trains, schedule, *headway, draft)
+            }
+            Self::Hold(train, until) => draft.edit(*train, |train| train.held_until = *until),
+            Self::SetClosed(piece, is_closed) => {
+                draft.edit(*piece, |piece| piece.is_closed = *is_closed)
+            }
+            Self::SetCompany(company) => {
+                let object = Object::Company(Company::key(), company.clone());
+                match draft.design().get(Company::key()) {
+                    Some(_) => draft.replace(object),
+                    None => draft.add(object),
+                }
+            }
         }
     }
 }
@@ -94,8 +128,9 @@ impl World {
         Ok(())
     }
 
-    /// Adds stored objects, whoever made them, through the checks that any command meets.
-    pub(crate) fn rebuild(&mut self, objects: Vec<Object>) -> Result<(), Refusal> {
+    /// Adds stored objects, whoever made them, through the checks that any command meets. It is
+    /// for loading a world, never for playing one: no other peer would know of it.
+    pub fn rebuild(&mut self, objects: Vec<Object>) -> Result<(), Refusal> {
         let mut draft = Draft::new(self);
         objects.into_iter().try_for_each(|object| draft.add(object))?;
         let changeset = draft.check()?;

@@ -50,8 +50,25 @@ pub enum Refusal {
     },
 }
 
+impl Refusal {
+    /// The object that the refusal is about, if it is about one.
+    pub fn object(&self) -> Option<ObjectId> {
+        match *self {
+            Self::Empty | Self::TooLarge(_) | Self::Full(_) => None,
+            Self::Repeated(id)
+            | Self::ForeignKey(id)
+            | Self::Exists(id)
+            | Self::Missing(id)
+            | Self::Needed(id)
+            | Self::Nameless(id)
+            | Self::Invalid(id, _)
+            | Self::InUse { object: id, .. } => Some(id),
+        }
+    }
+}
+
 /// Says what is wrong with an object, in words that follow its name.
-pub(super) type Verdict = Result<(), String>;
+pub(crate) type Verdict = Result<(), String>;
 
 pub(super) fn require(holds: bool, otherwise: &str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }

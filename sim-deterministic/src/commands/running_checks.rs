@@ -1,20 +1,14 @@
 //! The rules that keep edits from under trains.
 
-use std::collections::BTreeMap;
-
 use hashes::Slot;
 
 use super::Refusal;
-use super::draft::Draft;
+use super::draft::{Draft, Reshaped};
 use crate::design::{Depot, ObjectId, Piece, Stock, Train};
 use crate::duty::Place;
 use crate::key::Key;
-use crate::signalling::Measure;
 
-pub(super) fn check(
-    draft: &Draft<'_>,
-    reshaped: &BTreeMap<Key<Piece>, Measure>,
-) -> Result<(), Refusal> {
+pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusal> {
     let (world, design) = (draft.world, draft.design());
     // The first of `users` that the command leaves in the world is in the way.
     let refuse = |object: ObjectId, users: &mut dyn Iterator<Item = Slot>| {

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::draft::Draft;
+use super::draft::{Draft, Reshaped};
 use super::refusal::{Refusal, Verdict, require, text, within};
-use crate::design::{Depot, Joint, Node, Object, ObjectId, Piece, Platform, Record, Side, Signal};
-use crate::geometry::{self, Bearing};
+use crate::design::{
+    Depot, Joint, Node, Object, ObjectId, Piece, Platform, Record, Signal, SignalKind,
+};
+use crate::geometry::{Bearing, Bounds, Curve};
 use crate::key::Key;
 use crate::limits;
 use crate::signalling::Measure;
@@ -14,12 +16,32 @@ use crate::units::{Gradient, Millimetres};
 pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
         Object::Node(_, node) => {
+            text(&node.name)?;
             require(node.position.is_on_earth(), "its position is not on Earth")?;
             within("bearing in hundredths of a degree", node.bearing.0, 0..=Bearing::TURN - 1)?;
             within("height", node.height, limits::HEIGHT)
         }
-        Object::Piece(_, piece) => within("speed limit", piece.limit, limits::SPEED),
-        Object::Station(_, station) => text(&station.name),
+        Object::Piece(_, piece) => {
+            text(&piece.name)?;
+            within("depth", piece.depth, limits::DEPTH)?;
+            within("speed limit", piece.limit, limits::SPEED)
+        }
+        Object::Signal(_, signal) => {
+            if let SignalKind::Speed { limit, range } = signal.kind {
+                within("speed limit", limit, limits::SPEED)?;
+                within("range", range, limits::SIGNAL_RANGE)?;
+            }
+            text(&signal.name)
+        }
+        Object::Station(_, station) => {
+            require(station.position.is_on_earth(), "its position is not on Earth")?;
+            text(&station.name)
+        }
+        Object::Walk(_, walk) => {
+            require(walk.stations[0] != walk.stations[1], "it leads from a station to itself")?;
+            let [from, to] = walk.stations.map(|station| draft.get(station).position);
+            within("length", from.distance_to(to), Millimetres(0)..=limits::WALK)
+        }
         Object::Platform(_, platform) => {
             text(&platform.name)?;
             platform.stop_id.as_deref().map_or(Ok(()), text)
@@ -41,24 +63,10 @@ fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
     })
 }
 
-/// Checks the depots that the command leaves alone but for moving their doors.
-pub(super) fn check_moved_doors(draft: &Draft<'_>) -> Result<(), Refusal> {
-    if draft.changed::<Node>().all(|(_, before, _)| before.is_none()) {
-        return Ok(());
-    }
-    let changes = |id: ObjectId| draft.changes.contains_key(&id);
-    for (key, depot) in draft.design().iter::<Depot>() {
-        if !changes(key.into()) && depot.doors.iter().any(|&door| changes(door.into())) {
-            check_reach(depot, draft).map_err(|fault| Refusal::Invalid(key.into(), fault))?;
-        }
-    }
-    Ok(())
-}
-
 /// Refuses more than `most` objects of one kind in a spot, where `present` counts those before.
-fn check_room<T: Record, Spot: Ord + Copy, const N: usize>(
+fn check_room<T: Record, Spot: Ord + Copy, Spots: IntoIterator<Item = Spot>>(
     draft: &Draft<'_>,
-    spots: impl Fn(&T) -> [Spot; N],
+    spots: impl Fn(&T) -> Spots,
     present: impl Fn(Spot) -> Option<usize>,
     (most, fault): (usize, &str),
 ) -> Result<(), Refusal> {
@@ -89,7 +97,9 @@ pub(super) fn check_crowding(draft: &Draft<'_>) -> Result<(), Refusal> {
     )?;
     check_room(
         draft,
-        |signal: &Signal| [signal.guards],
+        |signal: &Signal| {
+            (!matches!(signal.kind, SignalKind::Speed { .. })).then_some(signal.guards)
+        },
         |joint| Some(graph.has_signal(port(joint)?).into()),
         (1, "a signal stands there already"),
     )?;
@@ -101,34 +111,34 @@ pub(super) fn check_crowding(draft: &Draft<'_>) -> Result<(), Refusal> {
     )
 }
 
-fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<Measure, String> {
-    let [from, to] = piece.ends.map(|end| (draft.get(end.node), end.side));
-    let curve = geometry::curve([from, to].map(|(node, side)| match side {
-        Side::Front => (node.position, node.bearing),
-        Side::Back => (node.position, node.bearing.reversed()),
-    }));
+fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<(Measure, Option<Bounds>), String> {
+    let curve = Curve::of(piece, |node| draft.get(node));
     within("span", curve.span, limits::PIECE_SPAN)?;
-    let gradient =
-        i64::from(to.0.height.0 - from.0.height.0) * 1_000_000 / i64::from(curve.length.0);
+    let (length, [from, to]) = (curve.length(), piece.ends.map(|end| draft.get(end.node).height));
+    let gradient = i64::from(to.0 - from.0) * 1_000_000 / i64::from(length.0);
     let steepest = i64::from(limits::GRADIENT.0) * 1000;
     within("gradient in millionths", gradient, -steepest..=steepest)?;
-    Ok(Measure { length: curve.length, gradient: Gradient(gradient as i32) })
+    let limit = if piece.is_sketch { limits::SPEED.end().speed() } else { curve.speed_limit() };
+    Ok((
+        Measure { length, gradient: Gradient(gradient as i32), limit },
+        (!piece.is_sketch).then(|| curve.bounds()),
+    ))
 }
 
-/// Measures each piece that is new, has new ends, or ends at a node that changes.
-pub(super) fn measure_reshaped(
-    draft: &Draft<'_>,
-) -> Result<BTreeMap<Key<Piece>, Measure>, Refusal> {
+/// Measures each piece that is new, has a new shape, or ends at a node that changes.
+pub(super) fn measure_reshaped(draft: &Draft<'_>) -> Result<Reshaped, Refusal> {
     let mut reshaped = BTreeSet::new();
+    let node_shape = |node: &Node| (node.position, node.height, node.bearing);
+    let piece_shape = |piece: &Piece| (piece.ends, piece.depth, piece.is_sketch);
     for (node, before, after) in draft.changed::<Node>() {
-        if before.is_some() && before != after {
+        if before.is_some() && before.map(node_shape) != after.map(node_shape) {
             reshaped.extend(draft.world.graph.pieces_at(node, draft.design()));
         }
     }
     for (key, before, after) in draft.changed::<Piece>() {
         match after {
             None => _ = reshaped.remove(&key),
-            Some(after) if before.is_some_and(|before| before.ends == after.ends) => {}
+            Some(after) if before.map(piece_shape) == Some(piece_shape(after)) => {}
             Some(_) => _ = reshaped.insert(key),
         }
     }

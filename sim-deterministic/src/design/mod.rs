@@ -3,32 +3,52 @@
 //! These records are what files store and hashes cover, so their fields and order are part of
 //! the format. What the simulation derives from them lives in the layers that use it.
 
+mod company;
 mod stock;
 mod tables;
 mod timetable;
 mod track;
+mod walks;
 
+pub use company::{Company, Delays};
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
-pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Train, Work};
-pub use track::{Depot, Joint, Node, Piece, Platform, Side, Signal, Station, Way};
+pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};
+pub use track::{
+    Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk, Way,
+};
+pub use walks::WalkLink;
+
+fn ids<T: Record>(keys: &[crate::Key<T>]) -> impl Iterator<Item = ObjectId> {
+    keys.iter().map(|&key| key.into())
+}
 
 impl Object {
     /// The objects that this one cannot exist without, once for each mention.
     pub(crate) fn references(&self) -> Vec<ObjectId> {
         match self {
-            Self::Node(..) | Self::Station(..) | Self::Stock(..) | Self::Line(..) => Vec::new(),
+            Self::Company(..) | Self::Node(..) | Self::Station(..) | Self::Stock(..) => Vec::new(),
             Self::Piece(_, piece) => piece.ends.iter().map(|end| end.node.into()).collect(),
             Self::Signal(_, signal) => vec![signal.guards.node.into()],
+            Self::Walk(_, walk) => ids(&walk.stations).collect(),
             Self::Platform(_, platform) => vec![platform.station.into(), platform.piece.into()],
-            Self::Depot(_, depot) => depot.doors.iter().map(|&door| door.into()).collect(),
-            Self::Run(_, run) => {
-                let mut references = vec![run.line.into()];
-                for call in &run.calls {
-                    references.push(call.platform.into());
-                    references.extend(call.via.iter().map(|way| ObjectId::from(way.piece)));
+            Self::Depot(_, depot) => ids(&depot.doors).collect(),
+            Self::Line(_, line) => {
+                let mut references = Vec::new();
+                for stop in &line.stops {
+                    references.extend(ids(&stop.via));
+                    match &stop.at {
+                        StopAt::Platforms(platforms) => references.extend(ids(platforms)),
+                        StopAt::Waypoint(piece) => references.push((*piece).into()),
+                    }
                 }
                 references
+            }
+            Self::Run(_, run) => {
+                let calls = run.calls.iter();
+                let track =
+                    calls.flat_map(|call| ids(&call.via).chain(ids(call.platform.as_slice())));
+                track.chain([run.line.into()]).collect()
             }
             Self::Train(_, train) => {
                 let delivery = match train.delivery {
@@ -36,7 +56,8 @@ impl Object {
                     Delivery::Track { way, .. } => way.piece.into(),
                 };
                 let work = train.schedule.iter().map(|slot| match slot.work {
-                    Work::Run(run) | Work::Repeat(run, _) => run.into(),
+                    Work::Line(line, _) => line.into(),
+                    Work::Run(run) => run.into(),
                     Work::Depot(depot) => depot.into(),
                 });
                 [train.stock.into(), delivery].into_iter().chain(work).collect()
@@ -47,8 +68,11 @@ impl Object {
     /// Its name, for the kinds that have one.
     pub(crate) fn name_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::Node(..) | Self::Piece(..) | Self::Signal(..) => None,
-            Self::Station(_, Station { name })
+            Self::Company(..) | Self::Walk(..) => None,
+            Self::Node(_, Node { name, .. })
+            | Self::Piece(_, Piece { name, .. })
+            | Self::Signal(_, Signal { name, .. })
+            | Self::Station(_, Station { name, .. })
             | Self::Platform(_, Platform { name, .. })
             | Self::Depot(_, Depot { name, .. })
             | Self::Stock(_, Stock { name, .. })

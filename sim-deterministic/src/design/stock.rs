@@ -11,9 +11,11 @@ pub struct Stock {
     pub name: String,
     /// Its length.
     pub length: Millimetres,
-    /// Its mass, loaded.
+    /// Its mass when empty.
     pub mass: Kilograms,
-    /// Its inertia, turning parts included, as a share of its mass.
+    /// What it carries.
+    pub load: Kilograms,
+    /// Its inertia, turning parts included, as a share of its loaded mass.
     pub rotating_mass: Permille,
     /// Its top speed.
     pub top_speed: KmPerHour,
@@ -21,7 +23,7 @@ pub struct Stock {
     pub effort: Vec<(KmPerHour, Newtons)>,
     /// Its running resistance.
     pub resistance: Resistance,
-    /// Its service braking, on any gradient.
+    /// Its service braking, on any gradient, before the company's brake factor.
     pub braking: MmPerS2,
 }
 

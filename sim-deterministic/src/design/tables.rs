@@ -5,7 +5,9 @@ use std::fmt;
 use hashes::{ChunkSize, Hash, Slot, Table};
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train};
+use super::{
+    Company, Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train, Walk,
+};
 use crate::encoding::encode_into;
 use crate::key::Key;
 
@@ -159,10 +161,12 @@ macro_rules! kinds {
 }
 
 kinds! {
+    Company in companies as "company", chunks 4;
     Node in nodes as "node", chunks 6;
     Piece in pieces as "piece", chunks 6;
     Signal in signals as "signal", chunks 6;
     Station in stations as "station", chunks 6;
+    Walk in walks as "walk", chunks 6;
     Platform in platforms as "platform", chunks 6;
     Depot in depots as "depot", chunks 4;
     Stock in stock as "stock", chunks 4;

@@ -2,43 +2,73 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Platform, Stock, Way};
+use super::{Depot, Piece, Platform, Stock, Way};
 use crate::key::Key;
 use crate::units::{Millimetres, Seconds, Tick};
 
-/// A service as passengers know it.
+/// A commercial service: its stops in order, after which it starts again from the first.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     /// Its name.
     pub name: String,
     /// Red, green and blue, if it has a colour.
     pub colour: Option<[u8; 3]>,
+    /// Its stops.
+    pub stops: Vec<Stop>,
 }
 
-/// Timed calls along a path. A schedule says when it starts and which train works it.
+impl Line {
+    /// The time from one departure from the first stop to the next, with no layover.
+    pub fn cycle(&self) -> Seconds {
+        let times = self.stops.iter().flat_map(|stop| [stop.leg, stop.dwell]);
+        Seconds(times.fold(0_u32, |sum, time| sum.saturating_add(time.0)).max(1))
+    }
+}
+
+/// One stop of a line, and the leg that leads to it. The first stop's leg comes from the last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    /// Waypoints: pieces that the leg must run over, in order, without stopping.
+    pub via: Vec<Key<Piece>>,
+    /// The wanted time from leaving the stop before. The train runs slower to meet it.
+    pub leg: Seconds,
+    /// Where the train stops.
+    pub at: StopAt,
+    /// How long it stands, and the least that it does however late it is.
+    pub dwell: Seconds,
+}
+
+/// Where a stop is.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum StopAt {
+    /// A call at the first of these platforms, or at another if that one cannot be had.
+    Platforms(Vec<Key<Platform>>),
+    /// A waypoint that holds the train at the far end of a piece, with no call.
+    Waypoint(Key<Piece>),
+}
+
+/// One pass along a line with times of its own, as an imported trip has.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Run {
     /// Its name, or the trip id in the feed it came from.
     pub name: String,
     /// Its line.
     pub line: Key<Line>,
-    /// Its calls, in order.
+    /// One for each of the line's stops.
     pub calls: Vec<Call>,
 }
 
-/// One stop of a run, and the leg that leads to it. Times count from the run's start.
+/// What a run does at one stop of its line. Times count from the start of its slot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call {
-    /// Track that the leg must take, in order. Otherwise it takes the shortest path.
-    pub via: Vec<Way>,
-    /// Where the train stops.
-    pub platform: Key<Platform>,
+    /// Waypoints to use in place of the stop's, unless there are none.
+    pub via: Vec<Key<Piece>>,
+    /// The one platform to use in place of the stop's choice.
+    pub platform: Option<Key<Platform>>,
     /// The planned arrival.
     pub arrival: Seconds,
     /// The planned departure, before which the train never leaves.
     pub departure: Seconds,
-    /// The least time that the train stands, however late it is.
-    pub dwell: Seconds,
 }
 
 /// One train and its weekly schedule.
@@ -52,8 +82,10 @@ pub struct Train {
     pub delivery: Delivery,
     /// It takes up its schedule at this tick, or when it is built if that is later.
     pub in_service: Tick,
-    /// Its slots, by rising start. With none, it stays where it is.
+    /// At least one slot, by rising start. The last goes on until the first of the next week.
     pub schedule: Vec<ScheduleSlot>,
+    /// Until this tick it is held: it stops where it is and asks for no track.
+    pub held_until: Tick,
 }
 
 /// Where a new train appears.
@@ -73,7 +105,7 @@ pub enum Delivery {
 /// What a train does from one time in the week until its next slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ScheduleSlot {
-    /// The time in the week. The first week begins at tick 0.
+    /// The time in the week. Weeks count from tick 0, whichever weekday that is.
     pub start: Seconds,
     /// The purpose. The empty move that leads to it is implied.
     pub work: Work,
@@ -82,10 +114,11 @@ pub struct ScheduleSlot {
 /// The purpose of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Work {
-    /// Work a run that starts when the slot does.
+    /// Leave a line's first stop when the slot starts, and again at this interval, or else every
+    /// cycle, for as long as the slot lasts.
+    Line(Key<Line>, Option<Seconds>),
+    /// Work a line once, to a run's own times.
     Run(Key<Run>),
-    /// Work a run that starts when the slot does, and again at this interval while it lasts.
-    Repeat(Key<Run>, Seconds),
     /// Set off for a depot when the slot starts, and stay there.
     Depot(Key<Depot>),
 }

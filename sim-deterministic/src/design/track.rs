@@ -10,6 +10,8 @@ use crate::units::{KmPerHour, Millimetres};
 /// a side with several pieces is a junction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Node {
+    /// Its name, which may be empty.
+    pub name: String,
     /// Where it is.
     pub position: Position,
     /// Its height above sea level. Gradients follow from heights.
@@ -50,10 +52,26 @@ pub struct Joint {
 /// A smooth curve of track between two nodes, and the unit that trains reserve.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
+    /// Its name, which may be empty.
+    pub name: String,
     /// Where it starts and where it ends.
     pub ends: [Joint; 2],
-    /// Its speed limit.
+    /// Its speed limit. A tight curve lowers it.
     pub limit: KmPerHour,
+    /// Its level, from -3 to 3, where 0 is the ground. Pieces that cross on one level conflict.
+    pub depth: i8,
+    /// Its shape is only a sketch of the real track, as an import's is, so neither a curve limit
+    /// nor a crossing is taken from it.
+    pub is_sketch: bool,
+    /// No train is let onto it. One that holds it already goes on.
+    pub is_closed: bool,
+}
+
+impl Piece {
+    /// An open piece on the ground, with no name.
+    pub fn new(ends: [Joint; 2], limit: KmPerHour) -> Self {
+        Self { name: String::new(), ends, limit, depth: 0, is_sketch: false, is_closed: false }
+    }
 }
 
 /// A piece and a direction along it.
@@ -78,13 +96,31 @@ impl Way {
     }
 }
 
-/// A path signal: a train passes it only with the track reserved up to the next, or to its stop.
+/// A signal, for trains in one direction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Signal {
+    /// Its name, which may be empty.
+    pub name: String,
     /// It governs trains that leave this node by this side.
     pub guards: Joint,
-    /// Whether it bars trains from the other direction.
-    pub one_way: bool,
+    /// What it does.
+    pub kind: SignalKind,
+}
+
+/// What a signal does. A side of a node has at most one that is not a speed signal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SignalKind {
+    /// A train passes it only with the track reserved up to the next, or to its stop.
+    Path,
+    /// A path signal that also bars trains from the other direction.
+    OneWay,
+    /// It stops no train, but limits the speed of every train in range.
+    Speed {
+        /// The limit.
+        limit: KmPerHour,
+        /// How far along the track beyond it, down every branch, the limit holds.
+        range: Millimetres,
+    },
 }
 
 /// A named group of platforms.
@@ -92,6 +128,15 @@ pub struct Signal {
 pub struct Station {
     /// Its name.
     pub name: String,
+    /// Where walks to other stations are measured from.
+    pub position: Position,
+}
+
+/// A chosen walk, in both directions. Stations that are close need none.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Walk {
+    /// The stations at its ends.
+    pub stations: [Key<Station>; 2],
 }
 
 /// A piece where trains call. They stop with their front at its far end.

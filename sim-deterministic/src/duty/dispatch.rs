@@ -2,19 +2,17 @@
 
 use hashes::Slot;
 
+use super::timetable::{Call, Timetable};
 use super::{Duty, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
-use crate::design::{Call, Delivery, Depot, Design, Way};
+use crate::design::{Delivery, Depot, Design, Piece, Train, Way};
 use crate::key::Key;
 use crate::motion::driver::{self, Stretch};
-use crate::motion::{Dynamics, Progress, pace};
+use crate::motion::{Dynamics, Paces, Progress};
 use crate::signalling::{Edge, Goal, Graph, Interlocking, Origin, Paths};
 use crate::units::{Length, Seconds, Speed, Tick, Ticks};
 
 /// How long a train in trouble waits before it tries again.
 const RETRY: Ticks = Seconds(10).ticks();
-
-/// A paced train aims this much early, since the pace is only an estimate.
-const PACE_MARGIN: Ticks = Seconds(1).ticks();
 
 /// An empty train sets off this much, and a tenth of its running time, before it would have to.
 const POSITIONING_MARGIN: Ticks = Seconds(5).ticks();
@@ -34,6 +32,7 @@ enum Next {
 /// A way of getting somewhere.
 struct Plan {
     reverses: bool,
+    has_choice: bool,
     path: Vec<Way>,
 }
 
@@ -42,10 +41,13 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) now: Tick,
     pub(crate) train: Slot,
     pub(crate) duty: Duty,
+    pub(crate) held_until: Tick,
     pub(crate) progress: &'a mut Progress,
     pub(crate) dynamics: &'a Dynamics,
     pub(crate) design: &'a Design,
+    pub(crate) timetable: Timetable<'a>,
     pub(crate) graph: &'a Graph,
+    pub(crate) paces: &'a mut Paces,
     pub(crate) paths: &'a mut Paths,
     pub(crate) interlocking: &'a mut Interlocking,
     pub(crate) calls: &'a mut Vec<MadeCall>,
@@ -53,19 +55,23 @@ pub(crate) struct Dispatch<'a> {
 
 impl Working {
     /// When the train must stand at the platform to keep both of a call's times.
-    fn due(&self, call: &Call) -> Tick {
-        self.start + call.arrival.ticks().min(call.departure.ticks() - call.dwell.ticks())
+    fn due(&self, call: Call<'_>) -> Tick {
+        self.start + call.arrival.min(call.departure - call.dwell)
     }
 
-    fn next_call(self, stage: Stage) -> Job {
-        Job::Work(Self { call: self.call + 1, stage, ..self })
+    fn at_stage(self, stage: Stage) -> Job {
+        Job::Work(Self { stage, ..self })
+    }
+
+    fn next_call(self) -> Job {
+        Job::Work(Self { call: self.call + 1, stage: Stage::Running, passed: 0, ..self })
     }
 }
 
 impl<'a> Dispatch<'a> {
     /// Decides for a train that stands with no path ahead. Returns when to decide again.
     pub(crate) fn at_rest(&mut self) -> Option<Tick> {
-        (self.duty.pace, self.duty.trouble) = (Speed::ZERO, None);
+        (self.duty.pace, self.duty.trouble, self.duty.denial) = (Speed::ZERO, None, None);
         for _ in 0..STEPS_IN_A_BEAT {
             let next = match (self.duty.place, self.duty.job) {
                 (Place::Undelivered, _) => self.deliver(),
@@ -99,22 +105,22 @@ impl<'a> Dispatch<'a> {
             match working.stage {
                 Stage::Leaving(arrival) => {
                     self.finish_call(working, arrival);
-                    self.duty.job = Some(working.next_call(Stage::Running));
+                    self.duty.job = Some(working.next_call());
                     self.set_pace(working, 1);
                 }
                 Stage::Running => self.set_pace(working, 0),
-                Stage::Positioning | Stage::Calling(_) => {}
+                Stage::Positioning | Stage::Closing | Stage::Calling(_) => {}
             }
         }
         None
     }
 
-    fn call(&self, working: Working, onward: usize) -> Option<&'a Call> {
-        self.design.get(working.run)?.calls.get(usize::from(working.call) + onward)
-    }
-
-    fn platform_goal(&self, call: &Call) -> Goal {
-        Goal::Piece(self.design.platforms[self.design.slot(call.platform)].piece)
+    fn call(&self, working: Working, onward: usize) -> Option<Call<'a>> {
+        let index = usize::from(working.call) + onward;
+        let mut call = self.timetable.call(working.service, index)?;
+        let layover = if index == 0 { working.layover.ticks() } else { Ticks(0) };
+        call.arrival = call.arrival - layover;
+        Some(call)
     }
 
     fn give_up(&mut self, trouble: Trouble) -> Next {
@@ -133,17 +139,17 @@ impl<'a> Dispatch<'a> {
                 self.duty.place = Place::Stored(depot);
                 Next::Step
             }
-            Delivery::Track { way, .. } => {
+            Delivery::Track { way, .. } if self.graph.is_open(self.edge(way)) => {
                 self.interlocking.set_path(self.train, &[way], self.progress);
-                match self.interlocking.look_ahead(self.train, self.design, self.graph) {
-                    crate::signalling::Answer::Broken => {
-                        self.interlocking.drop_path(self.train);
-                        self.give_up(Trouble::NoPath)
-                    }
-                    _ => Next::Rest,
-                }
+                Next::Rest
             }
+            Delivery::Track { .. } => self.give_up(Trouble::NoPath),
         }
+    }
+
+    /// The edge of a way that the train holds or is delivered on.
+    fn edge(&self, way: Way) -> Edge {
+        Edge { piece: self.design.slot(way.piece), backward: way.backward }
     }
 
     /// Stands a new train on the piece it was granted, unless an edit has made that too short.
@@ -161,13 +167,14 @@ impl<'a> Dispatch<'a> {
 
     fn take_job(&mut self) -> Next {
         let train = &self.design.trains[self.train];
-        match schedule::next_job(train, self.duty.taken, self.now, self.design) {
-            Some((job, start)) => {
-                (self.duty.job, self.duty.taken) = (Some(job), Some(start));
-                Next::Step
-            }
-            None => Next::Rest,
-        }
+        let job = schedule::next_job(train, self.duty.taken, self.now, self.timetable);
+        (self.duty.job, self.duty.taken) = (Some(job), Some(job.start()));
+        Next::Step
+    }
+
+    /// Which of a call's goals the train stands at, if any.
+    fn goal_reached(&self, call: Call<'_>) -> Option<usize> {
+        call.goals(self.design).position(|goal| self.is_at(goal))
     }
 
     fn is_at(&self, goal: Goal) -> bool {
@@ -188,7 +195,11 @@ impl<'a> Dispatch<'a> {
         if self.duty.place == Place::Stored(depot) || self.design.get(depot).is_none() {
             return self.end_job();
         }
-        match self.plan(&[], Goal::Depot(depot)) {
+        self.go(&[], [Goal::Depot(depot)].into_iter())
+    }
+
+    fn go(&mut self, via: &[Key<Piece>], goals: impl Iterator<Item = Goal> + Clone) -> Next {
+        match self.plan(via, goals) {
             Some(plan) => self.set_off(&plan),
             None => self.give_up(Trouble::NoPath),
         }
@@ -196,109 +207,131 @@ impl<'a> Dispatch<'a> {
 
     fn work(&mut self, working: Working) -> Next {
         // An edit may have taken the call away.
-        let Some(call) = self.call(working, 0) else {
-            return self.end_job();
-        };
-        let goal = self.platform_goal(call);
-        let stage = match (working.stage, self.is_at(goal)) {
+        let Some(call) = self.call(working, 0) else { return self.end_job() };
+        let via = call.via.get(working.passed.into()..).unwrap_or_default();
+        let stopped = self.progress.stopped.unwrap_or(self.now);
+        let stage = match (working.stage, self.goal_reached(call).is_some()) {
             (Stage::Calling(arrival) | Stage::Leaving(arrival), true) => {
                 return self.dwell(working, call, arrival);
             }
-            (Stage::Calling(_) | Stage::Leaving(_), false) => Stage::Running,
-            (Stage::Positioning, true) => {
-                Stage::Calling(self.progress.stopped.unwrap_or(self.now).max(working.due(call)))
+            (Stage::Calling(_) | Stage::Leaving(_) | Stage::Closing, _) => Stage::Running,
+            (Stage::Positioning, true) => Stage::Calling(stopped.max(working.due(call))),
+            (Stage::Running, true) => Stage::Calling(stopped),
+            // A train that joins a line part way round does not come by the leg.
+            (Stage::Positioning, false) => {
+                return self.position(working, call, if working.call == 0 { via } else { &[] });
             }
-            (Stage::Running, true) => Stage::Calling(self.progress.stopped.unwrap_or(self.now)),
-            (Stage::Positioning, false) => return self.position(working, call),
-            // An edit has cut the leg short, and some of its `via` may lie behind.
-            (Stage::Running, false) => {
-                return match self.plan(&[], goal) {
-                    Some(plan) => self.set_off(&plan),
-                    None => self.give_up(Trouble::NoPath),
-                };
-            }
+            (Stage::Running, false) => return self.go(via, call.goals(self.design)),
         };
-        self.duty.job = Some(Job::Work(Working { stage, ..working }));
+        self.duty.job = Some(working.at_stage(stage));
         // The stop is used up: another call at this platform begins when this one ends.
         self.progress.stopped = None;
         Next::Step
     }
 
     /// Sends an empty train to its first call, as late as it can safely go.
-    fn position(&mut self, working: Working, call: &Call) -> Next {
-        let via = if working.call == 0 { call.via.as_slice() } else { &[] };
-        let Some(plan) = self.plan(via, self.platform_goal(call)) else {
+    fn position(&mut self, working: Working, call: Call<'_>, via: &[Key<Piece>]) -> Next {
+        let Some(plan) = self.plan(via, call.goals(self.design)) else {
             return self.give_up(Trouble::NoPath);
         };
         let track = self.profile(plan.path.iter().copied());
-        let time = pace::least_time(self.progress, self.dynamics, &track);
+        let time = self.paces.least_time(self.progress, self.dynamics, &track);
         let set_off = working.due(call) - time - Ticks(time.0 / 10) - POSITIONING_MARGIN;
         if self.now < set_off { Next::Wait(set_off) } else { self.set_off(&plan) }
     }
 
-    fn dwell(&mut self, working: Working, call: &Call, arrival: Tick) -> Next {
-        self.duty.job = Some(Job::Work(Working { stage: Stage::Calling(arrival), ..working }));
-        let ready = (working.start + call.departure.ticks()).max(arrival + call.dwell.ticks());
+    fn dwell(&mut self, working: Working, call: Call<'_>, arrival: Tick) -> Next {
+        let working = Working { berth: self.goal_reached(call).unwrap_or(0) as u8, ..working };
+        self.duty.job = Some(working.at_stage(Stage::Calling(arrival)));
+        let delays = self.design.company().delays.filter(|_| !call.platforms.is_empty());
+        let delay =
+            delays.map_or(Ticks(0), |delays| delays.at(self.key(), working.start, working.call));
+        let ready = ((working.start + call.departure).max(arrival + call.dwell) + delay)
+            .max(self.held_until);
         if self.now < ready {
             return Next::Wait(ready);
         }
-        let onward = self.call(working, 1).map(|next| (next, self.platform_goal(next)));
-        let Some((next, goal)) = onward.filter(|&(_, goal)| !self.is_at(goal)) else {
+        let onward = self.call(working, 1);
+        let plan = match onward
+            .filter(|&next| !next.via.is_empty() || self.goal_reached(next).is_none())
+        {
+            Some(next) => match self.plan(next.via, next.goals(self.design)) {
+                None => return self.give_up(Trouble::NoPath),
+                plan => plan.filter(|plan| plan.reverses || !plan.path.is_empty()),
+            },
+            None => None,
+        };
+        let Some(plan) = plan else {
             self.finish_call(working, arrival);
-            self.duty.job = onward.map(|_| working.next_call(Stage::Running));
+            self.duty.job = onward.map(|_| working.next_call());
             return Next::Step;
         };
-        let Some(plan) = self.plan(&next.via, goal) else {
-            return self.give_up(Trouble::NoPath);
-        };
-        self.duty.job = Some(Job::Work(Working { stage: Stage::Leaving(arrival), ..working }));
+        self.duty.job = Some(working.at_stage(Stage::Leaving(arrival)));
         self.set_off(&plan)
     }
 
+    fn key(&self) -> Key<Train> {
+        Key::from_raw(self.design.trains.key(self.train))
+    }
+
     fn finish_call(&mut self, working: Working, arrival: Tick) {
-        let Some(call) = self.call(working, 0) else {
-            return;
-        };
+        let Some(call) = self.call(working, 0) else { return };
         self.calls.push(MadeCall {
-            run: working.run,
+            service: working.service,
             start: working.start,
             index: working.call,
-            train: Key::from_raw(self.design.trains.key(self.train)),
-            platform: call.platform,
-            planned_arrival: working.start + call.arrival.ticks(),
+            train: self.key(),
+            platform: call
+                .platforms
+                .get(usize::from(working.berth))
+                .or(call.platforms.first())
+                .copied(),
+            planned_arrival: working.start + call.arrival,
             arrival,
-            planned_departure: working.start + call.departure.ticks(),
+            planned_departure: working.start + call.departure,
             departure: self.now,
         });
     }
 
-    /// The shorter of going on and reversing; going on wins a tie. If `via` cannot be followed,
-    /// any path will do.
-    fn plan(&mut self, via: &[Way], goal: Goal) -> Option<Plan> {
+    /// The way to the first of `goals` that has one: the shorter of going on and reversing, and
+    /// going on wins a tie.
+    fn plan(
+        &mut self,
+        via: &[Key<Piece>],
+        mut goals: impl Iterator<Item = Goal> + Clone,
+    ) -> Option<Plan> {
         let held = self.interlocking.held(self.train);
         let onward = match (self.duty.place, held.last()) {
             (Place::Stored(depot), _) => Origin::Depot(depot),
             (_, last) => Origin::After(last?.way),
         };
         // A train cannot reverse with its tail still in a depot, or against a one-way signal.
-        let is_open =
-            |way: Way| Edge::of(way, self.design).is_some_and(|edge| !self.graph.is_barred(edge));
         let rear = self.progress.position - self.dynamics.length;
-        let back = (held.first().map(|first| first.way.reversed()))
-            .filter(|&way| rear >= self.interlocking.start(self.train) && is_open(way));
-        let track = (self.design, self.graph);
-        let options = [(false, Some(onward)), (true, back.map(Origin::After))];
-        let found = options.into_iter().filter_map(|(reverses, origin)| {
-            let (path, length) = self.paths.find(track, origin?, via, goal)?;
-            Some((length, Plan { reverses, path }))
-        });
-        match found.min_by_key(|(length, _)| *length) {
-            None if !via.is_empty() => self.plan(&[], goal),
-            shortest => shortest.map(|(_, plan)| plan),
-        }
+        let may_reverse = rear >= self.interlocking.start(self.train)
+            && held.iter().all(|step| !self.graph.is_barred(step.edge().reversed()));
+        let back =
+            held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
+        let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);
+        goals.find_map(|goal| {
+            let found = [(false, Some(onward)), (true, back)].into_iter().filter_map(
+                |(reverses, origin)| {
+                    let (path, length) = self.paths.find(
+                        track,
+                        origin?,
+                        via.iter().copied().map(Goal::Piece).chain([goal]),
+                    )?;
+                    Some((length, Plan { reverses, has_choice, path }))
+                },
+            );
+            Some(found.min_by_key(|(length, _)| *length)?.1)
+        })
     }
 
     fn set_off(&mut self, plan: &Plan) -> Next {
+        if self.now < self.held_until {
+            return Next::Wait(self.held_until);
+        }
+        self.duty.has_choice = plan.has_choice;
         if plan.reverses {
             self.interlocking.reverse(self.train, self.dynamics.length, self.progress, self.graph);
         }
@@ -312,31 +345,21 @@ impl<'a> Dispatch<'a> {
         Next::Rest
     }
 
-    /// The limits from the train's front to the end of its authority and then along `path`.
+    /// The track that the train holds, and then `path`.
     fn profile(&self, path: impl Iterator<Item = Way>) -> Vec<Stretch> {
-        let held = self.interlocking.held(self.train).iter().map(|step| step.stretch);
-        let mut end = self.interlocking.authority(self.train);
-        let onward = path.map_while(|way| Edge::of(way, self.design)).map(|edge| {
-            let stretch = self.graph.stretch(edge, end);
-            end = stretch.end;
-            stretch
-        });
-        let mut track: Vec<Stretch> = Vec::new();
-        for stretch in held.filter(|held| held.end > self.progress.position).chain(onward) {
-            match track.last_mut() {
-                Some(last) if last.limit == stretch.limit => last.end = stretch.end,
-                _ => track.push(stretch),
-            }
-        }
-        track
+        let held = self.interlocking.held(self.train).iter().map(|step| step.edge());
+        let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
+        self.graph.stretches(edges, self.interlocking.start(self.train))
     }
 
     fn set_pace(&mut self, working: Working, onward: usize) {
-        let Some(call) = self.call(working, onward) else {
-            return;
-        };
+        let Some(call) = self.call(working, onward) else { return };
         let track = self.profile(self.interlocking.ahead(self.train).iter().map(|step| step.way));
-        let time = working.due(call).since(self.now) - PACE_MARGIN;
-        self.duty.pace = pace::pace_for(time, self.progress, self.dynamics, &track);
+        self.duty.pace = self.paces.pace_for(
+            working.due(call).since(self.now),
+            self.progress,
+            self.dynamics,
+            &track,
+        );
     }
 }

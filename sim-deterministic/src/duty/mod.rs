@@ -1,16 +1,23 @@
 //! Duty: what each train is doing for the timetable, and what it does next.
 
+mod delays;
 mod dispatch;
+mod outlook;
 mod schedule;
+mod timetable;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use dispatch::Dispatch;
+pub(crate) use outlook::waymarks;
+pub use timetable::Service;
+pub(crate) use timetable::{Departures, Timetable};
 
-use crate::design::{Delivery, Depot, Design, Platform, Run, Train};
+use crate::design::{Delivery, Depot, Design, Piece, Platform, Train};
 use crate::is_storable;
 use crate::key::Key;
-use crate::units::{Speed, Tick};
+use crate::signalling::Denial;
+use crate::units::{Permille, Seconds, Speed, Tick};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Place {
@@ -25,6 +32,8 @@ pub(crate) enum Place {
 pub(crate) enum Stage {
     /// Running empty to where it takes up the run.
     Positioning,
+    /// About to run from a line's last stop to its first.
+    Closing,
     /// On the leg from the call before.
     Running,
     /// At the platform since this tick.
@@ -36,10 +45,16 @@ pub(crate) enum Stage {
 /// One working of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Working {
-    pub(crate) run: Key<Run>,
+    pub(crate) service: Service,
     start: Tick,
-    call: u16,
+    /// How much longer than its dwell the train is to stand at the first stop.
+    layover: Seconds,
+    pub(crate) call: u16,
     pub(crate) stage: Stage,
+    /// How many of the leg's waypoints were behind the train when an edit cut its path.
+    passed: u16,
+    /// Which of the call's platforms it stands at.
+    berth: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -47,6 +62,15 @@ pub(crate) enum Job {
     Work(Working),
     /// Set off for this depot at this tick.
     Stable(Key<Depot>, Tick),
+}
+
+impl Job {
+    /// When it starts in the schedule.
+    pub(crate) fn start(self) -> Tick {
+        match self {
+            Self::Work(Working { start, .. }) | Self::Stable(_, start) => start,
+        }
+    }
 }
 
 /// Why a train cannot get on with its job. It tries again every few seconds.
@@ -66,15 +90,44 @@ pub(crate) struct Duty {
     /// The speed that the driver keeps under. Zero holds the train where it is.
     pub(crate) pace: Speed,
     pub(crate) trouble: Option<Trouble>,
+    /// The company's factor when the train last stood. It cannot change under a braking train.
+    pub(crate) brake_factor: Permille,
+    /// Whether its path leads to one of several platforms.
+    pub(crate) has_choice: bool,
+    pub(crate) denial: Option<Denial>,
 }
 
 impl Duty {
-    pub(crate) fn of_new(train: &Train) -> Self {
+    pub(crate) fn of_new(train: &Train, brake_factor: Permille) -> Self {
         let place = match train.delivery {
             Delivery::Depot(depot) => Place::Stored(depot),
             Delivery::Track { .. } => Place::Undelivered,
         };
-        Self { place, job: None, taken: None, pace: Speed::ZERO, trouble: None }
+        Self {
+            place,
+            job: None,
+            taken: None,
+            pace: Speed::ZERO,
+            trouble: None,
+            brake_factor,
+            has_choice: false,
+            denial: None,
+        }
+    }
+
+    /// Notes which waypoints are still to come, before the path that shows it is dropped.
+    pub(crate) fn lose_path(
+        &mut self,
+        timetable: Timetable<'_>,
+        is_ahead: impl Fn(Key<Piece>) -> bool,
+    ) {
+        self.denial = None;
+        if let Some(Job::Work(working)) = &mut self.job
+            && matches!(working.stage, Stage::Running | Stage::Positioning)
+            && let Some(call) = timetable.call(working.service, working.call.into())
+        {
+            working.passed = call.via.iter().take_while(|&&piece| !is_ahead(piece)).count() as u16;
+        }
     }
 
     /// Takes up a new schedule: at once, or after the run if one has begun.
@@ -83,7 +136,7 @@ impl Duty {
         self.taken = None;
         let has_begun = |job: &mut Job| match job {
             Job::Work(working) => match working.stage {
-                Stage::Positioning => false,
+                Stage::Positioning | Stage::Closing => false,
                 Stage::Calling(arrival) => arrival <= now,
                 Stage::Running | Stage::Leaving(_) => true,
             },
@@ -111,22 +164,23 @@ impl Duty {
             && place_is_sound
             && self.taken.is_none_or(is_storable)
             && self.pace >= Speed::ZERO
+            && crate::limits::BRAKE_FACTOR.contains(&self.brake_factor)
     }
 }
 
 /// A call that a train has finished.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MadeCall {
-    /// The run.
-    pub run: Key<Run>,
+    /// The line or run that was being worked.
+    pub service: Service,
     /// When this working of the run was planned to start.
     pub start: Tick,
     /// Which of the run's calls it was, from 0.
     pub index: u16,
     /// The train.
     pub train: Key<Train>,
-    /// Where it stopped.
-    pub platform: Key<Platform>,
+    /// Where it stopped, or none if this was a waypoint that held it.
+    pub platform: Option<Key<Platform>>,
     /// When it should have stopped.
     pub planned_arrival: Tick,
     /// When it came to rest. For a run's first call it is no earlier than the train was due, so

@@ -1,9 +1,8 @@
 //! Reading jobs off a weekly schedule.
 
-use super::{Job, Stage, Working};
-use crate::design::{Design, Run, ScheduleSlot, Train, Work};
-use crate::key::Key;
-use crate::units::{Tick, Ticks, WEEK};
+use super::{Job, Service, Stage, Timetable, Working};
+use crate::design::{ScheduleSlot, Train, Work};
+use crate::units::{Seconds, Tick, Ticks, WEEK};
 
 /// One slot in one week. Slots are numbered on through the weeks, and back before the first.
 struct Occurrence<'a> {
@@ -32,69 +31,85 @@ impl<'a> Occurrence<'a> {
         Tick(week * WEEK.ticks().0) + self.slot().start.ticks()
     }
 
+    /// For a line, how often the train sets out, and how much of that is layover.
+    fn interval(&self, timetable: Timetable<'_>) -> Option<(Ticks, Seconds)> {
+        let Work::Line(line, interval) = self.slot().work else { return None };
+        let cycle = timetable.cycle(line);
+        let interval = interval.map_or(cycle, Seconds::ticks);
+        Some((interval, Seconds(((interval - cycle).0.max(0) / 100) as u32)))
+    }
+
     /// The start of the last job that the slot has begun by `tick`.
-    fn latest_start(&self, tick: Tick) -> Tick {
-        match self.slot().work {
-            Work::Repeat(_, interval) => {
-                tick - Ticks(tick.since(self.start()).0 % interval.ticks().0)
-            }
-            Work::Run(_) | Work::Depot(_) => self.start(),
-        }
+    fn latest_start(&self, tick: Tick, timetable: Timetable<'_>) -> Tick {
+        let since_latest =
+            |(interval, _): (Ticks, _)| Ticks(tick.since(self.start()).0 % interval.0);
+        self.interval(timetable).map_or(self.start(), |interval| tick - since_latest(interval))
     }
 
-    fn job(&self, start: Tick) -> (Job, Tick) {
-        match self.slot().work {
-            Work::Run(run) | Work::Repeat(run, _) => (working(run, start, 0), start),
-            Work::Depot(depot) => (Job::Stable(depot, start), start),
-        }
+    fn job(&self, start: Tick) -> Job {
+        let service = match self.slot().work {
+            Work::Line(line, _) => Service::Line(line),
+            Work::Run(run) => Service::Run(run),
+            Work::Depot(depot) => return Job::Stable(depot, start),
+        };
+        Job::Work(Working {
+            service,
+            start,
+            layover: Seconds(0),
+            call: 0,
+            stage: Stage::Positioning,
+            passed: 0,
+            berth: 0,
+        })
     }
 }
 
-fn working(run: Key<Run>, start: Tick, call: u16) -> Job {
-    Job::Work(Working { run, start, call, stage: Stage::Positioning })
-}
-
-/// The first job that starts after `tick`, and its start. A late train skips nothing.
-fn job_after(schedule: &[ScheduleSlot], tick: Tick) -> (Job, Tick) {
+/// The first job that starts after `tick`. A late train skips nothing.
+fn job_after(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
     let current = Occurrence::at(schedule, tick);
     let next = current.next();
-    if let Work::Repeat(_, interval) = current.slot().work {
-        let again = current.latest_start(tick) + interval.ticks();
-        if again < next.start() {
-            return current.job(again);
-        }
+    if let Some((interval, layover)) = current.interval(timetable)
+        && let again = current.latest_start(tick, timetable) + interval
+        && (again < next.start()
+            || again == next.start() && next.slot().work == current.slot().work)
+        && let Job::Work(working) = current.job(again)
+    {
+        return Job::Work(Working { stage: Stage::Closing, layover, ..working });
     }
     next.job(next.start())
 }
 
-/// The job for a train that takes up its schedule at `tick`. It joins a repeating run at the next
-/// call to depart, and lets a single run that has already started go.
-fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, design: &Design) -> (Job, Tick) {
+/// The job for a train that takes up its schedule at `tick`. It joins a line at the next call to
+/// depart, and lets a single run that has already started go.
+fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
     let current = Occurrence::at(schedule, tick);
-    let start = current.latest_start(tick);
-    match current.slot().work {
-        Work::Run(_) | Work::Repeat(..) if start == tick => current.job(start),
-        Work::Depot(_) => current.job(start),
-        Work::Run(_) => job_after(schedule, tick),
-        Work::Repeat(run, _) => {
-            let mut calls = design.get(run).into_iter().flat_map(|run| &run.calls);
-            match calls.position(|call| start + call.departure.ticks() > tick) {
-                Some(call) => (working(run, start, call as u16), start),
-                None => job_after(schedule, tick),
+    let start = current.latest_start(tick, timetable);
+    let job = current.job(start);
+    let Job::Work(working) = job else { return job };
+    if start == tick {
+        return job;
+    }
+    let mut calls = (0..).map_while(|index| timetable.call(working.service, index));
+    match (working.service, calls.position(|call| start + call.departure > tick)) {
+        (Service::Line(_), Some(call)) => Job::Work(Working { call: call as u16, ..working }),
+        _ => match job_after(schedule, tick, timetable) {
+            Job::Work(next) => {
+                Job::Work(Working { stage: Stage::Positioning, layover: Seconds(0), ..next })
             }
-        }
+            stable => stable,
+        },
     }
 }
 
-/// The job that follows the one that started at `taken`, and its start.
+/// The job that follows the one that started at `taken`.
 pub(super) fn next_job(
     train: &Train,
     taken: Option<Tick>,
     now: Tick,
-    design: &Design,
-) -> Option<(Job, Tick)> {
-    (!train.schedule.is_empty()).then(|| match taken {
-        Some(taken) => job_after(&train.schedule, taken),
-        None => job_on_joining(&train.schedule, now.max(train.in_service), design),
-    })
+    timetable: Timetable<'_>,
+) -> Job {
+    match taken {
+        Some(taken) => job_after(&train.schedule, taken, timetable),
+        None => job_on_joining(&train.schedule, now.max(train.in_service), timetable),
+    }
 }

@@ -7,7 +7,7 @@ use crate::units::{BEAT, Gradient, KmPerHour, Length, Millimetres, Speed, Tick};
 const AT_THE_MARK: Length = Millimetres(1).length();
 
 /// A length of track with one limit and one gradient.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Stretch {
     /// Where it ends along the route. It starts where the one before ends.
     pub(crate) end: Length,
@@ -22,7 +22,8 @@ pub(crate) fn is_at(train: &Progress, mark: Length) -> bool {
 /// How far the track must be clear for the train not to be slowed in the coming beat.
 #[inline]
 pub(crate) fn lookahead(train: &Progress, dynamics: &Dynamics) -> Length {
-    const HEADROOM: Speed = KmPerHour(6).speed();
+    // More than any train gains in a beat.
+    const HEADROOM: Speed = KmPerHour(11).speed();
     train.position + braking::room(train.speed + HEADROOM, dynamics.braking)
 }
 
@@ -49,7 +50,7 @@ pub(crate) fn drive(
     let standing = Anchor::standing(beat, position, None);
 
     // A limit holds until the rear has cleared it, and the gradient acts at the front.
-    let mut stretches = track;
+    let mut stretches = track.skip_while(|stretch| stretch.end + dynamics.length <= position);
     let Some(rearmost) = stretches.next() else {
         return standing;
     };

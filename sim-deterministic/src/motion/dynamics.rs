@@ -3,7 +3,7 @@
 use super::Power;
 use crate::design::Stock;
 use crate::limits;
-use crate::units::{Acceleration, Gradient, Length, Speed};
+use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Speed};
 
 /// Net acceleration is tabulated every 2 to this power of speed units: every 1.4 km/h.
 const ROW_BITS: u32 = 22;
@@ -16,6 +16,8 @@ pub(super) const STEEPEST_FADE: u16 = 40_000;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dynamics {
+    /// Tells dynamics apart in caches. No two in a world have the same.
+    pub(super) id: u64,
     pub(crate) length: Length,
     pub(crate) top_speed: Speed,
     pub(crate) braking: Acceleration,
@@ -44,7 +46,8 @@ fn net_force(stock: &Stock, speed: Speed) -> i128 {
 }
 
 impl Dynamics {
-    pub(crate) fn of(stock: &Stock) -> Self {
+    pub(crate) fn of(stock: &Stock, brake_factor: Permille) -> Self {
+        let braking = u32::from(stock.braking.0) * u32::from(brake_factor.0) / 1000;
         let top_speed = stock.top_speed.speed();
         let factor = i128::from(stock.rotating_mass.0);
         // The factor is in thousandths, and 1 m/s² is a ten-thousandth of a metre per tick².
@@ -53,13 +56,16 @@ impl Dynamics {
         let strongest = i128::from(STRONGEST);
         let level = (0..=(top_speed.bits() >> ROW_BITS) + 1)
             .map(|row| net_force(stock, Speed::from_bits(row << ROW_BITS)))
-            .map(|force| acceleration(force, stock.mass.0.into()))
+            .map(|force| acceleration(force, (stock.mass.0 + stock.load.0).into()))
             .map(|acceleration| acceleration.clamp(-strongest, strongest) as i32)
             .collect();
         Self {
+            id: 0,
             length: stock.length.length(),
             top_speed,
-            braking: stock.braking.acceleration(),
+            braking: MmPerS2(braking as u16)
+                .clamp(*limits::BRAKING.start(), *limits::BRAKING.end())
+                .acceleration(),
             level,
             gravity: acceleration(980_665, 100_000) as i64,
         }

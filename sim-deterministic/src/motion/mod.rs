@@ -7,15 +7,19 @@
 mod braking;
 pub(crate) mod driver;
 mod dynamics;
+mod fleet;
 mod lanes;
-pub(crate) mod pace;
+mod pace;
 pub(crate) mod reference;
+pub(crate) mod trial;
 pub(crate) mod tuned;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use dynamics::Dynamics;
+pub(crate) use fleet::Fleet;
 pub(crate) use lanes::Lanes;
+pub(crate) use pace::Paces;
 
 use crate::units::{Acceleration, BEAT, Length, Speed, Tick};
 

@@ -1,93 +1,140 @@
-//! How fast to cruise so as to arrive on time and not long before.
-//!
-//! The estimate counts each stretch at its cruising speed and adds what changes of speed cost.
-//! It leaves gradients out.
+//! How fast to cruise so as to arrive on time and not before: found by trial runs.
+
+use rustc_hash::FxHashMap;
 
 use super::driver::Stretch;
-use super::{Dynamics, Progress, braking};
-use crate::design::Stock;
-use crate::units::{Gradient, KmPerHour, Length, Millimetres, Speed, Ticks};
+use super::{Dynamics, Progress, trial};
+use crate::units::{Length, Speed, Ticks, WEEK};
 
-/// However much time there is, a train runs at least this fast.
-const SLOWEST: Speed = KmPerHour(3).speed();
+/// A paced train arrives between this much and this little before it is due.
+const EARLIEST: i64 = 75;
+const LATEST: i64 = 15;
+const MOST_TRIALS: usize = 40;
+/// The most answers kept. Past it the cache starts again.
+const REMEMBERED: usize = 1 << 17;
 
-/// The time lost in going from `from` to `to`, against running at the higher speed throughout.
-fn change_cost(dynamics: &Dynamics, from: Speed, to: Speed) -> i64 {
-    const SLICES: i64 = 4;
-    let (from, to) = (i64::from(from.bits()), i64::from(to.bits()));
-    if to <= from {
-        return (from - to).pow(2) / (2 * i64::from(dynamics.braking.bits()) * from).max(1);
-    }
-    let slice = (to - from) / SLICES;
-    let cost = |index: i64| {
-        let speed = from + slice * index + slice / 2;
-        let power = dynamics.power(Speed::from_bits(speed as i32), Gradient(0), Speed::ZERO);
-        slice * (to - speed) / (i64::from(power.acceleration.bits()).max(500) * to)
-    };
-    (0..SLICES).map(cost).sum()
+/// A leg from where a train is: its front is at 0.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Leg {
+    /// Which dynamics.
+    train: u64,
+    speed: Speed,
+    track: Vec<Stretch>,
 }
 
-/// About how long `track`, which begins at the train's front, takes to a stop at its end.
-fn time_at(pace: Speed, train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Ticks {
-    let (mut position, mut speed, mut ticks) = (train.position, train.speed.min(pace), 0);
-    for stretch in track {
-        let cruise = pace.min(stretch.limit);
-        ticks += (stretch.end - position).bits() / i64::from(cruise.bits());
-        if cruise != speed {
-            ticks += change_cost(dynamics, speed, cruise);
+impl Leg {
+    fn of(train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Self {
+        let mut merged: Vec<Stretch> = Vec::new();
+        for stretch in track.iter().filter(|stretch| stretch.end + dynamics.length > train.position)
+        {
+            let end = stretch.end - train.position;
+            let stretch = Stretch { end, limit: stretch.limit.min(dynamics.top_speed), ..*stretch };
+            match merged.last_mut() {
+                Some(last) if (last.limit, last.gradient) == (stretch.limit, stretch.gradient) => {
+                    last.end = end
+                }
+                _ => merged.push(stretch),
+            }
         }
-        (position, speed) = (stretch.end, cruise);
+        Self { train: dynamics.id, speed: train.speed, track: merged }
     }
-    Ticks(ticks + change_cost(dynamics, speed, Speed::ZERO))
-}
 
-/// About the highest speed that there is room to reach. Above it the estimate means nothing.
-fn peak(train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Speed {
-    let distance = track.last().map_or(train.position, |last| last.end) - train.position;
-    let half = Length::from_bits(distance.bits() / 2);
-    let reachable = braking::speed_within(half, dynamics.braking).max(train.speed);
-    reachable.min(dynamics.top_speed).max(SLOWEST)
-}
-
-/// About how long `track` takes flat out.
-pub(crate) fn least_time(train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Ticks {
-    time_at(peak(train, dynamics, track), train, dynamics, track)
-}
-
-/// The lowest cruising speed that covers `track` in `time`, or the top speed if none does.
-pub(crate) fn pace_for(
-    time: Ticks,
-    train: &Progress,
-    dynamics: &Dynamics,
-    track: &[Stretch],
-) -> Speed {
-    let (mut slow, mut fast) = (SLOWEST, peak(train, dynamics, track));
-    if time_at(fast, train, dynamics, track) > time {
-        return dynamics.top_speed;
+    fn distance(&self) -> i64 {
+        self.track.last().map_or(0, |last| last.end.bits())
     }
-    // Stop when the two differ by less than half a second over the whole leg.
-    while i64::from((fast - slow).bits()) * time.0 > i64::from(fast.bits()) * 50
-        && (fast - slow).bits() > 1
-    {
-        let middle = Speed::from_bits(slow.bits().midpoint(fast.bits()));
-        if time_at(middle, train, dynamics, track) > time {
-            slow = middle;
-        } else {
-            fast = middle;
+
+    fn time(&self, dynamics: &Dynamics, pace: Speed, longest: Ticks) -> Option<Ticks> {
+        let start = Progress { speed: self.speed, ..Progress::default() };
+        trial::time(start, dynamics, (pace, &self.track), longest).ok()
+    }
+
+    /// Searches the time that the leg would take at the pace throughout, in which the real time
+    /// is nearly linear: by secants, and by halving where those stray.
+    fn pace(&self, dynamics: &Dynamics, Ticks(wanted): Ticks) -> Speed {
+        let mut best = dynamics.top_speed;
+        let flat_out = self.time(dynamics, best, Ticks(wanted));
+        let Some(Ticks(flat_out)) = flat_out.filter(|time| time.0 < wanted - EARLIEST) else {
+            return best;
+        };
+        let aim = wanted - (EARLIEST + LATEST) / 2;
+        let (mut quick, mut slow) = (self.distance() / i64::from(best.bits()), 2 * wanted);
+        let (mut guess, mut before) = (aim - flat_out / 5, None);
+        for _ in 0..MOST_TRIALS {
+            if slow - quick < 2 {
+                break;
+            }
+            if guess <= quick || guess >= slow {
+                guess = quick.midpoint(slow);
+            }
+            let pace = Speed::from_bits((self.distance() / guess).clamp(1, i32::MAX.into()) as i32);
+            let time =
+                self.time(dynamics, pace, Ticks(2 * wanted)).map_or(2 * wanted, |time| time.0);
+            if time > wanted - LATEST {
+                slow = guess;
+            } else if time < wanted - EARLIEST {
+                (quick, best) = (guess, pace);
+            } else {
+                return pace;
+            }
+            let (run, rise) = before.map_or((1, 1), |(then, took)| (guess - then, time - took));
+            before = Some((guess, time));
+            guess = if rise == 0 { quick } else { guess + (aim - time) * run / rise };
         }
+        best
     }
-    fast
 }
 
-impl Stock {
-    /// A function from a length of clear, level track to about how long this stock takes over it,
-    /// flat out from rest to rest. The stock must be within the limits.
-    pub fn timer(&self) -> impl Fn(Millimetres) -> Ticks + use<> {
-        let dynamics = Dynamics::of(self);
-        move |length| {
-            let track =
-                Stretch { end: length.length(), limit: dynamics.top_speed, gradient: Gradient(0) };
-            least_time(&Progress::default(), &dynamics, &[track])
+/// Answers for trains that start from rest. A cache.
+#[derive(Clone, Default)]
+pub(crate) struct Paces {
+    paces: FxHashMap<(Leg, Ticks), Speed>,
+    least_times: FxHashMap<Leg, Ticks>,
+}
+
+fn remembered<K: std::hash::Hash + Eq, V: Copy>(
+    cache: &mut FxHashMap<K, V>,
+    key: K,
+    find: impl FnOnce(&K) -> V,
+) -> V {
+    if cache.len() >= REMEMBERED {
+        cache.clear();
+    }
+    *cache.entry(key).or_insert_with_key(find)
+}
+
+impl Paces {
+    /// How long `track` takes flat out, or nothing if the train cannot get over it.
+    pub(crate) fn least_time(
+        &mut self,
+        train: &Progress,
+        dynamics: &Dynamics,
+        track: &[Stretch],
+    ) -> Ticks {
+        remembered(&mut self.least_times, Leg::of(train, dynamics, track), |leg| {
+            leg.time(dynamics, dynamics.top_speed, WEEK.ticks()).unwrap_or_default()
+        })
+    }
+
+    /// The cruising speed that covers `track` in just under `time`, or the top speed if none does.
+    pub(crate) fn pace_for(
+        &mut self,
+        time: Ticks,
+        train: &Progress,
+        dynamics: &Dynamics,
+        track: &[Stretch],
+    ) -> Speed {
+        let (mut leg, time) = (Leg::of(train, dynamics, track), time.clamp(Ticks(0), WEEK.ticks()));
+        if train.speed > Speed::ZERO {
+            return leg.pace(dynamics, time);
         }
+        // A uniform leg is taken to the quarter metre, so that legs alike share an answer. At
+        // 1 m/s or more that moves the arrival by less than `LATEST`.
+        const GRAIN: i64 = 1 << 28;
+        if let [only] = &mut leg.track[..]
+            && only.end.bits() >> 30 > time.0 / 100
+        {
+            only.end = Length::from_bits((only.end.bits() + GRAIN / 2) / GRAIN * GRAIN);
+        }
+        remembered(&mut self.paces, (leg, time), |(leg, time)| leg.pace(dynamics, *time))
     }
 }

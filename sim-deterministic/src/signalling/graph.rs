@@ -1,16 +1,21 @@
 //! How the track connects, by slot. A cache of the design.
 
+use std::collections::BTreeMap;
+
 use hashes::Slot;
 use smallvec::SmallVec;
 
+use super::crossings::Crossings;
+use super::zones::{self, Source, Zones};
 use crate::cell;
-use crate::design::{Design, Joint, Node, Object, Piece, Side, Way};
+use crate::design::{Design, Joint, Node, Object, Piece, Side, Signal, SignalKind, Way};
+use crate::geometry::Bounds;
 use crate::key::Key;
 use crate::motion::driver::Stretch;
 use crate::units::{Gradient, Length, Millimetres, Speed};
 
 /// A [`Way`] by slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge {
     pub(crate) piece: Slot,
     pub(crate) backward: bool,
@@ -20,6 +25,10 @@ impl Edge {
     pub(crate) fn of(way: Way, design: &Design) -> Option<Self> {
         let piece = design.pieces.slot(way.piece.raw())?;
         Some(Self { piece, backward: way.backward })
+    }
+
+    pub(crate) fn reversed(self) -> Self {
+        Self { backward: !self.backward, ..self }
     }
 
     pub(crate) fn way(self, design: &Design) -> Way {
@@ -37,6 +46,8 @@ pub(crate) struct Measure {
     pub(crate) length: Millimetres,
     /// From its start to its end.
     pub(crate) gradient: Gradient,
+    /// What its curve allows.
+    pub(crate) limit: Speed,
 }
 
 #[derive(Clone, Default)]
@@ -44,6 +55,8 @@ struct NodeSide {
     leaving: SmallVec<[Edge; 2]>,
     /// Whether a signal guards this side, and if so whether it is one-way.
     signal: Option<bool>,
+    /// How many depots have a door here, counted on the front side.
+    doors: u32,
 }
 
 #[derive(Clone)]
@@ -52,12 +65,19 @@ struct Link {
     measure: Measure,
     limit: Speed,
     is_platform: bool,
+    is_closed: bool,
 }
 
 impl Default for Link {
     fn default() -> Self {
         let ends = [(Slot::default(), Side::Front); 2];
-        Self { ends, measure: Measure::default(), limit: Speed::ZERO, is_platform: false }
+        Self {
+            ends,
+            measure: Measure::default(),
+            limit: Speed::ZERO,
+            is_platform: false,
+            is_closed: false,
+        }
     }
 }
 
@@ -65,6 +85,9 @@ impl Default for Link {
 pub(crate) struct Graph {
     nodes: Vec<[NodeSide; 2]>,
     pieces: Vec<Link>,
+    crossings: Crossings,
+    speed_signals: BTreeMap<Key<Signal>, Source>,
+    zones: Zones,
 }
 
 fn port(joint: Joint, design: &Design) -> Port {
@@ -88,12 +111,26 @@ impl Graph {
                 let piece = design.slot(*key);
                 let ends = record.ends.map(|end| port(end, design));
                 let link = cell(&mut self.pieces, piece);
-                (link.ends, link.limit) = (ends, record.limit.speed());
+                (link.ends, link.limit, link.is_closed) =
+                    (ends, record.limit.speed(), record.is_closed);
                 self.side_mut(ends[0]).leaving.push(Edge { piece, backward: false });
                 self.side_mut(ends[1]).leaving.push(Edge { piece, backward: true });
             }
+            Object::Signal(
+                key,
+                Signal { guards, kind: SignalKind::Speed { limit, range }, .. },
+            ) => {
+                self.speed_signals.insert(*key, (port(*guards, design), limit.speed(), *range));
+            }
             Object::Signal(_, signal) => {
-                self.side_mut(port(signal.guards, design)).signal = Some(signal.one_way);
+                self.side_mut(port(signal.guards, design)).signal =
+                    Some(signal.kind == SignalKind::OneWay);
+            }
+            Object::Depot(_, depot) => {
+                depot
+                    .doors
+                    .iter()
+                    .for_each(|&door| self.side_mut((design.slot(door), Side::Front)).doors += 1);
             }
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = true;
@@ -111,7 +148,16 @@ impl Graph {
                     self.side_mut(end).leaving.retain(|edge| edge.piece != piece);
                 }
             }
+            Object::Signal(key, Signal { kind: SignalKind::Speed { .. }, .. }) => {
+                _ = self.speed_signals.remove(key)
+            }
             Object::Signal(_, signal) => self.side_mut(port(signal.guards, design)).signal = None,
+            Object::Depot(_, depot) => {
+                depot
+                    .doors
+                    .iter()
+                    .for_each(|&door| self.side_mut((design.slot(door), Side::Front)).doors -= 1);
+            }
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = false;
             }
@@ -119,8 +165,71 @@ impl Graph {
         }
     }
 
-    pub(crate) fn set_measure(&mut self, piece: Slot, measure: Measure) {
+    /// Forgets what a piece crosses, before it is removed or reshaped.
+    pub(crate) fn lift(&mut self, piece: Slot) {
+        self.crossings.remove(piece);
+    }
+
+    /// Gives a piece its shape. One with no bounds crosses nothing.
+    pub(crate) fn lay(
+        &mut self,
+        piece: Slot,
+        (measure, bounds): (Measure, Option<Bounds>),
+        design: &Design,
+    ) {
         self.pieces[piece.index()].measure = measure;
+        bounds.into_iter().for_each(|bounds| self.crossings.insert(piece, bounds, design));
+    }
+
+    /// Works out the ranges of speed signals again. Returns the pieces whose limits have changed.
+    pub(crate) fn rezone(&mut self) -> Vec<Slot> {
+        let new = zones::zones(self.speed_signals.values().copied(), self);
+        let old = std::mem::replace(&mut self.zones, new);
+        let changed = old
+            .keys()
+            .chain(self.zones.keys())
+            .filter(|edge| old.get(edge) != self.zones.get(edge));
+        changed.map(|edge| edge.piece).collect()
+    }
+
+    pub(crate) fn has_zones(&self) -> bool {
+        !self.zones.is_empty()
+    }
+
+    /// The stretches of some edges in a row, cut where the range of a speed signal ends.
+    pub(crate) fn stretches(
+        &self,
+        edges: impl Iterator<Item = Edge>,
+        mut start: Length,
+    ) -> Vec<Stretch> {
+        let mut track: Vec<Stretch> = Vec::new();
+        for edge in edges {
+            let whole = self.stretch(edge, start);
+            let limits = self.zones.get(&edge).map_or(&[][..], Vec::as_slice);
+            let zoned = limits.iter().enumerate().map(|(index, (reach, _))| {
+                let limit =
+                    limits[index..].iter().fold(whole.limit, |lowest, zone| lowest.min(zone.1));
+                Stretch { end: start + reach.length(), limit, ..whole }
+            });
+            track.extend(zoned.chain([whole]));
+            start = whole.end;
+        }
+        track.dedup_by_key(|stretch| stretch.end);
+        track
+    }
+
+    /// The pieces that cross one on its level, in no order that may matter.
+    pub(crate) fn crossed_by(&self, piece: Slot) -> &[Slot] {
+        self.crossings.of(piece)
+    }
+
+    pub(crate) fn is_door(&self, (node, _): Port) -> bool {
+        self.side((node, Side::Front)).doors > 0
+    }
+
+    /// Whether a train may be let onto an edge.
+    pub(crate) fn is_open(&self, edge: Edge) -> bool {
+        !self.pieces[edge.piece.index()].is_closed && !self.is_barred(edge)
     }
 
     pub(crate) fn length(&self, piece: Slot) -> Millimetres {
@@ -136,7 +245,7 @@ impl Graph {
         let Link { measure, limit, .. } = self.pieces[edge.piece.index()];
         let rise = measure.gradient.0;
         let gradient = Gradient(if edge.backward { -rise } else { rise });
-        Stretch { end: start + measure.length.length(), limit, gradient }
+        Stretch { end: start + measure.length.length(), limit: limit.min(measure.limit), gradient }
     }
 
     /// The side of the node by which an edge leaves it.

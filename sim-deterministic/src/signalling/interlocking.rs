@@ -5,6 +5,7 @@
 
 use hashes::{ChunkSize, Hash, Slot, Table};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph, Port};
 use crate::arena::{Arena, List};
@@ -28,7 +29,7 @@ impl Step {
         Self { way, piece: Slot::default(), stretch: Stretch::default() }
     }
 
-    fn edge(&self) -> Edge {
+    pub(crate) fn edge(&self) -> Edge {
         Edge { piece: self.piece, backward: self.way.backward }
     }
 }
@@ -64,16 +65,6 @@ impl Route {
     fn record<Ways>(&self, ways: Ways) -> RouteRecord<Ways> {
         RouteRecord { ways, held: self.held, start: self.start, waiting_since: self.waiting_since }
     }
-}
-
-/// What stands between a train and its next section.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
-    /// Nothing: this many pieces are free.
-    Clear(usize),
-    HeldBy(Slot),
-    /// An edit has cut the path.
-    Broken,
 }
 
 #[derive(Clone)]
@@ -160,9 +151,20 @@ impl Interlocking {
 
     /// Forgets the path beyond the authority.
     pub(crate) fn drop_path(&mut self, train: Slot) {
+        self.divert(train, &[]);
+        self.withdraw(train);
+    }
+
+    /// Replaces the path beyond the authority.
+    pub(crate) fn divert(&mut self, train: Slot, path: &[Way]) {
         let route = &mut self.routes[train];
         route.steps.truncate(route.held as usize);
-        if route.waiting_since.take().is_some() {
+        path.iter().for_each(|&way| self.steps.push(&mut route.steps, Step::intended(way)));
+    }
+
+    /// Takes a train out of the queue.
+    pub(crate) fn withdraw(&mut self, train: Slot) {
+        if self.routes[train].waiting_since.take().is_some() {
             self.queue.retain(|&other| other != train);
         }
     }
@@ -176,9 +178,7 @@ impl Interlocking {
         for step in self.steps.get_mut(&mut route.steps) {
             step.stretch.end = step.stretch.end - shift;
         }
-        for &way in path {
-            self.steps.push(&mut route.steps, Step::intended(way));
-        }
+        self.divert(train, path);
     }
 
     /// Makes the rear of a standing train, which has no path ahead, its front.
@@ -219,37 +219,31 @@ impl Interlocking {
     }
 
     /// The trains that are asking, in the order they are served: the longest wait first, and
-    /// of equal waits the lowest key. Each must then be passed to [`Self::answer`].
+    /// of equal waits the lowest key. Each must then be granted, kept waiting or withdrawn.
     pub(crate) fn take_queue(&mut self) -> Vec<Slot> {
         let routes = &self.routes;
         self.queue.sort_by_cached_key(|&train| (routes[train].waiting_since, routes.key(train)));
         std::mem::take(&mut self.queue)
     }
 
-    /// Grants a train from the queue its next section, or else keeps its place.
-    pub(crate) fn answer(&mut self, train: Slot, design: &Design, graph: &Graph) -> Answer {
-        let answer = self.look_ahead(train, design, graph);
-        match answer {
-            Answer::HeldBy(_) => self.queue.push(train),
-            Answer::Broken => self.drop_path(train),
-            Answer::Clear(count) => {
-                self.routes[train].waiting_since = None;
-                self.reserve(train, count, design, graph);
-            }
-        }
-        answer
+    pub(crate) fn is_anyone_waiting(&self) -> bool {
+        !self.queue.is_empty()
     }
 
-    /// Asks and answers at once, for a train that needs more than it has just been granted.
-    pub(crate) fn answer_again(
-        &mut self,
-        train: Slot,
-        now: Tick,
-        design: &Design,
-        graph: &Graph,
-    ) -> Answer {
+    /// Puts a train that was denied back in the queue.
+    pub(crate) fn keep_waiting(&mut self, train: Slot) {
+        self.queue.push(train);
+    }
+
+    /// Has a train that was just granted a section ask for another in the same turn.
+    pub(crate) fn ask_again(&mut self, train: Slot, now: Tick) {
         self.routes[train].waiting_since = Some(now);
-        self.answer(train, design, graph)
+    }
+
+    /// Gives a train the next `count` pieces of its path, which must be free.
+    pub(crate) fn grant(&mut self, train: Slot, count: usize, design: &Design, graph: &Graph) {
+        self.routes[train].waiting_since = None;
+        self.reserve(train, count, design, graph);
     }
 
     fn reserve(&mut self, train: Slot, count: usize, design: &Design, graph: &Graph) {
@@ -262,31 +256,46 @@ impl Interlocking {
         self.refresh(train, graph);
     }
 
-    /// Examines the section after a train's authority: up to the next signal or the path's end.
-    pub(crate) fn look_ahead(&self, train: Slot, design: &Design, graph: &Graph) -> Answer {
+    /// The section after a train's authority: up to the next signal or the path's end. There is
+    /// none if the train has no path, or an edit has cut it.
+    pub(crate) fn section(
+        &self,
+        train: Slot,
+        design: &Design,
+        graph: &Graph,
+    ) -> Option<SmallVec<[Edge; 8]>> {
         let mut port = self.held(train).last().map(|last| graph.exit(last.edge()));
-        let ahead = self.ahead(train);
-        for (count, step) in ahead.iter().enumerate() {
-            let Some(edge) = Edge::of(step.way, design) else {
-                return Answer::Broken;
-            };
-            let entry = graph.entry(edge);
-            if port.is_some_and(|port| port != entry) || graph.is_barred(edge) {
-                return Answer::Broken;
+        let mut section: SmallVec<[Edge; 8]> = SmallVec::new();
+        for step in self.ahead(train) {
+            let edge = Edge::of(step.way, design).filter(|&edge| graph.is_open(edge))?;
+            if port.is_some_and(|port| port != graph.entry(edge)) {
+                return None;
             }
-            if let Some(other) = self.holder(edge.piece).or_else(|| self.crosser(entry, graph)) {
-                return Answer::HeldBy(other);
+            // A path may turn on a loop and come back over track that the train must first clear.
+            let is_repeat = self.holder(edge.piece) == Some(train)
+                || section.iter().any(|earlier| earlier.piece == edge.piece);
+            if is_repeat && !section.is_empty() {
+                break;
             }
-            // A path may turn on a loop and come back: never hold one piece twice.
-            if ahead[..count].iter().any(|earlier| earlier.way.piece == step.way.piece) {
-                return Answer::Clear(count);
-            }
+            section.push(edge);
             port = Some(graph.exit(edge));
             if port.is_some_and(|port| graph.has_signal(port)) {
-                return Answer::Clear(count + 1);
+                break;
             }
         }
-        Answer::Clear(ahead.len())
+        (!section.is_empty()).then_some(section)
+    }
+
+    /// The first train that holds any of some edges, or a way across one.
+    pub(crate) fn obstacle(&self, train: Slot, edges: &[Edge], graph: &Graph) -> Option<Slot> {
+        edges.iter().find_map(|&edge| {
+            let across =
+                graph.crossed_by(edge.piece).iter().filter_map(|&piece| self.holder(piece));
+            let others = across
+                .chain(self.crosser(graph.entry(edge), graph))
+                .filter(|&other| other != train);
+            self.holder(edge.piece).or_else(|| others.min_by_key(|&other| self.routes.key(other)))
+        })
     }
 
     /// The train that holds a way through a node. Where either side has a single piece, holding

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph};
+use super::two_way::TwoWay;
 use crate::design::{Depot, Design, Piece, Side, Way};
 use crate::key::Key;
 use crate::limits;
@@ -22,9 +23,28 @@ pub(crate) enum Origin {
     Depot(Key<Depot>),
 }
 
+impl Origin {
+    /// The open edges that lead on from here, in no order that may matter.
+    pub(super) fn edges(self, design: &Design, graph: &Graph) -> Vec<Edge> {
+        let ports: Vec<_> = match self {
+            Self::After(way) => {
+                Edge::of(way, design).map(|edge| graph.exit(edge)).into_iter().collect()
+            }
+            Self::Depot(depot) => (design.get(depot).into_iter().flat_map(|depot| &depot.doors))
+                .flat_map(|&door| [Side::Front, Side::Back].map(|side| (design.slot(door), side)))
+                .collect(),
+        };
+        ports
+            .into_iter()
+            .flat_map(|port| graph.leaving(port))
+            .copied()
+            .filter(|&edge| graph.is_open(edge))
+            .collect()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Goal {
-    Way(Way),
     /// The far end of a piece, in either direction.
     Piece(Key<Piece>),
     Depot(Key<Depot>),
@@ -34,7 +54,6 @@ impl Goal {
     /// Whether a train at the end of `way` is at the goal.
     pub(crate) fn is_end_of(self, way: Way, design: &Design) -> bool {
         match self {
-            Self::Way(goal) => goal == way,
             Self::Piece(piece) => piece == way.piece,
             Self::Depot(depot) => {
                 let node =
@@ -54,29 +73,47 @@ struct Found {
 
 /// Answers given since the track last changed. A cache.
 #[derive(Clone, Default)]
-pub(crate) struct Paths(FxHashMap<(Origin, Goal), Option<Found>>);
+pub(crate) struct Paths {
+    found: FxHashMap<(Origin, Goal), Option<Found>>,
+    pub(crate) two_way: TwoWay,
+}
 
 impl Paths {
-    pub(crate) fn forget(&mut self) {
-        // Clearing a large map costs as much as its capacity, on every later edit.
-        self.0 = FxHashMap::default();
-    }
-
-    /// The shortest path through each of `via` in turn to `goal`, and its length in millimetres.
-    pub(crate) fn find(
+    fn shortest(
         &mut self,
         (design, graph): (&Design, &Graph),
-        mut origin: Origin,
-        via: &[Way],
+        origin: Origin,
         goal: Goal,
+    ) -> Option<&Found> {
+        if self.found.len() >= REMEMBERED {
+            self.found.clear();
+        }
+        self.found
+            .entry((origin, goal))
+            .or_insert_with(|| search(design, graph, origin, goal))
+            .as_ref()
+    }
+
+    /// The millimetres of the shortest path.
+    pub(super) fn distance(
+        &mut self,
+        track: (&Design, &Graph),
+        origin: Origin,
+        goal: Goal,
+    ) -> Option<i64> {
+        Some(self.shortest(track, origin, goal)?.millimetres)
+    }
+
+    /// The shortest path to each of `goals` in turn, and its length in millimetres.
+    pub(crate) fn find(
+        &mut self,
+        track: (&Design, &Graph),
+        mut origin: Origin,
+        goals: impl Iterator<Item = Goal>,
     ) -> Option<(Vec<Way>, i64)> {
         let (mut path, mut millimetres) = (Vec::new(), 0);
-        for goal in via.iter().copied().map(Goal::Way).chain([goal]) {
-            if self.0.len() >= REMEMBERED {
-                self.forget();
-            }
-            let entry = self.0.entry((origin, goal));
-            let found = entry.or_insert_with(|| search(design, graph, origin, goal)).as_ref()?;
+        for goal in goals {
+            let found = self.shortest(track, origin, goal)?;
             path.extend_from_slice(&found.ways);
             millimetres += found.millimetres;
             origin = path.last().map_or(origin, |&last| Origin::After(last));
@@ -89,26 +126,16 @@ impl Paths {
 }
 
 fn search(design: &Design, graph: &Graph, origin: Origin, goal: Goal) -> Option<Found> {
-    let mut frontier = BinaryHeap::new();
-    let onward = |port, so_far: i64, from: Option<Way>| {
-        let open = graph.leaving(port).iter().filter(|&&edge| !graph.is_barred(edge));
-        open.map(move |edge| {
-            Reverse((so_far + i64::from(graph.length(edge.piece).0), edge.way(design), from))
-        })
-    };
-    match origin {
-        Origin::After(way) if goal.is_end_of(way, design) => {
-            return Some(Found { ways: Arc::new([]), millimetres: 0 });
-        }
-        Origin::After(way) => frontier.extend(onward(graph.exit(Edge::of(way, design)?), 0, None)),
-        Origin::Depot(depot) => {
-            for &door in &design.get(depot)?.doors {
-                for side in [Side::Front, Side::Back] {
-                    frontier.extend(onward((design.slot(door), side), 0, None));
-                }
-            }
-        }
+    if matches!(origin, Origin::After(way) if goal.is_end_of(way, design)) {
+        return Some(Found { ways: Arc::new([]), millimetres: 0 });
     }
+    let onward = |origin: Origin, so_far: i64, from: Option<Way>| {
+        let entry = move |edge: Edge| {
+            Reverse((so_far + i64::from(graph.length(edge.piece).0), edge.way(design), from))
+        };
+        origin.edges(design, graph).into_iter().map(entry)
+    };
+    let mut frontier: BinaryHeap<_> = onward(origin, 0, None).collect();
     let mut came_from: FxHashMap<Way, Option<Way>> = FxHashMap::default();
     while let Some(Reverse((millimetres, way, from))) = frontier.pop() {
         if came_from.contains_key(&way) {
@@ -121,7 +148,7 @@ fn search(design: &Design, graph: &Graph, origin: Origin, goal: Goal) -> Option<
             ways.reverse();
             return Some(Found { ways: ways.into(), millimetres });
         }
-        frontier.extend(onward(graph.exit(Edge::of(way, design)?), millimetres, Some(way)));
+        frontier.extend(onward(Origin::After(way), millimetres, Some(way)));
     }
     None
 }

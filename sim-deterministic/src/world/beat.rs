@@ -8,10 +8,11 @@ use rustc_hash::FxHashMap;
 
 use super::World;
 use super::engine::Attended;
-use crate::duty::{Dispatch, MadeCall};
+use super::grants::{Answer, DepotQueues};
+use crate::duty::{Dispatch, Job, MadeCall, Place, Timetable};
 use crate::encoding::encode_into;
 use crate::motion::{Anchor, Progress, driver};
-use crate::signalling::Answer;
+
 use crate::units::{BEAT, Speed, Tick};
 
 impl World {
@@ -23,26 +24,35 @@ impl World {
         let mut listening = Vec::new();
         for (place, entry) in attended.iter_mut().enumerate() {
             let train = entry.train;
-            self.interlocking
-                .release(train, entry.progress.position - self.dynamics_of(train).length);
+            self.interlocking.release(train, entry.progress.position - self.fleet.of(train).length);
             if entry.progress.speed == Speed::ZERO {
+                let brake_factor = self.design.company().brake_factor;
+                if self.duties[train].brake_factor != brake_factor {
+                    self.duties[train].brake_factor = brake_factor;
+                    self.equip(train);
+                }
                 if self.interlocking.ahead(train).is_empty() {
                     entry.alarm = self.dispatch(beat, entry, calls, |duty| duty.at_rest());
                 }
                 listening.push(place);
             }
-            if self.needs_track(train, &entry.progress) {
-                self.interlocking.ask(train, beat);
+            if self.needs_track(train, &entry.progress, beat) {
+                // A depot releases its trains in the order of their schedules.
+                let duty = &self.duties[train];
+                let job = duty.job.filter(|_| matches!(duty.place, Place::Stored(_)));
+                self.interlocking.ask(train, job.map_or(beat, Job::start));
             }
             if self.interlocking.waiting_since(train).is_some() {
                 concerned.insert(train, place);
             }
         }
 
+        let mut depot_queues = DepotQueues::new();
         for train in self.interlocking.take_queue() {
             let was_kept = self.interlocking.waiting_since(train) != Some(beat);
-            let mut answer = self.interlocking.answer(train, &self.design, &self.graph);
-            if let Answer::HeldBy(_) = answer {
+            let mut answer = self.answer(train, beat, &mut depot_queues);
+            let mut is_diverted = answer == Answer::Diverted;
+            if answer == Answer::Denied {
                 continue;
             }
             let known = concerned.get(&train).copied();
@@ -53,14 +63,19 @@ impl World {
             });
             let entry = &mut attended[place];
             // Sections shorter than the braking distance are granted several at a time.
-            while matches!(answer, Answer::Clear(_)) && self.needs_track(train, &entry.progress) {
-                answer = self.interlocking.answer_again(train, beat, &self.design, &self.graph);
+            while matches!(answer, Answer::Granted | Answer::Diverted)
+                && self.needs_track(train, &entry.progress, beat)
+            {
+                self.interlocking.ask_again(train, beat);
+                answer = self.answer(train, beat, &mut depot_queues);
+                is_diverted |= answer == Answer::Diverted;
             }
             if answer == Answer::Broken {
                 entry.alarm = Some(beat);
             }
             let is_listed = known.is_some() && entry.progress.speed == Speed::ZERO;
-            if was_kept && !is_listed {
+            // A diverted train has another path to pace itself over.
+            if !is_listed && (was_kept || known.is_none() || is_diverted) {
                 listening.push(place);
             }
         }
@@ -75,10 +90,11 @@ impl World {
     }
 
     #[inline]
-    fn needs_track(&self, train: Slot, progress: &Progress) -> bool {
+    fn needs_track(&self, train: Slot, progress: &Progress, beat: Tick) -> bool {
         !self.interlocking.ahead(train).is_empty()
-            && driver::lookahead(progress, self.dynamics_of(train))
+            && driver::lookahead(progress, self.fleet.of(train))
                 > self.interlocking.authority(train)
+            && self.held_until[train.index()] <= beat
     }
 
     fn dispatch(
@@ -94,7 +110,10 @@ impl World {
             train,
             duty: self.duties[train],
             progress,
-            dynamics: &self.dynamics[self.stock_of[train.index()].index()],
+            held_until: self.held_until[train.index()],
+            dynamics: self.fleet.of(train),
+            timetable: Timetable { design: &self.design, departures: &self.departures },
+            paces: &mut self.paces,
             design: &self.design,
             graph: &self.graph,
             paths: &mut self.paths,
@@ -109,13 +128,19 @@ impl World {
     }
 
     fn drive(&mut self, beat: Tick, attended: &mut [Attended]) {
-        let next_anchor = |entry: &Attended| {
-            let track = self.interlocking.held(entry.train).iter().map(|step| step.stretch);
-            let (dynamics, pace) = (self.dynamics_of(entry.train), self.duties[entry.train].pace);
-            Anchor {
-                alarm: entry.alarm,
-                ..driver::drive(beat, &entry.progress, dynamics, pace, track)
-            }
+        let next_anchor = |&Attended { train, ref progress, alarm }: &Attended| {
+            let (dynamics, held) = (self.fleet.of(train), self.interlocking.held(train).iter());
+            let hold = Some(self.held_until[train.index()]).filter(|&until| until > beat);
+            let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
+            let anchor = if self.graph.has_zones() {
+                let track = self
+                    .graph
+                    .stretches(held.map(|step| step.edge()), self.interlocking.start(train));
+                driver::drive(beat, progress, dynamics, pace, track.iter().copied())
+            } else {
+                driver::drive(beat, progress, dynamics, pace, held.map(|step| step.stretch))
+            };
+            Anchor { alarm: alarm.into_iter().chain(hold).min(), ..anchor }
         };
         let shares: Vec<Vec<Anchor>> =
             self.engine.share_out(attended, |share| share.iter().map(next_anchor).collect());
@@ -130,12 +155,12 @@ impl World {
             return;
         }
         calls.sort_unstable_by_key(|call| {
-            (call.start, call.run, call.index, call.arrival, call.train)
+            (call.start, call.service, call.index, call.arrival, call.train)
         });
         let mut bytes = Vec::new();
         for call in calls {
-            let MadeCall { run, start, index, platform, arrival, departure, .. } = call;
-            encode_into(&(run, start, index, platform, arrival, departure), &mut bytes);
+            let MadeCall { service, start, index, platform, arrival, departure, .. } = call;
+            encode_into(&(service, start, index, platform, arrival, departure), &mut bytes);
         }
         self.outcome = self.outcome.chain(&bytes);
     }

@@ -124,6 +124,14 @@ impl Running {
         }
     }
 
+    /// The first beat from `beat` on at which a train may be due.
+    pub(super) fn first_due(&self, beat: Tick) -> Option<Tick> {
+        match &self.motion {
+            Motion::Tuned(_, wake_ups) => wake_ups.by_beat.keys().next().copied(),
+            Motion::Reference(_) => Some(beat),
+        }
+    }
+
     /// The trains that are due, in no order that may matter.
     pub(super) fn due(&mut self, beat: Tick, anchors: &Table<Anchor>) -> Vec<Attended> {
         match &mut self.motion {

@@ -2,6 +2,7 @@
 
 mod beat;
 mod engine;
+mod grants;
 mod hash;
 mod snapshot;
 mod twin;
@@ -16,8 +17,8 @@ pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
 
 use crate::design::{Design, Train};
-use crate::duty::{Duty, MadeCall};
-use crate::motion::{Anchor, Dynamics, Regime, tuned};
+use crate::duty::{Departures, Duty, MadeCall};
+use crate::motion::{Anchor, Fleet, Paces, Regime, tuned};
 use crate::signalling::{Graph, Interlocking, Paths};
 use crate::units::{BEAT, KmPerHour, Speed, Tick, Ticks};
 use crate::{Author, Command, Key, Refusal, limits};
@@ -56,10 +57,11 @@ pub struct World {
     // The rest is rebuilt from the above, and never changes an answer.
     pub(crate) graph: Graph,
     pub(crate) paths: Paths,
-    /// By stock.
-    pub(crate) dynamics: Vec<Dynamics>,
+    pub(crate) paces: Paces,
+    pub(crate) fleet: Fleet,
+    pub(crate) departures: Departures,
     /// By train.
-    pub(crate) stock_of: Vec<Slot>,
+    pub(crate) held_until: Vec<Tick>,
     pub(crate) engine: engine::Running,
     sections: hash::Sections,
 }
@@ -77,8 +79,10 @@ impl Default for World {
             outcome: Hash::default(),
             graph: Graph::default(),
             paths: Paths::default(),
-            dynamics: Vec::new(),
-            stock_of: Vec::new(),
+            paces: Paces::default(),
+            fleet: Fleet::default(),
+            departures: Departures::default(),
+            held_until: Vec::new(),
             engine: engine::Running::new(Engine::default()),
             sections: hash::Sections::default(),
         }
@@ -128,6 +132,9 @@ impl World {
         while beat < end {
             self.run_beat(beat, &mut stepped.calls);
             beat += BEAT;
+            if !self.interlocking.is_anyone_waiting() {
+                beat = self.engine.first_due(beat).unwrap_or(end);
+            }
         }
         self.tick = end;
         stepped
@@ -151,8 +158,13 @@ impl World {
         Some(Key::from_raw(self.anchors.key(train)))
     }
 
-    #[inline]
-    fn dynamics_of(&self, train: Slot) -> &Dynamics {
-        &self.dynamics[self.stock_of[train.index()].index()]
+    /// Gives a train the dynamics of its stock and brake factor.
+    pub(crate) fn equip(&mut self, train: Slot) {
+        let stock = self.design.slot(self.design.trains[train].stock);
+        self.fleet.assign(
+            train,
+            (stock, &self.design.stock[stock]),
+            self.duties[train].brake_factor,
+        );
     }
 }

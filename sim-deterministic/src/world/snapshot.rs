@@ -109,15 +109,16 @@ impl World {
         if !record.duty.is_sound(holds_track, &self.design) {
             return Err("its duty is impossible");
         }
-        let (rate, authority) =
-            (self.dynamics_of(train).braking, self.interlocking.authority(train));
+        self.duties[train] = record.duty;
+        self.equip(train);
+        let (rate, authority) = (self.fleet.of(train).braking, self.interlocking.authority(train));
         if !record.motion.is_sound(self.tick, rate, authority)
             || record.motion.position < self.interlocking.start(train)
             || !holds_track && record.motion.regime != Regime::Standing
         {
             return Err("its motion is impossible");
         }
-        (self.anchors[train], self.duties[train]) = (record.motion, record.duty);
+        self.anchors[train] = record.motion;
         Ok(())
     }
 }

@@ -1,14 +1,16 @@
 //! Read-only views of running state.
 
+use std::collections::BTreeMap;
+
 use hashes::Slot;
 
 use super::World;
-use crate::design::{Depot, Piece, Train, Way};
-use crate::duty::{Job, Place, Stage, Trouble, Working};
+use crate::design::{Depot, Piece, Signal, SignalKind, Train, Way};
+use crate::duty::{Job, Place, Service, Stage, Trouble, Working};
 use crate::key::Key;
 use crate::motion::{Regime, tuned};
-use crate::signalling::Answer;
-use crate::units::{Length, Millimetres, Speed};
+use crate::signalling::Denial;
+use crate::units::{Length, Millimetres, Speed, Tick};
 
 /// The part of one piece that a train stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,12 +33,43 @@ pub enum Standstill {
     Calling,
     /// This train holds the track that it needs next.
     HeldBy(Key<Train>),
-    /// No track leads to where it must go.
+    /// The track ahead is free, but taking it would lock the line against this train.
+    WouldLock(Key<Train>),
+    /// This train is to leave the depot first.
+    Behind(Key<Train>),
+    /// It is held until this tick.
+    OnHold(Tick),
+    /// No open track leads to where it must go.
     NoPath,
     /// It is too long for the place where it is to be delivered.
     DoesNotFit,
     /// It is too weak for the gradient.
     Stalled,
+}
+
+impl Standstill {
+    /// The reason in a few words, without whom it waits for.
+    pub fn in_brief(self) -> &'static str {
+        match self {
+            Self::Idle => "it has nothing to do yet",
+            Self::Calling => "it is making a call",
+            Self::HeldBy(_) => "the track ahead is held",
+            Self::WouldLock(_) => "going on would lock the line",
+            Self::Behind(_) => "it is not the next to leave the depot",
+            Self::OnHold(_) => "it is on hold",
+            Self::NoPath => "no open track leads there",
+            Self::DoesNotFit => "it is too long for the track it is to be put on",
+            Self::Stalled => "it is too weak for the gradient",
+        }
+    }
+
+    /// The train that it waits for, if any.
+    pub fn waits_for(self) -> Option<Key<Train>> {
+        match self {
+            Self::HeldBy(train) | Self::WouldLock(train) | Self::Behind(train) => Some(train),
+            _ => None,
+        }
+    }
 }
 
 /// One train at the world's present tick.
@@ -65,7 +98,7 @@ impl World {
         let train = self.design.trains.slot(key.raw())?;
         let anchor = &self.anchors[train];
         let progress = tuned::progress(anchor, self.tick);
-        let (front, rear) = (progress.position, progress.position - self.dynamics_of(train).length);
+        let (front, rear) = (progress.position, progress.position - self.fleet.of(train).length);
         let held = self.interlocking.held(train);
         let mut next_start = self.interlocking.start(train);
         let covers = held.iter().filter_map(|step| {
@@ -85,16 +118,97 @@ impl World {
         })
     }
 
-    fn standstill(&self, train: Slot) -> Standstill {
-        let duty = &self.duties[train];
-        let answer = self.interlocking.look_ahead(train, &self.design, &self.graph);
-        match (duty.trouble, answer, duty.job) {
-            (Some(Trouble::NoPath), ..) | (_, Answer::Broken, _) => Standstill::NoPath,
-            (Some(Trouble::DoesNotFit), ..) => Standstill::DoesNotFit,
-            (_, Answer::HeldBy(other), _) if self.interlocking.waiting_since(train).is_some() => {
-                Standstill::HeldBy(Key::from_raw(self.design.trains.key(other)))
+    /// The call that a train is making or heading for.
+    pub fn call_in_hand(&self, train: Key<Train>) -> Option<(Service, u16)> {
+        self.working(train).map(|working| (working.service, working.call))
+    }
+
+    pub(crate) fn is_calling(&self, train: Key<Train>) -> bool {
+        self.working(train)
+            .is_some_and(|working| matches!(working.stage, Stage::Calling(_) | Stage::Leaving(_)))
+    }
+
+    fn working(&self, train: Key<Train>) -> Option<Working> {
+        match self.duties.get(train.raw())?.job? {
+            Job::Work(working) => Some(working),
+            Job::Stable(..) => None,
+        }
+    }
+
+    /// The signal at the end of a train's authority, if there is one. It searches every signal.
+    pub fn signal_ahead(&self, train: Key<Train>) -> Option<Key<Signal>> {
+        let last = self.interlocking.held(self.design.trains.slot(train.raw())?).last()?;
+        let port = self.graph.exit(last.edge());
+        let stands_there = |signal: &Signal| {
+            !matches!(signal.kind, SignalKind::Speed { .. })
+                && (self.design.slot(signal.guards.node), signal.guards.side) == port
+        };
+        self.design.iter::<Signal>().find(|(_, signal)| stands_there(signal)).map(|(key, _)| key)
+    }
+
+    /// Each ring of standing trains in which every one holds track that the one before needs,
+    /// and has no other way to go. A ring starts with its lowest key.
+    pub fn deadlocks(&self) -> Vec<Vec<Key<Train>>> {
+        let mut waits: BTreeMap<Key<Train>, (Key<Train>, Option<Key<Train>>)> = BTreeMap::new();
+        for train in
+            self.anchors.slots().filter(|&train| self.anchors[train].regime == Regime::Standing)
+        {
+            if let Standstill::HeldBy(holder) = self.standstill(train) {
+                let other = match self.duties[train].denial {
+                    Some(Denial::Held(_, other)) => other,
+                    _ => None,
+                };
+                waits.insert(Key::from_raw(self.anchors.key(train)), (holder, other));
             }
-            (.., Some(Job::Work(Working { stage: Stage::Calling(_), .. }))) => Standstill::Calling,
+        }
+        // Whoever waits for a train that can move may yet move too.
+        loop {
+            let stuck = waits.clone();
+            waits.retain(|_, (holder, other)| {
+                other.iter().chain([&*holder]).all(|train| stuck.contains_key(train))
+            });
+            if waits.len() == stuck.len() {
+                break;
+            }
+        }
+        let mut rings = Vec::new();
+        while let Some(mut train) = waits.keys().next().copied() {
+            let mut chain = Vec::new();
+            while let Some((holder, _)) = waits.remove(&train) {
+                chain.push(std::mem::replace(&mut train, holder));
+            }
+            if let Some(start) = chain.iter().position(|&member| member == train) {
+                let mut ring = chain.split_off(start);
+                let lowest = (0..ring.len()).min_by_key(|&place| ring[place]).unwrap_or(0);
+                ring.rotate_left(lowest);
+                rings.push(ring);
+            }
+        }
+        rings
+    }
+
+    fn standstill(&self, train: Slot) -> Standstill {
+        let (duty, held_until) = (&self.duties[train], self.held_until[train.index()]);
+        if held_until > self.tick {
+            return Standstill::OnHold(held_until);
+        }
+        if self.interlocking.waiting_since(train).is_some() {
+            let Some(section) = self.interlocking.section(train, &self.design, &self.graph) else {
+                return Standstill::NoPath;
+            };
+            match (duty.denial, self.interlocking.obstacle(train, &section, &self.graph)) {
+                (Some(Denial::WouldLock(other)), _) => return Standstill::WouldLock(other),
+                (Some(Denial::Behind(other)), _) => return Standstill::Behind(other),
+                (_, Some(other)) => {
+                    return Standstill::HeldBy(Key::from_raw(self.design.trains.key(other)));
+                }
+                (_, None) => return Standstill::Idle,
+            }
+        }
+        match (duty.trouble, duty.job) {
+            (Some(Trouble::NoPath), _) => Standstill::NoPath,
+            (Some(Trouble::DoesNotFit), _) => Standstill::DoesNotFit,
+            (_, Some(Job::Work(Working { stage: Stage::Calling(_), .. }))) => Standstill::Calling,
             _ if duty.pace > Speed::ZERO && self.anchors[train].alarm.is_none() => {
                 Standstill::Stalled
             }

@@ -12,12 +12,12 @@ fn each_bad_command_is_refused_with_its_reason_and_changes_nothing() {
     let platform = layout.platform(pieces[0]);
     layout.add(Depot { name: "Shed".into(), doors: vec![nodes[2], nodes[3]] });
     let run = layout.run(&[(platform, 0, 10)]);
-    let train = layout.train_on(pieces[0], &[]);
+    let train = layout.train_on(pieces[0], &[slot(1000, Work::Run(run))]);
     layout.until(5);
 
     let design = layout.world.design().clone();
-    let stock = design.get(train).unwrap().stock;
-    let station = |key| Station { name: "New".into() }.keyed(key);
+    let (stock, line) = (design.get(train).unwrap().stock, design.get(run).unwrap().line);
+    let station = |key| Station { name: "New".into(), position: at(0.0, 0.0) }.keyed(key);
     let mut backwards = design.get(run).unwrap().clone();
     backwards.calls[0].arrival = Seconds(11);
     let cliff = Node { height: Millimetres(100_000), ..design.get(nodes[3]).unwrap().clone() };
@@ -59,13 +59,30 @@ fn each_bad_command_is_refused_with_its_reason_and_changes_nothing() {
             "in use by train",
         ),
         (Command::Rename(train.into(), "\u{1b}[2J".into()), "control character"),
-        (Command::Rename(signal.into(), "S1".into()), "has no name"),
+        (Command::SetSchedule(train, vec![]), "number of slots"),
+        (
+            Command::SetCompany(Company { brake_factor: Permille(0), ..Company::default() }),
+            "brake factor",
+        ),
+        (
+            Command::Replace(vec![
+                Line {
+                    stops: vec![stop(&[platform], 0, 0); 2],
+                    ..design.get(line).unwrap().clone()
+                }
+                .keyed(line),
+            ]),
+            "one call for each stop",
+        ),
         (Command::MoveNode(nodes[0], at(-10.0, 0.0)), "in use by train"),
         (Command::MoveNode(nodes[3], at(1000.0, 0.0)), "its span"),
         (Command::MoveNode(nodes[3], at(9000.0, 0.0)), "its reach"),
         (Command::SetLimit(pieces[1], KmPerHour(0)), "speed limit"),
         (Command::SetSchedule(train, vec![slot(5, Work::Run(run)); 2]), "do not rise"),
-        (Command::SetSchedule(train, vec![slot(5, Work::Repeat(run, Seconds(0)))]), "its interval"),
+        (
+            Command::SetSchedule(train, vec![slot(5, Work::Line(line, Some(Seconds(0))))]),
+            "its interval",
+        ),
     ] {
         let before = layout.world.hash();
         let refusal = layout.edit(command).unwrap_err().to_string();

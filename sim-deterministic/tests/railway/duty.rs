@@ -32,11 +32,8 @@ fn a_train_leaves_its_depot_just_in_time_keeps_its_times_and_goes_back_every_wee
 #[test]
 fn a_late_train_keeps_its_least_dwell_and_skips_no_run() {
     let (mut layout, depot, [near, far]) = branch();
-    let key = layout.run(&[(near, 0, 0), (far, 0, 0)]);
-    let mut run = layout.world.design().get(key).unwrap().clone();
-    run.calls.iter_mut().for_each(|call| call.dwell = Seconds(20));
-    layout.edit(Command::Replace(vec![run.keyed(key)])).unwrap();
-    let schedule = [slot(100, Work::Repeat(key, Seconds(10))), slot(130, Work::Depot(depot))];
+    let key = layout.line(vec![stop(&[near], 0, 20), stop(&[far], 0, 20)]);
+    let schedule = [slot(100, Work::Line(key, Some(Seconds(10)))), slot(130, Work::Depot(depot))];
     let train = layout.train_of(plain_stock(), Delivery::Depot(depot), &schedule);
     layout.until(2000);
     let starts: Vec<_> = layout.calls.iter().map(|call| seconds(call.start)).collect();
@@ -52,11 +49,11 @@ fn a_late_train_keeps_its_least_dwell_and_skips_no_run() {
 #[test]
 fn a_new_schedule_waits_for_the_run_under_way() {
     let (mut layout, depot, [near, far]) = branch();
-    let run = layout.run(&[(near, 0, 0), (far, 100, 100)]);
+    let line = layout.line(vec![stop(&[near], 300, 0), stop(&[far], 100, 0)]);
     let train = layout.train_of(
         plain_stock(),
         Delivery::Depot(depot),
-        &[slot(100, Work::Repeat(run, Seconds(400)))],
+        &[slot(100, Work::Line(line, None))],
     );
     layout.until(120);
     layout.edit(Command::SetSchedule(train, vec![slot(0, Work::Depot(depot))])).unwrap();
@@ -84,8 +81,9 @@ fn the_outcome_hash_survives_a_rename_and_not_a_change_of_time() {
 #[test]
 fn a_train_too_long_for_its_piece_stays_off_the_track_and_says_so() {
     let mut layout = Layout::default();
-    let (_, pieces) = layout.straight(&[0.0, 60.0]);
-    let train = layout.train_on(pieces[0], &[]);
+    let (nodes, pieces) = layout.straight(&[0.0, 60.0]);
+    let depot = layout.depot(nodes[0]);
+    let train = layout.train_on(pieces[0], &[slot(0, Work::Depot(depot))]);
     layout.until(5);
     assert_eq!(
         (layout.view(train).standstill, layout.view(train).holds),

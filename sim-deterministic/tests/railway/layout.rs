@@ -36,7 +36,8 @@ pub(crate) fn plain_stock() -> Stock {
     Stock {
         name: "Plain".into(),
         length: Millimetres(100_000),
-        mass: Kilograms(100_000),
+        mass: Kilograms(80_000),
+        load: Kilograms(20_000),
         rotating_mass: Permille(1000),
         top_speed: KmPerHour(144),
         effort: vec![(KmPerHour(0), Newtons(100_000))],
@@ -47,6 +48,15 @@ pub(crate) fn plain_stock() -> Stock {
 
 pub(crate) fn slot(start: u32, work: Work) -> ScheduleSlot {
     ScheduleSlot { start: Seconds(start), work }
+}
+
+pub(crate) fn stop(platforms: &[Key<Platform>], leg: u32, dwell: u32) -> Stop {
+    Stop {
+        via: Vec::new(),
+        leg: Seconds(leg),
+        at: StopAt::Platforms(platforms.to_vec()),
+        dwell: Seconds(dwell),
+    }
 }
 
 impl Layout {
@@ -65,12 +75,17 @@ impl Layout {
     }
 
     pub(crate) fn node(&mut self, east: f64, north: f64) -> Key<Node> {
-        self.add(Node { position: at(east, north), height: Millimetres(0), bearing: Bearing(9000) })
+        self.add(Node {
+            name: String::new(),
+            position: at(east, north),
+            height: Millimetres(0),
+            bearing: Bearing(9000),
+        })
     }
 
     pub(crate) fn piece(&mut self, from: Key<Node>, to: Key<Node>) -> Key<Piece> {
         let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
-        self.add(Piece { ends, limit: KmPerHour(72) })
+        self.add(Piece::new(ends, KmPerHour(72)))
     }
 
     /// Nodes at these metres east, joined in order at 72 km/h, which is 20 m/s.
@@ -81,11 +96,23 @@ impl Layout {
     }
 
     pub(crate) fn signal(&mut self, node: Key<Node>) -> Key<Signal> {
-        self.add(Signal { guards: Joint { node, side: Side::Front }, one_way: true })
+        self.add(Signal {
+            name: String::new(),
+            guards: Joint { node, side: Side::Front },
+            kind: SignalKind::OneWay,
+        })
+    }
+
+    pub(crate) fn path_signal(&mut self, node: Key<Node>, side: Side) -> Key<Signal> {
+        self.add(Signal {
+            name: String::new(),
+            guards: Joint { node, side },
+            kind: SignalKind::Path,
+        })
     }
 
     pub(crate) fn platform(&mut self, piece: Key<Piece>) -> Key<Platform> {
-        let station = self.add(Station { name: "Halt".into() });
+        let station = self.add(Station { name: "Halt".into(), position: at(0.0, 0.0) });
         self.add(Platform { name: "1".into(), stop_id: None, station, piece })
     }
 
@@ -93,15 +120,18 @@ impl Layout {
         self.add(Depot { name: "Shed".into(), doors: vec![door] })
     }
 
+    pub(crate) fn line(&mut self, stops: Vec<Stop>) -> Key<Line> {
+        self.add(Line { name: "Line".into(), colour: None, stops })
+    }
+
     /// Calls as platform, arrival and departure, with no least dwell.
     pub(crate) fn run(&mut self, calls: &[(Key<Platform>, u32, u32)]) -> Key<Run> {
-        let line = self.add(Line { name: "Line".into(), colour: None });
-        let call = |&(platform, arrival, departure)| Call {
+        let line = self.line(calls.iter().map(|&(platform, ..)| stop(&[platform], 0, 0)).collect());
+        let call = |&(_, arrival, departure)| Call {
             via: Vec::new(),
-            platform,
+            platform: None,
             arrival: Seconds(arrival),
             departure: Seconds(departure),
-            dwell: Seconds(0),
         };
         self.add(Run { name: "Run".into(), line, calls: calls.iter().map(call).collect() })
     }
@@ -120,6 +150,7 @@ impl Layout {
             delivery,
             in_service,
             schedule: schedule.to_vec(),
+            held_until: Tick(0),
         })
     }
 

@@ -93,5 +93,5 @@ fn a_limit_lowered_under_a_train_is_met_by_ordinary_braking() {
 #[test]
 fn a_train_with_time_to_spare_runs_slower() {
     let (layout, train, ..) = hop(plain_stock(), 300);
-    assert!((297.0..=300.0).contains(&running_time(layout, train)));
+    assert!((299.0..=300.0).contains(&running_time(layout, train)));
 }

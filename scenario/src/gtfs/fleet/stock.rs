@@ -1,8 +1,10 @@
 //! Choosing the most modest stock that keeps the times.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use sim_deterministic::units::{Millimetres, Ticks};
+use sim_deterministic::units::{Gradient, Millimetres};
+use sim_deterministic::{PathSection, running_time};
 
 use super::Yards;
 use crate::gtfs::Time;
@@ -31,21 +33,31 @@ fn candidates(mode: Mode) -> &'static [Class] {
     }
 }
 
-/// A class, and how long it takes from rest to rest by the simulation's own estimate.
+/// A class, and how long it takes from rest to rest in the simulation.
 pub(in crate::gtfs) struct Timer {
     pub(in crate::gtfs) class: Class,
-    time: Box<dyn Fn(Millimetres) -> Ticks>,
+    /// By metres.
+    known: RefCell<BTreeMap<i32, Time>>,
 }
 
 impl Timer {
     fn of(class: Class) -> Self {
-        Self { class, time: Box::new(class.stock().timer()) }
+        Self { class, known: RefCell::default() }
     }
 
     pub(in crate::gtfs) fn seconds(&self, metres: f64) -> Time {
-        let measurable = metres.min(2e6);
-        let ticks = (self.time)(Millimetres((measurable * 1000.0) as i32)).0;
-        ticks / 100 + ((metres - measurable) * 3.6 / f64::from(self.class.top_speed.0)) as Time
+        // Past this length a train only spends longer at its top speed.
+        let simulated = metres.min(100_000.0);
+        let run = |&metres: &i32| {
+            let path = [PathSection {
+                length: Millimetres(1000 * metres),
+                limit: self.class.top_speed,
+                gradient: Gradient(0),
+            }];
+            running_time(&self.class.stock(), &path).map_or(0, |time| time.0 / 100)
+        };
+        let seconds = *self.known.borrow_mut().entry(simulated as i32).or_insert_with_key(run);
+        seconds + ((metres - simulated) * 3.6 / f64::from(self.class.top_speed.0)) as Time
     }
 
     /// How late a train is at each call, given the metres to each from the one before.

@@ -29,6 +29,7 @@ pub(super) fn lay(
     capacity: &Capacity,
 ) -> Builder {
     let (plans, mut builder) = (Plans { timetable, network, fleet, capacity }, Builder::default());
+    builder.sketches = true;
     let track = track::lay(plans, &mut builder);
     let platforms = stations::build(plans, &track, &mut builder);
     schedules::build(plans, &track, &platforms, &mut builder);

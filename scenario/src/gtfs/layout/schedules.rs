@@ -1,17 +1,19 @@
 //! Lines, runs, stock and trains.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Call, Delivery, Line, Platform, Run, ScheduleSlot, Train, Way, Work,
+    Call, Delivery, Line, Piece, Platform, Run, ScheduleSlot, Stop, StopAt, Train, Work,
 };
+use sim_deterministic::limits::PLATFORM_CHOICE;
 use sim_deterministic::units::{Seconds, Tick, WEEK};
 
 use super::track::TrackKeys;
 use super::{Plans, name};
 use crate::builder::Builder;
 use crate::gtfs::Time;
+use crate::gtfs::feed::{Timetable, Trip};
 use crate::gtfs::fleet::Task;
 use crate::gtfs::journey::{DWELL, Journey};
 
@@ -24,11 +26,6 @@ pub(super) fn build(
     builder: &mut Builder,
 ) {
     let Plans { timetable, fleet, .. } = plans;
-    let used: BTreeSet<usize> = timetable.trips.iter().map(|trip| trip.route).collect();
-    for route in used.into_iter().map(|route| &timetable.routes[route]) {
-        builder
-            .add(Key::derived(&route.id), Line { name: name(&route.name), colour: route.colour });
-    }
     // A run's key leaves its time out, so that it is the same run after a trip is moved.
     let mut repeats: BTreeMap<(&str, u8), u32> = BTreeMap::new();
     let runs: Vec<Key<Run>> = (timetable.trips.iter())
@@ -38,29 +35,74 @@ pub(super) fn build(
             Key::derived(&format!("{:?} {} {repeat}", trip.id, trip.day))
         })
         .collect();
+    let mut lines: BTreeMap<Key<Line>, Line> = BTreeMap::new();
+    let mut built: Vec<(Key<Run>, Run)> = Vec::new();
     for journey in &fleet.journeys {
         let mut stops = stops(journey, plans, track, platforms).into_iter();
-        for (number, &index) in journey.trips.iter().enumerate() {
+        for &index in &journey.trips {
             let trip = &timetable.trips[index];
             let from_start = |time: u32| Seconds(time - trip.calls[0].arrival);
-            let mut calls: Vec<Call> = (trip.calls.iter().zip(&mut stops))
+            let calls: Vec<Call> = (trip.calls.iter().zip(&mut stops))
                 .map(|(call, (via, platform))| Call {
                     via,
-                    platform,
+                    platform: Some(platform),
                     arrival: from_start(call.arrival),
                     departure: from_start(call.departure),
-                    dwell: Seconds(DWELL as u32),
                 })
                 .collect();
-            if number > 0 {
-                // The train has had its dwell here at the end of the trip before.
-                calls[0].dwell = Seconds(0);
-            }
-            let line = Key::derived(&timetable.routes[trip.route].id);
-            builder.add(runs[index], Run { name: name(&trip.id), line, calls });
+            let line = line_key(trip, timetable);
+            offer_platforms(lines.entry(line).or_insert_with(|| line_of(trip, timetable)), &calls);
+            built.push((runs[index], Run { name: name(&trip.id), line, calls }));
         }
     }
+    for (key, mut run) in built {
+        for (call, stop) in run.calls.iter_mut().zip(&lines[&run.line].stops) {
+            call.platform.take_if(
+                |&mut platform| matches!(&stop.at, StopAt::Platforms(only) if *only == [platform]),
+            );
+        }
+        builder.add(key, run);
+    }
+    lines.into_iter().for_each(|(key, line)| _ = builder.add(key, line));
     trains(plans, track, &runs, builder);
+}
+
+/// A route has a line for each sequence of stops that its trips make.
+fn line_key(trip: &Trip, timetable: &Timetable) -> Key<Line> {
+    let stops: Vec<&str> =
+        trip.calls.iter().map(|call| timetable.stops[call.stop].id.as_str()).collect();
+    Key::derived(&format!("{:?} {stops:?}", timetable.routes[trip.route].id))
+}
+
+/// A line with the times of one of its trips, and no platforms yet.
+fn line_of(trip: &Trip, timetable: &Timetable) -> Line {
+    let (route, dwell) = (&timetable.routes[trip.route], DWELL as u32);
+    let legs = trip
+        .calls
+        .windows(2)
+        .map(|pair| (pair[1].departure - pair[0].departure).saturating_sub(dwell));
+    let stop = |leg: u32| Stop {
+        via: Vec::new(),
+        leg: Seconds(leg),
+        at: StopAt::Platforms(Vec::new()),
+        dwell: Seconds(dwell),
+    };
+    Line {
+        name: name(&route.name),
+        colour: route.colour,
+        stops: [0].into_iter().chain(legs).map(stop).collect(),
+    }
+}
+
+fn offer_platforms(line: &mut Line, calls: &[Call]) {
+    for (stop, call) in line.stops.iter_mut().zip(calls) {
+        if let StopAt::Platforms(platforms) = &mut stop.at {
+            let is_new = |platform: &Key<Platform>| {
+                !platforms.contains(platform) && platforms.len() < *PLATFORM_CHOICE.end()
+            };
+            platforms.extend(call.platform.filter(is_new));
+        }
+    }
 }
 
 /// For each call of a journey, the track that leads to it where there is a choice, and its platform.
@@ -69,20 +111,20 @@ fn stops(
     plans: Plans<'_>,
     track: &TrackKeys,
     platforms: &Platforms,
-) -> Vec<(Vec<Way>, Key<Platform>)> {
+) -> Vec<(Vec<Key<Piece>>, Key<Platform>)> {
     let (mut stops, mut via) = (Vec::new(), Vec::new());
     for visit in &journey.visits {
         if let Some(link) = visit.link
             && (visit.calls == 0 || plans.capacity.lanes[link].len() > 1)
         {
-            via.push(Way::forward(track.lanes[link][visit.lane].first_piece));
+            via.push(track.lanes[link][visit.lane].first_piece);
         }
         match platforms[visit.place][visit.track].filter(|_| visit.calls > 0) {
             Some(platform) => {
                 stops.extend((0..visit.calls).map(|_| (std::mem::take(&mut via), platform)))
             }
             None if track.tracks[visit.place].len() > 1 => {
-                via.push(Way::forward(track.tracks[visit.place][visit.track].first_piece));
+                via.push(track.tracks[visit.place][visit.track].first_piece);
             }
             None => {}
         }
@@ -117,6 +159,9 @@ fn trains(
         // Slots that wrap round belong to the end of a week, so the first week must not have them.
         let in_service = Tick(0) + Seconds(duty.tasks[0].0 as u32).ticks();
         let delivery = Delivery::Depot(track.depots[duty.home]);
-        builder.add(Key::derived(&name), Train { name, stock, delivery, in_service, schedule });
+        builder.add(
+            Key::derived(&name),
+            Train { name, stock, delivery, in_service, schedule, held_until: Tick(0) },
+        );
     }
 }

@@ -1,0 +1,80 @@
+//! Where a schedule cannot be met even with the railway to itself, and by how much.
+
+use std::collections::BTreeMap;
+
+use super::Scratch;
+use crate::design::Train;
+use crate::units::{Seconds, Tick, Ticks, WEEK};
+use crate::{Key, Service, Standstill, World};
+
+/// Losing no more than this is keeping time.
+const TOLERANCE: Ticks = Seconds(1).ticks();
+/// A schedule is tried for a week and this much, so that its wrap is tried too.
+const OVERLAP: Ticks = Seconds(86_400).ticks();
+
+/// Time that a train loses on the way to one stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shortfall {
+    /// What it is working.
+    pub service: Service,
+    /// Which stop, from 0. The way to the first is from whatever the train did before.
+    pub stop: u16,
+    /// When it is due there, on the worst occasion, with weeks counted from tick 0.
+    pub due: Tick,
+    /// How much more time it needs then.
+    pub by: Ticks,
+}
+
+/// Something that a train cannot do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Problem {
+    /// It cannot keep a time.
+    Short(Shortfall),
+    /// It comes to a stand for good, after this call if it has made any.
+    Stuck(Standstill, Option<(Service, u16)>),
+}
+
+impl World {
+    /// Runs each train alone through its week. `progress` is told the trains done and to do.
+    pub fn schedule_problems(
+        &self,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Vec<(Key<Train>, Problem)> {
+        let (mut scratch, mut problems) = (Scratch::of(self), Vec::new());
+        for ((key, train), done) in self.design.iter::<Train>().zip(0..) {
+            progress(done, self.design.trains.count() as u64);
+            let in_service = Tick(train.in_service.0 % WEEK.ticks().0);
+            scratch.start(key, Train { in_service, held_until: Tick(0), ..train.clone() });
+            let (mut calls, mut stuck) = (Vec::new(), None);
+            while stuck.is_none() && scratch.world.tick < in_service + WEEK.ticks() + OVERLAP {
+                stuck = scratch.run(Seconds(3600).ticks(), &mut calls).err();
+            }
+            let mut worst: BTreeMap<(Service, u16), Shortfall> = BTreeMap::new();
+            let mut late_already = Ticks(0);
+            for call in &calls {
+                let by = call.arrival.since(call.planned_arrival) - late_already;
+                late_already = call.departure.since(call.planned_departure);
+                let shortfall = Shortfall {
+                    service: call.service,
+                    stop: call.index,
+                    due: call.planned_arrival,
+                    by,
+                };
+                if by > worst.get(&(call.service, call.index)).map_or(TOLERANCE, |known| known.by) {
+                    worst.insert((call.service, call.index), shortfall);
+                }
+            }
+            let last_call = calls.last().map(|call| (call.service, call.index));
+            let stuck =
+                stuck.map(|why| Problem::Stuck(why, scratch.world.call_in_hand(key).or(last_call)));
+            problems.extend(
+                stuck
+                    .into_iter()
+                    .chain(worst.into_values().map(Problem::Short))
+                    .map(|problem| (key, problem)),
+            );
+        }
+        problems
+    }
+}

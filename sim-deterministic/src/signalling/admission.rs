@@ -1,0 +1,142 @@
+//! Choosing a section for a train that has a choice, or that could lock two-way track.
+
+use hashes::Slot;
+use serde::{Deserialize, Serialize};
+
+use super::graph::{Edge, Graph};
+use super::interlocking::Interlocking;
+use super::itinerary::{Itinerary, Outset, Resource, Surveyor};
+use super::locks::Puzzle;
+use super::paths::{Goal, Origin, Paths};
+use crate::design::{Design, Train, Way};
+use crate::key::Key;
+
+/// The most trains taken into account, nearest first.
+const MOST_TRAINS: usize = 24;
+
+/// Why a train was given none of the sections that it could take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Denial {
+    /// This train holds its planned section, and that one, if any, the next best.
+    Held(Key<Train>, Option<Key<Train>>),
+    /// A section is free, but taking it would lock the line against this train.
+    WouldLock(Key<Train>),
+    /// This train is to leave the depot first.
+    Behind(Key<Train>),
+}
+
+/// What a train is admitted to.
+pub(crate) enum Admitted {
+    AsPlanned,
+    /// The first section of this path, which replaces its own.
+    Diverted(Vec<Way>),
+}
+
+pub(crate) struct Admission<'a, F> {
+    pub(crate) design: &'a Design,
+    pub(crate) graph: &'a Graph,
+    pub(crate) interlocking: &'a Interlocking,
+    pub(crate) paths: &'a mut Paths,
+    /// Where each train is going. Signalling does not know why.
+    pub(crate) outset_of: F,
+}
+
+impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
+    fn key(&self, train: Slot) -> Key<Train> {
+        Key::from_raw(self.design.trains.key(train))
+    }
+
+    fn survey(&mut self, train: Slot, outset: &Outset, planned: Option<&[Edge]>) -> Itinerary {
+        let held: Vec<Edge> =
+            self.interlocking.held(train).iter().map(|step| step.edge()).collect();
+        let has_path = !self.interlocking.ahead(train).is_empty();
+        Surveyor { design: self.design, graph: self.graph, paths: self.paths, outset }
+            .survey(&held, planned, has_path)
+    }
+
+    /// Adds every train that holds track which one already there may need.
+    fn gather(&mut self, trains: &mut Vec<Slot>, itineraries: &mut Vec<Itinerary>) {
+        let mut next = 0;
+        while next < itineraries.len() {
+            let mut met = Vec::new();
+            for step in itineraries[next].stands.iter().flat_map(|stand| &stand.moves) {
+                let first = met.len();
+                met.extend(step.needs.iter().filter_map(|need| match need {
+                    Resource::Piece(piece) => self.interlocking.holder(*piece),
+                    Resource::Node(_) => None,
+                }));
+                met[first..].sort_by_key(|&train| self.key(train));
+            }
+            for train in met {
+                if !trains.contains(&train) && trains.len() < MOST_TRAINS {
+                    trains.push(train);
+                    itineraries.push(self.survey(train, &(self.outset_of)(train), None));
+                }
+            }
+            next += 1;
+        }
+    }
+
+    /// The first section that is free and locks nothing: the `planned` one, or else another.
+    ///
+    /// Where the trains are past saving whatever this one does, it is not held back: the layout
+    /// has forced the deadlock, and it will be reported when they come to a stand.
+    pub(crate) fn admit(&mut self, train: Slot, planned: &[Edge]) -> Result<Admitted, Denial> {
+        let outset = (self.outset_of)(train);
+        let (mut trains, mut itineraries) =
+            (vec![train], vec![self.survey(train, &outset, Some(planned))]);
+        let (mut holders, mut would_lock, mut is_solvable_now) = (Vec::new(), false, None);
+        for choice in 0..itineraries[0].stands[0].moves.len() {
+            let step = &itineraries[0].stands[0].moves[choice];
+            let (edges, to) = (step.edges.clone(), step.to);
+            if let Some(holder) = self.interlocking.obstacle(train, &edges, self.graph) {
+                holders.push(self.key(holder));
+                continue;
+            }
+            if edges.iter().any(|&edge| self.paths.two_way.includes(edge, self.graph)) {
+                self.gather(&mut trains, &mut itineraries);
+                let puzzle = Puzzle::of(&itineraries);
+                if !puzzle.is_solvable(to)
+                    && *is_solvable_now.get_or_insert_with(|| puzzle.is_solvable(0))
+                {
+                    would_lock = true;
+                    continue;
+                }
+            }
+            if choice == 0 {
+                return Ok(Admitted::AsPlanned);
+            }
+            if let Some(path) = self.divert(&edges, &outset, itineraries[0].stands[to].passed) {
+                return Ok(Admitted::Diverted(path));
+            }
+        }
+        match (trains.get(1).filter(|_| would_lock), holders.first()) {
+            (Some(&other), _) => Err(Denial::WouldLock(self.key(other))),
+            (None, Some(&first)) => {
+                Err(Denial::Held(first, holders.into_iter().find(|&other| other != first)))
+            }
+            (None, None) => Ok(Admitted::AsPlanned),
+        }
+    }
+
+    /// A section, and the rest of the way from there to the train's next stop.
+    fn divert(&mut self, section: &[Edge], outset: &Outset, passed: usize) -> Option<Vec<Way>> {
+        let mut path: Vec<Way> = section.iter().map(|edge| edge.way(self.design)).collect();
+        let origin = Origin::After(*path.last()?);
+        let stop = outset.marks.iter().position(|mark| mark.is_stop)?;
+        if passed <= stop {
+            let via: Vec<Goal> =
+                outset.marks[passed..stop].iter().map(|mark| mark.goals[0]).collect();
+            let mut goals = outset.marks[stop].goals.iter();
+            let track = (self.design, self.graph);
+            path.extend(
+                goals
+                    .find_map(|&goal| {
+                        self.paths.find(track, origin, via.iter().copied().chain([goal]))
+                    })?
+                    .0,
+            );
+        }
+        Some(path)
+    }
+}

@@ -1,0 +1,128 @@
+//! The interlocking's answer to one train's request for a section.
+
+use hashes::Slot;
+
+use super::World;
+use crate::design::{Piece, Train};
+use crate::duty::{self, Place, Timetable};
+use crate::key::Key;
+use crate::signalling::{Admission, Admitted, Denial, Edge, Origin, Outset};
+use crate::units::{Tick, Ticks};
+
+/// A train that has been denied all its choices looks at them again this often.
+const RECONSIDER: Ticks = Ticks(300);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Answer {
+    Granted,
+    /// Granted, on another path.
+    Diverted,
+    Denied,
+    /// An edit has cut the path, and it has been dropped.
+    Broken,
+}
+
+/// The first piece out of a depot for which a train has been denied at this beat, and that train.
+pub(super) type DepotQueues = Vec<(Slot, Key<Train>)>;
+
+impl World {
+    /// Answers a train that is asking. If it is denied, it goes on asking.
+    pub(super) fn answer(
+        &mut self,
+        train: Slot,
+        beat: Tick,
+        depot_queues: &mut DepotQueues,
+    ) -> Answer {
+        let Some(section) = self.interlocking.section(train, &self.design, &self.graph) else {
+            let (design, departures) = (&self.design, &self.departures);
+            let ahead = self.interlocking.ahead(train);
+            self.duties[train].lose_path(Timetable { design, departures }, |piece| {
+                ahead.iter().any(|step| step.way.piece == piece)
+            });
+            self.interlocking.drop_path(train);
+            return Answer::Broken;
+        };
+        let is_stored = matches!(self.duties[train].place, Place::Stored(_));
+        let in_front =
+            depot_queues.iter().find(|&&(piece, _)| is_stored && piece == section[0].piece);
+        let verdict = match in_front {
+            Some(&(_, other)) => Err(Some(Denial::Behind(other))),
+            None => self.consider(train, &section, beat),
+        };
+        let denial = verdict.as_ref().err().copied().flatten();
+        if self.duties[train].denial != denial {
+            self.duties[train].denial = denial;
+        }
+        let (count, answer) = match verdict {
+            Ok(Admitted::AsPlanned) => (section.len(), Answer::Granted),
+            Ok(Admitted::Diverted(path)) => {
+                self.interlocking.divert(train, &path);
+                (
+                    self.interlocking
+                        .section(train, &self.design, &self.graph)
+                        .map_or(0, |section| section.len()),
+                    Answer::Diverted,
+                )
+            }
+            Err(_) => {
+                if is_stored {
+                    depot_queues
+                        .push((section[0].piece, Key::from_raw(self.design.trains.key(train))));
+                }
+                self.interlocking.keep_waiting(train);
+                return Answer::Denied;
+            }
+        };
+        self.interlocking.grant(train, count, &self.design, &self.graph);
+        answer
+    }
+
+    /// A train with one way to go on one-way track needs only that to be free, and no record of
+    /// why it is not.
+    fn consider(
+        &mut self,
+        train: Slot,
+        section: &[Edge],
+        beat: Tick,
+    ) -> Result<Admitted, Option<Denial>> {
+        let duty = self.duties[train];
+        let is_free = self.interlocking.obstacle(train, section, &self.graph).is_none();
+        if !duty.has_choice
+            && !section.iter().any(|&edge| self.paths.two_way.includes(edge, &self.graph))
+        {
+            return if is_free { Ok(Admitted::AsPlanned) } else { Err(None) };
+        }
+        let stands = match duty.denial {
+            Some(Denial::WouldLock(_)) => true,
+            Some(Denial::Held(..)) => !is_free,
+            Some(Denial::Behind(_)) | None => false,
+        };
+        if stands && beat.0 % RECONSIDER.0 != 0 {
+            return Err(duty.denial);
+        }
+        let Self { design, graph, interlocking, paths, duties, departures, fleet, .. } = self;
+        let (design, interlocking) = (&*design, &*interlocking);
+        let outset_of = |train: Slot| {
+            let (ahead, duty) = (interlocking.ahead(train), duties[train]);
+            let is_ahead = |piece: Key<Piece>| ahead.iter().any(|step| step.way.piece == piece);
+            let is_ahead: Option<&dyn Fn(_) -> _> =
+                if ahead.is_empty() { None } else { Some(&is_ahead) };
+            Outset {
+                marks: duty::waymarks(
+                    (&design.trains[train], duty),
+                    beat,
+                    Timetable { design, departures },
+                    is_ahead,
+                ),
+                length: fleet.of(train).length,
+                depot: match duty.place {
+                    Place::Stored(depot) => Some(Origin::Depot(depot)),
+                    Place::Undelivered | Place::OnTrack => None,
+                },
+            }
+        };
+        Admission { design, graph, interlocking, paths, outset_of }
+            .admit(train, section)
+            .map_err(Some)
+    }
+}
