@@ -42,6 +42,15 @@ pub(crate) enum Verb {
         #[command(flatten)]
         output: Output,
     },
+    /// Say which schedules cannot be met, which trains stand and why, and where people can walk
+    #[command(after_help = "Example: interlock inspect examples/shuttle.toml")]
+    Inspect {
+        /// The world to look at
+        world: PathBuf,
+    },
+    /// Time each leg of a world's lines by simulating their trains
+    #[command(after_help = "Example: interlock estimate city.ilk --margin 7 -o timed.ilk")]
+    Estimate(Estimate),
     /// Run a world alone, as fast as possible
     #[command(after_help = "Example: interlock run city.ilk --for 30h --calls calls.csv")]
     Run(Run),
@@ -65,6 +74,21 @@ pub(crate) struct Output {
     /// The world to write
     #[arg(id = "output", short = 'o', long = "output", value_name = "WORLD")]
     pub(crate) path: PathBuf,
+}
+
+#[derive(Args)]
+pub(crate) struct Estimate {
+    /// The world whose lines to time
+    pub(crate) world: PathBuf,
+    /// Only the lines of this name
+    #[arg(long, value_name = "NAME")]
+    pub(crate) line: Option<String>,
+    /// Time to add to each leg
+    #[arg(long, value_name = "PERCENT", default_value_t = 5, value_parser = value_parser!(u16).range(0..=1000))]
+    pub(crate) margin: u16,
+    /// Write the world with these leg times filled in
+    #[arg(short, long, value_name = "WORLD")]
+    pub(crate) output: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]

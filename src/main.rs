@@ -7,13 +7,14 @@ mod files;
 mod progress;
 mod report;
 mod time;
+mod words;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
-use crate::commands::{demo, game, run, verify, worlds};
+use crate::commands::{demo, game, inspect, run, verify, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -32,6 +33,8 @@ fn main() -> ExitCode {
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
         Verb::Generate(Generate::Rings { trains, output }) => worlds::rings(trains, &output.path),
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
+        Verb::Inspect { world } => inspect::inspect(&world),
+        Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => game::host(&arguments),

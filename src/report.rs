@@ -11,7 +11,7 @@ use replay::FileError;
 use serde_json::{Map, Value};
 
 /// How many entries of a list the text form shows.
-const LISTED: usize = 10;
+const LISTED: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exit {
@@ -97,8 +97,13 @@ fn in_words(value: &Value) -> String {
         Value::String(text) => text.clone(),
         Value::Array(items) => items.iter().map(in_words).collect::<Vec<_>>().join(", "),
         Value::Object(fields) => {
-            let present = fields.values().filter(|value| !value.is_null());
-            present.map(in_words).collect::<Vec<_>>().join(": ")
+            // Words speak for themselves, but a number or a later name needs its key.
+            let present = fields.iter().filter(|(_, value)| !value.is_null());
+            let parts = present.enumerate().map(|(place, (key, value))| match value {
+                Value::String(text) if place < 2 => text.clone(),
+                _ => format!("{key} {}", in_words(value)),
+            });
+            parts.collect::<Vec<_>>().join(": ")
         }
         other => other.to_string(),
     }

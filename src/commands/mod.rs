@@ -2,6 +2,7 @@
 
 pub(crate) mod demo;
 pub(crate) mod game;
+pub(crate) mod inspect;
 pub(crate) mod run;
 mod session;
 pub(crate) mod verify;

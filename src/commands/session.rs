@@ -14,6 +14,7 @@ use crate::files;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
 use crate::time::clock;
+use crate::words::Words;
 
 /// Shows progress and notices, and writes down calls.
 pub(super) struct Onlooker {
@@ -106,6 +107,7 @@ impl Stepping {
             .with("calls", totals.calls)
             .with("commands", totals.commands)
             .with("rejected", totals.rejected)
+            .with("deadlocks", Words(&world).deadlocks())
             .failing(failures)
             .failing(written.into_iter().flatten().filter_map(Result::err))
     }

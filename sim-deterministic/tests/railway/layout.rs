@@ -182,3 +182,76 @@ impl Layout {
         calls.map(|call| (seconds(call.arrival), seconds(call.departure))).collect()
     }
 }
+
+impl Layout {
+    /// Goes on from a copy that has been through the stored form, with new slots and cold caches.
+    pub(crate) fn reloaded(&self) -> Self {
+        let bytes = encoding::encode(&self.world.snapshot());
+        let world = World::restore(encoding::decode::<_, { 1 << 30 }>(&bytes).unwrap()).unwrap();
+        Self { world, calls: self.calls.clone() }
+    }
+
+    /// How late the latest of a train's arrivals was, in seconds.
+    pub(crate) fn worst_delay(&self, train: Key<Train>) -> f64 {
+        let calls = self.calls.iter().filter(|call| call.train == train);
+        calls
+            .map(|call| seconds(call.arrival) - seconds(call.planned_arrival))
+            .fold(f64::MIN, f64::max)
+    }
+}
+
+/// A single track from west to east: a dead-end platform, passing loops 3 km apart, and another
+/// dead-end platform. Every signal is a two-way path signal, and each stretch of single track has
+/// a halt and a pair of signals in the middle, so that nothing but the signalling keeps trains apart.
+pub(crate) struct SingleTrack {
+    /// The platforms of each place that has any, from west to east. Loops are every second.
+    pub(crate) places: Vec<Vec<Key<Platform>>>,
+    /// The nodes at the east end of each loop, and the buffer stops.
+    pub(crate) junctions: Vec<Key<Node>>,
+    pub(crate) ends: [Key<Node>; 2],
+}
+
+impl SingleTrack {
+    pub(crate) fn lay(layout: &mut Layout, loops: usize) -> Self {
+        let mut line =
+            Self { places: Vec::new(), junctions: Vec::new(), ends: [layout.node(0.0, 0.0); 2] };
+        let platform = |layout: &mut Layout, from: Key<Node>, east: f64, north: f64| {
+            let [west_end, east_end] = [east, east + 200.0].map(|east| layout.node(east, north));
+            layout.piece(from, west_end);
+            layout.path_signal(west_end, Side::Back);
+            layout.path_signal(east_end, Side::Front);
+            let piece = layout.piece(west_end, east_end);
+            (layout.platform(piece), east_end)
+        };
+        let mut last = line.ends[0];
+        for index in 0..=2 * loops + 2 {
+            let east = 200.0 + 1500.0 * index as f64;
+            if index % 2 == 1 || index == 0 || index == 2 * loops + 2 {
+                let (only, end) = platform(layout, last, east, 0.0);
+                line.places.push(vec![only]);
+                last = end;
+                continue;
+            }
+            let [points, junction] =
+                [east - 150.0, east + 350.0].map(|east| layout.node(east, 0.0));
+            layout.piece(last, points);
+            let tracks = [0.0, 6.0].map(|north| platform(layout, points, east, north));
+            tracks.iter().for_each(|&(_, end)| _ = layout.piece(end, junction));
+            line.places.push(tracks.map(|(platform, _)| platform).to_vec());
+            line.junctions.push(junction);
+            last = junction;
+        }
+        line.ends[1] = layout.node(600.0 + 1500.0 * (2 * loops + 2) as f64, 0.0);
+        layout.piece(last, line.ends[1]);
+        line
+    }
+
+    /// A line that calls at these places, with no time to spare.
+    pub(crate) fn line(
+        &self,
+        layout: &mut Layout,
+        places: impl IntoIterator<Item = usize>,
+    ) -> Key<Line> {
+        layout.line(places.into_iter().map(|place| stop(&self.places[place], 100, 20)).collect())
+    }
+}

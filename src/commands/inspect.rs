@@ -1,0 +1,139 @@
+//! `inspect` and `estimate`: questions about a world's timetable.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use sim_deterministic::design::{Line, Record, Train, Work};
+use sim_deterministic::units::Permille;
+use sim_deterministic::{Author, Command, Problem, Standstill, World};
+
+use crate::arguments::Estimate;
+use crate::files;
+use crate::progress::Progress;
+use crate::report::{Failure, Report};
+use crate::words::Words;
+
+fn standing(world: &World) -> Vec<Value> {
+    let words = Words(world);
+    let row = |(key, train): (_, &Train)| {
+        let view = world.train(key)?;
+        let why = view.standstill.filter(|&why| view.depot.is_none() || why != Standstill::Idle)?;
+        let waits_for = why.waits_for().map(|other| words.train(other));
+        Some(
+            json!({ "train": train.name, "why": words.standstill(key, why), "waits_for": waits_for }),
+        )
+    };
+    world.design().iter::<Train>().filter_map(row).collect()
+}
+
+fn problems(world: &World) -> Vec<Value> {
+    let (words, mut progress) = (Words(world), Progress::new("trying each schedule"));
+    let mut problems = world.schedule_problems(&mut |done, total| progress.set(done, total));
+    problems.sort_by_key(|(_, problem)| match problem {
+        Problem::Short(shortfall) => -shortfall.by.0,
+        _ => i64::MIN,
+    });
+    let row = |&(train, problem): &(_, Problem)| {
+        let (what, short_by) = match problem {
+            Problem::Short(short) => {
+                let (place, due) =
+                    (words.call((short.service, short.stop)), words.weekly(short.due));
+                let seconds = short.by.0 as f64 / 100.0;
+                (format!("needs {seconds} s more to reach {place} by {due}"), Some(seconds))
+            }
+            Problem::Stuck(why, call) => {
+                let place = call.map(|call| format!(" at or before {}", words.call(call)));
+                (format!("is stuck{}: {}", place.unwrap_or_default(), why.in_brief()), None)
+            }
+            other => (format!("{other:?}"), None),
+        };
+        json!({ "train": words.train(train), "what": what, "short_by_s": short_by })
+    };
+    problems.iter().map(row).collect()
+}
+
+pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
+    let world = files::open(path)?;
+    let design = world.design();
+    let walks: Vec<Value> = (design.walk_links().iter())
+        .map(|link| {
+            let stations =
+                link.stations.map(|station| design.get(station).map(|station| &station.name));
+            json!({ "stations": stations, "metres": link.distance.0 / 1000 })
+        })
+        .collect();
+    Ok(Report::default()
+        .with("tick", world.tick().0)
+        .with("problems", problems(&world))
+        .with("deadlocks", Words(&world).deadlocks())
+        .with("standing", standing(&world))
+        .with("walks", walks))
+}
+
+pub(crate) fn estimate(
+    Estimate { world: path, line: wanted, margin, output }: &Estimate,
+) -> Result<Report, Failure> {
+    files::check_outputs(output.as_deref().as_slice(), &[])?;
+    let mut world = files::open(path)?;
+    let (design, words, mut progress) =
+        (world.design(), Words(&world), Progress::new("estimating"));
+    let mut worked_by = std::collections::BTreeMap::new();
+    for (_, train) in design.iter::<Train>() {
+        for slot in &train.schedule {
+            let line = match slot.work {
+                Work::Line(line, _) => Some(line),
+                Work::Run(run) => design.get(run).map(|run| run.line),
+                Work::Depot(_) => None,
+            };
+            line.map(|line| {
+                worked_by
+                    .entry(line)
+                    .or_insert_with(std::collections::BTreeSet::new)
+                    .insert(train.stock)
+            });
+        }
+    }
+    let is_wanted = |line: &Line| wanted.as_ref().is_none_or(|name| *name == line.name);
+    let lines: Vec<_> = design
+        .iter::<Line>()
+        .filter(|(key, line)| is_wanted(line) && worked_by.contains_key(key))
+        .collect();
+    if lines.is_empty() {
+        let name = wanted.as_ref().map(|name| format!(" called {name:?}")).unwrap_or_default();
+        return Err(Failure::input(format!(
+            "{path:?} has no line{name} that a train is scheduled to work"
+        )));
+    }
+    let (mut legs, mut filled) = (Vec::new(), Vec::new());
+    for (&(key, line), done) in lines.iter().zip(0..) {
+        progress.set(done, lines.len() as u64);
+        // The slowest of the line's trains sets each leg.
+        let mut slowest = sim_deterministic::Estimate { legs: vec![None; line.stops.len()] };
+        for &stock in &worked_by[&key] {
+            let estimate = world
+                .estimate(key, stock)
+                .map_err(|error| Failure::input(format!("line {:?}: {error}", line.name)))?;
+            slowest
+                .legs
+                .iter_mut()
+                .zip(estimate.legs)
+                .for_each(|(slowest, leg)| *slowest = leg.max(*slowest));
+        }
+        let mut timed = line.clone();
+        slowest.fill(&mut timed, Permille(10 * margin));
+        legs.extend(timed.stops.iter().zip(&slowest.legs).filter_map(|(stop, least)| {
+            let least = least.as_ref()?.0 as f64 / 100.0;
+            Some(json!({ "line": line.name, "to": words.stop(stop), "least_s": least, "with_margin_s": stop.leg.0 }))
+        }));
+        filled.push(timed.keyed(key));
+    }
+    if let Some(output) = output {
+        for line in filled {
+            world
+                .execute(Author::SCENARIO, &Command::Replace(vec![line]))
+                .map_err(Failure::input)?;
+        }
+        files::write(&mut world, output)?;
+    }
+    Ok(Report::default().with("legs", legs))
+}
