@@ -42,6 +42,16 @@ pub(crate) enum Verb {
         #[command(flatten)]
         output: Output,
     },
+    /// List the built-in types of train
+    Stock,
+    /// Time the fastest run of a train along a path, from rest to rest
+    #[command(after_help = "Example: interlock running-time regional path.yaml")]
+    RunningTime {
+        /// A railtoolkit rolling-stock file, or an id that `stock` lists
+        train: PathBuf,
+        /// A railtoolkit running-path file
+        path: PathBuf,
+    },
     /// Run a world alone, as fast as possible
     #[command(after_help = "Example: interlock run city.ilk --for 30h --calls calls.csv")]
     Run(Run),

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
-use crate::commands::{demo, game, run, verify, worlds};
+use crate::commands::{demo, game, run, stock, verify, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -33,6 +33,8 @@ fn main() -> ExitCode {
         Verb::Generate(Generate::Rings { trains, output }) => worlds::rings(trains, &output.path),
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
+        Verb::Stock => Ok(stock::list(json)),
+        Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => game::host(&arguments),
         Verb::Join(arguments) => game::join(&arguments),

@@ -7,8 +7,10 @@ mod builder;
 mod demo;
 mod earth;
 pub mod gtfs;
+pub mod railtoolkit;
 mod rings;
 mod stock;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use rings::{MOST_RING_TRAINS, RingsError, rings};
+pub use stock::catalogue;

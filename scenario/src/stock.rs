@@ -1,4 +1,4 @@
-//! The types of train that importers and generators choose from.
+//! The types of train that scenarios, importers and generators choose from.
 
 use sim_deterministic::design::{Resistance, Stock};
 use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
@@ -66,4 +66,107 @@ impl Class {
             braking: self.rate,
         }
     }
+}
+
+/// A train that its traction limits more than its passengers' comfort does.
+struct Hauler {
+    name: &'static str,
+    metres: u16,
+    /// Empty, and its load.
+    tonnes: [u32; 2],
+    rotating_mass: u16,
+    top_speed: u16,
+    /// Its effort from rest, which holds until `kilowatts` at the rail give less.
+    kilonewtons: u32,
+    kilowatts: u32,
+    resistance: [u32; 3],
+    braking: u16,
+}
+
+const RAILCAR: Hauler = Hauler {
+    name: "Diesel railcar",
+    metres: 40,
+    tonnes: [66, 14],
+    rotating_mass: 1070,
+    top_speed: 120,
+    kilonewtons: 70,
+    kilowatts: 520,
+    resistance: [1500, 600, 2500],
+    braking: 700,
+};
+
+const HAULED: Hauler = Hauler {
+    name: "Locomotive and eight coaches",
+    metres: 230,
+    tonnes: [470, 45],
+    rotating_mass: 1060,
+    top_speed: 200,
+    kilonewtons: 290,
+    kilowatts: 6000,
+    resistance: [7000, 3000, 8500],
+    braking: 550,
+};
+
+const FREIGHT: Hauler = Hauler {
+    name: "Container train",
+    metres: 600,
+    tonnes: [650, 850],
+    rotating_mass: 1040,
+    top_speed: 100,
+    kilonewtons: 300,
+    kilowatts: 5400,
+    resistance: [19_000, 3000, 42_000],
+    braking: 300,
+};
+
+const HEAVY_FREIGHT: Hauler = Hauler {
+    name: "Ore train with two locomotives",
+    metres: 700,
+    tonnes: [1500, 4500],
+    rotating_mass: 1030,
+    top_speed: 80,
+    kilonewtons: 1000,
+    kilowatts: 9000,
+    resistance: [65_000, 10_000, 90_000],
+    braking: 200,
+};
+
+impl Hauler {
+    fn stock(&self) -> Stock {
+        let effort_at = |speed: u16| {
+            let by_power = 3600 * self.kilowatts / u32::from(speed);
+            (KmPerHour(speed), Newtons(by_power.min(1000 * self.kilonewtons)))
+        };
+        let [mass, load] = self.tonnes.map(|tonnes| Kilograms(1000 * tonnes));
+        let [constant, linear, quadratic] = self.resistance.map(Newtons);
+        Stock {
+            name: self.name.to_owned(),
+            length: Millimetres(1000 * i32::from(self.metres)),
+            mass,
+            load,
+            rotating_mass: Permille(self.rotating_mass),
+            top_speed: KmPerHour(self.top_speed),
+            effort: (5..=self.top_speed).step_by(5).map(effort_at).collect(),
+            resistance: Resistance { constant, linear, quadratic },
+            braking: MmPerS2(self.braking),
+        }
+    }
+}
+
+/// The built-in types of train, each with the id that users name it by.
+pub fn catalogue() -> Vec<(&'static str, Stock)> {
+    vec![
+        ("funicular", FUNICULAR.stock()),
+        ("tram", TRAM.stock()),
+        ("light-rail", LIGHT_RAIL.stock()),
+        ("metro", METRO.stock()),
+        ("suburban", SUBURBAN.stock()),
+        ("railcar", RAILCAR.stock()),
+        ("regional", REGIONAL.stock()),
+        ("loco-hauled", HAULED.stock()),
+        ("intercity", INTERCITY.stock()),
+        ("high-speed", HIGH_SPEED.stock()),
+        ("freight", FREIGHT.stock()),
+        ("heavy-freight", HEAVY_FREIGHT.stock()),
+    ]
 }

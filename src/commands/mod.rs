@@ -4,5 +4,6 @@ pub(crate) mod demo;
 pub(crate) mod game;
 pub(crate) mod run;
 mod session;
+pub(crate) mod stock;
 pub(crate) mod verify;
 pub(crate) mod worlds;

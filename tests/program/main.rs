@@ -3,5 +3,6 @@
 mod bad_input;
 mod co_op;
 mod feeds;
+mod physics;
 mod running;
 mod sandbox;
