@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
-use crate::commands::{demo, game, inspect, run, verify, worlds};
+use crate::commands::{demo, game, inspect, run, stock, verify, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -36,6 +36,8 @@ fn main() -> ExitCode {
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
+        Verb::Stock => Ok(stock::list(json)),
+        Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => game::host(&arguments),
         Verb::Join(arguments) => game::join(&arguments),

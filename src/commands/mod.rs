@@ -5,5 +5,6 @@ pub(crate) mod game;
 pub(crate) mod inspect;
 pub(crate) mod run;
 mod session;
+pub(crate) mod stock;
 pub(crate) mod verify;
 pub(crate) mod worlds;
