@@ -25,7 +25,8 @@ pub(crate) fn given(variable: &str) -> Option<PathBuf> {
     let value = std::env::var_os(variable);
     if value.is_none() {
         // The test harness would hide what `eprintln!` prints.
-        writeln!(std::io::stderr(), "skipped: {variable} is not set").unwrap();
+        let note = format!("skipped: {variable} is not set\n");
+        std::io::stderr().write_all(note.as_bytes()).unwrap();
     }
     value.map(PathBuf::from)
 }

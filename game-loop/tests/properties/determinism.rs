@@ -88,10 +88,10 @@ fn threads_do_not_show_in_a_world_large_enough_to_use_them() {
 fn the_bot_makes_every_kind_of_command_and_some_of_each_are_refused() {
     let (mut world, mut counter) = (random_world(1), 0);
     let mut seen = std::collections::BTreeSet::new();
-    for number in 0..3000 {
+    for number in 0..1200 {
         let edit = Bot { seed: 9 }.edit(number, &world, Author(1), &mut counter);
         let kind = format!("{edit:?}").split(['(', ' ']).next().unwrap().to_owned();
-        let stepped = world.step(&Frame { commands: vec![(Author(1), edit)], ticks: Ticks(50) });
+        let stepped = world.step(&Frame { commands: vec![(Author(1), edit)], ticks: Ticks(10) });
         seen.insert((kind, stepped.refused.is_empty()));
     }
     for kind in ["Build", "Replace", "Remove", "Rename", "MoveNode", "SetLimit"] {

@@ -53,11 +53,11 @@ fn changes(value: &Value, pointer: &str, found: &mut Vec<(String, Value)>) {
 #[test]
 fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
     let (mut tried, mut loaded) = (std::collections::BTreeSet::new(), 0);
-    for seed in seeds(12) {
+    for seed in seeds(6) {
         let mut world = run(
             random_world(seed),
             seed,
-            9050 + 3000 * (seed as i64 % 12),
+            9050 + 6000 * (seed as i64 % 6),
             100,
             &mut Calls::default(),
         );

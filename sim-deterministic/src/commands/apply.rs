@@ -3,13 +3,33 @@
 use hashes::Slot;
 
 use super::draft::{Change, Changeset};
-use crate::design::{Design, Kind, Object};
+use crate::design::{Design, Object};
 use crate::duty::{Duty, Job, Place, Service};
 use crate::key::author_and_counter;
 use crate::motion::Anchor;
 use crate::signalling::Paths;
 use crate::units::Length;
 use crate::{World, cell};
+
+impl Change {
+    /// Whether it can change where trains may go or what signals impose, other than by reshaping.
+    fn bears_on_paths(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(Object::Piece(_, before)), Some(Object::Piece(_, after))) => {
+                before.is_closed != after.is_closed
+            }
+            (before, after) => matches!(
+                before.as_ref().or(after.as_ref()),
+                Some(
+                    Object::Piece(..)
+                        | Object::Signal(..)
+                        | Object::Platform(..)
+                        | Object::Depot(..)
+                )
+            ),
+        }
+    }
+}
 
 impl World {
     pub(super) fn apply(&mut self, Changeset { changes, reshaped }: Changeset) {
@@ -29,10 +49,7 @@ impl World {
                 self.design.remove(id);
             }
         }
-        let is_track = |kind| {
-            matches!(kind, Kind::Node | Kind::Piece | Kind::Signal | Kind::Platform | Kind::Depot)
-        };
-        let changes_track = changes.keys().any(|id| is_track(id.kind));
+        let changes_track = !reshaped.is_empty() || changes.values().any(Change::bears_on_paths);
         for (id, Change { before, after }) in changes {
             let Some(after) = after else { continue };
             self.design.put(after.clone());

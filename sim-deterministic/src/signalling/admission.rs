@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::{Edge, Graph};
 use super::interlocking::Interlocking;
-use super::itinerary::{Itinerary, Outset, Resource, Surveyor};
+use super::itinerary::{Itinerary, Move, Outset, Resource, Surveyor};
 use super::locks::Puzzle;
 use super::paths::{Goal, Origin, Paths};
 use crate::design::{Design, Train, Way};
@@ -13,6 +13,8 @@ use crate::key::Key;
 
 /// The most trains taken into account, nearest first.
 const MOST_TRAINS: usize = 24;
+/// The most stands in a whole itinerary.
+const MOST_STANDS: usize = 400;
 
 /// Why a train was given none of the sections that it could take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,12 +48,25 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
         Key::from_raw(self.design.trains.key(train))
     }
 
-    fn survey(&mut self, train: Slot, outset: &Outset, planned: Option<&[Edge]>) -> Itinerary {
+    fn survey(
+        &mut self,
+        train: Slot,
+        outset: &Outset,
+        planned: Option<&[Edge]>,
+        depth: usize,
+    ) -> Itinerary {
         let held: Vec<Edge> =
             self.interlocking.held(train).iter().map(|step| step.edge()).collect();
         let has_path = !self.interlocking.ahead(train).is_empty();
-        Surveyor { design: self.design, graph: self.graph, paths: self.paths, outset }
-            .survey(&held, planned, has_path)
+        Surveyor {
+            design: self.design,
+            graph: self.graph,
+            paths: self.paths,
+            outset,
+            depth,
+            pieces_seen: 0,
+        }
+        .survey(&held, planned, has_path)
     }
 
     /// Adds every train that holds track which one already there may need.
@@ -70,7 +85,12 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
             for train in met {
                 if !trains.contains(&train) && trains.len() < MOST_TRAINS {
                     trains.push(train);
-                    itineraries.push(self.survey(train, &(self.outset_of)(train), None));
+                    itineraries.push(self.survey(
+                        train,
+                        &(self.outset_of)(train),
+                        None,
+                        MOST_STANDS,
+                    ));
                 }
             }
             next += 1;
@@ -83,18 +103,20 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
     /// has forced the deadlock, and it will be reported when they come to a stand.
     pub(crate) fn admit(&mut self, train: Slot, planned: &[Edge]) -> Result<Admitted, Denial> {
         let outset = (self.outset_of)(train);
-        let (mut trains, mut itineraries) =
-            (vec![train], vec![self.survey(train, &outset, Some(planned))]);
+        // Most requests are settled by the choices alone, with no need to look further.
+        let Itinerary { stands } = self.survey(train, &outset, Some(planned), 1);
+        let (mut trains, mut itineraries) = (vec![train], Vec::new());
         let (mut holders, mut would_lock, mut is_solvable_now) = (Vec::new(), false, None);
-        for choice in 0..itineraries[0].stands[0].moves.len() {
-            let step = &itineraries[0].stands[0].moves[choice];
-            let (edges, to) = (step.edges.clone(), step.to);
-            if let Some(holder) = self.interlocking.obstacle(train, &edges, self.graph) {
+        for (choice, &Move { ref edges, to, .. }) in stands[0].moves.iter().enumerate() {
+            if let Some(holder) = self.interlocking.obstacle(train, edges, self.graph) {
                 holders.push(self.key(holder));
                 continue;
             }
             if edges.iter().any(|&edge| self.paths.two_way.includes(edge, self.graph)) {
-                self.gather(&mut trains, &mut itineraries);
+                if itineraries.is_empty() {
+                    itineraries.push(self.survey(train, &outset, Some(planned), MOST_STANDS));
+                    self.gather(&mut trains, &mut itineraries);
+                }
                 let puzzle = Puzzle::of(&itineraries);
                 if !puzzle.is_solvable(to)
                     && *is_solvable_now.get_or_insert_with(|| puzzle.is_solvable(0))
@@ -106,7 +128,7 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
             if choice == 0 {
                 return Ok(Admitted::AsPlanned);
             }
-            if let Some(path) = self.divert(&edges, &outset, itineraries[0].stands[to].passed) {
+            if let Some(path) = self.divert(edges, &outset, stands[to].passed) {
                 return Ok(Admitted::Diverted(path));
             }
         }

@@ -10,10 +10,9 @@ use crate::units::Length;
 
 /// How much longer than the shortest a way to a waymark may be, in millimetres.
 const DETOUR: i64 = 3_000_000;
-/// The most sections tried from one stand, pieces looked at in finding them, and stands in all.
+/// The most sections tried from one stand, and the most pieces looked at for one itinerary.
 const MOST_SECTIONS: usize = 16;
-const MOST_PIECES: usize = 2000;
-const MOST_STANDS: usize = 400;
+const MOST_PIECES: usize = 1000;
 /// A train this many sections into one-way track is out of everybody's way.
 const CLEAR_AWAY: u8 = 3;
 
@@ -71,6 +70,9 @@ pub(super) struct Surveyor<'a> {
     pub(super) graph: &'a Graph,
     pub(super) paths: &'a mut Paths,
     pub(super) outset: &'a Outset,
+    /// The most stands to find the moves of.
+    pub(super) depth: usize,
+    pub(super) pieces_seen: usize,
 }
 
 impl Surveyor<'_> {
@@ -86,7 +88,7 @@ impl Surveyor<'_> {
         let mut stands = vec![self.stand(held, passed, may_reverse, 0)];
         let mut known: FxHashMap<(usize, Vec<Edge>), usize> = FxHashMap::default();
         let mut next = 0;
-        while next < stands.len().min(MOST_STANDS) {
+        while next < stands.len().min(self.depth) {
             let (body, mut sections) = self.sections(&stands[next]);
             if let Some(planned) = planned.filter(|_| next == 0) {
                 sections.retain(|section| section != planned);
@@ -190,7 +192,8 @@ impl Surveyor<'_> {
         let mut found = Vec::new();
         // Each entry is a partial section, the waymarks behind it, and the detour it has left.
         let mut open = vec![(Vec::<Edge>::new(), stand.passed, DETOUR)];
-        for _ in 0..MOST_PIECES {
+        while self.pieces_seen < MOST_PIECES {
+            self.pieces_seen += 1;
             let Some((edges, passed, spare)) = open.pop().filter(|_| found.len() < MOST_SECTIONS)
             else {
                 break;

@@ -1,6 +1,7 @@
 //! The world: its state, and the step that takes it from one frame to the next.
 
 mod beat;
+mod deadlocks;
 mod engine;
 mod grants;
 mod hash;

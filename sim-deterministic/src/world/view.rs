@@ -1,7 +1,5 @@
 //! Read-only views of running state.
 
-use std::collections::BTreeMap;
-
 use hashes::Slot;
 
 use super::World;
@@ -146,48 +144,7 @@ impl World {
         self.design.iter::<Signal>().find(|(_, signal)| stands_there(signal)).map(|(key, _)| key)
     }
 
-    /// Each ring of standing trains in which every one holds track that the one before needs,
-    /// and has no other way to go. A ring starts with its lowest key.
-    pub fn deadlocks(&self) -> Vec<Vec<Key<Train>>> {
-        let mut waits: BTreeMap<Key<Train>, (Key<Train>, Option<Key<Train>>)> = BTreeMap::new();
-        for train in
-            self.anchors.slots().filter(|&train| self.anchors[train].regime == Regime::Standing)
-        {
-            if let Standstill::HeldBy(holder) = self.standstill(train) {
-                let other = match self.duties[train].denial {
-                    Some(Denial::Held(_, other)) => other,
-                    _ => None,
-                };
-                waits.insert(Key::from_raw(self.anchors.key(train)), (holder, other));
-            }
-        }
-        // Whoever waits for a train that can move may yet move too.
-        loop {
-            let stuck = waits.clone();
-            waits.retain(|_, (holder, other)| {
-                other.iter().chain([&*holder]).all(|train| stuck.contains_key(train))
-            });
-            if waits.len() == stuck.len() {
-                break;
-            }
-        }
-        let mut rings = Vec::new();
-        while let Some(mut train) = waits.keys().next().copied() {
-            let mut chain = Vec::new();
-            while let Some((holder, _)) = waits.remove(&train) {
-                chain.push(std::mem::replace(&mut train, holder));
-            }
-            if let Some(start) = chain.iter().position(|&member| member == train) {
-                let mut ring = chain.split_off(start);
-                let lowest = (0..ring.len()).min_by_key(|&place| ring[place]).unwrap_or(0);
-                ring.rotate_left(lowest);
-                rings.push(ring);
-            }
-        }
-        rings
-    }
-
-    fn standstill(&self, train: Slot) -> Standstill {
+    pub(super) fn standstill(&self, train: Slot) -> Standstill {
         let (duty, held_until) = (&self.duties[train], self.held_until[train.index()]);
         if held_until > self.tick {
             return Standstill::OnHold(held_until);

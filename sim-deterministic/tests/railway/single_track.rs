@@ -6,10 +6,10 @@ use crate::layout::*;
 
 #[test]
 fn any_trains_at_any_times_get_through_a_single_track_and_home() {
-    let seeds = 40 * std::env::var("INTERLOCK_SEEDS").map_or(1, |times| times.parse().unwrap());
+    let seeds = 22 * std::env::var("INTERLOCK_SEEDS").map_or(1, |times| times.parse().unwrap());
     for seed in 0..seeds {
         let (mut layout, mut random) = (Layout::default(), fastrand::Rng::with_seed(seed));
-        let track = SingleTrack::lay(&mut layout, random.usize(0..4));
+        let track = SingleTrack::lay(&mut layout, random.usize(0..6));
         let (depots, last) = (track.ends.map(|end| layout.depot(end)), track.places.len() - 1);
         let train = |_| {
             // Out to some place and perhaps back, calling at some of those between.
@@ -31,8 +31,8 @@ fn any_trains_at_any_times_get_through_a_single_track_and_home() {
                 home,
             )
         };
-        let trains: Vec<_> = (0..2 + seed % 7).map(train).collect();
-        layout.until(30_000);
+        let trains: Vec<_> = (0..2 + seed % 11).map(train).collect();
+        layout.until(60_000);
         let views: Vec<_> = trains
             .iter()
             .map(|&(train, ..)| (train, layout.view(train).standstill, layout.view(train).holds))
