@@ -12,8 +12,8 @@ use crate::time;
 
 /// A railway builder that friends play together, in lockstep.
 ///
-/// A WORLD is a save (.ilk) or the end of a recording (.ilr). A TIME is simulated time, such as
-/// 90s, 15m, 2h30m or 7d. With no command, Interlock runs `demo`.
+/// A WORLD is a text scenario (.toml), a save (.ilk) or the end of a recording (.ilr). A TIME is
+/// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock runs `demo`.
 #[derive(Parser)]
 #[command(version, after_help = "Example: interlock demo")]
 pub(crate) struct Arguments {
@@ -34,7 +34,7 @@ pub(crate) enum Verb {
     /// Make a world from nothing
     #[command(subcommand)]
     Generate(Generate),
-    /// Write a world, or the end of a recording, as a save
+    /// Write a world as a save (.ilk), or its design as a text scenario (.toml)
     #[command(after_help = "Example: interlock convert evening.ilr -o evening.ilk")]
     Convert {
         /// The world to read
@@ -148,6 +148,9 @@ pub(crate) struct Stepping {
     /// Write a row for each call made
     #[arg(long, value_name = "F.csv")]
     pub(crate) calls: Option<PathBuf>,
+    /// Issue the commands in this file, each at its time
+    #[arg(long, value_name = "F.toml")]
+    pub(crate) script: Option<PathBuf>,
     /// Make seeded random edits of every kind, valid and not
     #[arg(long, value_name = "SEED")]
     pub(crate) bot: Option<u64>,

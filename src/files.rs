@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use replay::Recorder;
+use scenario::text;
 use sim_deterministic::World;
+use sim_deterministic::units::Tick;
 
 use crate::progress::Progress;
 use crate::report::{Failure, say};
@@ -13,17 +15,10 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
-fn refuse_text(verb: &str, path: &Path) -> Result<(), Failure> {
-    if has_extension(path, "toml") {
-        return Err(Failure::input(format!(
-            "cannot {verb} {path:?}: this version has no text scenarios; use a .ilk save"
-        )));
-    }
-    Ok(())
-}
-
 pub(crate) fn open(path: &Path) -> Result<World, Failure> {
-    refuse_text("read", path)?;
+    if has_extension(path, "toml") {
+        return text::read_scenario(path).map_err(Failure::input);
+    }
     let mut progress = Progress::new("replaying");
     let opened = replay::open(path, &mut |done, total| progress.set(done, total));
     drop(progress);
@@ -39,7 +34,6 @@ pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Fai
     let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
     let mut taken: Vec<PathBuf> = kept.iter().filter_map(|path| identity(path)).collect();
     for &path in outputs {
-        refuse_text("write", path)?;
         replay::check_writable(path).map_err(|error| Failure::file("write", path, error))?;
         if identity(path).is_some_and(|identity| taken.contains(&identity)) {
             return Err(Failure::input(format!(
@@ -51,8 +45,22 @@ pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Fai
     Ok(())
 }
 
-/// Writes a save, or under a name that ends in `.ilr` a recording with no frames.
+fn write_text(world: &World, path: &Path) -> Result<(), Failure> {
+    replay::write_atomically(path, |file| text::write_scenario(world.design(), file))
+        .map_err(|error| Failure::file("write", path, error))?;
+    if world.tick() > Tick(0) {
+        let now = clock(world.tick());
+        say(&format!("the world is at {now}, but {path:?} keeps only its design and starts from tick 0"));
+    }
+    Ok(())
+}
+
+/// Writes a save, or under a name that ends in `.toml` a scenario, or in `.ilr` a recording with
+/// no frames.
 pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), Failure> {
+    if has_extension(path, "toml") {
+        return write_text(world, path);
+    }
     let written = match has_extension(path, "ilr") {
         true => Recorder::create(path, world).and_then(|recorder| recorder.finish(world)),
         false => replay::save(world, path),

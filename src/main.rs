@@ -6,6 +6,7 @@ mod commands;
 mod files;
 mod progress;
 mod report;
+mod script;
 mod time;
 
 use std::process::ExitCode;

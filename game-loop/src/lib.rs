@@ -7,6 +7,7 @@ mod bot;
 mod live;
 mod lobby;
 mod orders;
+mod script;
 mod solo;
 mod stepper;
 
@@ -14,5 +15,6 @@ pub use bot::Bot;
 pub use live::{Desync, GameResult, play};
 pub use lobby::{Game, Lobby, VERSIONS};
 pub use orders::{GameSpeed, Order};
-pub use solo::run;
+pub use script::Script;
+pub use solo::{FIRST_PLAYER, run};
 pub use stepper::{LoopError, Stepper, Totals, Watcher};

@@ -41,6 +41,13 @@ fn author_of(player: PlayerId) -> Author {
     Author(u16::from(player.0) + 1)
 }
 
+impl Lobby {
+    /// The author of this player's commands.
+    pub fn author(&self) -> Author {
+        author_of(self.you)
+    }
+}
+
 /// A bot that edits by the clock.
 struct LiveBot {
     bot: Bot,
@@ -62,7 +69,8 @@ struct Live<'a> {
     recent: VecDeque<(u64, Tick)>,
 }
 
-/// Plays a game to its end, sending the bot's edits and whatever arrives in `orders`.
+/// Plays a game to its end, sending the script's commands, the bot's edits and
+/// whatever arrives in `orders`.
 pub fn play(
     peer: &mut Peer,
     (lobby, game): (&Lobby, Game),
@@ -70,7 +78,7 @@ pub fn play(
     (bot, orders): (Option<Bot>, &Receiver<Order>),
     watcher: &mut dyn Watcher,
 ) -> GameResult {
-    let counter = stepper.world().last_counter(author_of(lobby.you));
+    let counter = stepper.last_counter(author_of(lobby.you));
     let bot = bot.map(|bot| LiveBot { bot, edits: 0, counter, due: Instant::now() });
     let until = game.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
     let (speed, recent) = (game.speed, VecDeque::new());
@@ -93,6 +101,9 @@ impl Live<'_> {
         let mut due = Instant::now();
         while self.stepper.world().tick() < self.until && self.peer.desync().is_none() {
             orders.try_iter().for_each(|order| self.submit(&order));
+            while let Some(command) = self.stepper.scripted() {
+                self.submit(&Order::Edit(command));
+            }
             if let Some(live) = bot.as_mut().filter(|live| live.due <= Instant::now()) {
                 let author = author_of(self.lobby.you);
                 // Peers that were given one seed still make edits of their own.

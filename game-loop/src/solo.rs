@@ -6,11 +6,11 @@ use sim_deterministic::{Author, Frame, limits};
 
 use crate::{Bot, LoopError, Stepper, Watcher};
 
-/// The only player of a solo game has the host's keys.
-const PLAYER: Author = Author(1);
+/// The host of a game, whose keys the only player of a solo game has too.
+pub const FIRST_PLAYER: Author = Author(1);
 
-/// Steps to `until` in frames of `frame_ticks`. A frame is cut short where the bot has an edit to
-/// make, so that the edit falls on the same tick whatever the frame length.
+/// Steps to `until` in frames of `frame_ticks`. A frame is cut short where the bot or the script
+/// has an edit to make, so that the edit falls on the same tick whatever the frame length.
 pub fn run(
     stepper: &mut Stepper,
     until: Tick,
@@ -21,12 +21,14 @@ pub fn run(
     let (until, frame_ticks) =
         (until.min(limits::LAST_TICK), frame_ticks.clamp(Ticks(1), LONGEST_FRAME));
     while stepper.world().tick() < until {
+        let commands = std::iter::from_fn(|| Some((FIRST_PLAYER, stepper.scripted()?))).collect();
+        let end = stepper.prompter.next_time().map_or(until, |time| time.min(until));
         let (world, now) = (stepper.world(), stepper.world().tick());
-        let mut frame = Frame { commands: Vec::new(), ticks: frame_ticks.min(until.since(now)) };
+        let mut frame = Frame { commands, ticks: frame_ticks.min(end.since(now)) };
         if let Some(bot) = bot {
             if bot.next_edit(now) == now {
-                let mut counter = world.last_counter(PLAYER);
-                frame.commands.push((PLAYER, bot.edit(now.0 as u64, world, PLAYER, &mut counter)));
+                let mut counter = stepper.last_counter(FIRST_PLAYER);
+                frame.commands.push((FIRST_PLAYER, bot.edit(now.0 as u64, world, FIRST_PLAYER, &mut counter)));
             }
             frame.ticks = frame.ticks.min(bot.next_edit(now + Ticks(1)).since(now));
         }

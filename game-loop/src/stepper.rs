@@ -5,7 +5,9 @@ use std::path::Path;
 use net_lockstep::NetError;
 use replay::{Chain, FileError, Recorder};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Divergence, Frame, MadeCall, Twin, World};
+use sim_deterministic::{Author, Command, Divergence, Frame, MadeCall, Twin, World};
+
+use crate::script::{Prompter, Script};
 
 /// Why a loop stopped early.
 #[derive(Debug, thiserror::Error)]
@@ -58,13 +60,16 @@ pub struct Stepper {
     recorder: Option<Recorder>,
     twin: Option<Twin>,
     drill: Option<Tick>,
+    pub(crate) prompter: Prompter,
+    /// The player whose script it is.
+    prompted: Option<Author>,
 }
 
 impl Stepper {
     /// Starts from a world as it stands.
     pub fn new(mut world: World) -> Self {
         let chain = Chain::starting_at(world.hash());
-        Self { world, chain, totals: Totals::default(), recorder: None, twin: None, drill: None }
+        Self { world, chain, totals: Totals::default(), recorder: None, twin: None, drill: None, prompter: Prompter::default(), prompted: None }
     }
 
     /// Records every frame from here on.
@@ -85,6 +90,21 @@ impl Stepper {
     /// Slows one train, with no command, in the first frame from `tick` on in which one moves.
     pub fn drill_desync(&mut self, tick: Tick) {
         self.drill = Some(tick);
+    }
+
+    /// Has the loop issue a script's commands for the player on this machine, who is `author`.
+    pub fn follow(&mut self, script: Box<dyn Script>, author: Author) {
+        (self.prompter, self.prompted) = (Prompter::new(script), Some(author));
+    }
+
+    /// The script's next command, if its time has come.
+    pub(crate) fn scripted(&mut self) -> Option<Command> {
+        self.prompter.due(&self.world)
+    }
+
+    /// The last counter that a player has used, or that their script will.
+    pub(crate) fn last_counter(&self, author: Author) -> u64 {
+        self.world.last_counter(author).max(self.prompter.reserved())
     }
 
     /// The world.
@@ -117,6 +137,13 @@ impl Stepper {
         self.totals.calls += stepped.calls.len() as u64;
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
         self.totals.rejected += stepped.refused.len() as u64;
+        let commands = frame.commands.iter().enumerate();
+        for (place, (_, command)) in commands.filter(|(_, (author, _))| Some(*author) == self.prompted) {
+            let refusal = stepped.refused.iter().find(|(refused, _)| *refused == place);
+            if let Some(news) = self.prompter.tried(command, refusal.map(|(_, refusal)| refusal)) {
+                watcher.notice(&news);
+            }
+        }
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         if let Some(recorder) = &mut self.recorder {

@@ -9,6 +9,7 @@ mod earth;
 pub mod gtfs;
 mod rings;
 mod stock;
+pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use rings::{MOST_RING_TRAINS, RingsError, rings};

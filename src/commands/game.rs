@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::sync::mpsc::{self, Sender};
 
-use game_loop::{Bot, Desync, Game, GameResult, Lobby, Order, VERSIONS};
+use game_loop::{Bot, Desync, FIRST_PLAYER, Game, GameResult, Lobby, Order, VERSIONS};
 use net_lockstep::{HostOptions, JoinOptions, Peer};
 use serde_json::{Value, json};
 use sim_deterministic::World;
@@ -13,6 +13,7 @@ use crate::arguments::{Host, Join, Player};
 use crate::files;
 use crate::progress::Progress;
 use crate::report::{Exit, Failure, Report, say};
+use crate::script::{self, Prepared};
 use crate::time::clock;
 
 /// What a host says before the address that it has bound.
@@ -33,6 +34,7 @@ pub(crate) fn host(arguments: &Host) -> Result<Report, Failure> {
     let listen = address(&arguments.listen)?;
     let mut world = files::open(&arguments.world)?;
     let until = arguments.length.map(|length| end_after(&world, length)).transpose()?;
+    let script = script::prepare(player.stepping.open_script()?.as_ref(), &world, FIRST_PLAYER)?;
     let game = Game { speed: *speed, until };
     let name = player.name.clone().unwrap_or_else(|| "host".to_owned());
     let snapshot = game.welcome(&mut world)?;
@@ -43,11 +45,12 @@ pub(crate) fn host(arguments: &Host) -> Result<Report, Failure> {
         say(&format!("waiting for {} more", wait_for - 1));
     }
     let lobby = Lobby::wait(&mut peer, &mut say, &mut |_, _| {})?;
-    play(peer, &lobby, (game, world), player)
+    play(peer, &lobby, (game, world), player, script)
 }
 
 pub(crate) fn join(Join { host, listen, player }: &Join) -> Result<Report, Failure> {
     player.stepping.check_outputs(None)?;
+    let script = player.stepping.open_script()?;
     let (host, listen) = (address(host)?, listen.as_deref().map(address).transpose()?);
     let name = player.name.clone().unwrap_or_else(|| "player".to_owned());
     let mut peer = Peer::join(JoinOptions { host, listen, name, versions: VERSIONS })?;
@@ -57,7 +60,8 @@ pub(crate) fn join(Join { host, listen, player }: &Join) -> Result<Report, Failu
     drop(progress);
     let received =
         lobby.received.take().expect("a joiner is sent the world before the game starts");
-    play(peer, &lobby, received, player)
+    let script = script::prepare(script.as_ref(), &received.1, lobby.author())?;
+    play(peer, &lobby, received, player, script)
 }
 
 fn order(line: &str) -> Result<Order, String> {
@@ -85,12 +89,13 @@ fn play(
     lobby: &Lobby,
     (game, world): (Game, World),
     player: &Player,
+    script: Option<Prepared>,
 ) -> Result<Report, Failure> {
     let Player { headless, console, stepping, .. } = player;
     if !headless {
         say("this version has no window, so the game is played headless");
     }
-    let (mut stepper, mut onlooker) = stepping.start(world, game.until)?;
+    let (mut stepper, mut onlooker) = stepping.start(world, game.until, script)?;
     let (sender, orders) = mpsc::channel();
     if *console {
         std::thread::spawn(move || read_console(&sender));

@@ -4,6 +4,7 @@ use std::io;
 use std::path::Path;
 
 use game_loop::{Stepper, Watcher};
+use scenario::text::ScriptFile;
 use sim_deterministic::design::Kind;
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Engine, Kernel, MadeCall, World, limits};
@@ -13,6 +14,7 @@ use crate::calls::CallsFile;
 use crate::files;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
+use crate::script::Prepared;
 use crate::time::clock;
 
 /// Shows progress and notices, and writes down calls.
@@ -59,19 +61,29 @@ impl Stepping {
     pub(super) fn check_outputs(&self, input: Option<&Path>) -> Result<(), Failure> {
         let others: Vec<&Path> =
             [&self.record, &self.calls].into_iter().filter_map(Option::as_deref).collect();
-        files::check_outputs(&others, input.as_slice())?;
-        files::check_outputs(self.save.as_deref().as_slice(), &others)
+        let script = self.script.as_deref();
+        files::check_outputs(&others, &[input.as_slice(), script.as_slice()].concat())?;
+        files::check_outputs(self.save.as_deref().as_slice(), &[&others, script.as_slice()].concat())
+    }
+
+    pub(super) fn open_script(&self) -> Result<Option<ScriptFile>, Failure> {
+        self.script.as_deref().map(ScriptFile::open).transpose().map_err(Failure::input)
     }
 
     pub(super) fn start(
         &self,
         mut world: World,
         until: Option<Tick>,
+        script: Option<Prepared>,
     ) -> Result<(Stepper, Onlooker), Failure> {
         world.set_engine(Engine { kernel: self.kernel(), threads: self.threads });
         let (start, calls) =
             (world.tick(), self.calls.as_deref().map(CallsFile::create).transpose()?);
         let mut stepper = Stepper::new(world);
+        if let Some(script) = script {
+            let author = script.author;
+            stepper.follow(Box::new(script), author);
+        }
         if self.paranoid {
             stepper.be_paranoid()?;
         }

@@ -5,3 +5,5 @@ mod co_op;
 mod feeds;
 mod running;
 mod sandbox;
+mod scenarios;
+mod scripts;

@@ -1,0 +1,20 @@
+//! Scenarios and scripts: designs and commands as TOML that a person can write and review.
+//!
+//! `docs/scenarios.md` and `docs/scripts.md` give the format.
+
+mod bearings;
+mod clock;
+mod names;
+mod plane;
+mod quantities;
+mod read;
+mod script;
+mod source;
+mod value;
+mod write;
+
+pub use clock::length_of_time;
+pub use read::read_scenario;
+pub use script::{Cue, Script, ScriptFile};
+pub use source::TextError;
+pub use write::write_scenario;

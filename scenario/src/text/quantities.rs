@@ -1,0 +1,79 @@
+//! Numbers with units, read to the nearest step that the design holds and written exactly.
+
+use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
+
+use super::value::Value;
+
+/// Units, each with its size in the design's steps.
+type Units = &'static [(&'static str, f64)];
+
+/// A number in one of `units`, as a whole number of steps.
+fn measured<T: TryFrom<i64>>(value: Value<'_>, units: Units, example: &str) -> Option<T> {
+    value.parsed(|text| {
+        let is_numeric = |letter: char| letter.is_ascii_digit() || "+-._".contains(letter);
+        let (number, unit) = text.split_at(text.find(|letter| !is_numeric(letter)).unwrap_or(text.len()));
+        let size = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()));
+        let (Ok(number), Some((_, size))) = (number.replace('_', "").parse::<f64>(), size) else {
+            let names: Vec<&str> = units.iter().map(|unit| unit.0).filter(|name| !name.is_empty()).collect();
+            let units = if names.len() > 1 { format!(", in {}", names.join(", ")) } else { String::new() };
+            return Err(format!("write it as in {example}{units}, with a point before any decimals"));
+        };
+        T::try_from(libm::round(number * size) as i64).map_err(|_| "it is out of range".to_owned())
+    })
+}
+
+pub(super) fn length(value: Value<'_>) -> Option<Millimetres> {
+    const UNITS: Units =
+        &[("mm", 1.0), ("m", 1e3), ("km", 1e6), ("ft", 304.8), ("yd", 914.4), ("mi", 1_609_344.0)];
+    measured(value, UNITS, "\"1.2 km\"").map(Millimetres)
+}
+
+pub(super) fn speed(value: Value<'_>) -> Option<KmPerHour> {
+    measured(value, &[("km/h", 1.0), ("mph", 1.609_344), ("m/s", 3.6)], "\"80 km/h\"").map(KmPerHour)
+}
+
+pub(super) fn mass(value: Value<'_>) -> Option<Kilograms> {
+    measured(value, &[("kg", 1.0), ("t", 1e3)], "\"200 t\"").map(Kilograms)
+}
+
+pub(super) fn force(value: Value<'_>) -> Option<Newtons> {
+    measured(value, &[("N", 1.0), ("kN", 1e3)], "\"300 kN\"").map(Newtons)
+}
+
+pub(super) fn deceleration(value: Value<'_>) -> Option<MmPerS2> {
+    measured(value, &[("m/s2", 1e3), ("m/s²", 1e3), ("m/s^2", 1e3)], "\"0.9 m/s2\"").map(MmPerS2)
+}
+
+pub(super) fn factor(value: Value<'_>) -> Option<Permille> {
+    measured(value, &[("", 1e3), ("%", 10.0)], "1.05").map(Permille)
+}
+
+/// A bare 5 could mean 5% or 500%, so the sign is needed.
+pub(super) fn share(value: Value<'_>) -> Option<Permille> {
+    measured(value, &[("%", 10.0)], "\"5%\"").map(Permille)
+}
+
+/// Ten-millionths of a degree.
+pub(super) fn degrees(value: Value<'_>) -> Option<i32> {
+    measured(value, &[("", 1e7), ("°", 1e7)], "47.3769")
+}
+
+/// Hundredths of a degree.
+pub(super) fn bearing(value: Value<'_>) -> Option<i32> {
+    measured(value, &[("", 100.0), ("°", 100.0)], "90")
+}
+
+pub(super) fn whole<T: TryFrom<i128>>(value: Value<'_>) -> Option<T> {
+    value.parsed(|text| {
+        let number: i128 = text.replace('_', "").parse().map_err(|_| "it is a whole number")?;
+        T::try_from(number).map_err(|_| "it is out of range")
+    })
+}
+
+/// A number of steps, each of which is one in the last of `places` decimal places.
+pub(super) fn decimal(steps: impl Into<i64>, places: u32) -> String {
+    let (steps, unit) = (steps.into(), 10_u64.pow(places));
+    let (sign, size) = (if steps < 0 { "-" } else { "" }, steps.unsigned_abs());
+    let text = format!("{sign}{}.{:0width$}", size / unit, size % unit, width = places as usize);
+    text.trim_end_matches('0').trim_end_matches('.').to_owned()
+}

@@ -1,0 +1,90 @@
+//! Rolling stock: from the catalogue, from a railtoolkit file, or written out.
+
+use std::path::Path;
+
+use sim_deterministic::Key;
+use sim_deterministic::design::{Resistance, Stock};
+use sim_deterministic::units::{Kilograms, KmPerHour, Newtons, Permille};
+
+use super::{Heading, Reader, name, unknown};
+use crate::railtoolkit::read_train;
+use crate::stock::catalogue;
+use crate::text::quantities::{deceleration, factor, force, length, mass, speed};
+use crate::text::value::{Fields, Value};
+
+pub(super) const KEYS: [&str; 12] = [
+    "catalogue", "file", "length", "mass", "load", "rotating_mass", "top_speed", "effort",
+    "resistance", "braking", "name", "key",
+];
+
+fn catalogued(id: &str) -> Option<Stock> {
+    catalogue().into_iter().find(|&(known, _)| known == id).map(|(_, stock)| stock)
+}
+
+fn catalogue_ids<'a>() -> impl Iterator<Item = &'a str> {
+    catalogue().into_iter().map(|(id, _)| id)
+}
+
+/// The stock that an entry starts from, if it names any.
+fn base(fields: &Fields<'_>) -> Option<Option<Stock>> {
+    if let Some(id) = fields.get("catalogue") {
+        fields.forbid(&["file"], "cannot be used with catalogue");
+        let stock = catalogued(id.text()?);
+        return stock.or_else(|| unknown(id, "catalogue entry", catalogue_ids())).map(Some);
+    }
+    fields.maybe("file", |file| {
+        let folder = file.source.path.parent().unwrap_or(Path::new(""));
+        file.parsed(|name| read_train(&folder.join(name)))
+    })
+}
+
+fn effort_row(row: Value<'_>) -> Option<(KmPerHour, Newtons)> {
+    let [at, effort] = row.pair("rows, each a speed and a force")?;
+    speed(at).zip(force(effort))
+}
+
+fn resistance(value: Value<'_>) -> Option<Resistance> {
+    const TERMS: [&str; 3] = ["constant", "linear", "quadratic"];
+    let fields = value.fields(&TERMS)?;
+    let [constant, linear, quadratic] = TERMS.map(|term| fields.or(term, Newtons(0), force));
+    Some(Resistance { constant: constant?, linear: linear?, quadratic: quadratic? })
+}
+
+pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
+    let base = base(fields)?;
+    let base = base.as_ref();
+    let name = name(fields);
+    let length = fields.or("length", base.map(|base| base.length), length);
+    let load = fields.or("load", base.map_or(Kilograms(0), |base| base.load), mass);
+    let mass = fields.or("mass", base.map(|base| base.mass), mass);
+    let rotating_mass = fields.or("rotating_mass", base.map_or(Permille(1000), |base| base.rotating_mass), factor);
+    let top_speed = fields.or("top_speed", base.map(|base| base.top_speed), speed);
+    let effort = fields.or("effort", base.map(|base| base.effort.clone()), |rows| rows.list(effort_row));
+    let resistance = fields.or("resistance", base.map(|base| base.resistance.clone()), resistance);
+    let braking = fields.or("braking", base.map(|base| base.braking), deceleration);
+    Some(Stock {
+        name: name?,
+        length: length?,
+        mass: mass?,
+        load: load?,
+        rotating_mass: rotating_mass?,
+        top_speed: top_speed?,
+        effort: effort?,
+        resistance: resistance?,
+        braking: braking?,
+    })
+}
+
+impl Reader {
+    /// The stock that a value names. An entry of the catalogue is added when it is first named.
+    pub(super) fn stock(&mut self, place: Value<'_>) -> Option<Key<Stock>> {
+        let id = place.text()?;
+        self.look_up(id).unwrap_or_else(|| match catalogued(id) {
+            Some(stock) => {
+                let stock = Stock { name: id.to_owned(), ..stock };
+                self.add(Heading { id, place, key: None }, Some(stock))
+            }
+            None => unknown(place, "stock", self.known::<Stock>().chain(catalogue_ids())),
+        })
+    }
+}

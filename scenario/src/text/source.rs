@@ -1,0 +1,137 @@
+//! A file's text, and the problems found in it.
+
+use std::cell::RefCell;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use toml::de::{DeTable, DeValue};
+
+use super::value::Value;
+
+/// The most bytes in a scenario or a script.
+pub(super) const MOST_BYTES: u64 = 256 << 20;
+/// Problems beyond this many are only counted.
+const LISTED: usize = 1000;
+/// Finding the nearest name reads every name, so it stops after this many problems.
+const ADVISED: usize = 100;
+/// Letters of a user's text that a message repeats.
+const QUOTED: usize = 80;
+
+/// Everything that is wrong with a file, one `FILE:LINE: cause` a line.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.join("\n"))]
+pub struct TextError(Vec<String>);
+
+pub(super) struct Source {
+    pub(super) path: PathBuf,
+    pub(super) text: String,
+    /// Where each line ends.
+    breaks: Vec<usize>,
+    problems: RefCell<Vec<(usize, String)>>,
+}
+
+/// A user's text, shortened, in quotes, and with nothing that could steer a terminal.
+pub(super) fn quoted(text: &str) -> String {
+    match text.char_indices().nth(QUOTED) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The known word most like `word`, and how alike they are, from 0 to 1.
+pub(super) fn nearest<'a>(
+    word: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<(&'a str, f64)> {
+    let plain = |text: &str| text.chars().take(QUOTED).collect::<String>().to_lowercase();
+    let word = plain(word);
+    let likeness = |known| strsim::normalized_damerau_levenshtein(&word, &plain(known));
+    known.into_iter().map(|known| (known, likeness(known))).max_by(|a, b| a.1.total_cmp(&b.1))
+}
+
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+impl Source {
+    pub(super) fn load(path: &Path) -> Result<Self, TextError> {
+        let refuse = |why: String| TextError(vec![format!("cannot read {path:?}: {why}")]);
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| refuse(error.to_string()))?;
+        if bytes.len() as u64 > MOST_BYTES {
+            return Err(refuse(format!("a text file holds at most {} MiB", MOST_BYTES >> 20)));
+        }
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let source = Self {
+            path: path.to_owned(),
+            breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
+            text: text.into_owned(),
+            problems: RefCell::default(),
+        };
+        if is_malformed {
+            let at = source.text.find('\u{fffd}').unwrap_or(0);
+            source.report(at, "this is not UTF-8; save the file as UTF-8".to_owned());
+        }
+        source.verdict().map(|()| source)
+    }
+
+    /// Parses the text and has `read` take what it needs, which is none only after a problem.
+    pub(super) fn read<T>(&self, read: impl FnOnce(Value<'_>) -> Option<T>) -> Result<T, TextError> {
+        let (root, errors) = DeTable::parse_recoverable(&self.text);
+        let mut errors: Vec<_> = (errors.iter())
+            .map(|error| (error.span().unwrap_or_default().start, error.message()))
+            .collect();
+        errors.sort_by_key(|&(at, _)| at);
+        // One slip upsets the parser for the rest of its line, and often for the lines that follow.
+        let mut upset = None;
+        for (at, message) in errors {
+            let line = self.line(at);
+            if upset.replace(line).is_none_or(|upset| line > upset + 1) {
+                self.report(at, format!("this is not TOML: {message}"));
+            }
+        }
+        self.verdict()?;
+        let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
+        let read = read(Value::root(self, &root));
+        self.verdict()?;
+        Ok(read.expect("nothing is left unread without a problem being reported"))
+    }
+
+    fn line(&self, at: usize) -> usize {
+        self.breaks.partition_point(|&end| end < at) + 1
+    }
+
+    /// `FILE:LINE` for a byte of the text.
+    pub(super) fn place(&self, at: usize) -> String {
+        printable(&format!("{}:{}", self.path.display(), self.line(at)))
+    }
+
+    pub(super) fn report(&self, at: usize, cause: String) {
+        self.problems.borrow_mut().push((at, cause));
+    }
+
+    pub(super) fn problems(&self) -> usize {
+        self.problems.borrow().len()
+    }
+
+    /// Words that end a message about an unknown name.
+    pub(super) fn advice<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+        let nearest = (self.problems() < ADVISED).then(|| nearest(name, known)).flatten();
+        nearest.map_or(String::new(), |(known, _)| format!("; the nearest is {}", quoted(known)))
+    }
+
+    fn verdict(&self) -> Result<(), TextError> {
+        let mut problems = self.problems.take();
+        problems.sort();
+        problems.dedup();
+        let line = |(at, cause): &(usize, String)| format!("{}: {}", self.place(*at), printable(cause));
+        let mut lines: Vec<String> = problems.iter().take(LISTED).map(line).collect();
+        if problems.len() > LISTED {
+            lines.push(format!("and {} more", problems.len() - LISTED));
+        }
+        if lines.is_empty() { Ok(()) } else { Err(TextError(lines)) }
+    }
+}
