@@ -101,7 +101,7 @@ fn a_week_of_caltrain_survives_a_trip_through_text() {
     let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
     let sandbox = Sandbox::new();
     std::fs::copy(data.join("gtfs/caltrain.zip"), sandbox.path("feed.zip")).unwrap();
-    sandbox.ok("import gtfs feed.zip --date CALDATE --days 7 -o world.ilk");
+    sandbox.ok("import gtfs feed.zip --date 2017-07-17 --days 7 -o world.ilk");
     assert_outcome_survives(&sandbox, "7d");
 }
 
@@ -157,7 +157,8 @@ fn slots_count_from_the_first_weekday() {
 #[test]
 fn stock_comes_from_a_file_beside_the_scenario() {
     let sandbox = Sandbox::new();
-    sandbox.write("line/railcar.yaml", YAMLTRAIN);
+    let vehicle = "{id: car, vehicle_type: multiple unit, length: 25, mass: 40, speed_limit: 90}";
+    sandbox.write("line/railcar.yaml", format!("trains: [{{formation: [car]}}]\nvehicles: [{vehicle}]"));
     let stock = "[stock.tram]\nfile = \"railcar.yaml\"\ntop_speed = \"25 mph\"";
     sandbox.write("line/world.toml", format!("{SHUTTLE}\n{stock}"));
     let world = scenario::text::read_scenario(&sandbox.path("line/world.toml")).unwrap();
