@@ -7,9 +7,11 @@ mod builder;
 mod demo;
 mod earth;
 pub mod gtfs;
+pub mod railtoolkit;
 mod rings;
 mod stock;
 pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use rings::{MOST_RING_TRAINS, RingsError, rings};
+pub use stock::catalogue;
