@@ -50,7 +50,9 @@ fn write_text(world: &World, path: &Path) -> Result<(), Failure> {
         .map_err(|error| Failure::file("write", path, error))?;
     if world.tick() > Tick(0) {
         let now = clock(world.tick());
-        say(&format!("the world is at {now}, but {path:?} keeps only its design and starts from tick 0"));
+        say(&format!(
+            "the world is at {now}, but {path:?} keeps only its design and starts from tick 0"
+        ));
     }
     Ok(())
 }

@@ -28,7 +28,10 @@ pub fn run(
         if let Some(bot) = bot {
             if bot.next_edit(now) == now {
                 let mut counter = stepper.last_counter(FIRST_PLAYER);
-                frame.commands.push((FIRST_PLAYER, bot.edit(now.0 as u64, world, FIRST_PLAYER, &mut counter)));
+                frame.commands.push((
+                    FIRST_PLAYER,
+                    bot.edit(now.0 as u64, world, FIRST_PLAYER, &mut counter),
+                ));
             }
             frame.ticks = frame.ticks.min(bot.next_edit(now + Ticks(1)).since(now));
         }

@@ -69,7 +69,16 @@ impl Stepper {
     /// Starts from a world as it stands.
     pub fn new(mut world: World) -> Self {
         let chain = Chain::starting_at(world.hash());
-        Self { world, chain, totals: Totals::default(), recorder: None, twin: None, drill: None, prompter: Prompter::default(), prompted: None }
+        Self {
+            world,
+            chain,
+            totals: Totals::default(),
+            recorder: None,
+            twin: None,
+            drill: None,
+            prompter: Prompter::default(),
+            prompted: None,
+        }
     }
 
     /// Records every frame from here on.
@@ -138,7 +147,9 @@ impl Stepper {
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
         self.totals.rejected += stepped.refused.len() as u64;
         let commands = frame.commands.iter().enumerate();
-        for (place, (_, command)) in commands.filter(|(_, (author, _))| Some(*author) == self.prompted) {
+        for (place, (_, command)) in
+            commands.filter(|(_, (author, _))| Some(*author) == self.prompted)
+        {
             let refusal = stepped.refused.iter().find(|(refused, _)| *refused == place);
             if let Some(news) = self.prompter.tried(command, refusal.map(|(_, refusal)| refusal)) {
                 watcher.notice(&news);

@@ -5,8 +5,8 @@ use sim_deterministic::units::Ticks;
 
 use super::session::end_after;
 use crate::arguments::Run;
-use crate::{files, script};
 use crate::report::{Failure, Report};
+use crate::{files, script};
 
 pub(crate) fn run(Run { world, length, frame_ticks, stepping }: &Run) -> Result<Report, Failure> {
     stepping.check_outputs(Some(world))?;

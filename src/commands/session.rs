@@ -63,7 +63,10 @@ impl Stepping {
             [&self.record, &self.calls].into_iter().filter_map(Option::as_deref).collect();
         let script = self.script.as_deref();
         files::check_outputs(&others, &[input.as_slice(), script.as_slice()].concat())?;
-        files::check_outputs(self.save.as_deref().as_slice(), &[&others, script.as_slice()].concat())
+        files::check_outputs(
+            self.save.as_deref().as_slice(),
+            &[&others, script.as_slice()].concat(),
+        )
     }
 
     pub(super) fn open_script(&self) -> Result<Option<ScriptFile>, Failure> {

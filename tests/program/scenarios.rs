@@ -14,7 +14,8 @@ const PASSING_LOOP: &str = include_str!("../../examples/passing-loop.toml");
 fn read(text: &str) -> World {
     let sandbox = Sandbox::new();
     sandbox.write("world.toml", text);
-    scenario::text::read_scenario(&sandbox.path("world.toml")).unwrap_or_else(|error| panic!("{error}"))
+    scenario::text::read_scenario(&sandbox.path("world.toml"))
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn design(sandbox: &Sandbox, save: &str) -> Vec<Object> {
@@ -89,7 +90,9 @@ fn what_a_bot_built_survives_a_trip_through_text() {
     let sandbox = Sandbox::new();
     sandbox.write("start.toml", PASSING_LOOP);
     for seed in 1..=4 {
-        sandbox.ok(&format!("run start.toml --for 8h --frame-ticks 10000 --bot {seed} --save world.ilk"));
+        sandbox.ok(&format!(
+            "run start.toml --for 8h --frame-ticks 10000 --bot {seed} --save world.ilk"
+        ));
         assert_design_survives(&sandbox);
     }
     let said = sandbox.start("convert world.ilk -o text.toml").end().said;
@@ -121,14 +124,16 @@ fn the_order_of_a_file_and_display_names_leave_keys_alone() {
     let objects = read(PASSING_LOOP).design().objects();
     assert_eq!(read(&reversed).design().objects(), objects);
 
-    let renamed = read(&PASSING_LOOP.replace("[trains.Heather]", "[trains.Heather]\nname = \"Ling\""));
+    let renamed =
+        read(&PASSING_LOOP.replace("[trains.Heather]", "[trains.Heather]\nname = \"Ling\""));
     assert_eq!(renamed.design().get::<Train>(Key::derived("Heather")).unwrap().name, "Ling");
 }
 
 #[test]
 fn a_main_line_stays_straight_and_its_loop_lies_parallel() {
     let world = read(PASSING_LOOP);
-    let bearings: BTreeSet<u16> = world.design().iter::<Node>().map(|(_, node)| node.bearing.0).collect();
+    let bearings: BTreeSet<u16> =
+        world.design().iter::<Node>().map(|(_, node)| node.bearing.0).collect();
     assert_eq!(bearings, [9000].into());
     let length = world.piece_length(Key::derived("ash_east..west")).unwrap();
     assert!((length.0 - 4_800_000).abs() < 20, "{length:?}");
@@ -137,9 +142,16 @@ fn a_main_line_stays_straight_and_its_loop_lies_parallel() {
 
 #[test]
 fn a_station_stands_for_all_its_platforms_and_only_missing_legs_are_estimated() {
-    let world = read(&PASSING_LOOP.replacen("{ at = \"Moor/2\", leg = \"6m\", dwell = \"2m\" }", "\"Moor\"", 1));
+    let world = read(&PASSING_LOOP.replacen(
+        "{ at = \"Moor/2\", leg = \"6m\", dwell = \"2m\" }",
+        "\"Moor\"",
+        1,
+    ));
     let stops = &world.design().get::<Line>(Key::derived("From Ash")).unwrap().stops;
-    assert_eq!(stops[1].at, StopAt::Platforms(["Moor/1", "Moor/2"].map(Key::<Platform>::derived).into()));
+    assert_eq!(
+        stops[1].at,
+        StopAt::Platforms(["Moor/1", "Moor/2"].map(Key::<Platform>::derived).into())
+    );
     // 5.15 km takes 185 s at the line's limit.
     assert!((200..300).contains(&stops[1].leg.0), "{:?}", stops[1].leg);
     assert_eq!(stops[2].leg, Seconds(360));
@@ -158,7 +170,10 @@ fn slots_count_from_the_first_weekday() {
 fn stock_comes_from_a_file_beside_the_scenario() {
     let sandbox = Sandbox::new();
     let vehicle = "{id: car, vehicle_type: multiple unit, length: 25, mass: 40, speed_limit: 90}";
-    sandbox.write("line/railcar.yaml", format!("trains: [{{formation: [car]}}]\nvehicles: [{vehicle}]"));
+    sandbox.write(
+        "line/railcar.yaml",
+        format!("trains: [{{formation: [car]}}]\nvehicles: [{vehicle}]"),
+    );
     let stock = "[stock.tram]\nfile = \"railcar.yaml\"\ntop_speed = \"25 mph\"";
     sandbox.write("line/world.toml", format!("{SHUTTLE}\n{stock}"));
     let world = scenario::text::read_scenario(&sandbox.path("line/world.toml")).unwrap();
@@ -169,7 +184,8 @@ fn stock_comes_from_a_file_beside_the_scenario() {
 /// The lines of the message for the shuttle with some words changed.
 fn problems(changes: &[(&str, &str)]) -> Vec<String> {
     let sandbox = Sandbox::new();
-    let text = changes.iter().fold(SHUTTLE.to_owned(), |text, (old, new)| text.replacen(old, new, 1));
+    let text =
+        changes.iter().fold(SHUTTLE.to_owned(), |text, (old, new)| text.replacen(old, new, 1));
     sandbox.write("bad.toml", text);
     let json = sandbox.fails("run bad.toml --for 1s", 2, "bad.toml:");
     json["error"].as_str().unwrap().lines().map(str::to_owned).collect()
@@ -177,7 +193,12 @@ fn problems(changes: &[(&str, &str)]) -> Vec<String> {
 
 #[test]
 fn every_mistake_is_reported_at_once_with_its_line() {
-    let found = problems(&[("limit", "limt"), ("\"tram\"", "\"trem\""), ("\"Market\"]", "\"Markt\"]"), ("daily 23", "Mo 23")]);
+    let found = problems(&[
+        ("limit", "limt"),
+        ("\"tram\"", "\"trem\""),
+        ("\"Market\"]", "\"Markt\"]"),
+        ("daily 23", "Mo 23"),
+    ]);
     assert_eq!(
         found,
         [

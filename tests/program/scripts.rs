@@ -1,8 +1,10 @@
 //! `--script`, alone and in a game.
 
-use sim_deterministic::design::{Design, Node, Piece, Platform, Signal, SignalKind, Station, Train};
-use sim_deterministic::units::{KmPerHour, Permille, Tick};
 use sim_deterministic::Key;
+use sim_deterministic::design::{
+    Design, Node, Piece, Platform, Signal, SignalKind, Station, Train,
+};
+use sim_deterministic::units::{KmPerHour, Permille, Tick};
 
 use crate::sandbox::{Ended, Sandbox};
 
@@ -102,7 +104,9 @@ fn assert_every_verb_took_effect(sandbox: &Sandbox) {
 fn every_verb_falls_on_its_tick_whatever_the_frame_length() {
     let sandbox = shuttle_with(EVERY_VERB);
     let [short, long] = [700, 100_000].map(|ticks| {
-        sandbox.ok(&format!("run world.toml --for 8h --script script.toml --frame-ticks {ticks} --save end.ilk"))
+        sandbox.ok(&format!(
+            "run world.toml --for 8h --script script.toml --frame-ticks {ticks} --save end.ilk"
+        ))
     });
     assert_eq!((&short["commands"], &short["rejected"]), (&15.into(), &0.into()));
     assert_eq!(short["hash"], long["hash"]);
@@ -114,7 +118,8 @@ fn a_saved_world_takes_up_its_script_where_it_left_off() {
     let sandbox = shuttle_with(EVERY_VERB);
     let straight = sandbox.ok("run world.toml --for 7h --script script.toml");
     sandbox.ok("run world.toml --for 40s --script script.toml --save half.ilk");
-    let Ended { json, said, .. } = sandbox.start("run half.ilk --for 6h59m20s --script script.toml").end();
+    let Ended { json, said, .. } =
+        sandbox.start("run half.ilk --for 6h59m20s --script script.toml").end();
     assert!(said.contains("skipping 4 of the script's commands"), "{said}");
     assert_eq!(json["hash"], straight["hash"]);
 }
@@ -141,7 +146,8 @@ fn a_script_and_a_bot_never_take_the_same_key() {
 #[test]
 fn a_command_that_the_world_refuses_is_reported_with_its_reason() {
     let sandbox = shuttle_with("[[command]]\nat = \"07:00\"\nremove.depots = \"Shed\"");
-    let Ended { code, json, said } = sandbox.start("run world.toml --for 8h --script script.toml").end();
+    let Ended { code, json, said } =
+        sandbox.start("run world.toml --for 8h --script script.toml").end();
     assert_eq!((code, &json["rejected"]), (0, &1.into()));
     let news = "script.toml:3: the command due at day 1 07:00:00.00 was refused: depot \"Shed\" is";
     assert!(said.contains(news), "{said}");
@@ -149,15 +155,21 @@ fn a_command_that_the_world_refuses_is_reported_with_its_reason() {
 
 #[test]
 fn mistakes_are_all_found_before_the_first_frame() {
-    let sandbox = shuttle_with(&EVERY_VERB.replace("\"Tram\"", "\"Trum\"").replace("release", "relese"));
-    let json = sandbox.fails("run world.toml --for 1s --script script.toml --record r.ilr", 2, "Trum");
+    let sandbox =
+        shuttle_with(&EVERY_VERB.replace("\"Tram\"", "\"Trum\"").replace("release", "relese"));
+    let json =
+        sandbox.fails("run world.toml --for 1s --script script.toml --record r.ilr", 2, "Trum");
     assert_eq!(
         json["error"],
         "script.toml:36: there is no train \"Trum\"; the nearest is \"Tram\"\n\
          script.toml:48: unknown key \"relese\"; the nearest is \"release\""
     );
     assert!(!sandbox.path("r.ilr").exists());
-    sandbox.fails("run world.toml --for 1s --script script.toml --save script.toml", 2, "also uses it");
+    sandbox.fails(
+        "run world.toml --for 1s --script script.toml --save script.toml",
+        2,
+        "also uses it",
+    );
 }
 
 #[test]
@@ -167,7 +179,8 @@ fn the_metro_recovers_from_its_bad_morning() {
     sandbox.write("script.toml", include_str!("../../examples/scripts/bad-morning.toml"));
     let json = sandbox.ok("run metro.toml --for 12h --script script.toml --calls calls.csv");
     assert_eq!((&json["commands"], &json["rejected"]), (&6.into(), &0.into()));
-    let late = |row: &csv::StringRecord| row[8].parse::<f64>().unwrap() - row[7].parse::<f64>().unwrap();
+    let late =
+        |row: &csv::StringRecord| row[8].parse::<f64>().unwrap() - row[7].parse::<f64>().unwrap();
     let lateness: Vec<f64> = sandbox.rows("calls.csv").iter().map(late).collect();
     assert!(lateness.iter().any(|&late| late > 600.0));
     assert!(lateness.iter().rev().take(50).all(|&late| late <= 2.0));

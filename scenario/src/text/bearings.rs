@@ -35,7 +35,8 @@ fn are_parallel(one: Offset, other: Offset) -> bool {
 
 /// The two chords that come nearest to making a straight line.
 fn straightest(chords: &[Chord]) -> Option<(&Chord, &Chord)> {
-    let pairs = (0..chords.len()).flat_map(|one| (0..one).map(move |other| (&chords[one], &chords[other])));
+    let pairs =
+        (0..chords.len()).flat_map(|one| (0..one).map(move |other| (&chords[one], &chords[other])));
     let bend = |(one, other): &(&Chord, &Chord)| one.direction.dot(other.direction);
     pairs.filter(|pair| bend(pair) < 0.0).min_by(|a, b| bend(a).total_cmp(&bend(b)))
 }
@@ -48,7 +49,9 @@ fn straight_through(chords: &[Chord]) -> Option<Offset> {
 
 /// A fork lies along the one track that leads to it.
 fn along_trunk(chords: &[Chord]) -> Option<Offset> {
-    let is_alone = |chord: &&Chord| chords.iter().filter(|other| other.line.dot(chord.line) > 0.0).count() == 1;
+    let is_alone = |chord: &&Chord| {
+        chords.iter().filter(|other| other.line.dot(chord.line) > 0.0).count() == 1
+    };
     chords.iter().find(is_alone).filter(|_| chords.len() > 2).map(|chord| chord.direction)
 }
 

@@ -42,7 +42,11 @@ fn spaced_length(text: &str) -> Result<Ticks, &'static str> {
     let splits_a_number = parts.windows(2).any(|pair| {
         !pair[0].ends_with(char::is_alphabetic) && !pair[1].starts_with(char::is_alphabetic)
     });
-    length_of_time(&if splits_a_number { text.to_owned() } else { parts.concat().replace("min", "m") })
+    length_of_time(&if splits_a_number {
+        text.to_owned()
+    } else {
+        parts.concat().replace("min", "m")
+    })
 }
 
 fn whole_seconds(ticks: i64) -> Result<Seconds, &'static str> {
@@ -61,7 +65,9 @@ fn time_of_day(text: &str) -> Result<i64, &'static str> {
         [hours, minutes, seconds] => (hours, minutes, seconds),
         _ => ("", "", ""),
     };
-    let part = |text: &str, unit: i64, below: i64| amount(text, unit).filter(|&ticks| ticks < below * unit);
+    let part = |text: &str, unit: i64, below: i64| {
+        amount(text, unit).filter(|&ticks| ticks < below * unit)
+    };
     let is_plain = minutes.len() == 2 && !hours.contains('.');
     match (part(hours, 360_000, 48), part(minutes, 6000, 60), part(seconds, 100, 60)) {
         (Some(hours), Some(minutes), Some(seconds)) if is_plain => Ok(hours + minutes + seconds),
@@ -72,7 +78,8 @@ fn time_of_day(text: &str) -> Result<i64, &'static str> {
 /// A day from Monday as 0, by three or more of its first letters.
 pub(super) fn weekday(text: &str) -> Result<u8, &'static str> {
     let text = text.trim();
-    let begins = |day: &&str| day.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
+    let begins =
+        |day: &&str| day.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
     let day = WEEKDAYS.iter().position(begins).filter(|_| text.len() >= 3);
     day.map(|day| day as u8).ok_or("the days are Mon, Tue, Wed, Thu, Fri, Sat and Sun")
 }
@@ -148,7 +155,9 @@ impl Calendar {
     /// Times in the week that share a time of day.
     pub(super) fn show_weekly(self, starts: &[Seconds]) -> String {
         let days: Vec<u8> = (0..7)
-            .filter(|&day| starts.iter().any(|start| start.ticks().0 / DAY * DAY == self.midnight(day)))
+            .filter(|&day| {
+                starts.iter().any(|start| start.ticks().0 / DAY * DAY == self.midnight(day))
+            })
             .collect();
         let ranges = days.chunk_by(|day, next| day + 1 == *next).map(|range| match *range {
             [0, _, _, _, _, _, 6] => "daily".to_owned(),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Design, Line, Node, Piece, Platform, Record, Run, Signal, Station, Stock, Train, Walk, Way,
+    Depot, Design, Line, Node, Piece, Platform, Record, Run, Signal, Station, Stock, Train, Walk,
+    Way,
 };
 use sim_deterministic::{Key, Refusal};
 
@@ -105,7 +106,8 @@ impl Names {
         names.list::<Signal>(design, |_, _| String::new());
         names.list::<Station>(design, |_, _| String::new());
         names.list::<Walk>(design, |_, _| String::new());
-        names.list::<Platform>(design, |names, platform| format!("{}/", names.id(platform.station)));
+        names
+            .list::<Platform>(design, |names, platform| format!("{}/", names.id(platform.station)));
         names.list::<Depot>(design, |_, _| String::new());
         names.list::<Stock>(design, |_, _| String::new());
         names.list::<Line>(design, |_, _| String::new());

@@ -15,7 +15,10 @@ fn scale(latitude: f64) -> Offset {
     let (sine, cosine) = libm::sincos((latitude / 1e7).to_radians());
     let flattened = 1.0 - ECCENTRICITY_SQUARED * sine * sine;
     let across = RADIUS / libm::sqrt(flattened) * 1e-7_f64.to_radians();
-    Offset { east: across * cosine.max(1e-4), north: across * (1.0 - ECCENTRICITY_SQUARED) / flattened }
+    Offset {
+        east: across * cosine.max(1e-4),
+        north: across * (1.0 - ECCENTRICITY_SQUARED) / flattened,
+    }
 }
 
 fn wrapped(longitude: i64) -> i64 {

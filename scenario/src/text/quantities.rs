@@ -11,12 +11,17 @@ type Units = &'static [(&'static str, f64)];
 fn measured<T: TryFrom<i64>>(value: Value<'_>, units: Units, example: &str) -> Option<T> {
     value.parsed(|text| {
         let is_numeric = |letter: char| letter.is_ascii_digit() || "+-._".contains(letter);
-        let (number, unit) = text.split_at(text.find(|letter| !is_numeric(letter)).unwrap_or(text.len()));
+        let (number, unit) =
+            text.split_at(text.find(|letter| !is_numeric(letter)).unwrap_or(text.len()));
         let size = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()));
         let (Ok(number), Some((_, size))) = (number.replace('_', "").parse::<f64>(), size) else {
-            let names: Vec<&str> = units.iter().map(|unit| unit.0).filter(|name| !name.is_empty()).collect();
-            let units = if names.len() > 1 { format!(", in {}", names.join(", ")) } else { String::new() };
-            return Err(format!("write it as in {example}{units}, with a point before any decimals"));
+            let names: Vec<&str> =
+                units.iter().map(|unit| unit.0).filter(|name| !name.is_empty()).collect();
+            let units =
+                if names.len() > 1 { format!(", in {}", names.join(", ")) } else { String::new() };
+            return Err(format!(
+                "write it as in {example}{units}, with a point before any decimals"
+            ));
         };
         T::try_from(libm::round(number * size) as i64).map_err(|_| "it is out of range".to_owned())
     })
@@ -29,7 +34,8 @@ pub(super) fn length(value: Value<'_>) -> Option<Millimetres> {
 }
 
 pub(super) fn speed(value: Value<'_>) -> Option<KmPerHour> {
-    measured(value, &[("km/h", 1.0), ("mph", 1.609_344), ("m/s", 3.6)], "\"80 km/h\"").map(KmPerHour)
+    measured(value, &[("km/h", 1.0), ("mph", 1.609_344), ("m/s", 3.6)], "\"80 km/h\"")
+        .map(KmPerHour)
 }
 
 pub(super) fn mass(value: Value<'_>) -> Option<Kilograms> {

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use sim_deterministic::design::{
-    Depot, Line, Node, ObjectId, Piece, Platform, Record, Run, Signal, SignalKind, Station, Stock, Train, Walk,
+    Depot, Line, Node, ObjectId, Piece, Platform, Record, Run, Signal, SignalKind, Station, Stock,
+    Train, Walk,
 };
 use sim_deterministic::units::{KmPerHour, Tick};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
@@ -15,8 +16,20 @@ use super::value::{Fields, Value, all};
 use super::{clock, quantities};
 
 const VERBS: [&str; 14] = [
-    "build", "remove", "rename", "move", "speed_limit", "signal_speed", "set_schedule", "spread",
-    "hold", "release", "close", "open", "brake_factor", "delays",
+    "build",
+    "remove",
+    "rename",
+    "move",
+    "speed_limit",
+    "signal_speed",
+    "set_schedule",
+    "spread",
+    "hold",
+    "release",
+    "close",
+    "open",
+    "brake_factor",
+    "delays",
 ];
 
 /// A script that is TOML, but has yet to meet its world.
@@ -102,12 +115,15 @@ impl ScriptFile {
             let mut entries: Vec<_> = (tables.get("command").into_iter().flat_map(Value::items))
                 .filter_map(|entry| entry.fields(&keys))
                 // An entry without a time is still read, for its other problems.
-                .map(|fields| (fields.need("at", |at| calendar.moment(at)).unwrap_or(world.tick()), fields))
+                .map(|fields| {
+                    (fields.need("at", |at| calendar.moment(at)).unwrap_or(world.tick()), fields)
+                })
                 .collect();
             entries.sort_by_key(|&(at, _)| at);
             let skipped = entries.partition_point(|&(at, _)| at < world.tick());
             let mut rehearsal = Rehearsal { reader, author, settings: Settings::default() };
-            let cues = all(entries[skipped..].iter().map(|(at, fields)| rehearsal.cue(*at, fields)))?;
+            let cues =
+                all(entries[skipped..].iter().map(|(at, fields)| rehearsal.cue(*at, fields)))?;
             let Reader { names, counted, .. } = rehearsal.reader;
             Some(Script { cues, skipped, last_counter: counted?.1, names })
         })
@@ -130,17 +146,31 @@ fn handle<T: Named>() -> Handle {
         find: |reader, value| reader.find::<T>(value).map(ObjectId::from),
         alias: |reader, value, name| {
             if let Some(key) = (!value.is_list()).then(|| reader.find::<T>(value)).flatten() {
-                T::directory_mut(&mut reader.names).keys.entry(name.to_owned()).or_insert(Some(key));
+                T::directory_mut(&mut reader.names)
+                    .keys
+                    .entry(name.to_owned())
+                    .or_insert(Some(key));
             }
         },
     }
 }
 
 fn handles() -> [Handle; 11] {
-    let piece = Handle { find: |reader, value| reader.piece(value).map(ObjectId::from), ..handle::<Piece>() };
+    let piece = Handle {
+        find: |reader, value| reader.piece(value).map(ObjectId::from),
+        ..handle::<Piece>()
+    };
     [
-        handle::<Node>(), piece, handle::<Signal>(), handle::<Station>(), handle::<Walk>(),
-        handle::<Platform>(), handle::<Depot>(), handle::<Stock>(), handle::<Line>(), handle::<Run>(),
+        handle::<Node>(),
+        piece,
+        handle::<Signal>(),
+        handle::<Station>(),
+        handle::<Walk>(),
+        handle::<Platform>(),
+        handle::<Depot>(),
+        handle::<Stock>(),
+        handle::<Line>(),
+        handle::<Run>(),
         handle::<Train>(),
     ]
 }
@@ -177,7 +207,8 @@ impl Rehearsal {
     fn build(&mut self, value: Value<'_>) -> Option<Command> {
         self.reader.build(&value.fields(&TABLES)?);
         let added = std::mem::take(&mut self.reader.added);
-        let objects: Vec<_> = added.into_iter().filter_map(|id| self.reader.design().object(id)).collect();
+        let objects: Vec<_> =
+            added.into_iter().filter_map(|id| self.reader.design().object(id)).collect();
         if objects.is_empty() && value.source.problems() == 0 {
             return value.refuse("there is nothing to build");
         }
@@ -186,7 +217,10 @@ impl Rehearsal {
 
     fn signal_speed(&self, value: Value<'_>) -> Option<Deed> {
         let fields = value.fields(&["signal", "limit"])?;
-        let (key, limit) = (fields.need("signal", |id| self.reader.find(id)), fields.need("limit", quantities::speed));
+        let (key, limit) = (
+            fields.need("signal", |id| self.reader.find(id)),
+            fields.need("limit", quantities::speed),
+        );
         let signal: &Signal = self.reader.design().get(key?)?;
         if !matches!(signal.kind, SignalKind::Speed { .. }) {
             return value.refuse("only a signal with kind = \"speed\" has a speed");
@@ -216,27 +250,35 @@ impl Rehearsal {
     fn edit(&self, verb: &str, value: Value<'_>, at: Tick) -> Option<Command> {
         let reader = &self.reader;
         let train = |fields: &Fields<'_>| fields.need("train", |id| reader.find(id));
-        let schedule = |fields: &Fields<'_>| fields.need("schedule", |slots| reader.schedule(slots));
+        let schedule =
+            |fields: &Fields<'_>| fields.need("schedule", |slots| reader.schedule(slots));
         match verb {
             "remove" => self.remove(value),
             "move" => {
                 let fields = value.fields(&["node", "x", "y", "lat", "lon"])?;
-                let (node, position) = fields.need("node", |id| reader.find(id)).zip(reader.position(&fields))?;
+                let (node, position) =
+                    fields.need("node", |id| reader.find(id)).zip(reader.position(&fields))?;
                 Some(Command::MoveNode(node, position))
             }
             "speed_limit" => {
                 let fields = value.fields(&["piece", "limit"])?;
-                let (piece, limit) = (fields.need("piece", |id| reader.piece(id)), fields.need("limit", quantities::speed));
+                let (piece, limit) = (
+                    fields.need("piece", |id| reader.piece(id)),
+                    fields.need("limit", quantities::speed),
+                );
                 Some(Command::SetLimit(piece?, limit?))
             }
             "set_schedule" => {
                 let fields = value.fields(&["train", "schedule"])?;
-                train(&fields).zip(schedule(&fields)).map(|(train, slots)| Command::SetSchedule(train, slots))
+                train(&fields)
+                    .zip(schedule(&fields))
+                    .map(|(train, slots)| Command::SetSchedule(train, slots))
             }
             "spread" => {
                 let fields = value.fields(&["trains", "headway", "schedule"])?;
                 let trains = fields.need("trains", |ids| ids.list(|id| reader.find(id)));
-                let (headway, schedule) = (fields.need("headway", clock::seconds), schedule(&fields));
+                let (headway, schedule) =
+                    (fields.need("headway", clock::seconds), schedule(&fields));
                 Some(Command::Spread { trains: trains?, schedule: schedule?, headway: headway? })
             }
             "hold" => {

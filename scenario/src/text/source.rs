@@ -79,7 +79,10 @@ impl Source {
     }
 
     /// Parses the text and has `read` take what it needs, which is none only after a problem.
-    pub(super) fn read<T>(&self, read: impl FnOnce(Value<'_>) -> Option<T>) -> Result<T, TextError> {
+    pub(super) fn read<T>(
+        &self,
+        read: impl FnOnce(Value<'_>) -> Option<T>,
+    ) -> Result<T, TextError> {
         let (root, errors) = DeTable::parse_recoverable(&self.text);
         let mut errors: Vec<_> = (errors.iter())
             .map(|error| (error.span().unwrap_or_default().start, error.message()))
@@ -118,7 +121,11 @@ impl Source {
     }
 
     /// Words that end a message about an unknown name.
-    pub(super) fn advice<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    pub(super) fn advice<'a>(
+        &self,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+    ) -> String {
         let nearest = (self.problems() < ADVISED).then(|| nearest(name, known)).flatten();
         nearest.map_or(String::new(), |(known, _)| format!("; the nearest is {}", quoted(known)))
     }
@@ -127,7 +134,8 @@ impl Source {
         let mut problems = self.problems.take();
         problems.sort();
         problems.dedup();
-        let line = |(at, cause): &(usize, String)| format!("{}: {}", self.place(*at), printable(cause));
+        let line =
+            |(at, cause): &(usize, String)| format!("{}: {}", self.place(*at), printable(cause));
         let mut lines: Vec<String> = problems.iter().take(LISTED).map(line).collect();
         if problems.len() > LISTED {
             lines.push(format!("and {} more", problems.len() - LISTED));

@@ -72,9 +72,13 @@ impl<'a> Value<'a> {
     }
 
     /// Its text, as `parse` understands it.
-    pub(super) fn parsed<T, E: Display>(self, parse: impl FnOnce(&str) -> Result<T, E>) -> Option<T> {
+    pub(super) fn parsed<T, E: Display>(
+        self,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Option<T> {
         let text = self.text()?;
-        let why = |why| self.report(format!("{} cannot be {}: {why}", quoted(self.key), quoted(text)));
+        let why =
+            |why| self.report(format!("{} cannot be {}: {why}", quoted(self.key), quoted(text)));
         parse(text.trim()).map_err(why).ok()
     }
 
@@ -98,7 +102,9 @@ impl<'a> Value<'a> {
     /// The items of a list. Anything else is a list of one.
     pub(super) fn items(self) -> Vec<Self> {
         match self.raw.get_ref().as_array() {
-            Some(items) => items.iter().map(|raw| Self { at: raw.span().start, raw, ..self }).collect(),
+            Some(items) => {
+                items.iter().map(|raw| Self { at: raw.span().start, raw, ..self }).collect()
+            }
             None => vec![self],
         }
     }
@@ -115,8 +121,11 @@ impl<'a> Value<'a> {
     /// The entries of a table whose keys are the writer's own.
     pub(super) fn entries(self) -> Option<Vec<Self>> {
         let table = self.raw.get_ref().as_table().or_else(|| self.mistyped("a table"))?;
-        let entries = table.iter().map(|(key, raw)| {
-            Self { key: key.get_ref(), at: key.span().start, raw, ..self }
+        let entries = table.iter().map(|(key, raw)| Self {
+            key: key.get_ref(),
+            at: key.span().start,
+            raw,
+            ..self
         });
         Some(entries.collect())
     }
@@ -165,7 +174,11 @@ impl<'a> Fields<'a> {
         self.get(key).and_then(Value::entries).unwrap_or_default()
     }
 
-    pub(super) fn need<T>(&self, key: &str, read: impl FnOnce(Value<'a>) -> Option<T>) -> Option<T> {
+    pub(super) fn need<T>(
+        &self,
+        key: &str,
+        read: impl FnOnce(Value<'a>) -> Option<T>,
+    ) -> Option<T> {
         self.or(key, None, read)
     }
 

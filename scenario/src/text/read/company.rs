@@ -31,7 +31,10 @@ impl Settings {
     pub(in crate::text) fn and(self, fields: &Fields<'_>) -> Option<Self> {
         let brake_factor = fields.maybe("brake_factor", quantities::factor);
         let delays = fields.maybe("delays", delays);
-        Some(Self { brake_factor: brake_factor?.or(self.brake_factor), delays: delays?.or(self.delays) })
+        Some(Self {
+            brake_factor: brake_factor?.or(self.brake_factor),
+            delays: delays?.or(self.delays),
+        })
     }
 
     pub(in crate::text) fn command(self, company: &Company) -> Command {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use sim_deterministic::design::{Call, Line, Piece, Platform, Record, Run, Station, Stock, Stop, StopAt, Work};
+use sim_deterministic::design::{
+    Call, Line, Piece, Platform, Record, Run, Station, Stock, Stop, StopAt, Work,
+};
 use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Command, Key};
 
@@ -29,8 +31,10 @@ pub(super) struct Untimed<'a> {
 
 fn colour(value: Value<'_>) -> Option<[u8; 3]> {
     value.parsed(|text| {
-        let is_hex = |hex: &&str| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
-        let number = text.strip_prefix('#').filter(is_hex).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let is_hex =
+            |hex: &&str| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let number =
+            text.strip_prefix('#').filter(is_hex).and_then(|hex| u32::from_str_radix(hex, 16).ok());
         let [_, red, green, blue] = number.ok_or("write it as in \"#d03020\"")?.to_be_bytes();
         Ok::<_, &str>([red, green, blue])
     })
@@ -42,11 +46,13 @@ impl Reader {
         let id = value.text()?;
         let Some(station) = self.look_up::<Station>(id) else {
             let known = self.known::<Station>().chain(self.known::<Platform>());
-            let platform = self.look_up(id).unwrap_or_else(|| unknown(value, "station or platform", known));
+            let platform =
+                self.look_up(id).unwrap_or_else(|| unknown(value, "station or platform", known));
             return platform.map(|platform| vec![platform]);
         };
         let (station, all) = (station?, self.design().iter::<Platform>());
-        let mut platforms: Vec<_> = all.filter(|(_, platform)| platform.station == station).collect();
+        let mut platforms: Vec<_> =
+            all.filter(|(_, platform)| platform.station == station).collect();
         // Shorter names come first, so that 2 is before 10.
         platforms.sort_by_key(|&(_, platform)| (platform.name.len(), &platform.name));
         if platforms.is_empty() {
@@ -79,13 +85,21 @@ impl Reader {
 
     fn line<'a>(&mut self, fields: &Fields<'a>) -> Option<Untimed<'a>> {
         let (name, colour) = (name(fields), fields.maybe("colour", colour));
-        let (stock, margin) = (fields.maybe("stock", |id| self.stock(id)), fields.or("margin", MARGIN, share));
+        let (stock, margin) =
+            (fields.maybe("stock", |id| self.stock(id)), fields.or("margin", MARGIN, share));
         let dwell = fields.or("dwell", DWELL, seconds).unwrap_or(DWELL);
         let stops = fields.need("stops", |stops| stops.list(|stop| self.stop(stop, dwell)));
         let (stops, is_open) = stops.map(|stops| stops.into_iter().unzip()).unzip();
-        let line = name.zip(colour).zip(stops).map(|((name, colour), stops)| Line { name, colour, stops });
+        let line =
+            name.zip(colour).zip(stops).map(|((name, colour), stops)| Line { name, colour, stops });
         let line = self.add(Heading::of(fields.whole, Some(fields)), line)?;
-        Some(Untimed { place: fields.whole, line, is_open: is_open?, stock: stock?, margin: margin? })
+        Some(Untimed {
+            place: fields.whole,
+            line,
+            is_open: is_open?,
+            stock: stock?,
+            margin: margin?,
+        })
     }
 
     /// Fills in each open leg with the time that the slowest stock on the line needs for it.
@@ -97,11 +111,15 @@ impl Reader {
             Work::Depot(_) => false,
         };
         let trains = fleets.iter().filter_map(|fleet| fleet.train.as_ref());
-        let working = trains.filter(|train| train.schedule.iter().any(|slot| is_on_line(slot.work)));
-        let stocks: BTreeSet<_> = stock.map_or_else(|| working.map(|train| train.stock).collect(), |stock| [stock].into());
+        let working =
+            trains.filter(|train| train.schedule.iter().any(|slot| is_on_line(slot.work)));
+        let stocks: BTreeSet<_> = stock
+            .map_or_else(|| working.map(|train| train.stock).collect(), |stock| [stock].into());
         let id = quoted(place.key);
         if stocks.is_empty() && fleets.iter().all(|fleet| fleet.train.is_some()) {
-            return place.refuse(format!("no train here works line {id}, so it needs a stock or every leg time"));
+            return place.refuse(format!(
+                "no train here works line {id}, so it needs a stock or every leg time"
+            ));
         }
         let untimed = self.design().get(key)?;
         let mut line = untimed.clone();
@@ -112,7 +130,9 @@ impl Reader {
             });
             let mut timed = untimed.clone();
             estimate.ok()?.fill(&mut timed, margin);
-            for ((stop, timed), _) in line.stops.iter_mut().zip(timed.stops).zip(&is_open).filter(|(_, open)| **open) {
+            for ((stop, timed), _) in
+                line.stops.iter_mut().zip(timed.stops).zip(&is_open).filter(|(_, open)| **open)
+            {
                 stop.leg = stop.leg.max(timed.leg);
             }
         }
@@ -121,11 +141,18 @@ impl Reader {
 
     fn call(&self, value: Value<'_>) -> Option<Call> {
         let fields = value.fields_or_first(&["depart", "arrive", "platform", "via"])?;
-        let (via, platform) = (self.via(&fields), fields.maybe("platform", |platform| self.find(platform)));
+        let (via, platform) =
+            (self.via(&fields), fields.maybe("platform", |platform| self.find(platform)));
         let [arrival, departure] = ["arrive", "depart"].map(|key| fields.maybe(key, seconds));
         let (arrival, departure) = (arrival?, departure?);
-        let either = arrival.or(departure).or_else(|| value.refuse("a call needs arrive or depart"))?;
-        Some(Call { via: via?, platform: platform?, arrival: either, departure: departure.unwrap_or(either) })
+        let either =
+            arrival.or(departure).or_else(|| value.refuse("a call needs arrive or depart"))?;
+        Some(Call {
+            via: via?,
+            platform: platform?,
+            arrival: either,
+            departure: departure.unwrap_or(either),
+        })
     }
 
     pub(super) fn run(&self, fields: &Fields<'_>) -> Option<Run> {

@@ -186,7 +186,9 @@ impl Reader {
             [] if self.doubtful.contains(from) || self.doubtful.contains(to) => None,
             [] => {
                 let ids = self.names.nodes.ids.iter();
-                let neighbours = ids.filter(|&(&node, _)| !self.names.ways([nodes[0], node], self.design()).is_empty());
+                let neighbours = ids.filter(|&(&node, _)| {
+                    !self.names.ways([nodes[0], node], self.design()).is_empty()
+                });
                 let advice = ends[1].source.advice(to, neighbours.map(|(_, id)| id.as_str()));
                 ends[1].refuse(format!("there is no piece {}{advice}", between()))
             }

@@ -33,7 +33,9 @@ impl Reader {
         let (mut platforms, mut pieces) = (Vec::new(), Vec::new());
         for platform in fields.entries("platforms") {
             let fields = platform.fields_or_first(&["piece", "stop_id", "name", "key"]);
-            pieces.push(fields.as_ref().and_then(|fields| fields.need("piece", |piece| self.piece(piece))));
+            pieces.push(
+                fields.as_ref().and_then(|fields| fields.need("piece", |piece| self.piece(piece))),
+            );
             platforms.push((platform, fields));
         }
         // A script adds platforms to a station that stands by giving nothing else for it.
@@ -49,21 +51,33 @@ impl Reader {
                 Some(Platform { name: name?, stop_id: stop_id?, station: station?, piece: piece? })
             });
             let id = format!("{}/{}", entry.key, place.key);
-            if self.add(Heading { id: &id, ..Heading::of(place, fields.as_ref()) }, platform).is_none() {
+            if self
+                .add(Heading { id: &id, ..Heading::of(place, fields.as_ref()) }, platform)
+                .is_none()
+            {
                 // A stop at the station would otherwise be refused for want of this platform.
                 self.names.stations.keys.insert(entry.key.to_owned(), None);
             }
         }
     }
 
-    fn station_position(&self, fields: &Fields<'_>, pieces: &[Option<Key<Piece>>]) -> Option<Position> {
+    fn station_position(
+        &self,
+        fields: &Fields<'_>,
+        pieces: &[Option<Key<Piece>>],
+    ) -> Option<Position> {
         if POSITION.iter().any(|key| fields.get(key).is_some()) {
             return self.position(fields);
         }
         let pieces = all(pieces.iter().map(|&piece| self.design().get(piece?)))?;
-        let nodes = pieces.iter().flat_map(|piece| piece.ends).filter_map(|end| self.design().get(end.node));
+        let nodes = pieces
+            .iter()
+            .flat_map(|piece| piece.ends)
+            .filter_map(|end| self.design().get(end.node));
         plane::middle(nodes.map(|node| node.position).collect()).or_else(|| {
-            fields.whole.refuse(format!("{} needs platforms or a position", quoted(fields.whole.key)))
+            fields
+                .whole
+                .refuse(format!("{} needs platforms or a position", quoted(fields.whole.key)))
         })
     }
 }

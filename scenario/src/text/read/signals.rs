@@ -13,12 +13,14 @@ use crate::text::value::Fields;
 const KEYS: [&str; 8] = ["at", "towards", "side", "kind", "limit", "range", "name", "key"];
 
 fn kind(fields: &Fields<'_>) -> Option<SignalKind> {
-    let kinds = [("path", Some(SignalKind::Path)), ("one-way", Some(SignalKind::OneWay)), ("speed", None)];
+    let kinds =
+        [("path", Some(SignalKind::Path)), ("one-way", Some(SignalKind::OneWay)), ("speed", None)];
     if let Some(kind) = fields.maybe("kind", |kind| kind.word(&kinds))?.unwrap_or(kinds[0].1) {
         fields.forbid(&["limit", "range"], "is only for a signal with kind = \"speed\"");
         return Some(kind);
     }
-    let (limit, range) = (fields.need("limit", quantities::speed), fields.need("range", quantities::length));
+    let (limit, range) =
+        (fields.need("limit", quantities::speed), fields.need("range", quantities::length));
     Some(SignalKind::Speed { limit: limit?, range: range? })
 }
 

@@ -13,8 +13,18 @@ use crate::text::quantities::{deceleration, factor, force, length, mass, speed};
 use crate::text::value::{Fields, Value};
 
 pub(super) const KEYS: [&str; 12] = [
-    "catalogue", "file", "length", "mass", "load", "rotating_mass", "top_speed", "effort",
-    "resistance", "braking", "name", "key",
+    "catalogue",
+    "file",
+    "length",
+    "mass",
+    "load",
+    "rotating_mass",
+    "top_speed",
+    "effort",
+    "resistance",
+    "braking",
+    "name",
+    "key",
 ];
 
 fn catalogued(id: &str) -> Option<Stock> {
@@ -57,9 +67,11 @@ pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
     let length = fields.or("length", base.map(|base| base.length), length);
     let load = fields.or("load", base.map_or(Kilograms(0), |base| base.load), mass);
     let mass = fields.or("mass", base.map(|base| base.mass), mass);
-    let rotating_mass = fields.or("rotating_mass", base.map_or(Permille(1000), |base| base.rotating_mass), factor);
+    let rotating_mass =
+        fields.or("rotating_mass", base.map_or(Permille(1000), |base| base.rotating_mass), factor);
     let top_speed = fields.or("top_speed", base.map(|base| base.top_speed), speed);
-    let effort = fields.or("effort", base.map(|base| base.effort.clone()), |rows| rows.list(effort_row));
+    let effort =
+        fields.or("effort", base.map(|base| base.effort.clone()), |rows| rows.list(effort_row));
     let resistance = fields.or("resistance", base.map(|base| base.resistance.clone()), resistance);
     let braking = fields.or("braking", base.map(|base| base.braking), deceleration);
     Some(Stock {

@@ -15,7 +15,8 @@ use crate::text::value::{Fields, Value};
 use crate::text::{plane, quantities};
 
 const NODE_KEYS: [&str; 8] = ["x", "y", "lat", "lon", "height", "bearing", "name", "key"];
-const PIECE_KEYS: [&str; 8] = ["nodes", "limit", "depth", "sketch", "closed", "sides", "name", "key"];
+const PIECE_KEYS: [&str; 8] =
+    ["nodes", "limit", "depth", "sketch", "closed", "sides", "name", "key"];
 const TRACK_KEYS: [&str; 6] = ["nodes", "limit", "depth", "sketch", "closed", "signals"];
 
 /// A signal that a track asks for at the start of one of its pieces.
@@ -64,7 +65,8 @@ impl<'a> Chain<'a> {
     fn build(&self) -> Option<Build> {
         let limit = self.fields.need("limit", quantities::speed);
         let depth = self.fields.or("depth", 0, quantities::whole);
-        let [sketch, closed] = ["sketch", "closed"].map(|key| self.fields.or(key, false, Value::flag));
+        let [sketch, closed] =
+            ["sketch", "closed"].map(|key| self.fields.or(key, false, Value::flag));
         Some(Build { limit: limit?, depth: depth?, is_sketch: sketch?, is_closed: closed? })
     }
 }
@@ -89,7 +91,10 @@ impl Reader {
             fields.forbid(&["x", "y"], "cannot be used with lat and lon");
             return on_earth(fields);
         }
-        let (x, y) = (fields.need("x", quantities::length), fields.or("y", Millimetres(0), quantities::length));
+        let (x, y) = (
+            fields.need("x", quantities::length),
+            fields.or("y", Millimetres(0), quantities::length),
+        );
         let [east, north] = [x?, y?].map(|length| f64::from(length.0) / 1000.0);
         Some(plane::moved(self.origin, Offset { east, north }))
     }
@@ -97,7 +102,8 @@ impl Reader {
     /// Adds nodes and pieces, and returns the signals that tracks ask for.
     pub(super) fn track<'a>(&mut self, tables: &Fields<'a>) -> Vec<Lineside<'a>> {
         let tracks = tables.get("track").map(Value::items).unwrap_or_default();
-        let tracks: Vec<_> = tracks.into_iter().map(|track| Chain::read(track, &TRACK_KEYS)).collect();
+        let tracks: Vec<_> =
+            tracks.into_iter().map(|track| Chain::read(track, &TRACK_KEYS)).collect();
         let pieces: Vec<_> = (tables.entries("pieces").into_iter())
             .map(|entry| (entry, Chain::read(entry, &PIECE_KEYS)))
             .collect();
@@ -117,11 +123,16 @@ impl Reader {
     fn node(&self, fields: &Fields<'_>) -> Option<Node> {
         let (name, position) = (name(fields), self.position(fields));
         let height = fields.or("height", Millimetres(0), quantities::length);
-        let bearing = Bearing(fields.or("bearing", 0, quantities::bearing)?.rem_euclid(36_000) as u16);
+        let bearing =
+            Bearing(fields.or("bearing", 0, quantities::bearing)?.rem_euclid(36_000) as u16);
         Some(Node { name: name?, position: position?, height: height?, bearing })
     }
 
-    fn nodes<'a: 'b, 'b>(&mut self, tables: &Fields<'a>, chains: impl Iterator<Item = &'b Chain<'a>>) {
+    fn nodes<'a: 'b, 'b>(
+        &mut self,
+        tables: &Fields<'a>,
+        chains: impl Iterator<Item = &'b Chain<'a>>,
+    ) {
         let point = |node: &Node, is_set: bool| Point {
             position: node.position,
             axis: is_set.then(|| plane::axis(node)),
@@ -136,8 +147,12 @@ impl Reader {
             nodes.push((Heading::of(entry, fields.as_ref()), node, has_bearing));
         }
         for ids in chains.map(Chain::ids) {
-            for (id, other) in ids.windows(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])]) {
-                if let Some(built) = self.look_up(id).flatten().and_then(|key| self.design().get(key)) {
+            for (id, other) in
+                ids.windows(2).flat_map(|pair| [(pair[0], pair[1]), (pair[1], pair[0])])
+            {
+                if let Some(built) =
+                    self.look_up(id).flatten().and_then(|key| self.design().get(key))
+                {
                     points.insert(id, point(built, true));
                 }
                 points.entry(id).and_modify(|point| _ = point.neighbours.insert(other));
@@ -163,14 +178,21 @@ impl Reader {
 
     fn single_piece(&self, chain: &Chain<'_>) -> Option<Piece> {
         let (name, build) = (name(&chain.fields), chain.build());
-        let sides = chain.fields.maybe("sides", |sides| sides.pair("two sides").and_then(|_| sides.list(side)));
+        let sides = chain
+            .fields
+            .maybe("sides", |sides| sides.pair("two sides").and_then(|_| sides.list(side)));
         let [from, to] = chain.fields.get("nodes")?.pair("two nodes")?.map(|node| self.find(node));
         let mut ends = self.facing([from?, to?])?;
         ends.iter_mut().zip(sides?.into_iter().flatten()).for_each(|(end, side)| end.side = side);
         Some(build?.piece(name?, ends))
     }
 
-    fn lay(&mut self, heading: Heading<'_>, piece: Option<Piece>, nodes: &[&str]) -> Option<[Joint; 2]> {
+    fn lay(
+        &mut self,
+        heading: Heading<'_>,
+        piece: Option<Piece>,
+        nodes: &[&str],
+    ) -> Option<[Joint; 2]> {
         let laid = self.add(heading, piece.clone()).zip(piece);
         match &laid {
             Some((key, piece)) => self.names.link(*key, piece),
@@ -192,14 +214,18 @@ impl Reader {
             let (from, to, place) = (ids[end - 1], ids[end], track.nodes[end]);
             let id = format!("{from}..{to}");
             let ends = keys[end - 1].zip(keys[end]).and_then(|nodes| self.facing(nodes.into()));
-            let piece = build.zip(ends).map(|(build, ends)| build.piece(implied_name(&id).to_owned(), ends));
+            let piece = build
+                .zip(ends)
+                .map(|(build, ends)| build.piece(implied_name(&id).to_owned(), ends));
             let is_read = piece.is_some();
             let laid = self.lay(Heading { id: &id, place, key: None }, piece, &[from, to]);
             // What the world refuses in one piece it may well refuse in all that follow.
             build = build.filter(|_| laid.is_some() || !is_read);
             if laid.is_some_and(|[start, _]| Some(start) == arrived) && self.doubtful.is_empty() {
                 let from = quoted(from);
-                place.report(format!("the track turns back at {from}; move that node or give it a bearing"));
+                place.report(format!(
+                    "the track turns back at {from}; move that node or give it a bearing"
+                ));
             }
             arrived = laid.map(|[_, end]| end);
             if let Some(([guards, _], kind)) = laid.zip(kind) {

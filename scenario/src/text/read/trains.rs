@@ -9,9 +9,20 @@ use crate::text::source::quoted;
 use crate::text::value::{Fields, Value, all};
 use crate::text::{clock, quantities};
 
-const TRAIN_KEYS: [&str; 10] =
-    ["stock", "schedule", "depot", "on", "backward", "front", "in_service", "held_until", "name", "key"];
-const FLEET_KEYS: [&str; 7] = ["stock", "schedule", "count", "headway", "depot", "in_service", "name"];
+const TRAIN_KEYS: [&str; 10] = [
+    "stock",
+    "schedule",
+    "depot",
+    "on",
+    "backward",
+    "front",
+    "in_service",
+    "held_until",
+    "name",
+    "key",
+];
+const FLEET_KEYS: [&str; 7] =
+    ["stock", "schedule", "count", "headway", "depot", "in_service", "name"];
 /// The most trains in a fleet.
 const FLEET: u16 = 1000;
 
@@ -45,13 +56,17 @@ impl Reader {
         let calendar = self.calendar();
         let slots = value.list(|entry| {
             let fields = entry.fields(&["at", "line", "every", "run", "depot"])?;
-            let (starts, work) = fields.need("at", |at| calendar.weekly(at)).zip(self.work(&fields))?;
+            let (starts, work) =
+                fields.need("at", |at| calendar.weekly(at)).zip(self.work(&fields))?;
             Some(starts.into_iter().map(move |start| (ScheduleSlot { start, work }, entry)))
         });
         let mut slots: Vec<_> = slots?.into_iter().flatten().collect();
         slots.sort_by_key(|(slot, _)| slot.start);
-        if let Some([_, (slot, entry)]) = slots.windows(2).find(|pair| pair[0].0.start == pair[1].0.start) {
-            return entry.refuse(format!("two slots start at {}", calendar.show_weekly(&[slot.start])));
+        if let Some([_, (slot, entry)]) =
+            slots.windows(2).find(|pair| pair[0].0.start == pair[1].0.start)
+        {
+            return entry
+                .refuse(format!("two slots start at {}", calendar.show_weekly(&[slot.start])));
         }
         if slots.is_empty() {
             return value.refuse("a schedule needs at least one slot");
@@ -94,8 +109,8 @@ impl Reader {
         let (name, stock) = (name(fields), fields.need("stock", |id| self.stock(id)));
         let schedule = fields.need("schedule", |slots| self.schedule(slots));
         let delivery = self.delivery(fields, schedule.as_deref());
-        let [in_service, held_until] =
-            ["in_service", "held_until"].map(|key| fields.maybe(key, |time| self.calendar().moment(time)));
+        let [in_service, held_until] = ["in_service", "held_until"]
+            .map(|key| fields.maybe(key, |time| self.calendar().moment(time)));
         let schedule = schedule?;
         Some(Train {
             name: name?,
@@ -112,10 +127,17 @@ impl Reader {
         for entry in tables.entries("trains") {
             let fields = entry.fields(&TRAIN_KEYS);
             let train = fields.as_ref().and_then(|fields| self.train(fields));
-            fleets.push(Fleet { heading: Heading::of(entry, fields.as_ref()), train, spread: None });
+            fleets.push(Fleet {
+                heading: Heading::of(entry, fields.as_ref()),
+                train,
+                spread: None,
+            });
         }
-        for fields in tables.entries("fleets").into_iter().filter_map(|entry| entry.fields(&FLEET_KEYS)) {
-            let (count, headway) = (fields.need("count", count), fields.need("headway", clock::seconds));
+        for fields in
+            tables.entries("fleets").into_iter().filter_map(|entry| entry.fields(&FLEET_KEYS))
+        {
+            let (count, headway) =
+                (fields.need("count", count), fields.need("headway", clock::seconds));
             let train = self.train(&fields).filter(|_| count.and(headway).is_some());
             let spread = Some((count.unwrap_or(0), headway.unwrap_or_default()));
             fleets.push(Fleet { heading: Heading::of(fields.whole, None), train, spread });
@@ -123,16 +145,23 @@ impl Reader {
         fleets
     }
 
-    pub(super) fn deliver(&mut self, Fleet { heading, mut train, spread }: Fleet<'_>) -> Option<()> {
+    pub(super) fn deliver(
+        &mut self,
+        Fleet { heading, mut train, spread }: Fleet<'_>,
+    ) -> Option<()> {
         let Some((count, headway)) = spread else {
             return self.add(heading, train).map(drop);
         };
         let trains = all((1..=count).map(|number| {
             let named = train.clone().map(|train| {
                 let is_nameless = train.name.is_empty();
-                Train { name: if is_nameless { train.name } else { format!("{} {number}", train.name) }, ..train }
+                Train {
+                    name: if is_nameless { train.name } else { format!("{} {number}", train.name) },
+                    ..train
+                }
             });
-            let key = self.add(Heading { id: &format!("{} {number}", heading.id), ..heading }, named);
+            let key =
+                self.add(Heading { id: &format!("{} {number}", heading.id), ..heading }, named);
             // The trains are alike, so one refusal speaks for all.
             train = train.take().filter(|_| key.is_some());
             key

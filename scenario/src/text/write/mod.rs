@@ -27,7 +27,9 @@ pub fn write_scenario(design: &Design, out: &mut dyn Write) -> io::Result<()> {
     writer.timetable();
     if writer.text.len() as u64 > MOST_BYTES {
         let limit = MOST_BYTES >> 20;
-        return Err(io::Error::other(format!("a text file holds at most {limit} MiB; use a .ilk save")));
+        return Err(io::Error::other(format!(
+            "a text file holds at most {limit} MiB; use a .ilk save"
+        )));
     }
     out.write_all(writer.text.trim_start().as_bytes())
 }
@@ -90,7 +92,12 @@ impl Writer<'_> {
 
     /// Adds the name and the key, where the identifier does not imply them. A platform stands
     /// under only the last part of its identifier, which is `own_id`.
-    fn identified<T: Named>(&self, table: Table, (key, record): (Key<T>, &T), own_id: &str) -> Table {
+    fn identified<T: Named>(
+        &self,
+        table: Table,
+        (key, record): (Key<T>, &T),
+        own_id: &str,
+    ) -> Table {
         let (name, is_derived) = (record.name(), key == Key::derived(self.names.id(key)));
         table
             .with_some("name", (name != implied_name(own_id)).then(|| string(name)))
@@ -98,9 +105,15 @@ impl Writer<'_> {
     }
 
     /// Every object of one kind as a key and a table, with numbered identifiers in their order.
-    fn tables<T: Named>(&self, fields: impl Fn(&Self, Key<T>, &T) -> Table) -> Vec<(String, Table)> {
-        let mut all: Vec<_> = self.design.iter::<T>().map(|object| (self.names.id(object.0), object)).collect();
-        all.sort_by_key(|&(id, _)| (id.trim_end_matches(|letter: char| letter.is_ascii_digit()), id.len(), id));
+    fn tables<T: Named>(
+        &self,
+        fields: impl Fn(&Self, Key<T>, &T) -> Table,
+    ) -> Vec<(String, Table)> {
+        let mut all: Vec<_> =
+            self.design.iter::<T>().map(|object| (self.names.id(object.0), object)).collect();
+        all.sort_by_key(|&(id, _)| {
+            (id.trim_end_matches(|letter: char| letter.is_ascii_digit()), id.len(), id)
+        });
         let table = |(id, (key, record)): (&str, _)| {
             (id.to_toml_key(), self.identified(fields(self, key, record), (key, record), id))
         };
@@ -109,7 +122,10 @@ impl Writer<'_> {
 
     /// Writes the objects of one kind with a line for each.
     fn rows<T: Named>(&mut self, fields: impl Fn(&Self, Key<T>, &T) -> Table) {
-        let rows = self.tables(fields).into_iter().fold(Table::default(), |rows, (id, table)| rows.with(&id, table.inline()));
+        let rows = self
+            .tables(fields)
+            .into_iter()
+            .fold(Table::default(), |rows, (id, table)| rows.with(&id, table.inline()));
         if !rows.0.is_empty() {
             self.text += &rows.section(T::TABLE);
         }
@@ -125,7 +141,8 @@ impl Writer<'_> {
     fn company(&mut self, company: &Company) {
         let delays = company.delays.map(|delays| {
             // TOML's integers are signed, so the largest seeds go in quotes.
-            let seed = i64::try_from(delays.seed).map_or(string(delays.seed.to_string()), |seed| seed.to_string());
+            let seed = i64::try_from(delays.seed)
+                .map_or(string(delays.seed.to_string()), |seed| seed.to_string());
             Table::default()
                 .with("chance", string(decimal(delays.chance.0, 1) + "%"))
                 .with("longest", string(clock::show_seconds(delays.longest)))

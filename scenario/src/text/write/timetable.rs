@@ -1,7 +1,9 @@
 //! Stock, lines, runs and trains.
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Call, Delivery, Line, Piece, Run, ScheduleSlot, Stock, Stop, StopAt, Train, Work};
+use sim_deterministic::design::{
+    Call, Delivery, Line, Piece, Run, ScheduleSlot, Stock, Stop, StopAt, Train, Work,
+};
 use sim_deterministic::units::{Seconds, Tick};
 
 use super::track::speed;
@@ -14,7 +16,8 @@ fn time(time: Seconds) -> String {
 }
 
 fn stock(stock: &Stock) -> Table {
-    let effort = stock.effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
+    let effort =
+        stock.effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
     let resistance = Table::default()
         .with("constant", thousandths(stock.resistance.constant.0, "kN"))
         .with("linear", thousandths(stock.resistance.linear.0, "kN"))
@@ -34,7 +37,9 @@ impl Writer<'_> {
     pub(super) fn timetable(&mut self) {
         self.sections(|_, _, record| stock(record));
         self.sections(|writer, _, line: &Line| {
-            let colour = line.colour.map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+            let colour = line
+                .colour
+                .map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
             let stops = long_list(line.stops.iter().map(|stop| writer.stop(stop)));
             Table::default().with_some("colour", colour).with("stops", stops)
         });
@@ -57,7 +62,10 @@ impl Writer<'_> {
             },
             StopAt::Waypoint(piece) => ("hold", self.id(*piece)),
         };
-        let table = Table::default().with(key, place).with("leg", time(stop.leg)).with("dwell", time(stop.dwell));
+        let table = Table::default()
+            .with(key, place)
+            .with("leg", time(stop.leg))
+            .with("dwell", time(stop.dwell));
         table.with_some("via", self.via(&stop.via)).inline()
     }
 
@@ -75,14 +83,18 @@ impl Writer<'_> {
         let time_of_day = |slot: &ScheduleSlot| slot.start.0 % 86_400;
         let mut slots = schedule.to_vec();
         slots.sort_by_key(time_of_day);
-        let alike = slots.chunk_by(|one, other| time_of_day(one) == time_of_day(other) && one.work == other.work);
+        let alike = slots.chunk_by(|one, other| {
+            time_of_day(one) == time_of_day(other) && one.work == other.work
+        });
         let mut entries: Vec<_> = alike.collect();
         entries.sort_by_key(|slots| slots[0].start);
         long_list(entries.into_iter().map(|slots| {
             let starts: Vec<Seconds> = slots.iter().map(|slot| slot.start).collect();
             let table = Table::default().with("at", string(self.calendar.show_weekly(&starts)));
             let table = match slots[0].work {
-                Work::Line(line, every) => table.with("line", self.id(line)).with_some("every", every.map(time)),
+                Work::Line(line, every) => {
+                    table.with("line", self.id(line)).with_some("every", every.map(time))
+                }
                 Work::Run(run) => table.with("run", self.id(run)),
                 Work::Depot(depot) => table.with("depot", self.id(depot)),
             };

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use sim_deterministic::design::{Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk};
+use sim_deterministic::design::{
+    Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
+};
 use sim_deterministic::units::KmPerHour;
 use sim_deterministic::{Key, Position};
 use toml_writer::ToTomlKey;
@@ -20,7 +22,9 @@ fn side(joint: Joint) -> String {
 }
 
 fn at(position: Position) -> Table {
-    Table::default().with("lat", decimal(position.latitude, 7)).with("lon", decimal(position.longitude, 7))
+    Table::default()
+        .with("lat", decimal(position.latitude, 7))
+        .with("lon", decimal(position.longitude, 7))
 }
 
 impl Writer<'_> {
@@ -32,28 +36,33 @@ impl Writer<'_> {
         });
         self.rows(|writer, _, piece| writer.piece(piece));
         let neighbours = self.neighbours();
-        self.rows(|writer, _, signal: &Signal| writer.signal(signal, neighbours.get(&signal.guards)));
+        self.rows(|writer, _, signal: &Signal| {
+            writer.signal(signal, neighbours.get(&signal.guards))
+        });
         let mut platforms: BTreeMap<Key<Station>, Vec<_>> = BTreeMap::new();
         for (key, platform) in self.design.iter::<Platform>() {
             platforms.entry(platform.station).or_default().push((key, platform));
         }
         self.sections(|writer, key, station: &Station| {
             let platforms = platforms.get(&key).into_iter().flatten();
-            let rows: BTreeMap<_, _> = platforms.map(|&platform| writer.platform(platform)).collect();
+            let rows: BTreeMap<_, _> =
+                platforms.map(|&platform| writer.platform(platform)).collect();
             rows.into_iter().fold(at(station.position), |table, (key, row)| table.with(&key, row))
         });
         self.rows(|writer, _, walk: &Walk| {
             Table::default().with("between", list(walk.stations.map(|station| writer.id(station))))
         });
         self.sections(|writer, _, depot: &Depot| {
-            Table::default().with("doors", long_list(depot.doors.iter().map(|&door| writer.id(door))))
+            Table::default()
+                .with("doors", long_list(depot.doors.iter().map(|&door| writer.id(door))))
         });
     }
 
     /// For each side of a node, a neighbour that exactly one piece leads to.
     fn neighbours(&self) -> BTreeMap<Joint, Key<Node>> {
         let ends = self.design.iter::<Piece>().map(|(_, piece)| piece.ends);
-        let single = ends.filter(|ends| self.names.ways(ends.map(|end| end.node), self.design).len() == 1);
+        let single =
+            ends.filter(|ends| self.names.ways(ends.map(|end| end.node), self.design).len() == 1);
         single.flat_map(|[start, end]| [(start, end.node), (end, start.node)]).collect()
     }
 
@@ -65,7 +74,10 @@ impl Writer<'_> {
         let [start, end] = piece.ends;
         Table::default()
             .with("nodes", list(piece.ends.map(|end| self.id(end.node))))
-            .with_some("sides", (!faces(start, end) || !faces(end, start)).then(|| list(piece.ends.map(side))))
+            .with_some(
+                "sides",
+                (!faces(start, end) || !faces(end, start)).then(|| list(piece.ends.map(side))),
+            )
             .with("limit", speed(piece.limit))
             .with_some("depth", (piece.depth != 0).then_some(piece.depth))
             .with_some("sketch", piece.is_sketch.then_some(true))
@@ -81,9 +93,10 @@ impl Writer<'_> {
         match signal.kind {
             SignalKind::Path => table,
             SignalKind::OneWay => table.with("kind", string("one-way")),
-            SignalKind::Speed { limit, range } => {
-                table.with("kind", string("speed")).with("limit", speed(limit)).with("range", thousandths(range.0, "m"))
-            }
+            SignalKind::Speed { limit, range } => table
+                .with("kind", string("speed"))
+                .with("limit", speed(limit))
+                .with("range", thousandths(range.0, "m")),
         }
     }
 
@@ -93,6 +106,9 @@ impl Writer<'_> {
         let table = Table::default()
             .with("piece", self.id(platform.piece))
             .with_some("stop_id", platform.stop_id.as_ref().map(string));
-        (format!("platforms.{}", own_id.to_toml_key()), self.identified(table, (key, platform), own_id).inline())
+        (
+            format!("platforms.{}", own_id.to_toml_key()),
+            self.identified(table, (key, platform), own_id).inline(),
+        )
     }
 }
