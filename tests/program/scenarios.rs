@@ -232,6 +232,16 @@ fn one_mistake_is_one_problem() {
 }
 
 #[test]
+fn an_empty_file_is_refused_but_an_empty_world_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("empty.toml", "# Nothing yet.\n");
+    sandbox.fails("convert empty.toml -o world.ilk", 2, "empty.toml:1: the file holds no tables");
+    sandbox.write("empty.toml", "[nodes]");
+    sandbox.ok("convert empty.toml -o world.ilk");
+    assert_design_survives(&sandbox);
+}
+
+#[test]
 fn a_file_that_is_too_large_or_not_text_is_refused() {
     let sandbox = Sandbox::new();
     std::fs::File::create(sandbox.path("huge.toml")).unwrap().set_len((256 << 20) + 1).unwrap();

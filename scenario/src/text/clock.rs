@@ -77,7 +77,7 @@ fn time_of_day(text: &str) -> Result<i64, &'static str> {
 
 /// A day from Monday as 0, by three or more of its first letters.
 pub(super) fn weekday(text: &str) -> Result<u8, &'static str> {
-    let text = text.trim();
+    let text = text.trim().trim_end_matches('.');
     let begins =
         |day: &&str| day.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text));
     let day = WEEKDAYS.iter().position(begins).filter(|_| text.len() >= 3);
@@ -109,7 +109,9 @@ impl Calendar {
     pub(super) fn moment(self, value: Value<'_>) -> Option<Tick> {
         value.parsed(|text| {
             if !text.contains(':') {
-                return spaced_length(text).map(|length| Tick(0) + length);
+                const FORM: &str =
+                    "a moment is within 100 years, as in Mon 06:00, day 9 06:00 or 90m";
+                return spaced_length(text).map(|length| Tick(0) + length).map_err(|_| FORM);
             }
             let (day, time) = days_and_time(text);
             let time = time_of_day(time)?;

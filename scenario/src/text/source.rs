@@ -96,6 +96,10 @@ impl Source {
                 self.report(at, format!("this is not TOML: {message}"));
             }
         }
+        // An empty file is far likelier to be a failed download than a wish for nothing.
+        if root.get_ref().is_empty() && self.problems() == 0 {
+            self.report(0, "the file holds no tables".to_owned());
+        }
         self.verdict()?;
         let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
         let read = read(Value::root(self, &root));

@@ -25,6 +25,10 @@ pub fn write_scenario(design: &Design, out: &mut dyn Write) -> io::Result<()> {
     design.iter::<Company>().for_each(|(_, company)| writer.company(company));
     writer.track();
     writer.timetable();
+    if writer.text.is_empty() {
+        // A file with no tables would not be read back.
+        writer.text += "[nodes]\n";
+    }
     if writer.text.len() as u64 > MOST_BYTES {
         let limit = MOST_BYTES >> 20;
         return Err(io::Error::other(format!(
