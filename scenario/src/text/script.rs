@@ -112,11 +112,13 @@ impl ScriptFile {
             let mut reader = Reader::new(copy, Some((author, world.last_counter(author))));
             reader.layout(&tables);
             let (keys, calendar) = ([&["at"], &VERBS[..]].concat(), reader.calendar());
+            let mut time = world.tick();
             let mut entries: Vec<_> = (tables.get("command").into_iter().flat_map(Value::items))
                 .filter_map(|entry| entry.fields(&keys))
-                // An entry without a time is still read, for its other problems.
+                // One whose time is unreadable keeps its place, so that it finds what it names.
                 .map(|fields| {
-                    (fields.need("at", |at| calendar.moment(at)).unwrap_or(world.tick()), fields)
+                    time = fields.need("at", |at| calendar.moment(at)).unwrap_or(time);
+                    (time, fields)
                 })
                 .collect();
             entries.sort_by_key(|&(at, _)| at);

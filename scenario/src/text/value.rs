@@ -58,6 +58,10 @@ impl<'a> Value<'a> {
         self.raw.get_ref().is_array()
     }
 
+    pub(super) fn is_table(self) -> bool {
+        self.raw.get_ref().is_table()
+    }
+
     /// A string, or a number or a time as it was typed.
     pub(super) fn text(self) -> Option<&'a str> {
         match self.raw.get_ref() {
@@ -153,7 +157,7 @@ impl<'a> Value<'a> {
 
     /// As [`Self::fields`], but a value that is no table stands for the first key alone.
     pub(super) fn fields_or_first(self, known: &[&'a str]) -> Option<Fields<'a>> {
-        if self.raw.get_ref().is_table() {
+        if self.is_table() {
             return self.fields(known);
         }
         Some(Fields { whole: self, given: vec![(known[0], self)] })

@@ -44,10 +44,10 @@ impl Reader {
     /// One platform, or all those of a station in the order of their names.
     fn platforms(&self, value: Value<'_>) -> Option<Vec<Key<Platform>>> {
         let id = value.text()?;
-        let Some(station) = self.look_up::<Station>(id) else {
+        let Some(station) = self.mentioned::<Station>(id) else {
             let known = self.known::<Station>().chain(self.known::<Platform>());
             let platform =
-                self.look_up(id).unwrap_or_else(|| unknown(value, "station or platform", known));
+                self.mentioned(id).unwrap_or_else(|| unknown(value, "station or platform", known));
             return platform.map(|platform| vec![platform]);
         };
         let (station, all) = (station?, self.design().iter::<Platform>());
@@ -116,7 +116,10 @@ impl Reader {
         let stocks: BTreeSet<_> = stock
             .map_or_else(|| working.map(|train| train.stock).collect(), |stock| [stock].into());
         let id = quoted(place.key);
-        if stocks.is_empty() && fleets.iter().all(|fleet| fleet.train.is_some()) {
+        let are_trains_read = fleets.iter().all(|fleet| fleet.train.is_some())
+            && !self.unread.contains("trains")
+            && !self.unread.contains("fleets");
+        if stocks.is_empty() && are_trains_read {
             return place.refuse(format!(
                 "no train here works line {id}, so it needs a stock or every leg time"
             ));

@@ -49,6 +49,8 @@ pub(super) struct Reader {
     origin: Position,
     /// Nodes at which a piece had a problem, and may therefore be missing.
     doubtful: BTreeSet<String>,
+    /// Tables that could not be read, so that any name might have been in them.
+    unread: BTreeSet<&'static str>,
 }
 
 /// An object's identifier, and where it is written.
@@ -73,7 +75,15 @@ fn name(fields: &Fields<'_>) -> Option<String> {
 impl Reader {
     pub(super) fn new(world: World, counted: Option<(Author, u64)>) -> Self {
         let (names, origin) = (Names::of(world.design()), Position { latitude: 0, longitude: 0 });
-        Self { world, names, counted, added: Vec::new(), origin, doubtful: BTreeSet::new() }
+        Self {
+            world,
+            names,
+            counted,
+            added: Vec::new(),
+            origin,
+            doubtful: BTreeSet::new(),
+            unread: BTreeSet::new(),
+        }
     }
 
     pub(super) fn design(&self) -> &Design {
@@ -87,6 +97,8 @@ impl Reader {
     /// Adds the objects of every table, each kind before those that refer to it.
     pub(super) fn build(&mut self, tables: &Fields<'_>) {
         let problems = tables.whole.source.problems();
+        let is_unread = |table: &&str| tables.get(table).is_some_and(|table| !table.is_table());
+        self.unread.extend(TABLES.into_iter().filter(is_unread));
         let tracks = self.track(tables);
         self.signals(tables, &tracks);
         self.places(tables);
@@ -164,6 +176,11 @@ impl Reader {
         })
     }
 
+    /// As [`Self::look_up`], but a name that may be in an unread table counts as known.
+    fn mentioned<T: Named>(&self, id: &str) -> Option<Option<Key<T>>> {
+        self.look_up(id).or(self.unread.contains(T::TABLE).then_some(None))
+    }
+
     fn known<T: Named>(&self) -> impl Iterator<Item = &str> {
         let ids = T::directory(&self.names).keys.keys().map(String::as_str);
         ids.filter(|id| self.look_up::<T>(id).is_some())
@@ -172,7 +189,7 @@ impl Reader {
     /// The object that a value names.
     pub(super) fn find<T: Named>(&self, value: Value<'_>) -> Option<Key<T>> {
         let id = value.text()?;
-        self.look_up(id).unwrap_or_else(|| unknown(value, T::KIND.name(), self.known::<T>()))
+        self.mentioned(id).unwrap_or_else(|| unknown(value, T::KIND.name(), self.known::<T>()))
     }
 
     /// The way from the first of two nodes to the second.
@@ -183,6 +200,7 @@ impl Reader {
         let between = || format!("between {} and {}", quoted(from), quoted(to));
         match self.names.ways(nodes, self.design())[..] {
             [way] => Some(way),
+            [] if self.unread.contains(Piece::TABLE) => None,
             [] if self.doubtful.contains(from) || self.doubtful.contains(to) => None,
             [] => {
                 let ids = self.names.nodes.ids.iter();

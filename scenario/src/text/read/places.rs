@@ -26,7 +26,10 @@ impl Reader {
     }
 
     fn station(&mut self, entry: Value<'_>) {
-        let Some(fields) = entry.fields(&STATION_KEYS) else {
+        let lists_platforms =
+            |fields: &Fields<'_>| fields.maybe("platforms", Value::entries).is_some();
+        let Some(fields) = entry.fields(&STATION_KEYS).filter(lists_platforms) else {
+            self.unread.insert("platforms");
             self.add::<Station>(Heading::of(entry, None), None);
             return;
         };

@@ -91,7 +91,7 @@ impl Reader {
     /// The stock that a value names. An entry of the catalogue is added when it is first named.
     pub(super) fn stock(&mut self, place: Value<'_>) -> Option<Key<Stock>> {
         let id = place.text()?;
-        self.look_up(id).unwrap_or_else(|| match catalogued(id) {
+        self.mentioned(id).unwrap_or_else(|| match catalogued(id) {
             Some(stock) => {
                 let stock = Stock { name: id.to_owned(), ..stock };
                 self.add(Heading { id, place, key: None }, Some(stock))

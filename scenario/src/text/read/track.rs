@@ -55,6 +55,9 @@ impl<'a> Chain<'a> {
     fn read(value: Value<'a>, keys: &[&'a str]) -> Option<Self> {
         let fields = value.fields(keys)?;
         let nodes = fields.need("nodes", |nodes| nodes.list(|node| node.text().map(|_| node)))?;
+        if nodes.len() < 2 {
+            return fields.get("nodes")?.refuse("\"nodes\" needs a list of at least two");
+        }
         Some(Self { fields, nodes })
     }
 
@@ -110,7 +113,7 @@ impl Reader {
         let chains = || tracks.iter().chain(pieces.iter().map(|(_, chain)| chain));
         self.nodes(tables, chains().flatten());
         if chains().any(Option::is_none) {
-            self.doubtful.extend(self.names.nodes.keys.keys().cloned());
+            self.unread.insert("pieces");
         }
         for (entry, chain) in &pieces {
             let heading = Heading::of(*entry, chain.as_ref().map(|chain| &chain.fields));
@@ -206,9 +209,7 @@ impl Reader {
         let kind = track.fields.maybe("signals", |kind| kind.word(&kinds)).flatten();
         let (mut build, ids) = (track.build(), track.ids());
         let keys: Vec<_> = track.nodes.iter().map(|&node| self.find::<Node>(node)).collect();
-        if keys.len() < 2 {
-            track.fields.whole.report("a track needs at least two nodes");
-        }
+
         let (mut signals, mut arrived) = (Vec::new(), None);
         for end in 1..keys.len() {
             let (from, to, place) = (ids[end - 1], ids[end], track.nodes[end]);
@@ -221,7 +222,10 @@ impl Reader {
             let laid = self.lay(Heading { id: &id, place, key: None }, piece, &[from, to]);
             // What the world refuses in one piece it may well refuse in all that follow.
             build = build.filter(|_| laid.is_some() || !is_read);
-            if laid.is_some_and(|[start, _]| Some(start) == arrived) && self.doubtful.is_empty() {
+            if laid.is_some_and(|[start, _]| Some(start) == arrived)
+                && self.doubtful.is_empty()
+                && !self.unread.contains("pieces")
+            {
                 let from = quoted(from);
                 place.report(format!(
                     "the track turns back at {from}; move that node or give it a bearing"
