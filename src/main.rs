@@ -8,13 +8,14 @@ mod progress;
 mod report;
 mod script;
 mod time;
+mod words;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
-use crate::commands::{demo, game, run, stock, verify, worlds};
+use crate::commands::{demo, game, inspect, run, stock, verify, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -33,6 +34,8 @@ fn main() -> ExitCode {
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
         Verb::Generate(Generate::Rings { trains, output }) => worlds::rings(trains, &output.path),
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
+        Verb::Inspect { world } => inspect::inspect(&world),
+        Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),
