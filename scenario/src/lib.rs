@@ -10,6 +10,7 @@ pub mod gtfs;
 pub mod railtoolkit;
 mod rings;
 mod stock;
+pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use rings::{MOST_RING_TRAINS, RingsError, rings};

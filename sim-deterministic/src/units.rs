@@ -128,6 +128,30 @@ impl fmt::Display for Tick {
     }
 }
 
+macro_rules! in_words {
+    ($($name:ident: $thousandths:literal, $unit:literal;)*) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let thousandths = i64::from(self.0) * $thousandths;
+                let (sign, size) = (if thousandths < 0 { "-" } else { "" }, thousandths.unsigned_abs());
+                let number = format!("{}.{:03}", size / 1000, size % 1000);
+                write!(formatter, "{sign}{}{}", number.trim_end_matches('0').trim_end_matches('.'), $unit)
+            }
+        }
+    )*};
+}
+
+in_words! {
+    Seconds: 1000, " s";
+    Millimetres: 1, " m";
+    KmPerHour: 1000, " km/h";
+    MmPerS2: 1, " m/s²";
+    Kilograms: 1, " t";
+    Newtons: 1, " kN";
+    Permille: 1, "";
+    Gradient: 1, " per mille";
+}
+
 impl Seconds {
     /// The same time in ticks.
     #[inline]

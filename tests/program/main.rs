@@ -6,3 +6,5 @@ mod feeds;
 mod physics;
 mod running;
 mod sandbox;
+mod scenarios;
+mod scripts;

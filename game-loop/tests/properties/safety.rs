@@ -117,24 +117,19 @@ impl Inspector {
         let covered = |view: &TrainView| {
             view.covers.iter().fold(Length::ZERO, |sum, cover| sum + cover.front - cover.rear)
         };
-        match (before.covers.last(), view.covers.is_empty()) {
-            // More of it shows as it leaves a depot, and none of it ever goes missing.
-            (_, false) => assert!(
-                (covered(before)..=stock.length.length()).contains(&covered(view)),
-                "it overran"
-            ),
-            (None, true) => assert!(
-                before.depot.is_none() || view.depot == before.depot || !view.holds.is_empty(),
-                "it vanished"
-            ),
-            (Some(front), true) => {
-                self.stabled += 1;
-                let door = ends(front.way, design)[1].node;
-                let is_door = design.iter::<Depot>().any(|(_, depot)| depot.doors.contains(&door));
-                assert!(is_door && before.speed <= KmPerHour(1).speed(), "it vanished");
-            }
-        }
-    }
+        let is_door = |joint: Joint| design.iter::<Depot>().any(|(_, depot)| depot.doors.contains(&joint.node));
+let Some(front) = before.covers.last() else {
+return assert!(before.depot.is_none() || view.depot == before.depot || !view.holds.is_empty(), "it vanished");
+};
+// More of it shows as it leaves a depot, and less only when it goes into one.
+if covered(view) < covered(before) {
+self.stabled += 1;
+let went_in = is_door(ends(front.way, design)[1]) && before.speed <= KmPerHour(1).speed();
+let came_straight_out = |way: &Way| is_door(ends(*way, design)[0]);
+assert!(went_in && view.holds.first().map_or(view.depot.is_some(), came_straight_out), "it overran or vanished: {before:?} {view:?}");
+}
+assert!(covered(view) <= stock.length.length(), "it has grown");
+}
 }
 
 impl Watcher for Inspector {

@@ -1,6 +1,6 @@
 //! Why a command was refused.
 
-use std::fmt::Debug;
+use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 use crate::design::{Kind, ObjectId};
@@ -74,7 +74,7 @@ pub(super) fn require(holds: bool, otherwise: &str) -> Verdict {
     if holds { Ok(()) } else { Err(otherwise.to_owned()) }
 }
 
-pub(super) fn within<T: PartialOrd + Debug>(
+pub(super) fn within<T: PartialOrd + Display>(
     what: &str,
     value: T,
     range: RangeInclusive<T>,
@@ -82,11 +82,7 @@ pub(super) fn within<T: PartialOrd + Debug>(
     if range.contains(&value) {
         return Ok(());
     }
-    Err(format!(
-        "its {what} is {value:?}, and must be from {:?} to {:?}",
-        range.start(),
-        range.end()
-    ))
+    Err(format!("its {what} is {value}, and must be from {} to {}", range.start(), range.end()))
 }
 
 pub(super) fn text(name: &str) -> Verdict {

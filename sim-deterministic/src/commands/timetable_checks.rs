@@ -77,9 +77,9 @@ fn check_run(run: &Run, line: &Line) -> Verdict {
 
 fn check_train(train: &Train) -> Verdict {
     text(&train.name)?;
-    within("entry into service", train.in_service, Tick(0)..=limits::LAST_TICK)?;
+    within("entry into service, in seconds,", train.in_service, Tick(0)..=limits::LAST_TICK)?;
     within("number of slots", train.schedule.len(), limits::SCHEDULE_SLOTS)?;
-    within("end of its hold", train.held_until, Tick(0)..=limits::LAST_TICK)?;
+    within("hold's end, in seconds,", train.held_until, Tick(0)..=limits::LAST_TICK)?;
     let rises = train.schedule.is_sorted_by(|earlier, later| earlier.start < later.start);
     require(rises, "the starts of its slots do not rise")?;
     for slot in &train.schedule {

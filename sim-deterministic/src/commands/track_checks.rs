@@ -116,13 +116,13 @@ fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<(Measure, Option<Bounds>)
     within("span", curve.span, limits::PIECE_SPAN)?;
     let (length, [from, to]) = (curve.length(), piece.ends.map(|end| draft.get(end.node).height));
     let gradient = i64::from(to.0 - from.0) * 1_000_000 / i64::from(length.0);
-    let steepest = i64::from(limits::GRADIENT.0) * 1000;
-    within("gradient in millionths", gradient, -steepest..=steepest)?;
+    let (gradient, steepest) = (
+        Gradient(gradient.clamp(i32::MIN.into(), i32::MAX.into()) as i32),
+        i32::from(limits::GRADIENT.0) * 1000,
+    );
+    within("gradient", gradient, Gradient(-steepest)..=Gradient(steepest))?;
     let limit = if piece.is_sketch { limits::SPEED.end().speed() } else { curve.speed_limit() };
-    Ok((
-        Measure { length, gradient: Gradient(gradient as i32), limit },
-        (!piece.is_sketch).then(|| curve.bounds()),
-    ))
+    Ok((Measure { length, gradient, limit }, (!piece.is_sketch).then(|| curve.bounds())))
 }
 
 /// Measures each piece that is new, has a new shape, or ends at a node that changes.

@@ -1,14 +1,14 @@
-//! Takes one train through its jobs: when to leave, by which path, and how fast.
+//! Takes one train through its jobs: what to do next, and when.
 
 use hashes::Slot;
 
 use super::timetable::{Call, Timetable};
 use super::{Duty, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
-use crate::design::{Delivery, Depot, Design, Piece, Train, Way};
+use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
-use crate::motion::driver::{self, Stretch};
+use crate::motion::driver;
 use crate::motion::{Dynamics, Paces, Progress};
-use crate::signalling::{Edge, Goal, Graph, Interlocking, Origin, Paths};
+use crate::signalling::{Goal, Graph, Interlocking, Paths};
 use crate::units::{Length, Seconds, Speed, Tick, Ticks};
 
 /// How long a train in trouble waits before it tries again.
@@ -21,19 +21,12 @@ const POSITIONING_MARGIN: Ticks = Seconds(5).ticks();
 const STEPS_IN_A_BEAT: usize = 16;
 
 /// What a standing train does once a step of its duty is settled.
-enum Next {
+pub(super) enum Next {
     Step,
     /// Nothing until this tick.
     Wait(Tick),
     /// Nothing until it has moved, or been edited.
     Rest,
-}
-
-/// A way of getting somewhere.
-struct Plan {
-    reverses: bool,
-    has_choice: bool,
-    path: Vec<Way>,
 }
 
 /// One train at one beat, with the parts of the world that its duty reads and writes.
@@ -55,7 +48,7 @@ pub(crate) struct Dispatch<'a> {
 
 impl Working {
     /// When the train must stand at the platform to keep both of a call's times.
-    fn due(&self, call: Call<'_>) -> Tick {
+    pub(super) fn due(&self, call: Call<'_>) -> Tick {
         self.start + call.arrival.min(call.departure - call.dwell)
     }
 
@@ -115,7 +108,7 @@ impl<'a> Dispatch<'a> {
         None
     }
 
-    fn call(&self, working: Working, onward: usize) -> Option<Call<'a>> {
+    pub(super) fn call(&self, working: Working, onward: usize) -> Option<Call<'a>> {
         let index = usize::from(working.call) + onward;
         let mut call = self.timetable.call(working.service, index)?;
         let layover = if index == 0 { working.layover.ticks() } else { Ticks(0) };
@@ -145,11 +138,6 @@ impl<'a> Dispatch<'a> {
             }
             Delivery::Track { .. } => self.give_up(Trouble::NoPath),
         }
-    }
-
-    /// The edge of a way that the train holds or is delivered on.
-    fn edge(&self, way: Way) -> Edge {
-        Edge { piece: self.design.slot(way.piece), backward: way.backward }
     }
 
     /// Stands a new train on the piece it was granted, unless an edit has made that too short.
@@ -293,73 +281,4 @@ impl<'a> Dispatch<'a> {
         });
     }
 
-    /// The way to the first of `goals` that has one: the shorter of going on and reversing, and
-    /// going on wins a tie.
-    fn plan(
-        &mut self,
-        via: &[Key<Piece>],
-        mut goals: impl Iterator<Item = Goal> + Clone,
-    ) -> Option<Plan> {
-        let held = self.interlocking.held(self.train);
-        let onward = match (self.duty.place, held.last()) {
-            (Place::Stored(depot), _) => Origin::Depot(depot),
-            (_, last) => Origin::After(last?.way),
-        };
-        // A train cannot reverse with its tail still in a depot, or against a one-way signal.
-        let rear = self.progress.position - self.dynamics.length;
-        let may_reverse = rear >= self.interlocking.start(self.train)
-            && held.iter().all(|step| !self.graph.is_barred(step.edge().reversed()));
-        let back =
-            held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
-        let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);
-        goals.find_map(|goal| {
-            let found = [(false, Some(onward)), (true, back)].into_iter().filter_map(
-                |(reverses, origin)| {
-                    let (path, length) = self.paths.find(
-                        track,
-                        origin?,
-                        via.iter().copied().map(Goal::Piece).chain([goal]),
-                    )?;
-                    Some((length, Plan { reverses, has_choice, path }))
-                },
-            );
-            Some(found.min_by_key(|(length, _)| *length)?.1)
-        })
-    }
-
-    fn set_off(&mut self, plan: &Plan) -> Next {
-        if self.now < self.held_until {
-            return Next::Wait(self.held_until);
-        }
-        self.duty.has_choice = plan.has_choice;
-        if plan.reverses {
-            self.interlocking.reverse(self.train, self.dynamics.length, self.progress, self.graph);
-        }
-        self.interlocking.set_path(self.train, &plan.path, self.progress);
-        self.duty.pace = self.dynamics.top_speed;
-        // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
-        let authority = self.interlocking.authority(self.train);
-        if plan.path.is_empty() && driver::is_at(self.progress, authority) {
-            return Next::Wait(self.now);
-        }
-        Next::Rest
-    }
-
-    /// The track that the train holds, and then `path`.
-    fn profile(&self, path: impl Iterator<Item = Way>) -> Vec<Stretch> {
-        let held = self.interlocking.held(self.train).iter().map(|step| step.edge());
-        let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
-        self.graph.stretches(edges, self.interlocking.start(self.train))
-    }
-
-    fn set_pace(&mut self, working: Working, onward: usize) {
-        let Some(call) = self.call(working, onward) else { return };
-        let track = self.profile(self.interlocking.ahead(self.train).iter().map(|step| step.way));
-        self.duty.pace = self.paces.pace_for(
-            working.due(call).since(self.now),
-            self.progress,
-            self.dynamics,
-            &track,
-        );
-    }
 }

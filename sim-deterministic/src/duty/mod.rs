@@ -2,6 +2,7 @@
 
 mod delays;
 mod dispatch;
+mod legs;
 mod outlook;
 mod schedule;
 mod timetable;

@@ -1,0 +1,92 @@
+//! Choosing a standing train's path, setting it off, and pacing it.
+
+use super::dispatch::{Dispatch, Next};
+use super::{Place, Working};
+use crate::design::{Piece, Way};
+use crate::key::Key;
+use crate::motion::driver::{self, Stretch};
+use crate::signalling::{Edge, Goal, Origin};
+
+/// A way of getting somewhere.
+pub(super) struct Plan {
+    pub(super) reverses: bool,
+    has_choice: bool,
+    pub(super) path: Vec<Way>,
+}
+
+impl Dispatch<'_> {
+    /// The edge of a way that the train holds or is delivered on.
+    pub(super) fn edge(&self, way: Way) -> Edge {
+        Edge { piece: self.design.slot(way.piece), backward: way.backward }
+    }
+
+    /// The way to the first of `goals` that has one: the shorter of going on and reversing, and
+    /// going on wins a tie.
+    pub(super) fn plan(
+        &mut self,
+        via: &[Key<Piece>],
+        mut goals: impl Iterator<Item = Goal> + Clone,
+    ) -> Option<Plan> {
+        let held = self.interlocking.held(self.train);
+        let onward = match (self.duty.place, held.last()) {
+            (Place::Stored(depot), _) => Origin::Depot(depot),
+            (_, last) => Origin::After(last?.way),
+        };
+        // A train cannot reverse with its tail still in a depot, or against a one-way signal.
+        let rear = self.progress.position - self.dynamics.length;
+        let may_reverse = rear >= self.interlocking.start(self.train)
+            && held.iter().all(|step| !self.graph.is_barred(step.edge().reversed()));
+        let back =
+            held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
+        let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);
+        goals.find_map(|goal| {
+            let found = [(false, Some(onward)), (true, back)].into_iter().filter_map(
+                |(reverses, origin)| {
+                    let (path, length) = self.paths.find(
+                        track,
+                        origin?,
+                        via.iter().copied().map(Goal::Piece).chain([goal]),
+                    )?;
+                    Some((length, Plan { reverses, has_choice, path }))
+                },
+            );
+            Some(found.min_by_key(|(length, _)| *length)?.1)
+        })
+    }
+
+    pub(super) fn set_off(&mut self, plan: &Plan) -> Next {
+        if self.now < self.held_until {
+            return Next::Wait(self.held_until);
+        }
+        self.duty.has_choice = plan.has_choice;
+        if plan.reverses {
+            self.interlocking.reverse(self.train, self.dynamics.length, self.progress, self.graph);
+        }
+        self.interlocking.set_path(self.train, &plan.path, self.progress);
+        self.duty.pace = self.dynamics.top_speed;
+        // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
+        let authority = self.interlocking.authority(self.train);
+        if plan.path.is_empty() && driver::is_at(self.progress, authority) {
+            return Next::Wait(self.now);
+        }
+        Next::Rest
+    }
+
+    /// The track that the train holds, and then `path`.
+    pub(super) fn profile(&self, path: impl Iterator<Item = Way>) -> Vec<Stretch> {
+        let held = self.interlocking.held(self.train).iter().map(|step| step.edge());
+        let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
+        self.graph.stretches(edges, self.interlocking.start(self.train))
+    }
+
+    pub(super) fn set_pace(&mut self, working: Working, onward: usize) {
+        let Some(call) = self.call(working, onward) else { return };
+        let track = self.profile(self.interlocking.ahead(self.train).iter().map(|step| step.way));
+        self.duty.pace = self.paces.pace_for(
+            working.due(call).since(self.now),
+            self.progress,
+            self.dynamics,
+            &track,
+        );
+    }
+}
