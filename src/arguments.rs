@@ -61,15 +61,6 @@ pub(crate) enum Verb {
         /// A railtoolkit running-path file
         path: PathBuf,
     },
-    /// Say which schedules cannot be met, which trains stand and why, and where people can walk
-    #[command(after_help = "Example: interlock inspect examples/shuttle.toml")]
-    Inspect {
-        /// The world to look at
-        world: PathBuf,
-    },
-    /// Time each leg of a world's lines by simulating their trains
-    #[command(after_help = "Example: interlock estimate city.ilk --margin 7 -o timed.ilk")]
-    Estimate(Estimate),
     /// Run a world alone, as fast as possible
     #[command(after_help = "Example: interlock run city.ilk --for 30h --calls calls.csv")]
     Run(Run),

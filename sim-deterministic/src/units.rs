@@ -181,6 +181,11 @@ impl MmPerS2 {
 }
 
 impl Speed {
+    /// A speed finer than whole km/h, or the highest there is if it is beyond that.
+    pub fn from_metres_per_hour(speed: u32) -> Self {
+        Self::from_bits(i32::try_from((i64::from(speed) << 30) / 360_000).unwrap_or(i32::MAX))
+    }
+
     /// The distance covered at this speed.
     #[inline]
     pub(crate) fn over(self, time: Ticks) -> Length {

@@ -98,6 +98,33 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
     assert!(punctual >= 0.97 && fleet <= 10 + 3 * peak && platforms <= 3.0);
 }
 
+#[test]
+fn a_week_of_caltrain_runs_each_days_own_service() {
+    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+    let sandbox = Sandbox::new();
+    std::fs::copy(data.join("gtfs/caltrain.zip"), sandbox.path("feed.zip")).unwrap();
+    // Each call as its planned arrival from the start of the week, its trip and its stop.
+    let calls = |first_day: i64, days: u8| -> BTreeSet<(i64, String, String)> {
+        sandbox.ok(&format!(
+            "import gtfs feed.zip --date 2017-07-{} --days {days} -o world.ilk",
+            17 + first_day
+        ));
+        sandbox.ok("run world.ilk --for 7d3h --frame-ticks 1000000 --calls calls.csv");
+        let call = |row: &csv::StringRecord| {
+            let [planned, arrival] = [5, 6].map(|column| row[column].parse::<f64>().unwrap());
+            assert!((arrival - planned).abs() <= 180.0, "{row:?}");
+            (planned as i64 + 86_400 * first_day, row[1].to_owned(), row[2].to_owned())
+        };
+        sandbox.rows("calls.csv").iter().map(call).collect()
+    };
+    let days: Vec<_> = (0..7).map(|day| calls(day, 1)).collect();
+    println!("calls each day: {:?}", days.iter().map(BTreeSet::len).collect::<Vec<_>>());
+    assert!(
+        days[0].len() == 1481 && days[5].len() < days[0].len() && days[6].len() < days[5].len()
+    );
+    assert!(calls(0, 7) == days.into_iter().flatten().collect());
+}
+
 macro_rules! feeds {
     ($($test:ident: $name:literal, $date:literal, $counts:expr;)*) => {$(
         #[test]

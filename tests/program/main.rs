@@ -3,6 +3,7 @@
 mod bad_input;
 mod co_op;
 mod feeds;
+mod inspect;
 mod physics;
 mod running;
 mod sandbox;

@@ -117,19 +117,28 @@ impl Inspector {
         let covered = |view: &TrainView| {
             view.covers.iter().fold(Length::ZERO, |sum, cover| sum + cover.front - cover.rear)
         };
-        let is_door = |joint: Joint| design.iter::<Depot>().any(|(_, depot)| depot.doors.contains(&joint.node));
-let Some(front) = before.covers.last() else {
-return assert!(before.depot.is_none() || view.depot == before.depot || !view.holds.is_empty(), "it vanished");
-};
-// More of it shows as it leaves a depot, and less only when it goes into one.
-if covered(view) < covered(before) {
-self.stabled += 1;
-let went_in = is_door(ends(front.way, design)[1]) && before.speed <= KmPerHour(1).speed();
-let came_straight_out = |way: &Way| is_door(ends(*way, design)[0]);
-assert!(went_in && view.holds.first().map_or(view.depot.is_some(), came_straight_out), "it overran or vanished: {before:?} {view:?}");
-}
-assert!(covered(view) <= stock.length.length(), "it has grown");
-}
+        let is_door = |joint: Joint| {
+            design.iter::<Depot>().any(|(_, depot)| depot.doors.contains(&joint.node))
+        };
+        let Some(front) = before.covers.last() else {
+            return assert!(
+                before.depot.is_none() || view.depot == before.depot || !view.holds.is_empty(),
+                "it vanished"
+            );
+        };
+        // More of it shows as it leaves a depot, and less only when it goes into one.
+        if covered(view) < covered(before) {
+            self.stabled += 1;
+            let went_in =
+                is_door(ends(front.way, design)[1]) && before.speed <= KmPerHour(1).speed();
+            let came_straight_out = |way: &Way| is_door(ends(*way, design)[0]);
+            assert!(
+                went_in && view.holds.first().map_or(view.depot.is_some(), came_straight_out),
+                "it overran or vanished: {before:?} {view:?}"
+            );
+        }
+        assert!(covered(view) <= stock.length.length(), "it has grown");
+    }
 }
 
 impl Watcher for Inspector {

@@ -2,7 +2,7 @@
 //!
 //! A station here is the schema's word for a distance along the line, in metres.
 
-use sim_deterministic::units::{Gradient, KmPerHour, Millimetres};
+use sim_deterministic::units::{Gradient, Millimetres, Speed};
 use sim_deterministic::{PathSection, limits};
 
 use super::document::Node;
@@ -50,7 +50,7 @@ pub(super) fn path(root: &Node) -> Result<RunningPath, Fault> {
         if length.0 > 0 {
             sections.push(PathSection {
                 length,
-                limit: KmPerHour(limit.round() as u16),
+                limit: Speed::from_metres_per_hour((limit * 1000.0).round() as u32),
                 gradient: Gradient((gradient * 1000.0).round() as i32),
             });
         }

@@ -280,5 +280,4 @@ impl<'a> Dispatch<'a> {
             departure: self.now,
         });
     }
-
 }

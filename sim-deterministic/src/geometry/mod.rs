@@ -133,5 +133,4 @@ mod tests {
             assert!((measured - millimetres).abs() <= 2, "{from:?}: {measured}");
         }
     }
-
 }

@@ -6,7 +6,7 @@ use crate::limits;
 use crate::motion::driver::Stretch;
 use crate::motion::trial::{self, Unfinished};
 use crate::motion::{Dynamics, Progress};
-use crate::units::{Gradient, KmPerHour, Length, Millimetres, Permille, Ticks, WEEK};
+use crate::units::{Gradient, Length, Millimetres, Permille, Speed, Ticks, WEEK};
 
 /// A length of path with one limit and one gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub struct PathSection {
     /// Its length.
     pub length: Millimetres,
     /// Its speed limit.
-    pub limit: KmPerHour,
+    pub limit: Speed,
     /// Its gradient, uphill being positive.
     pub gradient: Gradient,
 }
@@ -52,7 +52,7 @@ pub fn running_time(stock: &Stock, path: &[PathSection]) -> Result<Ticks, Runnin
     let (mut track, mut end) = (Vec::new(), Length::ZERO);
     for (index, &PathSection { length, limit, gradient }) in path.iter().enumerate() {
         if length.0 <= 0
-            || !limits::SPEED.contains(&limit)
+            || !(limits::SPEED.start().speed()..=limits::SPEED.end().speed()).contains(&limit)
             || gradient.0.unsigned_abs() > 1000 * u32::from(limits::GRADIENT.0)
         {
             return Err(RunningTimeError::Section(index + 1));
@@ -61,7 +61,7 @@ pub fn running_time(stock: &Stock, path: &[PathSection]) -> Result<Ticks, Runnin
         if end > limits::SPEED.end().speed().over(WEEK.ticks()) {
             return Err(RunningTimeError::TooSlow);
         }
-        track.push(Stretch { end, limit: limit.speed(), gradient });
+        track.push(Stretch { end, limit, gradient });
     }
     let dynamics = Dynamics::of(stock, Permille(1000));
     trial::time(Progress::default(), &dynamics, (dynamics.top_speed, &track), WEEK.ticks()).map_err(

@@ -5,7 +5,7 @@ use sim_deterministic::*;
 use crate::layout::*;
 
 /// A train that leaves at 10 s for a platform 3 km on, flat out: 170 s if nothing is in its way.
-fn journey() -> (Layout, Key<Train>, Vec<Key<Node>>, Vec<Key<Piece>>) {
+fn journey() -> OneTrain {
     let mut layout = Layout::default();
     let (nodes, pieces) = layout.straight(&[0.0, 200.0, 1000.0, 2000.0, 3000.0, 3200.0]);
     nodes[1..4].iter().for_each(|&node| _ = layout.signal(node));

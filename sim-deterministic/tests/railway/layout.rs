@@ -12,6 +12,9 @@ pub(crate) struct Layout {
     pub(crate) calls: Vec<MadeCall>,
 }
 
+/// A layout with its one train, and its nodes and pieces from west to east.
+pub(crate) type OneTrain = (Layout, Key<Train>, Vec<Key<Node>>, Vec<Key<Piece>>);
+
 pub(crate) fn seconds(tick: Tick) -> f64 {
     tick.0 as f64 / 100.0
 }

@@ -87,8 +87,10 @@ fn an_unobstructed_train_keeps_any_feasible_leg_time_within_a_second() {
     println!("at worst {worst} ticks early");
 }
 
+type Two<T> = [Key<T>; 2];
+
 /// A one-way line with a loop, and the loop's two pieces. The second is the longer.
-fn line_with_a_loop() -> (Layout, [Key<Platform>; 2], [Key<Piece>; 2], [Key<Depot>; 2]) {
+fn line_with_a_loop() -> (Layout, Two<Platform>, Two<Piece>, Two<Depot>) {
     let mut layout = Layout::default();
     let (nodes, pieces) =
         layout.straight(&[0.0, 200.0, 400.0, 1000.0, 1200.0, 1400.0, 1600.0, 2400.0, 2600.0]);

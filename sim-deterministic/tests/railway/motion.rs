@@ -5,7 +5,7 @@ use sim_deterministic::*;
 use crate::layout::*;
 
 /// A train that leaves a platform at 10 s for another 2 km on, and is due `leg` seconds later.
-fn hop(stock: Stock, leg: u32) -> (Layout, Key<Train>, Vec<Key<Node>>, Vec<Key<Piece>>) {
+fn hop(stock: Stock, leg: u32) -> OneTrain {
     let mut layout = Layout::default();
     let (nodes, pieces) = layout.straight(&[0.0, 200.0, 1000.0, 1200.0, 2000.0, 2200.0]);
     let [from, to] = [0, 4].map(|piece| layout.platform(pieces[piece]));

@@ -51,7 +51,7 @@ impl Timer {
         let run = |&metres: &i32| {
             let path = [PathSection {
                 length: Millimetres(1000 * metres),
-                limit: self.class.top_speed,
+                limit: self.class.top_speed.speed(),
                 gradient: Gradient(0),
             }];
             running_time(&self.class.stock(), &path).map_or(0, |time| time.0 / 100)
