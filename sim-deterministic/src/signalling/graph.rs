@@ -27,6 +27,11 @@ impl Edge {
         Some(Self { piece, backward: way.backward })
     }
 
+    /// Its place among all edges, for a column kept by edge.
+    pub(super) fn index(self) -> usize {
+        2 * self.piece.index() + usize::from(self.backward)
+    }
+
     pub(crate) fn reversed(self) -> Self {
         Self { backward: !self.backward, ..self }
     }
@@ -190,6 +195,11 @@ impl Graph {
             .chain(self.zones.keys())
             .filter(|edge| old.get(edge) != self.zones.get(edge));
         changed.map(|edge| edge.piece).collect()
+    }
+
+    /// More than the [`Edge::index`] of any edge.
+    pub(super) fn edge_bound(&self) -> usize {
+        2 * self.pieces.len()
     }
 
     pub(crate) fn has_zones(&self) -> bool {

@@ -76,6 +76,8 @@ struct Found {
 pub(crate) struct Paths {
     found: FxHashMap<(Origin, Goal), Option<Found>>,
     pub(crate) two_way: TwoWay,
+    /// Which edges a search has queued, by index. All false between searches.
+    is_queued: Vec<bool>,
 }
 
 impl Paths {
@@ -88,10 +90,11 @@ impl Paths {
         if self.found.len() >= REMEMBERED {
             self.found.clear();
         }
-        self.found
-            .entry((origin, goal))
-            .or_insert_with(|| search(design, graph, origin, goal))
-            .as_ref()
+        if self.is_queued.len() < graph.edge_bound() {
+            self.is_queued = vec![false; graph.edge_bound()];
+        }
+        let search = || search((design, graph), origin, goal, &mut self.is_queued);
+        self.found.entry((origin, goal)).or_insert_with(search).as_ref()
     }
 
     /// The millimetres of the shortest path.
@@ -125,30 +128,50 @@ impl Paths {
     }
 }
 
-fn search(design: &Design, graph: &Graph, origin: Origin, goal: Goal) -> Option<Found> {
+/// Dijkstra's search over edges. An edge is as long from any predecessor, so the first to reach it
+/// is the best, and it is queued only once.
+fn search(
+    (design, graph): (&Design, &Graph),
+    origin: Origin,
+    goal: Goal,
+    is_queued: &mut [bool],
+) -> Option<Found> {
     if matches!(origin, Origin::After(way) if goal.is_end_of(way, design)) {
         return Some(Found { ways: Arc::new([]), millimetres: 0 });
     }
-    let onward = |origin: Origin, so_far: i64, from: Option<Way>| {
-        let entry = move |edge: Edge| {
-            Reverse((so_far + i64::from(graph.length(edge.piece).0), edge.way(design), from))
-        };
-        origin.edges(design, graph).into_iter().map(entry)
+    let goal_piece = match goal {
+        Goal::Piece(piece) => Some(design.pieces.slot(piece.raw())?),
+        Goal::Depot(_) => None,
     };
-    let mut frontier: BinaryHeap<_> = onward(origin, 0, None).collect();
-    let mut came_from: FxHashMap<Way, Option<Way>> = FxHashMap::default();
-    while let Some(Reverse((millimetres, way, from))) = frontier.pop() {
-        if came_from.contains_key(&way) {
-            continue;
+    let is_goal = |edge: Edge| match goal_piece {
+        Some(piece) => edge.piece == piece,
+        None => graph.is_door(graph.exit(edge)) && goal.is_end_of(edge.way(design), design),
+    };
+    // Each edge that has been queued, with the place here of the one before it.
+    let mut reached: Vec<(Edge, Option<usize>)> = Vec::new();
+    let (mut frontier, first) = (BinaryHeap::new(), origin.edges(design, graph));
+    let (mut onward, mut so_far, mut from) = (first.as_slice(), 0, None);
+    let found = loop {
+        for &edge in onward.iter().filter(|&&edge| graph.is_open(edge)) {
+            if !std::mem::replace(&mut is_queued[edge.index()], true) {
+                frontier.push(Reverse((
+                    so_far + i64::from(graph.length(edge.piece).0),
+                    edge.way(design),
+                    reached.len(),
+                )));
+                reached.push((edge, from));
+            }
         }
-        came_from.insert(way, from);
-        if goal.is_end_of(way, design) {
-            let mut ways: Vec<Way> =
-                std::iter::successors(Some(way), |way| came_from[way]).collect();
+        let Some(Reverse((millimetres, _, place))) = frontier.pop() else { break None };
+        if is_goal(reached[place].0) {
+            let back = std::iter::successors(Some(place), |&place| reached[place].1);
+            let mut ways: Vec<Way> = back.map(|place| reached[place].0.way(design)).collect();
             ways.reverse();
-            return Some(Found { ways: ways.into(), millimetres });
+            break Some(Found { ways: ways.into(), millimetres });
         }
-        frontier.extend(onward(Origin::After(way), millimetres, Some(way)));
-    }
-    None
+        (onward, so_far, from) =
+            (graph.leaving(graph.exit(reached[place].0)), millimetres, Some(place));
+    };
+    reached.iter().for_each(|(edge, _)| is_queued[edge.index()] = false);
+    found
 }
