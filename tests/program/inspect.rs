@@ -7,12 +7,13 @@ fn a_leg_that_is_too_short_is_named_and_the_estimator_mends_it() {
     let sandbox = Sandbox::new();
     sandbox
         .write("tight.toml", SHUTTLE.replace(r#""Market"]"#, r#"{ at = "Market", leg = "1m" }]"#));
+    // The worst occasion is the second, when the tram has reversed and has 30 m more to go.
     let problem = &sandbox.ok("inspect tight.toml")["problems"][0];
     assert!(
         problem["what"]
             .as_str()
             .unwrap()
-            .contains("to reach Market (stop 2 of Shuttle) by Mon 06:01:00"),
+            .contains("to reach Market (stop 2 of Shuttle) by Mon 06:11:00"),
         "{problem}"
     );
 
