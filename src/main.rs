@@ -14,8 +14,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::arguments::{Arguments, Generate, Import, Replay, Verb};
-use crate::commands::{demo, game, inspect, run, stock, verify, worlds};
+use crate::arguments::{Arguments, Generate, Import, Verb};
+use crate::commands::{check, demo, game, inspect, recordings, run, stock, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -42,7 +42,8 @@ fn main() -> ExitCode {
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => game::host(&arguments),
         Verb::Join(arguments) => game::join(&arguments),
-        Verb::Replay(Replay::Verify { recording }) => verify::verify(&recording),
+        Verb::Replay(replay) => recordings::run(&replay, json),
+        Verb::Check(arguments) => check::check(&arguments, json),
     };
     result.unwrap_or_else(Report::from).print(json)
 }

@@ -9,6 +9,7 @@ mod lobby;
 mod orders;
 mod script;
 mod solo;
+mod status;
 mod stepper;
 
 pub use bot::Bot;
@@ -17,4 +18,5 @@ pub use lobby::{Game, Lobby, VERSIONS};
 pub use orders::{GameSpeed, Order};
 pub use script::Script;
 pub use solo::{FIRST_PLAYER, run};
+pub use status::{HashState, Member, Role, Status};
 pub use stepper::{LoopError, Stepper, Totals, Watcher};

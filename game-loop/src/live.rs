@@ -158,6 +158,10 @@ impl Live<'_> {
                     "ended the game".to_owned()
                 }
                 Ok(Order::Stop) => "asked to end the game, which only the host can".to_owned(),
+                Ok(Order::Chat(text)) => {
+                    self.watcher.chat(&self.lobby.names[usize::from(player.0)], &text);
+                    continue;
+                }
                 Err(error) => {
                     self.stepper.totals.rejected += 1;
                     format!("sent an unreadable command ({error})")

@@ -62,4 +62,6 @@ pub enum Order {
     Resume,
     /// End the game for everybody. Only the host's counts.
     Stop,
+    /// Say something to everybody.
+    Chat(String),
 }

@@ -7,6 +7,7 @@ use replay::{Chain, FileError, Recorder};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Author, Command, Divergence, Frame, MadeCall, Twin, World};
 
+use crate::Status;
 use crate::script::{Prompter, Script};
 
 /// Why a loop stopped early.
@@ -37,6 +38,20 @@ pub trait Watcher {
 
     /// Something happened that a player should hear of.
     fn notice(&mut self, _text: &str) {}
+
+    /// The game's speed, members or pings have changed.
+    fn status(&mut self, _status: &Status) {}
+
+    /// A member said something.
+    fn chat(&mut self, name: &str, text: &str) {
+        self.notice(&format!("<{name}> {text}"));
+    }
+
+    /// This much of the world has been downloaded, or of the frames since caught up with.
+    fn fetching(&mut self, _task: &'static str, _done: u64, _total: u64) {}
+
+    /// The peers disagreed about the frame that ends at this tick.
+    fn desync(&mut self, _tick: Tick) {}
 }
 
 /// What has been stepped so far.

@@ -7,7 +7,8 @@ use std::process::{Child, Command, Stdio};
 use serde_json::Value;
 
 use super::game::LISTENING;
-use super::{verify, worlds};
+use super::recordings::verify;
+use super::worlds;
 use crate::report::{Exit, Failure, Report, say};
 
 const PEERS: [&str; 3] = ["red", "green", "blue"];

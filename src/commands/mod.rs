@@ -1,10 +1,11 @@
 //! One module for each group of commands.
 
+pub(crate) mod check;
 pub(crate) mod demo;
 pub(crate) mod game;
 pub(crate) mod inspect;
+pub(crate) mod recordings;
 pub(crate) mod run;
 mod session;
 pub(crate) mod stock;
-pub(crate) mod verify;
 pub(crate) mod worlds;

@@ -1,10 +1,12 @@
 //! The `interlock` binary, used from outside.
 
 mod bad_input;
+mod check;
 mod co_op;
 mod feeds;
 mod inspect;
 mod physics;
+mod recordings;
 mod running;
 mod sandbox;
 mod scenarios;

@@ -8,7 +8,7 @@ use crate::progress::Progress;
 use crate::report::{Exit, Failure, Report};
 use crate::time::clock;
 
-pub(super) fn replay(recording: &Path) -> Result<Verification, Failure> {
+pub(crate) fn replay(recording: &Path) -> Result<Verification, Failure> {
     let mut progress = Progress::new("verifying");
     let verified = replay::verify(recording, &mut |done, total| progress.set(done, total));
     verified.map_err(|error| Failure::file("verify", recording, error))

@@ -1,0 +1,1 @@
+//! Map tiles, styles, meshes and queries, with no GPU.

@@ -1,0 +1,57 @@
+//! How a game stands, for showing.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::GameSpeed;
+
+/// What a member may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// Builds, and may give roles, kick, ban and end the game.
+    Owner,
+    /// Edits the world and sets the speed.
+    Builder,
+    /// Watches and chats.
+    Spectator,
+}
+
+/// How a member's state compares with the others'.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HashState {
+    /// Its hashes are compared at every frame, and agree.
+    Agreed,
+    /// It only watches, so the others do not compare its hashes.
+    Watching,
+    /// It is fetching the world or catching up.
+    CatchingUp,
+}
+
+/// One member of a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// The name, which is unique in the game.
+    pub name: String,
+    /// What it may do.
+    pub role: Role,
+    /// Whether it is the player on this machine.
+    pub is_you: bool,
+    /// The round trip to it, once that is known.
+    pub round_trip: Option<Duration>,
+    /// How its state compares.
+    pub hash_state: HashState,
+}
+
+/// How a game stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Status {
+    /// The speed that it goes at unless paused.
+    pub speed: GameSpeed,
+    /// Whether the clock is stopped.
+    pub is_paused: bool,
+    /// Everybody in it. Empty when playing alone.
+    pub members: Vec<Member>,
+    /// The name of the member who is slowing it, if one is.
+    pub slowed_by: Option<String>,
+}

@@ -1,0 +1,120 @@
+//! The arguments of `run`, `host` and `join`.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, value_parser};
+use game_loop::GameSpeed;
+use sim_deterministic::units::Ticks;
+
+use crate::time;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum KernelName {
+    /// The tuned path, with the best SIMD that this processor has
+    Auto,
+    /// The tuned path, without optional instructions
+    Portable,
+    /// The specification: every train, every tick
+    Reference,
+}
+
+/// What `run`, `host` and `join` share.
+#[derive(Args)]
+pub(crate) struct Stepping {
+    /// The most threads to use. It never changes the result
+    #[arg(long, value_name = "N", default_value = "1", value_parser = threads)]
+    pub(crate) threads: NonZeroUsize,
+    /// How to compute motion. It never changes the result
+    #[arg(long, value_enum, default_value = "auto")]
+    pub(crate) kernel: KernelName,
+    /// Rehash from nothing and step a reloaded twin, comparing at every frame
+    #[arg(long)]
+    pub(crate) paranoid: bool,
+    /// Record as it goes
+    #[arg(long, value_name = "F.ilr")]
+    pub(crate) record: Option<PathBuf>,
+    /// Save at the end
+    #[arg(long, value_name = "F.ilk")]
+    pub(crate) save: Option<PathBuf>,
+    /// Write a row for each call made
+    #[arg(long, value_name = "F.csv")]
+    pub(crate) calls: Option<PathBuf>,
+    /// Issue the commands in this file, each at its time
+    #[arg(long, value_name = "F.toml")]
+    pub(crate) script: Option<PathBuf>,
+    /// Make seeded random edits of every kind, valid and not
+    #[arg(long, value_name = "SEED")]
+    pub(crate) bot: Option<u64>,
+    /// Rehearse a desync: slow one moving train at this time, on this peer alone
+    #[arg(long, value_name = "TIME", value_parser = time::length)]
+    pub(crate) drill_desync: Option<Ticks>,
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
+    let count = text.parse().ok().filter(|count: &NonZeroUsize| count.get() <= 256);
+    count.ok_or("the number of threads is from 1 to 256")
+}
+
+#[derive(Args)]
+pub(crate) struct Run {
+    /// The world to run
+    pub(crate) world: PathBuf,
+    /// How long to run it for
+    #[arg(long = "for", value_name = "TIME", value_parser = time::length)]
+    pub(crate) length: Ticks,
+    /// Ticks of 0.01 s between hashes. It never changes the result
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    #[arg(value_parser = value_parser!(i64).range(1..=replay::LONGEST_FRAME.0))]
+    pub(crate) frame_ticks: i64,
+    #[command(flatten)]
+    pub(crate) stepping: Stepping,
+}
+
+/// What `host` and `join` share.
+#[derive(Args)]
+pub(crate) struct Player {
+    /// Your name in the game [default: host, or player]
+    #[arg(long)]
+    pub(crate) name: Option<String>,
+    /// Play without a window, which is the only way so far
+    #[arg(long)]
+    pub(crate) headless: bool,
+    /// Take orders from standard input, one a line: pause, resume, speed N|max, stop
+    #[arg(long)]
+    pub(crate) console: bool,
+    #[command(flatten)]
+    pub(crate) stepping: Stepping,
+}
+
+#[derive(Args)]
+pub(crate) struct Host {
+    /// The world to play
+    pub(crate) world: PathBuf,
+    /// The UDP address to listen on
+    #[arg(long, value_name = "ADDR:PORT")]
+    pub(crate) listen: String,
+    /// Start when this many players are in, the host included
+    #[arg(long, value_name = "PLAYERS", default_value_t = 1)]
+    pub(crate) wait_for: u8,
+    /// How many times faster than real time to start
+    #[arg(long, value_name = "N|max", default_value = "1")]
+    pub(crate) speed: GameSpeed,
+    /// End the game for everybody after this long
+    #[arg(long = "for", value_name = "TIME", value_parser = time::length)]
+    pub(crate) length: Option<Ticks>,
+    #[command(flatten)]
+    pub(crate) player: Player,
+}
+
+#[derive(Args)]
+pub(crate) struct Join {
+    /// Where the host listens
+    #[arg(value_name = "ADDR:PORT")]
+    pub(crate) host: String,
+    /// The UDP address to send from [default: any free port]
+    #[arg(long, value_name = "ADDR:PORT")]
+    pub(crate) listen: Option<String>,
+    #[command(flatten)]
+    pub(crate) player: Player,
+}

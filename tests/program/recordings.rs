@@ -1,0 +1,1 @@
+//! The `replay` commands, from outside.

@@ -1,0 +1,1 @@
+//! Ledgers against runs, expectations and reports.
