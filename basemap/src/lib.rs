@@ -1,1 +1,28 @@
 //! Map tiles, styles, meshes and queries, with no GPU.
+//!
+//! ```no_run
+//! use basemap::{Archive, Basemap, Labeller, Mercator, Style, Theme, View};
+//!
+//! let archive = Archive::open("paris.pmtiles")?;
+//! let style = Style::for_archive(&archive, Theme::Light);
+//! let mut map = Basemap::new(archive, style, Basemap::CACHE_BYTES, || { /* Wake the window. */ });
+//! let mut labeller = Labeller::default();
+//!
+//! // For each picture:
+//! let center = Mercator::from_degrees(48.88, 2.33);
+//! let scene = map.scene(View { center, zoom: 14.5, size: [1280.0, 720.0] });
+//! for (tile, batch) in scene.batches() {
+//!     // Draw the tracks whose `scene.tracks_step(depth) <= batch.step`, and then the batch.
+//! }
+//! let measure = |text: &str, size: f32| [text.len() as f32 * size / 2.0, size];
+//! let labels = labeller.place(&scene, &[], measure);
+//! # Ok::<(), basemap::ArchiveError>(())
+//! ```
+
+mod draft;
+mod place;
+mod scene;
+
+pub use draft::*;
+pub use place::{Mercator, Rect, TileId, View};
+pub use scene::{Batch, Image, Mesh, PlacedTile, Scene, Vertex, Zooms};
