@@ -19,10 +19,21 @@
 //! # Ok::<(), basemap::ArchiveError>(())
 //! ```
 
-mod draft;
+mod archive;
+mod colliders;
+mod decode;
+mod geometry;
+mod label;
+mod map;
+mod mesh;
 mod place;
 mod scene;
+mod style;
 
-pub use draft::*;
+pub use archive::{Archive, ArchiveError};
+pub use colliders::{Colliders, Crossing, PathTooLong};
+pub use label::{Label, Labeller, PlacedLabel};
+pub use map::Basemap;
 pub use place::{Mercator, Rect, TileId, View};
 pub use scene::{Batch, Image, Mesh, PlacedTile, Scene, Vertex, Zooms};
+pub use style::{Color, Style, StyleError, StyleWatcher, Theme};

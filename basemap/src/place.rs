@@ -55,7 +55,11 @@ impl TileId {
     /// The tile that holds this one at zoom `z`, or itself if that is no coarser.
     pub fn ancestor(self, z: u8) -> Self {
         let up = self.z.saturating_sub(z);
-        Self { z: self.z - up, x: self.x >> up, y: self.y >> up }
+        Self {
+            z: self.z - up,
+            x: self.x.unbounded_shr(up.into()),
+            y: self.y.unbounded_shr(up.into()),
+        }
     }
 
     /// The length of its side in Mercator units.
@@ -65,10 +69,19 @@ impl TileId {
 
     /// The point at a position in the tile, from `[0, 0]` at the north-west to `[1, 1]`.
     pub fn point(self, [x, y]: [f32; 2]) -> Mercator {
-        Mercator {
-            x: (f64::from(self.x) + f64::from(x)) * self.side(),
-            y: (f64::from(self.y) + f64::from(y)) * self.side(),
-        }
+        self.exact_point([x.into(), y.into()])
+    }
+
+    pub(crate) fn exact_point(self, [x, y]: [f64; 2]) -> Mercator {
+        let side = self.side();
+        Mercator { x: (f64::from(self.x) + x) * side, y: (f64::from(self.y) + y) * side }
+    }
+
+    /// Where a tile within this one has its north-west corner, and how many such span this one.
+    pub(crate) fn locate(self, inner: Self) -> ([f64; 2], f64) {
+        let across = f64::from(inner.z - self.z).exp2();
+        let corner = |inner: u32, outer: u32| f64::from(inner) / across - f64::from(outer);
+        ([corner(inner.x, self.x), corner(inner.y, self.y)], across)
     }
 }
 

@@ -1,0 +1,43 @@
+//! Unpacking, with a bound on what comes out.
+
+use std::io::Read;
+
+use super::MAX_PART_BYTES;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Compression {
+    None,
+    Gzip,
+    Brotli,
+    Zstd,
+}
+
+impl Compression {
+    pub(super) fn from_code(code: u8) -> Result<Self, String> {
+        match code {
+            1 => Ok(Self::None),
+            2 => Ok(Self::Gzip),
+            3 => Ok(Self::Brotli),
+            4 => Ok(Self::Zstd),
+            _ => Err(format!("its compression ({code}) is not gzip, brotli, zstd or none")),
+        }
+    }
+
+    pub(super) fn unpack(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
+        let input = packed.as_slice();
+        let reader: Box<dyn Read> = match self {
+            Self::None => return Ok(packed),
+            Self::Gzip => Box::new(flate2::bufread::GzDecoder::new(input)),
+            Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 16)),
+            Self::Zstd => {
+                Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(|e| e.to_string())?)
+            }
+        };
+        let mut bytes = Vec::new();
+        reader.take(MAX_PART_BYTES + 1).read_to_end(&mut bytes).map_err(|e| e.to_string())?;
+        if bytes.len() as u64 > MAX_PART_BYTES {
+            return Err(format!("it unpacks to more than {} MiB", MAX_PART_BYTES >> 20));
+        }
+        Ok(bytes)
+    }
+}
