@@ -173,7 +173,7 @@ impl Stepper {
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         if let Some(recorder) = &mut self.recorder {
-            recorder.push(frame, check).map_err(LoopError::Recording)?;
+            recorder.push(frame, &mut self.world).map_err(LoopError::Recording)?;
         }
         watcher.stepped(&self.world, &stepped.calls).map_err(LoopError::Watcher)?;
         followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;

@@ -29,6 +29,8 @@ pub(crate) struct Chunks {
     groups: BTreeMap<u64, Option<Hash>>,
     section: Option<Hash>,
     buffer: Vec<u8>,
+    /// What each chunk was last hashed as, by its opener, if a [`Journal`] was started.
+    journal: Option<BTreeMap<u64, Box<[u8]>>>,
 }
 
 impl Chunks {
@@ -44,6 +46,7 @@ impl Chunks {
             groups: BTreeMap::from([(0, None)]),
             section: None,
             buffer: Vec::new(),
+            journal: None,
         }
     }
 
@@ -51,6 +54,13 @@ impl Chunks {
     pub(crate) fn members(&self) -> impl Iterator<Item = &[(u64, Slot)]> {
         let ids = self.by_opener.values();
         ids.map(|&id| self.chunks[id as usize].members.as_slice())
+    }
+
+    /// The hash and members of each chunk that has any, all in key order.
+    pub(crate) fn hashed(&self) -> impl Iterator<Item = (Hash, &[(u64, Slot)])> {
+        assert!(self.marked.is_empty(), "a table is hashed before its chunks are listed");
+        let chunks = self.by_opener.values().map(|&id| &self.chunks[id as usize]);
+        chunks.filter_map(|chunk| Some((chunk.hash?, chunk.members.as_slice())))
     }
 
     #[inline]
@@ -109,6 +119,9 @@ impl Chunks {
         self.spare.push(id);
         self.by_opener.remove(&key);
         self.groups.remove(&key);
+        if let Some(journal) = &mut self.journal {
+            journal.insert(key, Box::default());
+        }
         self.append(self.chunk_at(key), orphans);
     }
 
@@ -129,6 +142,12 @@ impl Chunks {
             self.is_marked[id as usize] = false;
             let chunk = &mut self.chunks[id as usize];
             chunk.hash = hash_records(chunk.members.iter().copied(), &encode, &mut self.buffer);
+            // A spare chunk is empty and has the head's opener, but must not pass for the head.
+            if let Some(journal) = &mut self.journal
+                && (id == 0 || chunk.opener != 0)
+            {
+                journal.insert(chunk.opener, self.buffer[1..].into());
+            }
             let group = self.groups.range(..=chunk.opener).next_back();
             stale_groups.extend(group.map(|(&opener, _)| opener));
         }
@@ -144,5 +163,29 @@ impl Chunks {
         let groups = self.groups.values().flatten().copied();
         self.section = hash_children(Level::Section, groups, &mut self.buffer);
         self.section
+    }
+}
+
+/// The bytes that a table's chunks are hashed as, kept for whoever must know a past state exactly.
+/// It costs a copy of each chunk that changes, and nothing until it is started.
+pub struct Journal<'a>(pub(crate) &'a mut Chunks);
+
+impl Journal<'_> {
+    /// Starts afresh, so that the next hash puts every chunk in the journal.
+    pub fn start(self) {
+        self.0.journal = Some(BTreeMap::new());
+        let ids: Vec<ChunkId> = self.0.by_opener.values().copied().collect();
+        ids.into_iter().for_each(|id| self.0.mark(id));
+    }
+
+    /// Whether it has been started.
+    pub fn is_started(&self) -> bool {
+        self.0.journal.is_some()
+    }
+
+    /// The chunks that were hashed since the last call, by the key that opens each. A chunk is
+    /// its records, each after its key as 8 little-endian bytes. One that is gone has no bytes.
+    pub fn take(self) -> BTreeMap<u64, Box<[u8]>> {
+        self.0.journal.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }

@@ -8,6 +8,7 @@ mod hash;
 mod table;
 mod tree;
 
+pub use chunks::Journal;
 pub use hash::Hash;
 pub use table::{Slot, Table};
 pub use tree::{ChunkSize, hash_section, hash_sections};

@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use hashbrown::HashTable;
 
-use crate::chunks::Chunks;
+use crate::chunks::{Chunks, Journal};
 use crate::tree::scramble;
 use crate::{ChunkSize, Hash};
 
@@ -124,6 +124,19 @@ impl<T> Table<T> {
         self.chunks.hash(|slot, buffer| {
             encode(records[slot.index()].as_ref().expect(VACANT), buffer);
         })
+    }
+
+    /// The hash of each chunk and the slots in it, in key order.
+    ///
+    /// # Panics
+    /// If the table was written to after it was last hashed.
+    pub fn chunks(&self) -> impl Iterator<Item = (Hash, impl ExactSizeIterator<Item = Slot>)> {
+        self.chunks.hashed().map(|(hash, members)| (hash, members.iter().map(|&(_, slot)| slot)))
+    }
+
+    /// Its journal.
+    pub fn journal(&mut self) -> Journal<'_> {
+        Journal(&mut self.chunks)
     }
 }
 

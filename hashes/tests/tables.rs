@@ -61,3 +61,34 @@ fn an_empty_section_adds_nothing_and_a_name_counts() {
     assert_eq!(trains, hash_sections(&[("trains", hash), ("passengers", None)]));
     assert_ne!(trains, hash_sections(&[("trains", None), ("passengers", hash)]));
 }
+
+#[test]
+fn a_journal_adds_up_to_the_records_and_holds_only_what_changed() {
+    for seed in 0..10 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut table = Table::new(ChunkSize(random.u32(0..3)));
+        (0..300).for_each(|key| _ = table.put(key, 0));
+        table.hash(encode);
+        assert!(table.journal().take().is_empty());
+        table.journal().start();
+        let mut copy = BTreeMap::new();
+        for step in 0..300 {
+            let edits = random.usize(0..8);
+            for _ in 0..edits {
+                match (random.u8(0..4), random.u64(0..300)) {
+                    (0 | 1, key) => _ = table.remove(key),
+                    (2, key) => _ = table.put(key, step),
+                    _ => _ = table.hash(encode),
+                }
+            }
+            table.hash(encode);
+            let changed = table.journal().take();
+            assert!(step == 0 || changed.len() <= 2 * edits);
+            copy.extend(changed);
+            let records = table
+                .iter()
+                .flat_map(|(key, value)| key.to_le_bytes().into_iter().chain(value.to_le_bytes()));
+            assert!(copy.values().flatten().copied().eq(records), "seed {seed}, step {step}");
+        }
+    }
+}

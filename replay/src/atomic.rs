@@ -6,6 +6,11 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+/// A new file that is removed unless it is given a name.
+pub(crate) fn draft_in(folder: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().prefix(".interlock-").make_in(folder, |path| File::create_new(path))
+}
+
 /// A new file in the folder of `path`, and the file that it is to replace.
 fn draft_of(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     // A link is written through. A device or a folder must never be renamed over.
@@ -18,8 +23,7 @@ fn draft_of(path: &Path) -> io::Result<(NamedTempFile, PathBuf)> {
     if !folder.is_dir() {
         return Err(io::Error::other("its folder does not exist"));
     }
-    let create = |path: &Path| File::create_new(path);
-    let draft = tempfile::Builder::new().prefix(".interlock-").make_in(folder, create)?;
+    let draft = draft_in(folder)?;
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }

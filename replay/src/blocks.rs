@@ -1,7 +1,8 @@
-//! The container that saves and recordings share: a header, then checksummed, compressed blocks.
+//! The container that every kind of file shares: a header, then checksummed, compressed blocks.
 
+use std::cell::RefCell;
 use std::fs::File;
-use std::io::{BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 
 use hashes::Hash;
@@ -15,26 +16,54 @@ use crate::{FORMAT_VERSION, FileError};
 /// The most bytes in a block, packed or unpacked.
 pub(crate) const BLOCK_BYTES: u64 = 1 << 30;
 
-/// Decoding counts each integer at its full width, which is at most this many times its bytes.
-const DECODED_BYTES: usize = (BLOCK_BYTES as usize).saturating_mul(8);
+/// A block unpacks to at most this many bytes, and `GROWTH` times its own more. So a small file
+/// cannot ask for much memory.
+const SMALL_BYTES: u64 = 1 << 16;
+const GROWTH: u64 = 64;
 
 const MAGIC_BYTES: usize = 8;
 const CHECK_BYTES: usize = 8;
-const FILE_HEADER_BYTES: usize = MAGIC_BYTES + 4 + 4 + CHECK_BYTES;
+pub(crate) const FILE_HEADER_BYTES: usize = MAGIC_BYTES + 4 + 4 + CHECK_BYTES;
 const BLOCK_HEADER_BYTES: usize = 1 + 4 + 4 + 2 * CHECK_BYTES;
 const ZSTD_LEVEL: i32 = 3;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum FileKind {
+/// What a file holds. Its first bytes say so, whatever its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FileKind {
+    /// One world.
     Save,
+    /// A game, frame by frame.
     Recording,
+    /// The evidence of a desync.
+    Report,
+    /// One peer's part of a report, on its way to another.
+    Testimony,
 }
 
 impl FileKind {
+    const ALL: [Self; 4] = [Self::Save, Self::Recording, Self::Report, Self::Testimony];
+
+    /// The kind of the file at `path`.
+    pub fn of(path: &Path) -> Result<Self, FileError> {
+        Reader::new(File::open(path)?).header()
+    }
+
     fn magic(self) -> &'static [u8; MAGIC_BYTES] {
         match self {
             Self::Save => b"\x89ILKSAV\n",
             Self::Recording => b"\x89ILKREC\n",
+            Self::Report => b"\x89ILKDES\n",
+            Self::Testimony => b"\x89ILKTES\n",
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Save => "a save",
+            Self::Recording => "a recording",
+            Self::Report => "a desync report",
+            Self::Testimony => "one peer's testimony",
         }
     }
 
@@ -49,11 +78,22 @@ impl FileKind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum BlockKind {
-    /// A save's world, or the one that a recording starts from.
+    /// A whole world.
     Keyframe = 1,
     Frames = 2,
-    /// The world that a recording ends with.
-    End = 3,
+    /// What a finished recording ends with.
+    Index = 3,
+    /// A world in terms of the last whole one.
+    Patch = 4,
+    /// A whole world that need not follow from the frames before it.
+    Resumption = 5,
+    /// A report's or a testimony's contents.
+    Evidence = 6,
+}
+
+impl BlockKind {
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Keyframe, Self::Frames, Self::Index, Self::Patch, Self::Resumption, Self::Evidence];
 }
 
 pub(crate) fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -61,7 +101,7 @@ pub(crate) fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes
 }
 
-fn is_sealed(bytes: &[u8]) -> bool {
+pub(crate) fn is_sealed(bytes: &[u8]) -> bool {
     let (body, check) = bytes.split_at(bytes.len() - CHECK_BYTES);
     Hash::of(body).short() == check
 }
@@ -73,8 +113,17 @@ fn number_at(bytes: &[u8], offset: usize) -> u32 {
 /// A whole block. Its header has a checksum of its own, so that a damaged length is never
 /// mistaken for a file that was cut off.
 pub(crate) fn pack<T: Serialize>(kind: BlockKind, value: &T) -> Result<Vec<u8>, FileError> {
-    let plain = encode(value);
-    let packed = zstd::bulk::compress(&plain, ZSTD_LEVEL)?;
+    pack_bytes(kind, &encode(value))
+}
+
+pub(crate) fn pack_bytes(kind: BlockKind, plain: &[u8]) -> Result<Vec<u8>, FileError> {
+    let mut packed = zstd::bulk::compress(plain, ZSTD_LEVEL)?;
+    // What packs too well to be read is padded, with a frame that zstd skips.
+    let least = (plain.len() as u64).saturating_sub(SMALL_BYTES).div_ceil(GROWTH) as usize;
+    if let Some(padding) = least.checked_sub(packed.len()) {
+        packed.extend([0x184d_2a50, padding as u32].map(u32::to_le_bytes).as_flattened());
+        packed.resize(packed.len() + padding, 0);
+    }
     let mut header = vec![kind as u8];
     for length in [packed.len() as u64, plain.len() as u64] {
         if length > BLOCK_BYTES {
@@ -89,62 +138,79 @@ pub(crate) fn pack<T: Serialize>(kind: BlockKind, value: &T) -> Result<Vec<u8>, 
 /// A block whose checksums are right.
 pub(crate) struct Block {
     pub(crate) kind: BlockKind,
-    offset: u64,
+    pub(crate) offset: u64,
     packed: Vec<u8>,
     plain_bytes: usize,
 }
 
 impl Block {
     pub(crate) fn damaged(&self, fault: impl ToString) -> FileError {
-        FileError::Damaged { offset: self.offset, fault: fault.to_string() }
+        damaged(self.offset, fault)
+    }
+
+    pub(crate) fn plain(&self) -> Result<Vec<u8>, FileError> {
+        // Making one costs more than a small block does, and a long game has a great many.
+        thread_local!(static ZSTD: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default());
+        let plain = ZSTD.with_borrow_mut(|zstd| zstd.decompress(&self.packed, self.plain_bytes));
+        plain.map_err(|error| self.damaged(error))
     }
 
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Result<T, FileError> {
-        let plain = zstd::bulk::decompress(&self.packed, self.plain_bytes);
-        decode::<T, DECODED_BYTES>(&plain.map_err(|error| self.damaged(error))?)
-            .map_err(|error| self.damaged(error))
+        decode::<T, { usize::MAX }>(&self.plain()?).map_err(|error| self.damaged(error))
     }
 }
 
 pub(crate) struct Reader<R> {
     source: R,
-    pub(crate) kind: FileKind,
-    /// The bytes read so far.
-    offset: u64,
-}
-
-impl Reader<BufReader<File>> {
-    pub(crate) fn open(path: &Path) -> Result<Self, FileError> {
-        Self::new(BufReader::new(File::open(path)?))
-    }
+    /// The place in the file that has been reached.
+    pub(crate) offset: u64,
 }
 
 impl<R: Read> Reader<R> {
-    pub(crate) fn new(source: R) -> Result<Self, FileError> {
-        let mut reader = Self { source, kind: FileKind::Save, offset: 0 };
-        let header = reader.take(FILE_HEADER_BYTES as u64)?;
+    pub(crate) fn new(source: R) -> Self {
+        Self::at(source, 0)
+    }
+
+    /// A reader of a source that stands at `offset` in its file.
+    pub(crate) fn at(source: R, offset: u64) -> Self {
+        Self { source, offset }
+    }
+
+    fn header(&mut self) -> Result<FileKind, FileError> {
+        let header = self.take(FILE_HEADER_BYTES as u64)?;
         let magic = &header[..header.len().min(MAGIC_BYTES)];
-        let mut kinds = [FileKind::Save, FileKind::Recording].into_iter();
+        let mut kinds = FileKind::ALL.into_iter();
         let kind = kinds.find(|kind| !magic.is_empty() && kind.magic().starts_with(magic));
-        reader.kind = kind.ok_or(FileError::Foreign)?;
         if header.len() < FILE_HEADER_BYTES {
-            return Err(FileError::CutOff);
+            return Err(kind.map_or(FileError::Foreign, |_| FileError::CutOff));
         }
         if !is_sealed(&header) {
-            return Err(wrong_checksum(0));
+            // The checksum tells a file of ours with a damaged magic from a stranger.
+            let mends =
+                |kind: &FileKind| is_sealed(&[kind.magic(), &header[MAGIC_BYTES..]].concat());
+            let is_ours = kind.is_some() || FileKind::ALL.iter().any(mends);
+            return Err(if is_ours { wrong_checksum(0) } else { FileError::Foreign });
         }
+        let kind = kind.ok_or(FileError::Foreign)?;
         for (what, offset, known) in [("format", 0, FORMAT_VERSION), ("rules", 4, RULES_VERSION)] {
             let found = number_at(&header, MAGIC_BYTES + offset);
             if found != known {
                 return Err(FileError::Version { what, found, known });
             }
         }
-        Ok(reader)
+        Ok(kind)
+    }
+
+    pub(crate) fn expect_header(&mut self, wanted: FileKind) -> Result<(), FileError> {
+        match self.header()? {
+            found if found == wanted => Ok(()),
+            found => Err(FileError::OtherKind { found: found.name(), wanted: wanted.name() }),
+        }
     }
 
     /// Up to `count` bytes. Memory grows only with what is really there.
-    fn take(&mut self, count: u64) -> Result<Vec<u8>, FileError> {
-        let mut bytes = Vec::new();
+    pub(crate) fn take(&mut self, count: u64) -> Result<Vec<u8>, FileError> {
+        let mut bytes = Vec::with_capacity(count.min(SMALL_BYTES) as usize);
         self.offset += self.source.by_ref().take(count).read_to_end(&mut bytes)? as u64;
         Ok(bytes)
     }
@@ -159,13 +225,15 @@ impl<R: Read> Reader<R> {
         if !is_sealed(&header) {
             return Err(wrong_checksum(offset));
         }
-        let mut kinds = [BlockKind::Keyframe, BlockKind::Frames, BlockKind::End].into_iter();
-        let Some(kind) = kinds.find(|&kind| kind as u8 == header[0]) else {
-            return Err(FileError::Damaged { offset, fault: "its kind is unknown".to_owned() });
+        let Some(kind) = BlockKind::ALL.into_iter().find(|&kind| kind as u8 == header[0]) else {
+            return Err(damaged(offset, "its kind is unknown"));
         };
         let [packed_bytes, plain_bytes] = [1, 5].map(|place| u64::from(number_at(&header, place)));
         if packed_bytes.max(plain_bytes) > BLOCK_BYTES {
             return Err(FileError::TooLarge(packed_bytes.max(plain_bytes)));
+        }
+        if plain_bytes > SMALL_BYTES + GROWTH * packed_bytes {
+            return Err(damaged(offset, "it claims to hold more than a block of its size may"));
         }
         let packed = self.take(packed_bytes)?;
         if (packed.len() as u64) < packed_bytes {
@@ -177,24 +245,34 @@ impl<R: Read> Reader<R> {
         Ok(Some(Block { kind, offset, packed, plain_bytes: plain_bytes as usize }))
     }
 
-    /// The block that every file begins with.
-    pub(crate) fn first_block(&mut self) -> Result<Block, FileError> {
+    /// The one block of a file that has no more.
+    pub(crate) fn only_block(
+        mut self,
+        file: FileKind,
+        kind: BlockKind,
+    ) -> Result<Block, FileError> {
+        self.expect_header(file)?;
         let block = self.next_block()?.ok_or(FileError::CutOff)?;
-        match block.kind {
-            BlockKind::Keyframe => Ok(block),
-            BlockKind::Frames | BlockKind::End => Err(block.damaged("it is not a keyframe")),
+        if block.kind != kind {
+            return Err(block.damaged("it is out of place"));
         }
+        self.expect_end()?;
+        Ok(block)
     }
 
     pub(crate) fn expect_end(&mut self) -> Result<(), FileError> {
         let offset = self.offset;
         match self.take(1)?.is_empty() {
             true => Ok(()),
-            false => Err(FileError::Damaged { offset, fault: "bytes follow its end".to_owned() }),
+            false => Err(damaged(offset, "bytes follow its end")),
         }
     }
 }
 
-fn wrong_checksum(offset: u64) -> FileError {
-    FileError::Damaged { offset, fault: "its checksum is wrong".to_owned() }
+pub(crate) fn damaged(offset: u64, fault: impl ToString) -> FileError {
+    FileError::Damaged { offset, fault: fault.to_string() }
+}
+
+pub(crate) fn wrong_checksum(offset: u64) -> FileError {
+    damaged(offset, "its checksum is wrong")
 }

@@ -10,11 +10,16 @@ pub enum FileError {
     #[error("{0}")]
     Io(#[from] std::io::Error),
     /// It is some other kind of file.
-    #[error("it is not an Interlock save or recording")]
+    #[error("it is not an Interlock save, recording or desync report")]
     Foreign,
-    /// A recording was wanted.
-    #[error("it is a save, not a recording")]
-    NotARecording,
+    /// It is one of ours, but of another kind than was wanted.
+    #[error("it is {found}, not {wanted}")]
+    OtherKind {
+        /// What it is.
+        found: &'static str,
+        /// What was wanted.
+        wanted: &'static str,
+    },
     /// It was written by another version.
     #[error("it has {what} version {found}, and this Interlock has {what} version {known}")]
     Version {
@@ -39,7 +44,10 @@ pub enum FileError {
     /// A block is past the size limit.
     #[error("it needs a block of {0} bytes, and the limit is {limit}", limit = crate::blocks::BLOCK_BYTES)]
     TooLarge(u64),
-    /// A recording with no final keyframe does not replay to its end.
-    #[error("it is cut off, and does not replay past {0} s")]
+    /// Playing a recording's frames up to this tick gives another state than was recorded.
+    #[error("it does not replay to the state that was recorded at {0} s")]
     DoesNotReplay(Tick),
+    /// A recording does not reach this tick, or skips it.
+    #[error("it does not hold the moment at {0} s")]
+    NotRecorded(Tick),
 }

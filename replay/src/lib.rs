@@ -1,25 +1,30 @@
-//! Saves and recordings: writing, reading and verifying. `docs/files.md` gives the formats.
+//! Saves, recordings and desync reports: writing, reading, seeking, verifying and comparing.
+//! `docs/files.md` gives the formats.
 
 mod atomic;
 mod blocks;
+mod desync;
 mod error;
+pub mod fuzzing;
 mod recording;
 mod save;
 #[cfg(test)]
 mod tests;
-mod verify;
 
+use std::fs::File;
 use std::path::Path;
 
 use sim_deterministic::World;
 
 pub use atomic::{check_writable, write_atomically};
+pub use blocks::FileKind;
+pub use desync::{Machine, Report, Testimony, Witness, write_report};
 pub use error::FileError;
-pub use recording::{Chain, LONGEST_FRAME, Recorder};
+pub use recording::{
+    Chain, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step, Verification,
+    verify,
+};
 pub use save::{from_bytes, save, to_bytes};
-pub use verify::{Verification, verify};
-
-use crate::blocks::{FileKind, Reader};
 
 /// The version of the file formats. It rises when the same state is stored as other bytes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -33,11 +38,11 @@ pub struct Opened {
 }
 
 /// Opens a save, or the end of a recording. The contents say which it is, not the name.
-/// A recording that was cut off is replayed, and `progress` is told how that is going.
+/// All of a recording is checked for damage, and `progress` is told how that is going.
 pub fn open(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Opened, FileError> {
-    let mut reader = Reader::open(path)?;
-    match reader.kind {
-        FileKind::Save => Ok(Opened { world: save::read(&mut reader)?, truncated: false }),
-        FileKind::Recording => verify::end_of(reader, progress),
+    if FileKind::of(path)? != FileKind::Recording {
+        return Ok(Opened { world: save::read(File::open(path)?)?, truncated: false });
     }
+    let recording = Recording::open_checked(path, progress)?;
+    Ok(Opened { world: recording.end()?, truncated: recording.is_truncated() })
 }

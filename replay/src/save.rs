@@ -7,7 +7,7 @@ use hashes::Hash;
 use serde::{Deserialize, Serialize};
 use sim_deterministic::{Snapshot, World};
 
-use crate::blocks::{Block, BlockKind, FileKind, Reader, pack};
+use crate::blocks::{BlockKind, FileKind, Reader, damaged, pack};
 use crate::{FileError, write_atomically};
 
 /// A whole world and its whole hash.
@@ -21,27 +21,21 @@ impl Keyframe {
     pub(crate) fn pack(kind: BlockKind, world: &mut World) -> Result<Vec<u8>, FileError> {
         pack(kind, &Self { hash: world.hash(), snapshot: world.snapshot() })
     }
-
-    /// The world in a block, and the hash that the block claims for it.
-    pub(crate) fn unpack(block: &Block) -> Result<(World, Hash), FileError> {
-        let Self { hash, snapshot } = block.unpack()?;
-        Ok((World::restore(snapshot).map_err(|fault| block.damaged(fault))?, hash))
-    }
-
-    /// The world in a block, which must have the hash claimed.
-    pub(crate) fn load(block: &Block) -> Result<World, FileError> {
-        let (mut world, hash) = Self::unpack(block)?;
-        match world.hash() == hash {
-            true => Ok(world),
-            false => Err(block.damaged("its world does not have its hash")),
-        }
-    }
 }
 
-pub(crate) fn read(reader: &mut Reader<impl Read>) -> Result<World, FileError> {
-    let block = reader.first_block()?;
-    reader.expect_end()?;
-    Keyframe::load(&block)
+pub(crate) fn read(source: impl Read) -> Result<World, FileError> {
+    let block = Reader::new(source).only_block(FileKind::Save, BlockKind::Keyframe)?;
+    let Keyframe { hash, snapshot } = block.unpack()?;
+    load(snapshot, hash, block.offset)
+}
+
+/// The world of a snapshot from the block at `offset`, which must have the hash claimed.
+pub(crate) fn load(snapshot: Snapshot, hash: Hash, offset: u64) -> Result<World, FileError> {
+    let mut world = World::restore(snapshot).map_err(|fault| damaged(offset, fault))?;
+    match world.hash() == hash {
+        true => Ok(world),
+        false => Err(damaged(offset, "its world does not have its hash")),
+    }
 }
 
 /// The bytes of a save.
@@ -51,7 +45,7 @@ pub fn to_bytes(world: &mut World) -> Result<Vec<u8>, FileError> {
 
 /// The world in the bytes of a save.
 pub fn from_bytes(bytes: &[u8]) -> Result<World, FileError> {
-    read(&mut Reader::new(bytes)?)
+    read(bytes)
 }
 
 /// Saves a world, replacing any file at `path` atomically.

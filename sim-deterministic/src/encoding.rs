@@ -1,7 +1,9 @@
 //! The one canonical encoding, for hashes, files and commands on the wire.
 
 use bincode::config::standard;
+use bincode::de::{Decode, Decoder, DecoderImpl};
 use bincode::error::{DecodeError, EncodeError};
+use bincode::serde::Compat;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -34,16 +36,59 @@ pub fn encode<T: Serialize>(value: &T) -> Vec<u8> {
     buffer
 }
 
-/// Decodes all of `bytes`, refusing to build more than about `LIMIT` bytes from them: without a
-/// limit, 11 bytes can ask for a terabyte.
+/// The bytes that are still to be read.
+struct Unread<'a, 'b>(&'a mut &'b [u8]);
+
+impl bincode::de::read::Reader for Unread<'_, '_> {
+    #[inline(always)]
+    fn read(&mut self, bytes: &mut [u8]) -> Result<(), DecodeError> {
+        let next = self.0.split_off(..bytes.len());
+        bytes.copy_from_slice(next.ok_or(DecodeError::UnexpectedEnd { additional: bytes.len() })?);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn peek_read(&mut self, count: usize) -> Option<&[u8]> {
+        self.0.get(..count)
+    }
+
+    #[inline(always)]
+    fn consume(&mut self, count: usize) {
+        *self.0 = self.0.get(count..).unwrap_or_default();
+    }
+}
+
+/// Decodes the value that `bytes` begin with, and moves them on past it.
+pub(crate) fn decode_next<T: DeserializeOwned>(
+    bytes: &mut &[u8],
+    limit: usize,
+) -> Result<T, Malformed> {
+    // Decoding counts each integer at its full width, which is at most 8 times its bytes. Whatever
+    // asks for more than that is not there.
+    let allowed = bytes.len().saturating_mul(8).min(limit);
+    let config = standard().with_limit::<{ usize::MAX }>();
+    let mut decoder = DecoderImpl::new(Unread(bytes), config, ());
+    let claimed = decoder.claim_bytes_read(usize::MAX - allowed);
+    match claimed.and_then(|()| Compat::decode(&mut decoder)) {
+        Ok(Compat(value)) => Ok(value),
+        Err(DecodeError::LimitExceeded) if allowed == limit => {
+            Err(Malformed(format!("over {limit} bytes of data")))
+        }
+        Err(DecodeError::LimitExceeded | DecodeError::UnexpectedEnd { .. }) => {
+            Err(Malformed("it ends early".to_owned()))
+        }
+        Err(error) => Err(Malformed(error.to_string())),
+    }
+}
+
+/// Decodes all of `bytes`, refusing to build more than about `LIMIT` bytes from them, or more than
+/// they could hold: unchecked, 11 bytes can ask for a terabyte.
 ///
 /// Several byte strings decode to one value, so hash the value and never the bytes received.
-pub fn decode<T: DeserializeOwned, const LIMIT: usize>(bytes: &[u8]) -> Result<T, Malformed> {
-    match bincode::serde::decode_from_slice(bytes, standard().with_limit::<LIMIT>()) {
-        Ok((value, used)) if used == bytes.len() => Ok(value),
-        Ok((_, used)) => Err(Malformed(format!("{} bytes left over", bytes.len() - used))),
-        Err(DecodeError::LimitExceeded) => Err(Malformed(format!("over {LIMIT} bytes of data"))),
-        Err(DecodeError::UnexpectedEnd { .. }) => Err(Malformed("it ends early".to_owned())),
-        Err(error) => Err(Malformed(error.to_string())),
+pub fn decode<T: DeserializeOwned, const LIMIT: usize>(mut bytes: &[u8]) -> Result<T, Malformed> {
+    let value = decode_next(&mut bytes, LIMIT)?;
+    match bytes.len() {
+        0 => Ok(value),
+        left => Err(Malformed(format!("{left} bytes left over"))),
     }
 }

@@ -6,6 +6,8 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
+use crate::design::Record;
+
 const COUNTER_BITS: u32 = 47;
 const DERIVED: u64 = 1 << 63;
 
@@ -19,7 +21,7 @@ impl Author {
 }
 
 /// The permanent key of a `T`: an author and a counter, or a hash of its id in a feed.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(transparent)]
 pub struct Key<T>(u64, #[serde(skip)] PhantomData<fn() -> T>);
 
@@ -75,6 +77,14 @@ impl<T> fmt::Display for Key<T> {
             Some((author, counter)) => write!(formatter, "{}.{counter}", author.0),
             None => write!(formatter, "x{:016x}", self.0),
         }
+    }
+}
+
+/// A number under the name of its kind. The encoding drops the name, and a diff looks it up.
+impl<T: Record> Serialize for Key<T> {
+    #[inline]
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(T::KIND.name(), &self.0)
     }
 }
 

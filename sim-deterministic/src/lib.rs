@@ -26,8 +26,8 @@ pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };
 pub use world::{
-    Cover, Divergence, Engine, Frame, Kernel, Snapshot, Standstill, Stepped, TrainView, Twin,
-    Unsound, World,
+    Cover, Divergence, Engine, Frame, Image, Kernel, Outline, Patch, Snapshot, Standstill, Stepped,
+    TrainView, Twin, Unsound, World,
 };
 
 /// The version of the rules. It rises when the same state and commands can give another result.

@@ -66,6 +66,22 @@ impl Object {
     }
 
     /// Its name, for the kinds that have one.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Company(..) | Self::Walk(..) => None,
+            Self::Node(_, Node { name, .. })
+            | Self::Piece(_, Piece { name, .. })
+            | Self::Signal(_, Signal { name, .. })
+            | Self::Station(_, Station { name, .. })
+            | Self::Platform(_, Platform { name, .. })
+            | Self::Depot(_, Depot { name, .. })
+            | Self::Stock(_, Stock { name, .. })
+            | Self::Line(_, Line { name, .. })
+            | Self::Run(_, Run { name, .. })
+            | Self::Train(_, Train { name, .. }) => Some(name),
+        }
+    }
+
     pub(crate) fn name_mut(&mut self) -> Option<&mut String> {
         match self {
             Self::Company(..) | Self::Walk(..) => None,

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use hashes::{ChunkSize, Hash, Slot, Table};
+use hashes::{ChunkSize, Hash, Journal, Slot, Table};
 use serde::{Deserialize, Serialize};
 
 use super::{
     Company, Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train, Walk,
 };
-use crate::encoding::encode_into;
+use crate::encoding::{Malformed, decode_next, encode_into};
 use crate::key::Key;
 
 /// A kind of record in the design.
@@ -32,6 +32,18 @@ mod sealed {
 pub struct ObjectId {
     pub(crate) kind: Kind,
     pub(crate) key: u64,
+}
+
+impl ObjectId {
+    /// The object of a kind whose key is stored as this number.
+    pub fn stored(kind: Kind, key: u64) -> Self {
+        Self { kind, key }
+    }
+
+    /// Its kind.
+    pub fn kind(self) -> Kind {
+        self.kind
+    }
 }
 
 impl<T: Record> From<Key<T>> for ObjectId {
@@ -74,6 +86,13 @@ macro_rules! kinds {
             /// Its kind and key.
             pub fn id(&self) -> ObjectId {
                 match self { $(Self::$kind(key, _) => (*key).into(),)* }
+            }
+
+            /// Reads the record that `bytes` begin with.
+            pub(crate) fn decode_next(id: ObjectId, bytes: &mut &[u8]) -> Result<Self, Malformed> {
+                Ok(match id.kind {
+                    $(Kind::$kind => Self::$kind(Key::from_raw(id.key), decode_next(bytes, usize::MAX)?),)*
+                })
             }
 
             /// The hash of each section from nothing, given all objects in order of id.
@@ -135,6 +154,23 @@ macro_rules! kinds {
 
             pub(crate) fn hash_sections(&mut self) -> Vec<(&'static str, Option<Hash>)> {
                 vec![$(($name, self.$table.hash(encode_into))),*]
+            }
+
+            /// The journal of each kind, in order.
+            pub(crate) fn journals(&mut self) -> [Journal<'_>; Kind::ALL.len()] {
+                [$(self.$table.journal()),*]
+            }
+
+            /// Visits each chunk of a design that has just been hashed, in order of id.
+            pub(crate) fn each_chunk(
+                &self,
+                mut visit: impl FnMut(Kind, Hash, &mut dyn ExactSizeIterator<Item = Object>),
+            ) {
+                $(for (hash, slots) in self.$table.chunks() {
+                    let table = &self.$table;
+                    let copy = |slot| table[slot].clone().keyed(Key::from_raw(table.key(slot)));
+                    visit(Kind::$kind, hash, &mut slots.map(copy));
+                })*
             }
         }
 

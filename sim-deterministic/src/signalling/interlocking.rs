@@ -3,7 +3,7 @@
 //! A train's route is the pieces it holds, from under its rear to the end of its authority, and
 //! then the path it means to take. Authority grows by whole sections, from signal to signal.
 
-use hashes::{ChunkSize, Hash, Slot, Table};
+use hashes::{ChunkSize, Hash, Journal, Slot, Table};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -349,6 +349,10 @@ impl Interlocking {
         self.reserve(train, held.len(), design, graph);
         waiting_since.iter().for_each(|&since| self.ask(train, since));
         Ok(())
+    }
+
+    pub(crate) fn journal(&mut self) -> Journal<'_> {
+        self.routes.journal()
     }
 
     pub(crate) fn hash(&mut self) -> Option<Hash> {

@@ -105,6 +105,13 @@ impl Running {
         Self { motion, pool: pool.flatten().map(Arc::new) }
     }
 
+    pub(super) fn kernel_name(&self) -> &'static str {
+        match &self.motion {
+            Motion::Tuned(lanes, _) => lanes.name(),
+            Motion::Reference(_) => Kernel::Reference.name(),
+        }
+    }
+
     /// Notes a train's new anchor. `earliest` is the next beat to be run.
     #[inline]
     pub(crate) fn expect(&mut self, train: Slot, anchor: &Anchor, earliest: Tick) {

@@ -5,6 +5,8 @@ mod deadlocks;
 mod engine;
 mod grants;
 mod hash;
+mod image;
+mod patch;
 mod snapshot;
 mod twin;
 mod view;
@@ -13,6 +15,8 @@ use hashes::{Hash, Slot, Table};
 use serde::{Deserialize, Serialize};
 
 pub use engine::{Engine, Kernel};
+pub use image::Image;
+pub use patch::{Outline, Patch};
 pub use snapshot::{Snapshot, Unsound};
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
@@ -117,6 +121,11 @@ impl World {
         for train in self.anchors.slots() {
             self.engine.expect(train, &self.anchors[train], self.tick.next_beat());
         }
+    }
+
+    /// The [`Kernel::name`] of the motion path in use.
+    pub fn kernel_name(&self) -> &'static str {
+        self.engine.kernel_name()
     }
 
     /// Applies a frame's commands and runs its ticks, stopping at [`limits::LAST_TICK`].

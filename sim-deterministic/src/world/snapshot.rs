@@ -51,6 +51,33 @@ pub enum Unsound {
     Shape(&'static str),
 }
 
+impl Snapshot {
+    /// The tick that it was taken at.
+    pub fn tick(&self) -> Tick {
+        self.running.tick
+    }
+
+    /// Its [`World::outcome_hash`].
+    pub fn outcome_hash(&self) -> Hash {
+        self.running.outcome
+    }
+
+    /// Its design, in order of id.
+    pub fn objects(&self) -> &[Object] {
+        &self.design
+    }
+
+    /// Each author's [`World::last_counter`], in order.
+    pub fn counters(&self) -> &[(Author, u64)] {
+        &self.running.authors
+    }
+
+    /// Each train's running state, in key order. It can only be compared and serialised.
+    pub fn trains(&self) -> impl Iterator<Item = (Key<Train>, &(impl Serialize + Eq + use<>))> {
+        self.running.trains.iter().map(|train| (train.key, train))
+    }
+}
+
 impl World {
     /// A copy of all state.
     pub fn snapshot(&self) -> Snapshot {

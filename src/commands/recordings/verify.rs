@@ -15,7 +15,7 @@ pub(crate) fn replay(recording: &Path) -> Result<Verification, Failure> {
 }
 
 pub(crate) fn verify(recording: &Path) -> Result<Report, Failure> {
-    let Verification { mut world, frames, truncated, first_bad_tick } = replay(recording)?;
+    let Verification { mut world, frames, truncated, first_bad_tick, .. } = replay(recording)?;
     let report = Report::default()
         .with("tick", world.tick().0)
         .with("frames", frames)

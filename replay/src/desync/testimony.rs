@@ -1,0 +1,154 @@
+//! What one peer has to say about a desync.
+
+use std::env::consts::{ARCH, OS};
+
+use serde::{Deserialize, Serialize};
+use sim_deterministic::units::Tick;
+use sim_deterministic::{Author, Command, Frame, Patch, Snapshot, World};
+
+use super::witness::MOST_FRAMES;
+use crate::FileError;
+use crate::blocks::{Block, BlockKind, FileKind, Reader, pack};
+use crate::recording::{end_of, is_in_time, is_possible};
+
+/// How many commands from before the last agreed state are kept.
+pub(crate) const EARLIER_COMMANDS: usize = 10;
+/// The most bytes in a peer's name, or in anything said of its machine.
+const TEXT_BYTES: usize = 256;
+
+/// What a peer was running on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Machine {
+    /// Interlock's version, and whether it is a debug build.
+    pub version: String,
+    /// The operating system and the architecture.
+    pub system: String,
+    /// The processor's model, where the system says.
+    pub cpu: String,
+    /// The motion path.
+    pub kernel: String,
+}
+
+impl Machine {
+    pub(super) fn running(world: &World) -> Self {
+        let processors = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+        let field = |name: &str| {
+            let mut fields = processors.lines().filter_map(|line| line.split_once(':'));
+            fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim())
+        };
+        // Arm processors give numbers in place of a name.
+        let numbers = || {
+            Some(format!("implementer {}, part {}", field("CPU implementer")?, field("CPU part")?))
+        };
+        let cpu = field("model name").map(str::to_owned).or_else(numbers);
+        let build = if cfg!(debug_assertions) { " (debug)" } else { "" };
+        Self {
+            version: format!("{}{build}", env!("CARGO_PKG_VERSION")),
+            system: format!("{OS} {ARCH}"),
+            cpu: cpu.map_or("unknown".to_owned(), |cpu| {
+                cpu[..cpu.floor_char_boundary(TEXT_BYTES)].to_owned()
+            }),
+            kernel: world.kernel_name().to_owned(),
+        }
+    }
+}
+
+/// A testimony but for its two states.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Account {
+    pub(crate) peer: String,
+    pub(crate) machine: Machine,
+    pub(crate) first_bad_frame: u64,
+    pub(crate) tick: Tick,
+    /// The last commands before the first state.
+    pub(crate) earlier: Vec<(Tick, Author, Command)>,
+    /// The frames from the first state to the second. There are none if no agreed state was left.
+    pub(crate) frames: Vec<Frame>,
+}
+
+/// One peer's last agreed state, the frames since, and the state that it really came to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Testimony {
+    pub(crate) account: Account,
+    pub(crate) start: Snapshot,
+    pub(crate) after: Snapshot,
+}
+
+/// A testimony as it is stored, but for the state that it starts from.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    account: Account,
+    after: Patch,
+}
+
+impl Stored {
+    /// The testimony, if it is one that a witness could have given. The later state need not be a
+    /// sound one, since it is the evidence of a fault.
+    pub(super) fn starting_from(
+        self,
+        start: Snapshot,
+        block: &Block,
+    ) -> Result<Testimony, FileError> {
+        let Self { account, after } = self;
+        let after = start.clone().patched(after).map_err(|fault| block.damaged(fault))?;
+        let Machine { version, system, cpu, kernel } = &account.machine;
+        let mut ticks =
+            account.earlier.iter().map(|&(tick, ..)| tick).chain([account.tick, start.tick()]);
+        let is_in_order = |state: &Snapshot| {
+            state.objects().is_sorted_by(|a, b| a.id() < b.id())
+                && state.trains().is_sorted_by(|a, b| a.0 < b.0)
+                && state.counters().is_sorted_by(|a, b| a.0 < b.0)
+        };
+        let is_sound = [&account.peer, version, system, cpu, kernel]
+            .iter()
+            .all(|text| text.len() <= TEXT_BYTES)
+            && account.earlier.len() <= EARLIER_COMMANDS
+            && account.frames.len() <= MOST_FRAMES
+            && account.frames.iter().all(is_possible)
+            && ticks.all(is_in_time)
+            && account.frames.iter().fold(start.tick(), |tick, frame| end_of(frame, tick))
+                >= account.tick
+            && is_in_time(after.tick())
+            && is_in_order(&start)
+            && is_in_order(&after);
+        match is_sound {
+            true => Ok(Testimony { account, start, after }),
+            false => Err(block.damaged("no peer could have given this testimony")),
+        }
+    }
+}
+
+impl Testimony {
+    /// The end of the first bad frame.
+    pub fn tick(&self) -> Tick {
+        self.account.tick
+    }
+
+    /// The name of the peer that gave it.
+    pub fn peer(&self) -> &str {
+        &self.account.peer
+    }
+
+    /// What that peer was running on.
+    pub fn machine(&self) -> &Machine {
+        &self.account.machine
+    }
+
+    pub(super) fn stored(&self) -> Stored {
+        Stored { account: self.account.clone(), after: self.after.patch(&self.start) }
+    }
+
+    /// Its bytes, to send to another peer.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
+        let block = pack(BlockKind::Evidence, &(&self.start, self.stored()))?;
+        Ok([FileKind::Testimony.header(), block].concat())
+    }
+
+    /// Reads what another peer sent, trusting none of it.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        let block = Reader::new(bytes).only_block(FileKind::Testimony, BlockKind::Evidence)?;
+        let (start, stored): (Snapshot, Stored) = block.unpack()?;
+        stored.starting_from(start, &block)
+    }
+}

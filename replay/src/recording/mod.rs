@@ -1,0 +1,190 @@
+//! Recordings: a keyframe, the frames from it to the next, and so on, and then an index.
+
+mod frames;
+mod index;
+mod recorder;
+mod seek;
+mod source;
+mod verify;
+
+use std::fs::File;
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+
+use hashes::Hash;
+use sim_deterministic::units::Tick;
+use sim_deterministic::{Patch, Snapshot, World};
+
+#[cfg(test)]
+pub(crate) use frames::Frames;
+pub use frames::{Chain, LONGEST_FRAME, Note};
+pub(crate) use frames::{end_of, is_in_time, is_possible};
+pub use index::{Mark, Marked};
+pub(crate) use index::{Span, trailer};
+pub use recorder::Recorder;
+pub use seek::{Onward, Step};
+pub(crate) use source::Items;
+pub use verify::{Verification, verify};
+
+use self::index::{Index, TRAILER_BYTES};
+use self::source::{Source, indexed};
+use crate::FileError;
+use crate::blocks::{BlockKind, FileKind, damaged};
+use crate::save::{self, Keyframe};
+
+/// An open recording. It holds the index, and reads the rest as it is needed.
+///
+/// Where a peer went back to an earlier tick to recover from a desync, the game as it went on
+/// stands for those ticks, and the frames that were given up are only in the log.
+#[derive(Clone)]
+pub struct Recording {
+    source: Source,
+    bytes: u64,
+    index: Arc<Index>,
+    is_truncated: bool,
+}
+
+impl Recording {
+    /// Opens a recording by its index. Damage is found only in the parts that are later read.
+    pub fn open(path: &Path) -> Result<Self, FileError> {
+        let file = File::open(path)?;
+        Self::read(file.metadata()?.len(), Source::new(file))
+    }
+
+    /// Opens a recording and reads all of it, to find any damage now. `progress` is told how much
+    /// is done, and of how much.
+    pub fn open_checked(
+        path: &Path,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<Self, FileError> {
+        let file = File::open(path)?;
+        Self::scan(file.metadata()?.len(), Source::new(file), progress)
+    }
+
+    pub(crate) fn from_bytes(bytes: Vec<u8>) -> Result<Self, FileError> {
+        Self::read(bytes.len() as u64, Source::new(Cursor::new(bytes)))
+    }
+
+    fn read(bytes: u64, source: Source) -> Result<Self, FileError> {
+        source.reader(0).expect_header(FileKind::Recording)?;
+        match Self::stored_index(bytes, &source) {
+            Some(index) => Ok(Self { source, bytes, index: Arc::new(index), is_truncated: false }),
+            None => Self::scan(bytes, source, &mut |_, _| {}),
+        }
+    }
+
+    /// The index at the end, if a whole one is there. If not, a scan will say why.
+    fn stored_index(bytes: u64, source: &Source) -> Option<Index> {
+        let last = source.reader(bytes.checked_sub(TRAILER_BYTES)?).take(TRAILER_BYTES).ok()?;
+        let offset = u64::from_le_bytes(*last.first_chunk()?);
+        if last != trailer(offset) || offset > bytes {
+            return None;
+        }
+        let mut reader = source.reader(offset);
+        let index: Index = indexed(&mut reader, &[BlockKind::Index]).ok()?.unpack().ok()?;
+        (reader.offset + TRAILER_BYTES == bytes && index.is_sound(offset)).then_some(index)
+    }
+
+    fn scan(
+        bytes: u64,
+        source: Source,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<Self, FileError> {
+        let mut reader = source.reader(0);
+        reader.expect_header(FileKind::Recording)?;
+        let (index, is_truncated) =
+            Index::rebuild(reader, &mut |done| progress(done.min(bytes), bytes))?;
+        Ok(Self { source, bytes, index: Arc::new(index), is_truncated })
+    }
+
+    /// Whether it was cut off, or is still being written.
+    pub fn is_truncated(&self) -> bool {
+        self.is_truncated
+    }
+
+    /// The first tick that can be sought.
+    pub fn first_tick(&self) -> Tick {
+        self.spans().iter().map(|span| span.start).min().unwrap_or_default()
+    }
+
+    /// The tick that it ends at.
+    pub fn last_tick(&self) -> Tick {
+        self.last_span().end
+    }
+
+    /// What a timeline shows, in the order recorded.
+    pub fn marks(&self) -> &[Mark] {
+        &self.index.marks
+    }
+
+    /// The names of those who were present.
+    pub fn players(&self) -> &[String] {
+        &self.index.players
+    }
+
+    /// How many frames it holds.
+    pub fn frames(&self) -> u64 {
+        self.spans().iter().map(|span| span.frames).sum()
+    }
+
+    /// How many commands it holds, refused ones included.
+    pub fn commands(&self) -> u64 {
+        self.spans().iter().map(|span| span.commands).sum()
+    }
+
+    /// The tick and the size in bytes of each keyframe.
+    pub fn keyframes(&self) -> impl ExactSizeIterator<Item = (Tick, u64)> {
+        self.spans().iter().map(|span| (span.start, span.frames_offset - span.offset))
+    }
+
+    /// The size of the file.
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub(crate) fn spans(&self) -> &[Span] {
+        &self.index.spans
+    }
+
+    fn last_span(&self) -> &Span {
+        self.spans().last().expect("an index has a span")
+    }
+
+    pub(crate) fn items(&self, span: &Span) -> Items {
+        self.source.items(span)
+    }
+
+    /// The state in a span's keyframe, unchecked.
+    pub(crate) fn snapshot(&self, span: &Span) -> Result<Snapshot, FileError> {
+        let whole = [BlockKind::Keyframe, BlockKind::Resumption];
+        let Keyframe { snapshot, .. } =
+            indexed(&mut self.source.reader(span.base), &whole)?.unpack()?;
+        let snapshot = match span.base == span.offset {
+            true => snapshot,
+            false => {
+                let block = indexed(&mut self.source.reader(span.offset), &[BlockKind::Patch])?;
+                let (_, patch): (Hash, Patch) = block.unpack()?;
+                snapshot.patched(patch).map_err(|fault| block.damaged(fault))?
+            }
+        };
+        match snapshot.tick() == span.start {
+            true => Ok(snapshot),
+            false => Err(damaged(span.offset, "it is not what the index says")),
+        }
+    }
+
+    /// The world that a span starts from.
+    pub(crate) fn world(&self, span: &Span) -> Result<World, FileError> {
+        save::load(self.snapshot(span)?, span.hash, span.offset)
+    }
+
+    /// Decodes what seeking and playing would, and simulates nothing.
+    pub(crate) fn decode_all(&self) {
+        let _ = (self.frames(), self.commands(), self.keyframes().last());
+        let _ = self.onward(self.first_tick()).map(Iterator::count);
+        for span in [&self.spans()[0], self.last_span()] {
+            let _ = self.world(span);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Real states, produced late.
+
+use super::*;
+
+/// A ring whose trains are under way, and a witness that has seen 1,000 frames go before.
+fn watched() -> (World, Witness) {
+    let mut world = ring();
+    world.step(&frame([], 20_000));
+    let witness = Witness::new(&mut world, 1000);
+    (world, witness)
+}
+
+#[test]
+fn a_witness_produces_the_real_state_around_any_frame_that_is_not_agreed() {
+    let (mut world, mut witness) = watched();
+    let mut real = vec![world.snapshot()];
+    for number in 0..120 {
+        let command = match number % 3 {
+            0 => build(number + 1, "Alder"),
+            1 => rename(number, "Birch"),
+            _ => Command::Remove(vec![station(number / 2 + 1).into()]),
+        };
+        let frame = frame([command], 70);
+        world.step(&frame);
+        if number == 50 {
+            drill(&mut world);
+        }
+        witness.saw(&frame, &mut world);
+        witness.agreed(1000 + number / 3);
+        real.push(world.snapshot());
+    }
+    for number in 39..120 {
+        let testimony = witness.testify(1000 + number as u64, "Ada", &world).unwrap();
+        assert!(testimony.start == real[number] && testimony.after == real[number + 1], "{number}");
+        assert_eq!(testimony.tick(), real[number + 1].tick());
+        let Testimony { account, .. } = &testimony;
+        assert_eq!((account.frames.len(), account.earlier.len()), (1, 10));
+        assert_eq!(account.earlier[9].0, real[number - 1].tick());
+        assert!(Testimony::from_bytes(&testimony.to_bytes().unwrap()).unwrap() == testimony);
+    }
+    assert!(witness.testify(1120, "Ada", &world).is_none());
+    let forgotten = witness.testify(1010, "Ada", &world).unwrap();
+    assert!(forgotten.after == real[39] && forgotten.account.frames.is_empty());
+}
+
+#[test]
+fn a_witness_that_hears_no_agreement_keeps_the_agreed_state_and_the_latest_ones() {
+    let (mut world, mut witness) = watched();
+    let mut real = vec![world.snapshot()];
+    for _ in 0..1100 {
+        world.step(&frame([], 50));
+        witness.saw(&frame([], 50), &mut world);
+        real.push(world.snapshot());
+    }
+    let early = witness.testify(1005, "Ada", &world).unwrap();
+    assert!(early.start == real[0] && early.after == real[77]);
+    assert_eq!((early.tick(), early.account.frames.len()), (real[6].tick(), 77));
+    assert!(witness.testify(1077, "Ada", &world).unwrap().after == real[78]);
+}
+
+#[test]
+fn a_frame_costs_a_witness_only_what_it_changed() {
+    let mut world = scenario::rings(500, &mut |_, _| {}).unwrap();
+    world.step(&frame([], 20_010));
+    let whole = world.image().bytes();
+    world.step(&frame([], 2));
+    assert_eq!(world.changes().bytes(), 0);
+    world.step(&frame([build(1, "Alder")], 2));
+    assert!((1..whole / 20).contains(&world.changes().bytes()));
+}
+
+#[test]
+fn a_report_has_a_safe_name_of_its_own_and_holds_both_sides() {
+    let [odd, standing] = ["../Ada\u{1b}", "Bob"].map(|name| {
+        let (mut world, mut witness) = watched();
+        world.step(&frame([], 100));
+        if name != "Bob" {
+            drill(&mut world);
+        }
+        witness.saw(&frame([], 100), &mut world);
+        witness.testify(1000, name, &world).unwrap()
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let reports = folder.path().join("reports/new");
+    let [both, alone] =
+        [Some(&standing), None].map(|standing| write_report(&reports, &odd, standing).unwrap());
+    assert_eq!(both, reports.join("desync-20100-___Ada_.ild"));
+    assert_eq!(alone, reports.join("desync-20100-___Ada_-2.ild"));
+    assert_eq!(fs::read_dir(&reports).unwrap().count(), 2);
+    let report = Report::open(&both).unwrap();
+    assert!(report.odd == odd && report.standing == Some(standing));
+    assert!(Report::open(&alone).unwrap().standing.is_none());
+}
