@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use super::MAX_PART_BYTES;
+use crate::decode::contained;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Compression {
@@ -24,6 +25,10 @@ impl Compression {
     }
 
     pub(super) fn unpack(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
+        contained(|| self.unpack_bounded(packed))
+    }
+
+    fn unpack_bounded(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
         let input = packed.as_slice();
         let reader: Box<dyn Read> = match self {
             Self::None => return Ok(packed),

@@ -18,7 +18,7 @@ thread_local! {
 
 /// Runs a decoder, which a damaged tile may panic. That becomes an error and prints nothing, so
 /// that the tile gets its one warning.
-fn contained<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+pub(crate) fn contained<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let usual = panic::take_hook();

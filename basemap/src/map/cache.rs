@@ -55,12 +55,13 @@ impl Cache {
         self.look_up(tile).is_some_and(|entry| entry.missing_in == Some(edition))
     }
 
-    /// The mesh that a plan asks for, or a more detailed one.
+    /// The mesh that a plan asks for, or one that serves more zooms.
     pub(super) fn ready(&mut self, plan: Plan) -> Option<Made> {
         self.any(plan.square).filter(|made| {
             made.edition == self.edition
                 && made.plan.source == plan.source
-                && made.plan.detailed >= plan.detailed
+                && made.plan.zooms.min <= plan.zooms.min
+                && made.plan.zooms.max >= plan.zooms.max
         })
     }
 

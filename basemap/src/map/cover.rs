@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::cache::{Cache, Made};
-use crate::mesh::{DETAIL_ZOOMS, Plan};
-use crate::{Archive, Mercator, PlacedTile, Rect, TileId, View, decode};
+use crate::mesh::Plan;
+use crate::{Archive, Mercator, PlacedTile, Rect, Style, TileId, View, Zooms, decode};
 
 const MAX_LEVEL: u8 = 26;
 /// Enough for a view 16,384 pixels square in the smallest tiles.
@@ -68,10 +68,19 @@ impl Pyramid {
     }
 
     /// What can be drawn of a view, and what is still to be made for it, from the middle outwards.
-    pub(super) fn cover(&self, view: View, cache: &mut Cache) -> (Vec<PlacedTile>, Vec<Plan>) {
+    pub(super) fn cover(
+        &self,
+        view: View,
+        style: &Style,
+        cache: &mut Cache,
+    ) -> (Vec<PlacedTile>, Vec<Plan>) {
+        let last_rule = style.0.rules.iter().map(|rule| rule.zooms.min).fold(0.0, f32::max);
         let (mut tiles, mut wanted) = (Vec::new(), Vec::new());
         for cell in self.cells(&view) {
-            let Some(plan) = self.plan(cell.tile(), view.zoom, cache) else { continue };
+            let Some(source) = self.source(cell.tile(), cache) else { continue };
+            let cuts = (cell.z - source.z).saturating_sub(MAX_OVERZOOM).div_ceil(CUT_ZOOMS);
+            let square = cell.tile().ancestor(source.z + cuts * CUT_ZOOMS);
+            let plan = Plan { source, square, zooms: self.zooms(source, view.zoom, last_rule) };
             if let Some(made) = cache.ready(plan) {
                 tiles.extend(place(&made, cell, &view));
                 continue;
@@ -112,17 +121,18 @@ impl Pyramid {
         rows.flat_map(|row| columns.clone().map(move |column| Cell { z, column, row })).collect()
     }
 
-    /// The mesh that a tile should be drawn from, as far as is known which tiles are missing.
-    fn plan(&self, tile: TileId, zoom: f64, cache: &mut Cache) -> Option<Plan> {
-        let mut ancestors =
-            (self.min_zoom..=tile.z.min(self.max_zoom)).rev().map(|z| tile.ancestor(z));
-        let source = ancestors.find(|ancestor| !cache.is_missing(*ancestor))?;
-        let cuts = (tile.z - source.z).saturating_sub(MAX_OVERZOOM).div_ceil(CUT_ZOOMS);
-        Some(Plan {
-            source,
-            square: tile.ancestor(source.z + cuts * CUT_ZOOMS),
-            detailed: !self.raster && zoom >= f64::from(source.z + DETAIL_ZOOMS),
-        })
+    /// The tile or its nearest ancestor, as far as is known which tiles are missing.
+    fn source(&self, tile: TileId, cache: &mut Cache) -> Option<TileId> {
+        let zooms = (self.min_zoom..=tile.z.min(self.max_zoom)).rev();
+        zooms.map(|z| tile.ancestor(z)).find(|ancestor| !cache.is_missing(*ancestor))
+    }
+
+    /// The zooms that a mesh must serve: the view's, and those next to its tile's own, where it
+    /// stands in while another is made. Nothing is added once the style's last rule has appeared.
+    fn zooms(&self, source: TileId, zoom: f64, last_rule: f32) -> Zooms {
+        let own = f32::from(source.z);
+        let level = if self.raster { own } else { zoom.floor() as f32 };
+        Zooms { min: level.min(own - 1.0), max: (level + 1.0).max(own + 2.0).min(last_rule + 0.5) }
     }
 }
 

@@ -99,7 +99,7 @@ impl Basemap {
 
     fn compose(&self, state: &mut State, view: View) -> Scene {
         state.cache.begin_scene();
-        let (tiles, wanted) = self.pyramid.cover(view, &mut state.cache);
+        let (tiles, wanted) = self.pyramid.cover(view, &self.style, &mut state.cache);
         state.cache.trim();
         let complete = wanted.is_empty();
         // What earlier views asked for and this one does not is forgotten.

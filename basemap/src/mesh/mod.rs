@@ -9,24 +9,22 @@ use crate::archive::Format;
 use crate::decode::{self, Shape};
 use crate::geometry::{Bounds, Point};
 use crate::style::{Paint, Rule};
-use crate::{Batch, Image, Label, Mesh, Style, TileId, Vertex, label};
+use crate::{Batch, Image, Label, Mesh, Style, TileId, Vertex, Zooms, label};
 
 /// Over ten times what the centre of a large city takes.
 const MAX_VERTICES: usize = 4_000_000;
 /// What lies further than this from the square is cut away.
 const KEPT: Bounds = Bounds::UNIT.grown(1.0);
-/// From this many zooms past its own, a tile is meshed with all that the style has for it.
-pub(crate) const DETAIL_ZOOMS: u8 = 2;
 
 /// Which mesh to make.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Plan {
     /// The tile that is read.
     pub(crate) source: TileId,
     /// The source, or a part of it where its whole would be too large for `f32` pixels.
     pub(crate) square: TileId,
-    /// Whether to include what shows only far past the source's zoom. That can treble a mesh.
-    pub(crate) detailed: bool,
+    /// Rules that show only outside these zooms are left out. They can treble a mesh.
+    pub(crate) zooms: Zooms,
 }
 
 impl Plan {
@@ -68,8 +66,7 @@ pub(crate) fn build(
     let mut steps: Vec<_> = style.0.steps.iter().map(|_| Triangles::default()).collect();
     let mut filler = fill::Filler::default();
     let mut count = 0;
-    let wanted =
-        |rule: &Rule| plan.detailed || rule.zooms.min < f32::from(plan.source.z + DETAIL_ZOOMS);
+    let wanted = |rule: &Rule| rule.zooms.min < plan.zooms.max && plan.zooms.min < rule.zooms.max;
     style.apply(format, bytes, wanted, |rule, feature, shape| {
         let mut add = |step: usize, draw: &mut dyn FnMut(&mut Triangles)| {
             if count <= MAX_VERTICES {

@@ -1,1 +1,11 @@
-//! x
+//! The basemap from outside, on archives that the tests write and on published ones.
+
+mod archives;
+mod colliders;
+mod drawing;
+mod labels;
+mod looking;
+mod making;
+mod planet;
+mod published;
+mod styles;
