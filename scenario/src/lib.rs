@@ -7,6 +7,7 @@ mod builder;
 mod demo;
 mod earth;
 pub mod gtfs;
+mod quoting;
 pub mod railtoolkit;
 mod rings;
 mod stock;

@@ -10,7 +10,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
-use super::error::{Fault, nearest, quoted};
+use super::error::Fault;
+use crate::quoting::{Near, nearest, quoted};
 
 const MOST_MEBIBYTES: u64 = 8;
 /// Counted with every alias expanded.
@@ -117,7 +118,9 @@ impl Node {
             known.iter().copied().filter(|key| self.get(key).is_none()).collect();
         for (key, _) in entries.iter().filter(|(key, _)| !known.contains(&key.value.as_str())) {
             let near = nearest(&key.value, left_out.iter().copied());
-            if let Some((_, meant)) = near.filter(|(edits, meant)| *edits <= meant.len() / 4) {
+            if let Some(Near { word: meant, .. }) =
+                near.filter(|near| near.edits <= near.word.len() / 4)
+            {
                 let cause = format!("unknown key {}; the nearest is {meant:?}", quoted(&key.value));
                 return Err(Fault { line: Some(key.referenced.line()), cause });
             }

@@ -7,9 +7,10 @@ use sim_deterministic::design::Stock;
 use sim_deterministic::limits;
 
 use super::document::Node;
-use super::error::{Fault, nearest, quoted};
+use super::error::Fault;
 use super::formation::Formation;
 use super::vehicle::vehicle;
+use crate::quoting::{nearest, quoted};
 
 /// Later versions move the figures of a vehicle and change their units.
 const VERSION: &str = "2022.05";
@@ -31,7 +32,7 @@ pub(super) fn train(root: &Node) -> Result<Stock, Fault> {
         let id = place.text("a vehicle in a formation")?;
         let Some((_, count)) = entries.get_mut(id) else {
             let hint = nearest(id, entries.keys().copied())
-                .map(|(_, near)| format!("; the nearest is {}", quoted(near)));
+                .map(|near| format!("; the nearest is {}", quoted(near.word)));
             let cause = format!("no vehicle has the id {}{}", quoted(id), hint.unwrap_or_default());
             return Err(place.fault(cause));
         };

@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 use sim_deterministic::limits;
 
 use super::document::Node;
-use super::error::{Fault, quoted};
+use super::error::Fault;
+use crate::quoting::quoted;
 
 /// The weight of a tonne, in newtons.
 pub(super) const TONNE_WEIGHT: f64 = 9806.65;

@@ -8,7 +8,7 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::{Key, Refusal};
 
-use super::source::quoted;
+use crate::quoting::quoted;
 
 /// The identifiers of one kind of object.
 pub(super) struct Directory<T> {

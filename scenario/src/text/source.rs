@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
 
 use super::value::Value;
+use crate::quoting::{nearest, printable, quoted};
 
 /// The most bytes in a scenario or a script.
 pub(super) const MOST_BYTES: u64 = 256 << 20;
@@ -15,8 +16,6 @@ pub(super) const MOST_BYTES: u64 = 256 << 20;
 const LISTED: usize = 1000;
 /// Finding the nearest name reads every name, so it stops after this many problems.
 const ADVISED: usize = 100;
-/// Letters of a user's text that a message repeats.
-const QUOTED: usize = 80;
 
 /// Everything that is wrong with a file, one `FILE:LINE: cause` a line.
 #[derive(Debug, thiserror::Error)]
@@ -29,29 +28,6 @@ pub(super) struct Source {
     /// Where each line ends.
     breaks: Vec<usize>,
     problems: RefCell<Vec<(usize, String)>>,
-}
-
-/// A user's text, shortened, in quotes, and with nothing that could steer a terminal.
-pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(QUOTED) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// The known word most like `word`, and how alike they are, from 0 to 1.
-pub(super) fn nearest<'a>(
-    word: &str,
-    known: impl IntoIterator<Item = &'a str>,
-) -> Option<(&'a str, f64)> {
-    let plain = |text: &str| text.chars().take(QUOTED).collect::<String>().to_lowercase();
-    let word = plain(word);
-    let likeness = |known| strsim::normalized_damerau_levenshtein(&word, &plain(known));
-    known.into_iter().map(|known| (known, likeness(known))).max_by(|a, b| a.1.total_cmp(&b.1))
-}
-
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }
 
 impl Source {
@@ -131,7 +107,7 @@ impl Source {
         known: impl IntoIterator<Item = &'a str>,
     ) -> String {
         let nearest = (self.problems() < ADVISED).then(|| nearest(name, known)).flatten();
-        nearest.map_or(String::new(), |(known, _)| format!("; the nearest is {}", quoted(known)))
+        nearest.map_or(String::new(), |near| format!("; the nearest is {}", quoted(near.word)))
     }
 
     fn verdict(&self) -> Result<(), TextError> {

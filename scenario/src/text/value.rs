@@ -8,7 +8,8 @@ use std::fmt::Display;
 use toml::Spanned;
 use toml::de::DeValue;
 
-use super::source::{Source, nearest, quoted};
+use super::source::Source;
+use crate::quoting::{Near, nearest, quoted};
 
 /// An unknown key at least this like a known one is taken as a slip for it.
 const SLIP: f64 = 0.6;
@@ -142,7 +143,8 @@ impl<'a> Value<'a> {
             .partition(|(key, _)| known.contains(key));
         let mut fields = Fields { whole: self, given };
         for (key, value) in unknown {
-            let (near, likeness) = nearest(key, known.iter().copied()).unwrap_or_default();
+            let Near { word: near, likeness, .. } =
+                nearest(key, known.iter().copied()).unwrap_or_default();
             let unknown = format!("unknown key {}; the nearest is {near:?}", quoted(key));
             if likeness < SLIP {
                 value.report(format!("{unknown}, of {}", known.join(", ")));

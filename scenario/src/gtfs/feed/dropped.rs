@@ -1,4 +1,4 @@
-//! The list of what a feed holds and the timetable does not, and the quoting of the feed's text.
+//! The list of what a feed holds and the timetable does not.
 
 use std::collections::BTreeSet;
 
@@ -68,28 +68,6 @@ fn example(entry: Option<&Dropped>) -> String {
     entry.map_or_else(String::new, |Dropped { what, why }| {
         format!("; {what} was dropped because {why}")
     })
-}
-
-/// Quotes the feed's text so that it can neither control nor flood a terminal.
-pub(super) fn quote(text: &str) -> String {
-    const MOST_CHARS: usize = 200;
-    match text.char_indices().nth(MOST_CHARS) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// Quotes the first few of `texts`.
-pub(super) fn quote_all<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> String {
-    const MOST_TEXTS: usize = 12;
-    let mut texts = texts.into_iter();
-    let shown: Vec<String> =
-        texts.by_ref().take(MOST_TEXTS).map(|text| quote(text.as_ref())).collect();
-    match (shown.len(), texts.count()) {
-        (0, _) => "nothing".to_owned(),
-        (_, 0) => shown.join(", "),
-        (_, more) => format!("{} and {more} more", shown.join(", ")),
-    }
 }
 
 /// Writes seconds from the start of a service day as GTFS does.

@@ -5,13 +5,14 @@ use std::rc::Rc;
 
 use chrono::NaiveDate;
 
-use super::dropped::{DropList, clock, quote};
+use super::dropped::{DropList, clock};
 use super::tables::frequencies::Departures;
 use super::tables::stop_times::StopTimes;
 use super::tables::stops::Stops;
 use super::tables::trips::RailTrip;
 use super::timing::{self, Timed};
 use super::{Call, FeedError, limits};
+use crate::quoting::quoted;
 
 const DAY: u32 = 24 * 3600;
 
@@ -45,14 +46,14 @@ pub(super) fn expand(
             for &departure in &departures {
                 let name = || {
                     let at = departure.map_or_else(String::new, |t| format!(" at {}", clock(t)));
-                    format!("trip {} on {}{at}", quote(&trip.id), dates[usize::from(day)])
+                    format!("trip {} on {}{at}", quoted(&trip.id), dates[usize::from(day)])
                 };
                 let run = timed.as_ref().map_err(String::clone).and_then(|timed| {
                     let calls = shift(timed, day, departure)?;
                     match trip_making.get(&calls) {
                         Some(other) => Err(format!(
                             "it has the same stops and times as a run of trip {}",
-                            quote(&other.id)
+                            quoted(&other.id)
                         )),
                         None => Ok((calls, &timed.lost)),
                     }
@@ -60,7 +61,7 @@ pub(super) fn expand(
                 match run {
                     Ok((calls, lost)) => {
                         for (row, why) in lost {
-                            let (number, stop) = (row.sequence, quote(stops.id(row.stop)));
+                            let (number, stop) = (row.sequence, quoted(stops.id(row.stop)));
                             dropped
                                 .count(format!("call {number} (stop {stop}) of {}", name()), why);
                         }

@@ -1,9 +1,10 @@
 //! Turns a trip's rows into calls that all have a place and a time.
 
-use super::dropped::{clock, quote};
+use super::dropped::clock;
 use super::tables::stop_times::{StopTime, StopTimes};
 use super::tables::stops::Stops;
 use super::{Call, LatLon};
+use crate::quoting::quoted;
 
 /// The calls of a trip, timed from the start of its service day.
 pub(super) struct Timed {
@@ -29,7 +30,7 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         match stops.at(row.stop) {
             Ok(at) => placed.push((row, at)),
             Err(fault) => {
-                let why = format!("for stop {} in stops.txt, {fault}", quote(stops.id(row.stop)));
+                let why = format!("for stop {} in stops.txt, {fault}", quoted(stops.id(row.stop)));
                 unplaced.get_or_insert_with(|| why.clone());
                 lost.push((row, why));
             }

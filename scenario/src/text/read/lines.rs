@@ -10,9 +10,9 @@ use sim_deterministic::{Command, Key};
 
 use super::trains::Fleet;
 use super::{Heading, Reader, name, unknown};
+use crate::quoting::quoted;
 use crate::text::clock::seconds;
 use crate::text::quantities::share;
-use crate::text::source::quoted;
 use crate::text::value::{Fields, Value};
 
 const KEYS: [&str; 7] = ["stops", "dwell", "margin", "stock", "colour", "name", "key"];

@@ -17,8 +17,9 @@ use sim_deterministic::{Author, Command, Key, Position, Refusal, World};
 pub(super) use self::company::Settings;
 use super::clock::Calendar;
 use super::names::{Named, Names, implied_name};
-use super::source::{Source, TextError, quoted};
+use super::source::{Source, TextError};
 use super::value::{Fields, Value};
+use crate::quoting::quoted;
 
 /// The tables that hold objects.
 pub(super) const TABLES: [&str; 12] = [

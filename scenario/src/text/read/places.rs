@@ -4,8 +4,8 @@ use sim_deterministic::design::{Depot, Piece, Platform, Station, Walk};
 use sim_deterministic::{Key, Position};
 
 use super::{Heading, Reader, name};
+use crate::quoting::quoted;
 use crate::text::plane;
-use crate::text::source::quoted;
 use crate::text::value::{Fields, Value, all};
 
 const POSITION: [&str; 4] = ["x", "y", "lat", "lon"];

@@ -8,9 +8,9 @@ use sim_deterministic::{Bearing, Key, Position};
 
 use super::{Heading, Reader, name};
 use crate::earth::Offset;
+use crate::quoting::quoted;
 use crate::text::bearings::{self, Point};
 use crate::text::names::implied_name;
-use crate::text::source::quoted;
 use crate::text::value::{Fields, Value};
 use crate::text::{plane, quantities};
 

@@ -5,7 +5,7 @@ use sim_deterministic::design::{Delivery, Depot, ScheduleSlot, Train, Way, Work}
 use sim_deterministic::units::{Seconds, Tick};
 
 use super::{Heading, Reader, name};
-use crate::text::source::quoted;
+use crate::quoting::quoted;
 use crate::text::value::{Fields, Value, all};
 use crate::text::{clock, quantities};
 

@@ -14,8 +14,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 pub(super) use row::Row;
 
-use super::dropped::{DropList, quote_all};
+use super::dropped::DropList;
 use super::{FeedError, limits};
+use crate::quoting::all_quoted;
 use records::Records;
 use row::Header;
 use source::Source;
@@ -64,7 +65,7 @@ impl<'a> Feed<'a> {
         let missing = REQUIRED.iter().copied().find(|table| !source.has(table));
         if let Some(table) = missing.or(no_calendar.then_some("calendar.txt or calendar_dates.txt"))
         {
-            return Err(FeedError::MissingTable { table, found: quote_all(source.names()) });
+            return Err(FeedError::MissingTable { table, found: all_quoted(source.names()) });
         }
         let mut total = 0;
         for table in TABLES {

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use super::Table;
 use super::records::Record;
 use crate::gtfs::feed::FeedError;
-use crate::gtfs::feed::dropped::{quote, quote_all};
+use crate::quoting::{all_quoted, quoted};
 
 /// The names of a table's columns.
 pub(super) struct Header<'a> {
@@ -35,7 +35,7 @@ impl<'a> Header<'a> {
         for &column in self.table.columns {
             match self.names.iter().filter(|name| *name == column).count() {
                 0 => {
-                    let found = quote_all(&self.names);
+                    let found = all_quoted(&self.names);
                     return Err(FeedError::MissingColumn { table, column, found });
                 }
                 1 => {}
@@ -76,7 +76,7 @@ impl<'a> Row<'a> {
     /// Names the row by its values.
     pub(in crate::gtfs::feed) fn describe(&self) -> String {
         let values: Vec<&str> = self.record.values_from(0).collect();
-        format!("row {} of {}", quote(&values.join(",")), self.header.table.name)
+        format!("row {} of {}", quoted(&values.join(",")), self.header.table.name)
     }
 
     /// Reads the required columns into a record type of `gtfs-structures`, or says what is wrong.
@@ -99,7 +99,7 @@ impl<'a> Row<'a> {
                 csv::ErrorKind::Deserialize { err, .. } => err.kind().to_string(),
                 _ => error.to_string(),
             };
-            format!("a value is not valid: {}", quote(&cause))
+            format!("a value is not valid: {}", quoted(&cause))
         })
     }
 }
@@ -122,7 +122,7 @@ fn in_form<'a>(column: &str, value: &'a str) -> Result<&'a str, String> {
         "lat" | "lon" => (value, value.parse::<f64>().is_ok(), "a number of degrees such as -3.25"),
         _ => (whole, whole.parse::<u32>().is_ok(), "a whole number"),
     };
-    if is_right { Ok(kept) } else { Err(format!("{column} {} is not {form}", quote(value))) }
+    if is_right { Ok(kept) } else { Err(format!("{column} {} is not {form}", quoted(value))) }
 }
 
 fn is_time(text: &str) -> bool {

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 
 use super::TABLES;
-use crate::gtfs::feed::dropped::quote_all;
 use crate::gtfs::feed::{FeedError, limits};
+use crate::quoting::all_quoted;
 
 /// The files beside the tables, by name in lower case.
 pub(super) enum Source {
@@ -140,7 +140,7 @@ fn files_in_zip(zip: &ZipArchive<BufReader<File>>) -> Result<BTreeMap<String, St
     let outermost = homes.iter().map(|folder| depth(folder)).min();
     homes.retain(|folder| Some(depth(folder)) == outermost);
     if homes.len() > 1 {
-        return Err(FeedError::SeveralFeeds(quote_all(homes)));
+        return Err(FeedError::SeveralFeeds(all_quoted(homes)));
     }
     Ok(files
         .into_iter()

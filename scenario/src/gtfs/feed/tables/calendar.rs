@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::{Datelike, NaiveDate};
 use gtfs_structures::{CalendarDate, Exception};
 
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, limits};
+use crate::quoting::quoted;
 
 const WEEKS: Table = Table {
     name: "calendar.txt",
@@ -107,7 +108,7 @@ impl Calendar {
         })?;
         for (id, service) in &services {
             for date in service.added.intersection(&service.removed) {
-                let what = format!("service {} on {date}", quote(id));
+                let what = format!("service {} on {date}", quoted(id));
                 dropped.note_bad_row(what, "calendar_dates.txt both adds and removes it");
             }
         }

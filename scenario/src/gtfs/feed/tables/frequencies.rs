@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use gtfs_structures::RawFrequency;
 
 use super::trips::Trips;
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "frequencies.txt",
@@ -47,7 +48,7 @@ pub(in crate::gtfs::feed) fn read(
                         "frequencies.txt makes more than {} rail runs, among them trip {} every \
                          {headway} s",
                         limits::RUNS,
-                        quote(&trip.id)
+                        quoted(&trip.id)
                     )));
                 }
                 of_trip.extend(times);

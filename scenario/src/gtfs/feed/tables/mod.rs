@@ -10,7 +10,8 @@ pub(super) mod trips;
 
 use std::collections::BTreeMap;
 
-use super::dropped::{DropList, quote};
+use super::dropped::DropList;
+use crate::quoting::quoted;
 
 /// Files `value` under its id. Of two that differ the lesser stays, whichever row came first.
 fn insert<T: PartialOrd>(
@@ -26,7 +27,7 @@ fn insert<T: PartialOrd>(
     };
     if value != *kept {
         dropped.note(
-            format!("further definition of {kind} {}", quote(id)),
+            format!("further definition of {kind} {}", quoted(id)),
             "rows with this id differ, and only one of them is used",
         );
     }
@@ -39,8 +40,8 @@ fn insert<T: PartialOrd>(
 fn shown_name(kind: &str, id: &str, name: &str, dropped: &mut DropList) -> String {
     if name.contains(char::REPLACEMENT_CHARACTER) {
         dropped.note(
-            format!("part of the name of {kind} {}", quote(id)),
-            format!("{} has bytes that are not UTF-8: save the table as UTF-8", quote(name)),
+            format!("part of the name of {kind} {}", quoted(id)),
+            format!("{} has bytes that are not UTF-8: save the table as UTF-8", quoted(name)),
         );
     }
     let name = if name.is_empty() { id } else { name };

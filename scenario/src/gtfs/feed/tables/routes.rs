@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, Mode, Route, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "routes.txt",
@@ -102,8 +103,8 @@ impl Routes {
         let colour = colour.as_deref().and_then(|text| {
             let colour = parse_colour(text);
             if colour.is_none() {
-                let why = format!("{} is not six hexadecimal digits", quote(text));
-                dropped.note(format!("colour of route {}", quote(id)), why);
+                let why = format!("{} is not six hexadecimal digits", quoted(text));
+                dropped.note(format!("colour of route {}", quoted(id)), why);
             }
             colour
         });

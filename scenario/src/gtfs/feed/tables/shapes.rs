@@ -2,9 +2,10 @@
 
 use gtfs_structures::Shape;
 
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{LatLon, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "shapes.txt",
@@ -46,7 +47,7 @@ pub(in crate::gtfs::feed) fn read<'a>(
     for (&id, points) in ids.iter().zip(shapes) {
         match line(points) {
             Ok(line) => lines.push((id, line)),
-            Err(why) => dropped.note(format!("shape {}", quote(id)), why),
+            Err(why) => dropped.note(format!("shape {}", quoted(id)), why),
         }
     }
     lines

@@ -4,9 +4,10 @@ use gtfs_structures::RawStopTime;
 
 use super::stops::Stops;
 use super::trips::Trips;
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "stop_times.txt",
@@ -86,7 +87,7 @@ pub(in crate::gtfs::feed) fn read(
 fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
     let RawStopTime { stop_id, stop_sequence, arrival_time, departure_time, .. } =
         row.parse().map_err(|why| format!("in stop_times.txt, {why}"))?;
-    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quote(&stop_id));
+    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quoted(&stop_id));
     let written = row.text("shape_dist_traveled");
     let distance = written.parse().ok().filter(|distance: &f64| distance.is_finite());
     if distance.is_none() && !written.is_empty() {

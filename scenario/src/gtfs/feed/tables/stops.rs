@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, LatLon, Stop, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "stops.txt",
@@ -68,8 +69,8 @@ impl Stops {
             let found = self.find(parent);
             if found.is_none() {
                 dropped.note(
-                    format!("parent station of stop {}", quote(id)),
-                    format!("stops.txt has no station {}", quote(parent)),
+                    format!("parent station of stop {}", quoted(id)),
+                    format!("stops.txt has no station {}", quoted(parent)),
                 );
             }
             found

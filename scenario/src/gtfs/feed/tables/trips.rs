@@ -7,9 +7,10 @@ use gtfs_structures::RawTrip;
 
 use super::calendar::Calendar;
 use super::routes::{Kind, Routes};
-use crate::gtfs::feed::dropped::{DropList, quote};
+use crate::gtfs::feed::dropped::DropList;
 use crate::gtfs::feed::files::{Feed, Row, Table};
 use crate::gtfs::feed::{FeedError, limits};
+use crate::quoting::quoted;
 
 const TABLE: Table = Table {
     name: "trips.txt",
@@ -42,7 +43,7 @@ impl Trips {
         let id = row.text("trip_id");
         let place = self.places.get(id);
         if place.is_none() {
-            let what = format!("rows of {} for trip {}", table.name, quote(id));
+            let what = format!("rows of {} for trip {}", table.name, quoted(id));
             dropped.note_bad_row(what, "trips.txt has no such trip");
         }
         *place?
@@ -73,8 +74,8 @@ pub(in crate::gtfs::feed) fn read(
         let days: Vec<u8> = (0..).take(dates.len()).filter(runs_on).collect();
         match routes.kind(&route) {
             Some(Kind::Rail(_)) if service.is_none() => dropped.note_bad_row(
-                format!("trip {}", quote(&id)),
-                format!("its service {} is in no calendar", quote(&service_id)),
+                format!("trip {}", quoted(&id)),
+                format!("its service {} is in no calendar", quoted(&service_id)),
             ),
             Some(Kind::Rail(_)) if days.is_empty() => {
                 rail_services.insert(service_id);
@@ -87,10 +88,10 @@ pub(in crate::gtfs::feed) fn read(
             }
             Some(Kind::Other(_)) if days.is_empty() => {}
             Some(Kind::Other(kind)) => dropped
-                .note(format!("route {}", quote(&route)), format!("it is not rail but {kind}")),
+                .note(format!("route {}", quoted(&route)), format!("it is not rail but {kind}")),
             None => dropped.note_bad_row(
-                format!("trip {}", quote(&id)),
-                format!("routes.txt has no usable route {}", quote(&route)),
+                format!("trip {}", quoted(&id)),
+                format!("routes.txt has no usable route {}", quoted(&route)),
             ),
         }
         limits::check(rail.len(), limits::RUNS, "rail runs on those days")
