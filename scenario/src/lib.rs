@@ -6,6 +6,7 @@
 mod builder;
 mod demo;
 mod earth;
+pub mod expectation;
 pub mod gtfs;
 mod quoting;
 pub mod railtoolkit;

@@ -29,6 +29,7 @@ pub use world::{
     Cover, Divergence, Engine, Frame, Image, Kernel, Outline, Patch, Snapshot, Standstill, Stepped,
     TrainView, Twin, Unsound, World,
 };
+pub use world::{Errand, Wait};
 
 /// The version of the rules. It rises when the same state and commands can give another result.
 pub const RULES_VERSION: u32 = 1;

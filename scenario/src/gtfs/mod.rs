@@ -17,7 +17,7 @@ use std::path::Path;
 
 use chrono::Datelike;
 pub use chrono::NaiveDate;
-pub use feed::{Dropped, FeedError};
+pub use feed::{Dropped, FeedError, is_feed};
 use sim_deterministic::design::Company;
 use sim_deterministic::{Author, Command, Refusal, World};
 

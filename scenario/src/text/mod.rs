@@ -14,7 +14,7 @@ mod value;
 mod write;
 
 pub use clock::length_of_time;
-pub use read::read_scenario;
+pub use read::{is_scenario, read_expectations, read_scenario, read_scenario_with_expectations};
 pub use script::{Cue, Script, ScriptFile};
 pub use source::TextError;
 pub use write::write_scenario;

@@ -83,6 +83,12 @@ impl Source {
         Ok(read.expect("nothing is left unread without a problem being reported"))
     }
 
+    /// Whether any of these tables can be made out, however broken the rest is.
+    pub(super) fn has_any(&self, tables: &[&str]) -> bool {
+        let (root, _) = DeTable::parse_recoverable(&self.text);
+        root.get_ref().keys().any(|key| tables.contains(&key.get_ref().as_ref()))
+    }
+
     fn line(&self, at: usize) -> usize {
         self.breaks.partition_point(|&end| end < at) + 1
     }

@@ -10,6 +10,7 @@ mod patch;
 mod snapshot;
 mod twin;
 mod view;
+mod waits;
 
 use hashes::{Hash, Slot, Table};
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,7 @@ pub use patch::{Outline, Patch};
 pub use snapshot::{Snapshot, Unsound};
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
+pub use waits::{Errand, Wait};
 
 use crate::design::{Design, Train};
 use crate::duty::{Departures, Duty, MadeCall};

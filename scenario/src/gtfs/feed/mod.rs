@@ -20,6 +20,7 @@ use chrono::NaiveDate;
 
 pub use dropped::Dropped;
 pub use error::FeedError;
+pub use files::is_feed;
 pub(crate) use timetable::{Call, Mode, Route, Stop, Timetable, Trip};
 
 use crate::earth::LatLon;

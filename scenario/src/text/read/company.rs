@@ -15,7 +15,7 @@ pub(in crate::text) struct Settings {
     delays: Option<Option<Delays>>,
 }
 
-fn delays(value: Value<'_>) -> Option<Option<Delays>> {
+pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
     if value.is_false() {
         return Some(None);
     }

@@ -42,7 +42,7 @@ fn colour(value: Value<'_>) -> Option<[u8; 3]> {
 
 impl Reader {
     /// One platform, or all those of a station in the order of their names.
-    fn platforms(&self, value: Value<'_>) -> Option<Vec<Key<Platform>>> {
+    pub(super) fn platforms(&self, value: Value<'_>) -> Option<Vec<Key<Platform>>> {
         let id = value.text()?;
         let Some(station) = self.mentioned::<Station>(id) else {
             let known = self.known::<Station>().chain(self.known::<Platform>());

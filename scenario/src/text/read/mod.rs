@@ -1,6 +1,7 @@
 //! From tables to objects, each added to a world as it is read so that every refusal has a line.
 
 mod company;
+mod expectations;
 mod lines;
 mod places;
 mod signals;
@@ -19,6 +20,7 @@ use super::clock::Calendar;
 use super::names::{Named, Names, implied_name};
 use super::source::{Source, TextError};
 use super::value::{Fields, Value};
+use crate::expectation::Expectations;
 use crate::quoting::quoted;
 
 /// The tables that hold objects.
@@ -29,14 +31,38 @@ pub(super) const TABLES: [&str; 12] = [
 
 /// Reads a scenario as a world at tick 0.
 pub fn read_scenario(path: &Path) -> Result<World, TextError> {
+    read_scenario_with_expectations(path).map(|(world, _)| world)
+}
+
+/// Reads a scenario as a world at tick 0, and what is expected of it.
+pub fn read_scenario_with_expectations(
+    path: &Path,
+) -> Result<(World, Vec<Expectations>), TextError> {
     Source::load(path)?.read(|root| {
-        let tables = root.fields(&[&["company", "layout"], &TABLES[..]].concat())?;
+        let tables = root.fields(&[&["company", "layout", "expect"], &TABLES[..]].concat())?;
         let mut reader = Reader::new(World::default(), None);
         reader.company(&tables);
         reader.layout(&tables);
         reader.build(&tables);
-        Some(reader.world)
+        let expectations = reader.expectations(&tables)?;
+        Some((reader.world, expectations))
     })
+}
+
+/// Reads a file that holds only expectations, for a world that cannot hold its own.
+pub fn read_expectations(path: &Path, world: &World) -> Result<Vec<Expectations>, TextError> {
+    Source::load(path)?.read(|root| {
+        // As in a script, an object answers to its name, its key or the identifier that gave it.
+        let reader = Reader::new(world.clone(), Some((Author::SCENARIO, 0)));
+        reader.expectations(&root.fields(&["expect"])?)
+    })
+}
+
+/// Whether a TOML file is meant as a scenario, and is not a script or another program's.
+/// One that cannot be read counts, so that its fault is heard of.
+pub fn is_scenario(path: &Path) -> bool {
+    Source::load(path)
+        .map_or(true, |source| source.has_any(&["nodes", "track", "trains", "fleets"]))
 }
 
 pub(super) struct Reader {

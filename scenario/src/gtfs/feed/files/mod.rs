@@ -7,6 +7,7 @@ mod records;
 mod row;
 mod source;
 
+use std::ffi::OsStr;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
 
@@ -33,6 +34,16 @@ const TABLES: [&str; 8] = [
     "shapes.txt",
 ];
 const REQUIRED: &[&str] = TABLES.split_at(4).0;
+
+/// Whether a zip, or a folder's own files, are meant as a feed. A zip that cannot be read counts,
+/// so that its fault is heard of.
+pub fn is_feed(path: &Path) -> bool {
+    let Ok(mut files) = path.read_dir() else {
+        return Source::open(path).map_or(true, |zip| REQUIRED.iter().any(|table| zip.has(table)));
+    };
+    let is_table = |name: &OsStr| REQUIRED.iter().any(|table| name.eq_ignore_ascii_case(table));
+    files.any(|file| file.is_ok_and(|file| is_table(&file.file_name())))
+}
 
 /// What is asked of one table.
 pub(super) struct Table {

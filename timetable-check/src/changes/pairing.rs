@@ -1,0 +1,89 @@
+//! Which of a ledger's runs is which of today's.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use sim_deterministic::units::Ticks;
+
+use crate::outcome::{Outcome, Working};
+use crate::words::{DAY, HOUR};
+
+/// A line's run that has moved further than this is one run removed and another added.
+const LINE_REACH: Ticks = HOUR;
+/// The same for a run with its own times, which comes round again each week.
+const RUN_REACH: Ticks = Ticks(3 * DAY.0);
+
+struct Pairing<'a> {
+    outcomes: [&'a Outcome; 2],
+    /// For each working before, the one that it is after.
+    partners: Vec<Option<usize>>,
+    is_taken: Vec<bool>,
+}
+
+impl<'a> Pairing<'a> {
+    /// The workings of each outcome that have no partner yet, grouped by `key` and by rising start.
+    fn left_over<K: Ord>(
+        &self,
+        key: impl Fn(&'a Outcome, &'a Working) -> Option<K>,
+    ) -> Vec<[VecDeque<usize>; 2]> {
+        let mut groups: BTreeMap<K, [VecDeque<usize>; 2]> = BTreeMap::new();
+        for (side, outcome) in self.outcomes.into_iter().enumerate() {
+            let is_free = |&index: &usize| match side {
+                0 => self.partners[index].is_none(),
+                _ => !self.is_taken[index],
+            };
+            let mut free: Vec<usize> = (0..outcome.workings.len()).filter(is_free).collect();
+            free.sort_by_key(|&index| outcome.workings[index].id.start);
+            for index in free {
+                if let Some(key) = key(outcome, &outcome.workings[index]) {
+                    groups.entry(key).or_default()[side].push_back(index);
+                }
+            }
+        }
+        groups.into_values().collect()
+    }
+
+    /// Pairs workings that share `key`, each with the nearest in time that keeps their order.
+    fn pair_by<K: Ord>(&mut self, key: impl Fn(&'a Outcome, &'a Working) -> Option<K>) {
+        let [before, after] = self.outcomes.map(|outcome| &outcome.workings);
+        let gap = |old: usize, new: usize| after[new].id.start.since(before[old].id.start).0;
+        for [mut olds, mut news] in self.left_over(key) {
+            while let (Some(&old), Some(&new)) = (olds.front(), news.front()) {
+                let reach = if before[old].is_of_line { LINE_REACH } else { RUN_REACH };
+                let apart = gap(old, new);
+                // The earlier of the two may have a nearer rival behind it.
+                let (rival, earlier) = match apart > 0 {
+                    true => (olds.get(1).map(|&next| gap(next, new)), &mut olds),
+                    false => (news.get(1).map(|&next| gap(old, next)), &mut news),
+                };
+                if apart.abs() > reach.0 || rival.is_some_and(|rival| rival.abs() < apart.abs()) {
+                    earlier.pop_front();
+                    continue;
+                }
+                (self.partners[old], self.is_taken[new]) = (Some(new), true);
+                olds.pop_front();
+                news.pop_front();
+            }
+        }
+    }
+}
+
+/// For each working before, its index after, unless it has been removed.
+pub(super) fn partners(before: &Outcome, after: &Outcome) -> Vec<Option<usize>> {
+    let mut pairing = Pairing {
+        outcomes: [before, after],
+        partners: vec![None; before.workings.len()],
+        is_taken: vec![false; after.workings.len()],
+    };
+    pairing.pair_by(|_, working| Some(working.id));
+    // A trip that repeats at a frequency has a key for each departure, and they shift along when
+    // one is added.
+    pairing.pair_by(|_, working| Some((&working.name, working.id.start)));
+    // A line with a new identifier has a new key and a new name.
+    pairing.pair_by(|outcome, working| {
+        let platforms = working.calls.iter().map(|call| outcome.places[call.place].platform);
+        working.is_of_line.then(|| (working.id.start, platforms.collect::<Vec<_>>()))
+    });
+    pairing.pair_by(|_, working| Some(working.id.service));
+    pairing.pair_by(|_, working| Some(&working.name));
+    pairing.partners
+}

@@ -1,0 +1,205 @@
+//! Stepping a world beat by beat, and noting its calls and who holds up whom.
+
+use std::collections::BTreeMap;
+
+use sim_deterministic::design::{Design, Joint, Platform, Signal, SignalKind, Train, Way};
+use sim_deterministic::units::{BEAT, Tick, Ticks};
+use sim_deterministic::{Frame, Key, MadeCall, Service, Wait, World};
+
+use super::{
+    Call, Checkpoint, Event, Hold, Live, MOST_CALLS, Outcome, Place, ServiceId, Side, Spot,
+    Working, WorkingId,
+};
+use crate::words::MINUTE;
+
+/// The period is cut into at most this many spans of whole minutes.
+const SPANS: i64 = 14;
+
+/// How long one train has been denied track, for each blocker and place.
+#[derive(Default)]
+struct Tally(Vec<(Option<WorkingId>, Option<Spot>, Ticks)>);
+
+#[derive(Default)]
+struct Progress {
+    /// Its latest working, as an index.
+    working: Option<usize>,
+    /// By side, since its last call.
+    tallies: [Tally; 2],
+}
+
+pub(super) struct Watcher {
+    pub(super) outcome: Outcome,
+    calls: usize,
+    trains: BTreeMap<Key<Train>, Progress>,
+    signals: BTreeMap<Joint, Key<Signal>>,
+}
+
+/// Runs a world for `length`. `progress` is told of each stretch of time as it passes.
+pub(crate) fn watch(
+    mut world: World,
+    length: Ticks,
+    progress: &dyn Fn(Ticks),
+) -> Result<Outcome, String> {
+    let mut watcher = Watcher::new(world.design());
+    let interval = Ticks(((length.0 - 1).max(0) / (SPANS * MINUTE.0) + 1) * MINUTE.0);
+    let (end, mut next, mut told) = (world.tick() + length, world.tick(), world.tick());
+    loop {
+        if world.tick() == next {
+            let (state, outcome) = (world.hash().to_string(), world.outcome_hash().to_string());
+            watcher.outcome.checkpoints.push(Checkpoint { tick: next, state, outcome });
+            if next == end {
+                break;
+            }
+            next = end.min(next + interval);
+        }
+        let ticks = BEAT.min(next.since(world.tick()));
+        for call in world.step(&Frame { commands: Vec::new(), ticks }).calls {
+            watcher.note_call(&call, world.design());
+        }
+        world.waits().into_iter().for_each(|wait| watcher.note_wait(wait, ticks, &world));
+        watcher.check_size()?;
+        if world.tick().since(told) >= MINUTE {
+            progress(world.tick().since(std::mem::replace(&mut told, world.tick())));
+        }
+    }
+    watcher.note_owed(&world)?;
+    let mut outcome = watcher.outcome;
+    outcome.deadlocks = world.deadlocks();
+    outcome.workings.sort_by_key(|working| working.id);
+    Ok(outcome)
+}
+
+impl Tally {
+    fn add(&mut self, by: Option<WorkingId>, spot: Option<Spot>, time: Ticks) {
+        match self.0.iter_mut().find(|entry| (entry.0, entry.1) == (by, spot)) {
+            Some(entry) => entry.2 += time,
+            None => self.0.push((by, spot, time)),
+        }
+    }
+
+    fn into_hold(self, before: Event) -> Option<Hold> {
+        let &(by, spot, _) = self.0.iter().max_by_key(|entry| entry.2)?;
+        let length = self.0.iter().fold(Ticks(0), |sum, entry| sum + entry.2);
+        Some(Hold { before, length, by, spot })
+    }
+}
+
+impl Watcher {
+    fn new(design: &Design) -> Self {
+        let signals = (design.iter::<Signal>())
+            .filter(|(_, signal)| !matches!(signal.kind, SignalKind::Speed { .. }))
+            .map(|(key, signal)| (signal.guards, key));
+        Self {
+            outcome: Outcome { places: Place::all_of(design), ..Outcome::default() },
+            calls: 0,
+            trains: BTreeMap::new(),
+            signals: signals.collect(),
+        }
+    }
+
+    pub(super) fn check_size(&self) -> Result<(), String> {
+        if self.calls > MOST_CALLS {
+            return Err(format!("it makes more than {MOST_CALLS} calls; give a shorter --for"));
+        }
+        Ok(())
+    }
+
+    /// The run that a train is on or bound for, or else the one that it has just worked.
+    pub(super) fn run_of(&self, train: Key<Train>, world: &World) -> Option<WorkingId> {
+        let current = world.errand(train).and_then(|errand| {
+            Some(WorkingId { service: ServiceId::of(errand.call?.0), start: errand.start })
+        });
+        current.or_else(|| Some(self.outcome.workings[self.trains.get(&train)?.working?].id))
+    }
+
+    fn signal_at(&self, way: Way, design: &Design) -> Option<Key<Signal>> {
+        let end = design.get(way.piece)?.ends[usize::from(!way.backward)];
+        self.signals.get(&Joint { node: end.node, side: end.side.opposite() }).copied()
+    }
+
+    fn note_wait(&mut self, wait: Wait, time: Ticks, world: &World) {
+        let Some(errand) = world.errand(wait.train).filter(|errand| errand.call.is_some()) else {
+            return;
+        };
+        let spot = match wait.authority {
+            Some(way) => self.signal_at(way, world.design()).map(Spot::Signal),
+            None => Some(Spot::Depot),
+        };
+        let side = if errand.arrival.is_some() { Side::Departure } else { Side::Arrival };
+        let by = self.run_of(wait.blocker, world);
+        self.trains.entry(wait.train).or_default().tallies[side as usize].add(by, spot, time);
+    }
+
+    fn note_call(&mut self, call: &MadeCall, design: &Design) {
+        let Some(platform) = call.platform else {
+            // A wait to leave a waypoint is part of the way to the next platform.
+            let [arrival, departure] = &mut self.trains.entry(call.train).or_default().tallies;
+            return arrival.0.append(&mut departure.0);
+        };
+        let times = [call.planned_arrival, call.planned_departure];
+        let actual = [Some(call.arrival), Some(call.departure)];
+        self.add((call.train, call.service, call.start), platform, (times, actual), design);
+    }
+
+    /// Adds a call to a train's working, which it begins if need be, and returns that.
+    pub(super) fn add(
+        &mut self,
+        (train, service, start): (Key<Train>, Service, Tick),
+        platform: Key<Platform>,
+        (planned, actual): ([Tick; 2], [Option<Tick>; 2]),
+        design: &Design,
+    ) -> &mut Working {
+        let Outcome { workings, places, .. } = &mut self.outcome;
+        let progress = self.trains.entry(train).or_default();
+        let is_this = |&index: &usize| {
+            let working: &Working = &workings[index];
+            working.id.start == start && working.live.is_some_and(|live| live.service == service)
+        };
+        let index = progress.working.filter(is_this).unwrap_or_else(|| {
+            let before = progress.working.map(|index| &mut workings[index]);
+            let working = begin((train, service, start), planned[0], before, design);
+            workings.push(working);
+            workings.len() - 1
+        });
+        progress.working = Some(index);
+        let working = &mut workings[index];
+        let (call, tallies) = (working.calls.len(), std::mem::take(&mut progress.tallies));
+        for (tally, side) in tallies.into_iter().zip([Side::Arrival, Side::Departure]) {
+            working.holds.extend(tally.into_hold(Event { call, side }));
+        }
+        let place = places.partition_point(|place| place.platform < platform);
+        working.calls.push(Call { place, planned, actual });
+        self.calls += 1;
+        working
+    }
+}
+
+fn begin(
+    (train, service, start): (Key<Train>, Service, Tick),
+    due: Tick,
+    mut before: Option<&mut Working>,
+    design: &Design,
+) -> Working {
+    let (id, is_of_line) =
+        (WorkingId { service: ServiceId::of(service), start }, matches!(service, Service::Line(_)));
+    let cycle = service.line(design).filter(|_| is_of_line).map(|line| line.cycle().ticks());
+    let comes_round = before.as_ref().zip(cycle).is_some_and(|(before, cycle)| {
+        before.id.service == id.service && due <= before.id.start + cycle
+    });
+    if let Some(live) = before.as_mut().and_then(|before| before.live.as_mut()) {
+        live.goes_round = comes_round;
+    }
+    let line = match service {
+        Service::Line(line) => Some(line),
+        Service::Run(run) => design.get(run).map(|run| run.line),
+    };
+    Working {
+        id,
+        name: service.name(design).unwrap_or_default().to_owned(),
+        is_of_line,
+        calls: Vec::new(),
+        holds: Vec::new(),
+        after: before.map(|before| before.id),
+        live: Some(Live { service, line, train, comes_round, goes_round: false, halt: None }),
+    }
+}

@@ -1,0 +1,77 @@
+//! The report for programs.
+
+use serde_json::{Map, Value, json};
+
+use crate::Verdict;
+use crate::expectations::Finding;
+use crate::words::seconds;
+
+fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
+    verdict.groups.iter().flat_map(move |group| {
+        group.changes().enumerate().map(move |(place, change)| {
+            json!({
+                "trip": change.trip,
+                "stop": change.stop,
+                "delta_s": seconds(change.delta),
+                "cause": change.cause,
+                "kind": change.kind.name(),
+                "knock_on_of": (place > 0).then_some(&group.first.trip),
+                "station": change.station,
+                "departure_s": seconds(change.departure.since(Default::default())),
+                "text": change.sentence(),
+                "world": verdict.name(),
+            })
+        })
+    })
+}
+
+fn finding(finding: &Finding) -> Value {
+    let number = |value: Option<i64>| value.map(|value| finding.unit.number(value));
+    let percentiles: Map<_, _> =
+        finding.percentiles().map(|(it, value)| (format!("p{it}"), number(value).into())).collect();
+    let mut seeds: Vec<_> =
+        finding.readings.iter().filter_map(|(seed, it)| Some(((*seed)?, it))).collect();
+    seeds.sort_by_key(|&(seed, _)| seed);
+    let seeds = seeds
+        .into_iter()
+        .map(|(seed, it)| json!({ "seed": seed, "value": number(it.as_ref().map(|it| it.value)) }));
+    json!({
+        "kind": finding.kind,
+        "met": finding.is_met(),
+        "value": number(finding.value()),
+        "bound": number(Some(finding.bound)),
+        "unit": finding.unit.name(),
+        "percentiles": percentiles,
+        "seeds": seeds.collect::<Vec<_>>(),
+        "place": finding.place,
+        "text": finding.sentence(),
+    })
+}
+
+fn world(verdict: &Verdict) -> Value {
+    let extent = verdict.extent.as_ref();
+    json!({
+        "world": verdict.name(),
+        "ledger": verdict.ledger.display().to_string(),
+        "status": verdict.standing().name(),
+        "message": verdict.complaint(),
+        "runs": extent.map(|it| it.runs),
+        "calls": extent.map(|it| it.calls),
+        "tick": extent.map(|it| it.end.tick.0),
+        "hash": extent.map(|it| &it.end.state),
+        "outcome_hash": extent.map(|it| &it.end.outcome),
+        "notes": verdict.notes,
+        "expectations": verdict.findings.iter().map(finding).collect::<Vec<_>>(),
+    })
+}
+
+/// The keys of the report, with their values.
+pub fn json(verdicts: &[Verdict]) -> [(&'static str, Value); 4] {
+    let passed = verdicts.iter().filter(|verdict| verdict.standing().is_good()).count();
+    [
+        ("passed", passed.into()),
+        ("failed", (verdicts.len() - passed).into()),
+        ("changes", verdicts.iter().flat_map(changes).collect()),
+        ("worlds", verdicts.iter().map(world).collect()),
+    ]
+}

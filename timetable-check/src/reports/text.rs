@@ -1,0 +1,48 @@
+//! The report for a terminal or a log.
+
+use super::markup::printable;
+use super::{entries, tally};
+use crate::Verdict;
+use crate::words::counted;
+
+/// How many first causes, and knock-on changes under each, are listed.
+const FIRSTS: usize = 20;
+const KNOCK_ONS: usize = 8;
+
+/// The changes, with those that follow from another set in under it.
+pub(super) fn changes(verdict: &Verdict) -> Vec<String> {
+    let (entries, mut lines) = (entries(verdict), Vec::new());
+    for entry in entries.iter().take(FIRSTS) {
+        let knock_ons = &entry.group.knock_ons;
+        lines.push(entry.group.first.sentence());
+        lines.extend(knock_ons.iter().take(KNOCK_ONS).map(|it| format!("  so {}", it.sentence())));
+        if let Some(more @ 1..) = knock_ons.len().checked_sub(KNOCK_ONS) {
+            lines.push(format!("  and {}", counted(more, "more knock-on change")));
+        }
+        lines.extend(entry.likewise(verdict).map(|words| format!("  {words}")));
+    }
+    if let Some(rest @ [_, ..]) = entries.get(FIRSTS..) {
+        let more = rest.iter().map(|entry| 1 + entry.alike.len()).sum();
+        lines.push(format!("and {}, which --json lists", counted(more, "more first cause")));
+    }
+    lines
+}
+
+/// Each world's changes, expectations and notes, and then a count.
+pub fn text(verdicts: &[Verdict]) -> String {
+    let mut lines = Vec::new();
+    for verdict in verdicts {
+        let (standing, word) = (verdict.standing(), verdict.standing().name());
+        let word = if standing.is_good() { word.to_owned() } else { word.to_uppercase() };
+        lines.push(format!("{word:7}  {}: {}", verdict.name(), verdict.summary()));
+        let findings = verdict.findings.iter().map(|finding| match finding.is_met() {
+            true => format!("met: {}", finding.sentence()),
+            false => format!("MISSED: {} [{}]", finding.sentence(), finding.place),
+        });
+        let notes = verdict.notes.iter().map(|note| format!("note: {note}"));
+        let details = changes(verdict).into_iter().chain(findings).chain(notes);
+        lines.extend(details.map(|line| format!("  {line}")));
+    }
+    lines.push(tally(verdicts));
+    lines.iter().map(|line| printable(line) + "\n").collect()
+}

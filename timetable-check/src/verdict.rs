@@ -1,0 +1,101 @@
+//! How one world fared.
+
+use std::path::PathBuf;
+
+use crate::changes::Group;
+use crate::charts::Charts;
+use crate::expectations::Finding;
+use crate::outcome::Checkpoint;
+use crate::words::{Calendar, counted};
+
+/// A verdict in a word. Those that matter more to an exit code come later.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// It agrees with its ledger, and meets its expectations.
+    Passed,
+    /// Its ledger has been written, and it meets its expectations.
+    Blessed,
+    /// It differs from its ledger, has none, or misses an expectation.
+    Failed,
+    /// It or its ledger was written by another version.
+    OtherVersion,
+    /// It or its ledger cannot be read.
+    BadInput,
+}
+
+/// How one world fared.
+pub struct Verdict {
+    pub(crate) world: PathBuf,
+    pub(crate) ledger: PathBuf,
+    /// How the ledger's part went, unless that is another shard's.
+    pub(crate) against_ledger: Option<Standing>,
+    /// Why that part did not pass.
+    pub(crate) fault: Option<String>,
+    pub(crate) notes: Vec<String>,
+    pub(crate) extent: Option<Extent>,
+    pub(crate) groups: Vec<Group>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) charts: Charts,
+    pub(crate) calendar: Calendar,
+}
+
+/// How much was run, and where it ended.
+pub(crate) struct Extent {
+    pub(crate) runs: usize,
+    pub(crate) calls: usize,
+    /// As in `7d from 2026-03-10`.
+    pub(crate) period: String,
+    pub(crate) end: Checkpoint,
+}
+
+impl Standing {
+    /// Whether it lets a pull request through.
+    pub fn is_good(self) -> bool {
+        self <= Self::Blessed
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Blessed => "blessed",
+            Self::Failed => "failed",
+            Self::OtherVersion | Self::BadInput => "error",
+        }
+    }
+}
+
+impl Verdict {
+    /// The verdict in a word.
+    pub fn standing(&self) -> Standing {
+        let missed = self.findings.iter().any(|it| !it.is_met()).then_some(Standing::Failed);
+        self.against_ledger.max(missed).unwrap_or(Standing::Passed)
+    }
+
+    /// Why it did not pass, and what to do about it.
+    pub fn complaint(&self) -> Option<String> {
+        let missed = self.findings.iter().filter(|finding| !finding.is_met()).count();
+        let missed = (missed > 0)
+            .then(|| format!("{:?} misses {}", self.world, counted(missed, "expectation")));
+        let parts: Vec<String> = missed.into_iter().chain(self.fault.clone()).collect();
+        (!parts.is_empty()).then(|| parts.join("; "))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.world.display().to_string()
+    }
+
+    pub(crate) fn changed_runs(&self) -> usize {
+        self.groups.iter().map(|group| 1 + group.knock_ons.len()).sum()
+    }
+
+    /// As in `92 runs and 1481 calls in 7d`.
+    pub(crate) fn summary(&self) -> String {
+        match (&self.extent, self.against_ledger) {
+            (Some(Extent { runs, calls, period, .. }), _) => {
+                format!("{} and {} in {period}", counted(*runs, "run"), counted(*calls, "call"))
+            }
+            (None, None) => "seeds only; another shard has its ledger".to_owned(),
+            (None, Some(_)) => "not run".to_owned(),
+        }
+    }
+}
