@@ -1,5 +1,7 @@
 //! What differs about one run, and the call that shows it best.
 
+use std::collections::BTreeSet;
+
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::{Change, Comparison, Kind};
@@ -15,13 +17,13 @@ pub(super) fn slip([old, new]: Pair<'_>, event: Event, is_replanned: bool) -> Op
     Some(new.actual(event)?.since(old.actual(event)?) - if is_replanned { moved } else { Ticks(0) })
 }
 
-/// The first event that has slipped about as far as any. Arrivals differ by fractions of a second
-/// for no reason worth telling, so those do not decide it.
+/// The first event that has slipped about as far as any. Departures wait for a whole second, so
+/// a fraction of one does not decide it.
 fn worst(pair: Pair<'_>, is_replanned: bool) -> Option<(Event, Ticks)> {
     let slips = Event::of_calls(pair[0].calls.len())
         .filter_map(|event| Some((event, slip(pair, event, is_replanned)?)));
     let most = slips.clone().map(|(_, slip)| slip.0.abs()).max().filter(|&most| most > 0)?;
-    let enough = if most >= 10 * SECOND.0 { most - SECOND.0 / 2 } else { most };
+    let enough = if most >= 2 * SECOND.0 { most - SECOND.0 + 1 } else { most };
     slips.into_iter().find(|(_, slip)| slip.0.abs() >= enough)
 }
 
@@ -39,8 +41,10 @@ fn stem(side: Side) -> &'static str {
     }
 }
 
-fn listed(names: &[&str]) -> String {
-    match names {
+fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let mut seen = BTreeSet::new();
+    let names: Vec<&str> = names.filter(|&name| seen.insert(name)).collect();
+    match names[..] {
         [first, second, _, _, ..] => format!("{first}, {second} and {} more", names.len() - 2),
         _ => names.join(", "),
     }
@@ -134,10 +138,7 @@ impl Comparison<'_> {
             let calls = only_in(side);
             let name = |&call: &usize| self.place(side, pair[side], call).station_name.as_str();
             if let Some(&call) = calls.first() {
-                parts.push(format!(
-                    "{words} {}",
-                    listed(&calls.iter().map(name).collect::<Vec<_>>())
-                ));
+                parts.push(format!("{words} {}", listed(calls.iter().map(name))));
                 shown = shown.or(Some((side, call)));
             }
         }

@@ -10,7 +10,7 @@ use sim_deterministic::design::Design;
 use sim_deterministic::units::{Tick, Ticks};
 
 use crate::outcome::{Outcome, Working, WorkingId};
-use crate::words::Calendar;
+use crate::words::{Calendar, SECOND};
 
 /// First causes are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,6 +87,19 @@ impl Change {
             false => format!("{} {}, {}", self.run, self.effect, self.cause),
         }
     }
+}
+
+/// Takes out the changes of less than a second, and counts them, unless there are no others.
+/// A signal that is moved brings dozens, which would bury the one that matters.
+pub(crate) fn set_slight_aside(groups: &mut Vec<Group>) -> usize {
+    let is_slight = |it: &Change| it.kind == Kind::Retimed && it.delta.0.abs() < SECOND.0;
+    let count = |groups: &[Group]| groups.iter().flat_map(Group::changes).count();
+    let all = count(groups);
+    if !groups.iter().flat_map(Group::changes).all(is_slight) {
+        groups.iter_mut().for_each(|group| group.knock_ons.retain(|change| !is_slight(change)));
+        groups.retain(|group| !is_slight(&group.first) || !group.knock_ons.is_empty());
+    }
+    all - count(groups)
 }
 
 impl Group {

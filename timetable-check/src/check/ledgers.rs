@@ -102,7 +102,10 @@ impl Job<'_> {
             Err(Fault(Standing::Failed, format!("{path:?} {why}; if that is meant, run {advice}")))
         };
         if !verdict.groups.is_empty() {
-            verdict.notes.push(edits);
+            let is_relaid = self.subject.form == Form::Feed
+                && before.design.get("piece") != now.design.get("piece");
+            let why = if is_relaid { "; an import lays track to suit its timetable" } else { "" };
+            verdict.notes.push(edits + why);
             return fail(format!(
                 "differs from its ledger in {}",
                 counted(verdict.changed_runs(), "run")

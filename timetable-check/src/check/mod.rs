@@ -20,7 +20,7 @@ use crate::ledger::{self, Ledger, Terms};
 use crate::outcome::{Outcome, watch};
 use crate::search::{Form, Subject};
 use crate::verdict::{Extent, Standing, Verdict};
-use crate::words::{Calendar, DAY, typed};
+use crate::words::{Calendar, DAY, counted, typed};
 use crate::{Shard, changes};
 
 /// The longest period that can be checked.
@@ -155,6 +155,11 @@ impl Job<'_> {
         if let Some(before) = &mut before {
             before.outcome.adopt(&now.outcome.places);
             verdict.groups = changes::compare(&before.outcome, &now.outcome, design);
+            let slight = changes::set_slight_aside(&mut verdict.groups);
+            if slight > 0 {
+                let runs = counted(slight, "more run");
+                verdict.notes.push(format!("the times of {runs} differ by less than a second"));
+            }
         }
         if options.draws {
             let outcomes = (before.as_ref().map(|before| &before.outcome), &now.outcome);

@@ -84,8 +84,7 @@ impl Watcher {
             let later = later.map(|(service, start)| (service, start, 0, None));
             for (service, start, from, arrival) in in_hand.into_iter().chain(later) {
                 let calls = calls(service, start, design);
-                if arrival.is_none() && from == 0 && calls.first().is_some_and(|it| it.2[0] >= end)
-                {
+                if from == 0 && calls.first().is_some_and(|it| it.2[0] >= end) {
                     continue;
                 }
                 for (index, platform, planned) in calls.into_iter().filter(|call| call.0 >= from) {
