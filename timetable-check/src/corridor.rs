@@ -1,6 +1,6 @@
 //! What a time-distance diagram shows, apart from how it is drawn.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{Design, Line, Station, StopAt};
@@ -44,6 +44,15 @@ impl Corridor {
             });
         }
         corridor
+    }
+
+    /// Leaves out the ends that lie beyond all of `stations`, if two of those are on it.
+    pub(crate) fn narrow_to(&mut self, stations: &BTreeSet<Key<Station>>) {
+        let places = stations.iter().filter_map(|station| self.by_station.get(station).copied());
+        if let Some((first, last)) = places.clone().min().zip(places.max()).filter(|(a, b)| a < b) {
+            self.mileposts = self.mileposts[first..=last].to_vec();
+            self.by_station = self.mileposts.iter().map(|post| post.station).zip(0..).collect();
+        }
     }
 
     /// Its stations, by rising distance.

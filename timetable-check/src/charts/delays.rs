@@ -2,9 +2,8 @@
 
 use sim_deterministic::units::{Tick, Ticks};
 
-use super::Subject;
 use super::canvas::{Canvas, Figure};
-use crate::changes::Group;
+use super::{Role, Subject, View, legend};
 use crate::outcome::Outcome;
 use crate::words::{MINUTE, SECOND, span, typed};
 
@@ -42,8 +41,8 @@ fn arrivals(outcome: &Outcome) -> impl Iterator<Item = (Tick, Ticks)> + Clone {
 }
 
 impl Subject<'_> {
-    pub(super) fn spread(&self, group: &Group) -> Option<Figure> {
-        let mut runs = Vec::new();
+    pub(super) fn spread(&self, view: &View<'_>) -> Option<Figure> {
+        let (group, mut runs) = (view.group?, Vec::new());
         for (place, change) in group.changes().enumerate().take(FOLLOWED) {
             let [Some(old), Some(new)] =
                 [0, 1].map(|side| Some(&self.outcomes[side]?.workings[change.workings[side]?]))
@@ -55,20 +54,22 @@ impl Subject<'_> {
             let times = calls.flat_map(|(old, new)| old.actual.into_iter().zip(new.actual));
             let points: Vec<_> =
                 times.filter_map(|(was, is)| Some((is?, is?.since(was?)))).collect();
-            runs.extend((!points.is_empty()).then_some((place, change, points)));
+            runs.extend((!points.is_empty()).then_some((
+                Role::of_place_in_group(place),
+                change,
+                points,
+            )));
         }
         let points = || runs.iter().flat_map(|(.., points)| points);
-        let window =
-            [points().map(|it| it.0).min()? - MINUTE, points().map(|it| it.0).max()? + MINUTE];
-        let legend: Vec<_> =
-            self.legend().into_iter().filter(|it| ["first", "knock"].contains(&it.0)).collect();
+        // It lines up with the diagram, unless the delays go on beyond that.
+        let window = [view.window[0], points().map(|it| it.0).max()?.max(view.window[1])];
+        let legend = legend(runs.iter().map(|&(role, ..)| role));
         let title = "How much later than in the ledger, call by call";
         let mut canvas = Canvas::new((title, &legend), (window, self.calendar), HEIGHT);
         let level = scale(&mut canvas, points().map(|it| it.1));
-        for (place, change, points) in runs.iter().rev() {
-            let class = if *place == 0 { "first" } else { "knock" };
+        for (role, change, points) in runs.iter().rev() {
             canvas.stroke(
-                class,
+                role.class(),
                 points.iter().map(|&(at, slip)| (at, level(slip))),
                 &change.sentence(),
             );

@@ -3,62 +3,67 @@
 use std::collections::BTreeMap;
 
 use super::canvas::{Canvas, Figure, shortened};
-use super::{Drawn, Subject, View};
+use super::{Drawn, Subject, View, legend};
 use crate::words::time_of_day;
 
-const ROW: f64 = 22.0;
+const ROW: f64 = 24.0;
 /// Stations are added until there are this many rows, and no chart has more than three times that.
 const ROWS: usize = 8;
 
 impl Subject<'_> {
     pub(super) fn occupation(&self, view: &View<'_>, drawn: &[Drawn<'_>]) -> Figure {
+        let mut stays = BTreeMap::new();
+        for run in drawn {
+            for call in &run.working.calls {
+                let Some(arrival) = call.actual[0] else { continue };
+                let (place, stay) = (
+                    &run.outcome.places[call.place],
+                    [arrival, call.actual[1].unwrap_or(self.now.period()[1])],
+                );
+                if stay[0] <= view.close_up[1] && stay[1] >= view.close_up[0] {
+                    let station: &mut BTreeMap<_, (_, Vec<_>)> =
+                        stays.entry(place.station).or_default();
+                    let order = (place.name.len(), &place.name, place.platform);
+                    station.entry(order).or_insert((place, Vec::new())).1.push((run, stay));
+                }
+            }
+        }
         let posts = view.corridor.mileposts();
         let centre = posts.iter().position(|post| Some(post.station) == view.station).unwrap_or(0);
         let mut nearest: Vec<usize> = (0..posts.len()).collect();
         nearest.sort_by_key(|index| index.abs_diff(centre));
         let mut rows = Vec::new();
         for index in nearest {
-            if rows.len() < ROWS {
-                let here =
-                    self.now.places.iter().filter(|it| it.station == Some(posts[index].station));
-                rows.extend(here.map(|place| (index, place)));
+            if let Some(platforms) =
+                stays.get(&Some(posts[index].station)).filter(|_| rows.len() < ROWS)
+            {
+                rows.extend(platforms.values().map(|row| (index, row)));
             }
         }
         rows.truncate(3 * ROWS);
-        rows.sort_by_key(|&(index, place)| (index, place.name.len(), &place.name));
-        let legend: Vec<_> =
-            self.legend().into_iter().filter(|it| !it.0.contains("before")).collect();
+        rows.sort_by_key(|&(index, _)| index);
+
+        let legend = legend(rows.iter().flat_map(|(_, (_, stays))| stays).map(|(run, _)| run.role));
         let title = match legend.is_empty() {
             true => "Platform occupation",
             false => "Platform occupation, with the ledger's stays hollow",
         };
         let mut canvas =
-            Canvas::new((title, &legend), (view.window, self.calendar), ROW * rows.len() as f64);
-        let mut tops = BTreeMap::new();
+            Canvas::new((title, &legend), (view.close_up, self.calendar), ROW * rows.len() as f64);
         canvas.rule(0.0);
-        for (row, (_, place)) in rows.iter().enumerate() {
+        for (row, (_, (place, stays))) in rows.into_iter().enumerate() {
             let top = ROW * row as f64;
-            let name = format!("{} / {}", shortened(&place.station_name, 20), place.name);
+            let name = format!("{} / {}", shortened(&place.station_name, 21), place.name);
             canvas.rule(top + ROW);
             canvas.margins(top + ROW / 2.0, [&name, ""], place.station == view.station);
-            tops.insert(place.platform, top);
-        }
-        for run in drawn {
-            for call in &run.working.calls {
-                let top = tops.get(&run.outcome.places[call.place].platform);
-                let (Some(&top), Some(arrival)) = (top, call.actual[0]) else { continue };
-                let stay = [arrival, call.actual[1].unwrap_or(self.now.period()[1])];
-                if canvas.overlaps(stay) {
-                    let band = if run.is_before { [top + 2.5, 6.0] } else { [top + 10.0, 9.0] };
-                    let band = if legend.is_empty() { [top + 5.0, 12.0] } else { band };
-                    let tip = format!(
-                        "{}: {} to {}",
-                        run.tip,
-                        time_of_day(stay[0]),
-                        time_of_day(stay[1])
-                    );
-                    canvas.bar(&run.class, stay, band, &tip);
-                }
+            for &(run, stay) in stays {
+                let band = match run.is_before {
+                    _ if legend.is_empty() => [top + 6.0, 12.0],
+                    true => [top + 3.0, 7.0],
+                    false => [top + 12.0, 9.0],
+                };
+                let [from, to] = stay.map(time_of_day);
+                canvas.bar(&run.class(), stay, band, &format!("{}: {from} to {to}", run.tip));
             }
         }
         canvas.finish()

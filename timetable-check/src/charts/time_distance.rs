@@ -3,7 +3,7 @@
 use sim_deterministic::design::Station;
 
 use super::canvas::{Canvas, Figure};
-use super::{Drawn, Subject, View, events};
+use super::{Drawn, Role, Subject, View, events, legend};
 
 /// The least room for a station's name.
 const ROW: f64 = 13.0;
@@ -17,11 +17,15 @@ impl Subject<'_> {
         let [from, to] =
             [posts.first(), posts.last()].map(|post| post.map_or("", |post| name(post.station)));
         let title = format!("Time and distance: {}, {from} to {to}", view.line.name);
+        let mut legend = legend(drawn.iter().map(|run| run.role));
+        if drawn.iter().any(|run| run.is_before) {
+            legend.push(("plain before", "as in the ledger"));
+        }
         let height = (posts.len() as f64 * 22.0).clamp(220.0, 640.0);
-        let mut canvas =
-            Canvas::new((&title, &self.legend()), (view.window, self.calendar), height);
-        let whole = posts.last().map_or(0.0, |post| post.metres).max(1.0);
-        let y = |metres: f64| height * metres / whole;
+        let mut canvas = Canvas::new((&title, &legend), (view.window, self.calendar), height);
+        let [first, last] =
+            [posts.first(), posts.last()].map(|post| post.map_or(0.0, |it| it.metres));
+        let y = |metres: f64| height * (metres - first) / (last - first).max(1.0);
 
         // Where names would collide, those of the ends and of the change come first.
         let mut order: Vec<usize> = (0..posts.len()).collect();
@@ -35,7 +39,7 @@ impl Subject<'_> {
             if named.iter().all(|other| (other - level).abs() >= ROW) {
                 named.push(level);
                 let kilometres =
-                    format!("{:.*} km", usize::from(whole < 100_000.0), post.metres / 1000.0);
+                    format!("{:.*} km", usize::from(last < 100_000.0), post.metres / 1000.0);
                 canvas.margins(
                     level,
                     [name(post.station), &kilometres],
@@ -47,7 +51,7 @@ impl Subject<'_> {
             for stroke in view.corridor.strokes(events(run.outcome, run.working)) {
                 if canvas.overlaps([stroke[0].0, stroke[stroke.len() - 1].0]) {
                     canvas.stroke(
-                        &run.class,
+                        &run.class(),
                         stroke.into_iter().map(|(at, metres)| (at, y(metres))),
                         &run.tip,
                     );
@@ -66,7 +70,7 @@ impl Subject<'_> {
             let Some((at, level)) = point.filter(|&(at, _)| canvas.overlaps([at, at])) else {
                 continue;
             };
-            let class = if place == 0 { "first" } else { "knock" };
+            let class = Role::of_place_in_group(place).class();
             canvas.ring(class, (at, level), &change.sentence());
             let spot = [canvas.x(at), level];
             if taken

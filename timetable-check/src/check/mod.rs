@@ -164,6 +164,8 @@ impl Job<'_> {
         if options.draws {
             let outcomes = (before.as_ref().map(|before| &before.outcome), &now.outcome);
             verdict.charts = charts::draw(design, outcomes, &verdict.groups, options);
+            let missing = options.line.iter().filter(|_| verdict.charts.scenes.is_empty());
+            verdict.notes.extend(missing.map(|line| format!("no train runs on a line {line:?}")));
         }
         let judged =
             before.map_or(Err(self.missing(terms)), |before| self.judge([&before, &now], verdict));
