@@ -77,6 +77,13 @@ fn another_rules_version_is_reported_with_both_numbers() {
 }
 
 #[test]
+fn too_many_calls_are_refused_before_any_is_made() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate rings --trains 100 -o rings.ilk");
+    sandbox.fails("check rings.ilk --for 366d --bless", 2, "give a shorter --for");
+}
+
+#[test]
 fn a_report_never_replaces_a_world_or_a_ledger() {
     let sandbox = Sandbox::blessed(SHUTTLE);
     for path in ["world.toml", "world.ledger"] {

@@ -62,6 +62,13 @@ fn runs_between<'a>(
     runs.flatten().filter(move |&(_, start)| start > after)
 }
 
+/// The number of stops of each run that starts in a period.
+pub(super) fn planned_calls(design: &Design, [from, to]: [Tick; 2]) -> impl Iterator<Item = usize> {
+    let runs = (design.iter::<Train>())
+        .flat_map(move |(_, train)| runs_between(train, [from.max(train.in_service), to], design));
+    runs.map(|(service, _)| service.line(design).map_or(0, |line| line.stops.len()))
+}
+
 impl Watcher {
     fn halt(&self, train: Key<Train>, world: &World) -> Option<Halt> {
         let why = world.train(train)?.standstill?;
@@ -69,7 +76,7 @@ impl Watcher {
         (!matches!(why, Standstill::Idle | Standstill::Calling)).then_some(Halt { why, by })
     }
 
-    pub(super) fn note_owed(&mut self, world: &World) -> Result<(), String> {
+    pub(super) fn note_owed(&mut self, world: &World) {
         let (design, end) = (world.design(), world.tick());
         // Halts name runs that are in hand, so all are found before any later one is added.
         let halts: Vec<_> = design.iter::<Train>().map(|(key, _)| self.halt(key, world)).collect();
@@ -95,9 +102,7 @@ impl Watcher {
                         live.halt = live.halt.or(halt.take());
                     }
                 }
-                self.check_size()?;
             }
         }
-        Ok(())
     }
 }

@@ -6,6 +6,7 @@ use sim_deterministic::design::{Design, Joint, Platform, Signal, SignalKind, Tra
 use sim_deterministic::units::{BEAT, Tick, Ticks};
 use sim_deterministic::{Frame, Key, MadeCall, Service, Wait, World};
 
+use super::owed::planned_calls;
 use super::{
     Call, Checkpoint, Event, Hold, Live, MOST_CALLS, Outcome, Place, ServiceId, Side, Spot,
     Working, WorkingId,
@@ -29,9 +30,13 @@ struct Progress {
 
 pub(super) struct Watcher {
     pub(super) outcome: Outcome,
-    calls: usize,
     trains: BTreeMap<Key<Train>, Progress>,
     signals: BTreeMap<Joint, Key<Signal>>,
+}
+
+fn check_size(mut calls: impl Iterator<Item = usize>) -> Result<(), String> {
+    let total = calls.try_fold(0, |sum, calls| Some(sum + calls).filter(|&sum| sum <= MOST_CALLS));
+    total.map(drop).ok_or_else(|| format!("it plans over {MOST_CALLS} calls; give a shorter --for"))
 }
 
 /// Runs a world for `length`. `progress` is told of each stretch of time as it passes.
@@ -40,6 +45,7 @@ pub(crate) fn watch(
     length: Ticks,
     progress: &dyn Fn(Ticks),
 ) -> Result<Outcome, String> {
+    check_size(planned_calls(world.design(), [world.tick(), world.tick() + length]))?;
     let mut watcher = Watcher::new(world.design());
     let interval = Ticks(((length.0 - 1).max(0) / (SPANS * MINUTE.0) + 1) * MINUTE.0);
     let (end, mut next, mut told) = (world.tick() + length, world.tick(), world.tick());
@@ -57,13 +63,14 @@ pub(crate) fn watch(
             watcher.note_call(&call, world.design());
         }
         world.waits().into_iter().for_each(|wait| watcher.note_wait(wait, ticks, &world));
-        watcher.check_size()?;
         if world.tick().since(told) >= MINUTE {
             progress(world.tick().since(std::mem::replace(&mut told, world.tick())));
         }
     }
-    watcher.note_owed(&world)?;
+    watcher.note_owed(&world);
     let mut outcome = watcher.outcome;
+    // Runs that began before the period come on top of those that were counted.
+    check_size(outcome.workings.iter().map(|working| working.calls.len()))?;
     outcome.deadlocks = world.deadlocks();
     outcome.workings.sort_by_key(|working| working.id);
     Ok(outcome)
@@ -91,17 +98,9 @@ impl Watcher {
             .map(|(key, signal)| (signal.guards, key));
         Self {
             outcome: Outcome { places: Place::all_of(design), ..Outcome::default() },
-            calls: 0,
             trains: BTreeMap::new(),
             signals: signals.collect(),
         }
-    }
-
-    pub(super) fn check_size(&self) -> Result<(), String> {
-        if self.calls > MOST_CALLS {
-            return Err(format!("it makes more than {MOST_CALLS} calls; give a shorter --for"));
-        }
-        Ok(())
     }
 
     /// The run that a train is on or bound for, or else the one that it has just worked.
@@ -169,7 +168,6 @@ impl Watcher {
         }
         let place = places.partition_point(|place| place.platform < platform);
         working.calls.push(Call { place, planned, actual });
-        self.calls += 1;
         working
     }
 }
