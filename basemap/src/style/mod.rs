@@ -11,6 +11,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use unicode_normalization::UnicodeNormalization;
+
 pub(crate) use self::filter::{Attribute, Filter};
 pub use self::watch::StyleWatcher;
 use crate::Zooms;
@@ -124,7 +126,8 @@ pub(crate) struct Collider {
 impl Style {
     /// Reads a stylesheet's text.
     pub fn parse(text: &str) -> Result<Self, StyleError> {
-        blocks::sheet(text, None).map(|sheet| Self(Arc::new(sheet)))
+        // Tiles spell an accented letter as one character, and some keyboards as two.
+        blocks::sheet(&text.nfc().collect::<String>(), None).map(|sheet| Self(Arc::new(sheet)))
     }
 
     /// Reads a stylesheet's file.

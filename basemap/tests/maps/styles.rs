@@ -10,8 +10,12 @@ use crate::making::*;
 
 /// Which of four things some conditions pick.
 fn picked(conditions: &str) -> String {
-    let attributes =
-        ["class=lake depth=5", "class=river depth=12 dry=true", "class=a,b dry=false", "kind=lake"];
+    let attributes = [
+        "class=lake depth=5",
+        "class=river depth=12 dry=true",
+        "class=a,b dry=false",
+        "kind=lake name=L\u{e9}man",
+    ];
     let things: Vec<_> = (0..)
         .step_by(100)
         .zip(attributes)
@@ -39,6 +43,7 @@ fn conditions_pick_features() {
         ("AND class != lake", "BCD"),
         ("and not class = *", "D"),
         ("and class, kind = lake", "AD"),
+        ("and name = Le\u{301}man", "D"),
         ("and depth = 5.0", "A"),
         ("and depth<=12", "AB"),
         ("and dry = true", "B"),
