@@ -4,14 +4,17 @@
 mod atomic;
 mod blocks;
 mod desync;
+mod diff;
 mod error;
 pub mod fuzzing;
 mod recording;
 mod save;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use sim_deterministic::World;
@@ -19,12 +22,15 @@ use sim_deterministic::World;
 pub use atomic::{check_writable, write_atomically};
 pub use blocks::FileKind;
 pub use desync::{Machine, Report, Testimony, Witness, write_report};
+pub use diff::{Diff, Difference};
 pub use error::FileError;
 pub use recording::{
-    Chain, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step, Verification,
-    verify,
+    Chain, Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step,
+    Verification, verify,
 };
 pub use save::{from_bytes, save, to_bytes};
+
+use crate::blocks::{FILE_HEADER_BYTES, Reader};
 
 /// The version of the file formats. It rises when the same state is stored as other bytes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -40,9 +46,12 @@ pub struct Opened {
 /// Opens a save, or the end of a recording. The contents say which it is, not the name.
 /// All of a recording is checked for damage, and `progress` is told how that is going.
 pub fn open(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Opened, FileError> {
-    if FileKind::of(path)? != FileKind::Recording {
-        return Ok(Opened { world: save::read(File::open(path)?)?, truncated: false });
+    // The header is read only once, since a save may come through a pipe.
+    let mut file = File::open(path)?;
+    let header = Reader::new(&mut file).take(FILE_HEADER_BYTES as u64)?;
+    if header != FileKind::Recording.header() {
+        return Ok(Opened { world: save::read(header.chain(file))?, truncated: false });
     }
-    let recording = Recording::open_checked(path, progress)?;
+    let recording = Recording::checked(file, progress)?;
     Ok(Opened { world: recording.end()?, truncated: recording.is_truncated() })
 }

@@ -2,6 +2,7 @@
 
 mod frames;
 mod index;
+mod log;
 mod recorder;
 mod seek;
 mod source;
@@ -19,9 +20,11 @@ use sim_deterministic::{Patch, Snapshot, World};
 #[cfg(test)]
 pub(crate) use frames::Frames;
 pub use frames::{Chain, LONGEST_FRAME, Note};
-pub(crate) use frames::{end_of, is_in_time, is_possible};
+pub(crate) use frames::{Check, end_of, is_in_time, is_possible};
 pub use index::{Mark, Marked};
 pub(crate) use index::{Span, trailer};
+pub(crate) use log::Scribe;
+pub use log::{Entry, EntryKind};
 pub use recorder::Recorder;
 pub use seek::{Onward, Step};
 pub(crate) use source::Items;
@@ -58,7 +61,13 @@ impl Recording {
         path: &Path,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, FileError> {
-        let file = File::open(path)?;
+        Self::checked(File::open(path)?, progress)
+    }
+
+    pub(crate) fn checked(
+        file: File,
+        progress: &mut dyn FnMut(u64, u64),
+    ) -> Result<Self, FileError> {
         Self::scan(file.metadata()?.len(), Source::new(file), progress)
     }
 

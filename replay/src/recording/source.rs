@@ -65,7 +65,6 @@ pub(super) fn indexed(
 
 pub(crate) enum Item {
     Frame(Frame, Check),
-    #[expect(dead_code, reason = "the log will read it")]
     Note(Note),
 }
 

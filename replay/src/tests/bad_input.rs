@@ -3,7 +3,7 @@
 use sim_deterministic::encoding::{decode, encode};
 
 use super::*;
-use crate::blocks::{BlockKind, Reader, pack, pack_bytes, sealed};
+use crate::blocks::{pack, pack_bytes, sealed};
 use crate::recording::Frames;
 
 /// Four frames of 100 ticks, with a keyframe after two. The last command is refused.
@@ -16,13 +16,6 @@ fn recording() -> (Vec<u8>, World) {
     game.step(frame([Command::Remove(vec![station(1).into()])], 100));
     game.step(frame([rename(1, "Cedar")], 100));
     game.finish()
-}
-
-/// The kind and the contents of each block of a file.
-fn contents(bytes: &[u8]) -> Vec<(BlockKind, Vec<u8>)> {
-    let mut reader = Reader::at(&bytes[24..], 24);
-    let blocks = std::iter::from_fn(|| reader.next_block().unwrap());
-    blocks.map(|block| (block.kind, block.plain().unwrap())).collect()
 }
 
 /// The recording with its frames altered, every checksum made right again, and no index.

@@ -1,6 +1,9 @@
 //! Games that are recorded, cut off, damaged, altered and led astray.
 
 mod bad_input;
+mod diffs;
+mod formats;
+mod logs;
 mod recordings;
 mod witnesses;
 
@@ -11,6 +14,7 @@ use sim_deterministic::design::{Record, Station, Train};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Author, Command, Frame, Key, Position, World};
 
+use crate::blocks::{BlockKind, Reader};
 use crate::*;
 
 const ADA: Author = Author(1);
@@ -103,4 +107,11 @@ fn in_file<T>(bytes: &[u8], read: impl Fn(&Path, &mut dyn FnMut(u64, u64)) -> T)
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(file.path(), bytes).unwrap();
     read(file.path(), &mut |_, _| {})
+}
+
+/// The kind and the contents of each block of a file.
+fn contents(bytes: &[u8]) -> Vec<(BlockKind, Vec<u8>)> {
+    let mut reader = Reader::at(&bytes[24..], 24);
+    let blocks = std::iter::from_fn(|| reader.next_block().unwrap());
+    blocks.map(|block| (block.kind, block.plain().unwrap())).collect()
 }

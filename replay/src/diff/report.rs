@@ -1,0 +1,72 @@
+//! Comparing the two sides of a desync with each other, and with a clean re-run.
+
+use sim_deterministic::{Engine, Kernel, Snapshot, World};
+
+use super::Diff;
+use crate::recording::Scribe;
+use crate::words::Words;
+use crate::{Entry, Report, Testimony};
+
+impl Testimony {
+    /// The last commands, and the state that the reference kernel comes to from the agreed one,
+    /// if one was kept.
+    fn rerun(&self) -> (Vec<Entry>, Option<Snapshot>) {
+        let (scribe, words) = (Scribe::default(), Words::States([&self.start, &self.after]));
+        let earlier = self.account.earlier.iter();
+        let mut commands: Vec<_> = earlier
+            .map(|(tick, author, command)| {
+                scribe.issued(*tick, *author, words.command(command, *tick))
+            })
+            .collect();
+        let frames = &self.account.frames;
+        let world = (!frames.is_empty()).then(|| World::restore(self.start.clone()).ok()).flatten();
+        let state = world.map(|mut world| {
+            world.set_engine(Engine { kernel: Kernel::Reference, ..Engine::default() });
+            for frame in frames {
+                scribe.step(&mut world, frame, &mut |entry| commands.push(entry));
+            }
+            world.snapshot()
+        });
+        // Frames after the first bad one are here only if its own state was forgotten.
+        commands.retain(|entry| entry.tick <= self.tick());
+        commands.drain(..commands.len().saturating_sub(Diff::COMMANDS));
+        (commands, state)
+    }
+}
+
+impl Diff {
+    /// Compares the outvoted peer's real state with the standing peer's, or failing that with a
+    /// clean re-run. The outvoted peer is the first side.
+    pub fn of_report(Report { odd, standing }: &Report) -> Self {
+        let mut diff =
+            Self { tick: Some(odd.tick()), compared_at: odd.after.tick(), ..Self::default() };
+        let (commands, clean) = odd.rerun();
+        diff.rerun_agrees[0] = clean.as_ref().map(|clean| *clean == odd.after);
+        diff.commands = [commands.clone(), commands];
+        if let Some(standing) = standing {
+            let (commands, clean) = standing.rerun();
+            diff.rerun_agrees[1] = clean.map(|clean| clean == standing.after);
+            diff.commands[1] = commands;
+            if odd.start.tick() == standing.start.tick() && odd.start != standing.start {
+                diff.remarks.push("The two had parted before this frame.".to_owned());
+            }
+        }
+        // Each gave the state after that very frame, or both the same later one.
+        let is_alike = |standing: &&Testimony| {
+            let lengths = [odd, *standing].map(|side| side.account.frames.len());
+            lengths == [1, 1] || odd.after.tick() == standing.after.tick()
+        };
+        match (standing.as_ref().filter(is_alike), &clean) {
+            (Some(standing), _) => diff.compare([&odd.after, &standing.after]),
+            (None, Some(clean)) => {
+                diff.compare([&odd.after, clean]);
+                diff.remarks.push("The report has no other peer's state at that tick, so b's values are those of a clean re-run.".to_owned());
+            }
+            (None, None) => diff.remarks.push(
+                "The desync was learnt too late for the report to hold two states of one tick."
+                    .to_owned(),
+            ),
+        }
+        diff
+    }
+}

@@ -1,0 +1,107 @@
+//! The files of every format version, in `tests/formats/`. They are never made again: a program
+//! that reads them otherwise than it did has changed the format or the rules, and must say so.
+
+use std::io::Write;
+
+use sim_deterministic::design::{Company, Piece};
+use sim_deterministic::units::{KmPerHour, Permille};
+
+use super::*;
+
+/// The hash that each version's save and recording end on, from version 1 on.
+const ENDS: [&str; FORMAT_VERSION as usize] =
+    ["6c91ad588c594b8ec87eb1fb277306c81a82ce5a3598dfc179a94f517c03792c"];
+
+fn kept(version: u32, extension: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))
+}
+
+#[test]
+fn the_save_of_each_version_opens_and_this_version_writes_the_same_contents() {
+    for (version, end) in (1..).zip(ENDS) {
+        let mut world = open(&kept(version, "ilk"), &mut |_, _| {}).unwrap().world;
+        assert_eq!(world.hash().to_string(), end);
+        if version == FORMAT_VERSION {
+            let kept = fs::read(kept(version, "ilk")).unwrap();
+            assert!(contents(&to_bytes(&mut world).unwrap()) == contents(&kept));
+        }
+    }
+}
+
+#[test]
+fn the_recording_of_each_version_verifies_and_has_its_log() {
+    for (version, end) in (1..).zip(ENDS) {
+        let path = kept(version, "ilr");
+        let mut verified = verify(&path, &mut |_, _| {}).unwrap();
+        assert_eq!((verified.first_bad_tick, verified.truncated), (None, false));
+        assert_eq!(verified.world.hash().to_string(), end);
+        let (recording, mut log) = (Recording::open(&path).unwrap(), Vec::new());
+        recording.log(Tick(0)..=recording.last_tick(), &mut |entry| log.push(entry)).unwrap();
+        let count = |kind| log.iter().filter(|entry| entry.kind == kind).count();
+        let kinds = [EntryKind::Command, EntryKind::Session, EntryKind::Chat, EntryKind::Desync];
+        assert_eq!(kinds.map(count), [7, 3, 1, 2]);
+    }
+}
+
+#[test]
+fn the_report_of_each_version_names_its_drill() {
+    for version in 1..=FORMAT_VERSION {
+        let diff = Diff::of_report(&Report::open(&kept(version, "ild")).unwrap());
+        assert_eq!(diff.rerun_agrees, [Some(false), Some(true)]);
+        assert_eq!((diff.differences.len(), &*diff.differences[0].field), (1, "motion.speed"));
+    }
+}
+
+#[test]
+#[ignore = "writes the files of a new format version"]
+fn write_the_files_of_this_version() {
+    let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/junction.toml");
+    let mut world = scenario::text::read_scenario(&example).unwrap();
+    world.step(&frame([], 7 * 360_000));
+    let (train, piece) = (first_train(&world), world.design().nth::<Piece>(0).unwrap().0);
+    let commands = [
+        build(1, "Alder"),
+        rename(1, "Birch"),
+        rename(2, "Nowhere"),
+        Command::Hold(train, world.tick() + Ticks(9000)),
+        Command::SetLimit(piece, KmPerHour(30)),
+        Command::SetCompany(Company { brake_factor: Permille(900), ..Company::default() }),
+        Command::Remove(vec![station(1).into()]),
+    ];
+    let mut game = Game::of(world);
+    game.recorder.note(Note::Present { author: ADA, name: "Host".into() });
+    game.recorder.note(Note::Present { author: Author(2), name: "Guest".into() });
+    for (command, ticks) in commands.into_iter().zip([0, 2, 100, 137, 200, 3000, 50]) {
+        game.step(frame([command], ticks));
+        game.run(10, 200);
+        if ticks == 137 {
+            game.keyframe();
+        }
+    }
+    game.recorder.note(Note::Chat { name: "Guest".into(), text: "Now a drill".into() });
+    let [odd, standing] = ["Guest", "Host"].map(|name| {
+        let mut world = game.world.clone();
+        let mut witness = Witness::new(&mut world, 77);
+        world.step(&frame([], 200));
+        if name == "Guest" {
+            drill(&mut world);
+        }
+        witness.saw(&frame([], 200), &mut world);
+        witness.testify(77, name, &world).unwrap()
+    });
+    let report =
+        fs::read(write_report(game.folder.path(), &odd, Some(&standing)).unwrap()).unwrap();
+    game.run(1, 200);
+    game.recorder.note(Note::Desync { tick: odd.tick(), peers: vec!["Guest".into()] });
+    let world = game.world.clone();
+    game.resume(&world);
+    game.recorder.note(Note::Deed { name: "Guest".into(), what: "left".into() });
+    game.run(10, 2);
+    let (recording, mut world) = game.finish();
+    for (extension, bytes) in
+        [("ilk", to_bytes(&mut world).unwrap()), ("ilr", recording), ("ild", report)]
+    {
+        fs::File::create_new(kept(FORMAT_VERSION, extension)).unwrap().write_all(&bytes).unwrap();
+    }
+    println!("they end on {}", world.hash());
+}

@@ -1,0 +1,40 @@
+//! `replay seek`.
+
+use std::path::Path;
+
+use replay::{FileError, Recording};
+use sim_deterministic::units::Tick;
+
+use super::warn_if_cut_off;
+use crate::files;
+use crate::report::{Failure, Report};
+use crate::time::clock;
+
+pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Report, Failure> {
+    files::check_outputs(output.as_slice(), &[path])?;
+    let recording = Recording::open(path).map_err(|error| Failure::file("read", path, error))?;
+    warn_if_cut_off(&recording, path);
+    let (first, last) = (recording.first_tick(), recording.last_tick());
+    let mut world = recording.seek(tick).map_err(|error| match error {
+        FileError::NotRecorded(_) => Failure::input(format!(
+            "{path:?} does not hold {}: it runs from {} to {}{}",
+            clock(tick),
+            clock(first),
+            clock(last),
+            if (first..=last).contains(&tick) {
+                ", but its peer was out of the game just then"
+            } else {
+                ""
+            },
+        )),
+        error => Failure::file("seek in", path, error),
+    })?;
+    if let Some(output) = output {
+        files::write(&mut world, output)?;
+    }
+    Ok(Report::default()
+        .with("tick", world.tick().0)
+        .with("hash", world.hash().to_string())
+        .with("outcome_hash", world.outcome_hash().to_string())
+        .with("truncated", recording.is_truncated()))
+}
