@@ -32,10 +32,9 @@ impl Dispatch<'_> {
             (Place::Stored(depot), _) => Origin::Depot(depot),
             (_, last) => Origin::After(last?.way),
         };
-        // A train cannot reverse with its tail still in a depot, or against a one-way signal.
-        let rear = self.progress.position - self.dynamics.length;
-        let may_reverse = rear >= self.interlocking.start(self.train)
-            && held.iter().all(|step| !self.graph.is_barred(step.edge().reversed()));
+        let rear =
+            self.progress.position - self.dynamics.length - self.interlocking.start(self.train);
+        let may_reverse = self.graph.may_reverse(held.iter().map(|step| step.edge()), rear);
         let back =
             held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
         let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);

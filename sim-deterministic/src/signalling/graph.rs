@@ -284,6 +284,12 @@ impl Graph {
         self.side((node, side.opposite())).signal == Some(true)
     }
 
+    /// Whether a train on these edges, whose rear is `rear` past the start of them, may reverse.
+    /// It cannot with its tail still in a depot, or against a one-way signal.
+    pub(crate) fn may_reverse(&self, mut edges: impl Iterator<Item = Edge>, rear: Length) -> bool {
+        rear >= Length::ZERO && edges.all(|edge| !self.is_barred(edge.reversed()))
+    }
+
     /// The pieces that end at a node.
     pub(crate) fn pieces_at(&self, node: Key<Node>, design: &Design) -> Vec<Key<Piece>> {
         let sides = design.nodes.slot(node.raw()).map(|slot| &self.nodes[slot.index()]);

@@ -84,8 +84,8 @@ impl Surveyor<'_> {
         has_path: bool,
     ) -> Itinerary {
         let at_stop = held.last().filter(|_| !has_path).map(|&last| self.pass(0, last));
-        let (passed, may_reverse) = at_stop.map_or((0, false), |(passed, _)| (passed, true));
-        let mut stands = vec![self.stand(held, passed, may_reverse, 0)];
+        let (passed, is_stop) = at_stop.map_or((0, false), |(passed, _)| (passed, true));
+        let mut stands = vec![self.stand(held, passed, is_stop, 0)];
         let mut known: FxHashMap<(usize, Vec<Edge>), usize> = FxHashMap::default();
         let mut next = 0;
         while next < stands.len().min(self.depth) {
@@ -128,20 +128,18 @@ impl Surveyor<'_> {
         [Resource::Node(self.graph.entry(edge).0), Resource::Piece(edge.piece)]
     }
 
-    fn stand(
-        &self,
-        track: &[Edge],
-        passed: usize,
-        may_reverse: bool,
-        one_way_sections: u8,
-    ) -> Stand {
+    fn stand(&self, track: &[Edge], passed: usize, is_stop: bool, one_way_sections: u8) -> Stand {
         let mut covered = Length::ZERO;
         let under = track.iter().rev().take_while(|edge| {
-            let before = covered;
-            covered += self.graph.length(edge.piece).length();
-            before < self.outset.length
+            let is_under = covered < self.outset.length;
+            if is_under {
+                covered += self.graph.length(edge.piece).length();
+            }
+            is_under
         });
         let body = track[track.len() - under.count()..].to_vec();
+        let may_reverse =
+            is_stop && self.graph.may_reverse(body.iter().copied(), covered - self.outset.length);
         let occupies = body.iter().flat_map(|&edge| self.resources(edge)).skip(1).collect();
         Stand {
             body,
@@ -173,11 +171,9 @@ impl Surveyor<'_> {
     fn sections(&mut self, stand: &Stand) -> (Vec<Edge>, Vec<Vec<Edge>>) {
         let after = |body: &[Edge]| body.last().map(|last| Origin::After(last.way(self.design)));
         let reversed: Vec<Edge> = stand.body.iter().rev().map(|edge| edge.reversed()).collect();
-        let may_reverse =
-            stand.may_reverse && reversed.last().is_some_and(|&edge| !self.graph.is_barred(edge));
         let ways_out = [
             (after(&stand.body).or(self.outset.depot), &stand.body),
-            (after(&reversed).filter(|_| may_reverse), &reversed),
+            (after(&reversed).filter(|_| stand.may_reverse), &reversed),
         ];
         let measured = ways_out.into_iter().filter_map(|(origin, body)| {
             Some((self.distance(origin?, stand.passed)?, origin?, body))

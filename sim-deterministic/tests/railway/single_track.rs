@@ -114,3 +114,46 @@ fn a_deadlock_that_the_layout_forces_names_its_ring() {
     layout.step(Seconds(300).ticks().0);
     assert_eq!((layout.world.deadlocks().len(), layout.times(trains[0]).len()), (0, 2));
 }
+
+#[test]
+fn nobody_is_held_back_for_a_reversal_that_a_train_may_not_make() {
+    for has_its_tail_in_a_depot in [false, true] {
+        let mut layout = Layout::default();
+        let (nodes, pieces) =
+            layout.straight(&[0.0, 200.0, 400.0, 2000.0, 2200.0, 2260.0, 6000.0, 6200.0, 6400.0]);
+        let [west, short, east] = [1, 4, 6].map(|piece| layout.platform(pieces[piece]));
+        let [west_depot, east_depot] = [0, 8].map(|door| layout.depot(nodes[door]));
+        [2, 3, 5].into_iter().for_each(|node| _ = layout.path_signal(nodes[node], Side::Front));
+        // The leader is longer than the short platform, so it stands across a door or a signal.
+        let leaders_depot = match has_its_tail_in_a_depot {
+            true => layout.depot(nodes[4]),
+            false => {
+                layout.signal(nodes[4]);
+                west_depot
+            }
+        };
+        // Its next stop has a platform behind it, which is the nearer, and one ahead.
+        let [leader, follower] =
+            [(400, leaders_depot, &[west, east][..]), (500, west_depot, &[east])].map(
+                |(start, depot, onward)| {
+                    let line = layout.line(vec![stop(&[short], 100, 20), stop(onward, 300, 20)]);
+                    let schedule = [
+                        slot(start, Work::Line(line, None)),
+                        slot(start + 1, Work::Depot(east_depot)),
+                    ];
+                    layout.train_of(plain_stock(), Delivery::Depot(depot), &schedule)
+                },
+            );
+        layout.edit(Command::Hold(follower, Tick(70_000))).unwrap();
+        while layout.view(leader).standstill != Some(Standstill::Calling) {
+            assert!(layout.world.tick() < Tick(70_000));
+            layout.step(100);
+        }
+        layout.edit(Command::Hold(leader, Tick(150_000))).unwrap();
+        layout.until(1400);
+        let TrainView { depot, standstill, .. } = layout.view(follower);
+        assert_eq!((depot, standstill), (None, Some(Standstill::HeldBy(leader))));
+        layout.until(3000);
+        assert_eq!([leader, follower].map(|train| layout.view(train).depot), [Some(east_depot); 2]);
+    }
+}
