@@ -40,8 +40,8 @@ fn main() -> ExitCode {
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),
-        Verb::Host(arguments) => game::host(&arguments),
-        Verb::Join(arguments) => game::join(&arguments),
+        Verb::Host(arguments) => game::host(&arguments, None),
+        Verb::Join(arguments) => game::join(&arguments, None),
         Verb::Replay(replay) => recordings::run(&replay, json),
         Verb::Check(arguments) => check::check(&arguments, json),
     };

@@ -26,6 +26,11 @@ impl Progress {
         Self { task, bar, next }
     }
 
+    /// For work that others are waiting on, which shows at once.
+    pub(crate) fn eager(task: &'static str) -> Self {
+        Self { next: Instant::now(), ..Self::new(task) }
+    }
+
     pub(crate) fn set(&mut self, done: u64, total: u64) {
         self.show(done, Some(total), String::new);
     }

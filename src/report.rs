@@ -58,6 +58,7 @@ impl From<LoopError> for Failure {
         let exit = match &error {
             LoopError::Paranoid(..) => Exit::Difference,
             LoopError::Snapshot(error) => exit_of(error),
+            LoopError::NotBegun(_) => Exit::GameLost,
             LoopError::Net(error) => match error.kind() {
                 ErrorKind::Usage => Exit::BadInput,
                 ErrorKind::Version => Exit::OtherVersion,

@@ -5,7 +5,6 @@
 
 mod bot;
 mod live;
-mod lobby;
 mod orders;
 mod script;
 mod solo;
@@ -13,10 +12,10 @@ mod status;
 mod stepper;
 
 pub use bot::Bot;
-pub use live::{Desync, GameResult, play};
-pub use lobby::{Game, Lobby, VERSIONS};
+pub use live::{Arrival, Autosave, Desync, GameResult, Part, Terms, VERSIONS, arrive, play};
+pub use net_lockstep::Role;
 pub use orders::{GameSpeed, Order};
 pub use script::Script;
 pub use solo::{FIRST_PLAYER, run};
-pub use status::{HashState, Member, Role, Status};
+pub use status::{HashState, Member, Status};
 pub use stepper::{LoopError, Stepper, Totals, Watcher};

@@ -1,4 +1,4 @@
-//! What players put into a game's command stream.
+//! What players ask of a game.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,6 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use sim_deterministic::Command;
 use sim_deterministic::units::Ticks;
+
+use crate::Role;
 
 /// The most times faster than real time that can be asked for by number.
 const FASTEST: u16 = 10_000;
@@ -49,7 +51,7 @@ impl fmt::Display for GameSpeed {
     }
 }
 
-/// One entry in the stream. It takes effect in the same frame on every peer.
+/// What a player asks for. All but chat takes effect in the same frame on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     /// Edit the world.
@@ -60,8 +62,16 @@ pub enum Order {
     Pause,
     /// Start the clock again.
     Resume,
-    /// End the game for everybody. Only the host's counts.
+    /// End the game for everybody. Only an owner can.
     Stop,
     /// Say something to everybody.
     Chat(String),
+    /// Go, and let the game go on.
+    Leave,
+    /// Put the member of this name out. Only an owner can.
+    Kick(String),
+    /// Put the member of this name out for good. Only an owner can.
+    Ban(String),
+    /// Give the member of this name a role. Only an owner can.
+    SetRole(String, Role),
 }

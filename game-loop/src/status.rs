@@ -2,20 +2,7 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use crate::GameSpeed;
-
-/// What a member may do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Role {
-    /// Builds, and may give roles, kick, ban and end the game.
-    Owner,
-    /// Edits the world and sets the speed.
-    Builder,
-    /// Watches and chats.
-    Spectator,
-}
+use crate::{GameSpeed, Role};
 
 /// How a member's state compares with the others'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,4 +41,6 @@ pub struct Status {
     pub members: Vec<Member>,
     /// The name of the member who is slowing it, if one is.
     pub slowed_by: Option<String>,
+    /// What others can join through this peer with, in a shared game.
+    pub invite: Option<String>,
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use net_lockstep::NetError;
-use replay::{Chain, FileError, Recorder};
+use replay::{FileError, Note, Recorder, Testimony, Witness};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Divergence, Frame, MadeCall, Twin, World};
+use sim_deterministic::{Author, Command, Divergence, Engine, Frame, MadeCall, Twin, World};
 
 use crate::Status;
 use crate::script::{Prompter, Script};
@@ -17,9 +17,12 @@ pub enum LoopError {
     /// The recording could not be written.
     #[error("cannot write the recording: {0}")]
     Recording(FileError),
-    /// The host's world could not be packed or unpacked.
-    #[error("cannot use the host's world: {0}")]
+    /// The world could not be packed for another peer, or unpacked from one.
+    #[error("cannot pass the world between peers: {0}")]
     Snapshot(FileError),
+    /// Somebody went before this peer could play.
+    #[error("{0} before the game began")]
+    NotBegun(&'static str),
     /// The watcher could not write down what it saw.
     #[error("{0}")]
     Watcher(std::io::Error),
@@ -70,9 +73,10 @@ pub struct Totals {
 /// A world, and all that goes with stepping it.
 pub struct Stepper {
     world: World,
-    chain: Chain,
+    engine: Engine,
     pub(crate) totals: Totals,
     recorder: Option<Recorder>,
+    witness: Option<Witness>,
     twin: Option<Twin>,
     drill: Option<Tick>,
     pub(crate) prompter: Prompter,
@@ -82,13 +86,13 @@ pub struct Stepper {
 
 impl Stepper {
     /// Starts from a world as it stands.
-    pub fn new(mut world: World) -> Self {
-        let chain = Chain::starting_at(world.hash());
+    pub fn new(world: World) -> Self {
         Self {
             world,
-            chain,
+            engine: Engine::default(),
             totals: Totals::default(),
             recorder: None,
+            witness: None,
             twin: None,
             drill: None,
             prompter: Prompter::default(),
@@ -96,9 +100,14 @@ impl Stepper {
         }
     }
 
+    /// Chooses how this world is computed, and any that takes its place.
+    pub fn set_engine(&mut self, engine: Engine) {
+        self.engine = engine;
+        self.world.set_engine(engine);
+    }
+
     /// Records every frame from here on.
     pub fn record(&mut self, path: &Path) -> Result<(), LoopError> {
-        self.chain = Chain::starting_at(self.world.hash());
         self.recorder =
             Some(Recorder::create(path, &mut self.world).map_err(LoopError::Recording)?);
         Ok(())
@@ -141,12 +150,8 @@ impl Stepper {
         self.totals
     }
 
-    /// Steps, hashes and records one frame. Returns its check, for comparing with other peers.
-    pub fn advance(
-        &mut self,
-        frame: Frame,
-        watcher: &mut dyn Watcher,
-    ) -> Result<[u8; 8], LoopError> {
+    /// Steps, hashes and records one frame. If recording fails, the frame still counts.
+    pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
         let mut stepped = self.world.step(&frame);
         // A waypoint that holds a train is no call.
         stepped.calls.retain(|call| call.platform.is_some());
@@ -156,7 +161,9 @@ impl Stepper {
             self.drill = None;
         }
         let hash = self.world.hash();
-        let check = self.chain.add(&frame, hash);
+        if let Some(witness) = &mut self.witness {
+            witness.saw(&frame, &mut self.world);
+        }
         self.totals.frames += 1;
         self.totals.calls += stepped.calls.len() as u64;
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
@@ -172,12 +179,58 @@ impl Stepper {
         }
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
-        if let Some(recorder) = &mut self.recorder {
-            recorder.push(frame, &mut self.world).map_err(LoopError::Recording)?;
-        }
+        let recorded = self.with_recorder(|recorder, world| recorder.push(frame, world));
         watcher.stepped(&self.world, &stepped.calls).map_err(LoopError::Watcher)?;
         followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;
-        Ok(check)
+        recorded
+    }
+
+    /// A recorder that fails is dropped, and what it wrote reads as cut off.
+    fn with_recorder(
+        &mut self,
+        write: impl FnOnce(&mut Recorder, &mut World) -> Result<(), FileError>,
+    ) -> Result<(), LoopError> {
+        let written = self.recorder.as_mut().map_or(Ok(()), |it| write(it, &mut self.world));
+        written.inspect_err(|_| self.recorder = None).map_err(LoopError::Recording)
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        if let Some(recorder) = &mut self.recorder {
+            recorder.note(note);
+        }
+    }
+
+    pub(crate) fn tend_recording(&mut self) -> Result<(), LoopError> {
+        self.with_recorder(|recorder, _| recorder.tend())
+    }
+
+    /// The first bytes of the world's hash, for comparing with other peers.
+    pub(crate) fn check(&mut self) -> [u8; 8] {
+        self.world.hash().short()
+    }
+
+    /// Keeps the real state after each frame from here on, when a game has had `frames`.
+    pub(crate) fn bear_witness(&mut self, frames: u64) {
+        self.witness = Some(Witness::new(&mut self.world, frames));
+    }
+
+    pub(crate) fn forget_states_before(&mut self, frames: u64) {
+        self.witness.iter_mut().for_each(|witness| witness.agreed(frames));
+    }
+
+    pub(crate) fn testify(&self, frame: u64, name: &str) -> Option<Testimony> {
+        self.witness.as_ref()?.testify(frame, name, &self.world)
+    }
+
+    /// Goes on from another peer's world. The recording keeps both.
+    pub(crate) fn replace(&mut self, mut world: World) -> Result<(), LoopError> {
+        let kept = self.with_recorder(Recorder::keyframe);
+        world.set_engine(self.engine);
+        self.world = world;
+        if self.twin.is_some() {
+            self.be_paranoid()?;
+        }
+        kept.and(self.with_recorder(Recorder::resume))
     }
 
     /// Ends the recording, if there is one. The world is handed back even if that fails.

@@ -5,23 +5,25 @@ use std::net::SocketAddr;
 use serde::{Deserialize, Serialize};
 use thiserror::Error;
 
+use crate::Departure;
 use crate::limits::{
-    FINISH_LIMIT, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES, MAX_FRAMES, MAX_NAME_BYTES, SILENCE_LIMIT,
+    JOIN_LIMIT, MAX_BACKLOG_BYTES, MAX_IDENTITIES, MAX_NAME_BYTES, MAX_PLAYERS, MAX_SPECTATORS,
 };
 
 /// The class of a [`NetError`], from which a program picks its exit code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// The caller asked for something that cannot be done.
+    /// The caller asked for something that cannot be done. A game goes on.
     Usage,
     /// The host runs another version.
     Version,
-    /// The host or another player cannot be played with.
+    /// The game could not be joined, or was lost.
     Lost,
 }
 
-/// Why a game could not start or go on.
+/// Why a game could not start or go on, or a request was not accepted.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum NetError {
     /// The socket could not be opened.
     #[error("cannot listen on {address}: {cause}")]
@@ -34,45 +36,50 @@ pub enum NetError {
     /// An option is out of range.
     #[error("{0}")]
     BadOption(String),
-    /// A command of this many bytes was not accepted. The game goes on.
-    #[error("a command of {0} bytes is over the limit of {MAX_COMMAND_BYTES}")]
-    CommandTooLarge(usize),
-    /// A command was not accepted because too many are waiting. The game goes on.
-    #[error("the commands waiting for a frame would be over {MAX_BACKLOG_BYTES} bytes")]
+    /// Something is too large to send.
+    #[error("{what} of {bytes} bytes is over the limit of {limit}")]
+    TooLarge {
+        /// What it is.
+        what: &'static str,
+        /// Its size.
+        bytes: usize,
+        /// The most that can be sent.
+        limit: usize,
+    },
+    /// Too much is waiting to be sent already.
+    #[error("what is waiting to be sent would be over {MAX_BACKLOG_BYTES} bytes")]
     Backlog,
-    /// A frame was asked for before this one was confirmed. The game goes on.
-    #[error("frame {0} must be confirmed before the next is taken")]
-    Unconfirmed(u64),
-    /// The game has as many frames as can be counted.
-    #[error("the game has reached its limit of {MAX_FRAMES} frames; save it and host it again")]
-    OutOfFrames,
+    /// This player's role does not allow it.
+    #[error("{0}")]
+    NotAllowed(&'static str),
     /// The host runs another version.
     #[error("the host at {host} runs another version: {difference}")]
     Version {
         /// Where the host is.
-        host: SocketAddr,
+        host: String,
         /// Each number that differs, on both sides.
         difference: String,
     },
     /// Nothing came back from the host.
-    #[error("no host answered at {0} within {limit} s", limit = SILENCE_LIMIT.as_secs())]
-    NoAnswer(SocketAddr),
+    #[error("no host answered at {0} within {limit} s", limit = JOIN_LIMIT.as_secs())]
+    NoAnswer(String),
+    /// Whoever answered is not who the invite names, or does not know the password.
+    #[error("whoever answers at {0} is not the host that was asked for; get a new invite")]
+    Impostor(String),
     /// The host turned this player away.
     #[error("the host at {host} refused: {why}")]
     Refused {
         /// Where the host is.
-        host: SocketAddr,
+        host: String,
         /// The host's reason.
         why: Refusal,
     },
-    /// The game ended because of one player, who may be this one.
-    #[error("{player} {fault}")]
-    Lost {
-        /// The player's name.
-        player: String,
-        /// What the player did.
-        fault: Fault,
-    },
+    /// Everybody who had the world went before it had come.
+    #[error("the game's players were lost before the world had come from them")]
+    NoWorld,
+    /// The others put this player out.
+    #[error("this player {0}")]
+    PutOut(Departure),
     /// The socket stopped working.
     #[error("cannot receive on {address}: {cause}")]
     Socket {
@@ -83,35 +90,37 @@ pub enum NetError {
     },
 }
 
-/// Why a host turns away a joiner of its own version.
+/// Why a joiner of the right version is turned away.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Refusal {
-    /// Every seat in the lobby is taken.
-    #[error("the game is full; host it with a larger --wait-for")]
+    /// The passwords differ.
+    #[error("wrong password")]
+    WrongPassword,
+    /// The game has a password, and the joiner gave none.
+    #[error("the game has a password, and none was given (--password-file)")]
+    PasswordNeeded,
+    /// The joiner gave a password, and so would not trust a host without it.
+    #[error("a password was given, and the game has none")]
+    NoPassword,
+    /// Every builder's place is taken.
+    #[error("the game is full, with {MAX_PLAYERS} players; --spectate can still watch")]
     Full,
-    /// The lobby has closed.
-    #[error("the game has already begun; host it with --wait-for and the number of players")]
-    Begun,
+    /// Every spectator's place is taken.
+    #[error("the game is full, with {MAX_SPECTATORS} spectators")]
+    FullOfSpectators,
+    /// No more identities can be remembered.
+    #[error("the game has had {MAX_IDENTITIES} members; save it and host it again")]
+    TooManyIdentities,
+    /// A program with this identity is in the game and still answers.
+    #[error("this player is in the game already; join under another name")]
+    AlreadyIn,
+    /// An owner banned this identity.
+    #[error("this player is banned from the game")]
+    Banned,
     /// The joiner's name cannot be shown.
     #[error("a name must have 1 to {MAX_NAME_BYTES} bytes and no control characters")]
     BadName,
-}
-
-/// How a player ended a game for everybody.
-#[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fault {
-    /// Nothing was heard from the player for too long.
-    #[error("went silent")]
-    Silent,
-    /// The player quit, or finished at an earlier frame than the others.
-    #[error("left before the end of the game")]
-    Left,
-    /// The player still answers but never came to the end.
-    #[error("did not finish within {} s of the others", FINISH_LIMIT.as_secs())]
-    Unfinished,
-    /// The player sent something that no correct peer sends.
-    #[error("broke the network protocol")]
-    Misbehaved,
 }
 
 impl NetError {
@@ -120,21 +129,18 @@ impl NetError {
         match self {
             Self::Bind { .. }
             | Self::BadOption(_)
-            | Self::CommandTooLarge(_)
+            | Self::TooLarge { .. }
             | Self::Backlog
-            | Self::Unconfirmed(_)
-            | Self::OutOfFrames => ErrorKind::Usage,
+            | Self::NotAllowed(_) => ErrorKind::Usage,
             Self::Version { .. } => ErrorKind::Version,
-            Self::NoAnswer(_) | Self::Refused { .. } | Self::Lost { .. } | Self::Socket { .. } => {
-                ErrorKind::Lost
-            }
+            _ => ErrorKind::Lost,
         }
     }
 }
 
-impl Fault {
-    /// The error that blames `player` for this fault.
-    pub(crate) fn of(self, player: &str) -> NetError {
-        NetError::Lost { player: player.to_owned(), fault: self }
+pub(crate) fn check_size(what: &'static str, bytes: &[u8], limit: usize) -> Result<(), NetError> {
+    match bytes.len() {
+        bytes if bytes > limit => Err(NetError::TooLarge { what, bytes, limit }),
+        _ => Ok(()),
     }
 }

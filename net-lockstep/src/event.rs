@@ -1,78 +1,115 @@
 //! What a peer tells its caller.
 
-use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
-/// A player's place in the roster. The host is 0 and joiners count up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct PlayerId(pub u8);
+use crate::epoch::EpochId;
+use crate::{Departure, MemberId, Role};
 
-impl PlayerId {
-    pub(crate) const HOST: Self = Self(0);
-
-    pub(crate) fn index(self) -> usize {
-        usize::from(self.0)
-    }
-
-    /// Everybody but this player in a game of `players`.
-    pub(crate) fn others(self, players: usize) -> impl Iterator<Item = Self> {
-        (0..=u8::MAX).take(players).map(Self).filter(move |&other| other != self)
-    }
-}
-
-/// One step of the game, the same on every peer.
+/// Something for the caller to do or to show. Frames, rosters and desyncs come in the same order
+/// on every peer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Frame {
-    /// Counts from 0.
-    pub number: u64,
-    /// By player, then in the order submitted.
-    pub commands: Vec<(PlayerId, Vec<u8>)>,
-}
-
-/// News of the lobby. Names are safe to print.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Event {
-    /// On the host: a joiner took a seat.
-    Joined {
-        /// The name the joiner plays under.
-        name: String,
+    /// Run this frame, and confirm it before asking for more.
+    Frame(Frame),
+    /// The members are these from the next frame on.
+    Roster(Roster),
+    /// Hashes differed. If this peer was outvoted, a snapshot follows.
+    Desync(Desync),
+    /// Replace all state with this, which is how it stood after `frames` frames.
+    Snapshot {
+        /// What another peer's caller gave.
+        bytes: Vec<u8>,
+        /// The number of the next frame.
+        frames: u64,
     },
-    /// On the host: a joiner left the lobby, and the seat is free.
-    Left {
-        /// The name given in `Joined`.
-        name: String,
+    /// Somebody needs the state as it is now. It may be given later, while frames go on.
+    SnapshotWanted,
+    /// A member sent this outside the frames.
+    Aside {
+        /// The sender.
+        from: MemberId,
+        /// The message.
+        bytes: Vec<u8>,
     },
-    /// On the host: a joiner was turned away.
+    /// Somebody was turned away.
     Refused {
-        /// The name the joiner asked for.
-        name: String,
-        /// The reason, for the user.
+        /// Their name or address, fit to show.
+        who: String,
+        /// The reason that they were given.
         why: String,
     },
-    /// On a joiner: more of the snapshot has arrived.
-    Downloading {
-        /// Bytes so far.
-        received: u64,
-        /// Bytes in all.
-        total: u64,
-    },
-    /// On a joiner, once, before `Started`: the host's snapshot. The joiner
-    /// counts as ready from its next poll.
-    Snapshot(Vec<u8>),
-    /// Everybody is ready, and frames can be taken.
-    Started {
-        /// This peer.
-        you: PlayerId,
-        /// Everybody's name, by [`PlayerId`]. No two are equal.
-        names: Vec<String>,
-    },
+    /// This peer has finished or left, and owes the others nothing more.
+    Ended,
 }
 
-/// A disagreement between the peers' hashes, the same on every peer.
+/// The commands of one frame.
 #[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Frame {
+    /// How many frames the game had before it.
+    pub number: u64,
+    /// Each with the member who sent it, in the order to apply them.
+    pub commands: Vec<(MemberId, Vec<u8>)>,
+}
+
+/// Somebody in a game.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Member {
+    /// The same whenever that identity comes back.
+    pub id: MemberId,
+    /// Unique in the game, and fit to show.
+    pub name: String,
+    /// What the member may do.
+    pub role: Role,
+    /// Whether frames wait for the member, and its hashes count in votes.
+    pub is_seated: bool,
+}
+
+/// Who is in a game.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Roster {
+    /// The members, in the order that they came.
+    pub members: Vec<Member>,
+    /// Who went since the last roster, and how.
+    pub departed: Vec<(String, Departure)>,
+    /// How many more players the first frame waits for.
+    pub awaited: u8,
+    /// The frames between giving an input and its taking effect.
+    pub delay: u8,
+    pub(crate) epoch: EpochId,
+}
+
+/// A disagreement about the state.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Desync {
-    /// The first frame whose hashes differ.
+    /// The first frame after which hashes differed.
     pub frame: u64,
-    /// The players outside the largest group that agrees. On a tie, the group
-    /// with the lowest [`PlayerId`] stands, which favours the host.
-    pub outvoted: Vec<String>,
+    /// Those whose state is given up.
+    pub outvoted: Vec<MemberId>,
+    /// Those whose state stands.
+    pub standing: Vec<MemberId>,
+}
+
+/// How things are for one peer at the moment.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// This peer, once it has been let in.
+    pub you: Option<MemberId>,
+    /// The round trip to each member for whom it is known.
+    pub round_trips: Vec<(MemberId, Duration)>,
+    /// Whom the frame that was last asked for waits for.
+    pub awaited: Option<MemberId>,
+    /// The players who cannot be reached, even through another, which keeps this peer from a seat.
+    pub unreachable: Vec<MemberId>,
+    /// How many bytes of a snapshot have come, and of how many.
+    pub download: Option<(u64, u64)>,
+    /// How many frames have been run, and how many the game has had, while this peer is behind.
+    pub catching_up: Option<(u64, u64)>,
+    /// This peer's commands that are in no frame yet.
+    pub pending_commands: usize,
+    /// How many of the frames run here were compared with another peer's, and were equal.
+    pub frames_compared: u64,
 }

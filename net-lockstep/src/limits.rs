@@ -2,11 +2,19 @@
 
 use std::time::Duration;
 
-/// The most players in one game, counting the host.
-pub const MAX_PLAYERS: u8 = 8;
+/// The most members who may build, counting the host.
+pub(crate) const MAX_PLAYERS: usize = 8;
 
-/// The longest player name, in bytes of UTF-8.
-pub const MAX_NAME_BYTES: usize = 48;
+pub(crate) const MAX_SPECTATORS: usize = 16;
+
+/// The most people who can ever have been in one game.
+pub(crate) const MAX_IDENTITIES: usize = 4096;
+
+/// The longest name, in bytes of UTF-8.
+pub(crate) const MAX_NAME_BYTES: usize = 48;
+
+/// The most addresses at which the others try a member.
+pub(crate) const MAX_ADDRESSES: usize = 4;
 
 /// The largest command.
 pub const MAX_COMMAND_BYTES: usize = 8 << 20;
@@ -14,24 +22,32 @@ pub const MAX_COMMAND_BYTES: usize = 8 << 20;
 /// The largest snapshot.
 pub const MAX_SNAPSHOT_BYTES: usize = 256 << 20;
 
+/// The largest message outside the frames.
+pub const MAX_ASIDE_BYTES: usize = 64 << 20;
+
 /// The most that one player's commands may weigh while they wait for a frame.
 pub(crate) const MAX_BACKLOG_BYTES: usize = 32 << 20;
+
+/// The most that past frames, or frames not yet run, may weigh.
+pub(crate) const MAX_LOG_BYTES: usize = 64 << 20;
 
 /// The largest UDP payload. It crosses any IPv6 path unfragmented.
 pub(crate) const MAX_DATAGRAM_BYTES: usize = 1200;
 
-/// The frames between giving an input and its taking effect. Eight hold 50 frames
-/// a second between two joiners that are each a 150 ms round trip from the host.
-pub(crate) const INPUT_DELAY: u8 = 8;
+/// The longest input delay, in frames. Twice this must fit the 128 inputs that ggrs can queue.
+pub(crate) const MAX_DELAY: u8 = 50;
 
-/// ggrs counts frames in an `i32`, and inputs run a little ahead of frames.
-pub(crate) const MAX_FRAMES: u64 = 2_000_000_000;
+/// How long a player may be silent. The game stands still meanwhile.
+pub(crate) const SILENCE_LIMIT: Duration = Duration::from_secs(3);
 
-/// How long a peer may be silent, and how long a joiner keeps trying.
-pub(crate) const SILENCE_LIMIT: Duration = Duration::from_secs(10);
+/// How long a member whom nobody waits for may be silent.
+pub(crate) const FOLLOWER_SILENCE_LIMIT: Duration = Duration::from_secs(30);
 
-/// How long a joiner may be silent while its caller loads the snapshot.
-pub(crate) const LOADING_LIMIT: Duration = Duration::from_secs(120);
+/// How long a player who still answers may hold up one frame before losing their seat.
+pub(crate) const STALL_LIMIT: Duration = Duration::from_secs(30);
+
+/// How long a joiner keeps trying without an answer.
+pub(crate) const JOIN_LIMIT: Duration = Duration::from_secs(10);
 
 /// How long a peer that has finished waits for peers that are alive but have not.
 pub(crate) const FINISH_LIMIT: Duration = Duration::from_secs(60);

@@ -1,4 +1,4 @@
-//! Player names, which come from strangers and end up on terminals.
+//! Names and chat, which come from strangers and end up on terminals.
 
 use crate::limits::MAX_NAME_BYTES;
 
@@ -16,9 +16,10 @@ pub(crate) fn is_valid(name: &str) -> bool {
     !name.trim().is_empty() && name.len() <= MAX_NAME_BYTES && !name.chars().any(is_harmful)
 }
 
-/// What can safely be shown of any name. A valid name is unchanged.
-pub(crate) fn printable(name: &str) -> String {
-    cut(name, MAX_NAME_BYTES).replace(is_harmful, "?")
+/// What can safely be shown of a stranger's text: one line of at most `bytes`, with nothing in it
+/// that could steer a terminal.
+pub fn one_line(text: &str, bytes: usize) -> String {
+    cut(text, bytes).replace(is_harmful, "?")
 }
 
 /// `name`, with a number added if somebody has it already.

@@ -1,80 +1,85 @@
 //! What a caller asks for when it hosts or joins.
 
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 
-use crate::limits::{MAX_PLAYERS, MAX_SNAPSHOT_BYTES};
-use crate::{NetError, Refusal, Versions, names};
+use crate::limits::{MAX_NAME_BYTES, MAX_PLAYERS};
+use crate::{Identity, Invite, NetError, Refusal, Versions, names};
+
+/// Who is hosting or joining.
+#[derive(Clone)]
+pub struct Player {
+    /// The name to ask for. A number is added if it is taken.
+    pub name: String,
+    /// The key by which others know this player again.
+    pub identity: Identity,
+    /// The game's password, if it has one.
+    pub password: Option<String>,
+    /// What every peer must match.
+    pub versions: Versions,
+}
 
 /// How to host a game.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct HostOptions {
+    /// The host.
+    pub player: Player,
     /// The address to bind.
     pub listen: SocketAddr,
-    /// The host's own name.
-    pub name: String,
     /// The players to wait for, counting the host. With 1 the game starts at once.
     pub players: u8,
-    /// What joiners must match.
-    pub versions: Versions,
-    /// The world that every joiner is given.
-    pub snapshot: Vec<u8>,
 }
 
 /// How to join a game.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct JoinOptions {
-    /// Where the host listens.
-    pub host: SocketAddr,
+    /// The joiner.
+    pub player: Player,
+    /// The member to ask.
+    pub invite: Invite,
+    /// What the invite's address resolves to. All are tried.
+    pub addresses: Vec<SocketAddr>,
     /// The address to bind, or `None` for any free port.
     pub listen: Option<SocketAddr>,
-    /// The name to ask for. The host adds a number if it is taken.
-    pub name: String,
-    /// What the host must match.
-    pub versions: Versions,
+    /// Whether only to watch.
+    pub is_spectator: bool,
+}
+
+impl Player {
+    fn check(&self) -> Result<(), NetError> {
+        if names::is_valid(&self.name) {
+            return Ok(());
+        }
+        let name = names::one_line(&self.name, MAX_NAME_BYTES);
+        bad(format!("cannot play as \"{name}\": {}", Refusal::BadName))
+    }
 }
 
 impl HostOptions {
     pub(crate) fn check(&self) -> Result<(), NetError> {
-        let (players, size) = (self.players, self.snapshot.len());
-        if !(1..=MAX_PLAYERS).contains(&players) {
-            return bad(format!("a game has 1 to {MAX_PLAYERS} players, not {players}"));
+        if !(1..=MAX_PLAYERS).contains(&self.players.into()) {
+            return bad(format!("a game has 1 to {MAX_PLAYERS} players, not {}", self.players));
         }
-        if size > MAX_SNAPSHOT_BYTES {
-            return bad(format!(
-                "a world of {size} bytes is over the {MAX_SNAPSHOT_BYTES} that can be sent"
-            ));
-        }
-        check_name(&self.name)
+        self.player.check()
     }
 }
 
 impl JoinOptions {
     pub(crate) fn check(&self) -> Result<(), NetError> {
-        let (host, listen) = (self.host, self.bind_address());
-        if host.port() == 0 {
+        let host = self.invite.address();
+        if self.addresses.iter().all(|address| address.port() == 0) {
             return bad(format!("cannot join {host}: no host listens on port 0"));
         }
-        if listen.is_ipv4() != host.is_ipv4() {
+        let reaches = |listen: SocketAddr| {
+            let is_dual = listen.is_ipv6() && listen.ip().is_unspecified();
+            is_dual || self.addresses.iter().any(|host| host.is_ipv4() == listen.is_ipv4())
+        };
+        if let Some(listen) = self.listen.filter(|&listen| !reaches(listen)) {
             return bad(format!(
                 "cannot reach {host} from {listen}: one is IPv4 and the other IPv6"
             ));
         }
-        check_name(&self.name)
+        self.player.check()
     }
-
-    pub(crate) fn bind_address(&self) -> SocketAddr {
-        self.listen.unwrap_or(match self.host {
-            SocketAddr::V4(_) => (Ipv4Addr::UNSPECIFIED, 0).into(),
-            SocketAddr::V6(_) => (Ipv6Addr::UNSPECIFIED, 0).into(),
-        })
-    }
-}
-
-fn check_name(name: &str) -> Result<(), NetError> {
-    if names::is_valid(name) {
-        return Ok(());
-    }
-    bad(format!("cannot play as \"{}\": {}", names::printable(name), Refusal::BadName))
 }
 
 fn bad(why: String) -> Result<(), NetError> {

@@ -1,143 +1,214 @@
-//! Drives the protocol with a real socket and the real clock.
+//! Drives the core with a real socket and the real clock.
 
-use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
-use crate::protocol::Endpoint;
-use crate::udp::{Arrival, Udp};
-use crate::wire::Ticket;
-use crate::{Desync, Event, Frame, HostOptions, JoinOptions, NetError};
+use crate::endpoint::Endpoint;
+use crate::identity::entropy;
+use crate::limits::MAX_DATAGRAM_BYTES;
+use crate::udp::{self, Listener, Udp};
+use crate::{Event, HostOptions, JoinOptions, MemberId, NetError, Ruling, Standing};
 
-/// The most datagrams read in one go, so that a flood cannot hold the caller.
-const MAX_BATCH: usize = 512;
+/// The longest that a timer of the core can be late by.
+const TICK: Duration = Duration::from_millis(4);
+const POISONED: &str = "the network thread does not panic";
 
-/// One player's end of a game. It does its work only inside its methods, so
-/// the caller must poll it or take a frame at least every few seconds.
-///
-/// An error of kind `Version` or `Lost` is final, and later calls repeat it.
-/// Dropping a peer that has not finished tells the others that it left.
-pub struct Peer {
+struct Driver {
     endpoint: Endpoint,
     udp: Udp,
+    began: Instant,
 }
 
-impl Peer {
-    /// Binds the host's socket. Joiners are served during [`poll`](Self::poll).
-    pub fn host(options: HostOptions) -> Result<Self, NetError> {
-        let listen = options.listen;
-        Ok(Self { endpoint: Endpoint::host(options)?, udp: Udp::bind(listen)? })
-    }
-
-    /// Binds a joiner's socket. It greets the host for 10 s during [`poll`](Self::poll).
-    pub fn join(options: JoinOptions) -> Result<Self, NetError> {
-        let listen = options.bind_address();
-        // The standard library keys each hasher from the system's random source.
-        let ticket = Ticket(RandomState::new().hash_one(listen).to_le_bytes());
-        Ok(Self { endpoint: Endpoint::join(options, ticket)?, udp: Udp::bind(listen)? })
-    }
-
-    /// The address that was bound, with the port that the system chose if it was 0.
-    pub fn local_addr(&self) -> SocketAddr {
-        self.udp.address()
-    }
-
-    /// Pumps the network. Sleeps for up to `wait`, but returns as soon as anything arrives.
-    pub fn poll(&mut self, wait: Duration) -> Result<(), NetError> {
-        let began = Instant::now();
-        let mut nap = Duration::ZERO;
-        loop {
-            let heard = self.receive(nap)?;
-            self.send();
-            self.endpoint.health()?;
-            nap = wait.saturating_sub(began.elapsed()).min(self.endpoint.poll_timeout());
-            if heard || nap.is_zero() {
-                return Ok(());
-            }
-        }
-    }
-
-    /// The oldest event not yet taken.
-    pub fn next_event(&mut self) -> Option<Event> {
-        self.endpoint.poll_event()
-    }
-
-    /// Queues a command of at most [`MAX_COMMAND_BYTES`](crate::MAX_COMMAND_BYTES).
-    /// It goes into a frame shortly after every peer holds it, unless the game ends first.
-    pub fn submit(&mut self, command: Vec<u8>) -> Result<(), NetError> {
-        self.endpoint.submit(command)
-    }
-
-    /// The next frame, if everybody's input for it is here. Never blocks.
-    ///
-    /// The caller must [`confirm`](Self::confirm) a frame before it asks again,
-    /// and must not ask for one past the game's end. The frame during which a
-    /// desync is found is the last one given.
-    pub fn next_frame(&mut self) -> Result<Option<Frame>, NetError> {
-        self.receive(Duration::ZERO)?;
-        let frame = self.endpoint.poll_frame();
+impl Driver {
+    fn pump(&mut self) {
+        self.endpoint.handle_time(self.began.elapsed());
+        self.endpoint.advance();
         self.send();
-        frame
-    }
-
-    /// Gives the caller's hash chain after the frame it last took.
-    pub fn confirm(&mut self, chain: [u8; 8]) {
-        self.endpoint.confirm(chain);
-    }
-
-    /// The first disagreement found so far. [`finish`](Self::finish) may find one too.
-    pub fn desync(&self) -> Option<&Desync> {
-        self.endpoint.desync()
-    }
-
-    /// Ends the game after the frames taken. Blocks until every peer has ended at
-    /// the same frame and every hash is compared, or fails after 60 s. If this peer
-    /// ends before the others, the error names it. In the lobby it just leaves.
-    pub fn finish(&mut self) -> Result<(), NetError> {
-        self.endpoint.begin_finish();
-        self.send();
-        while !self.endpoint.is_over() {
-            self.receive(self.endpoint.poll_timeout())?;
-            self.send();
-        }
-        self.endpoint.health()
-    }
-
-    /// How many frames' hashes have been compared with every other peer's. It is 0 when alone.
-    pub fn frames_compared(&self) -> u64 {
-        self.endpoint.frames_compared()
-    }
-
-    /// The UDP payload sent so far, with resends and what was relayed for others.
-    pub fn bytes_sent(&self) -> u64 {
-        self.udp.bytes_sent()
-    }
-
-    /// Reads what has arrived, waiting only for the first. Says whether anything had.
-    fn receive(&mut self, wait: Duration) -> Result<bool, NetError> {
-        for count in 0..MAX_BATCH {
-            match self.udp.receive(if count == 0 { wait } else { Duration::ZERO })? {
-                Arrival::Nothing => return Ok(count > 0),
-                Arrival::Garbage => {}
-                Arrival::Datagram(packet) => {
-                    self.endpoint.handle_datagram(Instant::now(), packet.addr(), packet.payload());
-                }
-            }
-        }
-        Ok(true)
     }
 
     fn send(&mut self) {
-        self.endpoint.handle_time(Instant::now());
         while let Some((to, datagram)) = self.endpoint.poll_datagram() {
             self.udp.send(to, datagram);
         }
     }
 }
 
+struct Shared {
+    driver: Mutex<Driver>,
+    /// Rung whenever the core may have something new for the caller.
+    news: Condvar,
+}
+
+/// One member's end of a game.
+///
+/// A thread of its own answers the network, so a caller that is busy with a long frame is seen as
+/// slow and not as dead. An error of kind `Version` or `Lost` is final, and later calls repeat it.
+/// Dropping a peer tells the others, once, that it has left.
+pub struct Peer {
+    shared: Arc<Shared>,
+    address: SocketAddr,
+}
+
+fn listen(shared: &Weak<Shared>, listener: &Listener) {
+    // The extra byte shows an oversized datagram, which the system cuts to fit.
+    let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
+    loop {
+        let read = listener.read(&mut buffer);
+        let Some(shared) = shared.upgrade() else { return };
+        let mut driver = shared.driver.lock().expect(POISONED);
+        let Driver { endpoint, udp, began } = &mut *driver;
+        match read {
+            Ok(None) => {}
+            Ok(Some((length, from))) => {
+                if let Some(packet) = udp.unwrap(from, &buffer[..length]) {
+                    endpoint.handle_time(began.elapsed());
+                    endpoint.handle_datagram(packet.addr(), packet.payload());
+                }
+            }
+            Err(error) => endpoint.fail(error),
+        }
+        driver.pump();
+        let is_over = driver.endpoint.is_over();
+        drop(driver);
+        shared.news.notify_one();
+        if is_over {
+            return;
+        }
+    }
+}
+
+impl Peer {
+    /// Binds the host's socket, and begins a game with the caller's state as it is.
+    pub fn host(options: HostOptions) -> Result<Self, NetError> {
+        let listen = options.listen;
+        let endpoint = Endpoint::host(options, entropy())?;
+        Ok(Self::start(endpoint, Udp::bind(listen, TICK)?))
+    }
+
+    /// Binds a joiner's socket, and knocks for up to 10 s. A snapshot is the first event.
+    pub fn join(options: JoinOptions) -> Result<Self, NetError> {
+        options.check()?;
+        let listen = options.listen.unwrap_or_else(|| udp::any_port(&options.addresses));
+        let socket = Udp::bind(listen, TICK)?;
+        let bound = socket.0.address;
+        let source = options.addresses.iter().find_map(|&host| udp::source_for(host).ok());
+        let local = if bound.ip().is_unspecified() { source } else { Some(bound.ip()) };
+        let local = local.map(|ip| SocketAddr::new(ip, bound.port()));
+        Ok(Self::start(Endpoint::join(options, local, entropy())?, socket))
+    }
+
+    fn start(endpoint: Endpoint, (udp, listener): (Udp, Listener)) -> Self {
+        let address = udp.address;
+        let driver = Mutex::new(Driver { endpoint, udp, began: Instant::now() });
+        let shared = Arc::new(Shared { driver, news: Condvar::new() });
+        let weak = Arc::downgrade(&shared);
+        std::thread::spawn(move || listen(&weak, &listener));
+        Self { shared, address }
+    }
+
+    fn driver(&self) -> MutexGuard<'_, Driver> {
+        self.shared.driver.lock().expect(POISONED)
+    }
+
+    /// Acts on the core, and sends what comes of it at once.
+    fn act<T>(&mut self, action: impl FnOnce(&mut Endpoint) -> T) -> T {
+        let mut driver = self.driver();
+        let result = action(&mut driver.endpoint);
+        driver.pump();
+        result
+    }
+
+    /// The address that was bound, with the port that the system chose if it was 0.
+    pub fn local_addr(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// The next event, waiting for up to `wait`.
+    ///
+    /// A player's next frame is decided only if `is_frame_due`, which is how the caller sets the
+    /// pace. Frames that others have decided come regardless.
+    ///
+    /// # Panics
+    /// If the last frame has not been [confirmed](Self::confirm).
+    pub fn next_event(
+        &mut self,
+        is_frame_due: bool,
+        wait: Duration,
+    ) -> Result<Option<Event>, NetError> {
+        let (began, mut driver) = (Instant::now(), self.driver());
+        let mut has_asked = false;
+        loop {
+            let event = driver.endpoint.poll_event(is_frame_due)?;
+            // Asking for a frame gives an input, which the others are waiting for.
+            if is_frame_due && (event.is_some() || !has_asked) {
+                driver.pump();
+            }
+            let rest = wait.saturating_sub(began.elapsed());
+            if event.is_some() || rest.is_zero() {
+                return Ok(event);
+            }
+            (driver, has_asked) =
+                (self.shared.news.wait_timeout(driver, rest).expect(POISONED).0, true);
+        }
+    }
+
+    /// Gives the first bytes of the hash of the caller's state, after the frame that it last took.
+    /// Returns how many of the game's frames no desync that is still to be heard of can be about.
+    pub fn confirm(&mut self, state: [u8; 8]) -> u64 {
+        let game = &mut self.driver().endpoint.game;
+        game.confirm(state);
+        game.undisputed()
+    }
+
+    /// Queues a command of at most [`MAX_COMMAND_BYTES`](crate::MAX_COMMAND_BYTES). It goes into a
+    /// frame, once, shortly after every player holds it, unless this peer goes first.
+    pub fn submit(&mut self, command: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.submit(command))
+    }
+
+    /// Answers [`Event::SnapshotWanted`] with the state as it was at that event.
+    pub fn give_snapshot(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.give_snapshot(bytes))
+    }
+
+    /// Sends one member a message outside the frames. Spectators can too.
+    pub fn send_aside(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.send_aside(to, bytes))
+    }
+
+    /// Has an owner's ruling put into the next roster.
+    pub fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.rule(about, ruling))
+    }
+
+    /// Says that the game is over after the frames taken, as every peer's caller must at the same
+    /// frame. Events go on until [`Event::Ended`], by when the last hashes have been compared.
+    pub fn finish(&mut self) {
+        self.act(|endpoint| endpoint.game.finish());
+    }
+
+    /// Leaves a game that goes on. [`Event::Ended`] follows within about two seconds.
+    pub fn leave(&mut self) {
+        self.act(|endpoint| endpoint.game.leave());
+    }
+
+    /// How things are at the moment.
+    pub fn standing(&self) -> Standing {
+        self.driver().endpoint.standing()
+    }
+
+    /// The UDP payload sent so far, with resends and what was relayed for others.
+    pub fn bytes_sent(&self) -> u64 {
+        self.driver().udp.bytes_sent()
+    }
+}
+
 impl Drop for Peer {
     fn drop(&mut self) {
-        self.endpoint.leave();
-        self.send();
+        if let Ok(mut driver) = self.shared.driver.lock() {
+            driver.endpoint.abandon();
+            driver.send();
+        }
     }
 }

@@ -1,10 +1,12 @@
 //! A UDP socket that carries laminar's unreliable packets.
 
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
+use socket2::{Domain, Socket, Type};
 
 use crate::NetError;
 use crate::limits::MAX_DATAGRAM_BYTES;
@@ -12,10 +14,35 @@ use crate::limits::MAX_DATAGRAM_BYTES;
 /// laminar's header is two bytes of its version and then these: a whole packet,
 /// unreliable, unordered. Any other kind would make it keep state for a stranger.
 const PLAIN_PACKET: [u8; 3] = [0, 0, 0];
+/// Room for full windows from several members at once, as far as the system allows it.
+const RECEIVE_BUFFER_BYTES: usize = 2 << 20;
+
+/// The address to bind in order to reach `hosts` from any free port.
+pub(crate) fn any_port(hosts: &[SocketAddr]) -> SocketAddr {
+    match hosts.iter().all(SocketAddr::is_ipv4) {
+        true => (Ipv4Addr::UNSPECIFIED, 0).into(),
+        false => (Ipv6Addr::UNSPECIFIED, 0).into(),
+    }
+}
+
+/// The address that this machine would send to `host` from. Finding it sends nothing.
+pub(crate) fn source_for(host: SocketAddr) -> io::Result<IpAddr> {
+    let socket = UdpSocket::bind(any_port(&[host]))?;
+    socket.connect(host)?;
+    Ok(socket.local_addr()?.ip())
+}
+
+/// An IPv4 address is always held as one, even when it came through an IPv6 socket.
+fn canonical(address: SocketAddr) -> SocketAddr {
+    match address.ip().to_canonical() {
+        ip @ IpAddr::V4(_) => (ip, address.port()).into(),
+        IpAddr::V6(_) => address,
+    }
+}
 
 /// The socket as laminar writes to it.
 struct Port {
-    socket: UdpSocket,
+    socket: Arc<UdpSocket>,
     config: Config,
     bytes_sent: u64,
 }
@@ -25,7 +52,7 @@ impl ConnectionMessenger<SocketEvent> for Port {
         &self.config
     }
 
-    /// laminar's idea of who is connected is not used: tickets and beats decide that.
+    /// laminar's idea of who is connected is not used: Noise sessions decide that.
     fn send_event(&mut self, _address: &SocketAddr, _event: SocketEvent) {}
 
     /// A send that fails, as it does while a route is down, is a lost datagram.
@@ -38,24 +65,25 @@ impl ConnectionMessenger<SocketEvent> for Port {
     }
 }
 
+/// The sending half, which also unwraps what a [`Listener`] has read.
 pub(crate) struct Udp {
     port: Port,
-    address: SocketAddr,
+    pub(crate) address: SocketAddr,
     /// Plain packets have no state, so one connection serves every address.
     /// laminar's own manager would allocate one for each stranger.
     connection: VirtualConnection,
 }
 
-/// The outcome of listening once.
-pub(crate) enum Arrival {
-    Nothing,
-    Garbage,
-    Datagram(Packet),
+/// The receiving half.
+pub(crate) struct Listener {
+    socket: Arc<UdpSocket>,
+    address: SocketAddr,
 }
 
 impl Udp {
-    pub(crate) fn bind(address: SocketAddr) -> Result<Self, NetError> {
-        Self::open(address).map_err(|error| {
+    /// A [`Listener`] waits for `tick` at most.
+    pub(crate) fn bind(address: SocketAddr, tick: Duration) -> Result<(Self, Listener), NetError> {
+        Self::open(address, tick).map_err(|error| {
             let cause = match error.kind() {
                 io::ErrorKind::AddrInUse => "the port is already in use".to_owned(),
                 _ => error.to_string(),
@@ -64,17 +92,20 @@ impl Udp {
         })
     }
 
-    fn open(address: SocketAddr) -> io::Result<Self> {
-        let socket = UdpSocket::bind(address)?;
-        socket.set_nonblocking(true)?;
-        let address = socket.local_addr()?;
-        let config = Config::default();
+    fn open(address: SocketAddr, tick: Duration) -> io::Result<(Self, Listener)> {
+        let socket = Socket::new(Domain::for_address(address), Type::DGRAM, None)?;
+        if address.is_ipv6() {
+            socket.set_only_v6(false)?;
+        }
+        socket.set_recv_buffer_size(RECEIVE_BUFFER_BYTES)?;
+        socket.set_read_timeout(Some(tick))?;
+        socket.set_write_timeout(Some(tick))?;
+        socket.bind(&address.into())?;
+        let socket = Arc::new(UdpSocket::from(socket));
+        let (address, config) = (socket.local_addr()?, Config::default());
         let connection = VirtualConnection::new(address, &config, Instant::now());
-        Ok(Self { port: Port { socket, config, bytes_sent: 0 }, address, connection })
-    }
-
-    pub(crate) fn address(&self) -> SocketAddr {
-        self.address
+        let listener = Listener { socket: Arc::clone(&socket), address };
+        Ok((Self { port: Port { socket, config, bytes_sent: 0 }, address, connection }, listener))
     }
 
     pub(crate) fn bytes_sent(&self) -> u64 {
@@ -82,56 +113,42 @@ impl Udp {
     }
 
     pub(crate) fn send(&mut self, to: SocketAddr, datagram: Vec<u8>) {
-        self.connection.remote_address = to;
-        self.connection.process_event(
-            &mut self.port,
-            Packet::unreliable(to, datagram),
-            Instant::now(),
-        );
-    }
-
-    /// Sleeps until something arrives, for `wait` at most.
-    pub(crate) fn receive(&mut self, wait: Duration) -> Result<Arrival, NetError> {
-        // The extra byte shows an oversized datagram, which the system cuts to fit.
-        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
-        let (length, from) = match self.read(&mut buffer, wait) {
-            Ok(arrival) => arrival,
-            Err(error) => return self.interpret(&error),
+        let to = match to {
+            SocketAddr::V4(to) if self.address.is_ipv6() => {
+                (to.ip().to_ipv6_mapped(), to.port()).into()
+            }
+            _ => to,
         };
-        let bytes = &buffer[..length];
-        if length > MAX_DATAGRAM_BYTES || bytes.get(2..5) != Some(&PLAIN_PACKET) {
-            return Ok(Arrival::Garbage);
+        self.connection.remote_address = to;
+        let packet = Packet::unreliable(to, datagram);
+        self.connection.process_event(&mut self.port, packet, Instant::now());
+    }
+
+    /// The payload of what was read, if it is one of ours.
+    pub(crate) fn unwrap(&mut self, from: SocketAddr, bytes: &[u8]) -> Option<Packet> {
+        if bytes.len() > MAX_DATAGRAM_BYTES || bytes.get(2..5) != Some(&PLAIN_PACKET) {
+            return None;
         }
-        self.connection.remote_address = from;
+        self.connection.remote_address = canonical(from);
         let packets = self.connection.process_incoming(bytes, Instant::now());
-        let first = packets.into_iter().flatten().next();
-        Ok(first.map_or(Arrival::Garbage, |(packet, _)| Arrival::Datagram(packet)))
+        packets.into_iter().flatten().next().map(|(packet, _)| packet)
     }
+}
 
-    fn read(&self, buffer: &mut [u8], wait: Duration) -> io::Result<(usize, SocketAddr)> {
-        let socket = &self.port.socket;
-        if wait.is_zero() {
-            return socket.recv_from(buffer);
-        }
-        socket.set_read_timeout(Some(wait))?;
-        socket.set_nonblocking(false)?;
-        let arrival = socket.recv_from(buffer);
-        socket.set_nonblocking(true)?;
-        arrival
-    }
-
-    fn interpret(&self, error: &io::Error) -> Result<Arrival, NetError> {
+impl Listener {
+    /// Sleeps until something arrives, for a tick at most.
+    pub(crate) fn read(&self, buffer: &mut [u8]) -> Result<Option<(usize, SocketAddr)>, NetError> {
         use io::ErrorKind::{
             ConnectionRefused, ConnectionReset, Interrupted, TimedOut, WouldBlock,
         };
         /// Windows reports an oversized datagram as this error.
         const WSAEMSGSIZE: i32 = 10040;
-        match error.kind() {
-            WouldBlock | TimedOut | Interrupted => Ok(Arrival::Nothing),
+        self.socket.recv_from(buffer).map(Some).or_else(|error| match error.kind() {
+            WouldBlock | TimedOut | Interrupted => Ok(None),
             // Some systems report here that an earlier datagram found a closed port.
-            ConnectionRefused | ConnectionReset => Ok(Arrival::Garbage),
-            _ if error.raw_os_error() == Some(WSAEMSGSIZE) => Ok(Arrival::Garbage),
+            ConnectionRefused | ConnectionReset => Ok(None),
+            _ if error.raw_os_error() == Some(WSAEMSGSIZE) => Ok(None),
             _ => Err(NetError::Socket { address: self.address, cause: error.to_string() }),
-        }
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Raise this with any change to the messages, the chunk window or the input delay.
-const PROTOCOL: u32 = 1;
+/// Raise this with any change to the messages or to what peers may expect of each other.
+const PROTOCOL: u32 = 2;
 
 /// The caller's versions. The crate adds that of its own protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Versions {
 /// All three versions, in a layout that never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Edition {
-    pub(crate) protocol: u32,
+    protocol: u32,
     format: u32,
     rules: u32,
 }

@@ -49,6 +49,9 @@ pub(crate) struct Stepping {
     /// Rehearse a desync: slow one moving train at this time, on this peer alone
     #[arg(long, value_name = "TIME", value_parser = time::length)]
     pub(crate) drill_desync: Option<Ticks>,
+    /// Where a game's desync reports go [default: the game's own folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) reports: Option<PathBuf>,
 }
 
 fn threads(text: &str) -> Result<NonZeroUsize, &'static str> {
@@ -77,11 +80,21 @@ pub(crate) struct Player {
     /// Your name in the game [default: host, or player]
     #[arg(long)]
     pub(crate) name: Option<String>,
-    /// Play without a window, which is the only way so far
+    /// The game's password is the one line in this file
+    #[arg(long, value_name = "F")]
+    pub(crate) password_file: Option<PathBuf>,
+    /// The name or address at which others reach this machine, for the invite
+    #[arg(long, value_name = "ADDR[:PORT]")]
+    pub(crate) advertise: Option<String>,
+    /// The real seconds between autosaves
+    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
+    pub(crate) autosave: u64,
+    /// Play without a window
     #[arg(long)]
     pub(crate) headless: bool,
-    /// Take orders from standard input, one a line: pause, resume, speed N|max, stop
-    #[arg(long)]
+    /// Take orders from standard input, one a line: say, who, speed, pause, kick and more
+    #[arg(long, requires = "headless")]
     pub(crate) console: bool,
     #[command(flatten)]
     pub(crate) stepping: Stepping,
@@ -109,12 +122,15 @@ pub(crate) struct Host {
 
 #[derive(Args)]
 pub(crate) struct Join {
-    /// Where the host listens
-    #[arg(value_name = "ADDR:PORT")]
+    /// An invite, or where any member of the game listens
+    #[arg(value_name = "ADDR:PORT|INVITE")]
     pub(crate) host: String,
-    /// The UDP address to send from [default: any free port]
+    /// The UDP address to use, at which others can join too [default: any free port]
     #[arg(long, value_name = "ADDR:PORT")]
     pub(crate) listen: Option<String>,
+    /// Only watch. The game never waits for a spectator
+    #[arg(long, conflicts_with_all = ["bot", "script"])]
+    pub(crate) spectate: bool,
     #[command(flatten)]
     pub(crate) player: Player,
 }

@@ -6,7 +6,7 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use super::game::LISTENING;
+use super::game::{HOME_VARIABLE, LISTENING};
 use super::recordings::verify;
 use super::worlds;
 use crate::report::{Exit, Failure, Report, say};
@@ -26,6 +26,7 @@ fn start(folder: &Path, peer: usize, arguments: &[&str]) -> io::Result<Process> 
     let name = PEERS[peer];
     let child = Command::new(std::env::current_exe()?)
         .current_dir(folder)
+        .env(HOME_VARIABLE, folder)
         .args(arguments)
         .args([
             "--headless",
@@ -62,7 +63,10 @@ fn play(folder: &Path) -> io::Result<Vec<Value>> {
     let mut peers = vec![start(folder, 0, &hosting)?];
     for line in BufReader::new(peers[0].0.stderr.take().expect("it was piped")).lines() {
         let line = line?;
-        say(&format!("  {}: {line}", PEERS[0]));
+        // The folder is gone when the demonstration ends, and the invite of no use.
+        if !line.starts_with("keeping") && !line.starts_with("invite") {
+            say(&format!("  {}: {line}", PEERS[0]));
+        }
         if let Some(address) = line.strip_prefix(LISTENING) {
             peers.extend([
                 start(folder, 1, &["join", address])?,

@@ -76,14 +76,14 @@ impl Stepping {
 
     pub(super) fn start(
         &self,
-        mut world: World,
+        world: World,
         until: Option<Tick>,
         script: Option<Prepared>,
     ) -> Result<(Stepper, Onlooker), Failure> {
-        world.set_engine(Engine { kernel: self.kernel(), threads: self.threads });
         let (start, calls) =
             (world.tick(), self.calls.as_deref().map(CallsFile::create).transpose()?);
         let mut stepper = Stepper::new(world);
+        stepper.set_engine(Engine { kernel: self.kernel(), threads: self.threads });
         if let Some(script) = script {
             let author = script.author;
             stepper.follow(Box::new(script), author);

@@ -4,10 +4,13 @@ use std::net::UdpSocket;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::Value;
+use sim_deterministic::Author;
+
 use crate::sandbox::{Running, Sandbox};
 
 /// Hosts `rings.ilk`, and returns the host with its address.
-fn host(sandbox: &Sandbox, flags: &str) -> (Running, String) {
+pub(crate) fn host(sandbox: &Sandbox, flags: &str) -> (Running, String) {
     sandbox.ok("generate rings --trains 50 -o rings.ilk");
     let mut host =
         sandbox.start(&format!("host rings.ilk --listen 127.0.0.1:0 --headless {flags}"));
@@ -26,13 +29,24 @@ fn lossy_link(host: &str, seed: u64, alive: &Arc<()>) -> String {
             (fastrand::Rng::with_seed(seed), [0; 2000], None);
         while alive.strong_count() > 0 {
             let Ok((length, from)) = socket.recv_from(&mut buffer) else { continue };
-            let to = if from == host { joiner } else { joiner.replace(from).and(Some(host)) };
+            if from != host && *joiner.get_or_insert(from) != from {
+                continue;
+            }
+            let to = if from == host { joiner } else { Some(host) };
             if let Some(to) = to.filter(|_| random.u8(0..5) > 0) {
                 let _ = socket.send_to(&buffer[..length], to);
             }
         }
     });
     address.to_string()
+}
+
+fn last_counter(sandbox: &Sandbox, file: &str, author: u16) -> u64 {
+    replay::open(&sandbox.path(file), &mut |_, _| {}).unwrap().world.last_counter(Author(author))
+}
+
+fn in_folder(result: &Value, file: &str) -> String {
+    format!("{}/{file}", result["folder"].as_str().unwrap())
 }
 
 #[test]
@@ -53,27 +67,37 @@ fn three_bots_under_loss_end_on_one_hash_and_each_recording_verifies() {
         );
         assert_eq!(sandbox.ok(&format!("replay verify {peer}.ilr"))["hash"], result["hash"]);
     }
-    let world = replay::open(&sandbox.path("0.ilr"), &mut |_, _| {}).unwrap().world;
-    assert!(
-        (1..=3).all(|author| world.last_counter(sim_deterministic::Author(author)) > 0),
-        "a peer built nothing"
-    );
+    assert!((1..=3).all(|it| last_counter(&sandbox, "0.ilr", it) > 0), "a peer built nothing");
 }
 
 #[test]
-fn a_desync_is_reported_by_everybody_with_its_tick_and_the_odd_peer() {
+fn after_a_desync_everybody_has_a_report_down_to_the_field_and_ends_on_one_hash() {
     let sandbox = Sandbox::new();
-    let (host, address) = host(&sandbox, "--wait-for 3 --speed max --for 1h");
-    let odd = sandbox.start(&format!("join {address} --headless --name Odd --drill-desync 301s"));
+    let (host, address) = host(&sandbox, "--wait-for 3 --speed max --for 1h --record host.ilr");
+    let odd = "--name Odd --drill-desync 301s --reports odd --record odd.ilr";
+    let odd = sandbox.start(&format!("join {address} --headless {odd}"));
     let sound = sandbox.start(&format!("join {address} --headless"));
-    for peer in [host, odd, sound] {
-        let desyncs = &peer.fails(1, "desync at tick 30200")["desyncs"];
-        assert_eq!((&desyncs[0]["tick"], &desyncs[0]["peers"]), (&30_200.into(), &["Odd"].into()));
+    let results = [host, odd, sound].map(|peer| peer.fails(1, "desync at tick 30200"));
+    let alone = sandbox.ok("run rings.ilk --for 1h");
+    for result in &results {
+        let [desync] = &result["desyncs"].as_array().unwrap()[..] else { panic!("{result}") };
+        assert_eq!((&desync["tick"], &desync["peers"]), (&30_200.into(), &["Odd"].into()));
+        assert_eq!(result["hash"], alone["hash"]);
+        let diff =
+            sandbox.start(&format!("replay diff {}", desync["report"].as_str().unwrap())).end();
+        assert_eq!((diff.code, &diff.json["tick"]), (1, &30_200.into()));
+        let differences = diff.json["differences"].as_array().unwrap();
+        assert!(differences.iter().any(|it| it["field"].as_str().unwrap().contains("speed")));
     }
+    assert_eq!(results[1]["desyncs"][0]["report"], "odd/desync-30200-Odd.ild");
+    assert_eq!(sandbox.ok("replay verify host.ilr")["hash"], alone["hash"]);
+    assert!(sandbox.ok("replay log host.ilr").to_string().contains("Odd"));
+    assert_eq!(sandbox.start("replay verify odd.ilr").end().json["first_bad_tick"], 30_200);
+    assert_eq!(sandbox.ok("convert odd.ilr -o end.ilk")["hash"], alone["hash"]);
 }
 
 #[test]
-fn speed_and_pause_are_shared_and_do_not_show_in_the_world() {
+fn speed_and_pause_are_shared_reach_a_late_joiner_and_do_not_show_in_the_world() {
     let sandbox = Sandbox::new();
     let (mut host, address) = host(&sandbox, "--wait-for 2 --for 30m --console");
     let mut joiner = sandbox.start(&format!("join {address} --headless --name Ada --console"));
@@ -82,48 +106,68 @@ fn speed_and_pause_are_shared_and_do_not_show_in_the_world() {
     assert_eq!(joiner.hear("Ada paused at "), paused_at);
     host.tell("speed max");
     assert_eq!(joiner.hear("host set the speed to max at "), paused_at);
-    sandbox.fails(&format!("join {address} --headless"), 4, "--wait-for");
+    let mut late = sandbox.start(&format!("join {address} --headless --name Late"));
+    let mut watcher = sandbox.start(&format!("join {address} --headless --spectate"));
+    assert_eq!(late.hear("Late caught up at "), paused_at);
+    watcher.hear("playing");
     joiner.tell("resume");
     let alone = sandbox.ok("run rings.ilk --for 30m");
-    assert!([host, joiner].map(Running::ok).iter().all(|peer| peer["hash"] == alone["hash"]));
+    let results = [host, joiner, late, watcher].map(Running::ok);
+    assert!(results.iter().all(|peer| peer["hash"] == alone["hash"]));
 }
 
 #[test]
-fn the_host_can_end_a_game_that_has_no_end() {
+fn the_game_outlives_its_host_who_can_come_back_as_the_same_author() {
     let sandbox = Sandbox::new();
-    let (mut host, address) = host(&sandbox, "--wait-for 2 --console");
-    let joiner = sandbox.start(&format!("join {address} --headless"));
-    host.tell("stop");
-    assert_eq!(host.ok()["hash"], joiner.ok()["hash"]);
-}
-
-#[test]
-fn a_peer_whose_host_dies_says_so_and_keeps_what_was_played() {
-    let sandbox = Sandbox::new();
-    let (mut host, address) = host(&sandbox, "--wait-for 2 --speed 50 --console");
-    let mut joiner =
-        sandbox.start(&format!("join {address} --headless --save kept.ilk --record kept.ilr"));
+    let (mut host, address) = host(&sandbox, "--wait-for 3 --bot 1 --record cut.ilr --console");
+    let mut heir = sandbox.start(&format!(
+        "join {address} --headless --name Heir --listen 127.0.0.1:0 --console --record heir.ilr"
+    ));
+    let invite = heir.hear("invite: ");
+    let other = sandbox.start(&format!("join {address} --headless --bot 2"));
     host.tell("speed 60");
-    joiner.hear("set the speed");
+    heir.hear("set the speed");
     drop(host);
-    let result = joiner.fails(4, "host");
-    assert_eq!(sandbox.ok("convert kept.ilk -o again.ilk")["hash"], result["hash"]);
-    assert_eq!(sandbox.ok("replay verify kept.ilr")["hash"], result["hash"]);
+    heir.hear("host went silent");
+    heir.hear("Heir became owner");
+    let back = sandbox.start(&format!("join {invite} --headless --name host --bot 1"));
+    heir.hear("host caught up");
+    // Its bot builds while these go round.
+    for speed in 1..=20 {
+        heir.tell(&format!("speed {speed}"));
+        heir.hear("set the speed");
+    }
+    heir.tell("stop");
+    let results = [heir, other, back].map(Running::ok);
+    assert!(results.iter().all(|result| result["hash"] == results[0]["hash"]));
+    assert_eq!(sandbox.ok("replay verify heir.ilr")["hash"], results[0]["hash"]);
+    assert_eq!(sandbox.ok("replay verify cut.ilr")["truncated"], true);
+    let counters = |author| ["cut.ilr", "heir.ilr"].map(|it| last_counter(&sandbox, it, author));
+    assert!(counters(1)[1] > counters(1)[0] && counters(4) == [0, 0]);
 }
 
+#[cfg(unix)]
 #[test]
-fn a_port_in_use_and_a_silent_host_harm_no_earlier_recording() {
-    let (sandbox, socket) = (Sandbox::new(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let address = socket.local_addr().unwrap().to_string();
-    sandbox.ok("generate rings --trains 10 -o rings.ilk");
-    sandbox.write("earlier.ilr", "earlier");
-    sandbox.fails(
-        &format!("host rings.ilk --listen {address} --headless --record earlier.ilr"),
-        2,
-        "in use",
-    );
-    sandbox.fails(&format!("join {address} --headless --record earlier.ilr"), 4, &address);
-    assert_eq!(sandbox.read("earlier.ilr"), b"earlier");
+fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again() {
+    let sandbox = Sandbox::new();
+    let (mut host, address) = host(&sandbox, "--wait-for 2 --speed 20 --autosave 1 --bot 1");
+    let folder = host.hear("keeping this game in ").replace('"', "");
+    let mut joiner = sandbox.start(&format!("join {address} --headless --console"));
+    while !sandbox.path(&format!("{folder}/autosave-5.ilk")).exists() {
+        assert!(host.is_running());
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    host.interrupt();
+    let left = host.ok();
+    joiner.hear("host left");
+    joiner.tell("leave");
+    assert!(joiner.ok()["tick"].as_u64() >= left["tick"].as_u64());
+    let verified = sandbox.ok(&format!("replay verify {}", in_folder(&left, "game.ilr")));
+    assert_eq!((&verified["hash"], &verified["truncated"]), (&left["hash"], &false.into()));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 6);
+    let newest = in_folder(&left, "autosave-1.ilk");
+    let again = sandbox.ok(&format!("host {newest} --listen 127.0.0.1:0 --headless --for 1s"));
+    assert_eq!(again["tick"], left["tick"].as_u64().unwrap() + 100);
 }
 
 #[test]

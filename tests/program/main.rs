@@ -4,6 +4,7 @@ mod bad_input;
 mod check;
 mod co_op;
 mod feeds;
+mod getting_in;
 mod inspect;
 mod physics;
 mod recordings;

@@ -56,6 +56,7 @@ impl Sandbox {
     pub(crate) fn start(&self, line: &str) -> Running {
         let mut command = Command::new(&self.program);
         command.args(line.split_whitespace()).arg("--json").current_dir(self.folder.path());
+        command.env("INTERLOCK_HOME", self.path("home"));
         Running(Some(
             command
                 .stdin(Stdio::piped())
@@ -93,6 +94,17 @@ impl Running {
 
     pub(crate) fn tell(&mut self, line: &str) {
         writeln!(self.0.as_mut().unwrap().stdin.as_mut().unwrap(), "{line}").unwrap();
+    }
+
+    pub(crate) fn is_running(&mut self) -> bool {
+        self.0.as_mut().unwrap().try_wait().unwrap().is_none()
+    }
+
+    /// Sends what Ctrl-C sends.
+    #[cfg(unix)]
+    pub(crate) fn interrupt(&self) {
+        let kill = format!("kill -INT {}", self.0.as_ref().unwrap().id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     pub(crate) fn end(mut self) -> Ended {

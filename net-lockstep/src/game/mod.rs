@@ -1,198 +1,170 @@
-//! A game among a fixed roster, from its first frame to the last comparison.
-//! It knows players by id, and nothing of addresses or of who relays for whom.
+//! One member's side of a game.
+//!
+//! A member is a **player** while it has a seat: it gives inputs, and frames wait for it. Otherwise
+//! it is a **follower**, which a player feeds with frames and nobody waits for. Spectators always
+//! follow. Joiners and outvoted peers do until they have caught up.
 
-mod commands;
-mod hashes;
+mod caller;
+mod changing;
+mod coordinating;
+mod ending;
+mod entering;
+mod feeding;
+mod fellow;
+mod following;
+mod hearing;
+mod speaking;
 
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use commands::Commands;
-use hashes::Hashes;
+use self::changing::Change;
+use self::ending::Phase;
+use self::feeding::{Leash, Snapshots};
+use self::fellow::Fellow;
+use self::following::Pace;
+use crate::allowance::Allowance;
+use crate::door::Door;
+use crate::epoch::{Epoch, Wish};
+use crate::identity::Tag;
+use crate::log::{Log, Mark};
+use crate::mesh::Mesh;
+use crate::play::{Checks, Commands, Queues, Seat};
+use crate::wire::{Check, Stance};
+use crate::{Departure, Event, NetError};
 
-use crate::limits::{FINISH_LIMIT, MAX_FRAMES};
-use crate::pacing::{Input, Pacer};
-use crate::wire::{Chain, Ending, Part};
-use crate::{Desync, Fault, Frame, NetError, PlayerId};
+/// What the caller's state is worth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Missing,
+    /// It has been handed a snapshot, and has not come back for more.
+    Loading,
+    Sound,
+    /// It differs from the game's, and only a snapshot will do.
+    Wrong,
+}
 
 pub(crate) struct Game {
-    you: PlayerId,
-    names: Vec<String>,
-    pacer: Pacer,
-    commands: Commands,
-    hashes: Hashes,
-    /// How many frames the caller has taken.
-    taken: u64,
-    endings: Vec<Option<Ending>>,
-    ended_at: Option<Duration>,
-    /// Whether every ending is here and has been compared.
-    settled: bool,
+    me: Tag,
+    door: Door,
+    refusals: Allowance,
+    phase: Phase,
+
+    /// The last epoch in the log, or for a peer that needs a snapshot the last that it has heard of.
+    epoch: Epoch,
+    entered: Duration,
+    fellows: BTreeMap<Tag, Fellow>,
+    /// Those who were put out a moment ago, how, and until when to tell them so.
+    former: Vec<(Tag, Departure, Duration)>,
+    farewell_due: Duration,
+    /// Whether other members' loopback addresses mean this machine.
+    is_local: bool,
+    /// Wishes that no epoch has answered, and how many were answered.
+    wishes: (VecDeque<Wish>, u64),
+    /// What was last said of this member, and until when it is repeated quickly.
+    stance: (Stance, Duration),
+
+    log: Log,
+    checks: Checks,
+    /// The first bad frame of each desync in the log that the caller has not heard of.
+    disputed: VecDeque<u64>,
+    state: State,
+    events: VecDeque<Event>,
+    /// The end of the frame that the caller is running.
+    running: Option<Mark>,
+    queues: Queues,
+
+    seat: Option<Seat>,
+    /// The number of the last epoch with a seat here. None can be played twice.
+    last_seated: u64,
+    change: Option<Change>,
+    /// The commit that began this epoch, for players who missed it.
+    commit: Option<Arc<Vec<u8>>>,
+    /// Who holds the game up, after how many inputs, and since when.
+    laggard: Option<((Tag, u32), Duration)>,
+    snapshots: Snapshots,
+    leash: Option<Leash>,
+
+    pace: Option<Pace>,
+    requests: u32,
+    /// Since when no player has been heard.
+    orphaned: Option<Duration>,
+
+    /// The simulator turns this off to show that its checks can fail.
+    #[cfg(test)]
+    pub(crate) pools_logs: bool,
 }
 
 impl Game {
-    pub(crate) fn new(you: PlayerId, names: Vec<String>, mut commands: Commands) -> Self {
-        for other in you.others(names.len()) {
-            commands.add_player(other);
-        }
+    pub(crate) fn new(me: Tag, password: Option<String>) -> Self {
         Self {
-            you,
-            pacer: Pacer::new(you, names.len()),
-            commands,
-            hashes: Hashes::default(),
-            taken: 0,
-            endings: vec![None; names.len()],
-            ended_at: None,
-            settled: false,
-            names,
+            me,
+            door: Door::new(password),
+            refusals: Allowance::default(),
+            phase: Phase::default(),
+            epoch: Epoch::default(),
+            entered: Duration::ZERO,
+            fellows: BTreeMap::new(),
+            former: Vec::new(),
+            farewell_due: Duration::ZERO,
+            is_local: true,
+            wishes: (VecDeque::new(), 0),
+            stance: (Stance::default(), Duration::ZERO),
+            log: Log::default(),
+            checks: Checks::starting_at(0, Check::default(), 0),
+            disputed: VecDeque::new(),
+            state: State::Missing,
+            events: VecDeque::new(),
+            running: None,
+            queues: [(me, Commands::default())].into(),
+            seat: None,
+            last_seated: 0,
+            change: None,
+            commit: None,
+            laggard: None,
+            snapshots: Snapshots::default(),
+            leash: None,
+            pace: None,
+            requests: 0,
+            orphaned: None,
+            #[cfg(test)]
+            pools_logs: true,
         }
     }
 
-    pub(crate) fn commands(&mut self) -> &mut Commands {
-        &mut self.commands
-    }
-
-    pub(crate) fn handle_part(
-        &mut self,
-        now: Duration,
-        from: PlayerId,
-        part: Part,
-    ) -> Result<(), NetError> {
-        match part {
-            Part::Inputs { ack, run } => self.pacer.handle_inputs(from, ack, run),
-            Part::CommandAck(ack) => self.commands.handle_ack(now, from, ack),
-            Part::Command(chunk) => {
-                self.commands
-                    .handle_chunk(from, chunk)
-                    .map_err(|fault| self.blame(from.index(), fault))?;
-            }
+    pub(crate) fn advance(&mut self, now: Duration, mesh: &mut Mesh) -> Result<(), NetError> {
+        for (&tag, fellow) in &mut self.fellows {
+            fellow.keep_in_step(tag, mesh);
         }
+        self.read_streams(now, mesh);
+        self.check_not_put_out(now)?;
+        if !self.is_closing() {
+            self.follow(now, mesh)?;
+            self.change_epoch(now, mesh);
+        }
+        if let Some(seat) = &mut self.seat {
+            seat.compare(&mut self.checks);
+        }
+        self.feed(now);
+        self.approach_end(now);
+        self.speak(now, mesh);
         Ok(())
     }
 
-    pub(crate) fn poll_parts(&mut self, now: Duration) -> Vec<(PlayerId, Part)> {
-        let mut parts = Vec::new();
-        self.pacer.poll_parts(now, &mut parts);
-        self.commands.poll_parts(now, &mut parts);
-        parts
+    /// The fellows that have been heard lately, and have not gone.
+    fn living(&self, now: Duration) -> impl Iterator<Item = (Tag, &Fellow)> {
+        let fellows = self.fellows.iter().map(|(&tag, fellow)| (tag, fellow));
+        fellows.filter(move |(_, fellow)| fellow.is_alive(now))
     }
 
-    /// Whether a resend may fall due within milliseconds.
-    pub(crate) fn awaits_ack(&self) -> bool {
-        self.pacer.awaits_ack() || self.commands.awaits_ack()
+    /// The other members that have seats, in the order of those.
+    fn other_players(&self) -> impl Iterator<Item = (Tag, &Fellow)> {
+        self.epoch.seats.iter().filter_map(|&tag| Some((tag, self.fellows.get(&tag)?)))
     }
 
-    /// Every peer reads the same inputs, so all find a desync while taking the
-    /// same frame. That frame is the game's last.
-    pub(crate) fn next_frame(&mut self) -> Result<Option<Frame>, NetError> {
-        let number = self.taken;
-        if self.desync().is_some() || self.ended_at.is_some() {
-            return Ok(None);
-        }
-        if self.hashes.confirmed() < number {
-            return Err(NetError::Unconfirmed(number - 1));
-        }
-        if number == MAX_FRAMES {
-            return Err(NetError::OutOfFrames);
-        }
-        self.check_nobody_ended_before(number + 1)?;
-        let input =
-            Input { due: self.commands.due(), frames: number as u32, chain: self.hashes.latest() };
-        let Some(inputs) = self.pacer.advance(input) else {
-            return Ok(None);
-        };
-
-        let hashed = number.saturating_sub(self.pacer.delay());
-        let mut commands = Vec::new();
-        for (player, input) in (0..).map(PlayerId).zip(&inputs) {
-            if u64::from(input.frames) != hashed {
-                return Err(self.blame(player.index(), Fault::Misbehaved));
-            }
-            let bodies = self
-                .commands
-                .take(player, input.due)
-                .map_err(|fault| self.blame(player.index(), fault))?;
-            commands.extend(bodies.into_iter().map(|body| (player, body)));
-        }
-        if hashed > 0 {
-            let chains: Vec<Chain> = inputs.iter().map(|input| input.chain).collect();
-            self.hashes.compare(&chains, &self.names);
-        }
-        self.taken += 1;
-        Ok(Some(Frame { number, commands }))
-    }
-
-    pub(crate) fn confirm(&mut self, chain: Chain) {
-        if self.hashes.confirmed() < self.taken {
-            self.hashes.push(chain);
-        }
-    }
-
-    /// Takes no more frames.
-    pub(crate) fn end(&mut self, now: Duration) {
-        self.ended_at.get_or_insert(now);
-        let ending = Ending { frames: self.taken, tail: self.hashes.tail() };
-        self.endings[self.you.index()].get_or_insert(ending);
-    }
-
-    pub(crate) fn handle_ending(&mut self, player: PlayerId, ending: Ending) {
-        // A longer tail could make the host's list of endings outgrow a datagram.
-        if player != self.you
-            && ending.tail.len() as u64 <= self.pacer.delay() + 1
-            && let Some(place) = self.endings.get_mut(player.index())
-        {
-            place.get_or_insert(ending);
-        }
-    }
-
-    /// Checks that everybody stops at one frame, and compares the last hashes once all have.
-    pub(crate) fn settle(&mut self, now: Duration) -> Result<(), NetError> {
-        let furthest =
-            self.endings.iter().flatten().map(|ending| ending.frames).fold(self.taken, u64::max);
-        self.check_nobody_ended_before(furthest)?;
-        if let Some(missing) = self.endings.iter().position(Option::is_none) {
-            if self.ended_at.is_some_and(|since| now > since + FINISH_LIMIT) {
-                return Err(self.blame(missing, Fault::Unfinished));
-            }
-        } else if !self.settled {
-            self.settled = true;
-            let tails: Vec<&[Chain]> =
-                self.endings.iter().flatten().map(|ending| &ending.tail[..]).collect();
-            for at in 0..tails.iter().map(|tail| tail.len()).min().unwrap_or(0) {
-                let chains: Vec<Chain> = tails.iter().map(|tail| tail[at]).collect();
-                self.hashes.compare(&chains, &self.names);
-            }
-        }
-        Ok(())
-    }
-
-    fn check_nobody_ended_before(&self, frames: u64) -> Result<(), NetError> {
-        let ended = self.endings.iter().enumerate();
-        match ended.filter_map(|(player, ending)| Some((ending.as_ref()?.frames, player))).min() {
-            Some((earliest, player)) if earliest < frames => Err(self.blame(player, Fault::Left)),
-            _ => Ok(()),
-        }
-    }
-
-    fn blame(&self, player: usize, fault: Fault) -> NetError {
-        fault.of(&self.names[player])
-    }
-
-    pub(crate) fn is_settled(&self) -> bool {
-        self.settled
-    }
-
-    pub(crate) fn endings(&self) -> &[Option<Ending>] {
-        &self.endings
-    }
-
-    pub(crate) fn own_ending(&self) -> Option<&Ending> {
-        self.endings[self.you.index()].as_ref()
-    }
-
-    pub(crate) fn desync(&self) -> Option<&Desync> {
-        self.hashes.desync()
-    }
-
-    pub(crate) fn frames_compared(&self) -> u64 {
-        if self.names.len() == 1 { 0 } else { self.hashes.compared() }
+    /// Treats a member as gone, for what it sent.
+    fn blame(&mut self, tag: Tag) {
+        self.fellows.entry(tag).and_modify(|fellow| fellow.has_breached = true);
     }
 }

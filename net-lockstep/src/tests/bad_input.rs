@@ -1,123 +1,89 @@
-//! Datagrams that no correct peer sends.
+use super::*;
+use crate::simulator::{address, hostile_member, hostile_stranger, player};
+use crate::{Player, one_line};
 
-use super::network::{CALM, Dice};
-use super::table::{Table, VERSIONS, ticket};
-use crate::limits::INPUT_DELAY;
-use crate::wire::{Chunk, ChunkAck, Ending, InputRun, Message, Part, Ticket};
-use crate::{Fault, MAX_COMMAND_BYTES, PlayerId};
-
-const FIRST_INPUT: i32 = INPUT_DELAY as i32;
-
-fn to_host(part: Part) -> Message {
-    Message::Play { peer: PlayerId::HOST, part }
-}
-
-fn inputs(ack: i32, start: i32, bytes: Vec<u8>) -> Message {
-    to_host(Part::Inputs { ack, run: Some(InputRun { start, bytes }) })
-}
-
-/// One input as ggrs encodes it, with `due` commands and nothing else.
-fn record(due: u8) -> Vec<u8> {
-    [&[44, 20, 0, due][..], &[0; 19]].concat()
-}
-
-/// The host has started, and has had no input from its one joiner.
-fn game_at_its_start() -> Table {
-    let mut table = Table::full(1, CALM, 2, 50);
-    table.run_until(|table| table.players[0].has_started());
-    table
-}
+const STRANGER: usize = 99;
 
 #[test]
-fn a_strangers_garbage_does_not_disturb_a_game() {
-    let mut table = Table::full(1, CALM, 3, 200);
-    let mut dice = Dice(1);
-    for round in 0..20_000 {
-        let length = dice.roll(0..80) as usize;
-        let variant = dice.roll(0..16) as u8;
-        let garbage = [&b"ILCK"[..], &dice.bytes(8), &[variant], &dice.bytes(length)].concat();
-        table.inject_bytes(9, &garbage[round % 2..]);
-        if round % 100 == 0 {
-            table.step();
+fn replayed_and_damaged_datagrams_change_nothing_and_earn_a_stranger_no_more_than_it_sent() {
+    let mut table = Table::new(1, CALM);
+    table.network.capture = Some(Vec::new());
+    table.host(player("ann"), 2);
+    table.join(player("bob"), 0, false);
+    seat(&mut table, 1);
+    table.actors[1].submit(3000).unwrap();
+    table.run(seconds(1.0));
+    let mut dice = fastrand::Rng::with_seed(1);
+    for datagram in table.network.capture.take().unwrap() {
+        let mut damaged = datagram.bytes.clone();
+        damaged[dice.usize(..datagram.bytes.len())] = dice.u8(..);
+        let cut = datagram.bytes[..dice.usize(..datagram.bytes.len())].to_vec();
+        for bytes in [datagram.bytes, damaged, cut] {
+            table.network.traffic.clear();
+            table.network.send(table.now, datagram.from, address(datagram.to), bytes.clone());
+            table.network.send(table.now, STRANGER, address(datagram.to), bytes);
+            table.run(table.step * 2);
+            let traffic = |way| table.network.traffic.get(&way).copied().unwrap_or(0);
+            assert!(traffic((datagram.to, STRANGER)) <= traffic((STRANGER, datagram.to)));
         }
     }
-    table.finish_cleanly();
+    finish(&mut table, &[0, 1]);
+    assert_eq!(table.actors[0].state.applied, [(1, 1)].into());
+    assert_eq!(departures(&table.actors[0]), []);
 }
 
 #[test]
-fn a_members_ticket_is_useless_from_another_address() {
-    let mut table = game_at_its_start();
-    table.inject_bytes(9, &Message::Done.encode(ticket(1)));
-    table.finish_cleanly();
-}
-
-#[test]
-fn a_flood_of_greetings_leaves_bounded_queues() {
-    let mut table = game_at_its_start();
-    let hello = Message::Hello { edition: VERSIONS.into(), name: "eve".into() };
-    for number in 1..20_000_u64 {
-        table.inject_bytes(9, &hello.encode(Ticket(number.to_le_bytes())));
+fn a_joiner_that_is_turned_away_is_sent_no_more_than_it_sent() {
+    let mut table = Table::new(2, CALM);
+    table.host(Player { password: Some("right".to_owned()), ..player("host") }, 1);
+    table.join(Player { password: Some("wrong".to_owned()), ..player("x") }, 0, false);
+    for _ in 0..500 {
+        table.run(table.step);
+        let traffic = |way| table.network.traffic.get(&way).copied().unwrap_or(0);
+        assert!(traffic((0, 1)) <= traffic((1, 0)));
     }
-    let host = &mut table.players[0].endpoint;
-    assert_eq!(std::iter::from_fn(|| host.poll_event()).count(), 256);
-    assert_eq!(std::iter::from_fn(|| host.poll_datagram()).count(), 4096);
-    table.finish_cleanly();
+    assert!(matches!(table.actors[1].ending, Some(Err(_))));
 }
 
 #[test]
-fn malformed_inputs_never_reach_ggrs() {
-    let mut table = game_at_its_start();
-    let payloads: [Vec<u8>; 7] = [
-        // A varint that is cut off, and one that asks for an exabyte.
-        vec![0x80],
-        [&[0xfd][..], &[0xff; 7], &[0x7f]].concat(),
-        // A literal run that is longer than the payload.
-        vec![44, 20, 0],
-        // Half an input, and an input of another size.
-        vec![8, 20, 0, 1, 1],
-        [&[44, 19][..], &[0; 21]].concat(),
-        // More inputs than lockstep allows yet, and more than it ever does.
-        record(1).repeat(FIRST_INPUT as usize + 2),
-        record(1).repeat(40),
-    ];
-    for payload in payloads {
-        table.inject(1, &inputs(-1, FIRST_INPUT, payload));
+fn garbage_from_a_stranger_is_harmless() {
+    let mut dice = fastrand::Rng::with_seed(3);
+    for _ in 0..100 {
+        // Small bytes are the likeliest to decode.
+        let input: Vec<u8> = (0..4000).map(|_| dice.u8(..) >> dice.u8(0..8)).collect();
+        hostile_stranger(&input);
     }
-    for frame in [i32::MIN, -1, 0, FIRST_INPUT + 1, 500, i32::MAX] {
-        table.inject(1, &inputs(frame.saturating_mul(9), frame, record(1)));
-    }
-    table.finish_cleanly();
 }
 
 #[test]
-fn numbers_out_of_range_are_ignored() {
-    let mut table = game_at_its_start();
-    let chunk = Chunk { number: u64::MAX, stamp: u64::MAX, last: true, bytes: vec![1] };
-    let ack = ChunkAck { next: u64::MAX, beyond: u128::MAX, stamp: u64::MAX };
-    for part in [Part::Command(chunk), Part::CommandAck(ack)] {
-        for peer in [0, 1, 2, 255].map(PlayerId) {
-            table.inject(1, &Message::Play { peer, part: part.clone() });
+fn a_member_who_garbles_its_packets_crashes_nobody_and_forges_nothing() {
+    let mut dice = fastrand::Rng::with_seed(4);
+    for _ in 0..150 {
+        let mut input = vec![dice.u8(..)];
+        for _ in 0..dice.u8(1..40) {
+            input.extend([dice.u8(..30), dice.u8(..), dice.u8(..), dice.u8(..)]);
         }
+        hostile_member(&input);
     }
-    table.inject(1, &Message::Playing(Some(Ending { frames: 0, tail: vec![[0; 8]; 100] })));
-    table.finish_cleanly();
 }
 
 #[test]
-fn a_member_that_declares_a_command_it_never_sent_is_named() {
-    let mut table = game_at_its_start();
-    table.inject(1, &inputs(-1, FIRST_INPUT, record(1)));
-    assert_eq!(table.outcome(0), Err(Fault::Misbehaved.of("bo")));
+fn a_member_who_breaks_the_protocol_is_put_out_and_the_rest_play_on() {
+    let mut table = Table::playing(5, CALM, 3);
+    table.actors[2].endpoint.mesh.tamper = Some(Box::new(|packet| {
+        let Some(crate::wire::Part::Pulse(mut pulse)) = crate::codec::decode::<_, 999>(packet)
+        else {
+            return;
+        };
+        pulse.given += 1000;
+        *packet = crate::codec::encode(&crate::wire::Part::Pulse(pulse));
+    }));
+    finish(&mut table, &[0, 1]);
+    assert_eq!(departures(&table.actors[0]), [("p2", Departure::Breach)]);
 }
 
 #[test]
-fn a_member_that_sends_an_endless_command_is_named() {
-    let mut table = game_at_its_start();
-    for number in 0..=MAX_COMMAND_BYTES as u64 / 1000 {
-        table.inject(
-            1,
-            &to_host(Part::Command(Chunk { number, stamp: 0, last: false, bytes: vec![0; 1000] })),
-        );
-    }
-    assert_eq!(table.outcome(0), Err(Fault::Misbehaved.of("bo")));
+fn text_from_others_cannot_steer_a_terminal() {
+    assert_eq!(one_line("a\x1b[2J\r\nb\u{9b}\u{202e}駅", 100), "a?[2J??b??駅");
+    assert_eq!(one_line("駅駅", 5), "駅");
 }

@@ -1,44 +1,57 @@
-//! Games in which somebody's hashes go wrong.
+use super::*;
+use crate::simulator::player;
 
-use super::network::STORM;
-use super::table::Table;
-use crate::Desync;
-
-const LENGTH: u64 = 40;
-
-/// Each of `errors` is a player and the frame from which it errs.
-fn check(seats: u8, errors: &[(usize, u64)], frame: u64, outvoted: &[&str]) {
-    let mut table = Table::full(frame, STORM, seats, LENGTH as usize);
-    for &(player, from) in errors {
-        table.players[player].errs_from = from;
-    }
-    table.finish_together();
-    let outvoted = outvoted.iter().map(|&name| name.to_owned()).collect();
-    assert_eq!(table.players[0].endpoint.desync(), Some(&Desync { frame, outvoted }));
+/// Gives one peer a fault, and returns whom `witness` then hears to be outvoted.
+fn outvoted_after_fault(table: &mut Table, faulty: usize, witness: usize) -> Vec<usize> {
+    table.run(seconds(1.0));
+    table.actors[faulty].state.fault = 1;
+    let frame = table.actors[faulty].state.frames;
+    table.run(seconds(3.0));
+    let everybody: Vec<usize> = (0..table.actors.len()).collect();
+    finish(table, &everybody);
+    let mut desyncs = table.actors[witness].heard.iter().filter_map(|event| match event {
+        Event::Desync(desync) => Some(desync),
+        _ => None,
+    });
+    let (Some(desync), None) = (desyncs.next(), desyncs.next()) else { panic!("not one desync") };
+    assert_eq!(desync.frame, frame);
+    let is_outvoted = |&peer: &usize| desync.outvoted.contains(&table.actors[peer].id().unwrap());
+    everybody.into_iter().filter(is_outvoted).collect()
 }
 
 #[test]
-fn of_two_peers_the_host_stands_at_any_frame_from_first_to_last() {
-    for frame in 0..LENGTH {
-        check(2, &[(frame as usize % 2, frame)], frame, &["bo"]);
-    }
-}
-
-#[test]
-fn of_three_peers_the_odd_one_is_outvoted_at_any_frame_from_first_to_last() {
-    for frame in 0..LENGTH {
-        for (player, name) in ["ada", "bo", "cy"].into_iter().enumerate() {
-            check(3, &[(player, frame)], frame, &[name]);
-        }
+fn the_majority_stands_even_against_the_host() {
+    for faulty in 0..3 {
+        let mut table = Table::playing(faulty as u64, STORM, 3);
+        assert_eq!(outvoted_after_fault(&mut table, faulty, 1), [faulty]);
+        assert_eq!(table.actors[0].state.fault, 0);
+        assert!(table.actors[faulty].is_seated());
     }
 }
 
 #[test]
-fn an_even_split_goes_to_the_hosts_side() {
-    check(4, &[(0, 9), (2, 9)], 9, &["bo", "di"]);
+fn on_a_tie_the_coordinator_stands() {
+    let mut table = Table::playing(3, STORM, 2);
+    assert_eq!(outvoted_after_fault(&mut table, 0, 1), [1]);
+    assert_eq!(table.actors[1].state.fault, 1);
 }
 
 #[test]
-fn a_later_desync_does_not_hide_the_first() {
-    check(3, &[(1, 12), (2, 10)], 10, &["cy"]);
+fn a_spectator_mends_its_own_desync_and_troubles_nobody() {
+    let mut table = Table::playing(4, STORM, 1);
+    table.join(player("watcher"), 0, true);
+    table.run(seconds(2.0));
+    assert_eq!(outvoted_after_fault(&mut table, 1, 1), [1]);
+    assert!(!table.actors[0].heard.iter().any(|event| matches!(event, Event::Desync(_))));
+}
+
+#[test]
+fn a_fault_in_the_very_last_frame_is_still_caught_and_mended() {
+    let mut table = Table::playing(5, STORM, 3);
+    table.actors.iter_mut().for_each(|actor| actor.until = 200);
+    table.actors[2].frame_cost = table.step;
+    table.run_until(seconds(20.0), |table| table.actors[2].state.frames == 199);
+    table.actors[2].state.fault = 1;
+    assert!(table.run_until(seconds(10.0), |table| !table.actors[2].is_running()));
+    assert_eq!(table.actors[2].state, table.actors[0].state);
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 
-use super::{WINDOW, weight};
-use crate::Fault;
-use crate::limits::MAX_BACKLOG_BYTES;
+use super::{Breach, WINDOW, weight};
 use crate::wire::{Chunk, ChunkAck};
+
+/// No more is accepted while whole bodies of this weight are waiting to be taken.
+const UNTAKEN_BYTES: usize = 1 << 20;
 
 pub(crate) struct Receiver {
     max_body_bytes: usize,
@@ -33,16 +34,18 @@ impl Receiver {
         }
     }
 
-    pub(crate) fn handle_chunk(&mut self, chunk: Chunk) -> Result<(), Fault> {
+    pub(crate) fn handle_chunk(&mut self, chunk: Chunk) -> Result<(), Breach> {
+        // A full receiver is silent, so that the sender offers the chunk again ever more slowly.
+        if self.whole_weight >= UNTAKEN_BYTES {
+            return Ok(());
+        }
         self.stamp = self.stamp.max(Some(chunk.stamp));
-        // A full receiver leaves the chunk with the sender, which offers it again.
-        let has_room = self.whole_weight < MAX_BACKLOG_BYTES;
-        if has_room && (self.next..self.next + WINDOW as u64).contains(&chunk.number) {
+        if (self.next..self.next + WINDOW as u64).contains(&chunk.number) {
             self.early.insert(chunk.number, chunk);
         }
         while let Some(chunk) = self.early.remove(&self.next) {
             if self.partial.len() + chunk.bytes.len() > self.max_body_bytes {
-                return Err(Fault::Misbehaved);
+                return Err(Breach);
             }
             self.next += 1;
             self.partial.extend_from_slice(&chunk.bytes);
@@ -66,8 +69,8 @@ impl Receiver {
         Some(body)
     }
 
-    /// The bytes received in order and not yet taken.
-    pub(crate) fn held_bytes(&self) -> usize {
-        self.partial.len() + self.whole.iter().map(Vec::len).sum::<usize>()
+    /// How much has come of the body that is not yet whole.
+    pub(crate) fn partial_bytes(&self) -> usize {
+        self.partial.len()
     }
 }

@@ -1,0 +1,5 @@
+//! Desync reports, and the testimonies that peers swap.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| replay::fuzzing::report(input));

@@ -1,0 +1,50 @@
+//! A joiner, until it has the world.
+
+use std::sync::mpsc::Receiver;
+
+use net_lockstep::{Event, Peer};
+use sim_deterministic::{Author, World};
+
+use super::snapshot::unpack;
+use super::{LONGEST_WAIT, Terms, author_of};
+use crate::{LoopError, Order, Watcher};
+
+/// What a joiner is sent.
+pub struct Arrival {
+    /// The world.
+    pub world: World,
+    /// The game's terms as they stand.
+    pub terms: Terms,
+    /// How many frames the game has had.
+    pub frames: u64,
+    /// The author of this player's commands.
+    pub author: Author,
+    /// The orders that were given meanwhile.
+    pub orders: Vec<Order>,
+}
+
+/// Waits for a joiner to be let in and sent the world, unless it is ordered to leave.
+pub fn arrive(
+    peer: &mut Peer,
+    orders: &Receiver<Order>,
+    watcher: &mut dyn Watcher,
+) -> Result<Arrival, LoopError> {
+    let mut kept = Vec::new();
+    loop {
+        for order in orders.try_iter() {
+            if order == Order::Leave { peer.leave() } else { kept.push(order) }
+        }
+        let (event, standing) = (peer.next_event(false, LONGEST_WAIT)?, peer.standing());
+        match (event, standing.you) {
+            (Some(Event::Snapshot { bytes, frames }), Some(you)) => {
+                let (terms, world) = unpack(&bytes)?;
+                return Ok(Arrival { world, terms, frames, author: author_of(you), orders: kept });
+            }
+            (Some(Event::Ended), _) => return Err(LoopError::NotBegun("this player left")),
+            _ => {}
+        }
+        if let Some((done, total)) = standing.download {
+            watcher.fetching("downloading", done, total);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What members tell each other outside the frames.
+
+use net_lockstep::{MAX_ASIDE_BYTES, MemberId, NetError, one_line};
+use replay::Note;
+use serde::{Deserialize, Serialize};
+use sim_deterministic::encoding::{decode, encode};
+
+use super::Live;
+
+const MAX_CHAT_BYTES: usize = 500;
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Aside {
+    Chat(String),
+    /// About the desync at this frame.
+    Testimony(u64, Vec<u8>),
+}
+
+impl Live<'_> {
+    pub(super) fn hear(&mut self, from: MemberId, bytes: &[u8]) {
+        match decode::<Aside, MAX_ASIDE_BYTES>(bytes) {
+            Ok(Aside::Chat(text)) => self.show_chat(from, &text),
+            Ok(Aside::Testimony(frame, bytes)) => self.evidence.receive(from, frame, bytes),
+            Err(_) => {}
+        }
+    }
+
+    pub(super) fn chat(&mut self, text: &str) -> Result<(), NetError> {
+        if text.len() > MAX_CHAT_BYTES {
+            let (what, bytes) = ("a line of chat", text.len());
+            return Err(NetError::TooLarge { what, bytes, limit: MAX_CHAT_BYTES });
+        }
+        self.show_chat(self.you, text);
+        let aside = encode(&Aside::Chat(text.to_owned()));
+        let mut members = self.roster.members.iter();
+        members.try_for_each(|member| self.peer.send_aside(member.id, aside.clone()))
+    }
+
+    fn show_chat(&mut self, from: MemberId, text: &str) {
+        let (name, text) = (self.name_of(from), one_line(text, MAX_CHAT_BYTES));
+        self.watcher.chat(&name, &text);
+        self.stepper.note(Note::Chat { name, text });
+    }
+}

@@ -1,0 +1,79 @@
+//! Running a frame that the peers have agreed on.
+
+use std::time::Instant;
+
+use net_lockstep::{MAX_COMMAND_BYTES, MemberId, Role};
+use sim_deterministic::encoding::decode;
+use sim_deterministic::units::Ticks;
+use sim_deterministic::{Command, Frame};
+
+use super::{FRAME_INTERVAL, Live, MOST_CATCH_UP, author_of};
+use crate::{GameSpeed, LoopError, Order};
+
+impl Live<'_> {
+    /// A frame that was not due is one that others have run already, and sets no pace.
+    pub(super) fn run(
+        &mut self,
+        agreed: net_lockstep::Frame,
+        was_due: bool,
+    ) -> Result<(), LoopError> {
+        // Members may still change after the end, which can bring one more frame.
+        if !self.has_ended() {
+            let orders = agreed.commands.iter();
+            let commands =
+                orders.filter_map(|(by, bytes)| Some((author_of(*by), self.obey(*by, bytes)?)));
+            let commands = commands.collect();
+            let ticks =
+                if self.terms.is_paused { Ticks(0) } else { self.terms.speed.frame_ticks() };
+            let rest = self.terms.end().since(self.stepper.world().tick());
+            let stepped =
+                self.stepper.advance(Frame { commands, ticks: ticks.min(rest) }, self.watcher);
+            self.despite_recording(stepped)?;
+        }
+        let agreed_frames = self.peer.confirm(self.stepper.check());
+        self.stepper.forget_states_before(agreed_frames);
+        self.evidence.saw(agreed.number, self.stepper.world().tick());
+        self.slowdown.saw_frame();
+        let pause = self.last_frame.map(|last| last.elapsed()).unwrap_or_default();
+        self.longest_pause = self.longest_pause.max(pause);
+        self.last_frame = self.is_seated().then(Instant::now);
+        let is_on_time = self.is_paced() && self.frame_due.elapsed() < MOST_CATCH_UP;
+        if !is_on_time || !self.is_seated() {
+            self.frame_due = Instant::now();
+        } else if was_due {
+            self.frame_due += FRAME_INTERVAL;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_paced(&self) -> bool {
+        self.terms.is_paused || self.terms.speed != GameSpeed::Max
+    }
+
+    /// Obeys an order as far as its sender's role allows, and returns it if it is for the world.
+    fn obey(&mut self, by: MemberId, bytes: &[u8]) -> Option<Command> {
+        let role = self.member(by).map_or(Role::Spectator, |member| member.role);
+        let deed = match (role, decode::<Order, { 8 * MAX_COMMAND_BYTES }>(bytes)) {
+            (Role::Owner | Role::Builder, Ok(Order::Edit(command))) => return Some(command),
+            (Role::Owner | Role::Builder, Ok(Order::Speed(speed))) => {
+                self.terms.speed = speed;
+                format!("set the speed to {speed}")
+            }
+            (Role::Owner | Role::Builder, Ok(order @ (Order::Pause | Order::Resume))) => {
+                self.terms.is_paused = order == Order::Pause;
+                if self.terms.is_paused { "paused" } else { "resumed" }.to_owned()
+            }
+            (Role::Owner, Ok(Order::Stop)) => {
+                self.terms.until = Some(self.stepper.world().tick());
+                "ended the game".to_owned()
+            }
+            _ => {
+                self.stepper.totals.rejected += 1;
+                return None;
+            }
+        };
+        self.status_due = Instant::now();
+        self.tell_deed(self.name_of(by), deed);
+        None
+    }
+}

@@ -1,0 +1,204 @@
+//! Frames agreed with other peers.
+
+mod arriving;
+mod asides;
+mod autosave;
+mod evidence;
+mod frames;
+mod members;
+mod ordering;
+mod slowdown;
+mod snapshot;
+
+use std::path::PathBuf;
+use std::sync::mpsc::Receiver;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use net_lockstep::{Event, MemberId, Peer, Roster, Versions};
+use replay::FileError;
+use sim_deterministic::Author;
+
+pub use self::arriving::{Arrival, arrive};
+pub use self::autosave::Autosave;
+use self::autosave::Autosaver;
+pub use self::evidence::Desync;
+use self::evidence::Evidence;
+use self::ordering::LiveBot;
+use self::slowdown::Slowdown;
+pub use self::snapshot::Terms;
+use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
+
+/// What peers must share in order to play together.
+pub const VERSIONS: Versions =
+    Versions { format: replay::FORMAT_VERSION, rules: sim_deterministic::RULES_VERSION };
+
+const FRAME_INTERVAL: Duration = Duration::from_millis(20);
+/// After a longer stall than this, the game goes on from now and does not race to catch up.
+const MOST_CATCH_UP: Duration = Duration::from_millis(500);
+/// How often orders and chores are looked at while no frames come.
+const LONGEST_WAIT: Duration = Duration::from_millis(10);
+const STATUS_INTERVAL: Duration = Duration::from_millis(100);
+
+/// How one peer takes part in a game.
+pub struct Part {
+    /// The game's terms as they stand.
+    pub terms: Terms,
+    /// How many frames the game has had.
+    pub frames: u64,
+    /// Orders to give before any others.
+    pub orders: Vec<Order>,
+    /// The bot that edits for this player, if any.
+    pub bot: Option<Bot>,
+    /// The folder for desync reports.
+    pub reports: PathBuf,
+    /// Where and how often to save.
+    pub autosave: Autosave,
+    /// What others can join through this peer with.
+    pub invite: String,
+}
+
+/// How a game went for one peer.
+pub struct GameResult {
+    /// Every disagreement, each of which was mended.
+    pub desyncs: Vec<Desync>,
+    /// The longest that this player, while it had a seat, waited from one frame to the next.
+    pub longest_pause: Duration,
+    /// What went wrong, if anything did.
+    pub error: Option<LoopError>,
+}
+
+fn author_of(member: MemberId) -> Author {
+    Author(member.0 + 1)
+}
+
+struct Live<'a> {
+    peer: &'a mut Peer,
+    stepper: &'a mut Stepper,
+    watcher: &'a mut dyn Watcher,
+    you: MemberId,
+    invite: String,
+    terms: Terms,
+    roster: Roster,
+    frame_due: Instant,
+    /// When the last frame was run, if that was in a seat.
+    last_frame: Option<Instant>,
+    longest_pause: Duration,
+    early_orders: Vec<Order>,
+    bot: Option<LiveBot>,
+    /// Since when this player has wanted to go.
+    leaving: Option<Instant>,
+    /// A snapshot that is being packed for another peer.
+    packing: Option<JoinHandle<Result<Vec<u8>, FileError>>>,
+    evidence: Evidence,
+    autosaver: Autosaver,
+    slowdown: Slowdown,
+    /// What the watcher was last shown, and when to look again.
+    status: Option<Status>,
+    status_due: Instant,
+    /// Why the recording stopped, which is no reason to stop the game.
+    unrecorded: Option<LoopError>,
+}
+
+/// Plays a game until it ends or this player goes, sending the script's commands, the bot's edits
+/// and whatever arrives in `orders`. The peer is a host's, or has [arrived](arrive).
+pub fn play(
+    peer: &mut Peer,
+    stepper: &mut Stepper,
+    part: Part,
+    orders: &Receiver<Order>,
+    watcher: &mut dyn Watcher,
+) -> GameResult {
+    let you = peer.standing().you.expect("a peer with the world is a member");
+    stepper.bear_witness(part.frames);
+    let mut live = Live {
+        bot: part.bot.map(|bot| LiveBot::new(bot, stepper.last_counter(author_of(you)))),
+        peer,
+        stepper,
+        watcher,
+        you,
+        invite: part.invite,
+        terms: part.terms,
+        roster: Roster::default(),
+        frame_due: Instant::now(),
+        last_frame: None,
+        longest_pause: Duration::ZERO,
+        early_orders: part.orders,
+        leaving: None,
+        packing: None,
+        evidence: Evidence::new(part.reports),
+        autosaver: Autosaver::new(part.autosave),
+        slowdown: Slowdown::default(),
+        status: None,
+        status_due: Instant::now(),
+        unrecorded: None,
+    };
+    let error = live.play(orders).err();
+    live.write_reports(true);
+    live.autosaver.finish(live.stepper.world(), live.watcher);
+    let (desyncs, longest_pause) = (live.evidence.desyncs(), live.longest_pause);
+    GameResult { desyncs, longest_pause, error: error.or(live.unrecorded) }
+}
+
+impl Live<'_> {
+    fn play(&mut self, orders: &Receiver<Order>) -> Result<(), LoopError> {
+        self.show_world()?;
+        loop {
+            let rest = self.frame_due.saturating_duration_since(Instant::now());
+            let wait = if rest.is_zero() { LONGEST_WAIT } else { rest.min(LONGEST_WAIT) };
+            if self.has_ended() && self.roster.awaited == 0 && !self.roster.members.is_empty() {
+                self.peer.finish();
+            }
+            match self.peer.next_event(rest.is_zero(), wait)? {
+                Some(Event::Frame(frame)) => self.run(frame, rest.is_zero())?,
+                Some(Event::Roster(roster)) => self.seat(roster)?,
+                Some(Event::Desync(desync)) => self.testify(&desync),
+                Some(Event::Snapshot { bytes, frames }) => self.restore(&bytes, frames)?,
+                Some(Event::SnapshotWanted) => self.begin_snapshot(),
+                Some(Event::Aside { from, bytes }) => self.hear(from, &bytes),
+                Some(Event::Refused { who, why }) => {
+                    self.watcher.notice(&format!("refused {who}: {why}"));
+                }
+                Some(Event::Ended) => return Ok(()),
+                _ => {}
+            }
+            self.give_orders(orders);
+            self.give_snapshot()?;
+            if Instant::now() >= self.status_due {
+                self.status_due = Instant::now() + STATUS_INTERVAL;
+                self.do_chores();
+            }
+        }
+    }
+
+    fn has_ended(&self) -> bool {
+        self.stepper.world().tick() >= self.terms.end()
+    }
+
+    fn show_world(&mut self) -> Result<(), LoopError> {
+        self.watcher.stepped(self.stepper.world(), &[]).map_err(LoopError::Watcher)
+    }
+
+    fn do_chores(&mut self) {
+        self.show_status();
+        self.write_reports(false);
+        self.autosaver.tend(self.stepper.world(), self.watcher);
+        if let Err(error) = self.stepper.tend_recording() {
+            self.lose_recording(error);
+        }
+    }
+
+    fn lose_recording(&mut self, error: LoopError) {
+        self.watcher.notice(&format!("{error}; playing on without it"));
+        self.unrecorded = Some(error);
+    }
+
+    /// Passes on any error but the recording's.
+    fn despite_recording(&mut self, result: Result<(), LoopError>) -> Result<(), LoopError> {
+        match result {
+            Err(error @ LoopError::Recording(_)) => self.lose_recording(error),
+            other => other?,
+        }
+        Ok(())
+    }
+}

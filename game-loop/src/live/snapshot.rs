@@ -1,0 +1,63 @@
+//! All that a peer needs in order to go on from a frame: the game's terms, and the world.
+
+use std::thread::{self, JoinHandle};
+
+use net_lockstep::MAX_SNAPSHOT_BYTES;
+use replay::FileError;
+use serde::{Deserialize, Serialize};
+use sim_deterministic::encoding::{decode, encode};
+use sim_deterministic::units::Tick;
+use sim_deterministic::{World, limits};
+
+use super::Live;
+use crate::{GameSpeed, LoopError};
+
+/// What all peers share besides the world. Only orders in frames change it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Terms {
+    /// The speed that the game goes at unless paused.
+    pub speed: GameSpeed,
+    /// Whether the clock is stopped.
+    pub is_paused: bool,
+    /// The tick at which it ends, if it has one.
+    pub until: Option<Tick>,
+}
+
+impl Terms {
+    pub(super) fn end(self) -> Tick {
+        self.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK))
+    }
+}
+
+pub(super) fn unpack(bytes: &[u8]) -> Result<(Terms, World), LoopError> {
+    let unpacked = decode::<(Terms, Vec<u8>), MAX_SNAPSHOT_BYTES>(bytes);
+    let (terms, save) = unpacked.map_err(|_| LoopError::Snapshot(FileError::Foreign))?;
+    Ok((terms, replay::from_bytes(&save).map_err(LoopError::Snapshot)?))
+}
+
+impl Live<'_> {
+    /// Packs a copy of the world on another thread, so that frames go on.
+    pub(super) fn begin_snapshot(&mut self) {
+        let (terms, mut world) = (self.terms, self.stepper.world().clone());
+        let pack = move || Ok(encode(&(terms, replay::to_bytes(&mut world)?)));
+        self.packing = Some(thread::spawn(pack));
+    }
+
+    pub(super) fn give_snapshot(&mut self) -> Result<(), LoopError> {
+        let Some(packing) = self.packing.take_if(|it| JoinHandle::is_finished(it)) else {
+            return Ok(());
+        };
+        let bytes = packing.join().expect("packing does not panic").map_err(LoopError::Snapshot)?;
+        Ok(self.peer.give_snapshot(bytes)?)
+    }
+
+    pub(super) fn restore(&mut self, bytes: &[u8], frames: u64) -> Result<(), LoopError> {
+        let (terms, world) = unpack(bytes)?;
+        self.terms = terms;
+        self.watcher.notice(&format!("going on from the others' world at {} s", world.tick()));
+        let replaced = self.stepper.replace(world);
+        self.stepper.bear_witness(frames);
+        self.despite_recording(replaced)?;
+        self.show_world()
+    }
+}

@@ -1,0 +1,119 @@
+//! The core: datagrams and time in, datagrams and events out.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use crate::door::Joiner;
+use crate::game::Game;
+use crate::mesh::Mesh;
+use crate::{Event, HostOptions, JoinOptions, NetError, Standing};
+
+/// A gap in this peer's own running counts as no more than this of anybody else's silence.
+const LONGEST_STEP: Duration = Duration::from_millis(500);
+
+pub(crate) struct Endpoint {
+    pub(crate) mesh: Mesh,
+    /// Until it has been let in.
+    joiner: Option<Joiner>,
+    pub(crate) game: Game,
+    /// The caller's clock as last given, and this peer's own.
+    told: Duration,
+    now: Duration,
+    failure: Option<NetError>,
+}
+
+impl Endpoint {
+    /// Every secret and random number comes from `seed`.
+    pub(crate) fn host(options: HostOptions, seed: [u8; 32]) -> Result<Self, NetError> {
+        options.check()?;
+        let mut mesh = Mesh::new(&options.player, seed);
+        let mut game = Game::new(mesh.me, options.player.password);
+        game.found(options.player.name, options.players, &mut mesh);
+        Ok(Self::new(mesh, None, game))
+    }
+
+    /// `local` is this peer's address on its own network.
+    pub(crate) fn join(
+        options: JoinOptions,
+        local: Option<SocketAddr>,
+        seed: [u8; 32],
+    ) -> Result<Self, NetError> {
+        options.check()?;
+        let mesh = Mesh::new(&options.player, seed);
+        let game = Game::new(mesh.me, options.player.password.clone());
+        Ok(Self::new(mesh, Some(Joiner::new(options, local)), game))
+    }
+
+    fn new(mesh: Mesh, joiner: Option<Joiner>, game: Game) -> Self {
+        Self { mesh, joiner, game, told: Duration::ZERO, now: Duration::ZERO, failure: None }
+    }
+
+    /// Sets the clock, which is the time since the endpoint was made.
+    pub(crate) fn handle_time(&mut self, time: Duration) {
+        self.now += time.saturating_sub(self.told).min(LONGEST_STEP);
+        self.told = self.told.max(time);
+    }
+
+    pub(crate) fn fail(&mut self, error: NetError) {
+        self.failure.get_or_insert(error);
+    }
+
+    pub(crate) fn handle_datagram(&mut self, from: SocketAddr, bytes: &[u8]) {
+        let Some(heard) = self.mesh.handle_datagram(self.now, from, bytes) else { return };
+        let Some(joiner) = &mut self.joiner else {
+            return self.game.handle(self.now, heard, &mut self.mesh);
+        };
+        match joiner.handle(self.now, heard, &mut self.mesh) {
+            Ok(None) => {}
+            Ok(Some(sponsor)) => {
+                self.joiner = None;
+                self.mesh.stop_calling_host();
+                self.game.admit_by(self.now, sponsor, &mut self.mesh);
+            }
+            Err(error) => self.fail(error),
+        }
+    }
+
+    /// Does what is due, after which there may be datagrams to send.
+    pub(crate) fn advance(&mut self) {
+        if self.is_over() {
+            return;
+        }
+        let result = match &mut self.joiner {
+            Some(_) if self.game.is_leaving() => {
+                self.game.end();
+                Ok(())
+            }
+            Some(joiner) => joiner.advance(self.now, &mut self.mesh),
+            None => self.game.advance(self.now, &mut self.mesh),
+        };
+        result.unwrap_or_else(|error| self.fail(error));
+        self.mesh.flush(self.now);
+    }
+
+    pub(crate) fn poll_datagram(&mut self) -> Option<(SocketAddr, Vec<u8>)> {
+        self.mesh.poll_datagram()
+    }
+
+    /// A new frame is decided only if `is_frame_due`.
+    pub(crate) fn poll_event(&mut self, is_frame_due: bool) -> Result<Option<Event>, NetError> {
+        match &self.failure {
+            Some(error) => Err(error.clone()),
+            None => Ok(self.game.poll_event(self.now, is_frame_due)),
+        }
+    }
+
+    pub(crate) fn is_over(&self) -> bool {
+        self.failure.is_some() || self.game.is_over()
+    }
+
+    pub(crate) fn standing(&self) -> Standing {
+        self.game.standing(self.now, &self.mesh)
+    }
+
+    /// Says goodbye once, with no waiting for an answer.
+    pub(crate) fn abandon(&mut self) {
+        self.game.say_farewell(&mut self.mesh);
+        self.mesh.flush(self.now);
+    }
+}

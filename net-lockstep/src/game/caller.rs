@@ -1,0 +1,169 @@
+//! What the caller does and is told.
+
+use std::time::Duration;
+
+use super::{Game, State};
+use crate::epoch::Wish;
+use crate::error::check_size;
+use crate::identity::Tag;
+use crate::limits::{MAX_ASIDE_BYTES, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES};
+use crate::log::Entry;
+use crate::mesh::Mesh;
+use crate::wire::{Check, Condition};
+use crate::{Desync, Event, Frame, MemberId, NetError, Role, Ruling, Standing};
+
+const MAX_WISHES: usize = 64;
+
+impl Game {
+    pub(crate) fn poll_event(&mut self, now: Duration, is_frame_due: bool) -> Option<Event> {
+        assert!(self.running.is_none(), "a frame must be confirmed before the next event");
+        if let Some(event) = self.events.pop_front() {
+            return Some(event);
+        }
+        if self.is_over() {
+            return Some(Event::Ended);
+        }
+        if self.state == State::Loading {
+            self.state = State::Sound;
+        }
+        if self.log.is_drained() {
+            if self.begin_snapshot() {
+                return Some(Event::SnapshotWanted);
+            }
+            if is_frame_due && self.may_decide(now) {
+                let commands = self.seat.as_mut()?.decide(&mut self.queues)?;
+                self.log.push(Entry::Frame(commands, None));
+            }
+        }
+        match self.log.take()? {
+            (Entry::Frame(commands, _), after) => {
+                self.running = Some(after);
+                let commands = commands.into_iter().map(|(id, body)| (id, body.into_vec()));
+                Some(Event::Frame(Frame { number: after.frames - 1, commands: commands.collect() }))
+            }
+            (Entry::Epoch(epoch), _) => {
+                if let Some(desync) = epoch.desync() {
+                    self.disputed.pop_front();
+                    self.events.push_back(Event::Desync(desync));
+                }
+                self.events.push_back(Event::Roster(epoch.roster()));
+                self.events.pop_front()
+            }
+        }
+    }
+
+    fn may_decide(&mut self, now: Duration) -> bool {
+        self.epoch.wanted_seats == 0 && self.phase.is_playing() && self.has_slack(now)
+    }
+
+    /// A frame that a snapshot has overtaken needs no confirming, and gets none.
+    pub(crate) fn confirm(&mut self, state: Check) {
+        let Some(after) = self.running.take() else { return };
+        let chain = self.checks.add(after.digest, state);
+        match (self.log.confirm(after, chain), &mut self.seat) {
+            (Some(fed), _) if fed == chain => {
+                self.checks.count_compared(0, after.frames);
+                self.checks.agree(after.frames);
+            }
+            (_, Some(seat)) => seat.compare(&mut self.checks),
+            // A follower is fed only hashes that all players have agreed on.
+            (Some(_), None) if self.state == State::Sound => {
+                self.state = State::Wrong;
+                let standing = self.epoch.players().filter(|player| player.tag != self.me);
+                self.events.push_back(Event::Desync(Desync {
+                    frame: after.frames - 1,
+                    outvoted: self.epoch.id_of(self.me).into_iter().collect(),
+                    standing: standing.map(|player| player.id).collect(),
+                }));
+            }
+            _ => {}
+        }
+    }
+
+    /// The frames that are agreed, and that no verdict still waiting in the log is about.
+    pub(crate) fn undisputed(&self) -> u64 {
+        self.disputed.iter().copied().fold(self.checks.agreed(), u64::min)
+    }
+
+    pub(crate) fn submit(&mut self, command: Vec<u8>) -> Result<(), NetError> {
+        check_size("a command", &command, MAX_COMMAND_BYTES)?;
+        if self.epoch.has_role(self.me, Role::Spectator) {
+            return Err(NetError::NotAllowed("a spectator cannot change the game"));
+        }
+        let queue = self.queues.entry(self.me).or_default();
+        if !queue.has_room_for(&command) {
+            return Err(NetError::Backlog);
+        }
+        queue.push(command);
+        Ok(())
+    }
+
+    pub(crate) fn send_aside(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
+        check_size("a message", &bytes, MAX_ASIDE_BYTES)?;
+        let tag = self.epoch.by_id(to).map(|member| member.tag);
+        let Some(fellow) = tag.and_then(|tag| self.fellows.get_mut(&tag)) else { return Ok(()) };
+        if fellow.talk.asides.sender.backlog() > MAX_BACKLOG_BYTES {
+            return Err(NetError::Backlog);
+        }
+        fellow.talk.asides.sender.push(bytes);
+        Ok(())
+    }
+
+    pub(crate) fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
+        let refusal = match ruling {
+            _ if !self.epoch.has_role(self.me, Role::Owner) => "only an owner can do that",
+            Ruling::Role(role) if self.epoch.has_place(about, role).is_err() => {
+                "every place in that role is taken"
+            }
+            Ruling::Kick | Ruling::Ban if self.epoch.id_of(self.me) == Some(about) => {
+                "an owner can leave, but not put themselves out"
+            }
+            _ => return self.wish(Wish::Rule(about, ruling)),
+        };
+        Err(NetError::NotAllowed(refusal))
+    }
+
+    pub(super) fn wish(&mut self, wish: Wish) -> Result<(), NetError> {
+        if self.wishes.0.len() >= MAX_WISHES {
+            return Err(NetError::Backlog);
+        }
+        self.wishes.0.push_back(wish);
+        Ok(())
+    }
+
+    /// This peer, once it has been let in.
+    pub(crate) fn id(&self) -> Option<MemberId> {
+        self.epoch.id_of(self.me)
+    }
+
+    pub(crate) fn standing(&self, now: Duration, mesh: &Mesh) -> Standing {
+        let id = |tag: Tag| self.epoch.id_of(tag);
+        let round_trip = |&tag: &Tag| Some((id(tag)?, mesh.link(tag)?.round_trip?));
+        let laggard = self.seat.as_ref().filter(|seat| seat.is_stalled());
+        let laggard = laggard.and_then(|seat| seat.laggard()).map(|(tag, _)| tag);
+        let donor = self.donor().and_then(|(_, donor)| donor.beat.as_ref());
+        let is_behind = self.stance.0.condition == Condition::CatchingUp;
+        let wants_seat = self.seat.is_none() && !self.epoch.has_role(self.me, Role::Spectator);
+        let own = &self.queues[&self.me];
+        Standing {
+            you: self.id(),
+            round_trips: self.fellows.keys().filter_map(round_trip).collect(),
+            awaited: self.holder_of_leash().or(laggard).and_then(id),
+            unreachable: (self.other_players())
+                .filter(|(_, player)| wants_seat && !player.is_alive(now))
+                .filter_map(|(tag, _)| id(tag))
+                .collect(),
+            download: self.donor().and_then(|(_, donor)| donor.talk.drawing.as_ref()?.download()),
+            catching_up: (donor.filter(|_| is_behind))
+                .map(|donor| (self.checks.confirmed(), donor.agreed)),
+            pending_commands: (own.held() - own.issued()) as usize,
+            frames_compared: self.checks.compared,
+        }
+    }
+
+    /// How many frames the game is known to have had.
+    #[cfg(any(test, feature = "fuzzing"))]
+    pub(crate) fn decided(&self) -> u64 {
+        self.log.end().frames
+    }
+}

@@ -1,0 +1,160 @@
+//! Every player's part in a change of epoch: stop, promise, and take the commit.
+//!
+//! There is no quorum, so a lone survivor plays on. What keeps games apart is that a player takes
+//! one child of each epoch, and that its id differs from every sibling's.
+
+use std::time::Duration;
+
+use super::{Game, State};
+use crate::codec;
+use crate::epoch::{Commit, Promise};
+use crate::identity::Tag;
+use crate::log::Entry;
+use crate::mesh::Mesh;
+use crate::wire::{Condition, Control};
+
+/// A coordinator that is alive and has not committed after this long never will.
+const COORDINATOR_LIMIT: Duration = Duration::from_secs(15);
+
+/// A change that this player has stopped for.
+pub(super) struct Change {
+    pub(super) promise: Promise,
+    pub(super) coordinator: Tag,
+    pub(super) since: Duration,
+    /// Each coordinator that it has followed, any of which may have committed before dying.
+    followed: Vec<Tag>,
+}
+
+impl Game {
+    /// The first player who is alive and staying. Every player works this out for itself.
+    fn coordinator(&self, now: Duration) -> Option<Tag> {
+        let put_out = self.put_out(now);
+        let staying = self.epoch.seats.iter().copied().filter(|tag| match self.fellows.get(tag) {
+            Some(player) => player.is_alive(now) && !player.is_leaving(),
+            None => !self.is_leaving(),
+        });
+        staying.min_by_key(|tag| put_out.contains(tag))
+    }
+
+    fn must_stop(&self, now: Duration, coordinator: Tag, mesh: &Mesh) -> bool {
+        let has_stopped = self.other_players().any(|(_, player)| {
+            let theirs = player.stance().filter(|theirs| theirs.condition == Condition::Seated);
+            theirs.is_some_and(|theirs| {
+                let is_waiting = theirs.epoch == self.epoch.id && theirs.follows.is_some();
+                player.is_alive(now) && (is_waiting || theirs.parent == self.epoch.id)
+            })
+        });
+        let has_commit = self.fellows.values().any(|fellow| fellow.talk.offer.is_some());
+        // At the end of a game, the others' going is no news.
+        let has_news = || {
+            !self.suspects(now).is_empty() || coordinator == self.me && self.wants_change(now, mesh)
+        };
+        has_stopped
+            || has_commit
+            || self.seat.as_ref().is_some_and(|seat| seat.calls_for_vote())
+            || !self.is_finished() && has_news()
+    }
+
+    pub(super) fn change_epoch(&mut self, now: Duration, mesh: &mut Mesh) {
+        for fellow in self.fellows.values_mut() {
+            fellow.talk.offer.take_if(|offer| offer.epoch.parent != self.epoch.id);
+        }
+        let Some(seat) = &self.seat else { return };
+        let laggard = seat.laggard();
+        if laggard != self.laggard.map(|(laggard, _)| laggard) {
+            self.laggard = laggard.map(|laggard| (laggard, now));
+        }
+        let Some(coordinator) = self.coordinator(now) else { return };
+        if self.change.is_none() && !self.must_stop(now, coordinator, mesh) {
+            return;
+        }
+        self.follow_coordinator(now, coordinator);
+        if let Some((from, commit)) = self.take_offer(coordinator) {
+            let is_sound = commit.epoch.may_follow(&self.epoch);
+            match is_sound && commit.epoch.member(self.me).is_some() {
+                true => self.install(now, commit, mesh),
+                false => self.blame(from),
+            }
+        } else if coordinator == self.me
+            && let Some(commit) = self.coordinate(now, mesh)
+        {
+            self.install(now, commit, mesh);
+        }
+    }
+
+    fn follow_coordinator(&mut self, now: Duration, coordinator: Tag) {
+        let Some(seat) = &mut self.seat else { return };
+        let change = self.change.get_or_insert_with(|| Change {
+            promise: seat.stop(&self.queues, &self.checks),
+            coordinator,
+            since: now,
+            followed: Vec::new(),
+        });
+        if change.coordinator != coordinator {
+            (change.coordinator, change.since) = (coordinator, now);
+        }
+        if !change.followed.contains(&coordinator) {
+            change.followed.push(coordinator);
+        }
+        let Some(fellow) = self.fellows.get_mut(&coordinator) else { return };
+        fellow.has_breached |= now - change.since > COORDINATOR_LIMIT;
+        if fellow.talk.promised.replace(self.epoch.id) != Some(self.epoch.id) {
+            let promise = Control::Promise(change.promise.clone());
+            fellow.talk.control.sender.push(codec::encode(&promise));
+        }
+    }
+
+    /// A commit from the coordinator. One that takes over also accepts, from anybody, a commit that
+    /// its predecessor made, and so carries it to those who missed it.
+    fn take_offer(&mut self, coordinator: Tag) -> Option<(Tag, Commit)> {
+        let followed = &self.change.as_ref()?.followed;
+        self.fellows.iter_mut().find_map(|(&tag, fellow)| {
+            let is_inherited = |maker: Tag| maker != self.me && followed.contains(&maker);
+            let is_trusted = |offer: &mut Commit| {
+                tag == coordinator || coordinator == self.me && is_inherited(offer.coordinator)
+            };
+            Some((tag, fellow.talk.offer.take_if(is_trusted)?))
+        })
+    }
+
+    fn install(&mut self, now: Duration, commit: Commit, mesh: &mut Mesh) {
+        let passed_on = codec::encode(&Control::Commit(commit.clone()));
+        #[cfg(test)]
+        let commit = self.without_pooling(commit);
+        if self.add_pooled_frames(&commit).is_none() {
+            // It made no promise in time, and ran frames that the game did not.
+            self.state = State::Wrong;
+            return self.enter(now, commit.epoch, false, mesh);
+        }
+        let own = commit.epoch.id_of(self.me);
+        let outvoted = commit.epoch.desync().map_or_else(Vec::new, |desync| desync.outvoted);
+        self.append(now, commit.epoch, true, mesh);
+        if self.seat.is_none() && own.is_some_and(|own| outvoted.contains(&own)) {
+            self.state = State::Wrong;
+        }
+        self.commit = Some(passed_on.into());
+    }
+
+    /// Adds to the log the frames that it lacks before a commit's epoch, if it can.
+    fn add_pooled_frames(&mut self, commit: &Commit) -> Option<()> {
+        let lacking = commit.epoch.start.checked_sub(self.log.end().frames)?;
+        let known = commit.frames.len().checked_sub(usize::try_from(lacking).ok()?)?;
+        let (seat, frames) = (self.seat.as_ref()?, &commit.frames[known..]);
+        if !frames.iter().all(|dues| seat.holds(dues, &self.queues)) {
+            return None;
+        }
+        for dues in frames {
+            self.log.push(Entry::Frame(seat.frame(dues, &mut self.queues), None));
+        }
+        Some(())
+    }
+
+    /// Has each player start the epoch from wherever it happened to stop.
+    #[cfg(test)]
+    fn without_pooling(&self, mut commit: Commit) -> Commit {
+        if !self.pools_logs {
+            commit.epoch.start = self.log.end().frames;
+        }
+        commit
+    }
+}

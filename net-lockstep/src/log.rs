@@ -1,0 +1,141 @@
+//! The recent history of a game: frames and epochs, in the order that every peer takes them.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::MemberId;
+use crate::codec::{digest, encode};
+use crate::epoch::Epoch;
+use crate::limits::MAX_LOG_BYTES;
+use crate::transfer::weight;
+use crate::wire::Check;
+
+/// Kept behind the end, so that a follower whose donor has gone can go on from another.
+const SPARE_ENTRIES: u64 = 8192;
+const ENTRY_WEIGHT: usize = 128;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Entry {
+    /// Its commands, and the chain after it once somebody has run it.
+    Frame(Vec<(MemberId, ByteBuf)>, Option<Check>),
+    Epoch(Box<Epoch>),
+}
+
+/// A place in a history. Equal marks have equal histories before them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Mark {
+    /// The entries before it.
+    pub(crate) position: u64,
+    /// How many of those are frames.
+    pub(crate) frames: u64,
+    pub(crate) digest: Check,
+}
+
+struct Kept {
+    entry: Entry,
+    after: Mark,
+    /// Its weight and that of all before it.
+    weight: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Log {
+    /// Where the entries that are kept begin, and the weight of those dropped.
+    first: (Mark, u64),
+    entries: VecDeque<Kept>,
+    /// How many entries the caller has been given.
+    taken: u64,
+}
+
+impl Log {
+    pub(crate) fn starting_at(mark: Mark) -> Self {
+        Self { first: (mark, 0), entries: VecDeque::new(), taken: mark.position }
+    }
+
+    fn place(&self, position: u64) -> Option<usize> {
+        usize::try_from(position.checked_sub(self.first.0.position)?).ok()
+    }
+
+    /// The mark at a position, and the weight before it.
+    fn at(&self, position: u64) -> Option<(Mark, u64)> {
+        match self.place(position)? {
+            0 => Some(self.first),
+            place => self.entries.get(place - 1).map(|kept| (kept.after, kept.weight)),
+        }
+    }
+
+    fn last(&self) -> (Mark, u64) {
+        self.entries.back().map_or(self.first, |kept| (kept.after, kept.weight))
+    }
+
+    pub(crate) fn end(&self) -> Mark {
+        self.last().0
+    }
+
+    pub(crate) fn mark_at(&self, position: u64) -> Option<Mark> {
+        self.at(position).map(|(mark, _)| mark)
+    }
+
+    /// The entry at a position, and the mark after it.
+    pub(crate) fn get(&self, position: u64) -> Option<(&Entry, Mark)> {
+        self.entries.get(self.place(position)?).map(|kept| (&kept.entry, kept.after))
+    }
+
+    pub(crate) fn push(&mut self, entry: Entry) {
+        let (end, before) = self.last();
+        let (content, size, frames) = match &entry {
+            Entry::Frame(commands, _) => {
+                (encode(commands), commands.iter().map(|(_, bytes)| weight(bytes)).sum(), 1)
+            }
+            Entry::Epoch(epoch) => (encode(&epoch.id), encode(epoch).len(), 0),
+        };
+        let after = Mark {
+            position: end.position + 1,
+            frames: end.frames + frames,
+            digest: digest(&[&end.digest, &content]),
+        };
+        let weight = before + (size + ENTRY_WEIGHT) as u64;
+        self.entries.push_back(Kept { entry, after, weight });
+    }
+
+    pub(crate) fn is_drained(&self) -> bool {
+        self.taken == self.end().position
+    }
+
+    /// Whether the entries that the caller has not taken leave room for more.
+    pub(crate) fn has_room(&self) -> bool {
+        let taken = self.at(self.taken).map_or(0, |(_, weight)| weight);
+        self.last().1 - taken < MAX_LOG_BYTES as u64
+    }
+
+    /// The next entry for the caller, and the mark after it.
+    pub(crate) fn take(&mut self) -> Option<(Entry, Mark)> {
+        let (entry, after) = self.get(self.taken).map(|(entry, after)| (entry.clone(), after))?;
+        self.taken += 1;
+        Some((entry, after))
+    }
+
+    /// Records the chain after the frame that ends at `after`, and returns what stood there.
+    pub(crate) fn confirm(&mut self, after: Mark, chain: Check) -> Option<Check> {
+        let place = self.place(after.position - 1)?;
+        match &mut self.entries.get_mut(place)?.entry {
+            Entry::Frame(_, check) => check.replace(chain),
+            Entry::Epoch(_) => None,
+        }
+    }
+
+    /// Forgets old entries. Those from `needed` on stay unless the log is too heavy.
+    pub(crate) fn trim(&mut self, needed: u64) {
+        let (end, weight) = self.last();
+        let wanted = needed.min(end.position.saturating_sub(SPARE_ENTRIES));
+        // The last entry taken may not have been confirmed yet.
+        while self.first.0.position + 1 < self.taken
+            && (self.first.0.position < wanted || weight - self.first.1 > MAX_LOG_BYTES as u64)
+            && let Some(kept) = self.entries.pop_front()
+        {
+            self.first = (kept.after, kept.weight);
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! A caller of the core, whose whole world is a hash of the commands that it has run.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::referee::Referee;
+use crate::codec::{self, DATAGRAM};
+use crate::endpoint::Endpoint;
+use crate::{Event, Frame, MemberId, NetError, Roster};
+
+const FRAME_INTERVAL: Duration = Duration::from_millis(20);
+const MOST_CATCH_UP: Duration = Duration::from_millis(500);
+
+/// How many of each actor's commands have been run.
+pub(super) type Applied = BTreeMap<usize, u32>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub(crate) frames: u64,
+    /// Of every frame so far.
+    pub(crate) history: [u8; 8],
+    pub(crate) applied: Applied,
+    /// What faults of the machine have added.
+    pub(crate) fault: u64,
+}
+
+pub(crate) struct Actor {
+    pub(super) place: usize,
+    pub(crate) endpoint: Endpoint,
+    pub(super) began: Duration,
+    pub(crate) state: State,
+    /// The padding of its snapshots.
+    pub(crate) world_bytes: usize,
+    /// How long a frame keeps it busy.
+    pub(crate) frame_cost: Duration,
+    /// The frame before which the game ends.
+    pub(crate) until: u64,
+    pub(crate) submitted: u32,
+    pub(crate) roster: Roster,
+    /// Every event but frames and snapshots.
+    pub(crate) heard: Vec<Event>,
+    /// The longest time between two of its frames.
+    pub(crate) longest_pause: Duration,
+    /// How it stopped, if it has. A crash is no error.
+    pub(crate) ending: Option<Result<(), NetError>>,
+    last_frame: Option<Duration>,
+    /// Whether its roster is from before a snapshot.
+    is_restored: bool,
+    frame_due: Duration,
+    busy_until: Duration,
+}
+
+impl Actor {
+    pub(super) fn new(place: usize, endpoint: Endpoint, now: Duration) -> Self {
+        Self {
+            place,
+            endpoint,
+            began: now,
+            state: State::default(),
+            world_bytes: 3000,
+            frame_cost: Duration::ZERO,
+            until: u64::MAX,
+            submitted: 0,
+            roster: Roster::default(),
+            heard: Vec::new(),
+            longest_pause: Duration::ZERO,
+            ending: None,
+            last_frame: None,
+            is_restored: false,
+            frame_due: now,
+            busy_until: now,
+        }
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        self.ending.is_none()
+    }
+
+    pub(crate) fn id(&self) -> Option<MemberId> {
+        self.endpoint.game.id()
+    }
+
+    pub(crate) fn is_seated(&self) -> bool {
+        self.roster.members.iter().any(|member| member.is_seated && Some(member.id) == self.id())
+    }
+
+    /// Submits its next command, which says whose and which it is.
+    pub(crate) fn submit(&mut self, bytes: usize) -> Result<(), NetError> {
+        let mut command = codec::encode(&(self.place, self.submitted));
+        command.resize(bytes.max(command.len()), 0);
+        self.endpoint.game.submit(command).inspect(|()| self.submitted += 1)
+    }
+
+    pub(super) fn act(&mut self, now: Duration, referee: &mut Referee) {
+        while self.is_running() && now >= self.busy_until {
+            if self.state.frames >= self.until {
+                self.endpoint.game.finish();
+            }
+            let decided = self.endpoint.game.decided();
+            match self.endpoint.poll_event(now >= self.frame_due) {
+                Ok(None) => return,
+                Ok(Some(Event::Frame(frame))) => {
+                    self.run(now, &frame, referee);
+                    if self.endpoint.game.decided() > decided {
+                        referee.decided(self);
+                    }
+                }
+                Ok(Some(event)) => self.hear(event, referee),
+                Err(error) => self.ending = Some(Err(error)),
+            }
+        }
+    }
+
+    fn run(&mut self, now: Duration, frame: &Frame, referee: &mut Referee) {
+        if self.state.frames < self.until {
+            referee.runs(self, frame);
+            for (_, command) in &frame.commands {
+                if let Some((actor, _)) = codec::decode::<(usize, u32), DATAGRAM>(command) {
+                    *self.state.applied.entry(actor).or_default() += 1;
+                }
+            }
+            let commands = codec::encode(&frame.commands);
+            self.state.history = codec::digest(&[&self.state.history, &commands]);
+            self.state.frames += 1;
+        }
+        let hash = u64::from_le_bytes(self.state.history) ^ self.state.fault;
+        self.endpoint.game.confirm(hash.to_le_bytes());
+        let pause = now - self.last_frame.replace(now).unwrap_or(now);
+        self.longest_pause = self.longest_pause.max(pause);
+        let is_on_time = now < self.frame_due + MOST_CATCH_UP && self.is_seated();
+        if !is_on_time {
+            self.frame_due = now;
+        } else if now >= self.frame_due {
+            self.frame_due += FRAME_INTERVAL;
+        }
+        self.busy_until = now + self.frame_cost;
+    }
+
+    fn hear(&mut self, event: Event, referee: &mut Referee) {
+        match &event {
+            Event::Snapshot { bytes, .. } => {
+                self.state = codec::decode::<_, DATAGRAM>(bytes).unwrap_or_default();
+                (self.world_bytes, self.is_restored) = (bytes.len(), true);
+                return;
+            }
+            Event::SnapshotWanted => {
+                let mut bytes = codec::encode(&self.state);
+                bytes.resize(self.world_bytes.max(bytes.len()), 0);
+                return self.endpoint.game.give_snapshot(bytes).expect("it is within the limit");
+            }
+            Event::Roster(roster) => {
+                if !std::mem::take(&mut self.is_restored) {
+                    referee.enters(self, roster);
+                }
+                self.roster = roster.clone();
+                referee.knows(self);
+            }
+            Event::Ended => self.ending = Some(Ok(())),
+            _ => {}
+        }
+        self.heard.push(event);
+    }
+}

@@ -1,0 +1,116 @@
+//! A network that loses, delays, reorders, duplicates and cuts.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::{IpAddr, SocketAddr};
+use std::ops::Range;
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use crate::limits::MAX_DATAGRAM_BYTES;
+
+const LAMINAR_HEADER_BYTES: usize = 5;
+/// Those of IPv4 and UDP.
+const OUTER_HEADER_BYTES: usize = 28;
+/// A home router's queue holds this much sending, and drops the rest.
+const LONGEST_QUEUE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Weather {
+    pub(crate) loss_percent: u8,
+    pub(crate) duplicate_percent: u8,
+    /// One way. Each datagram draws its own, which reorders them.
+    pub(crate) delay_ms: Range<u64>,
+    /// What each peer can send in a second.
+    pub(crate) uplink_bytes: Option<u32>,
+}
+
+pub(crate) const CALM: Weather =
+    Weather { loss_percent: 0, duplicate_percent: 0, delay_ms: 1..2, uplink_bytes: None };
+
+#[derive(Clone)]
+pub(crate) struct Datagram {
+    pub(crate) from: usize,
+    pub(crate) to: usize,
+    pub(crate) bytes: Vec<u8>,
+}
+
+pub(crate) struct Network {
+    pub(crate) weather: Weather,
+    /// From whom to whom nothing gets through.
+    pub(crate) cuts: BTreeSet<(usize, usize)>,
+    /// The bytes from each peer to each other, with every header.
+    pub(crate) traffic: BTreeMap<(usize, usize), usize>,
+    /// Everything sent, while somebody is listening in.
+    pub(crate) capture: Option<Vec<Datagram>>,
+    dice: Rng,
+    sent: u64,
+    in_flight: BTreeMap<(Duration, u64), Datagram>,
+    /// When each peer's uplink will have sent all that it has been given.
+    uplinks: BTreeMap<usize, Duration>,
+}
+
+impl Network {
+    pub(super) fn new(dice: Rng, weather: Weather) -> Self {
+        Self {
+            weather,
+            cuts: BTreeSet::new(),
+            traffic: BTreeMap::new(),
+            capture: None,
+            dice,
+            sent: 0,
+            in_flight: BTreeMap::new(),
+            uplinks: BTreeMap::new(),
+        }
+    }
+
+    pub(crate) fn send(&mut self, now: Duration, from: usize, to: SocketAddr, bytes: Vec<u8>) {
+        let size = bytes.len() + LAMINAR_HEADER_BYTES + OUTER_HEADER_BYTES;
+        // The socket drops these too.
+        let IpAddr::V4(ip) = to.ip() else { return };
+        if bytes.len() + LAMINAR_HEADER_BYTES > MAX_DATAGRAM_BYTES {
+            return;
+        }
+        let datagram = Datagram { from, to: ip.octets()[3].into(), bytes };
+        *self.traffic.entry((from, datagram.to)).or_default() += size;
+        self.capture.iter_mut().for_each(|capture| capture.push(datagram.clone()));
+        let mut leaves = now;
+        if let Some(rate) = self.weather.uplink_bytes {
+            let free = self.uplinks.entry(from).or_default();
+            if *free > now + LONGEST_QUEUE {
+                return;
+            }
+            *free = now.max(*free) + Duration::from_secs(size as u64) / rate;
+            leaves = *free;
+        }
+        if self.cuts.contains(&(from, datagram.to)) || self.happens(self.weather.loss_percent) {
+            return;
+        }
+        if self.happens(self.weather.duplicate_percent) {
+            self.carry(leaves, datagram.clone());
+        }
+        self.carry(leaves, datagram);
+    }
+
+    fn happens(&mut self, percent: u8) -> bool {
+        self.dice.u8(0..100) < percent
+    }
+
+    fn carry(&mut self, leaves: Duration, datagram: Datagram) {
+        let delay = Duration::from_millis(self.dice.u64(self.weather.delay_ms.clone()));
+        self.sent += 1;
+        self.in_flight.insert((leaves + delay, self.sent), datagram);
+    }
+
+    pub(super) fn arrival(&mut self, now: Duration) -> Option<Datagram> {
+        Some(self.in_flight.first_entry().filter(|first| first.key().0 <= now)?.remove())
+    }
+
+    /// Cuts every way between the two sides.
+    #[cfg(test)]
+    pub(crate) fn part(&mut self, one: &[usize], other: &[usize]) {
+        for (&a, &b) in one.iter().flat_map(|a| other.iter().map(move |b| (a, b))) {
+            self.cuts.extend([(a, b), (b, a)]);
+        }
+    }
+}

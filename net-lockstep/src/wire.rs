@@ -1,0 +1,195 @@
+//! Everything that peers say to each other inside Noise.
+
+use std::net::SocketAddr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::epoch::{Commit, Epoch, EpochId, Promise, Wish};
+use crate::identity::Tag;
+use crate::log::{Entry, Mark};
+use crate::{Departure, Refusal};
+
+/// The first bytes of a hash chain.
+pub(crate) type Check = [u8; 8];
+
+/// A sealed packet is a series of these.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Part {
+    Ping(Ping),
+    /// A datagram to pass on, sealed for somebody whom its sender cannot reach.
+    Forward(Tag, #[serde(with = "serde_bytes")] Vec<u8>),
+    Knock(Knock),
+    Answer(Answer),
+    Beat(Beat),
+    Pulse(Pulse),
+    Chunk(Channel, Chunk),
+    Ack(Channel, ChunkAck),
+    /// The sender is no longer in a game with the receiver: it left, or put the receiver out.
+    Farewell(Departure),
+}
+
+/// Measures a link and finds its route.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Ping {
+    /// The sender's clock, in milliseconds.
+    pub(crate) stamp: u32,
+    /// The receiver's last stamp, plus the time for which the sender has held it.
+    pub(crate) echo: Option<u32>,
+    pub(crate) hears_directly: bool,
+    /// Those to whom the sender can pass datagrams on.
+    pub(crate) neighbours: Vec<Tag>,
+}
+
+/// One side's message in the password exchange.
+pub(crate) type Share = [u8; 32];
+/// Shows that a side derived the same key from that exchange.
+pub(crate) type Proof = [u8; 16];
+
+/// A request to be let in, repeated until it is settled. It is larger than any answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Knock {
+    pub(crate) name: String,
+    pub(crate) is_spectator: bool,
+    pub(crate) has_password: bool,
+    /// The joiner's address on its own network.
+    pub(crate) local: Option<SocketAddr>,
+    /// Where it found the receiver.
+    pub(crate) dialled: SocketAddr,
+    pub(crate) share: Share,
+    pub(crate) proof: Option<Proof>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Answer {
+    Challenge(Share),
+    Wait,
+    Admitted(Proof),
+    Refused(Refusal),
+}
+
+/// What a member wants and believes. It is repeated whole, so loss only delays it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stance {
+    pub(crate) epoch: EpochId,
+    pub(crate) parent: EpochId,
+    /// The epoch's number, or 0 until a joiner has been told of one.
+    pub(crate) number: u64,
+    pub(crate) condition: Condition,
+    /// The coordinator, once the member has stopped deciding frames in this epoch.
+    pub(crate) follows: Option<Tag>,
+    /// The players that it can no longer play with.
+    pub(crate) suspects: Vec<Tag>,
+    /// Its oldest wish that no epoch has answered, and how many came before that.
+    pub(crate) wish: Option<(u64, Wish)>,
+    pub(crate) is_leaving: bool,
+    pub(crate) is_finished: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Condition {
+    /// It has never had the state.
+    #[default]
+    Empty,
+    /// Its state is wrong, and it waits for a snapshot.
+    Outvoted,
+    /// It is fed frames, and asks for nothing.
+    Watching,
+    /// It wants a seat, and is too far behind.
+    CatchingUp,
+    /// It wants a seat, and could take one now.
+    Ready,
+    /// It gives inputs.
+    Seated,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Beat {
+    pub(crate) stance: Stance,
+    /// The end of its log.
+    pub(crate) position: u64,
+    pub(crate) agreed: u64,
+    /// The input delay that its own round trips call for.
+    pub(crate) delay: u8,
+    /// What it wants the receiver to feed it.
+    pub(crate) request: Option<Request>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Request {
+    /// Each request has a stream of its own.
+    pub(crate) number: u32,
+    /// The end of the asker's log, or none if it needs a snapshot.
+    pub(crate) from: Option<Mark>,
+}
+
+/// One player's inputs and hash for another. Every field is cumulative, so any one pulse makes
+/// up for all that were lost, and its size does not grow with the round trip.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pulse {
+    pub(crate) epoch: EpochId,
+    /// For how many of the epoch's frames the sender has given an input.
+    pub(crate) given: u32,
+    /// Each unacknowledged frame at which more of its commands fall due, and how many are by then.
+    pub(crate) dues: Vec<(u32, u64)>,
+    /// How many of the receiver's inputs it has.
+    pub(crate) received: u32,
+    /// How many of the receiver's commands it has.
+    pub(crate) holds: u64,
+    /// How many of the game's frames it has run, and its chain after them.
+    pub(crate) confirmed: u64,
+    pub(crate) check: Check,
+}
+
+/// Streams are apart so that a large body in one never holds up another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Channel {
+    Control,
+    Commands,
+    Asides,
+    Feed(u32),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Chunk {
+    pub(crate) number: u64,
+    /// The sender's clock in microseconds, which the acknowledgement echoes.
+    pub(crate) stamp: u64,
+    pub(crate) last: bool,
+    #[serde(with = "serde_bytes")]
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ChunkAck {
+    /// Every chunk before this one has come.
+    pub(crate) next: u64,
+    /// One bit for each chunk from `next` on.
+    pub(crate) beyond: u128,
+    pub(crate) stamp: u64,
+}
+
+/// A body of the control stream.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Control {
+    /// Tells a joiner who is in the game.
+    Introduction(Epoch),
+    Promise(Promise),
+    Commit(Commit),
+}
+
+/// A body of a feed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Fed {
+    /// The next body is a snapshot.
+    Welcome(Welcome),
+    Entry(Entry),
+}
+
+/// Where in a game's history a snapshot was taken.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub(crate) mark: Mark,
+    pub(crate) chain: Check,
+    pub(crate) epoch: Epoch,
+    pub(crate) bytes: u64,
+}

@@ -1,0 +1,90 @@
+//! Orders from the terminal: Ctrl-C, and lines of standard input.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+
+use game_loop::{HashState, Member, Order, Role};
+
+use super::watchers::SharedStatus;
+use crate::report::{Failure, say};
+
+const ORDERS: &str = "the orders are say TEXT, who, invite, pause, resume, speed N|max, leave, \
+                      and for owners role owner|builder|spectator NAME, kick NAME, ban NAME and stop";
+/// What a shell reports for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+
+/// Standard input is read only if `reads_input`, because a shell suspends a background job that
+/// reads its terminal.
+pub(super) fn orders(reads_input: bool, status: SharedStatus) -> Result<Receiver<Order>, Failure> {
+    let (sender, orders) = mpsc::channel();
+    if reads_input {
+        let sender = sender.clone();
+        std::thread::spawn(move || read(&sender, &status));
+    }
+    let mut has_asked = false;
+    let interrupt = move || {
+        if std::mem::replace(&mut has_asked, true) {
+            std::process::exit(INTERRUPTED);
+        }
+        say("leaving; Ctrl-C again quits at once");
+        let _ = sender.send(Order::Leave);
+    };
+    ctrlc::set_handler(interrupt).map_err(Failure::input)?;
+    Ok(orders)
+}
+
+fn read(orders: &Sender<Order>, status: &SharedStatus) {
+    // A line that is not UTF-8 is an error, after which the next can still be read.
+    let is_readable = |line: &std::io::Result<String>| {
+        !line.as_ref().is_err_and(|error| error.kind() != std::io::ErrorKind::InvalidData)
+    };
+    for line in std::io::stdin().lines().take_while(is_readable) {
+        match line.as_deref().map(str::trim) {
+            Err(error) => say(&error.to_string()),
+            Ok("") => {}
+            Ok("who") => {
+                status.get().iter().flat_map(|it| &it.members).for_each(|it| say(&row(it)))
+            }
+            Ok("invite") => status.get().and_then(|it| it.invite).iter().for_each(|invite| {
+                say(&format!("invite: {invite}"));
+            }),
+            Ok(line) => match order(line) {
+                Ok(order) => drop(orders.send(order)),
+                Err(why) => say(&why),
+            },
+        }
+    }
+}
+
+fn row(Member { name, role, is_you, round_trip, hash_state }: &Member) -> String {
+    let state = match hash_state {
+        HashState::Agreed => "in step",
+        HashState::Watching => "watching",
+        HashState::CatchingUp => "catching up",
+    };
+    let ping = round_trip.map_or("no answer".to_owned(), |trip| format!("{} ms", trip.as_millis()));
+    format!("{name}: {role}, {state}, {}", if *is_you { "you" } else { &ping })
+}
+
+fn first_word(text: &str) -> (&str, &str) {
+    text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
+}
+
+fn order(line: &str) -> Result<Order, String> {
+    Ok(match first_word(line) {
+        ("pause", "") => Order::Pause,
+        ("resume", "") => Order::Resume,
+        ("stop", "") => Order::Stop,
+        ("leave", "") => Order::Leave,
+        ("speed", speed) => Order::Speed(speed.parse()?),
+        (_, "") => return Err(ORDERS.to_owned()),
+        ("say", text) => Order::Chat(text.to_owned()),
+        ("kick", name) => Order::Kick(name.to_owned()),
+        ("ban", name) => Order::Ban(name.to_owned()),
+        ("role", rest) => {
+            let (word, name) = first_word(rest);
+            let mut roles = [Role::Owner, Role::Builder, Role::Spectator].into_iter();
+            Order::SetRole(name.to_owned(), roles.find(|it| it.to_string() == word).ok_or(ORDERS)?)
+        }
+        _ => return Err(ORDERS.to_owned()),
+    })
+}

@@ -1,0 +1,78 @@
+//! Showing a game to the terminal, and to the window if there is one.
+
+use std::io;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use game_loop::{Status, Watcher};
+use sim_deterministic::units::Tick;
+use sim_deterministic::{MadeCall, World};
+
+use crate::commands::session::Onlooker;
+use crate::progress::Progress;
+use crate::report::say;
+
+/// How the game last stood, for the console's thread.
+#[derive(Clone, Default)]
+pub(super) struct SharedStatus(Arc<Mutex<Option<Status>>>);
+
+impl SharedStatus {
+    pub(super) fn get(&self) -> Option<Status> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+pub(super) struct Watchers {
+    /// Once there is a world.
+    pub(super) onlooker: Option<Onlooker>,
+    window: Option<Box<dyn Watcher + Send>>,
+    status: SharedStatus,
+    /// What is being fetched, and how that goes.
+    fetching: Option<(&'static str, Progress)>,
+}
+
+impl Watchers {
+    pub(super) fn new(window: Option<Box<dyn Watcher + Send>>) -> Self {
+        Self { onlooker: None, window, status: SharedStatus::default(), fetching: None }
+    }
+
+    pub(super) fn status(&self) -> SharedStatus {
+        self.status.clone()
+    }
+
+    fn say(&mut self, text: &str) {
+        self.fetching = None;
+        self.onlooker.as_mut().map_or_else(|| say(text), |onlooker| onlooker.notice(text));
+    }
+}
+
+impl Watcher for Watchers {
+    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> io::Result<()> {
+        self.onlooker.iter_mut().try_for_each(|onlooker| onlooker.stepped(world, calls))?;
+        self.window.iter_mut().try_for_each(|window| window.stepped(world, calls))
+    }
+
+    fn notice(&mut self, text: &str) {
+        self.say(text);
+        self.window.iter_mut().for_each(|window| window.notice(text));
+    }
+
+    fn status(&mut self, status: &Status) {
+        *self.status.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(status.clone());
+        self.window.iter_mut().for_each(|window| window.status(status));
+    }
+
+    fn chat(&mut self, name: &str, text: &str) {
+        self.say(&format!("<{name}> {text}"));
+        self.window.iter_mut().for_each(|window| window.chat(name, text));
+    }
+
+    fn fetching(&mut self, task: &'static str, done: u64, total: u64) {
+        self.fetching.take_if(|(shown, _)| *shown != task);
+        self.fetching.get_or_insert_with(|| (task, Progress::eager(task))).1.set(done, total);
+        self.window.iter_mut().for_each(|window| window.fetching(task, done, total));
+    }
+
+    fn desync(&mut self, tick: Tick) {
+        self.window.iter_mut().for_each(|window| window.desync(tick));
+    }
+}
