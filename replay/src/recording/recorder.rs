@@ -160,7 +160,8 @@ impl Recorder {
         Ok(())
     }
 
-    pub(crate) fn flush(&mut self) -> Result<(), FileError> {
+    /// Writes all that is waiting, now.
+    pub fn flush(&mut self) -> Result<(), FileError> {
         let frames = std::mem::take(&mut self.pending);
         (self.pending_since, self.block_work) = (None, 0);
         if !frames.is_empty() {
