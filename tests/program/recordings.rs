@@ -161,6 +161,19 @@ fn damage_a_cut_and_another_version_are_each_called_what_they_are() {
 }
 
 #[test]
+fn a_seek_reports_damage_that_it_does_not_need_and_still_gives_its_world() {
+    let sandbox = with_a_game();
+    let mut bytes = sandbox.read("game.ilr");
+    let recording = replay::Recording::open(&sandbox.path("game.ilr")).unwrap();
+    let frames_start = 24 + recording.keyframes().next().unwrap().1 as usize;
+    bytes[frames_start + 100] ^= 4;
+    sandbox.write("bad.ilr", bytes);
+    let place = format!("damaged in the part that starts at byte {frames_start}");
+    sandbox.fails("replay seek bad.ilr --at 10m -o rescued.ilk", 2, &place);
+    assert!(sandbox.ok("replay diff rescued.ilk end.ilk")["tick"].is_null());
+}
+
+#[test]
 fn debug_and_release_builds_record_the_same_bytes() {
     let Some(program) = given("INTERLOCK_RELEASE_BUILD") else { return };
     let (debug, mut release) = (Sandbox::new(), Sandbox::new());

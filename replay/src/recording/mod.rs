@@ -107,6 +107,13 @@ impl Recording {
         Ok(Self { source, bytes, index: Arc::new(index), is_truncated })
     }
 
+    /// Tries every block's checksums. It unpacks nothing, so it takes about as long as reading.
+    pub fn check_sums(&self) -> Result<(), FileError> {
+        let mut reader = self.source.reader(self.spans()[0].offset);
+        while reader.offset < self.last_span().end_offset && reader.next_block()?.is_some() {}
+        Ok(())
+    }
+
     /// Whether it was cut off, or is still being written.
     pub fn is_truncated(&self) -> bool {
         self.is_truncated

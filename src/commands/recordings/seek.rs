@@ -32,9 +32,15 @@ pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Rep
     if let Some(output) = output {
         files::write(&mut world, output)?;
     }
+    // Damage elsewhere is still an error, but it need not cost the user this world.
+    let damage = recording
+        .check_sums()
+        .err()
+        .map(|error| Failure::input(format!("{path:?} is sound at {}, but {error}", clock(tick))));
     Ok(Report::default()
         .with("tick", world.tick().0)
         .with("hash", world.hash().to_string())
         .with("outcome_hash", world.outcome_hash().to_string())
-        .with("truncated", recording.is_truncated()))
+        .with("truncated", recording.is_truncated())
+        .failing(damage))
 }
