@@ -1,5 +1,6 @@
 //! What happens to each frame, wherever it came from.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use net_lockstep::NetError;
@@ -77,6 +78,8 @@ pub struct Stepper {
     pub(crate) totals: Totals,
     recorder: Option<Recorder>,
     witness: Option<Witness>,
+    /// Everyone who has been present, for a testimony to name.
+    players: BTreeMap<Author, String>,
     twin: Option<Twin>,
     drill: Option<Tick>,
     pub(crate) prompter: Prompter,
@@ -93,6 +96,7 @@ impl Stepper {
             totals: Totals::default(),
             recorder: None,
             witness: None,
+            players: BTreeMap::new(),
             twin: None,
             drill: None,
             prompter: Prompter::default(),
@@ -152,7 +156,10 @@ impl Stepper {
 
     /// Steps, hashes and records one frame. If recording fails, the frame still counts.
     pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
-        let mut stepped = self.world.step(&frame);
+        let mut stepped = match &mut self.witness {
+            Some(witness) => witness.step(&frame, &mut self.world),
+            None => self.world.step(&frame),
+        };
         // A waypoint that holds a train is no call.
         stepped.calls.retain(|call| call.platform.is_some());
         if self.drill.is_some_and(|drill| drill <= self.world.tick())
@@ -195,6 +202,9 @@ impl Stepper {
     }
 
     pub(crate) fn note(&mut self, note: Note) {
+        if let Note::Present { author, name } = &note {
+            self.players.insert(*author, name.clone());
+        }
         if let Some(recorder) = &mut self.recorder {
             recorder.note(note);
         }
@@ -219,7 +229,7 @@ impl Stepper {
     }
 
     pub(crate) fn testify(&self, frame: u64, name: &str) -> Option<Testimony> {
-        self.witness.as_ref()?.testify(frame, name, &self.world)
+        Some(self.witness.as_ref()?.testify(frame, name, &self.world)?.naming(&self.players))
     }
 
     /// Goes on from another peer's world. The recording keeps both.

@@ -1,10 +1,11 @@
 //! What one peer has to say about a desync.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, OS};
 
 use serde::{Deserialize, Serialize};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Frame, Patch, Snapshot, World};
+use sim_deterministic::{Author, Frame, Patch, Snapshot, World};
 
 use super::witness::MOST_FRAMES;
 use crate::FileError;
@@ -54,6 +55,15 @@ impl Machine {
     }
 }
 
+/// A command in words. Its objects' earlier names, and whether it was refused, cannot be had later.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Told {
+    pub(crate) tick: Tick,
+    pub(crate) author: Author,
+    pub(crate) what: String,
+    pub(crate) refused: Option<String>,
+}
+
 /// A testimony but for its two states.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Account {
@@ -62,9 +72,11 @@ pub(crate) struct Account {
     pub(crate) first_bad_frame: u64,
     pub(crate) tick: Tick,
     /// The last commands before the first state.
-    pub(crate) earlier: Vec<(Tick, Author, Command)>,
+    pub(crate) earlier: Vec<Told>,
     /// The frames from the first state to the second. There are none if no agreed state was left.
     pub(crate) frames: Vec<Frame>,
+    /// Those who issued any of these commands, where they are known.
+    pub(crate) names: Vec<(Author, String)>,
 }
 
 /// One peer's last agreed state, the frames since, and the state that it really came to.
@@ -94,14 +106,15 @@ impl Stored {
         let after = start.clone().patched(after).map_err(|fault| block.damaged(fault))?;
         let Machine { version, system, cpu, kernel } = &account.machine;
         let mut ticks =
-            account.earlier.iter().map(|&(tick, ..)| tick).chain([account.tick, start.tick()]);
+            account.earlier.iter().map(|told| told.tick).chain([account.tick, start.tick()]);
         let is_in_order = |state: &Snapshot| {
             state.objects().is_sorted_by(|a, b| a.id() < b.id())
                 && state.trains().is_sorted_by(|a, b| a.0 < b.0)
                 && state.counters().is_sorted_by(|a, b| a.0 < b.0)
         };
         let is_sound = [&account.peer, version, system, cpu, kernel]
-            .iter()
+            .into_iter()
+            .chain(account.names.iter().map(|(_, name)| name))
             .all(|text| text.len() <= TEXT_BYTES)
             && account.earlier.len() <= EARLIER_COMMANDS
             && account.frames.len() <= MOST_FRAMES
@@ -120,6 +133,16 @@ impl Stored {
 }
 
 impl Testimony {
+    /// The same, with the authors of its commands named.
+    pub fn naming(mut self, players: &BTreeMap<Author, String>) -> Self {
+        let Account { earlier, frames, names, .. } = &mut self.account;
+        let later = frames.iter().flat_map(|frame| &frame.commands).map(|(author, _)| author);
+        let authors: BTreeSet<_> = earlier.iter().map(|told| &told.author).chain(later).collect();
+        let named = |author: &Author| Some((*author, players.get(author)?.clone()));
+        *names = authors.into_iter().filter_map(named).collect();
+        self
+    }
+
     /// The end of the first bad frame.
     pub fn tick(&self) -> Tick {
         self.account.tick

@@ -1,11 +1,13 @@
 //! Keeping the real state after every frame that is not yet agreed.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Frame, Image, World};
+use sim_deterministic::{Frame, Image, Stepped, World};
 
-use super::testimony::{Account, EARLIER_COMMANDS, Machine, Testimony};
+use super::testimony::{Account, EARLIER_COMMANDS, Machine, Testimony, Told};
+use crate::words::Words;
 
 /// Past either of these, the oldest states are merged: the state between them is forgotten.
 const MOST_STATES: usize = 1024;
@@ -21,8 +23,8 @@ pub struct Witness {
     /// The state after `frames_before` frames.
     start: Image,
     frames_before: u64,
-    /// The last commands before the start.
-    earlier: VecDeque<(Tick, Author, Command)>,
+    /// The last commands before the start and all since, each with the number of its frame.
+    told: VecDeque<(u64, Told)>,
     /// Each frame since the start, and the tick that it ended at.
     frames: VecDeque<(Frame, Tick)>,
     /// What changed up to each count of frames.
@@ -36,11 +38,33 @@ impl Witness {
         Self {
             start: world.image(),
             frames_before: frames_run,
-            earlier: VecDeque::new(),
+            told: VecDeque::new(),
             frames: VecDeque::new(),
             changes: VecDeque::new(),
             bytes: 0,
         }
+    }
+
+    /// Steps a frame, and notes what its commands came to. [`Witness::saw`] must follow.
+    pub fn step(&mut self, frame: &Frame, world: &mut World) -> Stepped {
+        let (number, tick) = (self.frames_before + self.frames.len() as u64, world.tick());
+        let first = self.told.len();
+        self.told.extend(frame.commands.iter().map(|(author, command)| {
+            let what = Words::Design(world.design()).command(command, tick);
+            (number, Told { tick, author: *author, what, refused: None })
+        }));
+        let stepped = world.step(frame);
+        for (place, refusal) in &stepped.refused {
+            self.told[first + place].1.refused =
+                Some(Words::Design(world.design()).refusal(refusal));
+        }
+        stepped
+    }
+
+    /// Where the last commands of the first `frames` frames lie among those told.
+    fn last_told(&self, frames: u64) -> Range<usize> {
+        let end = self.told.partition_point(|&(number, _)| number < frames);
+        end.saturating_sub(EARLIER_COMMANDS)..end
     }
 
     /// Takes in the frame that `world` has just stepped. Its number is the count of those before.
@@ -67,11 +91,8 @@ impl Witness {
     pub fn agreed(&mut self, frames: u64) {
         while let Some((count, changes)) = self.changes.pop_front_if(|(count, _)| *count <= frames)
         {
-            let mut tick = self.start.tick();
-            for (frame, end) in self.frames.drain(..(count - self.frames_before) as usize) {
-                remember(&mut self.earlier, tick, frame);
-                tick = end;
-            }
+            self.frames.drain(..(count - self.frames_before) as usize);
+            self.told.drain(..self.last_told(count).start);
             self.bytes -= changes.bytes();
             self.start.absorb(changes);
             self.frames_before = count;
@@ -101,23 +122,16 @@ impl Witness {
         }
         let [from, to] =
             [frames_before, frames_after].map(|count| (count - self.frames_before) as usize);
-        let (mut earlier, mut at) = (self.earlier.clone(), self.start.tick());
-        for (frame, end) in self.frames.range(..from) {
-            remember(&mut earlier, std::mem::replace(&mut at, *end), frame.clone());
-        }
+        let earlier = self.told.range(self.last_told(frames_before));
         let account = Account {
             peer: peer_name.to_owned(),
             machine: Machine::running(world),
             first_bad_frame,
             tick,
-            earlier: earlier.into(),
+            earlier: earlier.map(|(_, told)| told.clone()).collect(),
             frames: self.frames.range(from..to).map(|(frame, _)| frame.clone()).collect(),
+            names: Vec::new(),
         };
         Some(Testimony { account, start, after: image.snapshot()? })
     }
-}
-
-fn remember(earlier: &mut VecDeque<(Tick, Author, Command)>, tick: Tick, frame: Frame) {
-    earlier.extend(frame.commands.into_iter().map(|(author, command)| (tick, author, command)));
-    earlier.drain(..earlier.len().saturating_sub(EARLIER_COMMANDS));
 }

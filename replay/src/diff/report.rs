@@ -4,18 +4,18 @@ use sim_deterministic::{Engine, Kernel, Snapshot, World};
 
 use super::Diff;
 use crate::recording::Scribe;
-use crate::words::Words;
 use crate::{Entry, Report, Testimony};
 
 impl Testimony {
     /// The last commands, and the state that the reference kernel comes to from the agreed one,
     /// if one was kept.
     fn rerun(&self) -> (Vec<Entry>, Option<Snapshot>) {
-        let (scribe, words) = (Scribe::default(), Words::States([&self.start, &self.after]));
+        let scribe = Scribe(self.account.names.iter().cloned().collect());
         let earlier = self.account.earlier.iter();
         let mut commands: Vec<_> = earlier
-            .map(|(tick, author, command)| {
-                scribe.issued(*tick, *author, words.command(command, *tick))
+            .map(|told| Entry {
+                refused: told.refused.clone(),
+                ..scribe.issued(told.tick, told.author, told.what.clone())
             })
             .collect();
         let frames = &self.account.frames;

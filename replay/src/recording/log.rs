@@ -47,7 +47,7 @@ fn entry(tick: Tick, kind: EntryKind, who: String, what: String) -> Entry {
 
 /// Makes entries, with the names that it has heard so far.
 #[derive(Default)]
-pub(crate) struct Scribe(BTreeMap<Author, String>);
+pub(crate) struct Scribe(pub(crate) BTreeMap<Author, String>);
 
 impl Scribe {
     pub(crate) fn issued(&self, tick: Tick, author: Author, what: String) -> Entry {

@@ -35,13 +35,13 @@ fn testimony(name: &str, fault: fn(&mut World), later_frames: usize) -> Testimon
     let hold = Command::Hold(first_train(&world), Tick(0));
     let frames = [frame([hold], 100), frame([rename(7, "Nowhere")], 100)];
     for (frame, number) in frames.into_iter().chain(vec![frame([], 2); later_frames]).zip(0..) {
-        world.step(&frame);
+        witness.step(&frame, &mut world);
         if number == 1 {
             fault(&mut world);
         }
         witness.saw(&frame, &mut world);
     }
-    witness.testify(1, name, &world).unwrap()
+    witness.testify(1, name, &world).unwrap().naming(&[(ADA, "Ada".into())].into())
 }
 
 #[test]
@@ -62,6 +62,27 @@ fn a_drill_shows_as_one_trains_speed_and_a_clean_rerun_sides_with_the_other_peer
     let commands: Vec<_> =
         diff.commands[0].iter().map(|entry| (entry.tick.0, entry.refused.is_some())).collect();
     assert_eq!(commands, [(20_000, false), (20_100, true)]);
+    assert!(diff.commands[0].iter().all(|entry| entry.who == "Ada"));
+}
+
+#[test]
+fn commands_from_before_the_agreed_state_are_told_as_the_log_tells_them() {
+    let mut game = Game::of(ring());
+    let mut world = game.world.clone();
+    let mut witness = Witness::new(&mut world, 0);
+    let renamings = (0..14).map(|number| rename(1 + number % 2, &format!("Halt {number}")));
+    for (command, number) in [build(1, "Alder")].into_iter().chain(renamings).zip(0..) {
+        let frame = frame([command], 2);
+        witness.step(&frame, &mut world);
+        witness.saw(&frame, &mut world);
+        witness.agreed(number / 4 * 4);
+        game.step(frame);
+    }
+    let report = Report { odd: witness.testify(14, "Ada", &world).unwrap(), standing: None };
+    let mut log = Vec::new();
+    game.recording().log(Tick(0)..=Tick(30), &mut |entry| log.push(entry)).unwrap();
+    assert!(log[13].what.contains("\"Halt 10\" to \"Halt 12\"") && log[12].refused.is_some());
+    assert_eq!(Diff::of_report(&report).commands[0], log[5..]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ fn a_witness_produces_the_real_state_around_any_frame_that_is_not_agreed() {
             _ => Command::Remove(vec![station(number / 2 + 1).into()]),
         };
         let frame = frame([command], 70);
-        world.step(&frame);
+        witness.step(&frame, &mut world);
         if number == 50 {
             drill(&mut world);
         }
@@ -35,7 +35,7 @@ fn a_witness_produces_the_real_state_around_any_frame_that_is_not_agreed() {
         assert_eq!(testimony.tick(), real[number + 1].tick());
         let Testimony { account, .. } = &testimony;
         assert_eq!((account.frames.len(), account.earlier.len()), (1, 10));
-        assert_eq!(account.earlier[9].0, real[number - 1].tick());
+        assert_eq!(account.earlier[9].tick, real[number - 1].tick());
         assert!(Testimony::from_bytes(&testimony.to_bytes().unwrap()).unwrap() == testimony);
     }
     assert!(witness.testify(1120, "Ada", &world).is_none());
