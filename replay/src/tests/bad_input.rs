@@ -172,7 +172,8 @@ fn contents_altered_behind_good_checksums_never_panic_a_decoder() {
     let with_heads = contents(&recording().0).into_iter().flat_map(|(kind, plain)| {
         [&[kind as u8][..], &(plain.len() as u16).to_le_bytes(), &plain].concat()
     });
-    let decoders: [(Vec<u8>, fn(&[u8])); 4] = [
+    type Decoder = fn(&[u8]);
+    let decoders: [(Vec<u8>, Decoder); 4] = [
         (contents(&to_bytes(&mut world).unwrap()).remove(0).1, fuzzing::save),
         (with_heads.collect(), fuzzing::recording),
         (contents(&report()).remove(0).1, fuzzing::report),
