@@ -174,7 +174,7 @@ impl Game {
             self.pace = None;
             return;
         };
-        let goal = (beat.agreed, now);
+        let goal = (beat.agreed.max(self.log.end().frames), now);
         let slack = NEAR + mesh.link(tag).and_then(|link| link.round_trip).unwrap_or_default();
         let pace = self.pace.get_or_insert(Pace { goal, is_near: false });
         let is_in_time = now - pace.goal.1 <= slack;

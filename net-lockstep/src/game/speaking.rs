@@ -18,7 +18,7 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(20);
 /// The frames of input delay that cover lost pulses and uneven stepping, and those that a relay's
 /// sparser pulses add.
 const SPARE_FRAMES: u128 = 5;
-const RELAY_FRAMES: u128 = 3;
+const RELAY_FRAMES: u128 = 5;
 
 /// The input delay with which a link holds the full frame rate. An input has only one way to go.
 fn delay_for(link: &Link, now: Duration) -> u8 {

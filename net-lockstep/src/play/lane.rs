@@ -56,7 +56,7 @@ impl Lane {
     }
 
     /// Whether to send a pulse that says `news`. A relay carries many players' pulses, so those
-    /// that need one go half as often. `stall` is the round trip, if a frame is being waited for.
+    /// that need one go a third as often. `stall` is the round trip, if a frame is being waited for.
     pub(super) fn is_pulse_due(
         &mut self,
         now: Duration,
@@ -64,7 +64,7 @@ impl Lane {
         is_direct: bool,
         stall: Option<Duration>,
     ) -> bool {
-        let stride = if is_direct { 1 } else { 2 };
+        let stride = if is_direct { 1 } else { 3 };
         let hurried = stall.map(|trip| (STALL_STEP * (self.repeats + 1)).max(trip / 2));
         let wait = hurried.unwrap_or(Duration::MAX).min(REPEAT * stride);
         let is_news = news.0 >= self.sent.0 + stride || news.1 != self.sent.1;

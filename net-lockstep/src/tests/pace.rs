@@ -37,7 +37,7 @@ fn eight_peers_hold_fifty_frames_a_second_with_only_one_open_port() {
     assert!(table.run_until(seconds(60.0), |table| table.actors[0].state.frames > 200));
     let (frames, bytes) = rates(&mut table, 10.0);
     println!("all relayed: {frames} frames/s, at most {bytes} B/s to one peer");
-    assert!(frames >= 49.8 && bytes < 30_000.0);
+    assert!(frames >= 49.9 && bytes < 20_000.0);
 }
 
 #[test]
