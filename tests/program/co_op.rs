@@ -4,7 +4,7 @@ use std::net::UdpSocket;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sim_deterministic::Author;
 
 use crate::sandbox::{Running, Sandbox};
@@ -148,6 +148,22 @@ fn the_game_outlives_its_host_who_can_come_back_as_the_same_author() {
 
 #[cfg(unix)]
 #[test]
+fn a_peer_that_was_cut_off_for_too_long_goes_on_apart_and_both_sides_say_so() {
+    let sandbox = Sandbox::new();
+    let (mut host, address) = host(&sandbox, "--wait-for 2 --console");
+    let mut joiner = sandbox.start(&format!("join {address} --headless --name Ada --console"));
+    joiner.hear("playing");
+    joiner.signal("STOP");
+    host.hear("this game goes on without Ada");
+    joiner.signal("CONT");
+    joiner.hear("this game goes on without host");
+    host.tell("stop");
+    joiner.tell("stop");
+    assert_eq!([&host.ok()["lost"], &joiner.ok()["lost"]], [&json!(["Ada"]), &json!(["host"])]);
+}
+
+#[cfg(unix)]
+#[test]
 fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again() {
     let sandbox = Sandbox::new();
     let (mut host, address) = host(&sandbox, "--wait-for 2 --speed 20 --autosave 1 --bot 1");
@@ -157,7 +173,7 @@ fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again()
         assert!(host.is_running());
         std::thread::sleep(Duration::from_millis(50));
     }
-    host.interrupt();
+    host.signal("INT");
     let left = host.ok();
     joiner.hear("host left");
     joiner.tell("leave");

@@ -19,7 +19,7 @@ fn a_password_is_needed_however_its_file_was_saved_and_both_sides_hear_of_a_wron
         sandbox.write("bad", bytes);
         sandbox.fails(&format!("{join} --password-file bad"), 2, why);
     }
-    sandbox.write("notepad", "\u{feff}zwölf Züge \r\n\r\n");
+    sandbox.write("notepad", "\u{feff}zwo\u{308}lf Züge \r\n\r\n");
     let wide = "\u{feff}zwölf Züge\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     sandbox.write("powershell", wide.collect::<Vec<u8>>());
     let friends =

@@ -100,10 +100,9 @@ impl Running {
         self.0.as_mut().unwrap().try_wait().unwrap().is_none()
     }
 
-    /// Sends what Ctrl-C sends.
     #[cfg(unix)]
-    pub(crate) fn interrupt(&self) {
-        let kill = format!("kill -INT {}", self.0.as_ref().unwrap().id());
+    pub(crate) fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.as_ref().unwrap().id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 

@@ -44,6 +44,7 @@ impl Live<'_> {
             let has_returned = roster.departed.iter().any(|(gone, _)| *gone == name);
             let earlier = before.members.iter().find(is_same).filter(|_| !has_returned);
             if earlier.is_none() {
+                self.lost.remove(&name);
                 self.stepper
                     .note(Note::Present { author: author_of(member.id), name: name.clone() });
             }
@@ -79,6 +80,7 @@ impl Live<'_> {
         }
         let silent = roster.departed.iter().filter(|(_, how)| *how == Departure::Silent);
         let silent: Vec<&str> = silent.map(|(name, _)| name.as_str()).collect();
+        self.lost.extend(silent.iter().map(|&name| name.to_owned()));
         if !silent.is_empty() {
             self.watcher.notice(&format!(
                 "this game goes on without {}. If only the connection broke, the game has split: \

@@ -10,6 +10,7 @@ mod ordering;
 mod slowdown;
 mod snapshot;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
@@ -62,6 +63,8 @@ pub struct Part {
 pub struct GameResult {
     /// Every disagreement, each of which was mended.
     pub desyncs: Vec<Desync>,
+    /// The names of those who went silent, and so may have gone on in a game of their own.
+    pub lost: BTreeSet<String>,
     /// The longest that this player, while it had a seat, waited from one frame to the next.
     pub longest_pause: Duration,
     /// What went wrong, if anything did.
@@ -80,6 +83,7 @@ struct Live<'a> {
     invite: String,
     terms: Terms,
     roster: Roster,
+    lost: BTreeSet<String>,
     frame_due: Instant,
     /// When the last frame was run, if that was in a seat.
     last_frame: Option<Instant>,
@@ -120,6 +124,7 @@ pub fn play(
         invite: part.invite,
         terms: part.terms,
         roster: Roster::default(),
+        lost: BTreeSet::new(),
         frame_due: Instant::now(),
         last_frame: None,
         longest_pause: Duration::ZERO,
@@ -137,7 +142,7 @@ pub fn play(
     live.write_reports(true);
     live.autosaver.finish(live.stepper.world(), live.watcher);
     let (desyncs, longest_pause) = (live.evidence.desyncs(), live.longest_pause);
-    GameResult { desyncs, longest_pause, error: error.or(live.unrecorded) }
+    GameResult { desyncs, lost: live.lost, longest_pause, error: error.or(live.unrecorded) }
 }
 
 impl Live<'_> {

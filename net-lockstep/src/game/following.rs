@@ -203,7 +203,8 @@ impl Game {
                     (beat.stance.condition, beat.position)
                 }
             };
-            let claim = (condition != Condition::Outvoted, position, Reverse(place));
+            // An outvoted peer may be the last to have some confirmed commands.
+            let claim = (position, condition != Condition::Outvoted, Reverse(place));
             (condition != Condition::Empty).then_some((claim, member.tag))
         });
         match claims.max() {

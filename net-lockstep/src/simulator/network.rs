@@ -106,6 +106,13 @@ impl Network {
         Some(self.in_flight.first_entry().filter(|first| first.key().0 <= now)?.remove())
     }
 
+    /// Loses what a peer has on its way to some of the others, as if it had died before sending it.
+    #[cfg(test)]
+    pub(crate) fn lose_some_from(&mut self, sender: usize) {
+        let unlucky = self.dice.u64(..);
+        self.in_flight.retain(|_, it| it.from != sender || unlucky >> (it.to % 64) & 1 == 0);
+    }
+
     /// Cuts every way between the two sides.
     #[cfg(test)]
     pub(crate) fn part(&mut self, one: &[usize], other: &[usize]) {

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Actor, Table, Weather, player};
-use crate::{Event, NetError, Role, Ruling};
+use crate::limits::MAX_PLAYERS;
+use crate::{Event, NetError, Refusal, Role, Ruling};
 
 const MOMENT: Duration = Duration::from_millis(100);
 /// Above the longest that a peer waits for another, which is a silent spectator's 30 s.
@@ -59,8 +60,11 @@ impl Story {
         (1..players).for_each(|place| self.join(format!("p{place}"), 0, false));
         let has_begun = |table: &Table| table.actors.iter().all(|actor| actor.state.frames > 0);
         self.await_that("the game did not begin", has_begun)?;
-        for _ in 0..self.table.dice.u8(1..=5) {
-            self.cause_trouble();
+        for _ in 0..self.table.dice.u8(1..=7) {
+            self.cause_trouble(None);
+            while self.table.dice.u8(0..3) == 0 {
+                self.ambush();
+            }
             // Many faults come while the last is still being dealt with, or just as it is noticed.
             let moments = [0..3, 0..10, 28..36][self.table.dice.usize(0..3)].clone();
             (0..self.table.dice.u8(moments)).for_each(|_| self.pass_a_moment());
@@ -90,7 +94,7 @@ impl Story {
         self.cast_as(name);
     }
 
-    fn pass_a_moment(&mut self) {
+    fn build(&mut self) {
         let Table { actors, dice, .. } = &mut self.table;
         for actor in actors.iter_mut().filter(|actor| actor.is_running() && actor.id().is_some()) {
             if dice.bool() {
@@ -99,18 +103,37 @@ impl Story {
                 let _ = actor.submit(bytes);
             }
         }
+    }
+
+    fn pass_a_moment(&mut self) {
+        self.build();
         self.table.run(MOMENT);
         if self.heals.take_if(|heals| self.table.now >= *heals).is_some() {
             self.table.network.cuts.clear();
         }
     }
 
-    fn cause_trouble(&mut self) {
+    /// Strikes the first peer to enter a new epoch, before all the others can have heard of it.
+    fn ambush(&mut self) {
+        let before: Vec<_> = self.table.actors.iter().map(|actor| actor.roster.epoch).collect();
+        let victim = |table: &Table| {
+            (0..before.len()).find(|&place| table.actors[place].roster.epoch != before[place])
+        };
+        for _ in 0..35 {
+            self.build();
+            if self.table.run_until(MOMENT, |table| victim(table).is_some()) {
+                return self.cause_trouble(victim(&self.table));
+            }
+        }
+    }
+
+    fn cause_trouble(&mut self, victim: Option<usize>) {
         let Table { actors, dice, network, now, .. } = &mut self.table;
         let (mut running, gone): (Vec<usize>, Vec<usize>) =
             (0..actors.len()).partition(|&place| actors[place].is_running());
         // The first is the likeliest to be coordinating.
         let first = running.first().copied().filter(|_| dice.bool());
+        let first = victim.filter(|victim| running.contains(victim)).or(first);
         let Some(one) = first.or_else(|| dice.choice(&running).copied()) else { return };
         dice.shuffle(&mut running);
         let (other, has_room) = (running[0], actors.len() < MAX_ACTORS);
@@ -118,6 +141,7 @@ impl Story {
         let deed = match dice.u8(0..12) {
             0..=2 => {
                 (actors[one].ending, self.has_gone) = (Some(Ok(())), true);
+                network.lose_some_from(one);
                 "crashes".to_owned()
             }
             3 => {
@@ -212,6 +236,11 @@ impl Story {
             }
             Some(Err(NetError::NoAnswer(_) | NetError::NoWorld | NetError::PutOut(_)))
                 if self.was_cut || self.has_gone =>
+            {
+                Ok(())
+            }
+            Some(Err(NetError::Refused { why: Refusal::Full, .. }))
+                if self.names.len() > MAX_PLAYERS =>
             {
                 Ok(())
             }

@@ -37,6 +37,22 @@ fn on_a_tie_the_coordinator_stands() {
 }
 
 #[test]
+fn if_the_winner_dies_at_once_the_outvoted_keeps_its_edits_over_a_follower_that_lacks_them() {
+    let mut table = Table::playing(6, Weather { delay_ms: 50..51, ..CALM }, 2);
+    table.join(player("watcher"), 0, true);
+    table.run(seconds(3.0));
+    table.actors[0].state.fault = 1;
+    while table.actors[0].roster.members[1].is_seated {
+        table.actors[1].submit(10).unwrap();
+        table.run(table.step);
+    }
+    table.actors[0].ending = Some(Ok(()));
+    table.run(seconds(8.0));
+    finish(&mut table, &[1, 2]);
+    assert_eq!(table.actors[2].state.applied[&1], table.actors[1].submitted);
+}
+
+#[test]
 fn a_spectator_mends_its_own_desync_and_troubles_nobody() {
     let mut table = Table::playing(4, STORM, 1);
     table.join(player("watcher"), 0, true);

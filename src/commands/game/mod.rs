@@ -125,7 +125,7 @@ impl<'a> Seat<'a> {
             autosave: Autosave { folder: folder.clone(), interval: Duration::from_secs(*autosave) },
             invite,
         };
-        let GameResult { desyncs, longest_pause, error } =
+        let GameResult { desyncs, lost, longest_pause, error } =
             game_loop::play(&mut peer, &mut stepper, part, &self.orders, &mut self.watchers);
         // A change of members after the end adds a frame that is compared and never stepped.
         let frames_compared = peer.standing().frames_compared.min(stepper.totals().frames);
@@ -139,6 +139,7 @@ impl<'a> Seat<'a> {
             .with("frames_compared", frames_compared)
             .with("bytes_sent", bytes_sent)
             .with("longest_pause_ms", longest_pause.as_millis() as u64)
+            .with("lost", Vec::from_iter(lost))
             .with("desyncs", desyncs.iter().map(described).collect::<Vec<Value>>())
             .with("folder", folder.to_string_lossy()))
     }

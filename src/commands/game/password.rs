@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::report::Failure;
 
 const MAX_FILE_BYTES: usize = 1024;
 
-/// The file's one line, without the space around it.
+/// The file's one line, without the space around it, and with accents in one form.
 pub(super) fn read(path: &Path) -> Result<String, Failure> {
     let mut bytes = Vec::new();
     File::open(path)
@@ -20,7 +22,7 @@ pub(super) fn read(path: &Path) -> Result<String, Failure> {
         _ if is_malformed || text.contains('\0') => "it is not UTF-8 text".to_owned(),
         "" => "it is empty".to_owned(),
         text if text.contains(['\r', '\n']) => "it has more than one line".to_owned(),
-        password => return Ok(password.to_owned()),
+        password => return Ok(password.nfc().collect()),
     };
     Err(Failure::input(format!("cannot take a password from {path:?}: {why}")))
 }
