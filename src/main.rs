@@ -15,11 +15,11 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
-use crate::commands::{check, demo, game, inspect, recordings, run, stock, worlds};
+use crate::commands::{check, demo, game, inspect, recordings, run, stock, window, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
-    let Arguments { json, verb } = match Arguments::try_parse() {
+    let Arguments { json, verb, scenery } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => {
             let json = std::env::args_os().any(|argument| argument == "--json");
@@ -29,10 +29,18 @@ fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    let result = match verb.unwrap_or(Verb::Demo) {
+    let Some(verb) = verb else {
+        return window::built_in(&scenery).unwrap_or_else(Report::from).print(json);
+    };
+    let result = match verb {
+        _ if scenery != window::Scenery::default() => {
+            Err(Failure::input("the picture's flags go after the command"))
+        }
         Verb::Demo => demo::demo(),
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
-        Verb::Generate(Generate::Rings { trains, output }) => worlds::rings(trains, &output.path),
+        Verb::Generate(Generate::Rings { trains, beside, output }) => {
+            worlds::rings(trains, beside.as_deref(), &output.path)
+        }
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),
@@ -42,6 +50,8 @@ fn main() -> ExitCode {
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => game::host(&arguments, None),
         Verb::Join(arguments) => game::join(&arguments, None),
+        Verb::Play(arguments) => window::play(arguments),
+        Verb::Render(arguments) => window::render(&arguments),
         Verb::Replay(replay) => recordings::run(&replay, json),
         Verb::Check(arguments) => check::check(&arguments, json),
     };

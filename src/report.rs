@@ -121,6 +121,12 @@ impl Report {
         self
     }
 
+    /// The failure that decides the exit code, if there is one.
+    #[cfg(feature = "gui")]
+    pub(crate) fn failure(&self) -> Option<&Failure> {
+        self.failures.first()
+    }
+
     fn text(&self) -> String {
         let width = self.fields.keys().map(String::len).max().unwrap_or(0);
         let mut text = String::new();

@@ -11,9 +11,7 @@ pub(crate) fn date(text: &str) -> Result<NaiveDate, &'static str> {
 
 /// A tick as `day 1 08:30:00.00`.
 pub(crate) fn clock(tick: Tick) -> String {
-    let (seconds, hundredths) = (tick.0 / 100, tick.0 % 100);
-    let (day, hour, minute) = (seconds / 86_400 + 1, seconds / 3600 % 24, seconds / 60 % 60);
-    format!("day {day} {hour:02}:{minute:02}:{:02}.{hundredths:02}", seconds % 60)
+    sim_deterministic::Words::clock(tick)
 }
 
 #[cfg(test)]

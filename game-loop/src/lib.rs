@@ -3,6 +3,7 @@
 //! A [`Stepper`] does that for every kind of play. [`run`] makes its frames alone, and [`play`]
 //! takes them from a lockstep game.
 
+mod alone;
 mod bot;
 mod live;
 mod orders;
@@ -11,6 +12,7 @@ mod solo;
 mod status;
 mod stepper;
 
+pub use alone::{Metronome, Pace, play_alone};
 pub use bot::Bot;
 pub use live::{Arrival, Autosave, Desync, GameResult, Part, Terms, VERSIONS, arrive, play};
 pub use net_lockstep::Role;

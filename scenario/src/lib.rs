@@ -15,5 +15,5 @@ mod stock;
 pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
-pub use rings::{MOST_RING_TRAINS, RingsError, rings};
+pub use rings::{MOST_RING_TRAINS, RingsError, rings, rings_beside};
 pub use stock::catalogue;

@@ -45,7 +45,6 @@ pub enum RingsError {
     Refused(#[from] Refusal),
 }
 
-#[derive(Default)]
 struct Rings {
     builder: Builder,
     counter: u64,
@@ -53,10 +52,20 @@ struct Rings {
 
 /// A world of 40 km rings with ten trains on each. `progress` is told the rings done and to do.
 pub fn rings(trains: u32, progress: &mut dyn FnMut(u64, u64)) -> Result<World, RingsError> {
+    rings_beside(World::default(), trains, progress)
+}
+
+/// Adds [`rings`] to a world. They start on time if it is a whole number of 42-minute laps old.
+pub fn rings_beside(
+    mut world: World,
+    trains: u32,
+    progress: &mut dyn FnMut(u64, u64),
+) -> Result<World, RingsError> {
     if !(TRAINS..=MOST_RING_TRAINS).contains(&trains) || !trains.is_multiple_of(TRAINS) {
         return Err(RingsError::Trains(trains));
     }
-    let (mut world, mut rings, count) = (World::default(), Rings::default(), trains / TRAINS);
+    let counter = world.last_counter(Author::SCENARIO);
+    let (mut rings, count) = (Rings { builder: Builder::default(), counter }, trains / TRAINS);
     let stock: Vec<Key<Stock>> = (0..LOADS.min(count)).map(|load| rings.stock(load)).collect();
     for ring in 0..count {
         rings.ring(ring, count.isqrt(), stock[(ring % LOADS) as usize]);

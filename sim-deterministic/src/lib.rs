@@ -25,6 +25,7 @@ pub use key::{Author, Key};
 pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };
+pub use world::{Assignment, Pathfinder, Words};
 pub use world::{
     Cover, Divergence, Engine, Frame, Image, Kernel, Outline, Patch, Snapshot, Standstill, Stepped,
     TrainView, Twin, Unsound, World,

@@ -10,12 +10,14 @@ use scenario::gtfs::NaiveDate;
 pub(crate) use self::playing::{Host, Join, KernelName, Player, Run, Stepping};
 use crate::commands::check::Check;
 use crate::commands::recordings::Replay;
+use crate::commands::window::{Play, Render, Scenery};
 use crate::time;
 
 /// A railway builder that friends play together, in lockstep.
 ///
 /// A WORLD is a text scenario (.toml), a save (.ilk) or the end of a recording (.ilr). A TIME is
-/// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock runs `demo`.
+/// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock opens the built-in
+/// world, or runs `demo` if there is no display.
 #[derive(Parser)]
 #[command(version, after_help = "Example: interlock demo")]
 pub(crate) struct Arguments {
@@ -24,6 +26,8 @@ pub(crate) struct Arguments {
     pub(crate) json: bool,
     #[command(subcommand)]
     pub(crate) verb: Option<Verb>,
+    #[command(flatten)]
+    pub(crate) scenery: Scenery,
 }
 
 #[derive(Subcommand)]
@@ -66,6 +70,16 @@ pub(crate) enum Verb {
     /// Run a world alone, as fast as possible
     #[command(after_help = "Example: interlock run city.ilk --for 30h --calls calls.csv")]
     Run(Run),
+    /// Play a world alone in the window, or play a recording back
+    #[command(
+        after_help = "Example: interlock play city.ilk --map city.pmtiles --at 8h --speed 10"
+    )]
+    Play(Play),
+    /// Draw a world or a map to a PNG file, with no window
+    #[command(
+        after_help = "Example: interlock render city.ilk --map city.pmtiles --center 48.88,2.34 --zoom 14 --at 8h -o city.png"
+    )]
+    Render(Render),
     /// Host a game
     #[command(
         after_help = "Example: interlock host city.ilk --listen 0.0.0.0:4650 --wait-for 3 --speed 60 --for 2h --headless"
@@ -133,6 +147,9 @@ pub(crate) enum Generate {
         /// A multiple of 10
         #[arg(long)]
         trains: u32,
+        /// Add the rings to this world
+        #[arg(long, value_name = "WORLD")]
+        beside: Option<PathBuf>,
         #[command(flatten)]
         output: Output,
     },

@@ -11,7 +11,7 @@ use crate::arguments::Estimate;
 use crate::files;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
-use crate::words::Words;
+use crate::words::{Words, deadlocks};
 
 fn standing(world: &World) -> Vec<Value> {
     let words = Words(world);
@@ -65,7 +65,7 @@ pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
     Ok(Report::default()
         .with("tick", world.tick().0)
         .with("problems", problems(&world))
-        .with("deadlocks", Words(&world).deadlocks())
+        .with("deadlocks", deadlocks(&world))
         .with("standing", standing(&world))
         .with("walks", walks))
 }

@@ -8,4 +8,5 @@ pub(crate) mod recordings;
 pub(crate) mod run;
 mod session;
 pub(crate) mod stock;
+pub(crate) mod window;
 pub(crate) mod worlds;

@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::report::{Failure, Report};
 use crate::script::Prepared;
 use crate::time::clock;
-use crate::words::Words;
+use crate::words::deadlocks;
 
 /// Shows progress and notices, and writes down calls.
 pub(super) struct Onlooker {
@@ -122,7 +122,7 @@ impl Stepping {
             .with("calls", totals.calls)
             .with("commands", totals.commands)
             .with("rejected", totals.rejected)
-            .with("deadlocks", Words(&world).deadlocks())
+            .with("deadlocks", deadlocks(&world))
             .failing(failures)
             .failing(written.into_iter().flatten().filter_map(Result::err))
     }

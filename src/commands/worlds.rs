@@ -38,10 +38,11 @@ pub(crate) fn import(Gtfs { feed, date, days, output }: &Gtfs) -> Result<Report,
     Ok(write(world, &output.path)?.with("dropped", dropped))
 }
 
-pub(crate) fn rings(trains: u32, output: &Path) -> Result<Report, Failure> {
+pub(crate) fn rings(trains: u32, beside: Option<&Path>, output: &Path) -> Result<Report, Failure> {
     files::check_outputs(&[output], &[])?;
+    let world = beside.map(files::open).transpose()?.unwrap_or_default();
     let mut progress = Progress::new("building");
-    let world = scenario::rings(trains, &mut |done, total| progress.set(done, total));
+    let world = scenario::rings_beside(world, trains, &mut |done, total| progress.set(done, total));
     write(world.map_err(Failure::input)?, output)
 }
 

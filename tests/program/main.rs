@@ -12,3 +12,5 @@ mod running;
 mod sandbox;
 mod scenarios;
 mod scripts;
+#[cfg(all(feature = "gui", target_os = "linux"))]
+mod window;

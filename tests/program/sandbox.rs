@@ -9,6 +9,8 @@ use serde_json::Value;
 pub(crate) struct Sandbox {
     folder: tempfile::TempDir,
     pub(crate) program: PathBuf,
+    /// What is added to the program's environment, which has no display unless one is given here.
+    pub(crate) variables: Vec<(&'static str, String)>,
 }
 
 pub(crate) struct Ended {
@@ -36,6 +38,7 @@ impl Sandbox {
         Self {
             folder: tempfile::tempdir().unwrap(),
             program: env!("CARGO_BIN_EXE_interlock").into(),
+            variables: vec![("SDL_VIDEO_DRIVER", "x11".to_owned())],
         }
     }
 
@@ -57,6 +60,7 @@ impl Sandbox {
         let mut command = Command::new(&self.program);
         command.args(line.split_whitespace()).arg("--json").current_dir(self.folder.path());
         command.env("INTERLOCK_HOME", self.path("home"));
+        command.env_remove("DISPLAY").envs(self.variables.iter().cloned());
         Running(Some(
             command
                 .stdin(Stdio::piped())

@@ -37,7 +37,18 @@ impl Labeller {
         &mut self,
         scene: &Scene,
         taken: &[Rect],
+        measure: impl FnMut(&str, f32) -> [f32; 2],
+    ) -> Vec<PlacedLabel> {
+        self.place_where(scene, taken, measure, |_, _, _| true)
+    }
+
+    /// The same, of those that `is_clear` allows, given a label's middle and its size.
+    pub fn place_where(
+        &mut self,
+        scene: &Scene,
+        taken: &[Rect],
         mut measure: impl FnMut(&str, f32) -> [f32; 2],
+        is_clear: impl Fn(&Label, [f32; 2], [f32; 2]) -> bool,
     ) -> Vec<PlacedLabel> {
         let mut candidates: Vec<_> = scene.tiles.iter().flat_map(|t| offered(t, scene)).collect();
         // A label that is showing gives way only to one from a more important block.
@@ -71,6 +82,7 @@ impl Labeller {
                 .or_insert_with(|| measure(&label.text, label.size));
             if size[0] > label.room * world_pixels * OVERHANG
                 || !space.is_free(&grown(size, label.halo_pixels + label.padding_pixels))
+                || !is_clear(label, center, size)
             {
                 continue;
             }

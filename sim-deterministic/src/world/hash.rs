@@ -1,5 +1,7 @@
 //! The frame hash: the tick, the outcome hash, and the tree over every section of the state.
 
+mod design;
+
 use hashes::{ChunkSize, Hash, hash_section, hash_sections};
 
 use super::World;

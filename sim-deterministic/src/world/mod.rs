@@ -7,10 +7,12 @@ mod grants;
 mod hash;
 mod image;
 mod patch;
+mod showing;
 mod snapshot;
 mod twin;
 mod view;
 mod waits;
+mod words;
 
 use hashes::{Hash, Slot, Table};
 use serde::{Deserialize, Serialize};
@@ -18,10 +20,12 @@ use serde::{Deserialize, Serialize};
 pub use engine::{Engine, Kernel};
 pub use image::Image;
 pub use patch::{Outline, Patch};
+pub use showing::{Assignment, Pathfinder};
 pub use snapshot::{Snapshot, Unsound};
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
 pub use waits::{Errand, Wait};
+pub use words::Words;
 
 use crate::design::{Design, Train};
 use crate::duty::{Departures, Duty, MadeCall};

@@ -3,7 +3,7 @@
 mod diff;
 mod info;
 mod log;
-mod seek;
+pub(super) mod seek;
 pub(crate) mod verify;
 
 use std::io::Write;

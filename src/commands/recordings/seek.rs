@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use replay::{FileError, Recording};
+use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
 use super::warn_if_cut_off;
@@ -10,12 +11,16 @@ use crate::files;
 use crate::report::{Failure, Report};
 use crate::time::clock;
 
-pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Report, Failure> {
-    files::check_outputs(output.as_slice(), &[path])?;
+/// Opens a recording, with a warning if it is cut off.
+pub(crate) fn open(path: &Path) -> Result<Recording, Failure> {
     let recording = Recording::open(path).map_err(|error| Failure::file("read", path, error))?;
     warn_if_cut_off(&recording, path);
+    Ok(recording)
+}
+
+pub(crate) fn world_at(recording: &Recording, path: &Path, tick: Tick) -> Result<World, Failure> {
     let (first, last) = (recording.first_tick(), recording.last_tick());
-    let mut world = recording.seek(tick).map_err(|error| match error {
+    recording.seek(tick).map_err(|error| match error {
         FileError::NotRecorded(_) => Failure::input(format!(
             "{path:?} does not hold {}: it runs from {} to {}{}",
             clock(tick),
@@ -28,7 +33,13 @@ pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Rep
             },
         )),
         error => Failure::file("seek in", path, error),
-    })?;
+    })
+}
+
+pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Report, Failure> {
+    files::check_outputs(output.as_slice(), &[path])?;
+    let recording = open(path)?;
+    let mut world = world_at(&recording, path, tick)?;
     if let Some(output) = output {
         files::write(&mut world, output)?;
     }

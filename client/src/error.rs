@@ -1,0 +1,39 @@
+//! Why there is no window or no picture.
+
+use std::fmt::Display;
+
+/// Why there is no window or no picture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nowhere to put a window.
+    #[error("there is no display to open a window on ({0})")]
+    NoDisplay(String),
+    /// Vulkan is missing, or has no usable device.
+    #[error(
+        "no Vulkan driver was found ({0}). Install your graphics card's driver, or on Debian and \
+         Ubuntu the packages libvulkan1 and mesa-vulkan-drivers, which also work with no card"
+    )]
+    NoVulkan(String),
+    /// The device refused or failed.
+    #[error("Vulkan failed: {0}")]
+    Vulkan(#[from] ash::vk::Result),
+    /// The device has no memory left.
+    #[error("Vulkan failed: {0}")]
+    Memory(#[from] gpu_allocator::AllocationError),
+    /// An image is past the device's limit.
+    #[error("this device draws pictures of at most {0} pixels a side")]
+    TooLarge(u32),
+    /// The map was refused.
+    #[error("cannot use the map {0}")]
+    Map(#[from] basemap::ArchiveError),
+    /// The style was refused.
+    #[error("cannot use the style {0}")]
+    Style(#[from] basemap::StyleError),
+}
+
+impl Error {
+    pub(crate) fn no_vulkan(cause: impl Display) -> Self {
+        Self::NoVulkan(cause.to_string())
+    }
+}

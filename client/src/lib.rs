@@ -1,0 +1,27 @@
+//! The window: SDL3, a Vulkan renderer and panels.
+//!
+//! A [`Session`] runs a world on a thread of its own, where a [`Feed`] copies out what is to be
+//! seen. The window draws from those copies and can only send orders back. [`render`] draws the
+//! same picture with no window.
+
+mod camera;
+mod error;
+mod focus;
+mod fonts;
+mod ground;
+mod panels;
+mod picture;
+mod railway;
+mod session;
+mod still;
+mod text;
+mod vulkan;
+mod waker;
+mod window;
+
+pub use error::Error;
+pub use ground::{Ground, Look};
+pub use panels::Start;
+pub use session::{Feed, Session};
+pub use still::{Aim, Still, render};
+pub use window::{Closing, Launcher, Opening, Window};

@@ -1,0 +1,151 @@
+//! The bar along the top: the menu, the tabs, the clock and the speed.
+
+use egui::{Align, Align2, Button, Color32, Layout, Panel, Rect, Sense, Shape, Ui, Vec2, vec2};
+use game_loop::{GameSpeed, Order};
+
+use super::theme::{self, MUTED, TEXT, WARNING};
+use super::widgets::{section, tab, write};
+use super::{Desk, Panels, Tab};
+use crate::fonts::{regular, semibold};
+use crate::ground::Ground;
+
+pub(super) const SPEEDS: [GameSpeed; 5] = [
+    GameSpeed::Times(1),
+    GameSpeed::Times(10),
+    GameSpeed::Times(60),
+    GameSpeed::Times(300),
+    GameSpeed::Max,
+];
+
+pub(crate) fn speed_name(speed: GameSpeed) -> String {
+    if speed == GameSpeed::Max { "Max".to_owned() } else { format!("{speed}×") }
+}
+
+fn menu_button(ui: &mut Ui) -> bool {
+    let button = ui.add(Button::new("").min_size(vec2(116.0, 28.0)).frame_when_inactive(false));
+    let at = button.rect.left_center() + Vec2::X * 10.0;
+    for down in [-5.0, 0.0, 5.0] {
+        ui.painter().rect_filled(
+            Rect::from_min_size(at + Vec2::Y * (down - 1.0), vec2(15.0, 2.0)),
+            1,
+            TEXT,
+        );
+    }
+    write(
+        ui,
+        (Align2::LEFT_CENTER, at + Vec2::X * 26.0),
+        "Interlock",
+        (semibold(15.0), Color32::WHITE),
+        90.0,
+    );
+    button.on_hover_text("New, open, import, host or join (Esc)").clicked()
+}
+
+fn pause_button(ui: &mut Ui, is_paused: bool) -> bool {
+    let button = Button::new("").min_size(vec2(36.0, 28.0));
+    let response = ui.add(if is_paused { button.fill(WARNING) } else { button });
+    let (painter, at) = (ui.painter(), response.rect.center());
+    if is_paused {
+        let corners = [vec2(-4.0, -6.0), vec2(6.0, 0.0), vec2(-4.0, 6.0)].map(|corner| at + corner);
+        painter.add(Shape::convex_polygon(corners.into(), theme::WELL, egui::Stroke::NONE));
+    } else {
+        for side in [-3.0, 3.0] {
+            painter.rect_filled(
+                Rect::from_center_size(at + Vec2::X * side, vec2(3.0, 12.0)),
+                1,
+                TEXT,
+            );
+        }
+    }
+    response.on_hover_text(if is_paused { "Go on (Space)" } else { "Pause (Space)" }).clicked()
+}
+
+fn clock(ui: &mut Ui, desk: &Desk<'_>) {
+    let (rect, response) = ui.allocate_exact_size(vec2(128.0, 28.0), Sense::hover());
+    let time = desk.sight.railway.words().weekly(desk.sight.tick);
+    let (day, time) = time.split_once(' ').unwrap_or_default();
+    let mut at = rect.left_center() + Vec2::X * 32.0;
+    write(ui, (Align2::RIGHT_CENTER, at + vec2(-3.0, 1.0)), day, (regular(13.0), MUTED), 40.0);
+    // Each digit has a cell of its own, so that the time does not shuffle as it runs.
+    for letter in time.chars() {
+        let half = Vec2::X * if letter == ':' { 3.0 } else { 6.0 };
+        write(
+            ui,
+            (Align2::CENTER_CENTER, at + half),
+            &letter.to_string(),
+            (semibold(18.0), TEXT),
+            20.0,
+        );
+        at += 2.0 * half;
+    }
+    response.on_hover_text(format!("Day {}", desk.sight.tick.0 / 8_640_000 + 1));
+}
+
+fn pace(ui: &mut Ui, desk: &Desk<'_>) {
+    let Some(status) = &desk.session.status else { return clock(ui, desk) };
+    ui.spacing_mut().item_spacing.x = 2.0;
+    if !SPEEDS.contains(&status.speed) {
+        tab(ui, &speed_name(status.speed), true);
+    }
+    for (key, speed) in SPEEDS.into_iter().enumerate().rev() {
+        let hint = format!("Set the speed ({})", key + 1);
+        if tab(ui, &speed_name(speed), speed == status.speed).on_hover_text(hint).clicked() {
+            desk.session.order(Order::Speed(speed));
+        }
+    }
+    ui.add_space(6.0);
+    if pause_button(ui, status.is_paused) {
+        desk.toggle_pause();
+    }
+    ui.add_space(6.0);
+    clock(ui, desk);
+}
+
+fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
+    let mut is_dark = ground.is_dark();
+    let choice = ui
+        .add_enabled(ground.look.style.is_none(), egui::Checkbox::new(&mut is_dark, "Dark ground"));
+    if choice.on_disabled_hover_text("The style decides").changed() {
+        ground.set_dark(is_dark);
+    }
+    ui.checkbox(&mut ground.look.tracks_on_top, "All track over the map");
+    if ui.add(Button::new("Show the whole railway").shortcut_text("Home")).clicked() {
+        desk.focus.wants_everything = true;
+    }
+    section(ui, "Keys");
+    for (what, keys) in super::keys::HELP {
+        super::widgets::fact(ui, what, keys, TEXT);
+    }
+}
+
+impl Panels {
+    pub(super) fn bar(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
+        let frame = theme::docked().inner_margin(vec2(10.0, 8.0));
+        Panel::top("bar").exact_size(45.0).frame(frame).show(ui, |ui| {
+            ui.horizontal_centered(|ui| {
+                ui.spacing_mut().item_spacing.x = 2.0;
+                if menu_button(ui) {
+                    self.start.is_open = true;
+                }
+                ui.add_space(8.0);
+                let tabs = Tab::ALL
+                    .into_iter()
+                    .filter(|&it| it != Tab::Players || desk.session.is_shared());
+                for (key, it) in (1..).zip(tabs) {
+                    if tab(ui, it.name(), self.tab == Some(it))
+                        .on_hover_text(format!("F{key}"))
+                        .clicked()
+                    {
+                        self.toggle(it);
+                    }
+                }
+                let view = tab(ui, "View", false);
+                egui::Popup::menu(&view)
+                    .width(270.0)
+                    .gap(12.0)
+                    .show(|ui| view_menu(ui, desk, ground));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| pace(ui, desk));
+            });
+        });
+    }
+}

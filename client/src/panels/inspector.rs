@@ -1,0 +1,238 @@
+//! What there is to say about the thing that is selected.
+
+use egui::{Align2, Color32, RichText, ScrollArea, Ui, Vec2};
+use sim_deterministic::design::{Line, SignalKind, Train};
+use sim_deterministic::{Assignment, Key, Service};
+
+use super::Desk;
+use super::board::Board;
+use super::lists::outline;
+use super::phrases::{
+    activity, counted, destination, distance, punctuality, sentence, stop_name, time_of_day,
+};
+use super::theme::{BAD, EDGE, MUTED, TEXT, WARNING};
+use super::widgets::{
+    badge_button, callout, fact, heading, rows, section, strip_stop, toggle, write,
+};
+use crate::fonts::{regular, semibold};
+use crate::railway::Thing;
+use crate::session::Brief;
+use crate::text::shown;
+
+const STOP_ROW: f32 = 26.0;
+
+fn diagram_button(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) {
+    let is_on = desk.focus.diagram == Some(line);
+    if toggle(ui, "Time-distance diagram", is_on).clicked() {
+        desk.focus.diagram = (!is_on).then_some(line);
+    }
+}
+
+/// A line's stops as a strip map. With a working, it has times and starts near the call in hand.
+fn strip(
+    ui: &mut Ui,
+    desk: &mut Desk<'_>,
+    service: Service,
+    work: Option<Assignment>,
+) -> Option<()> {
+    let railway = &desk.sight.railway;
+    let pattern = railway.pattern(railway.line_of(service)?)?;
+    let (colour, times) = (railway.routes[pattern.route as usize].colour, railway.times(service));
+    let (next, count) = (work.map(|work| usize::from(work.call)), pattern.stops.len());
+    let first = next.unwrap_or(0).saturating_sub(2).min(count);
+    let paint = |ui: &Ui, row: usize, rect: egui::Rect| {
+        let (stop, at) = (first + row, rect.left_center() + Vec2::X * 22.0);
+        let (is_past, is_next) = (next > Some(stop), next == Some(stop));
+        strip_stop(
+            ui,
+            rect,
+            if is_past { EDGE } else { colour },
+            [stop > 0, stop + 1 < count],
+            is_next,
+        );
+        let note = match work.zip(times.get(stop)) {
+            Some((work, times)) => time_of_day(work.start + times[usize::from(stop + 1 < count)]),
+            None => distance(pattern.stops[stop].1),
+        };
+        let note = write(
+            ui,
+            (Align2::RIGHT_CENTER, rect.right_center()),
+            &note,
+            (regular(12.0), MUTED),
+            70.0,
+        );
+        let ink = (
+            if is_next { semibold(13.0) } else { regular(13.0) },
+            if is_past { MUTED } else { TEXT },
+        );
+        write(
+            ui,
+            (Align2::LEFT_CENTER, at),
+            &stop_name(railway, service, stop),
+            ink,
+            note.left() - at.x - 8.0,
+        );
+    };
+    let area = ScrollArea::vertical().id_salt(pattern.line);
+    let clicked = rows(ui, area, (count - first, STOP_ROW), |_| false, paint)?;
+    desk.focus.visit(Thing::Station(pattern.stops[first + clicked].0?));
+    Some(())
+}
+
+fn state(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>, brief: &Brief) {
+    let (sight, railway) = (desk.sight, &desk.sight.railway);
+    let why = sight.why.as_ref().filter(|(train, _)| *train == key && brief.is_kept_waiting());
+    let Some((_, why)) = why else { return callout(ui, &activity(sight, brief).0, TEXT) };
+    let other = brief.standstill.and_then(|why| why.waits_for());
+    callout(ui, &format!("{}.", sentence(why)), if other.is_some() { WARNING } else { BAD });
+    if let Some(other) = other.map(Thing::Train) {
+        let text = format!("Waits for {}  →", shown(&railway.name(other).unwrap_or_default()));
+        if ui.add(egui::Button::new(text).truncate()).clicked() {
+            desk.focus.visit(other);
+        }
+    }
+}
+
+fn train(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>) -> Option<()> {
+    let (sight, railway) = (desk.sight, &desk.sight.railway);
+    let (brief, design) = (sight.brief(sight.place_of(key)?), railway.design());
+    let stock = design.get(design.get(key)?.stock)?;
+    let work = brief
+        .assignment
+        .and_then(|work| Some((work, railway.route(railway.line_of(work.service)?)?)));
+    if let Some((work, route)) = work {
+        ui.horizontal(|ui| {
+            if badge_button(ui, route).clicked() {
+                desk.focus.select(Some(Thing::Route(route.lines[0])));
+            }
+            let from = usize::from(work.call).saturating_sub(usize::from(!work.is_calling));
+            let text = format!("to {}", shown(&destination(railway, work.service, from)));
+            ui.add(egui::Label::new(text).truncate());
+        });
+    }
+    state(ui, desk, key, brief);
+    ui.horizontal(|ui| {
+        if toggle(ui, "Follow", desk.focus.is_following).on_hover_text("F").clicked() {
+            desk.focus.toggle_following();
+        }
+        work.inspect(|(_, route)| diagram_button(ui, desk, route.lines[0]));
+    });
+    ui.add_space(4.0);
+    fact(ui, "Speed", &format!("{:.0} of {}", brief.km_per_hour, stock.top_speed), TEXT);
+    if work.is_some() {
+        let (words, colour) = punctuality(sight.lateness(brief));
+        fact(ui, "Running", &words, colour);
+    }
+    fact(
+        ui,
+        "Stock",
+        &format!("{}, {}", stock.name, distance(f64::from(stock.length.0) / 1000.0)),
+        TEXT,
+    );
+    let (work, _) = work?;
+    if let Service::Run(_) = work.service {
+        fact(ui, "Run", work.service.name(design)?, TEXT);
+    }
+    section(ui, if work.is_positioning { "Next run" } else { "Calls" });
+    strip(ui, desk, work.service, Some(work))
+}
+
+fn route(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) -> Option<()> {
+    let (sight, railway) = (desk.sight, &desk.sight.railway);
+    let (route, place) = (railway.route(line)?, railway.pattern(line)?.route);
+    let (ends, size) = outline(railway, route);
+    ui.label(RichText::new(shown(&ends)).weak());
+    diagram_button(ui, desk, route.lines[0]);
+    ui.add_space(4.0);
+    let working = route.trains.iter().filter(|&&train| sight.brief(train).route == Some(place));
+    fact(ui, "Length", &size, TEXT);
+    fact(
+        ui,
+        "In service",
+        &format!("{} of {}", working.count(), counted(route.trains.len(), "train")),
+        TEXT,
+    );
+    section(ui, "Stops");
+    strip(ui, desk, Service::Line(route.lines[0]), None)
+}
+
+fn badges(ui: &mut Ui, desk: &mut Desk<'_>, routes: &[u32]) {
+    ui.horizontal_wrapped(|ui| {
+        for route in routes.iter().map(|&route| &desk.sight.railway.routes[route as usize]) {
+            if badge_button(ui, route).clicked() {
+                desk.focus.select(Some(Thing::Route(route.lines[0])));
+            }
+        }
+    });
+}
+
+fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) -> Option<()> {
+    let (sight, railway) = (desk.sight, &desk.sight.railway);
+    let facts = |ui: &mut Ui, facts: &[(&str, String)]| {
+        facts.iter().for_each(|(name, value)| fact(ui, name, value, TEXT))
+    };
+    match thing {
+        Thing::Train(key) => train(ui, desk, key)?,
+        Thing::Route(line) => route(ui, desk, line)?,
+        Thing::Station(key) => {
+            badges(ui, desk, &railway.station(key)?.routes);
+            section(ui, "Departures");
+            board.show(ui, desk, key);
+        }
+        Thing::Piece(key) => {
+            let (track, piece) = (railway.track(key)?, railway.design().get(key)?);
+            badges(ui, desk, &track.routes);
+            let level = match piece.depth {
+                0 => "on the ground".to_owned(),
+                depth => format!(
+                    "{} {}",
+                    depth.abs(),
+                    if depth < 0 { "below ground" } else { "above ground" }
+                ),
+            };
+            facts(
+                ui,
+                &[
+                    ("Length", distance(track.metres)),
+                    ("Limit", piece.limit.to_string()),
+                    ("Level", level),
+                ],
+            );
+            if piece.is_closed {
+                callout(ui, "It is closed, and no train is let onto it.", BAD);
+            }
+        }
+        Thing::Signal(key) => {
+            let words = match railway.design().get(key)?.kind {
+                SignalKind::Path => {
+                    "A path signal. A train passes it only with the track beyond reserved."
+                        .to_owned()
+                }
+                SignalKind::OneWay => {
+                    "A one-way path signal. No train passes it from behind.".to_owned()
+                }
+                SignalKind::Speed { limit, range } => {
+                    format!("A speed signal: {limit} for the next {range}.")
+                }
+            };
+            callout(ui, &words, Color32::WHITE);
+        }
+        Thing::Depot(key) => {
+            let inside =
+                sight.roster.iter().flat_map(|part| part.iter()).filter(|it| it.depot == Some(key));
+            let doors = railway.design().get(key)?.doors.len();
+            facts(
+                ui,
+                &[("Inside", counted(inside.count(), "train")), ("Doors", doors.to_string())],
+            );
+        }
+    }
+    Some(())
+}
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) {
+    if heading(ui, &desk.sight.railway.name(thing).unwrap_or_default()) {
+        desk.focus.select(None);
+    }
+    details(ui, desk, board, thing);
+}

@@ -1,0 +1,154 @@
+//! Everything around the map. Panels read a [`Sight`], and change only the [`Focus`] or send
+//! orders.
+
+mod bar;
+mod board;
+mod diagram;
+mod inspector;
+mod keys;
+mod lists;
+mod notices;
+mod phrases;
+mod picker;
+mod players;
+mod start;
+mod theme;
+mod timeline;
+mod widgets;
+
+use std::path::PathBuf;
+
+use egui::{Panel, Rect, Ui};
+use game_loop::Order;
+
+pub(crate) use self::bar::speed_name;
+pub(crate) use self::board::Board;
+pub use self::start::Start;
+pub(crate) use self::theme::apply as apply_theme;
+use crate::focus::Focus;
+use crate::ground::Ground;
+use crate::session::{Session, Sight};
+
+/// What a panel can ask of the window.
+pub(crate) enum Wish {
+    Start(Start),
+    /// Give up on the session that is starting.
+    Cancel,
+    Map(PathBuf),
+    Quit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Trains,
+    Lines,
+    Stations,
+    Players,
+}
+
+impl Tab {
+    const ALL: [Self; 4] = [Self::Trains, Self::Lines, Self::Stations, Self::Players];
+
+    fn name(self) -> &'static str {
+        ["Trains", "Lines", "Stations", "Players"][self as usize]
+    }
+}
+
+/// What every panel works with.
+pub(crate) struct Desk<'a> {
+    pub(crate) session: &'a Session,
+    pub(crate) sight: &'a Sight,
+    pub(crate) focus: &'a mut Focus,
+}
+
+impl Desk<'_> {
+    fn toggle_pause(&self) {
+        let is_paused = self.session.status.as_ref().is_some_and(|status| status.is_paused);
+        self.session.order(if is_paused { Order::Resume } else { Order::Pause });
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Panels {
+    pub(crate) start: start::StartScreen,
+    /// Whether a text field had the keys at the end of the last frame.
+    pub(crate) is_typing: bool,
+    tab: Option<Tab>,
+    /// Whether the tab's text field is to be given the keys.
+    wants_cursor: bool,
+    lists: [lists::List; 3],
+    players: players::Players,
+    board: Board,
+    diagram: diagram::Diagram,
+}
+
+impl Panels {
+    fn toggle(&mut self, tab: Tab) {
+        self.tab = (self.tab != Some(tab)).then_some(tab);
+    }
+
+    /// Shows the panels at the window's edges. What is left of `ui` is the map's.
+    pub(crate) fn dock(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
+        let (session, railway) = (desk.session, &desk.sight.railway);
+        if !self.start.is_open {
+            self.keys(ui, desk);
+        }
+        self.bar(ui, desk, ground);
+        if let Some(timeline) = &session.timeline {
+            let frame = theme::docked().inner_margin(egui::vec2(14.0, 6.0));
+            Panel::bottom("timeline")
+                .exact_size(58.0)
+                .frame(frame)
+                .show(ui, |ui| timeline::show(ui, desk, timeline));
+        }
+        let side = |panel: Panel, width: f32, ui: &Ui| {
+            panel
+                .resizable(false)
+                .exact_size(width.min(0.34 * ui.content_rect().width()))
+                .frame(theme::docked())
+        };
+        self.tab.take_if(|tab| *tab == Tab::Players && !session.is_shared());
+        if let Some(tab) = self.tab {
+            let wants_cursor = std::mem::take(&mut self.wants_cursor);
+            side(Panel::left("tab"), 280.0, ui).show(ui, |ui| {
+                match self.lists.get_mut(tab as usize) {
+                    Some(list) => list.show(ui, desk, tab, wants_cursor),
+                    None => self.players.show(ui, desk, wants_cursor),
+                }
+            });
+        }
+        if let Some(thing) = desk.focus.selected {
+            side(Panel::right("inspector"), 310.0, ui)
+                .show(ui, |ui| inspector::show(ui, desk, &mut self.board, thing));
+        }
+        if let Some(route) = desk.focus.diagram.and_then(|line| railway.route(line)) {
+            let panel =
+                Panel::bottom("diagram").resizable(true).default_size(280.0).frame(theme::docked());
+            panel
+                .size_range(160.0..=0.75 * ui.available_height().max(220.0))
+                .show(ui, |ui| self.diagram.show(ui, desk, route));
+        }
+    }
+
+    /// Shows what floats over the clear part of the window.
+    pub(crate) fn float(
+        &mut self,
+        ui: &Ui,
+        (clear, view): (Rect, &basemap::View),
+        ground: &Ground,
+        (session, pending): (&Session, Option<&Session>),
+    ) -> Option<Wish> {
+        notices::scale(ui, clear, view, ground.is_dark());
+        if let Some(fault) = &ground.style_fault {
+            notices::style_fault(ui, clear, fault);
+        }
+        if session.sight.is_none() || session.task.is_some() {
+            notices::waiting(ui, clear, session);
+        } else if self.tab != Some(Tab::Players) {
+            notices::messages(ui, clear, session);
+        }
+        let wish = self.start.is_open.then(|| self.start.show(ui, session, pending));
+        self.is_typing = ui.text_edit_focused();
+        wish.flatten()
+    }
+}

@@ -1,0 +1,81 @@
+//! Times, counts and what a train is doing, in a few words.
+
+use egui::Color32;
+use sim_deterministic::units::{Tick, Ticks};
+use sim_deterministic::{Service, Standstill};
+
+use super::theme::{BAD, GOOD, MUTED, WARNING};
+use crate::railway::{Railway, Thing};
+use crate::session::{Brief, Sight};
+
+pub(super) const MINUTE: Ticks = Ticks(6000);
+
+/// As in `08:30`.
+pub(super) fn time_of_day(tick: Tick) -> String {
+    let minutes = tick.0.div_euclid(MINUTE.0).rem_euclid(24 * 60);
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
+/// As in `1 stop` and `12,000 stops`.
+pub(super) fn counted(count: usize, what: &str) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    format!("{} {what}{}", groups.join(","), if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn distance(metres: f64) -> String {
+    if metres < 1000.0 { format!("{metres:.0} m") } else { format!("{:.1} km", metres / 1000.0) }
+}
+
+pub(super) fn punctuality(late: Ticks) -> (String, Color32) {
+    match late.0 / MINUTE.0 {
+        ..=0 => ("On time".to_owned(), GOOD),
+        minutes => (format!("{minutes} min late"), if minutes < 5 { WARNING } else { BAD }),
+    }
+}
+
+pub(super) fn stop_name(railway: &Railway, service: Service, call: usize) -> String {
+    let stop = service.line(railway.design()).and_then(|line| line.stops.get(call));
+    stop.map(|stop| railway.words().stop(stop)).unwrap_or_default()
+}
+
+/// Where a train that leaves a call is bound: the last stop, or where its line turns back first.
+pub(super) fn destination(railway: &Railway, service: Service, call: usize) -> String {
+    let pattern = railway.line_of(service).and_then(|line| railway.pattern(line));
+    let stops = pattern.map_or(&[][..], |pattern| &pattern.stops);
+    let (count, is_endless) = (stops.len(), matches!(service, Service::Line(_)));
+    let station = |index: usize| stops[index % count].0;
+    let last = if is_endless && count > 0 { call + count - 1 } else { count.saturating_sub(1) };
+    let turn = (call + 1..last).find(|&index| station(index - 1) == station(index + 1));
+    stop_name(railway, service, turn.unwrap_or(last) % count.max(1))
+}
+
+pub(super) fn sentence(words: &str) -> String {
+    let mut letters = words.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// What a train is doing, and the colour to say it in.
+pub(super) fn activity(sight: &Sight, brief: &Brief) -> (String, Color32) {
+    let railway = &sight.railway;
+    let place =
+        brief.assignment.map(|work| (work, stop_name(railway, work.service, work.call.into())));
+    let words = match (brief.standstill, brief.depot, place) {
+        (Some(Standstill::HeldBy(_)), _, Some((work, place))) if work.is_calling => {
+            format!("At {place}, waiting for the signal")
+        }
+        (Some(why), ..) if brief.is_kept_waiting() => {
+            return (format!("Waiting: {}", why.in_brief()), WARNING);
+        }
+        (_, Some(depot), _) => {
+            format!("In {}", railway.name(Thing::Depot(depot)).unwrap_or_default())
+        }
+        _ if brief.at.is_none() => "Not yet delivered".to_owned(),
+        (.., Some((work, place))) if work.is_calling => format!("At {place}"),
+        (.., Some((work, place))) if work.is_positioning => format!("Empty to {place}"),
+        (.., Some((_, place))) => format!("Next stop {place}"),
+        (Some(_), ..) => "Standing".to_owned(),
+        (None, ..) => "Empty to its depot".to_owned(),
+    };
+    (words, MUTED)
+}

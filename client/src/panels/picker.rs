@@ -1,0 +1,77 @@
+//! Choosing a file: a path to type, over a listing of its folder to click in.
+
+use std::path::{Path, PathBuf};
+
+use egui::{Align2, ScrollArea, Ui};
+
+use super::theme::{self, MUTED, TEXT};
+use super::widgets::{field, rows, write};
+use crate::fonts::regular;
+use crate::text::{natural_order, searchable};
+
+#[derive(Default)]
+pub(super) struct Picker {
+    pub(super) text: String,
+    /// The folder that is listed, and in it whether each entry is a file, and its name.
+    listing: Option<(PathBuf, Vec<(bool, String)>)>,
+}
+
+fn list(folder: &Path, extensions: &[&str]) -> Vec<(bool, String)> {
+    let is_wanted = |path: &Path| {
+        extensions.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
+    };
+    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut entries: Vec<_> = (paths.filter(|path| path.is_dir() || is_wanted(path)))
+        .filter_map(|path| Some((!path.is_dir(), path.file_name()?.to_str()?.to_owned())))
+        .filter(|(_, name)| !name.starts_with('.'))
+        .collect();
+    entries.sort_by(|a, b| {
+        b.0.cmp(&a.0).then_with(|| natural_order(&searchable(&a.1), &searchable(&b.1)))
+    });
+    entries.splice(..0, folder.parent().map(|_| (false, "..".to_owned())));
+    entries
+}
+
+impl Picker {
+    pub(super) fn path(&self) -> Option<PathBuf> {
+        let text = self.text.trim();
+        let at_home =
+            text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        (!text.is_empty()).then(|| at_home.unwrap_or_else(|| text.into()))
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, hint: &str, extensions: &[&str], height: f32) {
+        ui.add(field(&mut self.text, hint));
+        let path =
+            std::path::absolute(self.path().unwrap_or_else(|| ".".into())).unwrap_or_default();
+        let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
+        self.listing.take_if(|(listed, _)| listed != folder);
+        let (_, entries) =
+            self.listing.get_or_insert_with(|| (folder.to_owned(), list(folder, extensions)));
+        let paint = |ui: &Ui, row: usize, rect: egui::Rect| {
+            let (text, colour) = match &entries[row] {
+                (true, name) => (name.clone(), TEXT),
+                (false, name) => (format!("{name}{}", std::path::MAIN_SEPARATOR), MUTED),
+            };
+            write(
+                ui,
+                (Align2::LEFT_CENTER, rect.left_center()),
+                &text,
+                (regular(13.0), colour),
+                rect.width(),
+            );
+        };
+        let area = ScrollArea::vertical().id_salt(folder).max_height(height);
+        let is_chosen = |row: usize| folder.join(&entries[row].1) == path;
+        let frame = egui::Frame::NONE.fill(theme::WELL).corner_radius(6).inner_margin(2);
+        if let Some(row) =
+            frame.show(ui, |ui| rows(ui, area, (entries.len(), 24.0), is_chosen, paint)).inner
+        {
+            let chosen = match entries[row].1.as_str() {
+                ".." => folder.parent().unwrap_or(folder).to_owned(),
+                name => folder.join(name),
+            };
+            self.text = chosen.display().to_string();
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Who is in the game, and what they say.
+
+use egui::text::LayoutJob;
+use egui::{Align2, Color32, Panel, ScrollArea, Sense, TextFormat, Ui, Vec2, vec2};
+use game_loop::{HashState, Member, Order, Role};
+
+use super::Desk;
+use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
+use super::widgets::{callout, field, section, two_lines, was_entered, write};
+use crate::fonts::{regular, semibold};
+use crate::session::Message;
+use crate::text::shown;
+
+const LONGEST_MESSAGE: usize = 200;
+const ROLES: [(Role, &str); 3] =
+    [(Role::Owner, "Owner"), (Role::Builder, "Builder"), (Role::Spectator, "Spectator")];
+
+fn member(ui: &mut Ui, member: &Member) -> egui::Response {
+    let (mut rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK);
+    let (state, colour) = match member.hash_state {
+        HashState::Agreed => ("hashes agree", GOOD),
+        HashState::Watching => ("not compared", MUTED),
+        HashState::CatchingUp => ("catching up", WARNING),
+    };
+    ui.painter().circle_filled(rect.left_center() + Vec2::X * 5.0, 4.5, colour);
+    let (ping, tint) = match member.round_trip.map(|trip| trip.as_millis()) {
+        _ if member.is_you => ("you".to_owned(), MUTED),
+        Some(ping) => (
+            format!("{ping} ms"),
+            [(300, BAD), (150, WARNING)]
+                .into_iter()
+                .find(|it| ping >= it.0)
+                .map_or(MUTED, |it| it.1),
+        ),
+        None => ("…".to_owned(), MUTED),
+    };
+    rect.max.x =
+        write(ui, (Align2::RIGHT_CENTER, rect.right_center()), &ping, (regular(12.0), tint), 70.0)
+            .left()
+            - 6.0;
+    rect.min.x += 18.0;
+    let role = ROLES.iter().find(|(role, _)| *role == member.role).map_or("", |(_, name)| name);
+    two_lines(ui, rect, &member.name, (&format!("{role}, {state}"), MUTED));
+    response
+}
+
+/// A message, with its speaker's name in a colour of their own.
+pub(super) fn set(message: &Message) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    if let Some(name) = &message.name {
+        let hue = f32::from(hashes::Hash::of(name.as_bytes()).short()[0]) / 256.0;
+        let colour: Color32 = egui::ecolor::HsvaGamma { h: hue, s: 0.5, v: 1.0, a: 1.0 }.into();
+        job.append(&format!("{}  ", shown(name)), 0.0, TextFormat::simple(semibold(13.0), colour));
+    }
+    let colour = if message.name.is_some() { TEXT } else { MUTED };
+    job.append(&shown(&message.text), 0.0, TextFormat::simple(regular(13.0), colour));
+    job
+}
+
+#[derive(Default)]
+pub(super) struct Players {
+    draft: String,
+}
+
+impl Players {
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk<'_>, wants_cursor: bool) {
+        let session = desk.session;
+        section(ui, "Players");
+        if let Some(status) = &session.status {
+            ScrollArea::vertical().id_salt("members").max_height(ui.available_height() / 2.0).show(
+                ui,
+                |ui| {
+                    for it in &status.members {
+                        member(ui, it);
+                    }
+                },
+            );
+            if let Some(name) = &status.slowed_by {
+                callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);
+            }
+        }
+        section(ui, "Chat");
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
+        Panel::bottom("say").frame(frame).show_separator_line(false).show(ui, |ui| {
+            let draft = ui.add(field(&mut self.draft, "Say something").char_limit(LONGEST_MESSAGE));
+            let is_sent = was_entered(ui, &draft) && !self.draft.trim().is_empty();
+            if is_sent {
+                session.order(Order::Chat(std::mem::take(&mut self.draft).trim().to_owned()));
+            }
+            if wants_cursor || is_sent {
+                draft.request_focus();
+            }
+        });
+        ScrollArea::vertical().id_salt("chat").auto_shrink(false).stick_to_bottom(true).show(
+            ui,
+            |ui| {
+                for message in &session.messages {
+                    ui.add(egui::Label::new(set(message)).wrap().selectable(true));
+                }
+            },
+        );
+    }
+}

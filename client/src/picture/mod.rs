@@ -1,0 +1,222 @@
+//! Turning a sight of the world into triangles and strokes, with no GPU.
+//!
+//! Places are `f64` until they have been made relative to the view, so nothing jitters however
+//! far in it is zoomed.
+
+mod cover;
+mod inks;
+mod lineside;
+mod names;
+mod stroke;
+mod track;
+mod trains;
+
+use std::sync::Arc;
+
+use basemap::{Labeller, PlacedTile, View};
+use egui::epaint::{ClippedPrimitive, ClippedShape, Primitive};
+use egui::{Color32, Context, FullOutput, Mesh, Pos2, Rect, TexturesDelta};
+
+use self::inks::Inks;
+use self::names::Names;
+pub(crate) use self::stroke::Stroke;
+use self::stroke::{Lens, Pen};
+use self::track::{Sheet, Subject};
+use crate::fonts::Fonts;
+use crate::ground::Ground;
+use crate::railway::{Bounds, Railway, Thing};
+use crate::session::Sight;
+
+/// How far from a thing the pointer may be, in pixels.
+const REACH: f32 = 7.0;
+
+/// Text or a panel.
+pub(crate) struct Overlay {
+    pub(crate) mesh: Mesh,
+    pub(crate) clip: Rect,
+    /// If this is more than nothing, the mesh is smeared this many pixels in every direction.
+    pub(crate) halo: f32,
+}
+
+/// All that a renderer needs for one frame. Lengths are in logical pixels.
+pub(crate) struct Picture {
+    /// Device pixels for a logical one.
+    pub(crate) density: f32,
+    pub(crate) zoom: f64,
+    pub(crate) background: Color32,
+    pub(crate) tiles: Vec<PlacedTile>,
+    /// The step of the style that each depth of track goes under.
+    pub(crate) track_steps: [u32; 7],
+    pub(crate) sheet: Arc<Sheet>,
+    pub(crate) sheet_origin: [f32; 2],
+    pub(crate) sheet_scale: f32,
+    /// Pixels for a unit of the sheet's widths on the screen.
+    pub(crate) bold: f32,
+    /// Stations, signals and trains.
+    pub(crate) moving: Vec<Stroke>,
+    pub(crate) overlays: Vec<Overlay>,
+    pub(crate) textures: TexturesDelta,
+}
+
+/// What to draw.
+#[derive(Clone, Copy)]
+pub(crate) struct Shot<'a> {
+    pub(crate) view: View,
+    /// The part of the view that no panel hides.
+    pub(crate) clear: Rect,
+    pub(crate) sight: Option<&'a Sight>,
+    /// See [`Sight::progress`].
+    pub(crate) progress: f64,
+    pub(crate) selected: Option<Thing>,
+    /// Whether to wait for every tile and font.
+    pub(crate) is_patient: bool,
+}
+
+/// Makes pictures, and keeps what one can pass on to the next.
+pub(crate) struct Easel {
+    pub(crate) context: Context,
+    pub(crate) ground: Ground,
+    fonts: Fonts,
+    labeller: Labeller,
+    sheet: Arc<Sheet>,
+    /// Where things stood in the last picture, from the bottom up.
+    marks: Vec<(Thing, [Pos2; 2], f32)>,
+}
+
+fn overlays(
+    context: &Context,
+    shapes: Vec<ClippedShape>,
+    halo: f32,
+) -> impl Iterator<Item = Overlay> {
+    let primitives = context.tessellate(shapes, context.pixels_per_point());
+    primitives.into_iter().filter_map(move |ClippedPrimitive { clip_rect: clip, primitive }| {
+        let Primitive::Mesh(mesh) = primitive else { return None };
+        Some(Overlay { mesh, clip, halo })
+    })
+}
+
+/// How far a point is from a straight line.
+pub(crate) fn gap(point: Pos2, [from, to]: [Pos2; 2]) -> f32 {
+    let along = (point - from).dot(to - from) / from.distance_sq(to).max(f32::EPSILON);
+    point.distance(from.lerp(to, along.clamp(0.0, 1.0)))
+}
+
+/// A picture that lacks only its text and panels.
+pub(crate) struct Draft {
+    picture: Picture,
+    names: Names,
+    is_patient: bool,
+}
+
+impl Easel {
+    pub(crate) fn new(ground: Ground) -> Self {
+        let context = Context::default();
+        context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
+        let (fonts, labeller) = (Fonts::install(&context), Labeller::default());
+        Self { context, ground, fonts, labeller, sheet: Arc::default(), marks: Vec::new() }
+    }
+
+    /// Draws the map and the railway. It must be called within a pass of the context.
+    pub(crate) fn draft(&mut self, shot: Shot<'_>) -> Draft {
+        let Shot { view, sight, selected, is_patient, .. } = shot;
+        let (inks, lens) = (Inks::on(self.ground.is_dark()), Lens::new(view));
+        let scene = self.ground.map.as_mut().map(|map| match is_patient {
+            true => map.complete_scene(view),
+            false => map.scene(view),
+        });
+        let railway = sight.map(|sight| &sight.railway);
+        let route = match (selected, railway) {
+            (Some(Thing::Route(line)), Some(railway)) => railway.pattern(line).map(|it| it.route),
+            _ => None,
+        };
+        let subject = Subject { railway, route, inks, has_grid: scene.is_none() };
+        if !self.sheet.serves(&view, &subject) {
+            self.sheet = Arc::new(Sheet::draw(self.sheet.id + 1, &view, &subject));
+        }
+
+        let mut pen = Pen::new(lens, inks);
+        let mut names = Names::new(&self.context, shot.clear, (Arc::clone(&self.sheet), view));
+        names.credit(self.ground.attribution(), inks);
+        if let Some(sight) = sight {
+            let aspects = trains::reservations(&mut pen, sight, shot);
+            lineside::draw(&mut pen, &mut names, &sight.railway, &aspects, (selected, route));
+            trains::draw(&mut pen, sight, shot, route);
+        }
+        if let Some(scene) = &scene {
+            names.label(scene, &mut self.labeller);
+        }
+        self.marks = pen.marks;
+
+        let steps = |depth| match &scene {
+            Some(scene) if !self.ground.look.tracks_on_top => scene.tracks_step(depth),
+            _ => u32::MAX,
+        };
+        let (sheet_origin, sheet_scale) = self.sheet.placing(&view);
+        let picture = Picture {
+            density: self.context.pixels_per_point(),
+            zoom: view.zoom,
+            background: match scene.as_ref().map(|scene| scene.background) {
+                Some([red, green, blue, _]) => Color32::from_rgb(red, green, blue),
+                None => self.ground.plain_colour(),
+            },
+            track_steps: [-3, -2, -1, 0, 1, 2, 3].map(steps),
+            tiles: scene.map(|scene| scene.tiles).unwrap_or_default(),
+            sheet: Arc::clone(&self.sheet),
+            sheet_origin,
+            sheet_scale,
+            bold: track::boldness(view.zoom),
+            moving: pen.strokes,
+            overlays: Vec::new(),
+            textures: TexturesDelta::default(),
+        };
+        Draft { picture, names, is_patient }
+    }
+
+    /// Adds what the pass gave. Also says whether fonts have come that would improve on it.
+    pub(crate) fn finish(&mut self, draft: Draft, output: &mut FullOutput) -> (Picture, bool) {
+        let Draft { mut picture, names, is_patient } = draft;
+        self.fonts.read(&names.letters);
+        self.fonts.read(&output.shapes);
+        for (reach, shapes) in names.halos {
+            picture.overlays.extend(overlays(&self.context, shapes, reach));
+        }
+        let shapes = names.letters.into_iter().chain(output.shapes.drain(..)).collect();
+        picture.overlays.extend(overlays(&self.context, shapes, 0.0));
+        picture.textures = std::mem::take(&mut output.textures_delta);
+        let has_new_fonts = self.fonts.complete(&self.context, is_patient);
+        if has_new_fonts {
+            self.labeller = Labeller::default();
+        }
+        (picture, has_new_fonts)
+    }
+
+    /// The thing under a pixel of the last picture.
+    pub(crate) fn pick(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<Thing> {
+        let gap = |ends| gap(pixel, ends);
+        let nearest = |gaps: Vec<(Thing, f32)>| {
+            let near = gaps.into_iter().filter(|(_, gap)| *gap < REACH);
+            near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(thing, _)| thing)
+        };
+        let marks = self.marks.iter().rev();
+        nearest(marks.map(|&(thing, ends, half)| (thing, (gap(ends) - half).max(0.0))).collect())
+            .or_else(|| {
+                let (lens, mut gaps) = (Lens::new(view), Vec::new());
+                let around =
+                    Bounds::at(view.point(pixel.into())).grown(f64::from(REACH) * lens.pixel);
+                railway.track_index.visit(around, lens.pixel, &mut |entry| {
+                    let track = &railway.tracks[entry.item as usize];
+                    // From afar, track stands for its route.
+                    let thing = match track.routes.first() {
+                        Some(&route) if view.zoom < 15.0 => {
+                            Thing::Route(railway.routes[route as usize].lines[0])
+                        }
+                        _ => Thing::Piece(track.key),
+                    };
+                    track.curve.flatten(around, lens.pixel, &mut |ends| {
+                        gaps.push((thing, gap(lens.line(ends))))
+                    });
+                });
+                nearest(gaps)
+            })
+    }
+}

@@ -1,0 +1,228 @@
+//! The design, laid out for drawing and for lists. It is made afresh when the design changes.
+
+mod curve;
+mod index;
+mod routes;
+mod timetable;
+
+use std::collections::HashMap;
+
+use basemap::Mercator;
+use sim_deterministic::design::{
+    Depot, Design, Line, Piece, Platform, Side, Signal, SignalKind, Station, Train,
+};
+use sim_deterministic::{Key, Words, World};
+
+pub(crate) use self::curve::{Curve, apart, beside, mix, on_map};
+pub(crate) use self::index::{Bounds, Index};
+pub(crate) use self::routes::{Pattern, Route};
+use crate::text::natural_order;
+
+/// Something on the map that can be pointed at and inspected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Thing {
+    Train(Key<Train>),
+    Station(Key<Station>),
+    /// The route that this line belongs to.
+    Route(Key<Line>),
+    Piece(Key<Piece>),
+    Signal(Key<Signal>),
+    Depot(Key<Depot>),
+}
+
+pub(crate) struct Track {
+    pub(crate) key: Key<Piece>,
+    pub(crate) curve: Curve,
+    pub(crate) metres: f64,
+    pub(crate) depth: i8,
+    pub(crate) is_platform: bool,
+    pub(crate) is_closed: bool,
+    /// The routes that use it, in order.
+    pub(crate) routes: Vec<u32>,
+    /// The stop signal that a train passes to enter it, forward and backward.
+    pub(crate) guards: [Option<u32>; 2],
+}
+
+pub(crate) struct Mast {
+    pub(crate) key: Key<Signal>,
+    pub(crate) at: Mercator,
+    /// The way that its trains are going, on the screen.
+    pub(crate) heading: egui::Vec2,
+    pub(crate) can_stop: bool,
+}
+
+pub(crate) struct Place {
+    pub(crate) key: Key<Station>,
+    pub(crate) at: Mercator,
+    /// The routes that call, in order.
+    pub(crate) routes: Vec<u32>,
+    /// Whether a line starts or ends here.
+    pub(crate) is_terminus: bool,
+}
+
+impl Place {
+    /// The heaviest is the last to be left off the map.
+    pub(crate) fn weight(&self) -> u32 {
+        2 * self.routes.len() as u32 + u32::from(self.is_terminus)
+    }
+}
+
+/// Each list is in key order, and an index names items by their place in its list.
+pub(crate) struct Railway {
+    /// A copy, of which only the design is kept up to date.
+    world: World,
+    pub(crate) tracks: Vec<Track>,
+    track_places: HashMap<Key<Piece>, u32>,
+    pub(crate) track_index: Index,
+    pub(crate) masts: Vec<Mast>,
+    pub(crate) mast_index: Index,
+    pub(crate) stations: Vec<Place>,
+    pub(crate) station_index: Index,
+    pub(crate) depots: Vec<(Key<Depot>, Mercator)>,
+    pub(crate) depot_index: Index,
+    pub(crate) patterns: Vec<Pattern>,
+    /// These alone are in order of name.
+    pub(crate) routes: Vec<Route>,
+    pub(crate) trains: Vec<Key<Train>>,
+    /// The length of its track, shared out among its trains.
+    pub(crate) metres_per_train: f32,
+    pub(crate) trains_by_name: Vec<(u32, String)>,
+    pub(crate) stations_by_name: Vec<(u32, String)>,
+}
+
+/// Places and names in lower case, for searching.
+fn by_name<'a>(names: impl Iterator<Item = &'a String>) -> Vec<(u32, String)> {
+    let mut listed: Vec<_> = (0..).zip(names.map(|name| crate::text::searchable(name))).collect();
+    listed.sort_by(|a, b| natural_order(&a.1, &b.1));
+    listed
+}
+
+fn masts(design: &Design) -> Vec<Mast> {
+    let mast = |(key, signal): (_, &Signal)| {
+        let node = design.get(signal.guards.node)?;
+        let forward = egui::Vec2::angled((f32::from(node.bearing.0) / 100.0 - 90.0).to_radians());
+        let heading = if signal.guards.side == Side::Front { forward } else { -forward };
+        let can_stop = !matches!(signal.kind, SignalKind::Speed { .. });
+        Some(Mast { key, at: on_map(node.position), heading, can_stop })
+    };
+    design.iter().filter_map(mast).collect()
+}
+
+fn tracks(world: &World, masts: &[Mast]) -> Vec<Track> {
+    let design = world.design();
+    let joints = (0..).zip(masts).filter(|(_, mast)| mast.can_stop).filter_map(|(place, mast)| {
+        let guards = design.get(mast.key)?.guards;
+        Some(((guards.node, guards.side == Side::Front), place))
+    });
+    let guards: HashMap<_, u32> = joints.collect();
+    let track = |(key, piece): (_, &Piece)| {
+        Some(Track {
+            key,
+            curve: Curve::of(piece, design)?,
+            metres: f64::from(world.piece_length(key)?.0) / 1000.0,
+            depth: piece.depth,
+            is_platform: false,
+            is_closed: piece.is_closed,
+            routes: Vec::new(),
+            guards: piece.ends.map(|end| guards.get(&(end.node, end.side == Side::Front)).copied()),
+        })
+    };
+    design.iter().filter_map(track).collect()
+}
+
+fn index_of(points: impl Iterator<Item = (Mercator, u32)>) -> Index {
+    Index::new(points.map(|(at, weight)| (Bounds::at(at), weight)))
+}
+
+impl Railway {
+    pub(crate) fn of(world: World) -> Self {
+        let design = world.design();
+        let masts = masts(design);
+        let mut tracks = tracks(&world, &masts);
+        let track_places: HashMap<_, _> = tracks.iter().map(|track| track.key).zip(0..).collect();
+        for (_, platform) in design.iter::<Platform>() {
+            tracks[track_places[&platform.piece] as usize].is_platform = true;
+        }
+        let place = |(key, station): (_, &Station)| Place {
+            key,
+            at: on_map(station.position),
+            routes: Vec::new(),
+            is_terminus: false,
+        };
+        let mut stations: Vec<Place> = design.iter().map(place).collect();
+        let (routes, patterns) = routes::trace(&world, (&mut tracks, &track_places), &mut stations);
+        let depot = |(key, depot): (_, &Depot)| {
+            Some((key, on_map(design.get(*depot.doors.first()?)?.position)))
+        };
+        let depots: Vec<_> = design.iter().filter_map(depot).collect();
+        let trains: Vec<_> = design.iter::<Train>().map(|(key, _)| key).collect();
+        Self {
+            track_index: Index::new(
+                tracks.iter().map(|track| (track.curve.bounds(), track.routes.len().min(1) as u32)),
+            ),
+            mast_index: index_of(masts.iter().map(|mast| (mast.at, 0))),
+            station_index: index_of(stations.iter().map(|station| (station.at, station.weight()))),
+            depot_index: index_of(depots.iter().map(|depot| (depot.1, 0))),
+            metres_per_train: tracks.iter().map(|track| track.metres).sum::<f64>() as f32
+                / trains.len().max(1) as f32,
+            trains,
+            trains_by_name: by_name(design.iter::<Train>().map(|(_, train)| &train.name)),
+            stations_by_name: by_name(design.iter::<Station>().map(|(_, station)| &station.name)),
+            tracks,
+            track_places,
+            masts,
+            stations,
+            depots,
+            patterns,
+            routes,
+            world,
+        }
+    }
+
+    pub(crate) fn design(&self) -> &Design {
+        self.world.design()
+    }
+
+    /// For names and times only: what it would say of running trains is out of date.
+    pub(crate) fn words(&self) -> Words<'_> {
+        Words(&self.world)
+    }
+
+    pub(crate) fn track_place(&self, piece: Key<Piece>) -> Option<u32> {
+        self.track_places.get(&piece).copied()
+    }
+
+    pub(crate) fn track(&self, piece: Key<Piece>) -> Option<&Track> {
+        Some(&self.tracks[self.track_place(piece)? as usize])
+    }
+
+    pub(crate) fn station(&self, key: Key<Station>) -> Option<&Place> {
+        Some(&self.stations[self.stations.binary_search_by_key(&key, |place| place.key).ok()?])
+    }
+
+    pub(crate) fn depot_at(&self, key: Key<Depot>) -> Option<Mercator> {
+        Some(self.depots[self.depots.binary_search_by_key(&key, |depot| depot.0).ok()?].1)
+    }
+
+    pub(crate) fn pattern(&self, line: Key<Line>) -> Option<&Pattern> {
+        Some(&self.patterns[self.patterns.binary_search_by_key(&line, |it| it.line).ok()?])
+    }
+
+    pub(crate) fn route(&self, line: Key<Line>) -> Option<&Route> {
+        Some(&self.routes[self.pattern(line)?.route as usize])
+    }
+
+    /// What to call a thing, unless it has gone.
+    pub(crate) fn name(&self, thing: Thing) -> Option<String> {
+        let design = self.design();
+        let (name, kind, key) = match thing {
+            Thing::Train(key) => (&design.get(key)?.name, "Train", key.to_string()),
+            Thing::Station(key) => (&design.get(key)?.name, "Station", key.to_string()),
+            Thing::Route(key) => (&design.get(key)?.name, "Line", key.to_string()),
+            Thing::Piece(key) => (&design.get(key)?.name, "Track", key.to_string()),
+            Thing::Signal(key) => (&design.get(key)?.name, "Signal", key.to_string()),
+            Thing::Depot(key) => (&design.get(key)?.name, "Depot", key.to_string()),
+        };
+        Some(if name.is_empty() { format!("{kind} {key}") } else { name.clone() })
+    }
+}

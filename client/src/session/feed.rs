@@ -1,0 +1,225 @@
+//! The simulation's side of a session: it looks on, and copies out what the window needs.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use game_loop::{Status, Watcher};
+use sim_deterministic::design::Train;
+use sim_deterministic::units::{Tick, Ticks};
+use sim_deterministic::{Key, MadeCall, Service, Standstill, Words, World};
+
+use super::sight::{Interest, Made, Sight, TURNS};
+use super::surveyor::Surveyor;
+use super::trains::{Roster, Source};
+use super::{Message, Shared, Task};
+
+/// Frames that come faster than this are not all copied.
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(12);
+/// After a longer wait than this, trains are not eased to their new places.
+const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
+/// After a step this long, waiting for their turns would show trains far from where they are.
+const LEAP: Ticks = Ticks(6000);
+/// Calls remembered for the diagram, and how far back it can look.
+const MOST_CALLS: usize = 250_000;
+const HISTORY: Ticks = Ticks(6 * 360_000);
+/// Trains are looked for this far outside the view at most, in metres.
+const WIDEST_MARGIN: f64 = 5000.0;
+
+/// The [`Watcher`] that a session's simulation is to be run with.
+pub struct Feed {
+    pub(super) shared: Arc<Shared>,
+    surveyor: Option<Surveyor>,
+    roster: Roster,
+    /// The turns to be taken before every train is as the world has it.
+    turns_owed: usize,
+    interest: Interest,
+    last_stepped: Option<Tick>,
+    sight: Option<Arc<Sight>>,
+    calls: VecDeque<Made>,
+    history: Arc<Vec<Made>>,
+    /// How many of the latest calls the history has not seen, or none if it is to be made afresh.
+    unseen: Option<usize>,
+    /// Finding a train's signal searches them all, so the words are kept while the reason lasts.
+    why: Option<((Key<Train>, Standstill), String)>,
+}
+
+impl Feed {
+    pub(super) fn new(shared: Arc<Shared>) -> Self {
+        Self {
+            shared,
+            surveyor: None,
+            roster: Roster::default(),
+            turns_owed: TURNS,
+            interest: Interest::default(),
+            last_stepped: None,
+            sight: None,
+            calls: VecDeque::new(),
+            history: Arc::default(),
+            unseen: None,
+            why: None,
+        }
+    }
+
+    /// The world is not the one that was last seen.
+    pub(super) fn start_afresh(&mut self) {
+        (self.sight, self.why, self.unseen) = (None, None, None);
+        self.roster.forget_lateness();
+    }
+
+    fn remember(&mut self, world: &World, calls: &[MadeCall]) {
+        while self.calls.pop_back_if(|call| call.times[1] > world.tick()).is_some() {}
+        for call in calls {
+            self.roster.note(call);
+            let line = match call.service {
+                Service::Line(line) => Some(line),
+                Service::Run(run) => world.design().get(run).map(|run| run.line),
+            };
+            let (&MadeCall { train, start, index, .. }, times) =
+                (call, [call.arrival, call.departure]);
+            self.calls.extend(line.map(|line| Made { line, train, start, index, times }));
+        }
+        self.unseen = self.unseen.map(|unseen| unseen + calls.len());
+        self.calls.drain(..self.calls.len().saturating_sub(MOST_CALLS));
+    }
+
+    fn update_history(&mut self, Source { world, railway }: Source<'_>) {
+        let unseen = self.unseen.replace(0).unwrap_or_else(|| {
+            self.history = Arc::default();
+            usize::MAX
+        });
+        let Some(route) = self.interest.line.and_then(|line| railway.route(line)) else { return };
+        let latest = self.calls.range(self.calls.len().saturating_sub(unseen)..);
+        let mut new = latest.filter(|call| route.lines.contains(&call.line)).peekable();
+        if new.peek().is_some() {
+            let all = self.history.iter().chain(new);
+            let recent = all.filter(|call| world.tick().since(call.times[1]) < HISTORY);
+            self.history = Arc::new(recent.copied().collect());
+        }
+    }
+
+    fn explain(&mut self, world: &World) -> Option<(Key<Train>, String)> {
+        let train = self.interest.train?;
+        let Some(why) = world.train(train)?.standstill else { return self.why.take().and(None) };
+        self.why.take_if(|(known, _)| *known != (train, why));
+        let words = || ((train, why), Words(world).standstill(train, why));
+        Some((train, self.why.get_or_insert_with(words).1.clone()))
+    }
+
+    /// Hands the window a new sight, unless it would be the same as the last.
+    pub(super) fn look(&mut self, world: &World, is_at_rest: bool) {
+        let shared = Arc::clone(&self.shared);
+        let surveyor = self.surveyor.get_or_insert_with(|| Surveyor::of(world));
+        if surveyor.update(world, move || shared.tell(|news| news.wants_look = true)) {
+            (self.sight, self.why, self.unseen) = (None, None, None);
+        }
+        let railway = Arc::clone(&surveyor.railway);
+        let source = Source { world, railway: &railway };
+        let interest = self.shared.interest();
+        let earlier = std::mem::replace(&mut self.interest, interest);
+        let before = self.sight.clone();
+        let step = before.as_ref().map_or(LEAP, |sight| world.tick().since(sight.tick));
+        if step != Ticks(0) {
+            self.turns_owed = TURNS;
+        } else if self.turns_owed == 0 && interest == earlier {
+            return;
+        }
+
+        // A train does at most about a metre a tick while it waits for its turn.
+        let margin = (step.0 as f64 * TURNS as f64).clamp(0.0, WIDEST_MARGIN);
+        let region = interest.region.grown(margin / interest.region.middle().metres_per_unit());
+        let turns =
+            if is_at_rest || step >= LEAP { self.turns_owed } else { self.turns_owed.min(1) };
+        (0..turns).for_each(|_| self.roster.take_turn(source, region));
+        self.turns_owed -= turns;
+        if interest.region != earlier.region {
+            (0..TURNS).for_each(|part| self.roster.sift(part, &railway, region));
+        }
+        if interest.line != earlier.line {
+            self.unseen = None;
+        }
+        self.update_history(source);
+
+        let wanted = interest.train.and_then(|train| railway.trains.binary_search(&train).ok());
+        let (near, steps) =
+            self.roster.sightings(source, wanted.map(|it| it as u32), before.as_deref());
+        // Frames come unevenly, so the pace at which trains are eased is an average.
+        let lasts = before.as_ref().map_or(Duration::ZERO, |before| match before.taken.elapsed() {
+            interval if interval > LONGEST_INTERVAL => Duration::ZERO,
+            interval if before.lasts.is_zero() => interval,
+            interval => (3 * before.lasts + interval) / 4,
+        });
+        let sight = Arc::new(Sight {
+            tick: world.tick(),
+            taken: Instant::now(),
+            lasts,
+            near,
+            steps,
+            is_crowded: self.roster.is_crowded(),
+            roster: self.roster.parts.to_vec(),
+            why: self.explain(world),
+            history: Arc::clone(&self.history),
+            railway: Arc::clone(&railway),
+        });
+        // With nothing moving in view, only the clock needs drawing.
+        let is_dull = !is_at_rest
+            && interest == earlier
+            && !sight.has_motion()
+            && before.is_some_and(|before| before.tick.0 / 100 == sight.tick.0 / 100);
+        self.sight = Some(Arc::clone(&sight));
+        let mut news = self.shared.news();
+        (news.sight, news.task) = (Some(sight), None);
+        drop(news);
+        if !is_dull {
+            self.shared.waker.wake();
+        }
+    }
+
+    fn say(&self, name: Option<&str>, text: &str) {
+        let message = Message::new(name, text);
+        self.shared.tell(|news| news.messages.push(message));
+    }
+}
+
+impl Watcher for Feed {
+    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()> {
+        let last = self.last_stepped.replace(world.tick());
+        if last > Some(world.tick()) {
+            self.start_afresh();
+        }
+        self.remember(world, calls);
+        let is_at_rest = last == Some(world.tick());
+        let is_early = self.sight.as_ref().is_some_and(|it| it.taken.elapsed() < SHORTEST_INTERVAL);
+        if is_at_rest || !is_early {
+            self.look(world, is_at_rest);
+        }
+        Ok(())
+    }
+
+    fn notice(&mut self, text: &str) {
+        self.say(None, text);
+    }
+
+    fn status(&mut self, status: &Status) {
+        if self.shared.news().status.replace(status.clone()).as_ref() != Some(status) {
+            self.shared.waker.wake();
+        }
+    }
+
+    fn chat(&mut self, name: &str, text: &str) {
+        self.say(Some(name), text);
+    }
+
+    fn fetching(&mut self, name: &'static str, done: u64, total: u64) {
+        self.start_afresh();
+        let task =
+            Some(Task { name, percent: (100 * u128::from(done) / u128::from(total.max(1))) as u8 });
+        if std::mem::replace(&mut self.shared.news().task, task) != task {
+            self.shared.waker.wake();
+        }
+    }
+
+    fn desync(&mut self, tick: Tick) {
+        self.say(None, &format!("The players' worlds disagreed at {}.", Words::clock(tick)));
+    }
+}

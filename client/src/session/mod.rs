@@ -1,0 +1,255 @@
+//! A world that runs on a thread of its own. The window gets copies from it, and sends it orders.
+
+mod feed;
+mod playback;
+mod sight;
+mod surveyor;
+#[cfg(test)]
+mod tests;
+mod trains;
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::JoinHandle;
+use std::time::Instant;
+
+use game_loop::{Order, Pace, Status, Watcher};
+use sim_deterministic::World;
+
+pub use self::feed::Feed;
+pub(crate) use self::playback::{Cue, Timeline};
+pub(crate) use self::sight::{Brief, Interest, Made, Sight, Sighting};
+use crate::railway::Railway;
+use crate::waker::Waker;
+
+const MOST_MESSAGES: usize = 500;
+
+pub(crate) struct Message {
+    /// Who said it, unless it is a notice.
+    pub(crate) name: Option<String>,
+    pub(crate) text: String,
+    pub(crate) heard: Instant,
+}
+
+impl Message {
+    fn new(name: Option<&str>, text: &str) -> Self {
+        Self { name: name.map(str::to_owned), text: text.to_owned(), heard: Instant::now() }
+    }
+}
+
+/// Something slow that the simulation's thread is doing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Task {
+    pub(crate) name: &'static str,
+    pub(crate) percent: u8,
+}
+
+#[derive(Default)]
+struct News {
+    sight: Option<Arc<Sight>>,
+    status: Option<Status>,
+    messages: Vec<Message>,
+    task: Option<Task>,
+    timeline: Option<Timeline>,
+    /// The world that "play on from here" asked for.
+    branch: Option<Box<World>>,
+    /// The feed has more to show, even if the world is paused.
+    wants_look: bool,
+    ending: Option<Result<(), String>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    interest: Mutex<Interest>,
+    news: Mutex<News>,
+    waker: Waker,
+}
+
+impl Shared {
+    fn news(&self) -> MutexGuard<'_, News> {
+        self.news.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn tell(&self, change: impl FnOnce(&mut News)) {
+        change(&mut self.news());
+        self.waker.wake();
+    }
+
+    fn interest(&self) -> Interest {
+        *self.interest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Returns what it was.
+    fn set_interest(&self, interest: Interest) -> Interest {
+        std::mem::replace(
+            &mut self.interest.lock().unwrap_or_else(PoisonError::into_inner),
+            interest,
+        )
+    }
+}
+
+enum Line {
+    Game(Sender<Order>),
+    Alone(Sender<Option<Order>>),
+    Playback(Sender<Cue>),
+}
+
+/// A world that runs on a thread of its own. Dropping it leaves the game, and waits for the
+/// thread to write what it has to.
+pub struct Session {
+    pub(crate) title: String,
+    pub(crate) sight: Option<Arc<Sight>>,
+    pub(crate) status: Option<Status>,
+    pub(crate) messages: VecDeque<Message>,
+    pub(crate) task: Option<Task>,
+    pub(crate) timeline: Option<Timeline>,
+    pub(crate) branch: Option<Box<World>>,
+    /// How its thread ended, once it has.
+    pub(crate) ending: Option<Result<(), String>>,
+    shared: Arc<Shared>,
+    line: Line,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Session {
+    fn start<T: Send + 'static>(
+        title: &str,
+        line: fn(Sender<T>) -> Line,
+        work: impl FnOnce(Feed, Receiver<T>) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        let (shared, (sender, orders)) = (Arc::<Shared>::default(), mpsc::channel());
+        let theirs = Arc::clone(&shared);
+        let thread = std::thread::spawn(move || {
+            let work =
+                std::panic::AssertUnwindSafe(|| work(Feed::new(Arc::clone(&theirs)), orders));
+            let ending = std::panic::catch_unwind(work);
+            let ending = ending.unwrap_or_else(|_| Err("the simulation crashed".to_owned()));
+            theirs.tell(|news| news.ending = Some(ending));
+        });
+        Self {
+            title: title.to_owned(),
+            sight: None,
+            status: None,
+            messages: VecDeque::new(),
+            task: None,
+            timeline: None,
+            branch: None,
+            ending: None,
+            shared,
+            line: line(sender),
+            thread: Some(thread),
+        }
+    }
+
+    /// Runs `play`, which is to host or join a game. Its error is shown to the player.
+    pub fn game(
+        title: &str,
+        play: impl FnOnce(Feed, Receiver<Order>) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        Self::start(title, Line::Game, play)
+    }
+
+    /// Runs `play`, which is to call [`game_loop::play_alone`]. Its error is shown to the player.
+    pub fn alone(
+        title: &str,
+        play: impl FnOnce(Feed, Receiver<Option<Order>>) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        Self::start(title, Line::Alone, play)
+    }
+
+    /// Plays a recording back, with a timeline. `ended` is given the world as it was left.
+    pub fn playback(
+        title: &str,
+        (path, pace): (PathBuf, Pace),
+        ended: impl FnOnce(Result<World, replay::FileError>) -> Result<(), String> + Send + 'static,
+    ) -> Self {
+        Self::start(title, Line::Playback, move |feed, cues| {
+            ended(playback::run(&path, pace, feed, &cues))
+        })
+    }
+
+    pub(crate) fn connect(&self, waker: &Waker) {
+        self.shared.waker.connect(waker.callback());
+    }
+
+    /// Takes in what the simulation's thread has sent.
+    pub(crate) fn listen(&mut self) {
+        let mut news = self.shared.news();
+        (self.sight, self.status, self.task) = (news.sight.clone(), news.status.clone(), news.task);
+        self.timeline = news.timeline.take().or(self.timeline.take());
+        self.ending = news.ending.take().or(self.ending.take());
+        self.branch = news.branch.take();
+        self.messages.extend(news.messages.drain(..));
+        self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
+        if std::mem::take(&mut news.wants_look) {
+            self.ask_for_look();
+        }
+    }
+
+    /// Adds a notice that only this player sees.
+    pub(crate) fn note(&mut self, text: &str) {
+        self.messages.push_back(Message::new(None, text));
+    }
+
+    pub(crate) fn is_shared(&self) -> bool {
+        matches!(self.line, Line::Game(_))
+    }
+
+    /// The only way from the window to the world. An order to a thread that has ended is dropped.
+    pub(crate) fn order(&self, order: Order) {
+        match &self.line {
+            Line::Game(line) => drop(line.send(order)),
+            Line::Alone(line) => drop(line.send(Some(order))),
+            Line::Playback(_) => self.cue(Cue::Order(order)),
+        }
+    }
+
+    pub(crate) fn cue(&self, cue: Cue) {
+        if let Line::Playback(line) = &self.line {
+            let _ = line.send(cue);
+        }
+    }
+
+    /// A game's frames go on while it is paused, but the other loops sleep.
+    fn ask_for_look(&self) {
+        match &self.line {
+            Line::Game(_) => {}
+            Line::Alone(line) => drop(line.send(None)),
+            Line::Playback(_) => self.cue(Cue::Look),
+        }
+    }
+
+    pub(crate) fn interest(&self) -> Interest {
+        self.shared.interest()
+    }
+
+    pub(crate) fn take_interest(&self, interest: Interest) {
+        if self.shared.set_interest(interest) != interest {
+            self.ask_for_look();
+        }
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.order(if self.is_shared() { Order::Stop } else { Order::Stop });
+        // One that has shown nothing has played nothing, and may be a long way from its orders.
+        if self.shared.news().sight.is_some() {
+            let _ = self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+/// A world as the window would be shown it, with no thread.
+pub(crate) fn glance(world: &World, interest: impl FnOnce(&Railway) -> Interest) -> Arc<Sight> {
+    let shared = Arc::<Shared>::default();
+    let mut feed = Feed::new(Arc::clone(&shared));
+    let mut look = || {
+        feed.stepped(world, &[]).expect("a feed writes nothing");
+        shared.news().sight.clone().expect("the first look always gives a sight")
+    };
+    shared.set_interest(interest(&look().railway));
+    look()
+}

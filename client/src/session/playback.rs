@@ -1,0 +1,163 @@
+//! Playing a recording back, at any speed and from any tick.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+
+use game_loop::{Metronome, Order, Pace, Watcher};
+use replay::{FileError, Marked, Onward, Recording, Step};
+use sim_deterministic::units::{Tick, Ticks};
+use sim_deterministic::{Frame, MadeCall, World};
+
+use super::Feed;
+
+pub(crate) enum Cue {
+    Order(Order),
+    /// Show the world again, as it is.
+    Look,
+    Seek(Tick),
+    /// Hand over a copy of the world as it is.
+    PlayOn,
+}
+
+/// A recording's extent and its marks, in order.
+pub(crate) struct Timeline {
+    pub(crate) first: Tick,
+    pub(crate) last: Tick,
+    pub(crate) commands: Vec<Tick>,
+    pub(crate) desyncs: Vec<Tick>,
+}
+
+struct Player {
+    recording: Recording,
+    world: World,
+    onward: Onward,
+    /// The ticks of a recorded frame that are still to be played.
+    rest: Ticks,
+    feed: Feed,
+}
+
+impl Player {
+    fn show(&mut self, calls: &[MadeCall]) {
+        // The feed learns of a new design from the hash.
+        self.world.hash();
+        self.feed.stepped(&self.world, calls).expect("a feed writes nothing");
+    }
+
+    fn seek(&mut self, tick: Tick) -> Result<(), FileError> {
+        let tick = tick.clamp(self.recording.first_tick(), self.recording.last_tick());
+        (self.world, self.onward) = match self.recording.seek(tick) {
+            Err(FileError::NotRecorded(_)) => {
+                self.feed.notice("The player who recorded this was out of the game just then.");
+                return Ok(());
+            }
+            world => (world?, self.recording.onward(tick)?),
+        };
+        self.rest = Ticks(0);
+        self.feed.start_afresh();
+        Ok(())
+    }
+
+    /// Frame length never shows in a world, so recorded frames are cut to suit the speed.
+    /// Says whether there is more.
+    fn play(&mut self, ticks: Ticks) -> Result<bool, FileError> {
+        let (end, mut calls) = (self.world.tick() + ticks, Vec::new());
+        let has_more = loop {
+            let mut commands = Vec::new();
+            if self.world.tick() >= end {
+                break true;
+            } else if self.rest == Ticks(0) {
+                match self.onward.next().transpose()? {
+                    Some(Step::Frame(frame)) => {
+                        (commands, self.rest) = (frame.commands, frame.ticks)
+                    }
+                    Some(Step::Resume(world)) => {
+                        self.world = *world;
+                        self.feed.start_afresh();
+                    }
+                    None => break false,
+                }
+            }
+            let ticks = self.rest.min(end.since(self.world.tick()));
+            self.rest = self.rest - ticks;
+            calls.extend(self.world.step(&Frame { commands, ticks }).calls);
+        };
+        calls.retain(|call| call.platform.is_some());
+        self.show(&calls);
+        Ok(has_more)
+    }
+}
+
+fn timeline(recording: &Recording) -> Timeline {
+    let ticks = |is_wanted: fn(Marked) -> bool| {
+        let marks = recording.marks().iter().filter(|mark| is_wanted(mark.what));
+        let mut ticks: Vec<Tick> = marks.map(|mark| mark.tick).collect();
+        ticks.sort_unstable();
+        ticks
+    };
+    Timeline {
+        first: recording.first_tick(),
+        last: recording.last_tick(),
+        commands: ticks(|what| matches!(what, Marked::Commands(_))),
+        desyncs: ticks(|what| what == Marked::Desync),
+    }
+}
+
+/// Returns the world as it was left.
+pub(super) fn run(
+    path: &Path,
+    pace: Pace,
+    feed: Feed,
+    cues: &Receiver<Cue>,
+) -> Result<World, FileError> {
+    let (recording, shared) = (Recording::open(path)?, Arc::clone(&feed.shared));
+    let (first, last) = (pace.from.max(recording.first_tick()), recording.last_tick());
+    shared.tell(|news| news.timeline = Some(timeline(&recording)));
+    let (world, onward) = (recording.seek(first)?, recording.onward(first)?);
+    let mut player = Player { recording, world, onward, rest: Ticks(0), feed };
+    let mut metronome = Metronome::new(Pace { from: Tick(0), ..pace });
+    let mut cue = Ok(Cue::Look);
+    loop {
+        let (mut sought, mut should_look) = (None, true);
+        // Scrubbing asks faster than seeking can answer, so only the latest place is sought.
+        loop {
+            match cue {
+                Err(RecvTimeoutError::Disconnected) | Ok(Cue::Order(Order::Stop)) => {
+                    return Ok(player.world);
+                }
+                Err(RecvTimeoutError::Timeout) => {
+                    should_look = !player.play(metronome.beat(player.world.tick()))?;
+                    if should_look {
+                        metronome.obey(&Order::Pause);
+                    }
+                    break;
+                }
+                Ok(Cue::Order(order)) => {
+                    if order == Order::Resume && sought.unwrap_or(player.world.tick()) == last {
+                        sought = Some(Tick(0));
+                    }
+                    metronome.obey(&order);
+                }
+                Ok(Cue::Seek(tick)) => sought = Some(tick),
+                Ok(Cue::PlayOn) => {
+                    sought.take().map(|tick| player.seek(tick)).transpose()?;
+                    let world = Box::new(player.world.clone());
+                    shared.tell(|news| news.branch = Some(world));
+                }
+                Ok(Cue::Look) => {}
+            }
+            let Ok(next) = cues.try_recv() else { break };
+            cue = Ok(next);
+        }
+        sought.map(|tick| player.seek(tick)).transpose()?;
+        let status = metronome.status();
+        player.feed.status(&status);
+        if sought.is_some() || (should_look && status.is_paused) {
+            player.show(&[]);
+        }
+        if pace.until.is_some_and(|until| player.world.tick() >= until.min(last)) {
+            return Ok(player.world);
+        }
+        cue = metronome.wait(player.world.tick(), cues);
+    }
+}

@@ -1,0 +1,17 @@
+//! Draws a [`Picture`](crate::picture::Picture) with Vulkan 1.1, to a window or to memory.
+//!
+//! One frame is in flight at a time, and each begins by waiting for the last. So whatever is
+//! written or freed between that wait and the next submission is not in use.
+#![allow(unsafe_code)]
+
+mod gpu;
+mod memory;
+mod offscreen;
+mod pass;
+mod pipelines;
+mod renderer;
+mod screen;
+mod uploads;
+
+pub(crate) use offscreen::Offscreen;
+pub(crate) use screen::Screen;

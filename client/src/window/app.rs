@@ -1,0 +1,205 @@
+//! One frame of the window, with no SDL and no Vulkan in it.
+
+use std::time::Instant;
+
+use egui::{Id, Key, Modifiers, Sense, Ui};
+
+use super::hand::Hand;
+use super::{Launcher, Opening};
+use crate::camera::Camera;
+use crate::focus::Focus;
+use crate::panels::{Desk, Panels, Start, Wish, apply_theme, speed_name};
+use crate::picture::{Draft, Easel, Shot};
+use crate::railway::Bounds;
+use crate::session::{Interest, Session};
+use crate::still::Aim;
+
+pub(super) struct App<'a> {
+    pub(super) easel: Easel,
+    pub(super) camera: Camera,
+    pub(super) session: Session,
+    pub(super) should_close: bool,
+    launcher: &'a mut dyn Launcher,
+    /// The session that takes over once it has something to show. Until then the other goes on.
+    pending: Option<(Session, Option<Aim>)>,
+    /// Whether the session is the one that the window was opened for, which closes it by ending.
+    is_first: bool,
+    /// Where to look once there is a railway.
+    aim: Option<Aim>,
+    panels: Panels,
+    focus: Focus,
+    hand: Hand,
+}
+
+impl<'a> App<'a> {
+    pub(super) fn new(
+        Opening { session, ground, aim, shows_start_screen }: Opening,
+        launcher: &'a mut dyn Launcher,
+    ) -> Self {
+        session.connect(&ground.waker);
+        let (easel, mut panels) = (Easel::new(ground), Panels::default());
+        apply_theme(&easel.context);
+        panels.start.is_open = shows_start_screen;
+        let (camera, focus, hand) = Default::default();
+        Self {
+            easel,
+            camera,
+            session,
+            should_close: false,
+            launcher,
+            pending: None,
+            is_first: true,
+            aim: Some(aim),
+            panels,
+            focus,
+            hand,
+        }
+    }
+
+    pub(super) fn selected(&self) -> Option<String> {
+        self.session.sight.as_ref()?.railway.name(self.focus.selected?)
+    }
+
+    pub(super) fn title(&self) -> String {
+        let pace =
+            self.session.status.as_ref().zip(self.session.sight.as_ref()).map(|(status, sight)| {
+                match status.is_paused {
+                    true => format!("paused at {}", sight.railway.words().weekly(sight.tick)),
+                    false => speed_name(status.speed),
+                }
+            });
+        let parts =
+            [self.selected(), Some(self.session.title.clone()), pace, Some("Interlock".to_owned())];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" - ").replace(char::is_control, " ")
+    }
+
+    fn refuse(&mut self, why: String) {
+        (self.panels.start.is_open, self.panels.start.fault) = (true, Some(why));
+    }
+
+    pub(super) fn grant(&mut self, wish: Wish) {
+        self.panels.start.fault = None;
+        match wish {
+            Wish::Start(start) => {
+                // A world that is already in hand is the one being looked at.
+                let aim = (!matches!(start, Start::Alone(_))).then(Aim::default);
+                match self.launcher.start(start) {
+                    Ok(session) => {
+                        session.connect(&self.easel.ground.waker);
+                        self.panels.start.is_open |= aim.is_some();
+                        self.pending = Some((session, aim));
+                    }
+                    Err(why) => self.refuse(why),
+                }
+            }
+            Wish::Cancel => self.pending = None,
+            Wish::Map(path) => match self.easel.ground.open_map(&path) {
+                Ok(()) => {
+                    self.panels.start.is_open = false;
+                    let is_empty =
+                        self.session.sight.as_ref().is_none_or(|it| it.railway.tracks.is_empty());
+                    self.aim = is_empty.then(Aim::default);
+                }
+                Err(error) => self.refuse(error.to_string()),
+            },
+            Wish::Quit => self.should_close = true,
+        }
+        self.easel.ground.waker.wake();
+    }
+
+    /// Takes in the news from other threads.
+    pub(super) fn listen(&mut self) {
+        self.pending.iter_mut().for_each(|(pending, _)| pending.listen());
+        if let Some((pending, aim)) =
+            self.pending.take_if(|(it, _)| it.sight.is_some() || it.ending.is_some())
+        {
+            match pending.ending.clone() {
+                Some(Err(why)) => self.refuse(why),
+                _ => {
+                    (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
+                    (self.is_first, self.panels.start.is_open) = (false, false);
+                }
+            }
+        }
+        self.session.listen();
+        if let Some(world) = self.session.branch.take() {
+            self.grant(Wish::Start(Start::Alone(world)));
+        }
+        match self.session.ending.take() {
+            Some(_) if self.is_first => self.should_close = true,
+            Some(ending) => {
+                self.session.status = None;
+                self.refuse(ending.err().unwrap_or_else(|| "The game has ended.".to_owned()));
+            }
+            None => {}
+        }
+        for warning in self.easel.ground.update() {
+            self.launcher.warn(&warning);
+            if self.easel.ground.style_fault.as_ref().is_none_or(|fault| !warning.ends_with(fault))
+            {
+                self.session.note(&warning);
+            }
+        }
+    }
+
+    /// Asks for the trains of a region with room to spare, so that it seldom has to change.
+    fn declare_interest(&self) {
+        let (seen, region) = (Bounds::of(&self.camera.view), self.session.interest().region);
+        let is_apt = region.holds(seen) && region.longest_side() < 2.0 * seen.longest_side();
+        let region = if is_apt { region } else { seen.grown(0.2 * seen.longest_side()) };
+        self.session.take_interest(Interest {
+            region,
+            train: self.focus.train(),
+            line: self.focus.diagram,
+        });
+    }
+
+    /// `seconds` have passed since the frame before.
+    pub(super) fn frame(&mut self, ui: &mut Ui, seconds: f32) -> Draft {
+        let sight = self.session.sight.clone();
+        let (sight, size) = (sight.as_deref(), ui.content_rect().size());
+        self.should_close |= ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q));
+        if let Some(sight) = sight {
+            let mut desk = Desk { session: &self.session, sight, focus: &mut self.focus };
+            self.panels.dock(ui, &mut desk, &mut self.easel.ground);
+        }
+        let clear = ui.available_rect_before_wrap();
+        (self.camera.view.size, self.camera.clear) = (size.into(), clear);
+
+        let map = ui.interact(clear, Id::new("map"), Sense::CLICK | Sense::DRAG);
+        self.hand.point(ui, &map, &mut self.camera, &mut self.focus);
+        if !self.panels.is_typing && !self.panels.start.is_open {
+            Hand::press(ui, seconds, &mut self.camera, &mut self.focus);
+        }
+        let progress = sight.map_or(1.0, |sight| sight.progress(Instant::now()));
+        if let Some(sight) = sight {
+            if let Some(aim) = self.aim.take() {
+                self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
+            }
+            let before = self.focus.selected;
+            Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+            self.focus.steer(&mut self.camera, sight, progress);
+            if self.focus.selected != before || (progress < 1.0 && sight.has_motion()) {
+                ui.request_repaint();
+            }
+        }
+        if self.camera.advance(seconds.into()) {
+            ui.request_repaint();
+        }
+        self.declare_interest();
+
+        let (view, sessions) =
+            (self.camera.view, (&self.session, self.pending.as_ref().map(|it| &it.0)));
+        if let Some(wish) = self.panels.float(ui, (clear, &view), &self.easel.ground, sessions) {
+            self.grant(wish);
+        }
+        self.easel.draft(Shot {
+            view,
+            clear,
+            sight,
+            progress,
+            selected: self.focus.selected,
+            is_patient: false,
+        })
+    }
+}

@@ -1,0 +1,363 @@
+//! The panels and the map under a pointer and keys, with no display.
+
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, Vec2, pos2, vec2};
+use game_loop::{GameSpeed, HashState, Member, Order, Pace, Role, Status, Stepper, Watcher};
+use sim_deterministic::units::{Tick, Ticks};
+use sim_deterministic::{Frame, Standstill, World};
+
+use super::app::App;
+use crate::{Aim, Ground, Launcher, Look, Opening, Session, Start};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+const PAUSED: Pace =
+    Pace { from: Tick(0), until: None, speed: GameSpeed::Times(1), is_paused: true };
+
+fn alone(world: World) -> Session {
+    Session::alone("Test", move |mut feed, orders| {
+        let played = game_loop::play_alone(&mut Stepper::new(world), PAUSED, &orders, &mut feed);
+        played.map_err(|error| error.to_string())
+    })
+}
+
+fn step(world: &mut World, ticks: i64) {
+    world.step(&Frame { commands: Vec::new(), ticks: Ticks(ticks) });
+}
+
+fn morning() -> World {
+    let mut world = scenario::demo().unwrap().world;
+    step(&mut world, 8 * 360_000);
+    world
+}
+
+/// It plays a world that is in hand, and refuses all else by saying what it was.
+struct Porter;
+
+impl Launcher for Porter {
+    fn start(&mut self, start: Start) -> Result<Session, String> {
+        match start {
+            Start::Alone(world) => Ok(alone(*world)),
+            Start::Join { host, name, .. } => Err(format!("{name} cannot join {host}")),
+            _ => Err("not here".to_owned()),
+        }
+    }
+
+    fn warn(&mut self, _: &str) {}
+}
+
+struct Player {
+    app: App<'static>,
+    size: Vec2,
+    seconds: f64,
+    /// The panels' text in the last frame.
+    texts: Vec<(String, Rect)>,
+}
+
+impl Player {
+    fn new(session: Session, look: Look) -> Self {
+        let ground = Ground::open(look).unwrap();
+        let opening = Opening { session, ground, aim: Aim::default(), shows_start_screen: false };
+        let app = App::new(opening, Box::leak(Box::new(Porter)));
+        let mut player = Self { app, size: vec2(1280.0, 800.0), seconds: 0.0, texts: Vec::new() };
+        player.find("Stations");
+        player
+    }
+
+    fn frame(&mut self, events: Vec<Event>) {
+        self.seconds += 0.5;
+        self.app.listen();
+        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
+        let input =
+            RawInput { screen_rect, events, time: Some(self.seconds), ..RawInput::default() };
+        let context = self.app.easel.context.clone();
+        let mut output = context.run_ui(input, |ui| drop(self.app.frame(ui, 0.5)));
+        output.textures_delta.clear();
+        let text = |shape: &Shape| match shape {
+            Shape::Text(text) if text.visual_bounding_rect().is_finite() => {
+                Some((text.galley.text().to_owned(), text.visual_bounding_rect()))
+            }
+            _ => None,
+        };
+        self.texts = output.shapes.iter().filter_map(|it| text(&it.shape)).collect();
+    }
+
+    fn until<T>(&mut self, what: &str, answer: impl Fn(&Self) -> Option<T>) -> T {
+        let began = Instant::now();
+        loop {
+            // A panel that has just opened takes a frame to find its size.
+            (0..2).for_each(|_| self.frame(Vec::new()));
+            if let Some(answer) = answer(self) {
+                return answer;
+            }
+            assert!(began.elapsed() < PATIENCE, "no {what:?} in {:#?}", self.texts);
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn place_of(&self, words: &str) -> Option<Pos2> {
+        self.texts.iter().find(|(text, _)| text.contains(words)).map(|(_, rect)| rect.center())
+    }
+
+    fn find(&mut self, words: &str) -> Pos2 {
+        self.until(words, |player| player.place_of(words))
+    }
+
+    fn button(&mut self, pos: Pos2, pressed: bool) {
+        self.frame(vec![Event::PointerMoved(pos)]);
+        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+        self.frame(vec![Event::PointerButton { pos, button, pressed, modifiers }]);
+    }
+
+    fn click(&mut self, words: &str) {
+        let pos = self.find(words);
+        [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
+    }
+
+    fn press(&mut self, key: Key) {
+        for pressed in [true, false] {
+            let modifiers = Modifiers::NONE;
+            self.frame(vec![Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            }]);
+        }
+    }
+
+    fn write(&mut self, text: &str) {
+        self.frame(vec![Event::Text(text.to_owned())]);
+    }
+
+    /// Goes to the first thing in a list that matches.
+    fn search(&mut self, tab: Key, text: &str) {
+        [tab, Key::Slash].into_iter().for_each(|key| self.press(key));
+        self.write(text);
+        self.press(Key::Enter);
+    }
+}
+
+#[test]
+fn a_station_that_is_searched_for_shows_its_board_and_a_departure_leads_to_its_train() {
+    let mut player = Player::new(alone(morning()), Look::default());
+    player.search(Key::F3, "HERON");
+    player.find("1 station");
+    player.find("DEPARTURES");
+    assert_eq!(player.app.selected().as_deref(), Some("Heronmere"));
+
+    player.click("High Tarn");
+    player.click("Time-distance diagram");
+    player.find("Planned in grey");
+    player.find("Tarn branch out");
+    assert!(player.app.selected().unwrap().contains(" unit "));
+}
+
+#[test]
+fn a_list_draws_only_the_rows_that_can_be_seen() {
+    let mut player =
+        Player::new(alone(scenario::rings(1000, &mut |_, _| {}).unwrap()), Look::default());
+    player.click("Trains");
+    player.find("1,000 trains");
+    let rows = player.texts.iter().filter(|(text, _)| text.contains(", train ")).count();
+    assert!((15..20).contains(&rows), "{rows} rows");
+}
+
+#[test]
+fn the_inspector_says_why_a_train_waits_and_leads_to_the_one_in_its_way() {
+    let mut world = scenario::rings(10, &mut |_, _| {}).unwrap();
+    step(&mut world, 1000);
+    let trains: Vec<_> = world.design().iter::<sim_deterministic::design::Train>().collect();
+    let (follower, key) = (trains[0].0, trains[1].0);
+    world
+        .execute(game_loop::FIRST_PLAYER, &sim_deterministic::Command::Hold(key, Tick(360_000)))
+        .unwrap();
+    step(&mut world, 60_000);
+    assert_eq!(world.train(follower).unwrap().standstill, Some(Standstill::HeldBy(key)));
+
+    let mut player = Player::new(alone(world), Look::default());
+    player.search(Key::F1, "train 1");
+    player.find(", at signal");
+    player.click("Waits for Ring 1, train 2");
+    player.find("until day 1 01:00:00");
+}
+
+#[test]
+fn a_followed_train_stays_in_the_middle() {
+    let mut player =
+        Player::new(alone(scenario::rings(10, &mut |_, _| {}).unwrap()), Look::default());
+    player.search(Key::F1, "train 3");
+    [Key::Num3, Key::Space].into_iter().for_each(|key| player.press(key));
+    player.until("two minutes", |it| {
+        (it.app.session.sight.as_ref()?.tick > Tick(12_000)).then_some(())
+    });
+    player.press(Key::Space);
+    player.until("the train in the middle", |Player { app, .. }| {
+        let (sight, status) = app.session.sight.as_ref().zip(app.session.status.as_ref())?;
+        let pixel = Pos2::from(app.camera.view.pixel(sight.position(2, 1.0)?));
+        (status.is_paused && pixel.distance(app.camera.clear.center()) < 0.01).then_some(())
+    });
+}
+
+fn recording(path: &Path) -> Session {
+    let mut world = morning();
+    let mut recorder = replay::Recorder::create(path, &mut world).unwrap();
+    for _ in 0..60 {
+        step(&mut world, 6000);
+        recorder.push(Frame { commands: Vec::new(), ticks: Ticks(6000) }, &mut world).unwrap();
+    }
+    recorder.finish(&mut world).unwrap();
+    Session::playback("Test", (path.to_owned(), PAUSED), |ended| {
+        ended.map(drop).map_err(|it| it.to_string())
+    })
+}
+
+#[test]
+fn a_recording_is_scrubbed_both_ways_and_played_on_from_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut player = Player::new(recording(&folder.path().join("hour.ilr")), Look::default());
+    let (first, last) = (player.find("08:00:00"), player.find("09:00:00"));
+    let tick = |player: &Player| player.app.session.sight.as_ref().unwrap().tick;
+    for (share, minutes) in [(0.75, 42..48), (0.25, 12..18)] {
+        let pos = first.lerp(last, share) - Vec2::Y * 16.0;
+        [true, false].into_iter().for_each(|pressed| player.button(pos, pressed));
+        player
+            .until("the time", |it| minutes.contains(&(tick(it).0 / 6000 - 8 * 60)).then_some(()));
+    }
+    let before = tick(&player);
+    player.click("Play on from here");
+    player.until("the timeline to go", |it| it.app.session.timeline.is_none().then_some(()));
+    assert_eq!(tick(&player), before);
+}
+
+/// A game that stands still, and the orders that it is sent.
+fn game() -> (Session, Receiver<Order>) {
+    let (heard, orders) = mpsc::channel();
+    let session = Session::game("Test", move |mut feed, orders| {
+        let member = |name: &str, role, hash_state, ping: Option<u64>| Member {
+            name: name.to_owned(),
+            role,
+            is_you: ping.is_none(),
+            round_trip: ping.map(Duration::from_millis),
+            hash_state,
+        };
+        let members = vec![
+            member("Ada", Role::Owner, HashState::Agreed, None),
+            member("Brunel", Role::Builder, HashState::CatchingUp, Some(42)),
+        ];
+        feed.status(&Status { members, ..game_loop::Metronome::new(PAUSED).status() });
+        feed.chat("Brunel", "三宮で会おう");
+        feed.stepped(&morning(), &[]).unwrap();
+        orders
+            .iter()
+            .take_while(|order| *order != Order::Stop)
+            .for_each(|order| drop(heard.send(order)));
+        Ok(())
+    });
+    (session, orders)
+}
+
+#[test]
+fn players_show_their_ping_and_hash_state_and_can_be_talked_to() {
+    let (session, orders) = game();
+    let mut player = Player::new(session, Look::default());
+    player.press(Key::Enter);
+    for words in ["Owner, hashes agree", "Builder, catching up", "42 ms", "三宮で会おう"] {
+        player.find(words);
+    }
+    player.write("at 5, then");
+    player.press(Key::Num5);
+    player.press(Key::Enter);
+    assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Chat("at 5, then".to_owned())));
+}
+
+#[test]
+fn the_start_screen_says_why_something_did_not_start_and_the_world_in_hand_stays() {
+    let mut player = Player::new(alone(morning()), Look::default());
+    player.press(Key::Escape);
+    player.click("Join");
+    for (field, text) in [("ADDR:PORT", " somewhere "), ("player", "Ada")] {
+        player.click(field);
+        player.write(text);
+    }
+    player.press(Key::Enter);
+    player.find("Ada cannot join somewhere");
+    player.click("Continue");
+    assert_eq!(player.app.title(), "Test - paused at Mon 08:00:00 - Interlock");
+}
+
+#[test]
+fn a_style_reloads_and_a_mistake_in_it_is_shown_while_the_last_good_one_stays() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("style.txt");
+    let write = |colour: &str| {
+        std::fs::write(&path, format!("[StyleBackground]\ncolor = {colour}\n")).unwrap()
+    };
+    write("red");
+    let mut player =
+        Player::new(alone(World::default()), Look { style: Some(path.clone()), ..Look::default() });
+    write("bleu");
+    player.find("line 2");
+    assert_eq!(player.app.easel.ground.plain_colour(), egui::Color32::RED);
+    write("#0000ff");
+    player.until("blue", |it| {
+        (it.app.easel.ground.plain_colour() == egui::Color32::BLUE).then_some(())
+    });
+    assert_eq!(player.place_of("line 2"), None);
+}
+
+#[test]
+fn no_clicks_keys_or_sizes_upset_it() {
+    let keys = [
+        Key::F1,
+        Key::F2,
+        Key::F3,
+        Key::F4,
+        Key::F,
+        Key::Home,
+        Key::Plus,
+        Key::Minus,
+        Key::Space,
+        Key::Num4,
+        Key::Escape,
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let sessions = [
+        alone(morning()),
+        alone(World::default()),
+        recording(&folder.path().join("hour.ilr")),
+        game().0,
+    ];
+    for (seed, session) in (0..).zip(sessions) {
+        let (mut player, mut random) =
+            (Player::new(session, Look::default()), fastrand::Rng::with_seed(seed));
+        for _ in 0..300 {
+            let mut point = || pos2(random.f32() * player.size.x, random.f32() * player.size.y);
+            let (from, to) = (point(), point());
+            let label = random.choice(&player.texts).map_or(from, |(_, rect)| rect.center());
+            match random.u8(..20) {
+                0 => player.size = vec2(random.u32(1..1600) as f32, random.u32(1..1000) as f32),
+                1..3 => player.frame(vec![
+                    Event::PointerMoved(from),
+                    Event::Zoom(random.f32().mul_add(24.0, -12.0).exp2()),
+                ]),
+                3..5 => [(from, true), (to, false)]
+                    .into_iter()
+                    .for_each(|(pos, is_down)| player.button(pos, is_down)),
+                5..8 => [true, false].into_iter().for_each(|is_down| player.button(from, is_down)),
+                8..14 => {
+                    [true, false].into_iter().for_each(|is_down| player.button(label, is_down))
+                }
+                _ => player.press(random.choice(keys).unwrap()),
+            }
+            let view = player.app.camera.view;
+            assert!(
+                (0.0..=21.0).contains(&view.zoom) && (0.0..=1.0).contains(&view.center.x),
+                "{view:?}"
+            );
+        }
+    }
+}

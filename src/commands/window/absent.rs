@@ -1,0 +1,20 @@
+//! What the window's commands do in a build without the `gui` feature.
+
+use super::{Play, Render, Scenery};
+use crate::commands::demo;
+use crate::report::{Failure, Report, say};
+
+const ABSENT: &str = "this build has no window, as it was made without the feature `gui`";
+
+pub(crate) fn render(_: &Render) -> Result<Report, Failure> {
+    Err(Failure::input(ABSENT))
+}
+
+pub(crate) fn play(_: Play) -> Result<Report, Failure> {
+    Err(Failure::input(ABSENT))
+}
+
+pub(crate) fn built_in(_: &Scenery) -> Result<Report, Failure> {
+    say(&format!("{ABSENT}, so here is the headless demonstration"));
+    demo::demo()
+}

@@ -1,0 +1,101 @@
+//! The commands that open a window or draw a picture.
+
+mod render;
+mod sessions;
+mod start_screen;
+
+use std::sync::mpsc::Receiver;
+
+use client::{Aim, Closing, Ground, Look, Opening, Session, Window};
+use serde_json::json;
+
+pub(crate) use self::render::render;
+use self::start_screen::StartScreen;
+use super::Play;
+use super::arguments::{Scenery, Theme};
+use crate::commands::demo;
+use crate::report::{Failure, Report, say};
+
+/// A session, and where its result comes once it has ended.
+type Started = (Session, Receiver<Result<Report, Failure>>);
+
+impl Scenery {
+    fn ground(&self) -> Result<Ground, Failure> {
+        let look = Look {
+            map: self.map.clone(),
+            style: self.style.clone(),
+            is_dark: self.theme.map(|theme| theme == Theme::Dark),
+            tracks_on_top: self.tracks_on_top,
+        };
+        Ground::open(look).map_err(Failure::input)
+    }
+
+    fn aim(&self) -> Aim {
+        Aim { center: self.center, zoom: self.zoom }
+    }
+}
+
+fn rounded(zoom: f64) -> f64 {
+    (zoom * 1000.0).round() / 1000.0
+}
+
+fn place((latitude, longitude): (f64, f64)) -> String {
+    format!("{latitude:.7},{longitude:.7}")
+}
+
+/// Shows a session until the window is closed, and reports on both.
+fn show(
+    window: Window,
+    (session, result): Started,
+    (ground, aim): (Ground, Aim),
+    shows_start_screen: bool,
+) -> Result<Report, Failure> {
+    let closed = window.run(Opening { session, ground, aim, shows_start_screen }, &mut StartScreen);
+    // A session that was closed before it had a world has nothing to say.
+    let report = result.try_recv().unwrap_or_else(|_| Ok(Report::default()))?;
+    let Closing { center, zoom, size: [width, height], selected, frames, frame_times } =
+        match closed {
+            Ok(closing) => closing,
+            Err(error) => return Ok(report.failing([Failure::input(error)])),
+        };
+    let milliseconds = |percentile: usize| {
+        let time = frame_times.get(frame_times.len() * percentile / 100);
+        time.map(|time| time.as_micros() as f64 / 1000.0)
+    };
+    let window = json!({
+        "size": format!("{width}x{height}"),
+        "center": place(center),
+        "zoom": rounded(zoom),
+        "selected": selected,
+        "frames": frames,
+        "median_ms": milliseconds(50),
+        "p95_ms": milliseconds(95),
+    });
+    Ok(report.with("window", window))
+}
+
+pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
+    let scenery = (arguments.scenery.ground()?, arguments.scenery.aim());
+    let shows_start_screen = arguments.world.is_none();
+    let start = sessions::prepare(arguments)?;
+    let window = Window::open().map_err(|error| match error {
+        client::Error::NoDisplay(_) => {
+            Failure::input(format!("{error}; `run` and `render` need none"))
+        }
+        error => Failure::input(error),
+    })?;
+    show(window, start(), scenery, shows_start_screen)
+}
+
+/// `interlock` alone.
+pub(crate) fn built_in(scenery: &Scenery) -> Result<Report, Failure> {
+    let scenery = (scenery.ground()?, scenery.aim());
+    match Window::open() {
+        Ok(window) => show(window, sessions::built_in(), scenery, false),
+        Err(error @ client::Error::NoDisplay(_)) => {
+            say(&format!("{error}, so here is the headless demonstration"));
+            demo::demo()
+        }
+        Err(error) => Err(Failure::input(error)),
+    }
+}

@@ -1,0 +1,63 @@
+//! Doing what the start screen asks for.
+
+use std::path::PathBuf;
+
+use client::{Feed, Launcher, Session, Start};
+use game_loop::{Pace, Watcher};
+use scenario::gtfs::{self, Import, NaiveDate};
+use sim_deterministic::World;
+use sim_deterministic::units::Tick;
+
+use super::render::is_recording;
+use super::sessions::{self, AS_IT_IS, title};
+use crate::report::{Failure, say};
+use crate::{files, time};
+
+/// Few railways run at midnight, which is when an import starts.
+const BREAKFAST: Pace = Pace { from: Tick(7 * 360_000), ..AS_IT_IS };
+
+pub(super) struct StartScreen;
+
+fn import(
+    path: PathBuf,
+    date: NaiveDate,
+    save: Option<PathBuf>,
+    feed: &mut Feed,
+) -> Result<World, Failure> {
+    files::check_outputs(save.as_deref().as_slice(), &[&path])?;
+    let imported =
+        gtfs::import(&path, date, 1, &mut |done, total| feed.fetching("importing", done, total));
+    let Import { mut world, dropped } =
+        imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
+    dropped
+        .iter()
+        .take(20)
+        .for_each(|entry| feed.notice(&format!("Left out {}: {}", entry.what, entry.why)));
+    save.map(|save| files::write(&mut world, &save)).transpose()?;
+    Ok(world)
+}
+
+impl Launcher for StartScreen {
+    fn start(&mut self, start: Start) -> Result<Session, String> {
+        let (session, _) = match start {
+            Start::BuiltIn => sessions::built_in(),
+            Start::Alone(world) => sessions::alone("Unsaved world", AS_IT_IS, |_| Ok(*world)),
+            Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
+            Start::Open(path) => {
+                sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path))
+            }
+            Start::Import { feed: path, date, save } => {
+                let date = time::date(&date)?;
+                sessions::alone(&title(&path), BREAKFAST, move |feed| {
+                    import(path, date, save, feed)
+                })
+            }
+            Start::Host { .. } | Start::Join { .. } => todo!(),
+        };
+        Ok(session)
+    }
+
+    fn warn(&mut self, text: &str) {
+        say(&format!("warning: {text}"));
+    }
+}
