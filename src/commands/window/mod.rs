@@ -2,7 +2,6 @@
 
 #[cfg(not(feature = "gui"))]
 mod absent;
-#[cfg_attr(not(feature = "gui"), expect(dead_code, reason = "the flags are refused whole"))]
 mod arguments;
 #[cfg(feature = "gui")]
 mod present;
