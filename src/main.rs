@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
-use crate::commands::{check, demo, game, inspect, recordings, run, stock, window, worlds};
+use crate::commands::{check, demo, inspect, recordings, run, stock, window, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -48,8 +48,8 @@ fn main() -> ExitCode {
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),
-        Verb::Host(arguments) => game::host(&arguments, None),
-        Verb::Join(arguments) => game::join(&arguments, None),
+        Verb::Host(arguments) => window::host(arguments),
+        Verb::Join(arguments) => window::join(arguments),
         Verb::Play(arguments) => window::play(arguments),
         Verb::Render(arguments) => window::render(&arguments),
         Verb::Replay(replay) => recordings::run(&replay, json),

@@ -13,6 +13,7 @@ mod panels;
 mod picture;
 mod railway;
 mod session;
+mod start;
 mod still;
 mod text;
 mod vulkan;
@@ -21,7 +22,7 @@ mod window;
 
 pub use error::Error;
 pub use ground::{Ground, Look};
-pub use panels::Start;
 pub use session::{Feed, Session};
+pub use start::{Hosting, Seat, Start};
 pub use still::{Aim, Still, render};
 pub use window::{Closing, Launcher, Opening, Window};

@@ -10,7 +10,7 @@ use scenario::gtfs::NaiveDate;
 pub(crate) use self::playing::{Host, Join, KernelName, Player, Run, Stepping};
 use crate::commands::check::Check;
 use crate::commands::recordings::Replay;
-use crate::commands::window::{Play, Render, Scenery};
+use crate::commands::window::{Play, Render, Scenery, Windowed};
 use crate::time;
 
 /// A railway builder that friends play together, in lockstep.
@@ -84,12 +84,12 @@ pub(crate) enum Verb {
     #[command(
         after_help = "Example: interlock host city.ilk --listen 0.0.0.0:4650 --wait-for 3 --speed 60 --for 2h --headless"
     )]
-    Host(Host),
+    Host(Windowed<Host>),
     /// Join a game
     #[command(
         after_help = "Example: interlock join 127.0.0.1:4650 --name Ada --record ada.ilr --headless"
     )]
-    Join(Join),
+    Join(Windowed<Join>),
     /// Work with recordings
     #[command(subcommand)]
     Replay(Replay),

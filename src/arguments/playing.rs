@@ -83,6 +83,9 @@ pub(crate) struct Player {
     /// The game's password is the one line in this file
     #[arg(long, value_name = "F")]
     pub(crate) password_file: Option<PathBuf>,
+    /// The password that was typed in the window
+    #[arg(skip)]
+    pub(crate) password: Option<String>,
     /// The name or address at which others reach this machine, for the invite
     #[arg(long, value_name = "ADDR[:PORT]")]
     pub(crate) advertise: Option<String>,

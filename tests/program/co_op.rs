@@ -188,7 +188,10 @@ fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again()
 
 #[test]
 fn the_demonstration_plays_and_verifies() {
-    let result = Sandbox::new().ok("demo");
+    // With no display, it is what the program does when it is given no command.
+    let mut program = Sandbox::new().start("");
+    program.hear("so here is the headless demonstration");
+    let result = program.ok();
     assert_eq!((&result["peers"], &result["frames_compared"]), (&3.into(), &result["frames"]));
     assert!(result["calls"].as_u64() > Some(0) && result["commands"].as_u64() > Some(0));
 }

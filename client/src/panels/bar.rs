@@ -1,7 +1,7 @@
 //! The bar along the top: the menu, the tabs, the clock and the speed.
 
 use egui::{Align, Align2, Button, Color32, Layout, Panel, Rect, Sense, Shape, Ui, Vec2, vec2};
-use game_loop::{GameSpeed, Order};
+use game_loop::{GameSpeed, Order, Role};
 
 use super::theme::{self, MUTED, TEXT, WARNING};
 use super::widgets::{section, tab, write};
@@ -84,13 +84,17 @@ fn clock(ui: &mut Ui, desk: &Desk<'_>) {
 fn pace(ui: &mut Ui, desk: &Desk<'_>) {
     let Some(status) = &desk.session.status else { return clock(ui, desk) };
     ui.spacing_mut().item_spacing.x = 2.0;
+    let opacity = ui.opacity();
+    if desk.role() == Some(Role::Spectator) {
+        ui.multiply_opacity(0.45);
+    }
     if !SPEEDS.contains(&status.speed) {
         tab(ui, &speed_name(status.speed), true);
     }
     for (key, speed) in SPEEDS.into_iter().enumerate().rev() {
         let hint = format!("Set the speed ({})", key + 1);
         if tab(ui, &speed_name(speed), speed == status.speed).on_hover_text(hint).clicked() {
-            desk.session.order(Order::Speed(speed));
+            desk.set_clock(Order::Speed(speed));
         }
     }
     ui.add_space(6.0);
@@ -98,6 +102,7 @@ fn pace(ui: &mut Ui, desk: &Desk<'_>) {
         desk.toggle_pause();
     }
     ui.add_space(6.0);
+    ui.set_opacity(opacity);
     clock(ui, desk);
 }
 

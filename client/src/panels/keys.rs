@@ -39,7 +39,7 @@ impl Panels {
             [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5].into_iter().zip(SPEEDS)
         {
             if was_pressed(ui, key) {
-                desk.session.order(Order::Speed(speed));
+                desk.set_clock(Order::Speed(speed));
             }
         }
         if was_pressed(ui, Key::Slash)

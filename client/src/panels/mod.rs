@@ -19,19 +19,21 @@ mod widgets;
 use std::path::PathBuf;
 
 use egui::{Panel, Rect, Ui};
-use game_loop::Order;
+use game_loop::{Order, Role};
 
 pub(crate) use self::bar::speed_name;
 pub(crate) use self::board::Board;
-pub use self::start::Start;
 pub(crate) use self::theme::apply as apply_theme;
 use crate::focus::Focus;
 use crate::ground::Ground;
 use crate::session::{Session, Sight};
+use crate::{Hosting, Start};
 
 /// What a panel can ask of the window.
 pub(crate) enum Wish {
     Start(Start),
+    /// Host the world that is being shown.
+    Host(Hosting),
     /// Give up on the session that is starting.
     Cancel,
     Map(PathBuf),
@@ -62,9 +64,21 @@ pub(crate) struct Desk<'a> {
 }
 
 impl Desk<'_> {
+    /// This player's role, in a shared game.
+    fn role(&self) -> Option<Role> {
+        Some(self.session.status.as_ref()?.members.iter().find(|member| member.is_you)?.role)
+    }
+
+    /// Changes the speed or the pause, which a spectator cannot.
+    fn set_clock(&self, order: Order) {
+        if self.role() != Some(Role::Spectator) {
+            self.session.order(order);
+        }
+    }
+
     fn toggle_pause(&self) {
         let is_paused = self.session.status.as_ref().is_some_and(|status| status.is_paused);
-        self.session.order(if is_paused { Order::Resume } else { Order::Pause });
+        self.set_clock(if is_paused { Order::Resume } else { Order::Pause });
     }
 }
 
@@ -83,6 +97,11 @@ pub(crate) struct Panels {
 }
 
 impl Panels {
+    /// Gets ready for another session. A game begins with its players and its invite in sight.
+    pub(crate) fn greet(&mut self, session: &Session) {
+        self.tab = session.is_shared().then_some(Tab::Players).or(self.tab);
+    }
+
     fn toggle(&mut self, tab: Tab) {
         self.tab = (self.tab != Some(tab)).then_some(tab);
     }

@@ -1,7 +1,9 @@
 //! Who is in the game, and what they say.
 
 use egui::text::LayoutJob;
-use egui::{Align2, Color32, Panel, ScrollArea, Sense, TextFormat, Ui, Vec2, vec2};
+use egui::{
+    Align2, Color32, CursorIcon, Panel, Popup, ScrollArea, Sense, TextFormat, Ui, Vec2, vec2,
+};
 use game_loop::{HashState, Member, Order, Role};
 
 use super::Desk;
@@ -11,7 +13,8 @@ use crate::fonts::{regular, semibold};
 use crate::session::Message;
 use crate::text::shown;
 
-const LONGEST_MESSAGE: usize = 200;
+/// In letters, which in most scripts keeps it within what a game carries.
+const LONGEST_MESSAGE: usize = 160;
 const ROLES: [(Role, &str); 3] =
     [(Role::Owner, "Owner"), (Role::Builder, "Builder"), (Role::Spectator, "Spectator")];
 
@@ -45,6 +48,20 @@ fn member(ui: &mut Ui, member: &Member) -> egui::Response {
     response
 }
 
+/// What an owner can do about another member.
+fn rulings(ui: &mut Ui, desk: &Desk<'_>, Member { name, role, .. }: &Member) {
+    let others = ROLES.into_iter().filter(|(other, _)| other != role);
+    let roles = others.map(|(role, title)| {
+        (format!("Make {}", title.to_lowercase()), Order::SetRole(name.clone(), role))
+    });
+    let removals = [("Kick", Order::Kick(name.clone())), ("Ban", Order::Ban(name.clone()))];
+    for (text, order) in roles.chain(removals.map(|(text, order)| (text.to_owned(), order))) {
+        if ui.button(text).clicked() {
+            desk.session.order(order);
+        }
+    }
+}
+
 /// A message, with its speaker's name in a colour of their own.
 pub(super) fn set(message: &Message) -> LayoutJob {
     let mut job = LayoutJob::default();
@@ -72,10 +89,23 @@ impl Players {
                 ui,
                 |ui| {
                     for it in &status.members {
-                        member(ui, it);
+                        let row = member(ui, it);
+                        if desk.role() == Some(Role::Owner) && !it.is_you {
+                            Popup::menu(&row.on_hover_cursor(CursorIcon::PointingHand))
+                                .show(|ui| rulings(ui, desk, it));
+                        }
                     }
                 },
             );
+            // A ping that changes wakes nobody.
+            if status.members.len() > 1 && !status.is_paused {
+                ui.request_repaint_after_secs(1.0);
+            }
+            if let Some(invite) = &status.invite
+                && ui.button("Copy an invite").on_hover_text(invite).clicked()
+            {
+                ui.copy_text(invite.clone());
+            }
             if let Some(name) = &status.slowed_by {
                 callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);
             }

@@ -1,9 +1,6 @@
 //! The start screen: where a world comes from, and who it is played with.
 
-use std::path::PathBuf;
-
 use egui::{Align, Button, Color32, Id, Layout, Modal, RichText, Ui, vec2};
-use sim_deterministic::World;
 
 use super::picker::Picker;
 use super::theme::{self, ACCENT, BAD};
@@ -11,46 +8,11 @@ use super::widgets::{callout, field, section};
 use super::{Wish, notices};
 use crate::fonts::semibold;
 use crate::session::Session;
+use crate::{Hosting, Seat, Start};
 
 const WORLDS: [&str; 3] = ["ilk", "ilr", "toml"];
 const HEIGHT: f32 = 410.0;
-
-/// What the player has asked to play. Text is as it was typed, and has not been checked.
-pub enum Start {
-    /// The built-in world.
-    BuiltIn,
-    /// A world alone: an empty one, or a moment of a recording.
-    Alone(Box<World>),
-    /// A world's file, or a recording to play back.
-    Open(PathBuf),
-    /// A published timetable.
-    Import {
-        /// A GTFS zip file or folder.
-        feed: PathBuf,
-        /// Its day of service.
-        date: String,
-        /// Where to save the world as well, if anywhere.
-        save: Option<PathBuf>,
-    },
-    /// A game of one's own.
-    Host {
-        /// The world's file.
-        world: PathBuf,
-        /// The address to listen on.
-        listen: String,
-        /// The player's name, which may be empty.
-        name: String,
-    },
-    /// Someone else's game.
-    Join {
-        /// An address or an invitation.
-        host: String,
-        /// The player's name, which may be empty.
-        name: String,
-        /// Whether only to watch.
-        spectates: bool,
-    },
-}
+const PASSWORD: &str = "Password";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
@@ -85,7 +47,9 @@ pub(crate) struct StartScreen {
     save: Picker,
     listen: String,
     host: String,
+    advertise: String,
     name: String,
+    password: String,
     spectates: bool,
 }
 
@@ -99,9 +63,13 @@ fn pair(ui: &mut Ui, fields: [(&str, &mut String, &str); 2]) {
     ui.columns(2, |columns| {
         for (ui, (title, text, hint)) in columns.iter_mut().zip(fields) {
             section(ui, title);
-            ui.add(field(text, hint));
+            ui.add(field(text, hint).password(title == PASSWORD));
         }
     });
+}
+
+fn filled(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 fn primary(text: &str) -> Button<'_> {
@@ -112,12 +80,12 @@ fn primary(text: &str) -> Button<'_> {
 
 impl StartScreen {
     /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
-    fn form(&mut self, ui: &mut Ui) -> (&'static str, Option<Wish>) {
+    fn form(&mut self, ui: &mut Ui, has_world: bool) -> (&'static str, Option<Wish>) {
         const ANYWHERE: &str = "0.0.0.0:4650";
-        let name = self.name.trim().to_owned();
+        let seat = Seat { name: filled(&self.name), password: filled(&self.password) };
         // A fault needs room, which the listing gives up.
         let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
-        let (long, short) = (room(236.0), room(166.0));
+        let (long, short, shortest) = (room(236.0), room(166.0), room(104.0));
         let (button, start) = match self.page {
             Page::New => {
                 intro(
@@ -168,36 +136,46 @@ impl StartScreen {
             }
             Page::Host => {
                 intro(ui, "Host a game", "Friends can join while it runs.");
-                self.world.show(ui, "A .ilk, .toml or .ilr file", &WORLDS, short);
+                self.world.show(
+                    ui,
+                    "The world that is open now, or else a file",
+                    &WORLDS,
+                    shortest,
+                );
+                pair(
+                    ui,
+                    [("Your name", &mut self.name, "host"), (PASSWORD, &mut self.password, "none")],
+                );
                 pair(
                     ui,
                     [
-                        ("Your name", &mut self.name, "host"),
                         ("Listen on", &mut self.listen, ANYWHERE),
+                        ("Public address", &mut self.advertise, "this machine's"),
                     ],
                 );
-                let listen = Some(self.listen.trim())
-                    .filter(|it| !it.is_empty())
-                    .unwrap_or(ANYWHERE)
-                    .to_owned();
-                (
-                    "Host",
-                    self.world.path().filter(|path| !path.is_dir()).map(|world| Start::Host {
-                        world,
-                        listen,
-                        name,
-                    }),
-                )
+                let listen = filled(&self.listen).unwrap_or_else(|| ANYWHERE.to_owned());
+                let hosting = Hosting { listen, advertise: filled(&self.advertise), seat };
+                match self.world.path().filter(|path| !path.is_dir()) {
+                    Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
+                    None => {
+                        return ("Host the open world", has_world.then_some(Wish::Host(hosting)));
+                    }
+                }
             }
             Page::Join => {
                 intro(ui, "Join a game", "The world comes from the host.");
-                section(ui, "Invitation or address");
-                ui.add(field(&mut self.host, "ADDR:PORT, or paste an invitation"));
-                section(ui, "Your name");
-                ui.add(field(&mut self.name, "player"));
+                section(ui, "Invite or address");
+                ui.add(field(&mut self.host, "Paste an invite, or type ADDR:PORT"));
+                pair(
+                    ui,
+                    [
+                        ("Your name", &mut self.name, "player"),
+                        (PASSWORD, &mut self.password, "none"),
+                    ],
+                );
                 ui.checkbox(&mut self.spectates, "Only watch");
-                let (host, spectates) = (self.host.trim().to_owned(), self.spectates);
-                ("Join", (!host.is_empty()).then_some(Start::Join { host, name, spectates }))
+                let spectates = self.spectates;
+                ("Join", filled(&self.host).map(|host| Start::Join { host, seat, spectates }))
             }
             Page::Map => {
                 intro(
@@ -215,13 +193,13 @@ impl StartScreen {
         (button, start.map(Wish::Start))
     }
 
-    fn page(&mut self, ui: &mut Ui, pending: Option<&Session>) -> Option<Wish> {
+    fn page(&mut self, ui: &mut Ui, playing: &Session, pending: Option<&Session>) -> Option<Wish> {
         if let Some(session) = pending {
             ui.heading(crate::text::shown(&session.title));
             notices::progress(ui, session);
             return ui.button("Cancel").clicked().then_some(Wish::Cancel);
         }
-        let (button, wish) = self.form(ui);
+        let (button, wish) = self.form(ui, playing.status.is_some());
         if let Some(fault) = &self.fault {
             let area = egui::ScrollArea::vertical().id_salt("fault").min_scrolled_height(0.0);
             area.max_height((ui.available_height() - 42.0).max(40.0))
@@ -276,7 +254,7 @@ impl StartScreen {
                     |ui| {
                         ui.set_width(430.0);
                         ui.add_space(6.0);
-                        self.page(ui, pending)
+                        self.page(ui, playing, pending)
                     },
                 );
                 quit.inner.or(page.inner)

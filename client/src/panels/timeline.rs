@@ -81,7 +81,7 @@ pub(super) fn show(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
                 .on_hover_text("Leave the recording as it is, and go on alone from this moment")
                 .clicked()
             {
-                desk.session.cue(Cue::PlayOn);
+                desk.session.ask_for_copy();
             }
             scrubber(ui, desk, timeline);
         });

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use game_loop::{Status, Watcher};
@@ -35,6 +36,8 @@ pub struct Feed {
     turns_owed: usize,
     interest: Interest,
     last_stepped: Option<Tick>,
+    /// When a task that is still shown was last heard of.
+    fetched: Option<Instant>,
     sight: Option<Arc<Sight>>,
     calls: VecDeque<Made>,
     history: Arc<Vec<Made>>,
@@ -53,6 +56,7 @@ impl Feed {
             turns_owed: TURNS,
             interest: Interest::default(),
             last_stepped: None,
+            fetched: None,
             sight: None,
             calls: VecDeque::new(),
             history: Arc::default(),
@@ -167,9 +171,7 @@ impl Feed {
             && !sight.has_motion()
             && before.is_some_and(|before| before.tick.0 / 100 == sight.tick.0 / 100);
         self.sight = Some(Arc::clone(&sight));
-        let mut news = self.shared.news();
-        (news.sight, news.task) = (Some(sight), None);
-        drop(news);
+        self.shared.news().sight = Some(sight);
         if !is_dull {
             self.shared.waker.wake();
         }
@@ -187,6 +189,13 @@ impl Watcher for Feed {
         if last > Some(world.tick()) {
             self.start_afresh();
         }
+        if self.shared.wants_copy.swap(false, Ordering::SeqCst) {
+            let copy = Box::new(world.clone());
+            self.shared.tell(|news| news.copy = Some(copy));
+        }
+        if self.fetched.take_if(|fetched| fetched.elapsed() > LONGEST_INTERVAL).is_some() {
+            self.shared.tell(|news| news.task = None);
+        }
         self.remember(world, calls);
         let is_at_rest = last == Some(world.tick());
         let is_early = self.sight.as_ref().is_some_and(|it| it.taken.elapsed() < SHORTEST_INTERVAL);
@@ -201,7 +210,16 @@ impl Watcher for Feed {
     }
 
     fn status(&mut self, status: &Status) {
-        if self.shared.news().status.replace(status.clone()).as_ref() != Some(status) {
+        // Pings change all the time, and would keep a paused window drawing.
+        let without_pings = |mut status: Status| {
+            status
+                .members
+                .iter_mut()
+                .for_each(|it| it.round_trip = it.round_trip.and(Some(Duration::ZERO)));
+            status
+        };
+        let before = self.shared.news().status.replace(status.clone());
+        if before.map(without_pings) != Some(without_pings(status.clone())) {
             self.shared.waker.wake();
         }
     }
@@ -211,15 +229,13 @@ impl Watcher for Feed {
     }
 
     fn fetching(&mut self, name: &'static str, done: u64, total: u64) {
-        self.start_afresh();
+        if self.fetched.replace(Instant::now()).is_none() {
+            self.start_afresh();
+        }
         let task =
             Some(Task { name, percent: (100 * u128::from(done) / u128::from(total.max(1))) as u8 });
         if std::mem::replace(&mut self.shared.news().task, task) != task {
             self.shared.waker.wake();
         }
-    }
-
-    fn desync(&mut self, tick: Tick) {
-        self.say(None, &format!("The players' worlds disagreed at {}.", Words::clock(tick)));
     }
 }

@@ -10,6 +10,7 @@ mod trains;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
@@ -53,8 +54,8 @@ struct News {
     messages: Vec<Message>,
     task: Option<Task>,
     timeline: Option<Timeline>,
-    /// The world that "play on from here" asked for.
-    branch: Option<Box<World>>,
+    /// The whole world, once it has been asked for.
+    copy: Option<Box<World>>,
     /// The feed has more to show, even if the world is paused.
     wants_look: bool,
     ending: Option<Result<(), String>>,
@@ -64,6 +65,7 @@ struct News {
 struct Shared {
     interest: Mutex<Interest>,
     news: Mutex<News>,
+    wants_copy: AtomicBool,
     waker: Waker,
 }
 
@@ -105,7 +107,7 @@ pub struct Session {
     pub(crate) messages: VecDeque<Message>,
     pub(crate) task: Option<Task>,
     pub(crate) timeline: Option<Timeline>,
-    pub(crate) branch: Option<Box<World>>,
+    pub(crate) copy: Option<Box<World>>,
     /// How its thread ended, once it has.
     pub(crate) ending: Option<Result<(), String>>,
     shared: Arc<Shared>,
@@ -126,7 +128,7 @@ impl Session {
                 std::panic::AssertUnwindSafe(|| work(Feed::new(Arc::clone(&theirs)), orders));
             let ending = std::panic::catch_unwind(work);
             let ending = ending.unwrap_or_else(|_| Err("the simulation crashed".to_owned()));
-            theirs.tell(|news| news.ending = Some(ending));
+            theirs.tell(|news| (news.ending, news.status, news.task) = (Some(ending), None, None));
         });
         Self {
             title: title.to_owned(),
@@ -135,7 +137,7 @@ impl Session {
             messages: VecDeque::new(),
             task: None,
             timeline: None,
-            branch: None,
+            copy: None,
             ending: None,
             shared,
             line: line(sender),
@@ -180,7 +182,7 @@ impl Session {
         (self.sight, self.status, self.task) = (news.sight.clone(), news.status.clone(), news.task);
         self.timeline = news.timeline.take().or(self.timeline.take());
         self.ending = news.ending.take().or(self.ending.take());
-        self.branch = news.branch.take();
+        self.copy = news.copy.take();
         self.messages.extend(news.messages.drain(..));
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));
         if std::mem::take(&mut news.wants_look) {
@@ -221,6 +223,12 @@ impl Session {
         }
     }
 
+    /// Asks for the whole world, to play on from or to host.
+    pub(crate) fn ask_for_copy(&self) {
+        self.shared.wants_copy.store(true, Ordering::SeqCst);
+        self.ask_for_look();
+    }
+
     pub(crate) fn interest(&self) -> Interest {
         self.shared.interest()
     }
@@ -234,7 +242,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.order(if self.is_shared() { Order::Stop } else { Order::Stop });
+        self.order(if self.is_shared() { Order::Leave } else { Order::Stop });
         // One that has shown nothing has played nothing, and may be a long way from its orders.
         if self.shared.news().sight.is_some() {
             let _ = self.thread.take().map(JoinHandle::join);

@@ -16,8 +16,6 @@ pub(crate) enum Cue {
     /// Show the world again, as it is.
     Look,
     Seek(Tick),
-    /// Hand over a copy of the world as it is.
-    PlayOn,
 }
 
 /// A recording's extent and its marks, in order.
@@ -139,11 +137,6 @@ pub(super) fn run(
                     metronome.obey(&order);
                 }
                 Ok(Cue::Seek(tick)) => sought = Some(tick),
-                Ok(Cue::PlayOn) => {
-                    sought.take().map(|tick| player.seek(tick)).transpose()?;
-                    let world = Box::new(player.world.clone());
-                    shared.tell(|news| news.branch = Some(world));
-                }
                 Ok(Cue::Look) => {}
             }
             let Ok(next) = cues.try_recv() else { break };

@@ -8,11 +8,11 @@ use super::hand::Hand;
 use super::{Launcher, Opening};
 use crate::camera::Camera;
 use crate::focus::Focus;
-use crate::panels::{Desk, Panels, Start, Wish, apply_theme, speed_name};
+use crate::panels::{Desk, Panels, Wish, apply_theme, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
 use crate::session::{Interest, Session};
-use crate::still::Aim;
+use crate::{Aim, Hosting, Start};
 
 pub(super) struct App<'a> {
     pub(super) easel: Easel,
@@ -26,6 +26,8 @@ pub(super) struct App<'a> {
     is_first: bool,
     /// Where to look once there is a railway.
     aim: Option<Aim>,
+    /// How to host the copy of the world that has been asked for.
+    hosting: Option<Hosting>,
     panels: Panels,
     focus: Focus,
     hand: Hand,
@@ -40,6 +42,7 @@ impl<'a> App<'a> {
         let (easel, mut panels) = (Easel::new(ground), Panels::default());
         apply_theme(&easel.context);
         panels.start.is_open = shows_start_screen;
+        panels.greet(&session);
         let (camera, focus, hand) = Default::default();
         Self {
             easel,
@@ -50,6 +53,7 @@ impl<'a> App<'a> {
             pending: None,
             is_first: true,
             aim: Some(aim),
+            hosting: None,
             panels,
             focus,
             hand,
@@ -82,7 +86,7 @@ impl<'a> App<'a> {
         match wish {
             Wish::Start(start) => {
                 // A world that is already in hand is the one being looked at.
-                let aim = (!matches!(start, Start::Alone(_))).then(Aim::default);
+                let aim = (!matches!(start, Start::Alone(_) | Start::Host(..))).then(Aim::default);
                 match self.launcher.start(start) {
                     Ok(session) => {
                         session.connect(&self.easel.ground.waker);
@@ -91,6 +95,10 @@ impl<'a> App<'a> {
                     }
                     Err(why) => self.refuse(why),
                 }
+            }
+            Wish::Host(hosting) => {
+                self.hosting = Some(hosting);
+                self.session.ask_for_copy();
             }
             Wish::Cancel => self.pending = None,
             Wish::Map(path) => match self.easel.ground.open_map(&path) {
@@ -117,18 +125,22 @@ impl<'a> App<'a> {
                 Some(Err(why)) => self.refuse(why),
                 _ => {
                     (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
+                    self.panels.greet(&self.session);
                     (self.is_first, self.panels.start.is_open) = (false, false);
                 }
             }
         }
         self.session.listen();
-        if let Some(world) = self.session.branch.take() {
-            self.grant(Wish::Start(Start::Alone(world)));
+        if let Some(world) = self.session.copy.take() {
+            let start = match self.hosting.take() {
+                Some(hosting) => Start::Host(world, hosting),
+                None => Start::Alone(world),
+            };
+            self.grant(Wish::Start(start));
         }
         match self.session.ending.take() {
             Some(_) if self.is_first => self.should_close = true,
             Some(ending) => {
-                self.session.status = None;
                 self.refuse(ending.err().unwrap_or_else(|| "The game has ended.".to_owned()));
             }
             None => {}

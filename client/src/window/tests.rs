@@ -40,7 +40,12 @@ impl Launcher for Porter {
     fn start(&mut self, start: Start) -> Result<Session, String> {
         match start {
             Start::Alone(world) => Ok(alone(*world)),
-            Start::Join { host, name, .. } => Err(format!("{name} cannot join {host}")),
+            Start::Join { host, seat, .. } => {
+                Err(format!("{} cannot join {host}", seat.name.unwrap_or_default()))
+            }
+            Start::Host(world, hosting) => {
+                Err(format!("cannot host {} s on {}", world.tick(), hosting.listen))
+            }
             _ => Err("not here".to_owned()),
         }
     }
@@ -253,7 +258,7 @@ fn game() -> (Session, Receiver<Order>) {
         feed.stepped(&morning(), &[]).unwrap();
         orders
             .iter()
-            .take_while(|order| *order != Order::Stop)
+            .take_while(|order| *order != Order::Leave)
             .for_each(|order| drop(heard.send(order)));
         Ok(())
     });
@@ -261,7 +266,7 @@ fn game() -> (Session, Receiver<Order>) {
 }
 
 #[test]
-fn players_show_their_ping_and_hash_state_and_can_be_talked_to() {
+fn players_show_their_ping_and_hash_state_and_can_be_talked_to_and_kicked() {
     let (session, orders) = game();
     let mut player = Player::new(session, Look::default());
     player.press(Key::Enter);
@@ -272,6 +277,9 @@ fn players_show_their_ping_and_hash_state_and_can_be_talked_to() {
     player.press(Key::Num5);
     player.press(Key::Enter);
     assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Chat("at 5, then".to_owned())));
+    player.click("42 ms");
+    player.click("Kick");
+    assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Kick("Brunel".to_owned())));
 }
 
 #[test]
@@ -285,6 +293,9 @@ fn the_start_screen_says_why_something_did_not_start_and_the_world_in_hand_stays
     }
     player.press(Key::Enter);
     player.find("Ada cannot join somewhere");
+    player.click("Host");
+    player.click("Host the open world");
+    player.find("cannot host 28800.00 s on 0.0.0.0:4650");
     player.click("Continue");
     assert_eq!(player.app.title(), "Test - paused at Mon 08:00:00 - Interlock");
 }

@@ -80,6 +80,7 @@ impl<'a> Seat<'a> {
     fn take(arguments: &'a Player, name: &str, front: Option<Front>) -> Result<Self, Failure> {
         let name = arguments.name.as_deref().unwrap_or(name).to_owned();
         let password = arguments.password_file.as_deref().map(password::read).transpose()?;
+        let password = password.or_else(|| arguments.password.clone());
         arguments.advertise.as_deref().map(addresses::check_advertised).transpose()?;
         let (home, identity) = Home::open(&name)?;
         let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };

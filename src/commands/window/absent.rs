@@ -1,6 +1,6 @@
 //! What the window's commands do in a build without the `gui` feature.
 
-use super::{Play, Render, Scenery};
+use super::{Game, Play, Render, Scenery};
 use crate::commands::demo;
 use crate::report::{Failure, Report, say};
 
@@ -12,6 +12,11 @@ pub(crate) fn render(_: &Render) -> Result<Report, Failure> {
 
 pub(crate) fn play(_: Play) -> Result<Report, Failure> {
     Err(Failure::input(ABSENT))
+}
+
+pub(super) fn in_window(_: &str, _: &Scenery, game: impl Game) -> Result<Report, Failure> {
+    say(&format!("{ABSENT}, so the game is played headless"));
+    game(None)
 }
 
 pub(crate) fn built_in(_: &Scenery) -> Result<Report, Failure> {

@@ -1,5 +1,6 @@
 //! The real window on a virtual display, and pictures, under Vulkan's validation layers.
 
+mod co_op;
 mod desktop;
 mod driving;
 mod pictures;

@@ -11,8 +11,8 @@ use serde_json::json;
 
 pub(crate) use self::render::render;
 use self::start_screen::StartScreen;
-use super::Play;
 use super::arguments::{Scenery, Theme};
+use super::{Game, Play};
 use crate::commands::demo;
 use crate::report::{Failure, Report, say};
 
@@ -85,6 +85,22 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
         error => Failure::input(error),
     })?;
     show(window, start(), scenery, shows_start_screen)
+}
+
+pub(super) fn in_window(
+    title: &str,
+    scenery: &Scenery,
+    game: impl Game,
+) -> Result<Report, Failure> {
+    let scenery = (scenery.ground()?, scenery.aim());
+    match Window::open() {
+        Ok(window) => show(window, sessions::game(title, game), scenery, false),
+        Err(error @ client::Error::NoDisplay(_)) => {
+            say(&format!("{error}, so the game is played headless"));
+            game(None)
+        }
+        Err(error) => Err(Failure::input(format!("{error}. With --headless, none is needed"))),
+    }
 }
 
 /// `interlock` alone.

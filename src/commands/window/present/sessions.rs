@@ -13,9 +13,10 @@ use sim_deterministic::{MadeCall, World};
 use super::Started;
 use super::render::{destination, is_recording};
 use crate::arguments::Stepping;
+use crate::commands::game::Front;
 use crate::commands::recordings::seek;
 use crate::commands::session::end_after;
-use crate::commands::window::Play;
+use crate::commands::window::{Game, Play, title};
 use crate::files;
 use crate::report::{Failure, Report};
 use crate::script::{self, Prepared};
@@ -45,16 +46,10 @@ impl Watcher for Both<'_> {
 }
 
 /// Arguments as if these words had been typed, so that the rest have their defaults.
-pub(super) fn parsed<T: Args + FromArgMatches>(
-    words: Vec<std::ffi::OsString>,
-) -> Result<T, String> {
+pub(super) fn parsed<T: Args + FromArgMatches>(words: &[&str]) -> Result<T, String> {
     let matches =
         T::augment_args(Command::new("interlock").no_binary_name(true)).try_get_matches_from(words);
     matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| error.to_string())
-}
-
-pub(super) fn title(path: &Path) -> String {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
 /// Sends a result to the terminal's side, and tells the window if it is a failure.
@@ -86,7 +81,7 @@ pub(super) fn alone(
 ) -> Started {
     let (sender, result) = mpsc::channel();
     let session = Session::alone(title, move |mut feed, orders| {
-        let stepping = parsed(Vec::new())?;
+        let stepping = parsed(&[])?;
         let played = make(&mut feed)
             .and_then(|world| step((world, pace, None), &stepping, (&mut feed, &orders)));
         deliver(played, &sender)
@@ -100,6 +95,13 @@ fn built_in_world() -> Result<World, Failure> {
 
 pub(super) fn built_in() -> Started {
     alone(BUILT_IN, MORNING, |_| built_in_world())
+}
+
+pub(super) fn game(title: &str, game: impl Game) -> Started {
+    let (sender, result) = mpsc::channel();
+    let play =
+        move |feed, orders| deliver(game(Some(Front { watcher: Box::new(feed), orders })), &sender);
+    (Session::game(title, play), result)
 }
 
 pub(super) fn playback(path: &Path, pace: Pace) -> Started {

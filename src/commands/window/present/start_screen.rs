@@ -2,19 +2,24 @@
 
 use std::path::PathBuf;
 
-use client::{Feed, Launcher, Session, Start};
+use client::{Feed, Hosting, Launcher, Seat, Session, Start};
 use game_loop::{Pace, Watcher};
 use scenario::gtfs::{self, Import, NaiveDate};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
 use super::render::is_recording;
-use super::sessions::{self, AS_IT_IS, title};
-use crate::report::{Failure, say};
+use super::sessions::{self, AS_IT_IS, parsed};
+use crate::arguments::{Host, Join, Player};
+use crate::commands::game::{self, Front};
+use crate::commands::window::{address, title};
+use crate::report::{Failure, Report, say};
 use crate::{files, time};
 
 /// Few railways run at midnight, which is when an import starts.
 const BREAKFAST: Pace = Pace { from: Tick(7 * 360_000), ..AS_IT_IS };
+
+const UNSAVED: &str = "Unsaved world";
 
 pub(super) struct StartScreen;
 
@@ -37,11 +42,28 @@ fn import(
     Ok(world)
 }
 
+fn player(Seat { name, password }: Seat) -> Result<Player, String> {
+    Ok(Player { name, password, ..parsed(&[])? })
+}
+
+/// All but the world.
+fn host_arguments(Hosting { listen, advertise, seat }: Hosting) -> Result<Host, String> {
+    let player = Player { advertise, ..player(seat)? };
+    Ok(Host { listen, player, ..parsed(&["-", "--listen", "-"])? })
+}
+
+fn host_world(mut world: World, arguments: Host, front: Option<Front>) -> Result<Report, Failure> {
+    let folder = tempfile::tempdir().map_err(Failure::input)?;
+    let arguments = Host { world: folder.path().join("world.ilk"), ..arguments };
+    files::write(&mut world, &arguments.world)?;
+    game::host(&arguments, front)
+}
+
 impl Launcher for StartScreen {
     fn start(&mut self, start: Start) -> Result<Session, String> {
         let (session, _) = match start {
             Start::BuiltIn => sessions::built_in(),
-            Start::Alone(world) => sessions::alone("Unsaved world", AS_IT_IS, |_| Ok(*world)),
+            Start::Alone(world) => sessions::alone(UNSAVED, AS_IT_IS, |_| Ok(*world)),
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
                 sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path))
@@ -52,7 +74,21 @@ impl Launcher for StartScreen {
                     import(path, date, save, feed)
                 })
             }
-            Start::Host { .. } | Start::Join { .. } => todo!(),
+            Start::HostFile(path, hosting) => {
+                let arguments = Host { world: path, ..host_arguments(hosting)? };
+                sessions::game(&title(&arguments.world), move |front| game::host(&arguments, front))
+            }
+            Start::Host(world, hosting) => {
+                let arguments = host_arguments(hosting)?;
+                sessions::game(UNSAVED, move |front| host_world(*world, arguments, front))
+            }
+            Start::Join { host, seat, spectates } => {
+                let player = player(seat)?;
+                let arguments = Join { host, listen: None, spectate: spectates, player };
+                sessions::game(&address(&arguments.host), move |front| {
+                    game::join(&arguments, front)
+                })
+            }
         };
         Ok(session)
     }

@@ -1,0 +1,59 @@
+//! Games between a peer with a window and one without.
+
+use super::desktop::{Desktop, assert_silent};
+
+#[test]
+fn a_peer_with_a_window_and_a_headless_one_end_on_the_same_hash() {
+    let desktop = Desktop::new();
+    let sandbox = &desktop.sandbox;
+    sandbox.ok("generate rings --trains 20 -o rings.ilk");
+    let mut host = sandbox
+        .start("host rings.ilk --listen 127.0.0.1:0 --wait-for 2 --for 2h --bot 1 --name Ada");
+    let address = host.hear("listening on ");
+    desktop.await_title("rings.ilk - 1×");
+    let mut joiner = sandbox.start(&format!("join {address} --headless --bot 2"));
+    host.hear("playing: ");
+
+    desktop.act("mousemove --window %1 640 300 click 4 key Return");
+    desktop.act("type hello");
+    desktop.act("key Return");
+    assert_eq!(joiner.hear("<Ada> "), "hello");
+    desktop.act("key Escape key 5");
+
+    let [host, joiner] = [host, joiner].map(|peer| peer.ok());
+    assert_silent(sandbox);
+    assert!(host["window"]["frames"].as_u64() > Some(5) && host["commands"].as_u64() > Some(0));
+    assert_eq!((&host["tick"], &host["desyncs"]), (&720_000.into(), &serde_json::json!([])));
+    assert_eq!((&host["hash"], &host["frames_compared"]), (&joiner["hash"], &host["frames"]));
+}
+
+#[test]
+fn a_game_is_joined_from_the_start_screen_and_goes_on_when_the_window_closes() {
+    let desktop = Desktop::new();
+    let sandbox = &desktop.sandbox;
+    sandbox.ok("generate rings --trains 20 -o rings.ilk");
+    sandbox.write("secret.txt", "swordfish\n");
+    let mut host = sandbox.start(
+        "host rings.ilk --listen 127.0.0.1:0 --headless --console --password-file secret.txt",
+    );
+    let invite = host.hear("invite: ");
+    let window = sandbox.start("play --at 0s --paused");
+    desktop.await_title("paused at");
+    desktop.click(230, 362);
+    desktop.click(600, 212);
+    desktop.act(&format!("type {invite}"));
+    for text in ["Brunel", "swordfish"] {
+        desktop.act("key Tab");
+        desktop.act(&format!("type {text}"));
+    }
+    desktop.act("key Return");
+    host.hear("Brunel caught up");
+    desktop.await_title("127.0.0.1:");
+    desktop.act("key ctrl+q");
+    window.ok();
+    assert_silent(sandbox);
+
+    host.hear("Brunel left");
+    host.tell("stop");
+    assert_eq!(host.ok()["desyncs"], serde_json::json!([]));
+}
