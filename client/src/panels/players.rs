@@ -110,6 +110,14 @@ impl Players {
                 callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);
             }
         }
+        if let Some(tick) = session.desync {
+            let time = desk.sight.railway.words().weekly(tick);
+            callout(
+                ui,
+                &format!("Hashes differed at {time}. Whoever was outvoted took the others' world."),
+                BAD,
+            );
+        }
         section(ui, "Chat");
         let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
         Panel::bottom("say").frame(frame).show_separator_line(false).show(ui, |ui| {

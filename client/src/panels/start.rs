@@ -1,6 +1,6 @@
 //! The start screen: where a world comes from, and who it is played with.
 
-use egui::{Align, Button, Color32, Id, Layout, Modal, RichText, Ui, vec2};
+use egui::{Align, Atom, Button, Color32, Id, Layout, Modal, RichText, Ui, vec2};
 
 use super::picker::Picker;
 use super::theme::{self, ACCENT, BAD};
@@ -72,10 +72,12 @@ fn filled(text: &str) -> Option<String> {
     Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
+fn centred(text: RichText) -> Button<'static> {
+    Button::new((Atom::grow(), text, Atom::grow())).min_size(vec2(140.0, 32.0))
+}
+
 fn primary(text: &str) -> Button<'_> {
-    Button::new(RichText::new(text).monospace().color(Color32::WHITE))
-        .fill(ACCENT)
-        .min_size(vec2(120.0, 32.0))
+    centred(RichText::new(text).monospace().color(Color32::WHITE)).fill(ACCENT)
 }
 
 impl StartScreen {
@@ -96,10 +98,7 @@ impl StartScreen {
                 let is_chosen = ui.add(primary("Start Saltmouth")).clicked();
                 ui.add_space(18.0);
                 intro(ui, "An empty world", "No track and no trains, at the start of a Monday.");
-                let start = match ui
-                    .add(Button::new("Start empty").min_size(vec2(120.0, 32.0)))
-                    .clicked()
-                {
+                let start = match ui.add(centred("Start empty".into())).clicked() {
                     true => Some(Start::Alone(Box::default())),
                     false => is_chosen.then_some(Start::BuiltIn),
                 };

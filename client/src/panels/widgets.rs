@@ -164,7 +164,10 @@ pub(super) fn callout(ui: &mut Ui, text: &str, colour: Color32) {
 }
 
 pub(super) fn field<'a>(text: &'a mut String, hint: &str) -> TextEdit<'a> {
-    TextEdit::singleline(text).hint_text(hint).margin(vec2(9.0, 6.0)).desired_width(f32::INFINITY)
+    TextEdit::singleline(text)
+        .hint_text(RichText::new(hint).italics())
+        .margin(vec2(9.0, 6.0))
+        .desired_width(f32::INFINITY)
 }
 
 pub(super) fn was_entered(ui: &Ui, field: &Response) -> bool {

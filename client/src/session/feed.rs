@@ -238,4 +238,8 @@ impl Watcher for Feed {
             self.shared.waker.wake();
         }
     }
+
+    fn desync(&mut self, tick: Tick) {
+        self.shared.tell(|news| news.desync = Some(tick));
+    }
 }

@@ -18,6 +18,7 @@ use std::time::Instant;
 
 use game_loop::{Order, Pace, Status, Watcher};
 use sim_deterministic::World;
+use sim_deterministic::units::Tick;
 
 pub use self::feed::Feed;
 pub(crate) use self::playback::{Cue, Timeline};
@@ -53,6 +54,7 @@ struct News {
     status: Option<Status>,
     messages: Vec<Message>,
     task: Option<Task>,
+    desync: Option<Tick>,
     timeline: Option<Timeline>,
     /// The whole world, once it has been asked for.
     copy: Option<Box<World>>,
@@ -106,6 +108,8 @@ pub struct Session {
     pub(crate) status: Option<Status>,
     pub(crate) messages: VecDeque<Message>,
     pub(crate) task: Option<Task>,
+    /// When the players' worlds last disagreed.
+    pub(crate) desync: Option<Tick>,
     pub(crate) timeline: Option<Timeline>,
     pub(crate) copy: Option<Box<World>>,
     /// How its thread ended, once it has.
@@ -136,6 +140,7 @@ impl Session {
             status: None,
             messages: VecDeque::new(),
             task: None,
+            desync: None,
             timeline: None,
             copy: None,
             ending: None,
@@ -182,6 +187,7 @@ impl Session {
         (self.sight, self.status, self.task) = (news.sight.clone(), news.status.clone(), news.task);
         self.timeline = news.timeline.take().or(self.timeline.take());
         self.ending = news.ending.take().or(self.ending.take());
+        self.desync = news.desync;
         self.copy = news.copy.take();
         self.messages.extend(news.messages.drain(..));
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));

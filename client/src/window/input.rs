@@ -15,6 +15,8 @@ use sdl3::video::Window;
 pub(super) struct Input {
     queue: VecDeque<Event>,
     modifiers: Modifiers,
+    /// Whether a text field has the keys.
+    is_typing: bool,
     is_composing: bool,
     /// SDL shows a cursor only while it is kept.
     cursor: Option<(CursorIcon, Cursor)>,
@@ -98,19 +100,23 @@ impl Input {
     }
 
     /// The events for one frame. `egui` sees only where a frame's events end up, so a button gets
-    /// a frame to itself, and a key one with its text. Else a whole drag made during one slow
-    /// frame would be lost, and so would what is typed just after a field was asked for.
+    /// a frame to itself, and so does a key that may move the focus. Else a whole drag made during
+    /// one slow frame would be lost, and so would what is typed just after a field was asked for.
     pub(super) fn take(&mut self) -> Vec<Event> {
-        let ends_before = |event: &Event| {
-            matches!(
-                event,
-                Event::PointerButton { .. } | Event::Key { pressed: true, repeat: false, .. }
-            )
+        let is_alone = |event: &Event, is_typing: bool| match event {
+            Event::PointerButton { .. } => true,
+            Event::Key { key, pressed: true, repeat: false, .. } => {
+                !is_typing || matches!(key, Key::Enter | Key::Tab | Key::Escape)
+            }
+            _ => false,
         };
         let count = match self.queue.front() {
             None => 0,
             Some(Event::PointerButton { .. }) => 1,
-            Some(_) => 1 + self.queue.iter().skip(1).take_while(|it| !ends_before(it)).count(),
+            Some(first) => {
+                let is_typing = self.is_typing && !is_alone(first, true);
+                1 + self.queue.iter().skip(1).take_while(|it| !is_alone(it, is_typing)).count()
+            }
         };
         self.queue.drain(..count).collect()
     }
@@ -130,6 +136,7 @@ impl Input {
         if !keyboard.is_active(window) {
             keyboard.start(window);
         }
+        self.is_typing = output.ime.is_some();
         if let Some(field) = output.ime.map(|field| field.rect / scale) {
             let (width, height) = (field.width() as u32, field.height() as u32);
             let rect =

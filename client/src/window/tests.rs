@@ -254,6 +254,7 @@ fn game() -> (Session, Receiver<Order>) {
             member("Brunel", Role::Builder, HashState::CatchingUp, Some(42)),
         ];
         feed.status(&Status { members, ..game_loop::Metronome::new(PAUSED).status() });
+        feed.desync(Tick(360_000));
         feed.chat("Brunel", "三宮で会おう");
         feed.stepped(&morning(), &[]).unwrap();
         orders
@@ -270,7 +271,13 @@ fn players_show_their_ping_and_hash_state_and_can_be_talked_to_and_kicked() {
     let (session, orders) = game();
     let mut player = Player::new(session, Look::default());
     player.press(Key::Enter);
-    for words in ["Owner, hashes agree", "Builder, catching up", "42 ms", "三宮で会おう"] {
+    for words in [
+        "Owner, hashes agree",
+        "Builder, catching up",
+        "42 ms",
+        "differed at Mon 01:00:00",
+        "三宮で会おう",
+    ] {
         player.find(words);
     }
     player.write("at 5, then");
