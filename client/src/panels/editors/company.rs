@@ -1,0 +1,62 @@
+//! The options that hold for the whole railway.
+
+use egui::{DragValue, Slider, Ui};
+use sim_deterministic::design::{Company, Delays, Design};
+use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::{Command, limits};
+
+use super::fields::{caption, choice};
+use super::week::DAYS;
+use super::{Form, hint};
+use crate::panels::Desk;
+use crate::panels::widgets::section;
+
+const USUAL_DELAYS: Delays = Delays { seed: 1, chance: Permille(100), longest: Seconds(120) };
+
+pub(super) struct CompanyEditor(pub(super) Company);
+
+/// A slider over thousandths, which are shown divided by `unit`.
+fn slider(ui: &mut Ui, value: &mut Permille, [least, most]: [Permille; 2], (unit, sign): (f64, &str)) {
+    ui.spacing_mut().slider_width = ui.available_width() - 84.0;
+    let slider = Slider::new(&mut value.0, least.0..=most.0)
+        .custom_formatter(|value, _| (value / unit).to_string())
+        .custom_parser(|text| Some(text.trim().replace(',', ".").parse::<f64>().ok()? * unit));
+    ui.add(slider.suffix(sign));
+}
+
+impl Form for CompanyEditor {
+    fn names(&self) -> (&'static str, &'static str) {
+        ("Company options", "Apply")
+    }
+
+    fn show(&mut self, ui: &mut Ui, _: &mut Desk<'_>) {
+        let Company { brake_factor, first_weekday, delays } = &mut self.0;
+        section(ui, "Brake factor");
+        slider(ui, brake_factor, limits::BRAKE_FACTOR.into_inner().into(), (1000.0, "×"));
+        hint(ui, "0.3 is sedate and 1.5 sharp. A train takes it up when it next stands.");
+
+        section(ui, "The first day is a");
+        let name = DAYS[usize::from(*first_weekday) % 7];
+        choice(ui, ("weekday", 140.0), (first_weekday, name), || {
+            (0..).zip(DAYS.map(str::to_owned)).collect()
+        });
+        hint(ui, "It renames the days. No train's times move.");
+
+        section(ui, "Random delays");
+        let mut has_delays = delays.is_some();
+        ui.checkbox(&mut has_delays, "Some calls leave late");
+        *delays = has_delays.then(|| delays.unwrap_or(USUAL_DELAYS));
+        let Some(Delays { seed, chance, longest }) = delays else { return };
+        slider(ui, chance, [Permille(0), Permille(1000)], (10.0, "%"));
+        ui.horizontal(|ui| {
+            caption(ui, "By up to");
+            ui.add(DragValue::new(&mut longest.0).range(1..=86_400).suffix(" s"));
+            caption(ui, "Seed");
+            ui.add(DragValue::new(seed));
+        });
+    }
+
+    fn command(&self, _: &Design) -> Result<Command, String> {
+        Ok(Command::SetCompany(self.0.clone()))
+    }
+}

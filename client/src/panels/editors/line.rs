@@ -1,0 +1,345 @@
+//! A line: its stops, picked on the map, its times and its colour.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use egui::{Align, Align2, Color32, DragValue, Layout, Painter, Sense, Stroke, Ui, Vec2, vec2};
+use scenario::text::show_seconds;
+use sim_deterministic::design::{Design, Line, Object, Stock, StopAt, Train, Work};
+use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::{Command, Key};
+
+use super::fields::{Length, caption, chip, name, numbered, sign};
+use super::line_draft::{Question, Row, Stops, platforms_of};
+use super::{Form, Sequel, hint, stock};
+use crate::camera::Camera;
+use crate::errand::Errand;
+use crate::fonts::semibold;
+use crate::panels::Desk;
+use crate::panels::phrases::{counted, sentence};
+use crate::panels::theme::{ACCENT, EDGE, TEXT, WARNING, WELL};
+use crate::panels::widgets::{callout, fact, field, section};
+use crate::picture::Easel;
+use crate::railway::{Railway, Thing, invented_colour};
+
+const USUAL_MARGIN_PERCENT: u16 = 5;
+const SWATCHES: usize = 10;
+/// A stop's card is only measured while it is out of sight.
+const CARD: f32 = 92.0;
+
+pub(super) struct LineEditor {
+    key: Key<Line>,
+    is_new: bool,
+    name: String,
+    colour: Option<[u8; 3]>,
+    stops: Stops,
+    stock: Stock,
+    margin_percent: u16,
+    /// What the estimator was last asked, and on which railway.
+    asked: Option<(Question, Weak<Railway>)>,
+    estimate: Errand<Result<Vec<Option<Seconds>>, String>>,
+    trouble: Option<String>,
+}
+
+fn swatch(number: usize) -> [u8; 3] {
+    let [red, green, blue, _] = invented_colour(number).to_array();
+    [red, green, blue]
+}
+
+fn stop_name(row: &Row, railway: &Railway) -> String {
+    let thing = match row.at {
+        StopAt::Waypoint(piece) => Some(Thing::Piece(piece)),
+        StopAt::Platforms(_) => row.station(railway.design()).map(Thing::Station),
+    };
+    thing.and_then(|thing| railway.name(thing)).unwrap_or_else(|| "Deleted".to_owned())
+}
+
+/// A click takes a platform out of the choice, or puts it first.
+fn platforms(ui: &mut Ui, row: &mut Row, design: &Design) {
+    let (Some(station), StopAt::Platforms(chosen)) = (row.station(design), &mut row.at) else {
+        return;
+    };
+    chosen.retain(|&key| design.get(key).is_some());
+    let unused = platforms_of(station, design).map(|it| it.0).filter(|it| !chosen.contains(it));
+    let all: Vec<_> = chosen.iter().copied().chain(unused).collect();
+    ui.horizontal_wrapped(|ui| {
+        caption(ui, "Platforms");
+        for (key, platform) in all.into_iter().filter_map(|key| Some((key, design.get(key)?))) {
+            let place = chosen.iter().position(|&it| it == key);
+            let tip = if place.is_some() { "Do not use it" } else { "Use it, as the first choice" };
+            match (chip(ui, &platform.name, place.is_some()).on_hover_text(tip).clicked(), place) {
+                (true, Some(place)) if chosen.len() > 1 => drop(chosen.remove(place)),
+                (true, None) => chosen.insert(0, key),
+                _ => {}
+            }
+        }
+    });
+}
+
+enum Change {
+    Point,
+    Raise,
+    Remove,
+    /// The leg's last waypoint becomes a stop.
+    Wait,
+}
+
+fn card(ui: &mut Ui, (place, row): (usize, &mut Row), railway: &Railway) -> Option<Change> {
+    let mut change = None;
+    (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (4.0, 22.0);
+    ui.spacing_mut().button_padding.x = 7.0;
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if sign(ui, "×", "Remove the stop") {
+                change = Some(Change::Remove);
+            }
+            if place > 0 && sign(ui, "↑", "Call here earlier") {
+                change = Some(Change::Raise);
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                name(ui, &format!("{}  {}", place + 1, stop_name(row, railway)));
+            });
+        })
+    });
+    platforms(ui, row, railway.design());
+    ui.horizontal(|ui| {
+        caption(ui, "Dwell");
+        row.dwell.show(ui, "0s");
+        caption(ui, "To the next");
+        if row.leg.show(ui, "").changed() {
+            row.is_estimated = row.leg.is_empty();
+        }
+    });
+    if !row.via.is_empty() {
+        ui.horizontal(|ui| {
+            caption(ui, &format!("Then over {}", counted(row.via.len(), "waypoint")));
+            if chip(ui, "Wait there", false).on_hover_text("Stop at the last of them").clicked() {
+                change = Some(Change::Wait);
+            }
+            if sign(ui, "×", "Remove the last of them") {
+                row.via.pop();
+            }
+        });
+    }
+    change
+}
+
+impl LineEditor {
+    fn new(key: Key<Line>, line: &Line, stock: Stock, is_new: bool) -> Self {
+        Self {
+            key,
+            is_new,
+            name: line.name.clone(),
+            colour: line.colour,
+            stops: Stops::of(&line.stops),
+            stock,
+            margin_percent: USUAL_MARGIN_PERCENT,
+            asked: None,
+            estimate: Errand::default(),
+            trouble: None,
+        }
+    }
+
+    pub(super) fn fresh(desk: &mut Desk<'_>) -> Self {
+        let railway = &desk.sight.railway;
+        let name = numbered("Line", railway.routes.iter().map(|route| &route.name)).next();
+        let colour = Some(swatch(railway.routes.len()));
+        let line = Line { name: name.unwrap_or_default(), colour, stops: Vec::new() };
+        Self::new(desk.fresh_key(), &line, stock::usual(railway.design()), true)
+    }
+
+    pub(super) fn of(key: Key<Line>, design: &Design) -> Option<Self> {
+        let works_it = |train: &&Train| {
+            train.schedule.iter().any(|slot| matches!(slot.work, Work::Line(it, _) if it == key))
+        };
+        let train = design.iter::<Train>().map(|(_, train)| train).find(works_it);
+        let stock = train.and_then(|train| design.get(train.stock).cloned());
+        Some(Self::new(key, design.get(key)?, stock.unwrap_or_else(|| stock::usual(design)), false))
+    }
+
+    fn question(&self) -> Option<Question> {
+        let (rows, margin) = (&self.stops.rows, Permille(10 * self.margin_percent));
+        (rows.len() > 1 && rows.iter().any(|row| row.is_estimated))
+            .then(|| Question { course: self.stops.course(), stock: self.stock.clone(), margin })
+    }
+
+    fn has_asked(&self, question: &Question) -> bool {
+        self.asked.as_ref().is_some_and(|(asked, _)| asked == question)
+    }
+
+    /// Keeps the legs that are the estimator's up with the draft, one estimate at a time.
+    fn keep_time(&mut self, ui: &Ui, railway: &Arc<Railway>) {
+        let answer = self.estimate.answer(ui);
+        let Some(question) = self.question() else { return self.trouble = None };
+        if let Some(answer) = answer.filter(|_| self.has_asked(&question)) {
+            let legs = answer.clone().unwrap_or_default();
+            let is_open = legs.contains(&None).then(|| "no track leads back to stop 1".to_owned());
+            self.trouble = answer.err().or(is_open);
+            for (place, row) in self.stops.rows.iter_mut().enumerate().filter(|it| it.1.is_estimated) {
+                row.leg = legs.get(place).copied().flatten().map(Length::from).unwrap_or_default();
+            }
+        }
+        let is_same_railway =
+            self.asked.as_ref().is_some_and(|(_, on)| on.ptr_eq(&Arc::downgrade(railway)));
+        if !(self.estimate.is_out() || self.has_asked(&question) && is_same_railway) {
+            self.asked = Some((question.clone(), Arc::downgrade(railway)));
+            let railway = Arc::clone(railway);
+            self.estimate = Errand::start(move || question.answer(railway.world().clone()));
+            ui.request_repaint();
+        }
+    }
+
+    fn colours(&mut self, ui: &mut Ui) {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            for colour @ [red, green, blue] in (0..SWATCHES).map(swatch) {
+                let (rect, response) = ui.allocate_exact_size(Vec2::splat(22.0), Sense::CLICK);
+                let ring = Stroke::new(if self.colour == Some(colour) { 2.0 } else { 0.0 }, TEXT);
+                ui.painter().circle(rect.center(), 9.0, Color32::from_rgb(red, green, blue), ring);
+                self.colour = response.clicked().then_some(colour).or(self.colour);
+            }
+            let mut own = self.colour.unwrap_or([128; 3]);
+            if ui.color_edit_button_srgb(&mut own).on_hover_text("Any colour").changed() {
+                self.colour = Some(own);
+            }
+        });
+    }
+
+    fn cards(&mut self, ui: &mut Ui, railway: &Railway) {
+        let mut change = None;
+        for (place, row) in self.stops.rows.iter_mut().enumerate() {
+            let room = egui::Rect::from_min_size(ui.cursor().min, vec2(ui.available_width(), CARD));
+            if !ui.is_rect_visible(room.expand(4.0 * CARD)) {
+                ui.allocate_space(room.size());
+                continue;
+            }
+            let edge = Stroke::new(1.0, if place == self.stops.cursor { ACCENT } else { EDGE });
+            let frame = egui::Frame::NONE.stroke(edge).corner_radius(8).inner_margin(7);
+            let scope = egui::UiBuilder::new().id_salt(place).sense(Sense::CLICK);
+            let shown = ui.scope_builder(scope, |ui| {
+                frame.show(ui, |ui| card(ui, (place, row), railway)).inner
+            });
+            let own = shown.inner.or(shown.response.clicked().then_some(Change::Point));
+            change = change.or(own.map(|own| (place, own)));
+        }
+        match change {
+            Some((place, Change::Point)) => self.stops.cursor = place,
+            Some((place, Change::Raise)) => self.stops.raise(place),
+            Some((place, Change::Remove)) => self.stops.remove(place),
+            Some((place, Change::Wait)) => {
+                self.stops.cursor = place;
+                let piece = self.stops.rows[place].via.pop();
+                piece.into_iter().for_each(|it| self.stops.insert(Row::at(StopAt::Waypoint(it))));
+            }
+            None => {}
+        }
+    }
+
+    fn times(&mut self, ui: &mut Ui, design: &Design) {
+        section(ui, "Times");
+        stock::choose(ui, &mut self.stock, design);
+        ui.horizontal(|ui| {
+            let tip = "Time every leg by running this type of train over it";
+            if ui.button("Estimate").on_hover_text(tip).clicked() {
+                self.stops.rows.iter_mut().for_each(|row| row.is_estimated = true);
+                self.asked = None;
+            }
+            caption(ui, "with a margin of");
+            ui.add(DragValue::new(&mut self.margin_percent).range(0..=1000).suffix("%"));
+        });
+        let cycle = match (self.is_busy(), self.line()) {
+            (true, _) => "estimating…".to_owned(),
+            (false, line) => line.map(|line| show_seconds(line.cycle())).unwrap_or_default(),
+        };
+        fact(ui, "Once round", &cycle, TEXT);
+        if let Some(trouble) = &self.trouble {
+            callout(ui, &format!("{}.", sentence(trouble)), WARNING);
+        }
+    }
+
+    fn line(&self) -> Result<Line, String> {
+        let (name, colour) = (self.name.trim().to_owned(), self.colour);
+        Ok(Line { name, colour, stops: self.stops.timed()? })
+    }
+}
+
+impl Form for LineEditor {
+    fn names(&self) -> (&'static str, &'static str) {
+        if self.is_new { ("New line", "Create") } else { ("Edit line", "Apply") }
+    }
+
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let railway = &desk.sight.railway;
+        ui.add(field(&mut self.name, "Name"));
+        self.colours(ui);
+        section(ui, "Stops");
+        self.cards(ui, railway);
+        let (rows, design) = (&self.stops.rows, railway.design());
+        match rows.len() {
+            0 => hint(ui, "Click the first station on the map."),
+            _ => hint(ui, "Click the next station, or track for a waypoint. After the last stop, trains go to the first."),
+        }
+        if let [_, second, .., last] = &rows[..]
+            && second.station(design) != last.station(design)
+            && ui.button("Add the way back").clicked()
+        {
+            self.stops.add_way_back();
+        }
+        if self.stops.rows.len() > 1 {
+            self.times(ui, design);
+        }
+        self.keep_time(ui, railway);
+    }
+
+    fn command(&self, _: &Design) -> Result<Command, String> {
+        if self.is_new && self.stops.rows.len() < 2 {
+            return Err("a line needs two stops".to_owned());
+        }
+        let objects = vec![Object::Line(self.key, self.line()?)];
+        Ok(if self.is_new { Command::Build(objects) } else { Command::Replace(objects) })
+    }
+
+    fn removal(&self) -> Option<(&'static str, Command)> {
+        (!self.is_new).then(|| ("Delete line", Command::Remove(vec![self.key.into()])))
+    }
+
+    fn is_busy(&self) -> bool {
+        self.question().is_some_and(|question| self.estimate.is_out() || !self.has_asked(&question))
+    }
+
+    fn picks(&self) -> bool {
+        true
+    }
+
+    fn pick(&mut self, thing: Thing, desk: &mut Desk<'_>) {
+        self.stops.pick(thing, desk.sight.railway.design());
+    }
+
+    fn on_map(&mut self, painter: &Painter, _: &mut Easel, camera: &Camera, railway: &Railway) {
+        let [red, green, blue] = self.colour.unwrap_or([128; 3]);
+        let colour = Color32::from_rgb(red, green, blue);
+        let pixel = |piece| {
+            let middle = railway.track(piece)?.curve.part(0.5..1.0).0[0];
+            Some(egui::Pos2::from(camera.view.pixel(middle)))
+        };
+        let mut numbers = BTreeMap::<_, Vec<String>>::new();
+        for (number, row) in (1_usize..).zip(&self.stops.rows) {
+            for at in row.via.iter().filter_map(|&piece| pixel(piece)) {
+                painter.circle(at, 5.0, WELL, Stroke::new(2.5, colour));
+            }
+            numbers.entry(row.piece(railway.design())).or_default().push(number.to_string());
+        }
+        for (piece, numbers) in numbers {
+            let Some(at) = piece.and_then(pixel).map(|at| at - Vec2::Y * 26.0) else { continue };
+            let text = numbers.join(", ");
+            let size = vec2(13.0 + 6.5 * text.len() as f32, 20.0);
+            painter.rect_filled(egui::Rect::from_center_size(at, size), 10, colour);
+            let ink = if colour.intensity() > 0.6 { WELL } else { Color32::WHITE };
+            painter.text(at, Align2::CENTER_CENTER, text, semibold(12.0), ink);
+        }
+    }
+
+    fn sequel(&self) -> Sequel {
+        Sequel::Select(Thing::Route(self.key))
+    }
+}

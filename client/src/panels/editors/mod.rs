@@ -1,0 +1,285 @@
+//! The editors of lines, stations, trains, schedules and the company.
+//!
+//! Each is a [`Form`] over a draft of its own, which becomes one command. It stays open until the
+//! world shows that command, so a refusal loses nothing.
+
+mod company;
+mod fields;
+mod landing;
+mod line;
+mod line_draft;
+mod purchase;
+mod schedule;
+mod station;
+mod stock;
+mod week;
+
+use std::sync::Arc;
+
+use egui::{CursorIcon, Key as Press, Label, Modifiers, Panel, Response, RichText, ScrollArea, Ui};
+use game_loop::Role;
+use sim_deterministic::design::{Depot, Design, Line, Station, Train};
+use sim_deterministic::{Command, Key, Refusal};
+
+use super::Desk;
+use super::phrases::sentence;
+use super::start::primary;
+use super::theme::BAD;
+use super::widgets::{callout, heading};
+use crate::camera::Camera;
+use crate::errand::Errand;
+use crate::picture::Easel;
+use crate::railway::{Railway, Thing};
+
+pub(super) const WIDTH: f32 = 340.0;
+
+/// What an editor can be opened on.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Subject {
+    NewLine,
+    Line(Key<Line>),
+    Station(Key<Station>),
+    /// Trains to be delivered to this depot, or to the first.
+    Purchase(Option<Key<Depot>>),
+    Schedule(Vec<Key<Train>>),
+    Company,
+}
+
+/// What comes after an editor, once its command is in the world.
+enum Sequel {
+    Nothing,
+    Select(Thing),
+    Open(Subject),
+}
+
+trait Form {
+    /// Its heading, and the name of its button.
+    fn names(&self) -> (&'static str, &'static str);
+
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>);
+
+    /// The draft as one command, or what keeps it from being one.
+    fn command(&self, design: &Design) -> Result<Command, String>;
+
+    /// The name of a second button, and what that sends.
+    fn removal(&self) -> Option<(&'static str, Command)> {
+        None
+    }
+
+    /// Whether the draft is still being worked out.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Whether clicks on the map are for [`Form::pick`].
+    fn picks(&self) -> bool {
+        false
+    }
+
+    fn pick(&mut self, _: Thing, _: &mut Desk<'_>) {}
+
+    /// Draws the draft over the map, or learns from the map.
+    fn on_map(&mut self, _: &egui::Painter, _: &mut Easel, _: &Camera, _: &Railway) {}
+
+    fn sequel(&self) -> Sequel {
+        Sequel::Nothing
+    }
+}
+
+fn open(subject: Subject, desk: &mut Desk<'_>) -> Option<Box<dyn Form>> {
+    let design = desk.sight.railway.design();
+    Some(match subject {
+        Subject::NewLine => Box::new(line::LineEditor::fresh(desk)),
+        Subject::Line(key) => Box::new(line::LineEditor::of(key, design)?),
+        Subject::Station(key) => Box::new(station::StationEditor::of(key, design)?),
+        Subject::Purchase(depot) => Box::new(purchase::Purchase::new(depot, desk)),
+        Subject::Schedule(trains) => Box::new(schedule::ScheduleEditor::of(trains, desk.sight)?),
+        Subject::Company => Box::new(company::CompanyEditor(design.company().clone())),
+    })
+}
+
+fn in_words(refusal: &Refusal, design: &Design) -> String {
+    let (id, words) = (refusal.object(), refusal.to_string());
+    let name = id.and_then(|id| Some(design.object(id)?.name()?.to_owned()));
+    match (refusal, id.zip(name.filter(|name| !name.is_empty()))) {
+        (Refusal::Invalid(_, why), _) => why.clone(),
+        (_, Some((id, name))) => words.replacen(&id.to_string(), &name, 1),
+        _ => words,
+    }
+}
+
+struct Sheet {
+    form: Box<dyn Form>,
+    /// The button has been pressed, and the draft goes as soon as it is ready.
+    is_confirmed: bool,
+    sent: Option<Command>,
+    /// The command that was last tried on a copy of the world, and why that refused it.
+    tried: Option<Command>,
+    trial: Errand<Option<String>>,
+    refusal: Option<String>,
+}
+
+impl Sheet {
+    fn of(form: Box<dyn Form>) -> Self {
+        let trial = Errand::default();
+        Self { form, is_confirmed: false, sent: None, tried: None, trial, refusal: None }
+    }
+
+    fn try_out(&mut self, ui: &Ui, desk: &Desk<'_>, command: &Command) {
+        if let Some(refusal) = self.trial.answer(ui) {
+            self.refusal = refusal;
+        }
+        let Some(status) = &desk.session.status else { return };
+        if self.trial.is_out() || self.tried.as_ref() == Some(command) {
+            return;
+        }
+        let (railway, author) = (Arc::clone(&desk.sight.railway), status.author);
+        let command = self.tried.insert(command.clone()).clone();
+        self.trial = Errand::start(move || {
+            let refusal = railway.world().clone().execute(author, &command).err()?;
+            Some(in_words(&refusal, railway.design()))
+        });
+        ui.request_repaint();
+    }
+
+    fn send(&mut self, desk: &mut Desk<'_>, command: Command) {
+        desk.send(self.sent.insert(command).clone());
+    }
+
+    fn footer(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let command = self.form.command(desk.sight.railway.design());
+        command.iter().for_each(|command| self.try_out(ui, desk, command));
+        if let Some(why) = command.as_ref().err().or(self.refusal.as_ref()) {
+            callout(ui, &format!("{}.", sentence(why)), BAD);
+        }
+        ui.horizontal(|ui| {
+            let button = ui.add_enabled(command.is_ok(), primary(self.form.names().1));
+            self.is_confirmed |= button.on_hover_text("Ctrl+Enter").clicked();
+            if let Some((name, removal)) = self.form.removal()
+                && ui.button(name).clicked()
+            {
+                self.send(desk, removal);
+            }
+        });
+        if !self.form.is_busy()
+            && std::mem::take(&mut self.is_confirmed)
+            && let Ok(command) = command
+        {
+            self.send(desk, command);
+        }
+    }
+}
+
+/// The editor that is open, if one is.
+#[derive(Default)]
+pub(crate) struct Editors(Option<Sheet>);
+
+impl Editors {
+    pub(crate) fn title(&self) -> Option<&'static str> {
+        self.0.as_ref().map(|sheet| sheet.form.names().0)
+    }
+
+    /// Says whether one was open.
+    pub(crate) fn close(&mut self) -> bool {
+        self.0.take().is_some()
+    }
+
+    /// Closes an editor whose work is done, and opens the one that has been asked for.
+    pub(super) fn attend(&mut self, desk: &mut Desk<'_>) {
+        let design = desk.sight.railway.design();
+        let is_done = |sheet: &mut Sheet| {
+            sheet.sent.as_ref().is_some_and(|sent| landing::has_landed(sent, design))
+        };
+        match self.0.take_if(is_done).map(|sheet| sheet.form.sequel()) {
+            Some(Sequel::Select(thing)) => desk.focus.select(Some(thing)),
+            Some(Sequel::Open(subject)) => desk.focus.wants_editor = Some(subject),
+            Some(Sequel::Nothing) | None => {}
+        }
+        if let Some(subject) = desk.focus.wants_editor.take() {
+            self.0 = open(subject, desk).map(Sheet::of);
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let Some(sheet) = &mut self.0 else { return };
+        sheet.is_confirmed |= ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter));
+        let is_closed = heading(ui, sheet.form.names().0);
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
+        let footer = Panel::bottom("editor's footer").resizable(false).frame(frame);
+        footer.show(ui, |ui| sheet.footer(ui, desk));
+        let area = ScrollArea::vertical().id_salt(sheet.form.names().0).auto_shrink(false);
+        area.show(ui, |ui| sheet.form.show(ui, desk));
+        if is_closed {
+            self.close();
+        }
+    }
+
+    /// Lets the editor at the map. Says whether the pointer there is the editor's.
+    pub(crate) fn point(
+        &mut self,
+        (ui, map): (&Ui, &Response),
+        (easel, camera): (&mut Easel, &Camera),
+        desk: &mut Desk<'_>,
+    ) -> bool {
+        let Some(Sheet { form, .. }) = &mut self.0 else { return false };
+        let railway = &desk.sight.railway;
+        form.on_map(&ui.painter_at(camera.clear), easel, camera, railway);
+        if form.picks()
+            && let Some(pointer) = map.hover_pos().filter(|_| !map.dragged())
+            && let Some(thing) = easel.pick_place(pointer, camera.view, railway)
+        {
+            ui.set_cursor_icon(CursorIcon::PointingHand);
+            if map.clicked() {
+                form.pick(thing, desk);
+                ui.request_repaint();
+            }
+        }
+        form.picks()
+    }
+}
+
+impl Desk<'_> {
+    /// Whether this player can change the world: not in a recording, nor as a spectator.
+    pub(super) fn may_edit(&self) -> bool {
+        self.session.timeline.is_none() && self.role() != Some(Role::Spectator)
+    }
+}
+
+/// A button that opens an editor.
+pub(super) fn opener(ui: &mut Ui, desk: &mut Desk<'_>, name: &str, subject: Subject) {
+    if desk.may_edit() && ui.button(name).clicked() {
+        desk.focus.wants_editor = Some(subject);
+        ui.request_repaint();
+    }
+}
+
+/// The buttons that open the editors of something that is selected.
+pub(super) fn openers(ui: &mut Ui, desk: &mut Desk<'_>, thing: Thing) {
+    let railway = &desk.sight.railway;
+    let mut subjects = Vec::new();
+    match thing {
+        Thing::Train(key) => subjects.push(("Schedule", Subject::Schedule(vec![key]))),
+        Thing::Station(key) => subjects.push(("Edit station", Subject::Station(key))),
+        Thing::Depot(key) => subjects.push(("Buy trains", Subject::Purchase(Some(key)))),
+        Thing::Route(key) => {
+            let places = railway.route(key).map_or(&[][..], |route| &route.trains);
+            let fleet: Vec<_> = places.iter().map(|&it| railway.trains[it as usize]).collect();
+            subjects.push(("Edit line", Subject::Line(key)));
+            subjects.push(match fleet.is_empty() {
+                true => ("Buy trains", Subject::Purchase(None)),
+                false => ("Schedule", Subject::Schedule(fleet)),
+            });
+        }
+        Thing::Piece(_) | Thing::Signal(_) => {}
+    }
+    if desk.may_edit() && !subjects.is_empty() {
+        ui.horizontal(|ui| {
+            subjects.into_iter().for_each(|(name, subject)| opener(ui, desk, name, subject));
+        });
+    }
+}
+
+/// Says what to do next.
+fn hint(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(RichText::new(text).weak()).wrap());
+}

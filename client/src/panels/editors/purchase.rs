@@ -1,0 +1,112 @@
+//! Buying trains. They wait in their depot until they are given a schedule.
+
+use egui::{DragValue, Ui};
+use sim_deterministic::design::{
+    Delivery, Depot, Design, Object, ScheduleSlot, Stock, Train, Work,
+};
+use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::{Command, Key};
+
+use super::fields::{choice, numbered};
+use super::{Form, Sequel, Subject, hint, stock};
+use crate::panels::Desk;
+use crate::panels::theme::TEXT;
+use crate::panels::widgets::{fact, field, section};
+use crate::railway::Thing;
+
+const MOST: usize = 500;
+
+pub(super) struct Purchase {
+    stock: Stock,
+    /// The stock's key, unless the world turns out to have it.
+    spare_key: Key<Stock>,
+    /// One for each train.
+    keys: Vec<Key<Train>>,
+    name: String,
+    depot: Option<Key<Depot>>,
+    now: Tick,
+}
+
+impl Purchase {
+    pub(super) fn new(depot: Option<Key<Depot>>, desk: &mut Desk<'_>) -> Self {
+        Self {
+            stock: stock::usual(desk.sight.railway.design()),
+            spare_key: desk.fresh_key(),
+            keys: vec![desk.fresh_key()],
+            name: "Train".to_owned(),
+            depot,
+            now: desk.sight.tick,
+        }
+    }
+}
+
+impl Form for Purchase {
+    fn names(&self) -> (&'static str, &'static str) {
+        ("Buy trains", "Buy")
+    }
+
+    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        let railway = &desk.sight.railway;
+        let design = railway.design();
+        section(ui, "How many");
+        let mut count = self.keys.len();
+        ui.horizontal(|ui| {
+            count -= usize::from(ui.button("−").clicked());
+            ui.add(DragValue::new(&mut count).range(1..=MOST).speed(0.1));
+            count += usize::from(ui.button("+").clicked());
+        });
+        self.keys.resize_with(count.clamp(1, MOST), || desk.fresh_key());
+
+        section(ui, "Type");
+        stock::choose(ui, &mut self.stock, design);
+        let Stock { mass, braking, .. } = self.stock;
+        fact(ui, "Mass", &format!("{} t", mass.0 / 1000), TEXT);
+        fact(ui, "Braking", &format!("{} m/s²", f32::from(braking.0) / 1000.0), TEXT);
+
+        section(ui, "Name, before the number");
+        ui.add(field(&mut self.name, "none"));
+
+        section(ui, "Delivered to");
+        let depots = || railway.depots.iter().map(|&(key, _)| key);
+        let name = |key: Option<_>| railway.name(Thing::Depot(key?));
+        self.depot = self.depot.filter(|&key| design.get(key).is_some()).or(depots().next());
+        let chosen = name(self.depot).unwrap_or_default();
+        choice(ui, ("depot", ui.available_width()), (&mut self.depot, &chosen), || {
+            depots().map(|key| (Some(key), name(Some(key)).unwrap_or_default())).collect()
+        });
+        hint(ui, "Or click a depot on the map. Their schedule comes next.");
+    }
+
+    fn command(&self, design: &Design) -> Result<Command, String> {
+        let depot = self.depot.ok_or("trains are delivered to a depot, so build one first")?;
+        let known = stock::key_of(&self.stock, design);
+        let names = numbered(self.name.trim(), design.iter::<Train>().map(|(_, it)| &it.name));
+        let trains = self.keys.iter().zip(names).map(|(&key, name)| {
+            let train = Train {
+                name,
+                stock: known.unwrap_or(self.spare_key),
+                delivery: Delivery::Depot(depot),
+                in_service: self.now,
+                schedule: vec![ScheduleSlot { start: Seconds(0), work: Work::Depot(depot) }],
+                held_until: Tick(0),
+            };
+            Object::Train(key, train)
+        });
+        let stock = known.is_none().then(|| Object::Stock(self.spare_key, self.stock.clone()));
+        Ok(Command::Build(stock.into_iter().chain(trains).collect()))
+    }
+
+    fn picks(&self) -> bool {
+        true
+    }
+
+    fn pick(&mut self, thing: Thing, _: &mut Desk<'_>) {
+        if let Thing::Depot(depot) = thing {
+            self.depot = Some(depot);
+        }
+    }
+
+    fn sequel(&self) -> Sequel {
+        Sequel::Open(Subject::Schedule(self.keys.clone()))
+    }
+}

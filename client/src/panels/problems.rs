@@ -1,0 +1,223 @@
+//! The problem list: trains with no path, deadlocks, and schedules that cannot be met.
+
+use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
+
+use egui::{Label, RichText, ScrollArea, Sense, Ui, UiBuilder};
+use sim_deterministic::design::{Line, Object, Stop, StopAt, Train, Work};
+use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::{Author, Command, Key, Problem, Service, Standstill, Words, World};
+
+use super::Desk;
+use super::phrases::{counted, sentence};
+use super::theme::{BAD, GOOD, RAISED, WARNING};
+use super::widgets::callout;
+use crate::errand::Errand;
+use crate::railway::{Railway, Thing};
+use crate::text::shown;
+
+const REFRESH: Duration = Duration::from_secs(1);
+/// With more trains than this, schedules are tried only on request.
+const FEW_TRAINS: usize = 50;
+const MOST_SHOWN: usize = 200;
+
+#[derive(Debug)]
+struct Entry {
+    title: String,
+    words: String,
+    /// Whether trains stand, and are not only late.
+    is_grave: bool,
+    place: Thing,
+}
+
+fn place_of(stop: &Stop, world: &World) -> Option<Thing> {
+    Some(match &stop.at {
+        StopAt::Platforms(platforms) => Thing::Station(world.design().get(platforms[0])?.station),
+        StopAt::Waypoint(piece) => Thing::Piece(*piece),
+    })
+}
+
+/// What keeps trains standing at this moment.
+fn standing(world: &World) -> Vec<Entry> {
+    let words = Words(world);
+    let deadlock = |ring: Vec<Key<Train>>| {
+        let names: Vec<_> = ring.iter().map(|&train| words.train(train)).collect();
+        let words = format!("Each holds track that another needs: {}.", names.join(", "));
+        Entry { title: "Deadlock".to_owned(), words, is_grave: true, place: Thing::Train(ring[0]) }
+    };
+    let stuck = |(key, _): (_, &Train)| {
+        let why = world.train(key)?.standstill?;
+        let kind = match why {
+            Standstill::NoPath => "No path",
+            Standstill::DoesNotFit | Standstill::Stalled => "Stuck",
+            _ => return None,
+        };
+        Some(Entry {
+            title: format!("{kind}: {}", words.train(key)),
+            words: format!("{}.", sentence(&words.standstill(key, why))),
+            is_grave: true,
+            place: Thing::Train(key),
+        })
+    };
+    let stuck = world.design().iter().filter_map(stuck);
+    world.deadlocks().into_iter().map(deadlock).chain(stuck).collect()
+}
+
+/// The legs of lines that no track serves, whether or not a train works them yet.
+fn gaps(world: &World) -> Vec<Entry> {
+    let (design, words, mut pathfinder) = (world.design(), Words(world), world.pathfinder());
+    let pieces = |stop: &Stop| match &stop.at {
+        StopAt::Platforms(all) => all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect(),
+        StopAt::Waypoint(piece) => vec![*piece],
+    };
+    let mut entries = Vec::new();
+    for (_, line) in design.iter::<Line>() {
+        for [from, to] in line.stops.array_windows() {
+            let (starts, ends) = (pieces(from), pieces(to));
+            let mut pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
+            if !pairs.any(|(a, b)| a == b || pathfinder.leg(*a, &to.via, *b).is_some()) {
+                entries.extend(place_of(to, world).map(|place| Entry {
+                    title: format!("No path: {}", line.name),
+                    words: format!("No track leads from {} to {}.", words.stop(from), words.stop(to)),
+                    is_grave: true,
+                    place,
+                }));
+            }
+        }
+    }
+    entries
+}
+
+/// What each train cannot do even with the railway to itself.
+fn unmet(mut world: World) -> Vec<Entry> {
+    // A train that joins a line in mid-lap is late once, which is no fault of its schedule.
+    let from_depot = |(key, train): (_, &Train)| {
+        let slot = train.schedule.iter().find(|slot| matches!(slot.work, Work::Depot(_)))?;
+        Some(Object::Train(key, Train { in_service: Tick(0) + slot.start.ticks(), ..train.clone() }))
+    };
+    let trains: Vec<_> = world.design().iter().filter_map(from_depot).collect();
+    let _ = world.execute(Author::SCENARIO, &Command::Replace(trains));
+    let (words, mut problems) = (Words(&world), world.schedule_problems(&mut |_, _| {}));
+    problems.sort_by_key(|(_, problem)| match problem {
+        Problem::Short(short) => -short.by.0,
+        _ => i64::MIN,
+    });
+    let stop = |(service, index): (Service, u16)| {
+        place_of(service.line(world.design())?.stops.get(usize::from(index))?, &world)
+    };
+    let entry = |(train, problem): (Key<Train>, Problem)| {
+        let (text, call) = match problem {
+            Problem::Short(short) => {
+                let (call, by) = ((short.service, short.stop), (short.by.0 as u32).div_ceil(100));
+                let (by, due) = (scenario::text::show_seconds(Seconds(by)), words.weekly(short.due));
+                (format!("It needs {by} more to reach {} by {due}.", words.call(call)), Some(call))
+            }
+            Problem::Stuck(why, call) => {
+                let place = call.map(|call| format!(" at or before {}", words.call(call)));
+                (format!("It would be stuck{}: {}.", place.unwrap_or_default(), why.in_brief()), call)
+            }
+            _ => return None,
+        };
+        Some(Entry {
+            title: format!("Schedule not met: {}", words.train(train)),
+            words: text,
+            is_grave: matches!(problem, Problem::Stuck(..)),
+            place: call.and_then(stop).unwrap_or(Thing::Train(train)),
+        })
+    };
+    problems.into_iter().filter_map(entry).collect()
+}
+
+/// One kind of problem: what was last found, and the search for more.
+#[derive(Default)]
+struct Search {
+    found: Vec<Entry>,
+    errand: Errand<Vec<Entry>>,
+    on: Weak<Railway>,
+}
+
+impl Search {
+    fn is_of(&self, railway: &Arc<Railway>) -> bool {
+        self.on.ptr_eq(&Arc::downgrade(railway))
+    }
+
+    fn start(&mut self, railway: &Arc<Railway>, find: impl FnOnce(&Railway) -> Vec<Entry> + Send + 'static) {
+        let own = Arc::clone(railway);
+        (self.on, self.errand) = (Arc::downgrade(railway), Errand::start(move || find(&own)));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Problems {
+    standing: Search,
+    gaps: Search,
+    unmet: Search,
+    /// When the standing trains were last looked at, by both clocks.
+    looked: Option<(Instant, Tick)>,
+}
+
+/// Says whether it was clicked.
+fn card(ui: &mut Ui, entry: &Entry) -> bool {
+    let shown = ui.scope_builder(UiBuilder::new().sense(Sense::CLICK), |ui| {
+        let fill = RAISED.gamma_multiply(if ui.response().hovered() { 1.0 } else { 0.5 });
+        egui::Frame::NONE.fill(fill).corner_radius(8).inner_margin(9).show(ui, |ui| {
+            ui.set_width(ui.available_width());
+            ui.spacing_mut().item_spacing.y = 3.0;
+            let colour = if entry.is_grave { BAD } else { WARNING };
+            ui.add(Label::new(RichText::new(shown(&entry.title)).monospace().color(colour)).wrap());
+            ui.add(Label::new(shown(&entry.words)).wrap());
+        });
+    });
+    shown.response.on_hover_cursor(egui::CursorIcon::PointingHand).clicked()
+}
+
+impl Problems {
+    fn search(&mut self, ui: &mut Ui, desk: &Desk<'_>) {
+        let (railway, tick) = (&desk.sight.railway, desk.sight.tick);
+        let is_stale = !self.standing.is_of(railway) || self.looked.is_some_and(|it| it.1 != tick);
+        if is_stale && !self.standing.errand.is_out() {
+            match self.looked.and_then(|(at, _)| REFRESH.checked_sub(at.elapsed())) {
+                Some(rest) => ui.request_repaint_after(rest),
+                None => {
+                    let copy = desk.session.world();
+                    self.looked = Some((Instant::now(), tick));
+                    self.standing.start(railway, move |_| copy.recv().iter().flat_map(standing).collect());
+                }
+            }
+        }
+        if !self.gaps.is_of(railway) && !self.gaps.errand.is_out() {
+            self.gaps.start(railway, |railway| gaps(railway.world()));
+        }
+        if !self.unmet.is_of(railway)
+            && !self.unmet.errand.is_out()
+            && (railway.trains.len() <= FEW_TRAINS || ui.button("Try every schedule").clicked())
+        {
+            self.unmet.start(railway, |railway| unmet(railway.world().clone()));
+        }
+        for search in [&mut self.standing, &mut self.gaps, &mut self.unmet] {
+            if let Some(found) = search.errand.answer(ui) {
+                search.found = found;
+            }
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+        self.search(ui, desk);
+        let searches = [&self.standing, &self.gaps, &self.unmet];
+        let count: usize = searches.iter().map(|search| search.found.len()).sum();
+        if self.unmet.errand.is_out() {
+            ui.label(RichText::new("Trying each train's week…").small().weak());
+        } else if count == 0 {
+            return callout(ui, "No problems found.", GOOD);
+        } else {
+            ui.label(RichText::new(counted(count, "problem")).small().weak());
+        }
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            for entry in searches.iter().flat_map(|search| &search.found).take(MOST_SHOWN) {
+                if card(ui, entry) {
+                    desk.focus.visit(entry.place);
+                }
+            }
+        });
+    }
+}
