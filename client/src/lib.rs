@@ -4,6 +4,7 @@
 //! seen. The window draws from those copies and can only send orders back. [`render`] draws the
 //! same picture with no window.
 
+mod building;
 mod camera;
 mod error;
 mod focus;

@@ -24,6 +24,7 @@ use game_loop::{Order, Role};
 pub(crate) use self::bar::speed_name;
 pub(crate) use self::board::Board;
 pub(crate) use self::theme::apply as apply_theme;
+use crate::building::Building;
 use crate::focus::Focus;
 use crate::ground::Ground;
 use crate::session::{Session, Sight};
@@ -61,9 +62,20 @@ pub(crate) struct Desk<'a> {
     pub(crate) session: &'a Session,
     pub(crate) sight: &'a Sight,
     pub(crate) focus: &'a mut Focus,
+    pub(crate) building: &'a mut Building,
 }
 
 impl Desk<'_> {
+    /// A key for a new object.
+    pub(crate) fn fresh_key<T>(&mut self) -> sim_deterministic::Key<T> {
+        self.building.fresh_key(self.sight)
+    }
+
+    /// Sends one edit. If it is refused, the player is told why.
+    pub(crate) fn send(&mut self, command: sim_deterministic::Command) {
+        self.building.send(command, self.session);
+    }
+
     /// This player's role, in a shared game.
     fn role(&self) -> Option<Role> {
         Some(self.session.status.as_ref()?.members.iter().find(|member| member.is_you)?.role)

@@ -6,6 +6,7 @@ use egui::{Id, Key, Modifiers, Sense, Ui};
 
 use super::hand::Hand;
 use super::{Launcher, Opening};
+use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
 use crate::panels::{Desk, Panels, Wish, apply_theme, speed_name};
@@ -31,6 +32,7 @@ pub(super) struct App<'a> {
     panels: Panels,
     focus: Focus,
     hand: Hand,
+    building: Building,
 }
 
 impl<'a> App<'a> {
@@ -57,6 +59,7 @@ impl<'a> App<'a> {
             panels,
             focus,
             hand,
+            building: Building::default(),
         }
     }
 
@@ -172,7 +175,8 @@ impl<'a> App<'a> {
         let (sight, size) = (sight.as_deref(), ui.content_rect().size());
         self.should_close |= ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q));
         if let Some(sight) = sight {
-            let mut desk = Desk { session: &self.session, sight, focus: &mut self.focus };
+            let (focus, building) = (&mut self.focus, &mut self.building);
+            let mut desk = Desk { session: &self.session, sight, focus, building };
             self.panels.dock(ui, &mut desk, &mut self.easel.ground);
         }
         let clear = ui.available_rect_before_wrap();
