@@ -5,6 +5,7 @@ use sim_deterministic::Key;
 use sim_deterministic::design::{Line, Train};
 
 use crate::camera::{Camera, framing};
+use crate::panels::Subject;
 use crate::railway::{Bounds, Thing, on_map};
 use crate::session::Sight;
 
@@ -18,6 +19,8 @@ pub(crate) struct Focus {
     /// Whether the camera is to go to the whole railway, or to what is selected.
     pub(crate) wants_everything: bool,
     wants_selected: bool,
+    /// The editor that is to be opened.
+    pub(crate) wants_editor: Option<Subject>,
 }
 
 /// Where a thing is, and the least zoom at which it is seen well.

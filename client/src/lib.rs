@@ -6,12 +6,14 @@
 
 mod building;
 mod camera;
+mod errand;
 mod error;
 mod focus;
 mod fonts;
 mod ground;
 mod panels;
 mod picture;
+mod place_names;
 mod railway;
 mod session;
 mod start;
@@ -26,4 +28,4 @@ pub use ground::{Ground, Look};
 pub use session::{Feed, Session};
 pub use start::{Hosting, Seat, Start};
 pub use still::{Aim, Still, render};
-pub use window::{Closing, Launcher, Opening, Window};
+pub use window::{Closing, Launcher, Opening, Window, Writer};

@@ -12,6 +12,9 @@ use crate::railway::{Bounds, Railway};
 use crate::session::{Interest, glance};
 use crate::vulkan::Offscreen;
 
+/// Where to look when there is nothing to see: near enough to start building.
+const OPEN_GROUND: (Mercator, f64) = (Mercator { x: 0.5, y: 0.45 }, 15.0);
+
 /// Where to look. What is left out is chosen to show the whole railway, or else the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Aim {
@@ -31,7 +34,7 @@ impl Aim {
         let bounds = railway.track_index.bounds().or(railway.station_index.bounds());
         let (center, zoom) = (bounds.map(|bounds| framing(bounds, size)))
             .or_else(|| Some(ground.map.as_ref()?.archive().start()))
-            .unwrap_or((Mercator { x: 0.5, y: 0.45 }, 1.5));
+            .unwrap_or(OPEN_GROUND);
         match self.center {
             Some((north, east)) => (Mercator::from_degrees(north, east), self.zoom.unwrap_or(14.0)),
             None => (center, self.zoom.unwrap_or(zoom)),

@@ -38,7 +38,7 @@ fn menu_button(ui: &mut Ui) -> bool {
         (semibold(15.0), Color32::WHITE),
         90.0,
     );
-    button.on_hover_text("New, open, import, host or join (Esc)").clicked()
+    button.on_hover_text("New, open, save, import, host or join (Esc)").clicked()
 }
 
 fn pause_button(ui: &mut Ui, is_paused: bool) -> bool {
@@ -136,7 +136,8 @@ impl Panels {
                 let tabs = Tab::ALL
                     .into_iter()
                     .filter(|&it| it != Tab::Players || desk.session.is_shared());
-                for (key, it) in (1..).zip(tabs) {
+                for it in tabs {
+                    let key = it as usize + 1;
                     if tab(ui, it.name(), self.tab == Some(it))
                         .on_hover_text(format!("F{key}"))
                         .clicked()

@@ -234,5 +234,6 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: T
     if heading(ui, &desk.sight.railway.name(thing).unwrap_or_default()) {
         desk.focus.select(None);
     }
+    super::editors::openers(ui, desk, thing);
     details(ui, desk, board, thing);
 }

@@ -7,13 +7,14 @@ use super::bar::SPEEDS;
 use super::{Desk, Panels, Tab};
 use crate::railway::Thing;
 
-pub(super) const HELP: [(&str, &str); 8] = [
+pub(super) const HELP: [(&str, &str); 9] = [
     ("Pan", "drag, or arrows"),
     ("Zoom", "wheel, or + and −"),
     ("Pause", "Space"),
     ("Speed", "1 to 5"),
     ("Search", "/"),
     ("Follow a train", "F"),
+    ("Save", "Ctrl+S"),
     ("Close, or menu", "Esc"),
     ("Full screen", "F11"),
 ];
@@ -24,7 +25,7 @@ pub(super) fn was_pressed(ui: &Ui, key: Key) -> bool {
 
 impl Panels {
     pub(super) fn keys(&mut self, ui: &Ui, desk: &mut Desk<'_>) {
-        for (key, tab) in [Key::F1, Key::F2, Key::F3, Key::F4].into_iter().zip(Tab::ALL) {
+        for (key, tab) in [Key::F1, Key::F2, Key::F3, Key::F4, Key::F5].into_iter().zip(Tab::ALL) {
             if was_pressed(ui, key) && (tab != Tab::Players || desk.session.is_shared()) {
                 self.toggle(tab);
             }
@@ -45,7 +46,7 @@ impl Panels {
         if was_pressed(ui, Key::Slash)
             || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F))
         {
-            self.tab = self.tab.filter(|&tab| tab != Tab::Players).or(Some(Tab::Trains));
+            self.tab = self.tab.filter(|&tab| !matches!(tab, Tab::Players | Tab::Problems)).or(Some(Tab::Trains));
             self.wants_cursor = true;
         }
         if desk.session.is_shared() && was_pressed(ui, Key::Enter) {
@@ -57,7 +58,7 @@ impl Panels {
         }
         focus.wants_everything |= was_pressed(ui, Key::Home);
         if !ui.any_popup_open() && was_pressed(ui, Key::Escape) {
-            let has_closed = focus.selected.take().is_some()
+            let has_closed = self.editors.close() || focus.selected.take().is_some()
                 || focus.diagram.take().is_some()
                 || self.tab.take().is_some();
             self.start.is_open = !has_closed;

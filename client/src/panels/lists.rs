@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 
 use egui::{Align2, Rect, RichText, ScrollArea, Ui, Vec2, vec2};
 
+use super::editors::{Subject, opener};
 use super::phrases::{MINUTE, activity, counted, distance, punctuality, stop_name};
 use super::theme::{EDGE, MUTED};
 use super::widgets::{field, rows, two_lines, was_entered, write};
@@ -118,6 +119,14 @@ impl List {
     pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, tab: Tab, wants_cursor: bool) {
         let (sight, kind) = (desk.sight, tab.name().to_lowercase());
         let railway = &sight.railway;
+        if tab == Tab::Lines {
+            opener(ui, desk, "New line", Subject::NewLine);
+        } else if tab == Tab::Trains && desk.may_edit() {
+            ui.horizontal(|ui| {
+                opener(ui, desk, "Buy trains", Subject::Purchase(None));
+                opener(ui, desk, "Company options", Subject::Company);
+            });
+        }
         let search = ui.add(field(&mut self.query, &format!("Search {kind}")).id_salt(&kind));
         if wants_cursor {
             search.request_focus();

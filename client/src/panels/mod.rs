@@ -4,6 +4,7 @@
 mod bar;
 mod board;
 mod diagram;
+mod editors;
 mod inspector;
 mod keys;
 mod lists;
@@ -11,6 +12,8 @@ mod notices;
 mod phrases;
 mod picker;
 mod players;
+mod problems;
+mod question;
 mod start;
 mod theme;
 mod timeline;
@@ -23,6 +26,8 @@ use game_loop::{Order, Role};
 
 pub(crate) use self::bar::speed_name;
 pub(crate) use self::board::Board;
+pub(crate) use self::editors::Subject;
+pub(crate) use self::question::{Answer, ask};
 pub(crate) use self::theme::apply as apply_theme;
 use crate::building::Building;
 use crate::focus::Focus;
@@ -38,6 +43,7 @@ pub(crate) enum Wish {
     /// Give up on the session that is starting.
     Cancel,
     Map(PathBuf),
+    Save(PathBuf),
     Quit,
 }
 
@@ -47,13 +53,14 @@ enum Tab {
     Lines,
     Stations,
     Players,
+    Problems,
 }
 
 impl Tab {
-    const ALL: [Self; 4] = [Self::Trains, Self::Lines, Self::Stations, Self::Players];
+    const ALL: [Self; 5] = [Self::Trains, Self::Lines, Self::Stations, Self::Players, Self::Problems];
 
     fn name(self) -> &'static str {
-        ["Trains", "Lines", "Stations", "Players"][self as usize]
+        ["Trains", "Lines", "Stations", "Players", "Problems"][self as usize]
     }
 }
 
@@ -99,11 +106,13 @@ pub(crate) struct Panels {
     pub(crate) start: start::StartScreen,
     /// Whether a text field had the keys at the end of the last frame.
     pub(crate) is_typing: bool,
+    pub(crate) editors: editors::Editors,
     tab: Option<Tab>,
     /// Whether the tab's text field is to be given the keys.
     wants_cursor: bool,
     lists: [lists::List; 3],
     players: players::Players,
+    problems: problems::Problems,
     board: Board,
     diagram: diagram::Diagram,
 }
@@ -112,6 +121,7 @@ impl Panels {
     /// Gets ready for another session. A game begins with its players and its invite in sight.
     pub(crate) fn greet(&mut self, session: &Session) {
         self.tab = session.is_shared().then_some(Tab::Players).or(self.tab);
+        (self.editors, self.problems) = Default::default();
     }
 
     fn toggle(&mut self, tab: Tab) {
@@ -144,11 +154,15 @@ impl Panels {
             side(Panel::left("tab"), 280.0, ui).show(ui, |ui| {
                 match self.lists.get_mut(tab as usize) {
                     Some(list) => list.show(ui, desk, tab, wants_cursor),
+                    None if tab == Tab::Problems => self.problems.show(ui, desk),
                     None => self.players.show(ui, desk, wants_cursor),
                 }
             });
         }
-        if let Some(thing) = desk.focus.selected {
+        self.editors.attend(desk);
+        if self.editors.title().is_some() {
+            side(Panel::right("editor"), editors::WIDTH, ui).show(ui, |ui| self.editors.show(ui, desk));
+        } else if let Some(thing) = desk.focus.selected {
             side(Panel::right("inspector"), 310.0, ui)
                 .show(ui, |ui| inspector::show(ui, desk, &mut self.board, thing));
         }

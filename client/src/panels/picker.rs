@@ -12,6 +12,8 @@ use crate::text::{natural_order, searchable};
 #[derive(Default)]
 pub(super) struct Picker {
     pub(super) text: String,
+    /// Whether the field is to be given the keys.
+    pub(super) wants_cursor: bool,
     /// The folder that is listed, and in it whether each entry is a file, and its name.
     listing: Option<(PathBuf, Vec<(bool, String)>)>,
 }
@@ -41,7 +43,10 @@ impl Picker {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, hint: &str, extensions: &[&str], height: f32) {
-        ui.add(field(&mut self.text, hint));
+        let field = ui.add(field(&mut self.text, hint));
+        if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_cursor) {
+            field.request_focus();
+        }
         let path =
             std::path::absolute(self.path().unwrap_or_else(|| ".".into())).unwrap_or_default();
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);

@@ -19,15 +19,17 @@ enum Page {
     #[default]
     New,
     Open,
+    Save,
     Import,
     Host,
     Join,
     Map,
 }
 
-const PAGES: [(Page, &str); 6] = [
+const PAGES: [(Page, &str); 7] = [
     (Page::New, "New"),
     (Page::Open, "Open"),
+    (Page::Save, "Save"),
     (Page::Import, "Import"),
     (Page::Host, "Host"),
     (Page::Join, "Join"),
@@ -41,6 +43,7 @@ pub(crate) struct StartScreen {
     pub(crate) fault: Option<String>,
     page: Page,
     world: Picker,
+    target: Picker,
     feed: Picker,
     map: Picker,
     date: String,
@@ -76,11 +79,16 @@ fn centred(text: RichText) -> Button<'static> {
     Button::new((Atom::grow(), text, Atom::grow())).min_size(vec2(140.0, 32.0))
 }
 
-fn primary(text: &str) -> Button<'_> {
+pub(super) fn primary(text: &str) -> Button<'_> {
     centred(RichText::new(text).monospace().color(Color32::WHITE)).fill(ACCENT)
 }
 
 impl StartScreen {
+    /// Opens on the page that saves, with the keys in its field.
+    pub(crate) fn ask_where_to_save(&mut self) {
+        (self.is_open, self.page, self.target.wants_cursor) = (true, Page::Save, true);
+    }
+
     /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
     fn form(&mut self, ui: &mut Ui, has_world: bool) -> (&'static str, Option<Wish>) {
         const ANYWHERE: &str = "0.0.0.0:4650";
@@ -108,6 +116,19 @@ impl StartScreen {
                 intro(ui, "Open a world", "A save or a scenario to play, or a recording to watch.");
                 self.world.show(ui, "A .ilk, .toml or .ilr file", &WORLDS, long);
                 ("Open", self.world.path().filter(|path| !path.is_dir()).map(Start::Open))
+            }
+            Page::Save => {
+                intro(ui, "Save the world", "A .ilk file keeps everything, and a .toml file only what was built.");
+                self.target.show(ui, "A name for the file", &["ilk", "toml"], long);
+                let path = self.target.path().filter(|path| !path.is_dir()).map(|mut path| {
+                    let is = |kind| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
+                    if !is("ilk") && !is("toml") {
+                        path.add_extension("ilk");
+                    }
+                    path
+                });
+                let is_taken = path.as_ref().is_some_and(|path| path.exists());
+                return (if is_taken { "Replace that file" } else { "Save" }, path.map(Wish::Save));
             }
             Page::Import => {
                 intro(
@@ -225,6 +246,7 @@ impl StartScreen {
         for (page, name) in PAGES {
             if ui.add(Button::selectable(self.page == page, name)).clicked() {
                 (self.page, self.fault) = (page, None);
+                self.target.wants_cursor = true;
             }
         }
         let quit = ui.with_layout(Layout::bottom_up(Align::LEFT).with_cross_justify(true), |ui| {

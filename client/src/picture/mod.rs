@@ -192,12 +192,23 @@ impl Easel {
 
     /// The thing under a pixel of the last picture.
     pub(crate) fn pick(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<Thing> {
+        self.pick_among(pixel, view, railway, |_| true)
+    }
+
+    /// The same, but only a station, a depot or a piece.
+    pub(crate) fn pick_place(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<Thing> {
+        self.pick_among(pixel, view, railway, |thing| {
+            matches!(thing, Thing::Station(_) | Thing::Depot(_) | Thing::Piece(_))
+        })
+    }
+
+    fn pick_among(&self, pixel: Pos2, view: View, railway: &Railway, is_wanted: fn(Thing) -> bool) -> Option<Thing> {
         let gap = |ends| gap(pixel, ends);
         let nearest = |gaps: Vec<(Thing, f32)>| {
             let near = gaps.into_iter().filter(|(_, gap)| *gap < REACH);
             near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(thing, _)| thing)
         };
-        let marks = self.marks.iter().rev();
+        let marks = self.marks.iter().rev().filter(|mark| is_wanted(mark.0));
         nearest(marks.map(|&(thing, ends, half)| (thing, (gap(ends) - half).max(0.0))).collect())
             .or_else(|| {
                 let (lens, mut gaps) = (Lens::new(view), Vec::new());
@@ -206,12 +217,9 @@ impl Easel {
                 railway.track_index.visit(around, lens.pixel, &mut |entry| {
                     let track = &railway.tracks[entry.item as usize];
                     // From afar, track stands for its route.
-                    let thing = match track.routes.first() {
-                        Some(&route) if view.zoom < 15.0 => {
-                            Thing::Route(railway.routes[route as usize].lines[0])
-                        }
-                        _ => Thing::Piece(track.key),
-                    };
+                    let route = track.routes.first().filter(|_| view.zoom < 15.0);
+                    let route = route.map(|&it| Thing::Route(railway.routes[it as usize].lines[0]));
+                    let thing = route.filter(|&it| is_wanted(it)).unwrap_or(Thing::Piece(track.key));
                     track.curve.flatten(around, lens.pixel, &mut |ends| {
                         gaps.push((thing, gap(lens.line(ends))))
                     });

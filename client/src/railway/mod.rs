@@ -15,7 +15,7 @@ use sim_deterministic::{Key, Words, World};
 
 pub(crate) use self::curve::{Curve, apart, beside, mix, on_map};
 pub(crate) use self::index::{Bounds, Index};
-pub(crate) use self::routes::{Pattern, Route};
+pub(crate) use self::routes::{Pattern, Route, invented_colour};
 use crate::text::natural_order;
 
 /// Something on the map that can be pointed at and inspected.
@@ -181,6 +181,11 @@ impl Railway {
 
     pub(crate) fn design(&self) -> &Design {
         self.world.design()
+    }
+
+    /// The world as it was at its last edit.
+    pub(crate) fn world(&self) -> &World {
+        &self.world
     }
 
     /// For names and times only: what it would say of running trains is out of date.

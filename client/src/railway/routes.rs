@@ -41,7 +41,7 @@ pub(crate) struct Pattern {
     pub(crate) stops: Vec<(Option<Key<Station>>, f64)>,
 }
 
-fn invented_colour(number: usize) -> Color32 {
+pub(crate) fn invented_colour(number: usize) -> Color32 {
     let Some(colour) = COLOURS.get(number) else {
         // Steps of the golden ratio keep each hue far from those just before it.
         let hue = (number as f64 * 0.618_033_988_75).fract() as f32;

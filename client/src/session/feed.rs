@@ -193,6 +193,8 @@ impl Watcher for Feed {
             let copy = Box::new(world.clone());
             self.shared.tell(|news| news.copy = Some(copy));
         }
+        let askers = std::mem::take(&mut self.shared.news().askers);
+        askers.into_iter().for_each(|asker| drop(asker.send(world.clone())));
         if self.fetched.take_if(|fetched| fetched.elapsed() > LONGEST_INTERVAL).is_some() {
             self.shared.tell(|news| news.task = None);
         }

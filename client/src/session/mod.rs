@@ -61,6 +61,9 @@ struct News {
     /// The feed has more to show, even if the world is paused.
     wants_look: bool,
     ending: Option<Result<(), String>>,
+    /// Who waits for a copy of the whole world.
+    askers: Vec<Sender<World>>,
+    has_ended: bool,
 }
 
 #[derive(Default)]
@@ -104,6 +107,8 @@ enum Line {
 /// thread to write what it has to.
 pub struct Session {
     pub(crate) title: String,
+    /// The save that it came from, which can be written over without asking.
+    pub(crate) file: Option<PathBuf>,
     pub(crate) sight: Option<Arc<Sight>>,
     pub(crate) status: Option<Status>,
     pub(crate) messages: VecDeque<Message>,
@@ -132,10 +137,12 @@ impl Session {
                 std::panic::AssertUnwindSafe(|| work(Feed::new(Arc::clone(&theirs)), orders));
             let ending = std::panic::catch_unwind(work);
             let ending = ending.unwrap_or_else(|_| Err("the simulation crashed".to_owned()));
+            theirs.tell(|news| (news.askers, news.has_ended) = (Vec::new(), true));
             theirs.tell(|news| (news.ending, news.status, news.task) = (Some(ending), None, None));
         });
         Self {
             title: title.to_owned(),
+            file: None,
             sight: None,
             status: None,
             messages: VecDeque::new(),
@@ -175,6 +182,13 @@ impl Session {
         Self::start(title, Line::Playback, move |feed, cues| {
             ended(playback::run(&path, pace, feed, &cues))
         })
+    }
+
+    /// Says which file its world is from. If that is a save, saving writes over it.
+    #[must_use]
+    pub fn opened_from(mut self, path: Option<PathBuf>) -> Self {
+        self.file = path.filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("ilk")));
+        self
     }
 
     pub(crate) fn connect(&self, waker: &Waker) {
@@ -233,6 +247,16 @@ impl Session {
     pub(crate) fn ask_for_copy(&self) {
         self.shared.wants_copy.store(true, Ordering::SeqCst);
         self.ask_for_look();
+    }
+
+    /// The whole world, for another thread to wait for. None comes if the session has ended.
+    pub(crate) fn world(&self) -> Receiver<World> {
+        let ((asker, answer), mut news) = (mpsc::channel(), self.shared.news());
+        if !news.has_ended {
+            news.askers.push(asker);
+            self.ask_for_look();
+        }
+        answer
     }
 
     pub(crate) fn interest(&self) -> Interest {

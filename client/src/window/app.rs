@@ -5,11 +5,12 @@ use std::time::Instant;
 use egui::{Id, Key, Modifiers, Sense, Ui};
 
 use super::hand::Hand;
+use super::saving::Saving;
 use super::{Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
-use crate::panels::{Desk, Panels, Wish, apply_theme, speed_name};
+use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
 use crate::session::{Interest, Session};
@@ -32,6 +33,11 @@ pub(super) struct App<'a> {
     panels: Panels,
     focus: Focus,
     hand: Hand,
+    saving: Saving,
+    /// What would lose unsaved work, and whether the player is still to say what to do.
+    held: Option<(Wish, bool)>,
+    /// Whether the pending session goes on with this one's world.
+    carries_on: bool,
     building: Building,
 }
 
@@ -59,6 +65,9 @@ impl<'a> App<'a> {
             panels,
             focus,
             hand,
+            saving: Saving::default(),
+            held: None,
+            carries_on: false,
             building: Building::default(),
         }
     }
@@ -75,8 +84,13 @@ impl<'a> App<'a> {
                     false => speed_name(status.speed),
                 }
             });
+        let subject = match (&self.held, self.panels.editors.title()) {
+            (Some((_, true)), _) => Some("Save your changes?".to_owned()),
+            (_, editor) => editor.map(str::to_owned).or_else(|| self.selected()),
+        };
+        let mark = if self.saving.is_needed(&self.session) { "*" } else { "" };
         let parts =
-            [self.selected(), Some(self.session.title.clone()), pace, Some("Interlock".to_owned())];
+            [subject, Some(format!("{mark}{}", self.session.title)), pace, Some("Interlock".to_owned())];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" - ").replace(char::is_control, " ")
     }
 
@@ -84,12 +98,67 @@ impl<'a> App<'a> {
         (self.panels.start.is_open, self.panels.start.fault) = (true, Some(why));
     }
 
+    /// Does what is asked, unless that would lose work.
     pub(super) fn grant(&mut self, wish: Wish) {
+        let leaves = matches!(wish, Wish::Quit | Wish::Start(_))
+            && !matches!(wish, Wish::Start(Start::Host(..)));
+        match leaves && (self.saving.is_writing() || self.saving.is_needed(&self.session)) {
+            true => self.held = Some((wish, !self.saving.is_writing())),
+            false => self.carry_out(wish),
+        }
+        self.easel.ground.waker.wake();
+    }
+
+    fn save(&mut self) {
+        match self.saving.path(&self.session) {
+            Some(path) => self.carry_out(Wish::Save(path)),
+            None => self.panels.start.ask_where_to_save(),
+        }
+    }
+
+    /// Asks before work is lost, and goes on with what was held once it is safe.
+    fn keep_work(&mut self, ui: &Ui) {
+        match self.saving.listen(&self.session, ui) {
+            Some(Ok(path)) => {
+                self.session.note(&format!("Saved as {}", path.display()));
+                self.session.title = path.file_name().unwrap_or_default().display().to_string();
+                self.panels.start.is_open = false;
+                self.held.take().into_iter().for_each(|(wish, _)| self.carry_out(wish));
+            }
+            Some(Err(why)) => {
+                self.panels.start.ask_where_to_save();
+                self.refuse(why);
+            }
+            None => {}
+        }
+        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
+            self.save();
+        }
+        let is_saving = self.saving.is_writing() || self.panels.start.is_open;
+        let Some((wish, is_asking)) = self.held.take() else { return };
+        match is_asking.then(|| ask(ui)).flatten() {
+            Some(Answer::Save) => {
+                self.held = Some((wish, false));
+                self.save();
+            }
+            Some(Answer::Discard) => self.carry_out(wish),
+            Some(Answer::Cancel) => {}
+            None => return self.held = (is_asking || is_saving).then_some((wish, is_asking)),
+        }
+        ui.request_repaint();
+    }
+
+    fn carry_out(&mut self, wish: Wish) {
         self.panels.start.fault = None;
         match wish {
             Wish::Start(start) => {
                 // A world that is already in hand is the one being looked at.
-                let aim = (!matches!(start, Start::Alone(_) | Start::Host(..))).then(Aim::default);
+                let is_in_view = match &start {
+                    Start::Alone(_) => self.easel.ground.map.is_some() || self.session.timeline.is_some(),
+                    start => matches!(start, Start::Host(..)),
+                };
+                let aim = (!is_in_view).then(Aim::default);
+                self.carries_on = matches!(start, Start::Host(..));
                 match self.launcher.start(start) {
                     Ok(session) => {
                         session.connect(&self.easel.ground.waker);
@@ -113,6 +182,7 @@ impl<'a> App<'a> {
                 }
                 Err(error) => self.refuse(error.to_string()),
             },
+            Wish::Save(path) => self.saving.start(&self.session, path, self.launcher.writer()),
             Wish::Quit => self.should_close = true,
         }
         self.easel.ground.waker.wake();
@@ -129,6 +199,9 @@ impl<'a> App<'a> {
                 _ => {
                     (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
                     self.panels.greet(&self.session);
+                    if !self.carries_on {
+                        self.saving = Saving::default();
+                    }
                     (self.is_first, self.panels.start.is_open) = (false, false);
                 }
             }
@@ -173,7 +246,10 @@ impl<'a> App<'a> {
     pub(super) fn frame(&mut self, ui: &mut Ui, seconds: f32) -> Draft {
         let sight = self.session.sight.clone();
         let (sight, size) = (sight.as_deref(), ui.content_rect().size());
-        self.should_close |= ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q));
+        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q)) {
+            self.grant(Wish::Quit);
+        }
+        self.keep_work(ui);
         if let Some(sight) = sight {
             let (focus, building) = (&mut self.focus, &mut self.building);
             let mut desk = Desk { session: &self.session, sight, focus, building };
@@ -193,7 +269,11 @@ impl<'a> App<'a> {
                 self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
             }
             let before = self.focus.selected;
-            Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+            let (focus, building) = (&mut self.focus, &mut self.building);
+            let mut desk = Desk { session: &self.session, sight, focus, building };
+            if !self.panels.editors.point((ui, &map), (&mut self.easel, &self.camera), &mut desk) {
+                Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+            }
             self.focus.steer(&mut self.camera, sight, progress);
             if self.focus.selected != before || (progress < 1.0 && sight.has_motion()) {
                 ui.request_repaint();

@@ -3,6 +3,7 @@
 mod app;
 mod hand;
 mod input;
+mod saving;
 #[cfg(test)]
 mod tests;
 
@@ -13,12 +14,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use egui::{Pos2, RawInput, Rect, vec2};
-use sdl3::event::{Event, EventType};
+use sdl3::event::{Event, EventType, WindowEvent};
 use sdl3::keyboard::Keycode;
 use sdl3::video::FullscreenType;
 
 use self::app::App;
 use self::input::Input;
+pub use self::saving::Writer;
 use crate::panels::Wish;
 use crate::vulkan::Screen;
 use crate::{Aim, Error, Ground, Session, Start};
@@ -37,6 +39,9 @@ const FRAMES_TIMED: usize = 4096;
 pub trait Launcher {
     /// Starts what the player has asked for, or says why not. It must not take long.
     fn start(&mut self, start: Start) -> Result<Session, String>;
+
+    /// What saves a world. It is called on another thread.
+    fn writer(&self) -> Writer;
 
     /// Something is wrong with the map or its style.
     fn warn(&mut self, text: &str);
@@ -94,6 +99,7 @@ impl Window {
     /// Opens it. This must be the program's main thread.
     pub fn open() -> Result<Self, Error> {
         sdl3::hint::set("SDL_APP_NAME", "Interlock");
+        sdl3::hint::set("SDL_QUIT_ON_LAST_WINDOW_CLOSE", "0");
         sdl3::hint::set("SDL_VIDEO_ALLOW_SCREENSAVER", "1");
         sdl3::hint::set("SDL_ENABLE_SCREEN_KEYBOARD", "0");
         sdl3::hint::set("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1");
@@ -156,6 +162,9 @@ impl Window {
             };
             due = Some(earliest);
             match event {
+                Event::Window { win_event: WindowEvent::CloseRequested, .. } => app.grant(Wish::Quit),
+                // This is the Quit menu on macOS. Elsewhere it is a signal, with nobody to ask.
+                Event::Quit { .. } if cfg!(target_os = "macos") => app.grant(Wish::Quit),
                 Event::Quit { .. } => app.should_close = true,
                 Event::DropFile { filename, .. } => app.grant(dropped(filename.into())),
                 Event::KeyDown { keycode: Some(Keycode::F11), repeat: false, .. } => {

@@ -1,5 +1,7 @@
 //! The panels and the map under a pointer and keys, with no display.
 
+mod operating;
+
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -48,6 +50,10 @@ impl Launcher for Porter {
             }
             _ => Err("not here".to_owned()),
         }
+    }
+
+    fn writer(&self) -> crate::Writer {
+        |world, path| replay::save(world, path).map_err(|error| format!("cannot write: {error}"))
     }
 
     fn warn(&mut self, _: &str) {}

@@ -54,8 +54,18 @@ fn whole_seconds(ticks: i64) -> Result<Seconds, &'static str> {
     seconds.map(Seconds).ok_or("a timetable is in whole seconds")
 }
 
+/// Parses a length of time in a timetable, such as `90s` or `2 min 30 s`.
+pub fn length_in_seconds(text: &str) -> Result<Seconds, &'static str> {
+    whole_seconds(spaced_length(text)?.0)
+}
+
 pub(super) fn seconds(value: Value<'_>) -> Option<Seconds> {
-    value.parsed(|text| whole_seconds(spaced_length(text)?.0))
+    value.parsed(length_in_seconds)
+}
+
+/// Parses `06:00` or `18:30:15`. Hours from 24 reach into the next day.
+pub fn seconds_since_midnight(text: &str) -> Result<Seconds, &'static str> {
+    whole_seconds(time_of_day(text)?)
 }
 
 /// Ticks since midnight. As in printed timetables, hours from 24 reach into the next day.
@@ -171,7 +181,8 @@ impl Calendar {
     }
 }
 
-fn show_time_of_day(ticks: i64) -> String {
+/// Ticks since midnight as `06:00`, with seconds if there are any.
+pub fn show_time_of_day(ticks: i64) -> String {
     let minutes = format!("{:02}:{:02}", ticks / 360_000, ticks / 6000 % 60);
     match (ticks / 100 % 60, ticks % 100) {
         (0, 0) => minutes,
@@ -180,7 +191,8 @@ fn show_time_of_day(ticks: i64) -> String {
     }
 }
 
-pub(super) fn show_seconds(time: Seconds) -> String {
+/// As in `2m30s`.
+pub fn show_seconds(time: Seconds) -> String {
     let (mut rest, mut text) = (time.ticks().0, String::new());
     for (letter, unit) in UNITS {
         if rest >= unit || letter == 's' && text.is_empty() {

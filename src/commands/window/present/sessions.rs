@@ -152,6 +152,6 @@ pub(super) fn prepare(arguments: Play) -> Result<Box<dyn FnOnce() -> Started>, F
         let (sender, result) = mpsc::channel();
         let play =
             move |mut feed, orders| deliver(step(start, &stepping, (&mut feed, &orders)), &sender);
-        (Session::alone(&name, play), result)
+        (Session::alone(&name, play).opened_from(path), result)
     }))
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use client::{Feed, Hosting, Launcher, Seat, Session, Start};
+use client::{Feed, Hosting, Launcher, Seat, Session, Start, Writer};
 use game_loop::{Pace, Watcher};
 use scenario::gtfs::{self, Import, NaiveDate};
 use sim_deterministic::World;
@@ -66,7 +66,9 @@ impl Launcher for StartScreen {
             Start::Alone(world) => sessions::alone(UNSAVED, AS_IT_IS, |_| Ok(*world)),
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
-                sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path))
+                let file = Some(path.clone());
+                let (session, _) = sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path));
+                return Ok(session.opened_from(file));
             }
             Start::Import { feed: path, date, save } => {
                 let date = time::date(&date)?;
@@ -91,6 +93,10 @@ impl Launcher for StartScreen {
             }
         };
         Ok(session)
+    }
+
+    fn writer(&self) -> Writer {
+        |world, path| files::write(world, path).map_err(|failure| failure.message)
     }
 
     fn warn(&mut self, text: &str) {
