@@ -42,7 +42,14 @@ impl Metronome {
     /// How the clock stands.
     pub fn status(&self) -> Status {
         let Pace { speed, is_paused, .. } = self.pace;
-        Status { speed, is_paused, members: Vec::new(), slowed_by: None, invite: None }
+        Status {
+            speed,
+            is_paused,
+            members: Vec::new(),
+            slowed_by: None,
+            author: FIRST_PLAYER,
+            invite: None,
+        }
     }
 
     /// Obeys an order about the clock, and ignores any other.

@@ -51,7 +51,7 @@ impl fmt::Display for GameSpeed {
     }
 }
 
-/// What a player asks for. All but chat takes effect in the same frame on every peer.
+/// What a player asks for. All but chat and gestures takes effect in the same frame on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Order {
     /// Edit the world.
@@ -74,4 +74,7 @@ pub enum Order {
     Ban(String),
     /// Give the member of this name a role. Only an owner can.
     SetRole(String, Role),
+    /// Show the others what this player is pointing at or editing, in up to 1,000 bytes. It may be
+    /// lost, and each replaces the last.
+    Gesture(Vec<u8>),
 }

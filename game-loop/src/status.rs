@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use sim_deterministic::Author;
+
 use crate::{GameSpeed, Role};
 
 /// How a member's state compares with the others'.
@@ -41,6 +43,8 @@ pub struct Status {
     pub members: Vec<Member>,
     /// The name of the member who is slowing it, if one is.
     pub slowed_by: Option<String>,
+    /// The author of the commands of the player on this machine.
+    pub author: Author,
     /// What others can join through this peer with, in a shared game.
     pub invite: Option<String>,
 }

@@ -6,10 +6,12 @@ use std::path::Path;
 use net_lockstep::NetError;
 use replay::{FileError, Note, Recorder, Testimony, Witness};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Divergence, Engine, Frame, MadeCall, Twin, World};
+use sim_deterministic::{
+    Author, Command, Divergence, Engine, Frame, MadeCall, Refusal, Twin, World,
+};
 
-use crate::Status;
 use crate::script::{Prompter, Script};
+use crate::{FIRST_PLAYER, Status};
 
 /// Why a loop stopped early.
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +41,17 @@ pub enum LoopError {
 pub trait Watcher {
     /// A frame has been stepped, and these calls were made in it.
     fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()>;
+
+    /// One of this player's commands has come round, in the frame that is told of next.
+    fn tried(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
+
+    /// One of this player's commands will never come round.
+    fn unsent(&mut self, _command: &Command, why: &str) {
+        self.notice(&format!("not sent: {why}"));
+    }
+
+    /// What another member is pointing at or editing now. Nothing vouches for the bytes.
+    fn gesture(&mut self, _name: &str, _bytes: &[u8]) {}
 
     /// Something happened that a player should hear of.
     fn notice(&mut self, _text: &str) {}
@@ -83,8 +96,8 @@ pub struct Stepper {
     twin: Option<Twin>,
     drill: Option<Tick>,
     pub(crate) prompter: Prompter,
-    /// The player whose script it is.
-    prompted: Option<Author>,
+    /// The player on this machine.
+    pub(crate) player: Author,
 }
 
 impl Stepper {
@@ -100,7 +113,7 @@ impl Stepper {
             twin: None,
             drill: None,
             prompter: Prompter::default(),
-            prompted: None,
+            player: FIRST_PLAYER,
         }
     }
 
@@ -131,7 +144,7 @@ impl Stepper {
 
     /// Has the loop issue a script's commands for the player on this machine, who is `author`.
     pub fn follow(&mut self, script: Box<dyn Script>, author: Author) {
-        (self.prompter, self.prompted) = (Prompter::new(script), Some(author));
+        (self.prompter, self.player) = (Prompter::new(script), author);
     }
 
     /// The script's next command, if its time has come.
@@ -176,11 +189,11 @@ impl Stepper {
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
         self.totals.rejected += stepped.refused.len() as u64;
         let commands = frame.commands.iter().enumerate();
-        for (place, (_, command)) in
-            commands.filter(|(_, (author, _))| Some(*author) == self.prompted)
-        {
+        for (place, (_, command)) in commands.filter(|(_, (author, _))| *author == self.player) {
             let refusal = stepped.refused.iter().find(|(refused, _)| *refused == place);
-            if let Some(news) = self.prompter.tried(command, refusal.map(|(_, refusal)| refusal)) {
+            let refusal = refusal.map(|(_, refusal)| refusal);
+            watcher.tried(command, refusal);
+            if let Some(news) = self.prompter.tried(command, refusal) {
                 watcher.notice(&news);
             }
         }

@@ -32,6 +32,13 @@ pub enum Event {
         /// The message.
         bytes: Vec<u8>,
     },
+    /// The newest that has come of what a member [shows](crate::Peer::show).
+    Glimpse {
+        /// The sender.
+        from: MemberId,
+        /// What it shows.
+        bytes: Vec<u8>,
+    },
     /// Somebody was turned away.
     Refused {
         /// Their name or address, fit to show.

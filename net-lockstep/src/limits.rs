@@ -25,6 +25,9 @@ pub const MAX_SNAPSHOT_BYTES: usize = 256 << 20;
 /// The largest message outside the frames.
 pub const MAX_ASIDE_BYTES: usize = 64 << 20;
 
+/// The largest glimpse, which fits one datagram.
+pub(crate) const MAX_GLIMPSE_BYTES: usize = 1000;
+
 /// The most that one player's commands may weigh while they wait for a frame.
 pub(crate) const MAX_BACKLOG_BYTES: usize = 32 << 20;
 

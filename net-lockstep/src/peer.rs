@@ -177,6 +177,12 @@ impl Peer {
         self.act(|endpoint| endpoint.game.send_aside(to, bytes))
     }
 
+    /// Shows every member up to 1,000 bytes, in place of what was shown before. Up to twenty a
+    /// second are sent, and any may be lost.
+    pub fn show(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.show(bytes))
+    }
+
     /// Has an owner's ruling put into the next roster.
     pub fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
         self.act(|endpoint| endpoint.game.rule(about, ruling))

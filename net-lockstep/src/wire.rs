@@ -26,6 +26,7 @@ pub(crate) enum Part {
     Ack(Channel, ChunkAck),
     /// The sender is no longer in a game with the receiver: it left, or put the receiver out.
     Farewell(Departure),
+    Glimpse(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// Measures a link and finds its route.

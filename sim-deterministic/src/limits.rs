@@ -12,6 +12,10 @@ pub const NAME_BYTES: usize = 256;
 pub const OBJECTS: usize = 50_000_000;
 /// Objects in one command.
 pub const COMMAND_OBJECTS: usize = 100_000;
+/// The edits that one player can undo.
+pub const UNDO_STEPS: usize = 100;
+/// The stored size of those, past which the oldest are forgotten. The newest never is.
+pub const UNDO_BYTES: usize = 4 << 20;
 /// The height of a node above sea level.
 pub const HEIGHT: RangeInclusive<Millimetres> = Millimetres(-11_000_000)..=Millimetres(9_000_000);
 /// The straight line between the ends of a piece.

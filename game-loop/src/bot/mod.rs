@@ -40,7 +40,24 @@ const EDITS: &[fn(&mut Dice<'_>) -> Option<Command>] = &[
     timetable::remove,
     timetable::remove,
     mistakes::any,
+    mixed,
+    |_| Some(Command::Undo),
+    |dice| (dice.world.undo_steps(dice.author).1 > 0).then_some(Command::Redo),
 ];
+
+/// Builds, changes and removes in one edit, as far as three others do.
+fn mixed(dice: &mut Dice<'_>) -> Option<Command> {
+    let (mut build, mut replace, mut remove) = (Vec::new(), Vec::new(), Vec::new());
+    for part in [track::extend(dice), track::turn_signal(dice), timetable::remove(dice)] {
+        match part {
+            Some(Command::Build(objects)) => build.extend(objects),
+            Some(Command::Replace(objects)) => replace.extend(objects),
+            Some(Command::Remove(ids)) => remove.extend(ids),
+            _ => {}
+        }
+    }
+    Some(Command::Edit { build, replace, remove })
+}
 
 /// A bot has no state: each edit follows from the seed, the edit's number and the world.
 #[derive(Clone, Copy, Debug)]

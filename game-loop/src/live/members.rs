@@ -115,6 +115,7 @@ impl Live<'_> {
             is_paused: self.terms.is_paused,
             members: members.collect(),
             slowed_by: self.slowdown.culprit().map(|id| self.name_of(id)),
+            author: author_of(self.you),
             invite: Some(self.invite.clone()),
         };
         if self.status.as_ref() != Some(&status) {

@@ -115,6 +115,7 @@ pub fn play(
 ) -> GameResult {
     let you = peer.standing().you.expect("a peer with the world is a member");
     stepper.bear_witness(part.frames);
+    stepper.player = author_of(you);
     let mut live = Live {
         bot: part.bot.map(|bot| LiveBot::new(bot, stepper.last_counter(author_of(you)))),
         peer,
@@ -161,6 +162,9 @@ impl Live<'_> {
                 Some(Event::Snapshot { bytes, frames }) => self.restore(&bytes, frames)?,
                 Some(Event::SnapshotWanted) => self.begin_snapshot(),
                 Some(Event::Aside { from, bytes }) => self.hear(from, &bytes),
+                Some(Event::Glimpse { from, bytes }) => {
+                    self.watcher.gesture(&self.name_of(from), &bytes);
+                }
                 Some(Event::Refused { who, why }) => {
                     self.watcher.notice(&format!("refused {who}: {why}"));
                 }

@@ -67,6 +67,13 @@ impl Live<'_> {
                 Ok(())
             }
             Order::Chat(text) => self.chat(&text),
+            Order::Gesture(bytes) => self.peer.show(bytes),
+            Order::Edit(ref command) => {
+                if let Err(error) = self.peer.submit(encode(&order)) {
+                    self.watcher.unsent(command, &error.to_string());
+                }
+                Ok(())
+            }
             Order::Kick(name) => self.rule(&name, Ruling::Kick),
             Order::Ban(name) => self.rule(&name, Ruling::Ban),
             Order::SetRole(name, role) => self.rule(&name, Ruling::Role(role)),

@@ -100,7 +100,8 @@ fn the_bot_makes_every_kind_of_command_and_some_of_each_are_refused() {
             "{kind}"
         );
     }
-    for kind in ["SetSchedule", "Spread", "Hold", "SetClosed", "SetCompany"] {
+    for kind in ["SetSchedule", "Spread", "Hold", "SetClosed", "SetCompany", "Edit", "Undo", "Redo"]
+    {
         assert!(seen.contains(&(kind.into(), true)), "{kind}");
     }
 }

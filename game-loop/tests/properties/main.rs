@@ -3,4 +3,5 @@
 mod determinism;
 mod safety;
 mod state;
+mod undo;
 mod worlds;

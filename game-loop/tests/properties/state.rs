@@ -67,10 +67,10 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         changes(&original, "", &mut found);
         let mut times_seen = std::collections::BTreeMap::new();
         for (pointer, value) in found {
-            // Every field of the running state, and each field of the design in a few objects.
+            // Every field of the running state, and each field of the design and of undo in a few objects.
             let field = pointer.replace(|letter: char| letter.is_ascii_digit(), "");
             let seen = times_seen.entry(field.clone()).and_modify(|seen| *seen += 1).or_insert(0);
-            if *seen > 12 && pointer.starts_with("/design") {
+            if *seen > 12 && (pointer.starts_with("/design") || pointer.contains("/undo/")) {
                 continue;
             }
             let mut changed = original.clone();
@@ -96,6 +96,7 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         "Piece//limit",
         "stops//dwell",
         "outcome",
+        "is_undone",
     ] {
         assert!(tried.iter().any(|tried| tried.contains(field)), "{field} was never changed");
     }

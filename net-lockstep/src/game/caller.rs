@@ -23,6 +23,9 @@ impl Game {
         if self.is_over() {
             return Some(Event::Ended);
         }
+        if let Some(glimpse) = self.take_glimpse(now) {
+            return Some(glimpse);
+        }
         if self.state == State::Loading {
             self.state = State::Sound;
         }

@@ -25,6 +25,9 @@ pub(super) struct Fellow {
     pub(super) beat: Option<Beat>,
     pub(super) command_allowance: Allowance,
     pub(super) aside_allowance: Allowance,
+    /// Its newest glimpse that the caller has not had, and when the caller may have one.
+    pub(super) glimpse: Option<Vec<u8>>,
+    pub(super) glimpse_due: Duration,
     pub(super) talk: Talk,
 }
 
@@ -121,6 +124,8 @@ impl Fellow {
             beat: None,
             command_allowance: Allowance::default(),
             aside_allowance: Allowance::default(),
+            glimpse: None,
+            glimpse_due: now,
             talk: Talk::new(None),
         }
     }

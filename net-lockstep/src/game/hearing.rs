@@ -96,6 +96,7 @@ impl Game {
                 }
                 Part::Chunk(channel, chunk) => fellow.talk.handle_chunk(channel, chunk)?,
                 Part::Ack(channel, ack) => fellow.talk.handle_ack(now, channel, ack),
+                Part::Glimpse(bytes) if is_newest => fellow.glimpse = Some(bytes),
                 Part::Farewell(how) => fellow.farewell = fellow.farewell.or(Some(how)),
                 _ => {}
             }

@@ -12,6 +12,7 @@ mod entering;
 mod feeding;
 mod fellow;
 mod following;
+mod glimpses;
 mod hearing;
 mod speaking;
 
@@ -24,6 +25,7 @@ use self::ending::Phase;
 use self::feeding::{Leash, Snapshots};
 use self::fellow::Fellow;
 use self::following::Pace;
+use self::glimpses::Glimpse;
 use crate::allowance::Allowance;
 use crate::door::Door;
 use crate::epoch::{Epoch, Wish};
@@ -64,6 +66,7 @@ pub(crate) struct Game {
     wishes: (VecDeque<Wish>, u64),
     /// What was last said of this member, and until when it is repeated quickly.
     stance: (Stance, Duration),
+    glimpse: Glimpse,
 
     log: Log,
     checks: Checks,
@@ -111,6 +114,7 @@ impl Game {
             is_local: true,
             wishes: (VecDeque::new(), 0),
             stance: (Stance::default(), Duration::ZERO),
+            glimpse: Glimpse::default(),
             log: Log::default(),
             checks: Checks::starting_at(0, Check::default(), 0),
             disputed: VecDeque::new(),

@@ -76,6 +76,7 @@ impl Game {
         self.send_beats(now, mesh);
         self.pass_epoch_on();
         self.send_commands();
+        self.send_glimpse(now, mesh);
         if let Some(seat) = &mut self.seat {
             seat.send_pulses(now, (&self.queues, &self.checks), mesh);
         }

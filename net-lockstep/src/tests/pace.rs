@@ -131,3 +131,25 @@ fn a_player_that_hangs_loses_its_seat_and_takes_it_again_on_waking() {
     assert!(table.actors[2].is_seated());
     finish(&mut table, &[0, 1, 2]);
 }
+
+#[test]
+fn of_many_glimpses_few_are_sent_and_the_last_arrives_even_through_a_relay() {
+    let mut table = Table::playing(10, CALM, 3);
+    table.network.part(&[1], &[2]);
+    table.run(seconds(2.0));
+    for number in 0..250 {
+        table.actors[1].endpoint.game.show(vec![number; 1000]).unwrap();
+        table.run(table.step);
+    }
+    table.run(seconds(0.2));
+    let seen = table.actors[2].heard.iter().filter_map(|event| match event {
+        Event::Glimpse { bytes, .. } => Some(bytes[0]),
+        _ => None,
+    });
+    let seen: Vec<u8> = seen.collect();
+    assert!(
+        (15..=24).contains(&seen.len()) && seen.is_sorted() && seen.ends_with(&[249]),
+        "{seen:?}"
+    );
+    assert!(table.actors[1].endpoint.game.show(vec![0; 1001]).is_err());
+}

@@ -1,6 +1,8 @@
 //! Comparing two states, section by section and record by record, as their hash tree has them.
 
+use hashes::Hash;
 use sim_deterministic::design::ObjectId;
+use sim_deterministic::encoding::encode;
 use sim_deterministic::{Snapshot, World};
 
 use super::{Diff, Difference, fields};
@@ -84,6 +86,11 @@ impl Diff {
             let counters =
                 counters.map(|counter| counter.map_or("none".into(), |last| last.to_string()));
             self.add_plain(&format!("player {}", author.0), "last_key_counter", counters);
+        }
+        for ((author, _), steps) in unequal(states.map(Snapshot::undo_steps)) {
+            let summary = |step| format!("edit {:.8}", Hash::of(&encode(step)).to_string());
+            let steps = steps.map(|step| step.map_or("none".into(), summary));
+            self.add_plain(&format!("player {}", author.0), "undo_history", steps);
         }
         let outcomes = states.map(|state| state.outcome_hash().to_string());
         self.add_plain("the calls made so far", "outcome_hash", outcomes);

@@ -52,6 +52,19 @@ impl Words<'_> {
                 format!("changed {}{}", ids(&known), changes.unwrap_or_default())
             }
             Command::Remove(removed) => format!("removed {}", ids(removed)),
+            Command::Edit { build, replace, remove } => {
+                let replaced: Vec<_> = replace.iter().map(Object::id).collect();
+                let parts = [
+                    (!build.is_empty()).then(|| format!("built {}", objects(build))),
+                    (!replace.is_empty()).then(|| format!("changed {}", ids(&replaced))),
+                    (!remove.is_empty()).then(|| format!("removed {}", ids(remove))),
+                ];
+                let parts =
+                    parts.into_iter().flatten().reduce(|all, part| format!("{all}; {part}"));
+                parts.unwrap_or_else(|| "edited nothing".to_owned())
+            }
+            Command::Undo => "undid their last edit".to_owned(),
+            Command::Redo => "redid an edit".to_owned(),
             Command::Rename(id, name) => format!("renamed {} to {name:?}", self.object(*id)),
             Command::MoveNode(node, position) => {
                 format!(

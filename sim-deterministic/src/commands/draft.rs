@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Refusal, running_checks, timetable_checks, track_checks};
 use crate::design::{
     Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Record, Run, Station, Walk,
@@ -12,9 +14,18 @@ use crate::signalling::Measure;
 use crate::{World, limits};
 
 /// One object before and after. At least one side is there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Change {
     pub(super) before: Option<Object>,
     pub(super) after: Option<Object>,
+}
+
+impl Change {
+    /// The object's id, unless the two sides do not make a change.
+    pub(super) fn id(&self) -> Option<ObjectId> {
+        let [before, after] = [&self.before, &self.after].map(|side| side.as_ref().map(Object::id));
+        before.or(after).filter(|&id| after.is_none_or(|after| after == id))
+    }
 }
 
 /// The new shape of each piece, with its bounds if it can cross others.
@@ -63,7 +74,7 @@ impl<'a> Draft<'a> {
         })
     }
 
-    fn change(
+    pub(super) fn change(
         &mut self,
         id: ObjectId,
         before: Option<Object>,

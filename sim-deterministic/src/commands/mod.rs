@@ -5,6 +5,7 @@
 
 mod apply;
 mod draft;
+mod history;
 mod refusal;
 mod running_checks;
 mod spread;
@@ -13,10 +14,12 @@ mod track_checks;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use history::{History, Step, author_of as author_of_step};
 pub use refusal::Refusal;
 pub(crate) use timetable_checks::check_stock;
 
 use self::draft::{Changeset, Draft};
+use self::history::Direction;
 use crate::design::{Company, Node, Object, ObjectId, Piece, ScheduleSlot, Train};
 use crate::key::{Author, Key, author_and_counter};
 use crate::units::{KmPerHour, Seconds, Tick};
@@ -56,6 +59,19 @@ pub enum Command {
     SetClosed(Key<Piece>, bool),
     /// Changes the settings for the whole railway.
     SetCompany(Company),
+    /// Builds, replaces and removes in one step, checked as a whole.
+    Edit {
+        /// As for [`Command::Build`].
+        build: Vec<Object>,
+        /// As for [`Command::Replace`].
+        replace: Vec<Object>,
+        /// As for [`Command::Remove`].
+        remove: Vec<ObjectId>,
+    },
+    /// Takes back the author's last edit, if all that it touched is still as it left it.
+    Undo,
+    /// Makes again the edit that the author last took back.
+    Redo,
 }
 
 impl Command {
@@ -66,25 +82,25 @@ impl Command {
             1..=limits::COMMAND_OBJECTS => Ok(()),
             _ => Err(Refusal::TooLarge(count)),
         };
+        let mut edit = |build: &[Object], replace: &[Object], remove: &[ObjectId]| {
+            counted(build.len() + replace.len() + remove.len())?;
+            for object in build {
+                let owner = author_and_counter(object.id().key);
+                if owner.map_or(Author::SCENARIO, |(owner, _)| owner) != author {
+                    return Err(Refusal::ForeignKey(object.id()));
+                }
+                draft.add(object.clone())?;
+            }
+            replace.iter().try_for_each(|object| draft.replace(object.clone()))?;
+            remove.iter().try_for_each(|&id| draft.remove(id))
+        };
         match self {
-            Self::Build(objects) => {
-                counted(objects.len())?;
-                objects.iter().try_for_each(|object| {
-                    let owner = author_and_counter(object.id().key);
-                    if owner.map_or(Author::SCENARIO, |(owner, _)| owner) != author {
-                        return Err(Refusal::ForeignKey(object.id()));
-                    }
-                    draft.add(object.clone())
-                })
-            }
-            Self::Replace(objects) => {
-                counted(objects.len())?;
-                objects.iter().try_for_each(|object| draft.replace(object.clone()))
-            }
-            Self::Remove(ids) => {
-                counted(ids.len())?;
-                ids.iter().try_for_each(|&id| draft.remove(id))
-            }
+            Self::Build(objects) => edit(objects, &[], &[]),
+            Self::Replace(objects) => edit(&[], objects, &[]),
+            Self::Remove(ids) => edit(&[], &[], ids),
+            Self::Edit { build, replace, remove } => edit(build, replace, remove),
+            Self::Undo => draft.world.history.draft(author, Direction::Undo, draft),
+            Self::Redo => draft.world.history.draft(author, Direction::Redo, draft),
             Self::Rename(id, name) => {
                 let mut object = draft.design().object(*id).ok_or(Refusal::Missing(*id))?;
                 name.clone_into(object.name_mut().ok_or(Refusal::Nameless(*id))?);
@@ -124,8 +140,20 @@ impl World {
     /// Plans a command and applies it. A refused command changes nothing.
     pub fn execute(&mut self, author: Author, command: &Command) -> Result<(), Refusal> {
         let changeset = self.plan(author, command)?;
+        match command {
+            Command::Undo => self.history.turn(author, Direction::Undo),
+            Command::Redo => self.history.turn(author, Direction::Redo),
+            // How an importer came by a world is no part of it.
+            _ if author == Author::SCENARIO => {}
+            _ => self.history.push(author, changeset.changes.values().cloned().collect()),
+        }
         self.apply(changeset);
         Ok(())
+    }
+
+    /// How many of their edits a player could undo, and how many redo, if nothing is in the way.
+    pub fn undo_steps(&self, author: Author) -> (usize, usize) {
+        self.history.depths(author)
     }
 
     /// Adds stored objects, whoever made them, through the checks that any command meets. It is

@@ -40,6 +40,15 @@ pub enum Refusal {
     /// An object breaks a rule, given in words.
     #[error("{0}: {1}")]
     Invalid(ObjectId, String),
+    /// The author has no edit left to undo.
+    #[error("there is nothing to undo")]
+    NothingToUndo,
+    /// The author has undone nothing since their last edit.
+    #[error("there is nothing to redo")]
+    NothingToRedo,
+    /// An object is no longer as the edit to be undone or redone found or left it.
+    #[error("{0} has been changed by another player since")]
+    ChangedSince(ObjectId),
     /// A train is using the object.
     #[error("{object} is in use by {train}")]
     InUse {
@@ -55,12 +64,14 @@ impl Refusal {
     pub fn object(&self) -> Option<ObjectId> {
         match *self {
             Self::Empty | Self::TooLarge(_) | Self::Full(_) => None,
+            Self::NothingToUndo | Self::NothingToRedo => None,
             Self::Repeated(id)
             | Self::ForeignKey(id)
             | Self::Exists(id)
             | Self::Missing(id)
             | Self::Needed(id)
             | Self::Nameless(id)
+            | Self::ChangedSince(id)
             | Self::Invalid(id, _)
             | Self::InUse { object: id, .. } => Some(id),
         }

@@ -6,6 +6,7 @@ use hashes::{ChunkSize, Hash, hash_section, hash_sections};
 
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
+use crate::commands::History;
 use crate::design::Object;
 use crate::encoding::encode_into;
 use crate::signalling::Interlocking;
@@ -31,13 +32,14 @@ fn root(sections: Hash, tick: Tick) -> Hash {
 
 fn running_sections(
     outcome: Hash,
-    [authors, motion, routes, duties]: [Option<Hash>; 4],
-) -> [(&'static str, Option<Hash>); 5] {
+    [authors, motion, routes, duties, undo]: [Option<Hash>; 5],
+) -> [(&'static str, Option<Hash>); 6] {
     [
         ("author", authors),
         ("motion", motion),
         ("route", routes),
         ("duty", duties),
+        ("undo", undo),
         ("outcome", Some(outcome)),
     ]
 }
@@ -51,6 +53,7 @@ impl World {
             self.anchors.hash(encode_into),
             self.interlocking.hash(),
             self.duties.hash(encode_into),
+            self.history.hash(),
         ];
         named.extend(running_sections(self.outcome, running));
         if named != self.sections.named {
@@ -79,6 +82,7 @@ impl Running {
             column(MOTION_CHUNKS, &self.trains, |train| &train.motion),
             column(Interlocking::CHUNKS, &self.trains, |train| &train.route),
             column(DUTY_CHUNKS, &self.trains, |train| &train.duty),
+            hash_section(History::CHUNKS, &self.undo, encode_into),
         ];
         named.extend(running_sections(self.outcome, running));
         root(hash_sections(&named), self.tick)

@@ -18,6 +18,7 @@ const AUTHORS: usize = Kind::ALL.len();
 const MOTION: usize = AUTHORS + 1;
 const ROUTES: usize = AUTHORS + 2;
 const DUTIES: usize = AUTHORS + 3;
+const UNDO: usize = AUTHORS + 4;
 
 /// The chunks of a world at one moment: all of them, or those that changed since the last image.
 #[derive(Clone)]
@@ -37,6 +38,7 @@ impl World {
             self.anchors.journal(),
             self.interlocking.journal(),
             self.duties.journal(),
+            self.history.journal(),
         ])
     }
 
@@ -137,6 +139,7 @@ impl Image {
             outcome: self.outcome,
             authors: authors.map(|(author, counter)| (Author(author as u16), counter)).collect(),
             trains: trains.collect(),
+            undo: self.column(UNDO)?,
         };
         Some(Snapshot { design, running })
     }

@@ -27,6 +27,7 @@ pub use view::{Cover, Standstill, TrainView};
 pub use waits::{Errand, Wait};
 pub use words::Words;
 
+use crate::commands::History;
 use crate::design::{Design, Train};
 use crate::duty::{Departures, Duty, MadeCall};
 use crate::motion::{Anchor, Fleet, Paces, Regime, tuned};
@@ -59,6 +60,7 @@ pub struct World {
     pub(crate) design: Design,
     /// The highest counter that each author has used.
     pub(crate) authors: Table<u64>,
+    pub(crate) history: History,
     /// The trains' running state, in columns that share the slots of the design's trains.
     pub(crate) anchors: Table<Anchor>,
     pub(crate) duties: Table<Duty>,
@@ -84,6 +86,7 @@ impl Default for World {
             tick: Tick(0),
             design: Design::new(),
             authors: Table::new(hash::AUTHOR_CHUNKS),
+            history: History::new(),
             anchors: Table::new(hash::MOTION_CHUNKS),
             duties: Table::new(hash::DUTY_CHUNKS),
             interlocking: Interlocking::new(),

@@ -4,6 +4,7 @@ use hashes::Hash;
 use serde::{Deserialize, Serialize};
 
 use super::{Engine, World};
+use crate::commands::{History, Step, author_of_step};
 use crate::design::{Object, ObjectId, Train};
 use crate::duty::Duty;
 use crate::motion::{Anchor, Regime};
@@ -27,6 +28,7 @@ pub(super) struct Running {
     pub(super) outcome: Hash,
     pub(super) authors: Vec<(Author, u64)>,
     pub(super) trains: Vec<TrainRecord>,
+    pub(super) undo: Vec<(u64, Step)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,6 +74,14 @@ impl Snapshot {
         &self.running.authors
     }
 
+    /// Each edit that can be undone or redone, by its author and a number that rises. It can only
+    /// be compared and serialised.
+    pub fn undo_steps(
+        &self,
+    ) -> impl Iterator<Item = ((Author, u64), &(impl Serialize + Eq + use<>))> {
+        self.running.undo.iter().map(|(key, step)| ((author_of_step(*key), *key), step))
+    }
+
     /// Each train's running state, in key order. It can only be compared and serialised.
     pub fn trains(&self) -> impl Iterator<Item = (Key<Train>, &(impl Serialize + Eq + use<>))> {
         self.running.trains.iter().map(|train| (train.key, train))
@@ -98,6 +108,7 @@ impl World {
             outcome: self.outcome,
             authors: authors.collect(),
             trains: trains.collect(),
+            undo: self.history.records(),
         }
     }
 
@@ -118,6 +129,8 @@ impl World {
         for (author, counter) in running.authors {
             world.authors.put(author.0.into(), counter);
         }
+        let history = History::restore(running.undo);
+        world.history = history.ok_or(Unsound::Shape("its undo history is impossible"))?;
         let trains = world.design.iter::<Train>().map(|(key, _)| key);
         if !trains.eq(running.trains.iter().map(|train| train.key)) {
             return Err(Unsound::Shape("its trains and their running state do not match"));

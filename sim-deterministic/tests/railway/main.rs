@@ -9,3 +9,4 @@ mod motion;
 mod shipped_faults;
 mod signalling;
 mod single_track;
+mod undo;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use game_loop::{Status, Watcher};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{MadeCall, World};
+use sim_deterministic::{Command, MadeCall, Refusal, World};
 
 use crate::commands::session::Onlooker;
 use crate::progress::Progress;
@@ -54,6 +54,19 @@ impl Watcher for Watchers {
     fn notice(&mut self, text: &str) {
         self.say(text);
         self.window.iter_mut().for_each(|window| window.notice(text));
+    }
+
+    fn tried(&mut self, command: &Command, refusal: Option<&Refusal>) {
+        self.window.iter_mut().for_each(|window| window.tried(command, refusal));
+    }
+
+    fn unsent(&mut self, command: &Command, why: &str) {
+        self.say(&format!("not sent: {why}"));
+        self.window.iter_mut().for_each(|window| window.unsent(command, why));
+    }
+
+    fn gesture(&mut self, name: &str, bytes: &[u8]) {
+        self.window.iter_mut().for_each(|window| window.gesture(name, bytes));
     }
 
     fn status(&mut self, status: &Status) {
