@@ -148,6 +148,9 @@ impl Panels {
                 .exact_size(width.min(0.34 * ui.content_rect().width()))
                 .frame(theme::docked())
         };
+        // An editor needs the map more than the list that it was opened from.
+        self.tab.take_if(|tab| *tab != Tab::Problems && desk.focus.wants_editor.is_some());
+        self.editors.attend(desk);
         self.tab.take_if(|tab| *tab == Tab::Players && !session.is_shared());
         if let Some(tab) = self.tab {
             let wants_cursor = std::mem::take(&mut self.wants_cursor);
@@ -159,7 +162,6 @@ impl Panels {
                 }
             });
         }
-        self.editors.attend(desk);
         if self.editors.title().is_some() {
             side(Panel::right("editor"), editors::WIDTH, ui).show(ui, |ui| self.editors.show(ui, desk));
         } else if let Some(thing) = desk.focus.selected {

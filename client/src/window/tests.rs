@@ -340,6 +340,7 @@ fn no_clicks_keys_or_sizes_upset_it() {
         Key::F2,
         Key::F3,
         Key::F4,
+        Key::F5,
         Key::F,
         Key::Home,
         Key::Plus,

@@ -17,7 +17,7 @@ pub(super) struct CompanyEditor(pub(super) Company);
 
 /// A slider over thousandths, which are shown divided by `unit`.
 fn slider(ui: &mut Ui, value: &mut Permille, [least, most]: [Permille; 2], (unit, sign): (f64, &str)) {
-    ui.spacing_mut().slider_width = ui.available_width() - 84.0;
+    ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(40.0);
     let slider = Slider::new(&mut value.0, least.0..=most.0)
         .custom_formatter(|value, _| (value / unit).to_string())
         .custom_parser(|text| Some(text.trim().replace(',', ".").parse::<f64>().ok()? * unit));

@@ -69,6 +69,7 @@ pub(super) fn choice<T: PartialEq>(
     (chosen, name): (&mut T, &str),
     entries: impl FnOnce() -> Vec<(T, String)>,
 ) -> bool {
+    let width = width.max(40.0);
     let list = ComboBox::from_id_salt(salt).width(width).height(420.0).truncate();
     let mut has_changed = false;
     ui.allocate_ui(vec2(width, 28.0), |ui| {

@@ -293,7 +293,7 @@ impl Form for LineEditor {
 
     fn command(&self, _: &Design) -> Result<Command, String> {
         if self.is_new && self.stops.rows.len() < 2 {
-            return Err("a line needs two stops".to_owned());
+            return Err(String::new());
         }
         let objects = vec![Object::Line(self.key, self.line()?)];
         Ok(if self.is_new { Command::Build(objects) } else { Command::Replace(objects) })
@@ -330,7 +330,7 @@ impl Form for LineEditor {
             numbers.entry(row.piece(railway.design())).or_default().push(number.to_string());
         }
         for (piece, numbers) in numbers {
-            let Some(at) = piece.and_then(pixel).map(|at| at - Vec2::Y * 26.0) else { continue };
+            let Some(at) = piece.and_then(pixel).map(|at| at + Vec2::Y * 22.0) else { continue };
             let text = numbers.join(", ");
             let size = vec2(13.0 + 6.5 * text.len() as f32, 20.0);
             painter.rect_filled(egui::Rect::from_center_size(at, size), 10, colour);

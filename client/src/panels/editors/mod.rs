@@ -58,7 +58,8 @@ trait Form {
 
     fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>);
 
-    /// The draft as one command, or what keeps it from being one.
+    /// The draft as one command, or what keeps it from being one. That is left unsaid while the
+    /// form itself says what to do next.
     fn command(&self, design: &Design) -> Result<Command, String>;
 
     /// The name of a second button, and what that sends.
@@ -149,7 +150,7 @@ impl Sheet {
     fn footer(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
         let command = self.form.command(desk.sight.railway.design());
         command.iter().for_each(|command| self.try_out(ui, desk, command));
-        if let Some(why) = command.as_ref().err().or(self.refusal.as_ref()) {
+        if let Some(why) = command.as_ref().err().or(self.refusal.as_ref()).filter(|why| !why.is_empty()) {
             callout(ui, &format!("{}.", sentence(why)), BAD);
         }
         ui.horizontal(|ui| {

@@ -17,6 +17,7 @@ d = "1.6 km"
 
 [[track]]
 nodes = ["shed", "a", "b", "c", "d"]
+limit = "80 km/h"
 
 [stations]
 Harbour.platforms.1 = ["a", "b"]
@@ -79,7 +80,7 @@ impl Player {
 fn a_line_is_picked_on_the_map_and_a_fleet_is_bought_and_spread_over_it() {
     let mut player = player("");
     ["Lines", "New line"].into_iter().for_each(|words| player.choose(words));
-    player.find("A line needs two stops");
+    player.find("Click the first station");
     ["Harbour", "Market"].into_iter().for_each(|name| player.click_station(name));
     player.choose("30s");
     player.write("soon");
