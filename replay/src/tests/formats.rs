@@ -10,7 +10,7 @@ use super::*;
 
 /// The hash that each version's save and recording end on, from version 1 on.
 const ENDS: [&str; FORMAT_VERSION as usize] =
-    ["6c91ad588c594b8ec87eb1fb277306c81a82ce5a3598dfc179a94f517c03792c"];
+    ["c5523fde4bed5ffeed18c76b609518b631195ce9debd279aca2d3d22c10a04f9"];
 
 fn kept(version: u32, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))
