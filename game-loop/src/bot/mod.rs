@@ -40,9 +40,6 @@ const EDITS: &[fn(&mut Dice<'_>) -> Option<Command>] = &[
     timetable::remove,
     timetable::remove,
     mistakes::any,
-    mixed,
-    |_| Some(Command::Undo),
-    |dice| (dice.world.undo_steps(dice.author).1 > 0).then_some(Command::Redo),
 ];
 
 /// Builds, changes and removes in one edit, as far as three others do.
@@ -83,7 +80,13 @@ impl Bot {
     /// Edit number `number`. New objects take the keys after `counter`, which is moved on.
     pub fn edit(self, number: u64, world: &World, author: Author, counter: &mut u64) -> Command {
         let mut dice = Dice { random: self.random("what", number), world, author, counter };
-        let edit = EDITS[dice.below(EDITS.len())](&mut dice);
+        // A redo is possible only straight after an undo, so it needs better odds than the rest.
+        let edit = match self.random("how", number).u8(0..30) {
+            0 => Some(Command::Undo),
+            1 => mixed(&mut dice),
+            15.. if world.undo_steps(author).1 > 0 => Some(Command::Redo),
+            _ => EDITS[dice.below(EDITS.len())](&mut dice),
+        };
         edit.unwrap_or_else(|| track::begin(&mut dice))
     }
 }

@@ -154,7 +154,7 @@ fn recordings_of_one_game_agree_whatever_their_frames_and_their_starts() {
 }
 
 #[test]
-fn recordings_part_at_the_command_that_differs_even_if_they_meet_again() {
+fn recordings_part_at_the_command_that_differs_even_if_their_designs_meet_again() {
     let games = ["Birch", "Beech"].map(|name| {
         let mut game = Game::of(ring());
         for command in [build(1, "Alder"), rename(1, name), rename(1, "Cedar")] {
@@ -165,7 +165,9 @@ fn recordings_part_at_the_command_that_differs_even_if_they_meet_again() {
     });
     let diff = of_games(games).unwrap();
     assert_eq!((diff.tick, diff.rerun_agrees), (Some(Tick(250)), [Some(true); 2]));
-    assert_eq!(fields(&diff), ["station \"Birch\" name: \"Birch\" | \"Beech\""]);
+    let [name, undo] = &fields(&diff)[..] else { panic!("{:?}", fields(&diff)) };
+    assert_eq!(name, "station \"Birch\" name: \"Birch\" | \"Beech\"");
+    assert!(undo.starts_with("player 1 undo_history: "));
     assert_eq!(diff.commands[1][1].what, "renamed station \"Alder\" to \"Beech\"");
 }
 
