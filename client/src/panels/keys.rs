@@ -46,7 +46,10 @@ impl Panels {
         if was_pressed(ui, Key::Slash)
             || ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::F))
         {
-            self.tab = self.tab.filter(|&tab| !matches!(tab, Tab::Players | Tab::Problems)).or(Some(Tab::Trains));
+            self.tab = self
+                .tab
+                .filter(|&tab| !matches!(tab, Tab::Players | Tab::Problems))
+                .or(Some(Tab::Trains));
             self.wants_cursor = true;
         }
         if desk.session.is_shared() && was_pressed(ui, Key::Enter) {
@@ -58,7 +61,8 @@ impl Panels {
         }
         focus.wants_everything |= was_pressed(ui, Key::Home);
         if !ui.any_popup_open() && was_pressed(ui, Key::Escape) {
-            let has_closed = self.editors.close() || focus.selected.take().is_some()
+            let has_closed = self.editors.close()
+                || focus.selected.take().is_some()
                 || focus.diagram.take().is_some()
                 || self.tab.take().is_some();
             self.start.is_open = !has_closed;

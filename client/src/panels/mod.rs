@@ -57,7 +57,8 @@ enum Tab {
 }
 
 impl Tab {
-    const ALL: [Self; 5] = [Self::Trains, Self::Lines, Self::Stations, Self::Players, Self::Problems];
+    const ALL: [Self; 5] =
+        [Self::Trains, Self::Lines, Self::Stations, Self::Players, Self::Problems];
 
     fn name(self) -> &'static str {
         ["Trains", "Lines", "Stations", "Players", "Problems"][self as usize]
@@ -163,7 +164,8 @@ impl Panels {
             });
         }
         if self.editors.title().is_some() {
-            side(Panel::right("editor"), editors::WIDTH, ui).show(ui, |ui| self.editors.show(ui, desk));
+            side(Panel::right("editor"), editors::WIDTH, ui)
+                .show(ui, |ui| self.editors.show(ui, desk));
         } else if let Some(thing) = desk.focus.selected {
             side(Panel::right("inspector"), 310.0, ui)
                 .show(ui, |ui| inspector::show(ui, desk, &mut self.board, thing));

@@ -67,18 +67,25 @@ fn standing(world: &World) -> Vec<Entry> {
 fn gaps(world: &World) -> Vec<Entry> {
     let (design, words, mut pathfinder) = (world.design(), Words(world), world.pathfinder());
     let pieces = |stop: &Stop| match &stop.at {
-        StopAt::Platforms(all) => all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect(),
+        StopAt::Platforms(all) => {
+            all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect()
+        }
         StopAt::Waypoint(piece) => vec![*piece],
     };
     let mut entries = Vec::new();
     for (_, line) in design.iter::<Line>() {
         for [from, to] in line.stops.array_windows() {
             let (starts, ends) = (pieces(from), pieces(to));
-            let mut pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
+            let mut pairs =
+                starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
             if !pairs.any(|(a, b)| a == b || pathfinder.leg(*a, &to.via, *b).is_some()) {
                 entries.extend(place_of(to, world).map(|place| Entry {
                     title: format!("No path: {}", line.name),
-                    words: format!("No track leads from {} to {}.", words.stop(from), words.stop(to)),
+                    words: format!(
+                        "No track leads from {} to {}.",
+                        words.stop(from),
+                        words.stop(to)
+                    ),
                     is_grave: true,
                     place,
                 }));
@@ -93,7 +100,10 @@ fn unmet(mut world: World) -> Vec<Entry> {
     // A train that joins a line in mid-lap is late once, which is no fault of its schedule.
     let from_depot = |(key, train): (_, &Train)| {
         let slot = train.schedule.iter().find(|slot| matches!(slot.work, Work::Depot(_)))?;
-        Some(Object::Train(key, Train { in_service: Tick(0) + slot.start.ticks(), ..train.clone() }))
+        Some(Object::Train(
+            key,
+            Train { in_service: Tick(0) + slot.start.ticks(), ..train.clone() },
+        ))
     };
     let trains: Vec<_> = world.design().iter().filter_map(from_depot).collect();
     let _ = world.execute(Author::SCENARIO, &Command::Replace(trains));
@@ -109,12 +119,16 @@ fn unmet(mut world: World) -> Vec<Entry> {
         let (text, call) = match problem {
             Problem::Short(short) => {
                 let (call, by) = ((short.service, short.stop), (short.by.0 as u32).div_ceil(100));
-                let (by, due) = (scenario::text::show_seconds(Seconds(by)), words.weekly(short.due));
+                let (by, due) =
+                    (scenario::text::show_seconds(Seconds(by)), words.weekly(short.due));
                 (format!("It needs {by} more to reach {} by {due}.", words.call(call)), Some(call))
             }
             Problem::Stuck(why, call) => {
                 let place = call.map(|call| format!(" at or before {}", words.call(call)));
-                (format!("It would be stuck{}: {}.", place.unwrap_or_default(), why.in_brief()), call)
+                (
+                    format!("It would be stuck{}: {}.", place.unwrap_or_default(), why.in_brief()),
+                    call,
+                )
             }
             _ => return None,
         };
@@ -141,7 +155,11 @@ impl Search {
         self.on.ptr_eq(&Arc::downgrade(railway))
     }
 
-    fn start(&mut self, railway: &Arc<Railway>, find: impl FnOnce(&Railway) -> Vec<Entry> + Send + 'static) {
+    fn start(
+        &mut self,
+        railway: &Arc<Railway>,
+        find: impl FnOnce(&Railway) -> Vec<Entry> + Send + 'static,
+    ) {
         let own = Arc::clone(railway);
         (self.on, self.errand) = (Arc::downgrade(railway), Errand::start(move || find(&own)));
     }
@@ -181,7 +199,8 @@ impl Problems {
                 None => {
                     let copy = desk.session.world();
                     self.looked = Some((Instant::now(), tick));
-                    self.standing.start(railway, move |_| copy.recv().iter().flat_map(standing).collect());
+                    self.standing
+                        .start(railway, move |_| copy.recv().iter().flat_map(standing).collect());
                 }
             }
         }

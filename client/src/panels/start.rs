@@ -118,10 +118,15 @@ impl StartScreen {
                 ("Open", self.world.path().filter(|path| !path.is_dir()).map(Start::Open))
             }
             Page::Save => {
-                intro(ui, "Save the world", "A .ilk file keeps everything, and a .toml file only what was built.");
+                intro(
+                    ui,
+                    "Save the world",
+                    "A .ilk file keeps everything, and a .toml file only what was built.",
+                );
                 self.target.show(ui, "A name for the file", &["ilk", "toml"], long);
                 let path = self.target.path().filter(|path| !path.is_dir()).map(|mut path| {
-                    let is = |kind| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
+                    let is =
+                        |kind| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
                     if !is("ilk") && !is("toml") {
                         path.add_extension("ilk");
                     }

@@ -202,7 +202,13 @@ impl Easel {
         })
     }
 
-    fn pick_among(&self, pixel: Pos2, view: View, railway: &Railway, is_wanted: fn(Thing) -> bool) -> Option<Thing> {
+    fn pick_among(
+        &self,
+        pixel: Pos2,
+        view: View,
+        railway: &Railway,
+        is_wanted: fn(Thing) -> bool,
+    ) -> Option<Thing> {
         let gap = |ends| gap(pixel, ends);
         let nearest = |gaps: Vec<(Thing, f32)>| {
             let near = gaps.into_iter().filter(|(_, gap)| *gap < REACH);
@@ -219,7 +225,8 @@ impl Easel {
                     // From afar, track stands for its route.
                     let route = track.routes.first().filter(|_| view.zoom < 15.0);
                     let route = route.map(|&it| Thing::Route(railway.routes[it as usize].lines[0]));
-                    let thing = route.filter(|&it| is_wanted(it)).unwrap_or(Thing::Piece(track.key));
+                    let thing =
+                        route.filter(|&it| is_wanted(it)).unwrap_or(Thing::Piece(track.key));
                     track.curve.flatten(around, lens.pixel, &mut |ends| {
                         gaps.push((thing, gap(lens.line(ends))))
                     });

@@ -187,7 +187,8 @@ impl Session {
     /// Says which file its world is from. If that is a save, saving writes over it.
     #[must_use]
     pub fn opened_from(mut self, path: Option<PathBuf>) -> Self {
-        self.file = path.filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("ilk")));
+        self.file =
+            path.filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("ilk")));
         self
     }
 

@@ -89,8 +89,12 @@ impl<'a> App<'a> {
             (_, editor) => editor.map(str::to_owned).or_else(|| self.selected()),
         };
         let mark = if self.saving.is_needed(&self.session) { "*" } else { "" };
-        let parts =
-            [subject, Some(format!("{mark}{}", self.session.title)), pace, Some("Interlock".to_owned())];
+        let parts = [
+            subject,
+            Some(format!("{mark}{}", self.session.title)),
+            pace,
+            Some("Interlock".to_owned()),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(" - ").replace(char::is_control, " ")
     }
 
@@ -154,7 +158,9 @@ impl<'a> App<'a> {
             Wish::Start(start) => {
                 // A world that is already in hand is the one being looked at.
                 let is_in_view = match &start {
-                    Start::Alone(_) => self.easel.ground.map.is_some() || self.session.timeline.is_some(),
+                    Start::Alone(_) => {
+                        self.easel.ground.map.is_some() || self.session.timeline.is_some()
+                    }
                     start => matches!(start, Start::Host(..)),
                 };
                 let aim = (!is_in_view).then(Aim::default);

@@ -162,7 +162,9 @@ impl Window {
             };
             due = Some(earliest);
             match event {
-                Event::Window { win_event: WindowEvent::CloseRequested, .. } => app.grant(Wish::Quit),
+                Event::Window { win_event: WindowEvent::CloseRequested, .. } => {
+                    app.grant(Wish::Quit)
+                }
                 // This is the Quit menu on macOS. Elsewhere it is a signal, with nobody to ask.
                 Event::Quit { .. } if cfg!(target_os = "macos") => app.grant(Wish::Quit),
                 Event::Quit { .. } => app.should_close = true,

@@ -13,7 +13,9 @@ mod source;
 mod value;
 mod write;
 
-pub use clock::{length_in_seconds, length_of_time, seconds_since_midnight, show_seconds, show_time_of_day};
+pub use clock::{
+    length_in_seconds, length_of_time, seconds_since_midnight, show_seconds, show_time_of_day,
+};
 pub use read::{is_scenario, read_expectations, read_scenario, read_scenario_with_expectations};
 pub use script::{Cue, Script, ScriptFile};
 pub use source::TextError;

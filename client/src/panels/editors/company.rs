@@ -16,7 +16,12 @@ const USUAL_DELAYS: Delays = Delays { seed: 1, chance: Permille(100), longest: S
 pub(super) struct CompanyEditor(pub(super) Company);
 
 /// A slider over thousandths, which are shown divided by `unit`.
-fn slider(ui: &mut Ui, value: &mut Permille, [least, most]: [Permille; 2], (unit, sign): (f64, &str)) {
+fn slider(
+    ui: &mut Ui,
+    value: &mut Permille,
+    [least, most]: [Permille; 2],
+    (unit, sign): (f64, &str),
+) {
     ui.spacing_mut().slider_width = (ui.available_width() - 84.0).max(40.0);
     let slider = Slider::new(&mut value.0, least.0..=most.0)
         .custom_formatter(|value, _| (value / unit).to_string())

@@ -37,7 +37,10 @@ pub(super) fn short(ui: &mut Ui, text: &mut String, hint: &str, is_sound: bool) 
     let field = field.margin(vec2(6.0, 5.0)).desired_width(66.0).char_limit(24);
     let mut output = field.text_color(if is_sound { TEXT } else { BAD }).show(ui);
     if output.response.gained_focus() || output.response.clicked() {
-        output.state.cursor.set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
+        output
+            .state
+            .cursor
+            .set_char_range(Some(egui::text::CCursorRange::select_all(&output.galley)));
         output.state.store(ui, output.response.id);
     }
     output.response.response

@@ -159,8 +159,11 @@ impl LineEditor {
 
     fn question(&self) -> Option<Question> {
         let (rows, margin) = (&self.stops.rows, Permille(10 * self.margin_percent));
-        (rows.len() > 1 && rows.iter().any(|row| row.is_estimated))
-            .then(|| Question { course: self.stops.course(), stock: self.stock.clone(), margin })
+        (rows.len() > 1 && rows.iter().any(|row| row.is_estimated)).then(|| Question {
+            course: self.stops.course(),
+            stock: self.stock.clone(),
+            margin,
+        })
     }
 
     fn has_asked(&self, question: &Question) -> bool {
@@ -175,7 +178,9 @@ impl LineEditor {
             let legs = answer.clone().unwrap_or_default();
             let is_open = legs.contains(&None).then(|| "no track leads back to stop 1".to_owned());
             self.trouble = answer.err().or(is_open);
-            for (place, row) in self.stops.rows.iter_mut().enumerate().filter(|it| it.1.is_estimated) {
+            for (place, row) in
+                self.stops.rows.iter_mut().enumerate().filter(|it| it.1.is_estimated)
+            {
                 row.leg = legs.get(place).copied().flatten().map(Length::from).unwrap_or_default();
             }
         }
@@ -277,7 +282,10 @@ impl Form for LineEditor {
         let (rows, design) = (&self.stops.rows, railway.design());
         match rows.len() {
             0 => hint(ui, "Click the first station on the map."),
-            _ => hint(ui, "Click the next station, or track for a waypoint. After the last stop, trains go to the first."),
+            _ => hint(
+                ui,
+                "Click the next station, or track for a waypoint. After the last stop, trains go to the first.",
+            ),
         }
         if let [_, second, .., last] = &rows[..]
             && second.station(design) != last.station(design)

@@ -128,10 +128,7 @@ impl Stops {
     }
 
     /// The line's stops, with whatever `time` makes of each row's dwell and leg.
-    fn with<E>(
-        &self,
-        time: impl Fn(usize, &Length) -> Result<Seconds, E>,
-    ) -> Result<Vec<Stop>, E> {
+    fn with<E>(&self, time: impl Fn(usize, &Length) -> Result<Seconds, E>) -> Result<Vec<Stop>, E> {
         let stop = |(place, row): (usize, &Row)| {
             let before = (place + self.rows.len() - 1) % self.rows.len();
             let Row { via, leg, .. } = &self.rows[before];

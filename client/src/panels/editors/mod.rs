@@ -150,7 +150,9 @@ impl Sheet {
     fn footer(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
         let command = self.form.command(desk.sight.railway.design());
         command.iter().for_each(|command| self.try_out(ui, desk, command));
-        if let Some(why) = command.as_ref().err().or(self.refusal.as_ref()).filter(|why| !why.is_empty()) {
+        if let Some(why) =
+            command.as_ref().err().or(self.refusal.as_ref()).filter(|why| !why.is_empty())
+        {
             callout(ui, &format!("{}.", sentence(why)), BAD);
         }
         ui.horizontal(|ui| {

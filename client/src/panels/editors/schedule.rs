@@ -81,7 +81,10 @@ fn chart(ui: &mut Ui, slots: &[ScheduleSlot], railway: &Railway) {
         }
     }
     for hour in [0, 6, 12, 18] {
-        label((Align2::LEFT_TOP, pos2(x(hour * HOUR), rect.bottom() - BAR)), &format!("{hour:02}:00"));
+        label(
+            (Align2::LEFT_TOP, pos2(x(hour * HOUR), rect.bottom() - BAR)),
+            &format!("{hour:02}:00"),
+        );
     }
 }
 
@@ -120,10 +123,16 @@ impl ScheduleEditor {
         let entries = first_work(leader, sight)
             .unwrap_or_else(|| week::entries(&leader.schedule, design.company().first_weekday));
         let offset = leader.schedule.iter().find_map(|slot| match slot.work {
-            Work::Line(_, every) if trains.len() > 1 => Some(every?.0.div_ceil(trains.len() as u32)),
+            Work::Line(_, every) if trains.len() > 1 => {
+                Some(every?.0.div_ceil(trains.len() as u32))
+            }
             _ => None,
         });
-        Some(Self { trains, entries, offset: offset.map(|it| Seconds(it).into()).unwrap_or_default() })
+        Some(Self {
+            trains,
+            entries,
+            offset: offset.map(|it| Seconds(it).into()).unwrap_or_default(),
+        })
     }
 
     fn is_fleet(&self) -> bool {
@@ -145,7 +154,8 @@ impl ScheduleEditor {
 
     fn fleet(&mut self, ui: &mut Ui, railway: &Railway) {
         section(ui, &counted(self.trains.len(), "train"));
-        let area = ScrollArea::vertical().id_salt("fleet").max_height(110.0).auto_shrink([false, true]);
+        let area =
+            ScrollArea::vertical().id_salt("fleet").max_height(110.0).auto_shrink([false, true]);
         ui.scope(|ui| {
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 20.0);
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
@@ -192,7 +202,8 @@ impl Form for ScheduleEditor {
         chart(ui, &self.slots(design).unwrap_or_default(), railway);
         let (is_fleet, mut removed) = (self.is_fleet(), None);
         for (place, it) in self.entries.iter_mut().enumerate() {
-            let (room, _) = ui.allocate_exact_size(vec2(ui.available_width(), ENTRY), Sense::hover());
+            let (room, _) =
+                ui.allocate_exact_size(vec2(ui.available_width(), ENTRY), Sense::hover());
             if ui.is_rect_visible(room) {
                 ui.painter().hline(room.x_range(), room.top(), (1.0, EDGE));
                 let inside = room.with_min_y(room.top() + 7.0);

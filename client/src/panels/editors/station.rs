@@ -118,7 +118,8 @@ impl Form for StationEditor {
         let platforms = self.platforms.iter().map(|(key, it)| Object::Platform(*key, it.clone()));
         let walks = (self.walks.iter().filter(|(key, _)| design.get(*key).is_none()))
             .map(|&(key, other)| Object::Walk(key, Walk { stations: [self.key, other] }));
-        let changed = platforms.chain(walks).filter(|it| design.object(it.id()).as_ref() != Some(it));
+        let changed =
+            platforms.chain(walks).filter(|it| design.object(it.id()).as_ref() != Some(it));
         let (mut replace, build): (Vec<_>, _) =
             changed.partition(|object| design.object(object.id()).is_some());
         replace.push(Object::Station(self.key, station));

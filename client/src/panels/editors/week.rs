@@ -74,7 +74,9 @@ pub(super) fn slots(
         }
     }
     slots.sort_by_key(|slot| slot.start);
-    if let Some([ScheduleSlot { start, .. }, _]) = slots.array_windows().find(|[a, b]| a.start == b.start) {
+    if let Some([ScheduleSlot { start, .. }, _]) =
+        slots.array_windows().find(|[a, b]| a.start == b.start)
+    {
         let (day, time) = (DAYS[weekday(*start, first_weekday)], Seconds(start.0 % DAY.0));
         return Err(format!("two slots start on {day} at {}", show_time_of_day(time.ticks().0)));
     }

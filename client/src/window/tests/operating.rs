@@ -49,7 +49,8 @@ impl Player {
 
     /// Clicks the last text that is just these words.
     fn choose(&mut self, words: &str) {
-        let pos = self.until(words, |it| Some(it.texts.iter().rfind(|it| it.0 == words)?.1.center()));
+        let pos =
+            self.until(words, |it| Some(it.texts.iter().rfind(|it| it.0 == words)?.1.center()));
         [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
     }
 
@@ -64,7 +65,13 @@ impl Player {
     fn command(&mut self, key: Key) {
         let modifiers = Modifiers::COMMAND;
         for pressed in [true, false] {
-            self.frame(vec![Event::Key { key, physical_key: None, pressed, repeat: false, modifiers }]);
+            self.frame(vec![Event::Key {
+                key,
+                physical_key: None,
+                pressed,
+                repeat: false,
+                modifiers,
+            }]);
         }
     }
 
@@ -138,7 +145,9 @@ fn a_refused_edit_leaves_its_editor_open() {
     player.choose("Apply");
     player.await_title("Edit station - Test");
     let (_, line) = player.design().iter::<Line>().next().unwrap();
-    assert!(matches!(&line.stops[0].at, StopAt::Platforms(it) if player.design().get(it[0]).is_some()));
+    assert!(
+        matches!(&line.stops[0].at, StopAt::Platforms(it) if player.design().get(it[0]).is_some())
+    );
 }
 
 #[test]
@@ -157,7 +166,8 @@ fn problems_are_listed_and_lead_to_their_place() {
     player.click("more to reach Market");
     assert_eq!(player.app.selected().as_deref(), Some("Market"));
 
-    let cut = player.app.session.sight.as_ref().unwrap().railway.tracks.iter().find(|it| it.metres > 1e3);
+    let cut =
+        player.app.session.sight.as_ref().unwrap().railway.tracks.iter().find(|it| it.metres > 1e3);
     let cut = sim_deterministic::Command::Remove(vec![cut.unwrap().key.into()]);
     player.app.session.order(Order::Edit(cut));
     player.find("No track leads from Harbour to Market");

@@ -67,7 +67,8 @@ impl Launcher for StartScreen {
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
                 let file = Some(path.clone());
-                let (session, _) = sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path));
+                let (session, _) =
+                    sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path));
                 return Ok(session.opened_from(file));
             }
             Start::Import { feed: path, date, save } => {
