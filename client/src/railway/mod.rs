@@ -1,20 +1,19 @@
 //! The design, laid out for drawing and for lists. It is made afresh when the design changes.
 
-mod curve;
-mod index;
 mod routes;
 mod timetable;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use basemap::Mercator;
+use editor_predictor::Survey;
+pub(crate) use editor_predictor::geometry::{Bounds, Curve, Index, apart, beside, mix, on_map};
 use sim_deterministic::design::{
     Depot, Design, Line, Piece, Platform, Side, Signal, SignalKind, Station, Train,
 };
 use sim_deterministic::{Key, Words, World};
 
-pub(crate) use self::curve::{Curve, apart, beside, mix, on_map};
-pub(crate) use self::index::{Bounds, Index};
 pub(crate) use self::routes::{Pattern, Route};
 use crate::text::natural_order;
 
@@ -70,7 +69,7 @@ impl Place {
 /// Each list is in key order, and an index names items by their place in its list.
 pub(crate) struct Railway {
     /// A copy, of which only the design is kept up to date.
-    world: World,
+    pub(crate) survey: Arc<Survey>,
     pub(crate) tracks: Vec<Track>,
     track_places: HashMap<Key<Piece>, u32>,
     pub(crate) track_index: Index,
@@ -118,7 +117,7 @@ fn tracks(world: &World, masts: &[Mast]) -> Vec<Track> {
     let track = |(key, piece): (_, &Piece)| {
         Some(Track {
             key,
-            curve: Curve::of(piece, design)?,
+            curve: Curve::of(piece, |node| design.get(node))?,
             metres: f64::from(world.piece_length(key)?.0) / 1000.0,
             depth: piece.depth,
             is_platform: false,
@@ -175,17 +174,17 @@ impl Railway {
             depots,
             patterns,
             routes,
-            world,
+            survey: Arc::new(Survey::of(world)),
         }
     }
 
     pub(crate) fn design(&self) -> &Design {
-        self.world.design()
+        self.survey.world().design()
     }
 
     /// For names and times only: what it would say of running trains is out of date.
     pub(crate) fn words(&self) -> Words<'_> {
-        Words(&self.world)
+        Words(self.survey.world())
     }
 
     pub(crate) fn track_place(&self, piece: Key<Piece>) -> Option<u32> {

@@ -25,7 +25,7 @@ fn ids<T: Record>(keys: &[crate::Key<T>]) -> impl Iterator<Item = ObjectId> {
 
 impl Object {
     /// The objects that this one cannot exist without, once for each mention.
-    pub(crate) fn references(&self) -> Vec<ObjectId> {
+    pub fn references(&self) -> Vec<ObjectId> {
         match self {
             Self::Company(..) | Self::Node(..) | Self::Station(..) | Self::Stock(..) => Vec::new(),
             Self::Piece(_, piece) => piece.ends.iter().map(|end| end.node.into()).collect(),

@@ -40,6 +40,11 @@ impl ObjectId {
         Self { kind, key }
     }
 
+    /// Its key, if it is of this kind.
+    pub fn key<T: Record>(self) -> Option<Key<T>> {
+        (self.kind == T::KIND).then(|| Key::from_raw(self.key))
+    }
+
     /// Its kind.
     pub fn kind(self) -> Kind {
         self.kind
@@ -212,7 +217,8 @@ kinds! {
 }
 
 impl Object {
-    pub(crate) fn record<T: Record>(&self) -> Option<&T> {
+    /// Its record, if it is of this kind.
+    pub fn record<T: Record>(&self) -> Option<&T> {
         T::within(self)
     }
 }

@@ -91,6 +91,7 @@ pub(crate) struct Graph {
     nodes: Vec<[NodeSide; 2]>,
     pieces: Vec<Link>,
     crossings: Crossings,
+    pub(crate) ignores_crossings: bool,
     speed_signals: BTreeMap<Key<Signal>, Source>,
     zones: Zones,
 }
@@ -183,7 +184,9 @@ impl Graph {
         design: &Design,
     ) {
         self.pieces[piece.index()].measure = measure;
-        bounds.into_iter().for_each(|bounds| self.crossings.insert(piece, bounds, design));
+        if let Some(bounds) = bounds.filter(|_| !self.ignores_crossings) {
+            self.crossings.insert(piece, bounds, design);
+        }
     }
 
     /// Works out the ranges of speed signals again. Returns the pieces whose limits have changed.

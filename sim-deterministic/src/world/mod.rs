@@ -7,6 +7,7 @@ mod grants;
 mod hash;
 mod image;
 mod patch;
+mod scratch;
 mod showing;
 mod snapshot;
 mod twin;

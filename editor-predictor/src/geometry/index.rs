@@ -4,52 +4,62 @@ use basemap::{Mercator, View};
 
 /// An upright box on the map. It may reach past the antimeridian.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Bounds {
-    pub(crate) min: Mercator,
-    pub(crate) max: Mercator,
+pub struct Bounds {
+    /// Its north-west corner.
+    pub min: Mercator,
+    /// Its south-east corner.
+    pub max: Mercator,
 }
 
 impl Bounds {
-    pub(crate) fn at(point: Mercator) -> Self {
+    /// The box of one point.
+    pub fn at(point: Mercator) -> Self {
         Self { min: point, max: point }
     }
 
-    pub(crate) fn of(view: &View) -> Self {
+    /// What a view shows.
+    pub fn of(view: &View) -> Self {
         Self { min: view.point([0.0, 0.0]), max: view.point(view.size) }
     }
 
-    pub(crate) fn with(self, other: Self) -> Self {
+    /// The box that holds both.
+    pub fn with(self, other: Self) -> Self {
         Self {
             min: Mercator { x: self.min.x.min(other.min.x), y: self.min.y.min(other.min.y) },
             max: Mercator { x: self.max.x.max(other.max.x), y: self.max.y.max(other.max.y) },
         }
     }
 
-    pub(crate) fn grown(self, by: f64) -> Self {
+    /// The box with a margin on every side.
+    pub fn grown(self, by: f64) -> Self {
         Self {
             min: Mercator { x: self.min.x - by, y: self.min.y - by },
             max: Mercator { x: self.max.x + by, y: self.max.y + by },
         }
     }
 
-    pub(crate) fn middle(self) -> Mercator {
+    /// Its middle.
+    pub fn middle(self) -> Mercator {
         Mercator { x: self.min.x.midpoint(self.max.x), y: self.min.y.midpoint(self.max.y) }
     }
 
-    pub(crate) fn size(self) -> [f64; 2] {
+    /// Its width and height.
+    pub fn size(self) -> [f64; 2] {
         [self.max.x - self.min.x, self.max.y - self.min.y]
     }
 
-    pub(crate) fn longest_side(self) -> f64 {
+    /// The greater of its width and height.
+    pub fn longest_side(self) -> f64 {
         self.size()[0].max(self.size()[1])
     }
 
-    pub(crate) fn holds(self, other: Self) -> bool {
+    /// Whether another lies wholly within it.
+    pub fn holds(self, other: Self) -> bool {
         self.with(other) == self
     }
 
     /// Whether they overlap anywhere, given that the world repeats to the east and west.
-    pub(crate) fn meets(self, other: Self) -> bool {
+    pub fn meets(self, other: Self) -> bool {
         let apart = (self.middle().x - other.middle().x).abs();
         self.min.y <= other.max.y
             && other.min.y <= self.max.y
@@ -57,20 +67,23 @@ impl Bounds {
     }
 }
 
+/// An item of an [`Index`], or a group of them.
 #[derive(Clone, Copy)]
-pub(crate) struct Entry {
-    pub(crate) bounds: Bounds,
-    pub(crate) item: u32,
+pub struct Entry {
+    /// Its box.
+    pub bounds: Bounds,
+    /// Its number.
+    pub item: u32,
     /// The heaviest item stands for its neighbours when they are too close to tell apart.
-    pub(crate) weight: u32,
+    pub weight: u32,
 }
 
 /// A balanced tree of boxes, each node followed by its two halves. A node has its heaviest item.
-pub(crate) struct Index(Vec<Entry>);
+pub struct Index(Vec<Entry>);
 
 impl Index {
     /// Items are numbered in the order given.
-    pub(crate) fn new(items: impl Iterator<Item = (Bounds, u32)>) -> Self {
+    pub fn new(items: impl Iterator<Item = (Bounds, u32)>) -> Self {
         let entry = |(item, (bounds, weight))| Entry { bounds, item, weight };
         let mut entries: Vec<Entry> = (0..).zip(items).map(entry).collect();
         let mut index = Self(Vec::with_capacity(2 * entries.len()));
@@ -97,12 +110,13 @@ impl Index {
         }
     }
 
-    pub(crate) fn bounds(&self) -> Option<Bounds> {
+    /// A box that holds all of it.
+    pub fn bounds(&self) -> Option<Bounds> {
         Some(self.0.first()?.bounds)
     }
 
     /// Visits what meets a region. A group smaller than `grain` is visited once, as a whole.
-    pub(crate) fn visit(&self, region: Bounds, grain: f64, visitor: &mut impl FnMut(&Entry)) {
+    pub fn visit(&self, region: Bounds, grain: f64, visitor: &mut impl FnMut(&Entry)) {
         visit(&self.0, region, grain, visitor);
     }
 }

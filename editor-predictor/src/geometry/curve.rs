@@ -3,39 +3,43 @@
 use std::ops::Range;
 
 use basemap::Mercator;
-use sim_deterministic::Position;
-use sim_deterministic::design::{Design, Piece, Side};
+use sim_deterministic::{Key, Position};
+use sim_deterministic::design::{Node, Piece, Side};
 
 use super::Bounds;
 
 /// Distances are turned into places on the curve through this many samples.
 const STEPS: usize = 16;
 
-pub(crate) fn on_map(position: Position) -> Mercator {
+/// Where a position is on the map.
+pub fn on_map(position: Position) -> Mercator {
     Mercator::from_degrees(f64::from(position.latitude) / 1e7, f64::from(position.longitude) / 1e7)
 }
 
 /// The copy of a point that is nearest to `other`, since the world repeats to the east and west.
-pub(crate) fn beside(point: Mercator, other: Mercator) -> Mercator {
+pub fn beside(point: Mercator, other: Mercator) -> Mercator {
     Mercator { x: point.x + (other.x - point.x).round(), ..point }
 }
 
-pub(crate) fn mix(from: Mercator, to: Mercator, share: f64) -> Mercator {
+/// The point a share of the way from one to another.
+pub fn mix(from: Mercator, to: Mercator, share: f64) -> Mercator {
     Mercator { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share }
 }
 
-pub(crate) fn apart(from: Mercator, to: Mercator) -> f64 {
+/// The distance between two points, in map units.
+pub fn apart(from: Mercator, to: Mercator) -> f64 {
     ((to.x - from.x).powi(2) + (to.y - from.y).powi(2)).sqrt()
 }
 
 /// Four control points.
-#[derive(Clone, Copy)]
-pub(crate) struct Curve(pub(crate) [Mercator; 4]);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Curve(pub [Mercator; 4]);
 
 impl Curve {
-    pub(super) fn of(piece: &Piece, design: &Design) -> Option<Self> {
+    /// The shape of a piece, unless one of its nodes is missing.
+    pub fn of<'a>(piece: &Piece, node: impl Fn(Key<Node>) -> Option<&'a Node>) -> Option<Self> {
         let [from, to] = piece.ends.map(|end| {
-            let node = design.get(end.node)?;
+            let node = node(end.node)?;
             let bearing =
                 if end.side == Side::Front { node.bearing } else { node.bearing.reversed() };
             let (east, north) = (f64::from(bearing.0) / 100.0).to_radians().sin_cos();
@@ -59,17 +63,18 @@ impl Curve {
         mix(mix(a, b, second), mix(b, c, second), third)
     }
 
-    pub(crate) fn point(&self, at: f64) -> Mercator {
+    /// The point at a parameter from 0 to 1.
+    pub fn point(&self, at: f64) -> Mercator {
         self.blossom([at; 3])
     }
 
     /// The part between two parameters, which runs backward if they do.
-    pub(crate) fn part(&self, Range { start: a, end: b }: Range<f64>) -> Self {
+    pub fn part(&self, Range { start: a, end: b }: Range<f64>) -> Self {
         Self([[a, a, a], [a, a, b], [a, b, b], [b, b, b]].map(|at| self.blossom(at)))
     }
 
     /// A function from a share of the curve's length to the parameter there.
-    pub(crate) fn ruler(&self) -> impl Fn(f64) -> f64 + use<> {
+    pub fn ruler(&self) -> impl Fn(f64) -> f64 + use<> {
         let (mut lengths, mut last) = ([0.0; STEPS + 1], self.0[0]);
         for step in 1..=STEPS {
             let next = self.point(step as f64 / STEPS as f64);
@@ -83,7 +88,8 @@ impl Curve {
         }
     }
 
-    pub(crate) fn bounds(&self) -> Bounds {
+    /// A box that holds all of it.
+    pub fn bounds(&self) -> Bounds {
         self.0[1..]
             .iter()
             .fold(Bounds::at(self.0[0]), |bounds, &point| bounds.with(Bounds::at(point)))
@@ -91,7 +97,7 @@ impl Curve {
 
     /// Visits, in order, straight lines that stray less than a quarter of `pixel` from the curve.
     /// Those outside `region` are left out, and none is so long that `f32` would misplace it.
-    pub(crate) fn flatten(
+    pub fn flatten(
         &self,
         region: Bounds,
         pixel: f64,

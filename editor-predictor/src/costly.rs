@@ -1,0 +1,82 @@
+//! The checks that wait for confirmation: the map's obstacles, and the rules for stations.
+
+use basemap::{Colliders, Mercator};
+use sim_deterministic::Key;
+use sim_deterministic::design::{Kind, ObjectId, Piece, Platform};
+
+use crate::geometry::{Curve, Heading};
+use crate::plan::Plan;
+use crate::site::Site;
+
+const SHORTEST_PLATFORM_METRES: f64 = 20.0;
+
+/// What on the map stands in the way of track.
+pub trait Obstacles {
+    /// The first thing that a path meets at a depth, or why that cannot be told.
+    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String>;
+}
+
+impl Obstacles for Colliders {
+    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String> {
+        let crossings = self.crossings(path, depth).map_err(|error| error.to_string())?;
+        Ok(crossings.first().map(|crossing| crossing.kind.to_string()))
+    }
+}
+
+/// Points about 10 m apart.
+fn path(curve: &Curve) -> Vec<Mercator> {
+    curve.points(((curve.metres() / 10.0) as u32).clamp(4, 256)).collect()
+}
+
+fn cross(first: &Curve, second: &Curve) -> bool {
+    let straddles = |[from, to]: [Mercator; 2], ends: [Mercator; 2]| {
+        let [a, b] = ends.map(|end| Heading::between(from, to).offset(from, end).1);
+        (a > 0.0) != (b > 0.0)
+    };
+    let [ours, theirs] = [first, second].map(|curve| curve.points(16).collect::<Vec<_>>());
+    (ours.array_windows())
+        .any(|&a| theirs.array_windows().any(|&b| straddles(a, b) && straddles(b, a)))
+}
+
+fn check_platforms(site: Site<'_>, key: Key<Piece>) -> Option<&'static str> {
+    let (piece, curve, is_platform) = (site.get(key)?, site.curve(key)?, site.is_platform(key));
+    if is_platform && curve.metres() < SHORTEST_PLATFORM_METRES {
+        return Some("a platform must be at least 20 m long");
+    }
+    let is_in_the_way = |(other, shape): &(Key<Piece>, Curve)| {
+        site.get(*other).is_some_and(|it| {
+            it.depth == piece.depth
+                && !it.is_sketch
+                && it.ends.iter().all(|end| piece.ends.iter().all(|own| own.node != end.node))
+        }) && (is_platform || site.is_platform(*other))
+            && cross(&curve, shape)
+    };
+    (site.pieces(curve.bounds()).iter().any(is_in_the_way))
+        .then_some("track cannot cross a platform on its level: use a bridge or a tunnel")
+}
+
+pub(crate) fn check(plan: &Plan<'_>, map: Option<&mut (dyn Obstacles + 'static)>) -> Result<(), String> {
+    let site = plan.site();
+    let changed = || plan.changes.objects.keys().copied();
+    // Track that is only cut lies where it did, whatever is there.
+    let moved = changed().filter(|&id| id.kind() == Kind::Node && plan.before.object(id).is_some());
+    let mut shaped: Vec<Key<Piece>> =
+        moved.flat_map(|id| site.referrers(id)).filter_map(ObjectId::key).collect();
+    shaped.extend(&plan.laid);
+    shaped.retain(|&key| site.get(key).is_some_and(|piece| !piece.is_sketch));
+    shaped.sort_unstable();
+    shaped.dedup();
+    let platforms = changed().filter_map(|id| Some(site.get::<Platform>(id.key()?)?.piece));
+    if let Some(fault) = platforms.chain(shaped.iter().copied()).find_map(|it| check_platforms(site, it)) {
+        return Err(fault.to_owned());
+    }
+    let Some(map) = map else { return Ok(()) };
+    for (piece, curve) in shaped.iter().filter_map(|&key| site.get(key).zip(site.curve(key))) {
+        if let Some(kind) = map.first(&path(&curve), piece.depth)? {
+            return Err(format!(
+                "the map has {kind} in the way: go round, or change level with Page Up or Page Down"
+            ));
+        }
+    }
+    Ok(())
+}

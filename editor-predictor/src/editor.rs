@@ -1,0 +1,293 @@
+//! The one place where events become previews and commands.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use sim_deterministic::design::{ObjectId, Record};
+use sim_deterministic::{Author, Command, Key, Refusal, World};
+
+use crate::changes::Changes;
+use crate::flights::Flights;
+use crate::plan::{Keys, Plan};
+use crate::rehearsal::{Stage, explain};
+use crate::site::Site;
+use crate::tools::{self, Clipboard, Hand, Reply, Tool};
+use crate::{Event, Gesture, Obstacles, Pointer, Settings, Sketch, Survey, ToolKind, costly};
+
+/// What would happen if the edit in progress were confirmed.
+#[derive(Default)]
+pub struct Preview {
+    /// What to draw.
+    pub sketch: Sketch,
+    /// Why it cannot be done.
+    pub fault: Option<String>,
+    /// The length, radius and speed of new track.
+    pub figures: Option<String>,
+    /// The scratch world after the command, unless that was refused there.
+    pub scratch: Option<World>,
+}
+
+/// One player's tools, edit in progress and edits in flight.
+pub struct Editor {
+    survey: Arc<Survey>,
+    obstacles: Option<Box<dyn Obstacles>>,
+    keys: Keys,
+    settings: Settings,
+    kind: ToolKind,
+    tool: Box<dyn Tool>,
+    pointer: Option<Pointer>,
+    selection: BTreeSet<ObjectId>,
+    clipboard: Clipboard,
+    stage: Stage,
+    preview: Preview,
+    flights: Flights,
+    outbox: Vec<Command>,
+    complaints: Vec<String>,
+}
+
+fn figures(plan: &Plan<'_>, scratch: &World) -> Option<String> {
+    let &piece = plan.laid.first().filter(|_| plan.laid.len() <= 8)?;
+    let shape = match plan.site().curve(piece)?.radius() {
+        radius if radius < 50_000.0 => format!("radius {radius:.0} m"),
+        _ => "straight".to_owned(),
+    };
+    let (length, speed) = (scratch.piece_length(piece)?, scratch.piece_speed(piece)?);
+    Some(format!("{} m · {shape} · {} km/h", (length.0 + 500) / 1000, speed.0))
+}
+
+impl Editor {
+    /// An editor with no tool in hand.
+    pub fn new(survey: Arc<Survey>, author: Author) -> Self {
+        Self {
+            keys: Keys { author, last: survey.world().last_counter(author) },
+            survey,
+            obstacles: None,
+            settings: Settings::default(),
+            kind: ToolKind::Look,
+            tool: ToolKind::Look.tool(),
+            pointer: None,
+            selection: BTreeSet::new(),
+            clipboard: Clipboard::default(),
+            stage: Stage::default(),
+            preview: Preview::default(),
+            flights: Flights::default(),
+            outbox: Vec::new(),
+            complaints: Vec::new(),
+        }
+    }
+
+    /// Takes up the world as it is now, with the fate of each of this player's commands that has
+    /// come round since the last time.
+    pub fn update(&mut self, survey: &Arc<Survey>, author: Author, tried: &[(Command, Option<Refusal>)]) {
+        if Arc::ptr_eq(survey, &self.survey) && author == self.keys.author && tried.is_empty() {
+            return;
+        }
+        self.survey = Arc::clone(survey);
+        self.keys = Keys { author, last: self.keys.last.max(survey.world().last_counter(author)) };
+        for (command, refusal) in tried {
+            self.flights.land(command);
+            let Some(refusal) = refusal else { continue };
+            let what = match command {
+                Command::Undo => "Not undone",
+                Command::Redo => "Not redone",
+                _ => "Refused",
+            };
+            let mut own = Changes::default();
+            own.add(command);
+            own.objects.retain(|_, object| object.is_some());
+            let complaint = format!("{what}: {}", explain(refusal, Site::new(survey, &own)));
+            self.complaints.push(complaint);
+        }
+        self.review();
+    }
+
+    /// Gives up a command that could not be sent.
+    pub fn unsent(&mut self, command: &Command, why: &str) {
+        self.flights.land(command);
+        self.complaints.push(format!("Not sent: {why}"));
+        self.review();
+    }
+
+    fn review(&mut self) {
+        self.flights.review(&self.survey);
+        let site = Site::new(&self.survey, &self.flights.changes);
+        self.selection.retain(|&id| site.object(id).is_some());
+        self.step(false);
+    }
+
+    /// A key that nothing has, even among edits in flight.
+    pub fn fresh_key<T>(&mut self) -> Key<T> {
+        self.keys.next()
+    }
+
+    /// A record as it will be once the edits in flight have landed.
+    pub fn get<T: Record>(&self, key: Key<T>) -> Option<&T> {
+        self.site().get(key)
+    }
+
+    /// Sends a command, and keeps it in flight until [`Self::update`] hears of it.
+    pub fn send(&mut self, command: Command) {
+        self.outbox.push(command.clone());
+        self.flights.launch(command);
+        self.review();
+    }
+
+    /// The commands to pass on to the game, in order.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    /// What the player is to be told went wrong.
+    pub fn take_complaints(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.complaints)
+    }
+
+    fn site(&self) -> Site<'_> {
+        Site::new(&self.survey, &self.flights.changes)
+    }
+
+    /// Drops the edit in progress, and takes up another tool.
+    pub fn choose(&mut self, kind: ToolKind) {
+        if !matches!(kind, ToolKind::Select | ToolKind::Move) {
+            self.selection.clear();
+        }
+        (self.kind, self.tool) = (kind, kind.tool());
+        self.step(false);
+    }
+
+    /// Changes the settings, for the edit in progress too.
+    pub fn configure(&mut self, settings: Settings) {
+        if std::mem::replace(&mut self.settings, settings) != settings {
+            self.step(false);
+        }
+    }
+
+    /// Sets the map that track is checked against.
+    pub fn set_obstacles(&mut self, obstacles: Option<Box<dyn Obstacles>>) {
+        self.obstacles = obstacles;
+    }
+
+    /// Acts on one event. It says whether the event was of any use.
+    pub fn handle(&mut self, event: Event) -> bool {
+        let site = Site::new(&self.survey, &self.flights.changes);
+        match event {
+            Event::Point(pointer) => self.pointer = pointer.filter(Pointer::is_sound),
+            Event::Copy => return self.clipboard.copy(site, &self.selection),
+            Event::Paste if self.clipboard.is_empty() => return false,
+            Event::Paste => self.choose(ToolKind::Paste),
+            Event::Delete => return self.delete(),
+            Event::Cancel => return self.cancel(),
+            Event::Press | Event::Release | Event::Turn(_) => {}
+        }
+        let reply = self.pointer.map(|pointer| {
+            let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
+            self.tool.handle(event, &Hand { site: Site::new(&self.survey, &self.flights.changes), pointer, settings, selection, clipboard })
+        });
+        let is_confirmed = matches!(reply, Some(Reply::Confirm));
+        if let Some(Reply::Select(selection)) = reply {
+            self.selection = selection;
+        }
+        self.step(is_confirmed);
+        if event == Event::Release {
+            self.tool.let_go();
+        }
+        true
+    }
+
+    fn cancel(&mut self) -> bool {
+        let was_busy = self.tool.is_busy() || !std::mem::take(&mut self.selection).is_empty();
+        let was_in_hand = self.kind != ToolKind::Look;
+        self.choose(if was_busy { self.kind } else { ToolKind::Look });
+        was_in_hand
+    }
+
+    fn delete(&mut self) -> bool {
+        let mut plan = Plan::new(Site::new(&self.survey, &self.flights.changes), self.keys);
+        tools::demolish(&mut plan, &self.selection);
+        let Some(command) = plan.command() else { return false };
+        match self.stage.rehearse(plan.before, self.keys.author, &command) {
+            Ok(_) => self.send(command),
+            Err(refusal) => self.complaints.push(format!("Not deleted: {}", explain(&refusal, plan.before))),
+        }
+        true
+    }
+
+    /// Works out the preview, and sends its command if it is confirmed and passes every check.
+    fn step(&mut self, is_confirmed: bool) {
+        self.preview = Preview::default();
+        let Some(pointer) = self.pointer else { return };
+        let site = Site::new(&self.survey, &self.flights.changes);
+        let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
+        let mut plan = Plan::new(site, self.keys);
+        let planned = self.tool.plan(&Hand { site, pointer, settings, selection, clipboard }, &mut plan);
+        let Some(command) = planned.and_then(|()| plan.command()) else { return };
+        self.preview.sketch = Sketch::of(site, &plan.changes);
+        match self.stage.rehearse(site, self.keys.author, &command) {
+            Ok(scratch) => {
+                self.preview.figures = figures(&plan, &scratch);
+                self.preview.scratch = Some(scratch);
+                if is_confirmed || settings.checks_live {
+                    self.preview.fault = costly::check(&plan, self.obstacles.as_deref_mut()).err();
+                }
+            }
+            Err(refusal) => self.preview.fault = Some(explain(&refusal, site)),
+        }
+        match &self.preview.fault {
+            _ if !is_confirmed => {}
+            Some(fault) => self.complaints.push(format!("Not done: {fault}")),
+            None => {
+                self.keys = plan.keys;
+                self.tool.confirmed(plan.sequel);
+                self.send(command);
+            }
+        }
+    }
+
+    /// The tool in hand.
+    pub fn tool(&self) -> ToolKind {
+        self.kind
+    }
+
+    /// What the player can do next.
+    pub fn hint(&self) -> &'static str {
+        self.tool.hint()
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    /// The edit in progress.
+    pub fn preview(&self) -> &Preview {
+        &self.preview
+    }
+
+    /// What the edits in flight will do.
+    pub fn flying(&self) -> &Sketch {
+        &self.flights.sketch
+    }
+
+    /// How many commands have been sent and not heard of.
+    pub fn in_flight(&self) -> usize {
+        self.flights.count()
+    }
+
+    /// What is selected, and the point that the tool has hold of or would take.
+    pub fn highlights(&self) -> Sketch {
+        let mut sketch = Sketch::default();
+        let shown = self.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
+        shown.for_each(|&id| _ = sketch.add(self.site(), id, false));
+        if let Some(pointer) = self.pointer {
+            let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
+            self.tool.highlight(&Hand { site: self.site(), pointer, settings, selection, clipboard }, &mut sketch);
+        }
+        sketch
+    }
+
+    /// What the other players are to see.
+    pub fn gesture(&self) -> Option<Gesture> {
+        let curves = self.preview.sketch.stretches.iter().map(|stretch| stretch.curve).collect();
+        Some(Gesture { at: self.pointer?.at, curves })
+    }
+}

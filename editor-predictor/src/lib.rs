@@ -1,0 +1,28 @@
+//! Editing tools and their private scratch world, with no drawing.
+//!
+//! An [`Editor`] takes [`Event`]s. After each, the tool in hand says what it would do, and that
+//! command is run in a scratch world which holds only what it touches. The outcome is the
+//! [`Preview`]. Confirming sends that one command, which stays in sight, and can be built on,
+//! until the real world has taken or refused it.
+
+mod changes;
+mod costly;
+mod editor;
+mod flights;
+pub mod geometry;
+mod gesture;
+mod plan;
+mod rehearsal;
+mod settings;
+mod site;
+mod sketch;
+mod survey;
+mod tools;
+
+pub use costly::Obstacles;
+pub use editor::{Editor, Preview};
+pub use gesture::Gesture;
+pub use settings::{Settings, SignalType};
+pub use sketch::{Mark, Sketch, Stretch};
+pub use survey::{Survey, is_waypoint};
+pub use tools::{Event, Pointer, ToolKind};

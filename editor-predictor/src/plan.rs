@@ -1,0 +1,137 @@
+//! An edit as a tool puts it together, step by step, until it becomes one command.
+
+use basemap::Mercator;
+use sim_deterministic::design::{Joint, Node, ObjectId, Piece, Record, Side};
+use sim_deterministic::units::Millimetres;
+use sim_deterministic::{Author, Command, Key};
+
+use crate::Settings;
+use crate::changes::Changes;
+use crate::geometry::{Heading, metres, on_earth};
+use crate::site::{Site, Spot};
+
+/// Where new keys come from.
+#[derive(Clone, Copy)]
+pub(crate) struct Keys {
+    pub(crate) author: Author,
+    pub(crate) last: u64,
+}
+
+impl Keys {
+    pub(crate) fn next<T>(&mut self) -> Key<T> {
+        self.last += 1;
+        Key::counted(self.author, self.last)
+    }
+}
+
+pub(crate) struct Plan<'a> {
+    pub(crate) before: Site<'a>,
+    pub(crate) changes: Changes,
+    pub(crate) keys: Keys,
+    /// The new track, as opposed to track that is only cut.
+    pub(crate) laid: Vec<Key<Piece>>,
+    /// Each piece that a cut made, and the piece that it was part of at first.
+    pub(crate) offcuts: Vec<(Key<Piece>, Key<Piece>)>,
+    /// Where the tool goes on from if this is confirmed.
+    pub(crate) sequel: Option<Mercator>,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(before: Site<'a>, keys: Keys) -> Self {
+        let (changes, laid, offcuts) = Default::default();
+        Self { before, changes, keys, laid, offcuts, sequel: None }
+    }
+
+    /// The design with what has been planned so far.
+    pub(crate) fn site(&self) -> Site<'_> {
+        self.before.under(&self.changes)
+    }
+
+    pub(crate) fn add<T: Record>(&mut self, record: T) -> Key<T> {
+        let key = self.keys.next();
+        self.changes.put(record.keyed(key));
+        key
+    }
+
+    pub(crate) fn edit<T: Record>(&mut self, key: Key<T>, edit: impl FnOnce(&mut T)) -> Option<()> {
+        let mut record = self.site().get(key)?.clone();
+        edit(&mut record);
+        self.changes.put(record.keyed(key));
+        Some(())
+    }
+
+    pub(crate) fn node(&mut self, at: Mercator, heading: Heading, height: Millimetres) -> Key<Node> {
+        let (position, bearing) = (on_earth(at), heading.bearing());
+        self.add(Node { name: String::new(), position, height, bearing })
+    }
+
+    /// Lays a piece between two nodes, which it passes in about the given directions.
+    pub(crate) fn lay(
+        &mut self,
+        [(from, leaving), (to, arriving)]: [(Key<Node>, Heading); 2],
+        settings: &Settings,
+    ) -> Option<Key<Piece>> {
+        let ends = [self.site().joint(from, leaving)?, self.site().joint(to, arriving.reversed())?];
+        let piece = self.add(Piece { depth: settings.depth, ..Piece::new(ends, settings.limit) });
+        self.laid.push(piece);
+        Some(piece)
+    }
+
+    /// Where a place on a piece is now, whatever cuts this plan has made in it.
+    pub(crate) fn find(&self, piece: Key<Piece>, place: Mercator) -> Option<Spot> {
+        let offcuts = self.offcuts.iter().filter(|(_, whole)| *whole == piece).map(|it| it.0);
+        let spots = offcuts.chain([piece]).filter_map(|it| self.site().spot_on(it, place, 1.0));
+        spots.min_by(|a, b| metres(place, a.at).total_cmp(&metres(place, b.at)))
+    }
+
+    /// The node at a spot, for which its piece is cut if need be. The longer part keeps the
+    /// piece's key and name, and so whatever refers to it.
+    pub(crate) fn cut(&mut self, Spot { piece: whole, node, at, .. }: Spot) -> Option<Key<Node>> {
+        let spot = self.find(whole, at)?;
+        if let Some(node) = node.or(spot.node) {
+            return Some(node);
+        }
+        let (site, key) = (self.site(), spot.piece);
+        let (piece, share) = (site.get(key)?.clone(), site.curve(key)?.nearest(spot.at));
+        let [from, to] = [site.get(piece.ends[0].node)?, site.get(piece.ends[1].node)?];
+        let height = from.height.0 + (f64::from(to.height.0 - from.height.0) * share) as i32;
+        let node = self.node(spot.at, spot.heading, Millimetres(height));
+        let mut parts = [
+            [piece.ends[0], Joint { node, side: Side::Back }],
+            [Joint { node, side: Side::Front }, piece.ends[1]],
+        ];
+        parts.rotate_left(usize::from(share < 0.5));
+        self.edit(key, |piece| piece.ends = parts[0])?;
+        let offcut = self.add(Piece { name: String::new(), ends: parts[1], ..piece });
+        self.offcuts.push((offcut, whole));
+        Some(node)
+    }
+
+    /// Cuts out so many metres of a spot's piece around it, or as much as there is.
+    pub(crate) fn cut_out(&mut self, spot: Spot, length: f64) -> Option<Key<Piece>> {
+        let curve = self.before.curve(spot.piece)?;
+        let (whole, ruler) = (curve.metres(), curve.ruler());
+        let (before, length) = (curve.part(0.0..curve.nearest(spot.at)).metres(), length.min(whole));
+        let start = (before - length / 2.0).min(whole - length).max(0.0);
+        let place = |along: f64| curve.point(ruler(along / whole));
+        for along in [start, start + length] {
+            self.cut(Spot { node: None, at: place(along), ..spot })?;
+        }
+        Some(self.find(spot.piece, place(start + length / 2.0))?.piece)
+    }
+
+    /// Everything in its final place, unless nothing would change.
+    pub(crate) fn command(&self) -> Option<Command> {
+        let (mut build, mut replace, mut remove) = (Vec::new(), Vec::new(), Vec::<ObjectId>::new());
+        for (&id, after) in &self.changes.objects {
+            match (self.before.object(id), after) {
+                (before, after) if before == *after => {}
+                (None, Some(after)) => build.push(after.clone()),
+                (Some(_), Some(after)) => replace.push(after.clone()),
+                (_, None) => remove.push(id),
+            }
+        }
+        let is_empty = build.is_empty() && replace.is_empty() && remove.is_empty();
+        (!is_empty).then_some(Command::Edit { build, replace, remove })
+    }
+}

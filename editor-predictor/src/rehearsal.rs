@@ -1,0 +1,84 @@
+//! Running a real command in a private world that holds only what it touches.
+
+use std::collections::BTreeMap;
+
+use sim_deterministic::design::{Kind, Object, ObjectId};
+use sim_deterministic::{Author, Command, Refusal, World};
+
+use crate::changes::parts;
+use crate::site::Site;
+
+/// What a command names, what stands on or next to that, and all that those cannot exist without.
+fn touched(site: Site<'_>, command: &Command) -> Vec<Object> {
+    let (build, replace, remove) = parts(command);
+    let mut named: Vec<ObjectId> = build.iter().chain(replace).flat_map(Object::references).collect();
+    named.extend(replace.iter().map(Object::id));
+    let mut wanted = named.clone();
+    let neighbours = named.iter().flat_map(|&id| site.referrers(id));
+    wanted.extend(neighbours.filter(|id| id.kind() <= Kind::Depot));
+    for &id in remove {
+        // A line brings all of its track along, and one user that stays is enough for a refusal.
+        wanted.push(id);
+        wanted.extend(site.referrers(id).into_iter().find(|it| remove.binary_search(it).is_err()));
+    }
+    let mut found = BTreeMap::new();
+    while let Some(id) = wanted.pop() {
+        if !found.contains_key(&id)
+            && let Some(object) = site.object(id)
+        {
+            wanted.extend(object.references());
+            found.insert(id, object);
+        }
+    }
+    found.into_values().collect()
+}
+
+/// The scratch world, before the command.
+#[derive(Default)]
+pub(crate) struct Stage(Option<(Vec<Object>, World)>);
+
+impl Stage {
+    /// The scratch world after a command. What was copied in serves for as long as a drag touches
+    /// the same things.
+    pub(crate) fn rehearse(
+        &mut self,
+        site: Site<'_>,
+        author: Author,
+        command: &Command,
+    ) -> Result<World, Refusal> {
+        let objects = touched(site, command);
+        let before = match self.0.take().filter(|(copied, _)| *copied == objects) {
+            Some((_, world)) => world,
+            None => {
+                let mut world = World::scratch();
+                world.rebuild(objects.clone())?;
+                world
+            }
+        };
+        let mut world = self.0.insert((objects, before)).1.clone();
+        world.execute(author, command).map(|()| world)
+    }
+}
+
+/// A refusal in a player's words, with names in place of keys.
+pub(crate) fn explain(refusal: &Refusal, site: Site<'_>) -> String {
+    let called = |id: ObjectId| {
+        let kind = if id.kind() == Kind::Piece { "track" } else { id.kind().name() };
+        match site.object(id).as_ref().and_then(Object::name).filter(|name| !name.is_empty()) {
+            Some(name) => format!("{kind} “{name}”"),
+            None => format!("the {kind}"),
+        }
+    };
+    match refusal {
+        Refusal::Missing(id) => format!("{} that it needs is no longer there", called(*id)),
+        Refusal::Invalid(id, fault) => format!("{}: {fault}", called(*id)),
+        Refusal::InUse { object, train } => {
+            format!("{} is in use by {}", called(*object), called(*train))
+        }
+        Refusal::Needed(id) => match site.referrers(*id).last() {
+            Some(&user) => format!("{} is still needed by {}", called(*id), called(user)),
+            None => format!("{} is still needed", called(*id)),
+        },
+        other => other.to_string(),
+    }
+}

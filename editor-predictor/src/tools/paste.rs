@@ -1,0 +1,111 @@
+//! Copying track with what stands on it, and placing it again under new keys.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use basemap::Mercator;
+use sim_deterministic::Key;
+use sim_deterministic::design::{Object, ObjectId, Platform, Record};
+
+use super::moving::Carry;
+use super::{Event, Hand, Reply, Tool};
+use crate::geometry::{Bounds, beside};
+use crate::plan::Plan;
+use crate::site::Site;
+
+/// Copies, in order of id, so each comes after all that it refers to.
+#[derive(Default)]
+pub(crate) struct Clipboard {
+    objects: Vec<Object>,
+    middle: Mercator,
+}
+
+impl Clipboard {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    /// Keeps what it has if the selection holds no track.
+    pub(crate) fn copy(&mut self, site: Site<'_>, selection: &BTreeSet<ObjectId>) -> bool {
+        let platforms = selection.iter().flat_map(|&id| site.users::<Platform>(id));
+        let mut ids: BTreeSet<ObjectId> = platforms.map(|it| it.1.piece.into()).collect();
+        ids.extend(selection.iter().filter(|it| it.kind() == sim_deterministic::design::Kind::Piece));
+        let nodes = super::moving::nodes_of(site, &ids);
+        let places: Vec<_> = nodes.iter().filter_map(|&node| site.place(node)).collect();
+        let boxes = places.iter().map(|&place| Bounds::at(beside(place, places[0])));
+        let Some(bounds) = boxes.reduce(Bounds::with) else { return false };
+        ids.extend(nodes.into_iter().map(ObjectId::from));
+        for user in ids.iter().flat_map(|&id| site.referrers(id)).collect::<Vec<_>>() {
+            match site.object(user) {
+                Some(Object::Platform(_, platform)) => ids.extend([user, platform.station.into()]),
+                Some(Object::Signal(..)) => _ = ids.insert(user),
+                Some(Object::Depot(_, it)) if it.doors.iter().all(|&it| ids.contains(&it.into())) => {
+                    ids.insert(user);
+                }
+                _ => {}
+            }
+        }
+        let objects = ids.into_iter().filter_map(|id| site.object(id)).collect();
+        *self = Self { objects, middle: bounds.middle() };
+        true
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Paste {
+    turns: i8,
+}
+
+fn renew<T: Record>(key: &mut Key<T>, copies: &BTreeMap<ObjectId, ObjectId>) -> Option<()> {
+    *key = copies.get(&(*key).into())?.key()?;
+    Some(())
+}
+
+impl Tool for Paste {
+    fn handle(&mut self, event: Event, _: &Hand<'_>) -> Reply {
+        Carry::turn(&mut self.turns, event);
+        Reply::confirm_if(event == Event::Release)
+    }
+
+    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let carry = Carry { from: hand.clipboard.middle, to: hand.pointer.at, turns: self.turns };
+        let mut copies = BTreeMap::new();
+        for object in &hand.clipboard.objects {
+            let copy: ObjectId = match object.clone() {
+                Object::Node(_, mut node) => {
+                    carry.node(&mut node);
+                    plan.add(node).into()
+                }
+                Object::Piece(_, mut piece) => {
+                    piece.ends.iter_mut().try_for_each(|end| renew(&mut end.node, &copies))?;
+                    let key = plan.add(piece);
+                    plan.laid.push(key);
+                    key.into()
+                }
+                Object::Signal(_, mut signal) => {
+                    renew(&mut signal.guards.node, &copies)?;
+                    plan.add(signal).into()
+                }
+                Object::Station(_, mut station) => {
+                    station.position = carry.position(station.position);
+                    plan.add(station).into()
+                }
+                Object::Platform(_, mut platform) => {
+                    renew(&mut platform.station, &copies)?;
+                    renew(&mut platform.piece, &copies)?;
+                    plan.add(Platform { stop_id: None, ..platform }).into()
+                }
+                Object::Depot(_, mut depot) => {
+                    depot.doors.iter_mut().try_for_each(|door| renew(door, &copies))?;
+                    plan.add(depot).into()
+                }
+                _ => continue,
+            };
+            copies.insert(object.id(), copy);
+        }
+        Some(())
+    }
+
+    fn hint(&self) -> &'static str {
+        "Click to place the copy. R and Shift+R turn it."
+    }
+}

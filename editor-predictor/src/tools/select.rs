@@ -1,0 +1,93 @@
+//! Picking things with a click or a box.
+
+use std::collections::BTreeSet;
+
+use basemap::Mercator;
+use sim_deterministic::design::{Depot, ObjectId, Signal};
+
+use super::{Event, Hand, Reply, Tool};
+use crate::geometry::{Bounds, Curve, beside, mix};
+use crate::{Sketch, Stretch};
+
+/// What is under the pointer: a depot or a signal before a station, and that before track.
+pub(super) fn pointed_at(hand: &Hand<'_>) -> Option<ObjectId> {
+    let (site, at, reach) = (hand.site, hand.pointer.at, hand.pointer.reach);
+    // Signals are drawn beside the track.
+    let lineside = site.spot(at, 1.5 * reach).and_then(|spot| {
+        let node = spot.node?;
+        let rightward = |signal: &Signal| site.leaving(signal.guards).map_or(0.0, |it| it.offset(spot.at, at).1);
+        let signals = site.users::<Signal>(node).into_iter();
+        let signal = signals.max_by(|a, b| rightward(a.1).total_cmp(&rightward(b.1)));
+        let depot = site.users::<Depot>(node).first().map(|it| it.0.into());
+        signal.map(|it| it.0.into()).or(depot)
+    });
+    let station = || site.station_near(at, reach).map(ObjectId::from);
+    lineside.or_else(station).or_else(|| Some(hand.spot()?.piece.into()))
+}
+
+/// A click, or the box that a drag spans.
+#[derive(Default)]
+pub(super) struct Sweep(pub(super) Option<Mercator>);
+
+impl Sweep {
+    fn region(&self, hand: &Hand<'_>) -> Option<Bounds> {
+        let from = self.0.filter(|&from| hand.has_left(from))?;
+        Some(Bounds::at(from).with(Bounds::at(beside(hand.pointer.at, from))))
+    }
+
+    /// A box takes the pieces whose ends are both in it.
+    pub(super) fn caught(&self, hand: &Hand<'_>) -> BTreeSet<ObjectId> {
+        let Some(region) = self.region(hand) else { return pointed_at(hand).into_iter().collect() };
+        let is_inside = |curve: &Curve| [0, 3].iter().all(|&end| region.meets(Bounds::at(curve.0[end])));
+        let pieces = hand.site.pieces(region).into_iter();
+        pieces.filter(|(_, curve)| is_inside(curve)).map(|(key, _)| key.into()).collect()
+    }
+
+    pub(super) fn outline(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
+        let Some(Bounds { min, max }) = self.region(hand) else { return };
+        let corners = [min, Mercator { x: max.x, ..min }, max, Mercator { x: min.x, ..max }, min];
+        sketch.stretches.extend(corners.array_windows().map(|&[from, to]| Stretch {
+            curve: Curve([0.0, 0.3, 0.7, 1.0].map(|share| mix(from, to, share))),
+            depth: 0,
+            is_platform: false,
+            is_removed: false,
+        }));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Select(Sweep);
+
+impl Tool for Select {
+    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+        match event {
+            Event::Press => self.0 = Sweep(Some(hand.pointer.at)),
+            Event::Release if self.is_busy() => {
+                let caught = self.0.caught(hand);
+                return Reply::Select(match hand.pointer.is_shifted {
+                    true if caught.is_subset(hand.selection) => hand.selection - &caught,
+                    true => hand.selection | &caught,
+                    false => caught,
+                });
+            }
+            _ => {}
+        }
+        Reply::Nothing
+    }
+
+    fn let_go(&mut self) {
+        self.0 = Sweep(None);
+    }
+
+    fn is_busy(&self) -> bool {
+        self.0.0.is_some()
+    }
+
+    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
+        self.0.outline(hand, sketch);
+    }
+
+    fn hint(&self) -> &'static str {
+        "Click, or drag a box; Shift adds. Then M moves, Delete deletes, Ctrl+C and Ctrl+V copy."
+    }
+}

@@ -1,0 +1,141 @@
+//! Laying track: from a point to a point, in the smoothest curve that fits what is there.
+
+use basemap::Mercator;
+use sim_deterministic::Key;
+use sim_deterministic::design::Node;
+use sim_deterministic::units::Millimetres;
+
+use super::{Event, Hand, Reply, TRACK_SPACING_METRES, Tool};
+use crate::Sketch;
+use crate::geometry::{Heading, metres};
+use crate::plan::Plan;
+use crate::site::{Site, Spot};
+
+/// A start that was snapped to track is found again within this many metres.
+pub(super) const EXACT: f64 = 0.3;
+
+/// One end of new track.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub(super) at: Mercator,
+    /// The way that the new track runs here, from its start to its end.
+    pub(super) heading: Heading,
+    /// The track that it joins.
+    pub(super) spot: Option<Spot>,
+}
+
+impl End {
+    fn beside(self, right: f64) -> Self {
+        Self { at: self.heading.step(self.at, 0.0, right), spot: None, ..self }
+    }
+
+    /// The same end on the track that runs beside the one it joins, and how far right that is.
+    fn twins(self, site: Site<'_>) -> Vec<(Self, f64)> {
+        let twin = |spot: Spot| {
+            let end = Self { at: spot.at, spot: Some(spot), ..self };
+            (end, self.heading.offset(self.at, spot.at).1)
+        };
+        self.spot.into_iter().flat_map(|spot| site.alongside(spot)).map(twin).collect()
+    }
+}
+
+/// Lays one piece. A free end is as high as the other.
+pub(super) fn join(plan: &mut Plan<'_>, ends: [End; 2], hand: &Hand<'_>) -> Option<()> {
+    let mut nodes: [Option<Key<Node>>; 2] = [None; 2];
+    for (node, end) in nodes.iter_mut().zip(ends) {
+        if let Some(spot) = end.spot {
+            *node = Some(plan.cut(plan.before.off_platform(spot))?);
+        }
+    }
+    let joined = nodes.iter().flatten().find_map(|&node| plan.site().get(node));
+    let height = joined.map_or(Millimetres(0), |node| node.height);
+    let ends = [0, 1].map(|place| {
+        let End { at, heading, .. } = ends[place];
+        (nodes[place].unwrap_or_else(|| plan.node(at, heading, height)), heading)
+    });
+    (ends[0].0 != ends[1].0).then(|| plan.lay(ends, hand.settings))?.map(drop)
+}
+
+/// The two tracks of a pair. Each end takes the track beside the one that it joins, if it has one.
+fn pair(site: Site<'_>, [from, to]: [End; 2]) -> [[End; 2]; 2] {
+    let (starts, ends) = (from.twins(site), to.twins(site));
+    let Some(&(start, right)) = starts.first() else {
+        let (end, right) =
+            ends.first().copied().unwrap_or((to.beside(TRACK_SPACING_METRES), TRACK_SPACING_METRES));
+        return [[from, to], [from.beside(right), end]];
+    };
+    match (ends.iter().find(|(_, other)| other * right > 0.0), ends.first()) {
+        (Some(&(end, _)), _) => [[from, to], [start, end]],
+        // The player picked the left track at one end and the right at the other.
+        (None, Some(&(end, _))) => [[from, end], [start, to]],
+        (None, None) => [[from, to], [start, to.beside(right)]],
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Track {
+    from: Option<Mercator>,
+}
+
+impl Track {
+    fn ends(&self, hand: &Hand<'_>) -> Option<[End; 2]> {
+        let from = self.from.filter(|&from| hand.has_left(from))?;
+        let (start, end) = (hand.site.spot(from, EXACT), hand.cutting_spot());
+        let mut to = end.map_or(hand.pointer.at, |spot| spot.at);
+        if let Some(start) = start.filter(|_| end.is_none() && !hand.pointer.is_shifted) {
+            let (ahead, right) = start.heading.offset(from, to);
+            if right.abs() < hand.pointer.reach {
+                to = start.heading.step(from, ahead, 0.0);
+            }
+        }
+        let chord = Heading::between(from, to);
+        let (leaving, arriving) = match [start, end].map(|it| Some(it?.heading.along(chord))) {
+            [Some(leaving), Some(arriving)] => (leaving, arriving),
+            [Some(leaving), None] => (leaving, leaving.mirrored(chord)),
+            [None, Some(arriving)] => (arriving.mirrored(chord), arriving),
+            [None, None] => (chord, chord),
+        };
+        let is_on_itself = start.zip(end).is_some_and(|(start, end)| start.piece == end.piece);
+        (!is_on_itself && metres(from, to) > EXACT).then_some([
+            End { at: from, heading: leaving, spot: start },
+            End { at: to, heading: arriving, spot: end },
+        ])
+    }
+}
+
+impl Tool for Track {
+    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+        if event == Event::Press && self.from.is_none() {
+            self.from = Some(hand.cutting_spot().map_or(hand.pointer.at, |spot| spot.at));
+        }
+        Reply::confirm_if(event == Event::Release)
+    }
+
+    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let ends = self.ends(hand)?;
+        plan.sequel = ends[1].spot.is_none().then_some(ends[1].at);
+        match hand.settings.is_double {
+            true => pair(hand.site, ends).into_iter().try_for_each(|ends| join(plan, ends, hand)),
+            false => join(plan, ends, hand),
+        }
+    }
+
+    fn confirmed(&mut self, sequel: Option<Mercator>) {
+        self.from = sequel;
+    }
+
+    fn is_busy(&self) -> bool {
+        self.from.is_some()
+    }
+
+    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
+        hand.mark_start(self.from, sketch);
+    }
+
+    fn hint(&self) -> &'static str {
+        match self.from {
+            None => "Click where the track starts: on open ground, or on track to extend or branch.",
+            Some(_) => "Click where it ends, and go on from there. Esc or a right click stops.",
+        }
+    }
+}
