@@ -31,6 +31,8 @@ pub struct Ground {
     /// What is wrong with the style's file as it is now.
     pub(crate) style_fault: Option<String>,
     pub(crate) waker: Waker,
+    /// It rises whenever the map or its style changes.
+    pub(crate) edition: u64,
 }
 
 impl Ground {
@@ -44,13 +46,15 @@ impl Ground {
                 (watcher, chosen) = Some(StyleWatcher::open(style, waker.callback())?).unzip();
             }
         }
-        let mut ground = Self { map: None, look, chosen, watcher, style_fault: None, waker };
+        let mut ground =
+            Self { map: None, look, chosen, watcher, style_fault: None, waker, edition: 0 };
         path.map(|path| ground.open_map(&path)).transpose()?;
         Ok(ground)
     }
 
     pub(crate) fn open_map(&mut self, path: &Path) -> Result<(), Error> {
         let archive = Archive::open(path)?;
+        self.edition += 1;
         self.look.map = Some(path.to_owned());
         let style = self.style_for(&archive);
         self.map = Some(Basemap::new(archive, style, Basemap::CACHE_BYTES, self.waker.callback()));
@@ -67,6 +71,7 @@ impl Ground {
             && let Some(map) = &mut self.map
         {
             map.set_style(style);
+            self.edition += 1;
         }
     }
 

@@ -78,8 +78,15 @@ pub fn render(
         Interest { region: Bounds::of(&view), ..Interest::default() }
     });
     let clear = Rect::from_min_size(egui::Pos2::ZERO, size);
-    let shot =
-        Shot { view, clear, sight: Some(&sight), progress: 1.0, selected: None, is_patient: true };
+    let shot = Shot {
+        view,
+        clear,
+        sight: Some(&sight),
+        progress: 1.0,
+        selected: None,
+        edits: &crate::building::Edits::default(),
+        is_patient: true,
+    };
     let mut input = RawInput {
         screen_rect: Some(clear),
         max_texture_side: Some(canvas.longest_side()),

@@ -48,7 +48,9 @@ impl Changes {
     pub(crate) fn referrers(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         let from = self.mentions.range((id, ObjectId::stored(Kind::Company, 0))..);
         from.take_while(move |(target, _)| *target == id).map(|&(_, source)| source).filter(
-            move |source| self.objects[source].as_ref().is_some_and(|it| it.references().contains(&id)),
+            move |source| {
+                self.objects[source].as_ref().is_some_and(|it| it.references().contains(&id))
+            },
         )
     }
 }

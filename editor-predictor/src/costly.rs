@@ -55,7 +55,10 @@ fn check_platforms(site: Site<'_>, key: Key<Piece>) -> Option<&'static str> {
         .then_some("track cannot cross a platform on its level: use a bridge or a tunnel")
 }
 
-pub(crate) fn check(plan: &Plan<'_>, map: Option<&mut (dyn Obstacles + 'static)>) -> Result<(), String> {
+pub(crate) fn check(
+    plan: &Plan<'_>,
+    map: Option<&mut (dyn Obstacles + 'static)>,
+) -> Result<(), String> {
     let site = plan.site();
     let changed = || plan.changes.objects.keys().copied();
     // Track that is only cut lies where it did, whatever is there.
@@ -67,7 +70,9 @@ pub(crate) fn check(plan: &Plan<'_>, map: Option<&mut (dyn Obstacles + 'static)>
     shaped.sort_unstable();
     shaped.dedup();
     let platforms = changed().filter_map(|id| Some(site.get::<Platform>(id.key()?)?.piece));
-    if let Some(fault) = platforms.chain(shaped.iter().copied()).find_map(|it| check_platforms(site, it)) {
+    if let Some(fault) =
+        platforms.chain(shaped.iter().copied()).find_map(|it| check_platforms(site, it))
+    {
         return Err(fault.to_owned());
     }
     let Some(map) = map else { return Ok(()) };

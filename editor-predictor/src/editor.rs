@@ -78,7 +78,12 @@ impl Editor {
 
     /// Takes up the world as it is now, with the fate of each of this player's commands that has
     /// come round since the last time.
-    pub fn update(&mut self, survey: &Arc<Survey>, author: Author, tried: &[(Command, Option<Refusal>)]) {
+    pub fn update(
+        &mut self,
+        survey: &Arc<Survey>,
+        author: Author,
+        tried: &[(Command, Option<Refusal>)],
+    ) {
         if Arc::ptr_eq(survey, &self.survey) && author == self.keys.author && tried.is_empty() {
             return;
         }
@@ -167,6 +172,13 @@ impl Editor {
         self.obstacles = obstacles;
     }
 
+    /// Moves the pointer, unless it is there already.
+    pub fn point(&mut self, pointer: Option<Pointer>) {
+        if pointer != self.pointer {
+            self.handle(Event::Point(pointer));
+        }
+    }
+
     /// Acts on one event. It says whether the event was of any use.
     pub fn handle(&mut self, event: Event) -> bool {
         let site = Site::new(&self.survey, &self.flights.changes);
@@ -180,8 +192,18 @@ impl Editor {
             Event::Press | Event::Release | Event::Turn(_) => {}
         }
         let reply = self.pointer.map(|pointer| {
-            let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
-            self.tool.handle(event, &Hand { site: Site::new(&self.survey, &self.flights.changes), pointer, settings, selection, clipboard })
+            let (settings, selection, clipboard) =
+                (&self.settings, &self.selection, &self.clipboard);
+            self.tool.handle(
+                event,
+                &Hand {
+                    site: Site::new(&self.survey, &self.flights.changes),
+                    pointer,
+                    settings,
+                    selection,
+                    clipboard,
+                },
+            )
         });
         let is_confirmed = matches!(reply, Some(Reply::Confirm));
         if let Some(Reply::Select(selection)) = reply {
@@ -207,7 +229,9 @@ impl Editor {
         let Some(command) = plan.command() else { return false };
         match self.stage.rehearse(plan.before, self.keys.author, &command) {
             Ok(_) => self.send(command),
-            Err(refusal) => self.complaints.push(format!("Not deleted: {}", explain(&refusal, plan.before))),
+            Err(refusal) => {
+                self.complaints.push(format!("Not deleted: {}", explain(&refusal, plan.before)))
+            }
         }
         true
     }
@@ -219,7 +243,8 @@ impl Editor {
         let site = Site::new(&self.survey, &self.flights.changes);
         let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
         let mut plan = Plan::new(site, self.keys);
-        let planned = self.tool.plan(&Hand { site, pointer, settings, selection, clipboard }, &mut plan);
+        let planned =
+            self.tool.plan(&Hand { site, pointer, settings, selection, clipboard }, &mut plan);
         let Some(command) = planned.and_then(|()| plan.command()) else { return };
         self.preview.sketch = Sketch::of(site, &plan.changes);
         match self.stage.rehearse(site, self.keys.author, &command) {
@@ -279,8 +304,12 @@ impl Editor {
         let shown = self.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
         shown.for_each(|&id| _ = sketch.add(self.site(), id, false));
         if let Some(pointer) = self.pointer {
-            let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
-            self.tool.highlight(&Hand { site: self.site(), pointer, settings, selection, clipboard }, &mut sketch);
+            let (settings, selection, clipboard) =
+                (&self.settings, &self.selection, &self.clipboard);
+            self.tool.highlight(
+                &Hand { site: self.site(), pointer, settings, selection, clipboard },
+                &mut sketch,
+            );
         }
         sketch
     }

@@ -1,12 +1,12 @@
 //! The edits that have been sent, and whose frames have not come.
 
-use sim_deterministic::design::Object;
 use sim_deterministic::Command;
+use sim_deterministic::design::Object;
 
+use crate::Survey;
 use crate::changes::{Changes, parts};
 use crate::site::Site;
 use crate::sketch::Sketch;
-use crate::Survey;
 
 #[derive(Default)]
 pub(crate) struct Flights {

@@ -23,7 +23,8 @@ impl Gesture {
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = [self.at.x.rem_euclid(1.0), self.at.y].map(f64::to_le_bytes).concat();
         for curve in self.curves.iter().step_by(self.curves.len().div_ceil(MOST_CURVES).max(1)) {
-            let offsets = curve.0.map(|point| [beside(point, self.at).x - self.at.x, point.y - self.at.y]);
+            let offsets =
+                curve.0.map(|point| [beside(point, self.at).x - self.at.x, point.y - self.at.y]);
             bytes.extend(offsets.as_flattened().iter().flat_map(|&it| (it as f32).to_le_bytes()));
         }
         bytes

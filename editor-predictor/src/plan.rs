@@ -60,7 +60,12 @@ impl<'a> Plan<'a> {
         Some(())
     }
 
-    pub(crate) fn node(&mut self, at: Mercator, heading: Heading, height: Millimetres) -> Key<Node> {
+    pub(crate) fn node(
+        &mut self,
+        at: Mercator,
+        heading: Heading,
+        height: Millimetres,
+    ) -> Key<Node> {
         let (position, bearing) = (on_earth(at), heading.bearing());
         self.add(Node { name: String::new(), position, height, bearing })
     }
@@ -111,7 +116,8 @@ impl<'a> Plan<'a> {
     pub(crate) fn cut_out(&mut self, spot: Spot, length: f64) -> Option<Key<Piece>> {
         let curve = self.before.curve(spot.piece)?;
         let (whole, ruler) = (curve.metres(), curve.ruler());
-        let (before, length) = (curve.part(0.0..curve.nearest(spot.at)).metres(), length.min(whole));
+        let (before, length) =
+            (curve.part(0.0..curve.nearest(spot.at)).metres(), length.min(whole));
         let start = (before - length / 2.0).min(whole - length).max(0.0);
         let place = |along: f64| curve.point(ruler(along / whole));
         for along in [start, start + length] {

@@ -11,7 +11,8 @@ use crate::site::Site;
 /// What a command names, what stands on or next to that, and all that those cannot exist without.
 fn touched(site: Site<'_>, command: &Command) -> Vec<Object> {
     let (build, replace, remove) = parts(command);
-    let mut named: Vec<ObjectId> = build.iter().chain(replace).flat_map(Object::references).collect();
+    let mut named: Vec<ObjectId> =
+        build.iter().chain(replace).flat_map(Object::references).collect();
     named.extend(replace.iter().map(Object::id));
     let mut wanted = named.clone();
     let neighbours = named.iter().flat_map(|&id| site.referrers(id));

@@ -59,7 +59,8 @@ impl<'a> Site<'a> {
     pub(crate) fn count(self, kind: Kind) -> usize {
         let design = self.survey.world().design();
         let ids = self.layers.iter().flatten().flat_map(|layer| layer.objects.keys());
-        design.count(kind) + ids.filter(|it| it.kind() == kind && design.object(**it).is_none()).count()
+        design.count(kind)
+            + ids.filter(|it| it.kind() == kind && design.object(**it).is_none()).count()
     }
 
     /// What refers to track or to something on it, in order of id.
@@ -96,7 +97,10 @@ impl<'a> Site<'a> {
     /// The side of a node by which track leaves in about this direction.
     pub(crate) fn joint(self, node: Key<Node>, towards: Heading) -> Option<Joint> {
         let front = Heading::of(self.get(node)?.bearing);
-        Some(Joint { node, side: if front.along(towards) == front { Side::Front } else { Side::Back } })
+        Some(Joint {
+            node,
+            side: if front.along(towards) == front { Side::Front } else { Side::Back },
+        })
     }
 
     pub(crate) fn curve(self, piece: Key<Piece>) -> Option<Curve> {
@@ -146,7 +150,8 @@ impl<'a> Site<'a> {
     /// The nearest point of each piece within so many metres, the nearest first.
     fn spots(self, place: Mercator, reach: f64) -> Vec<Spot> {
         let pieces = self.pieces(around(place, reach)).into_iter();
-        let mut spots: Vec<_> = pieces.filter_map(|(key, _)| self.spot_on(key, place, 0.01)).collect();
+        let mut spots: Vec<_> =
+            pieces.filter_map(|(key, _)| self.spot_on(key, place, 0.01)).collect();
         spots.retain(|spot| metres(place, spot.at) <= reach);
         spots.sort_by(|a, b| metres(place, a.at).total_cmp(&metres(place, b.at)));
         spots

@@ -80,7 +80,8 @@ impl Sketch {
     }
 
     pub(crate) fn add(&mut self, site: Site<'_>, id: ObjectId, is_removed: bool) -> Option<()> {
-        let mut mark = |at, mark| self.marks.push((at, if is_removed { Mark::Removed } else { mark }));
+        let mut mark =
+            |at, mark| self.marks.push((at, if is_removed { Mark::Removed } else { mark }));
         match site.object(id)? {
             Object::Node(_, node) if !is_removed => mark(on_map(node.position), Mark::Node),
             Object::Piece(key, piece) => {

@@ -1,23 +1,121 @@
-//! Editing the railway in the window.
+//! Editing the railway in the window: the editor, and what joins it to a session and a map.
 
-use sim_deterministic::{Author, Command, Key};
+mod input;
 
-use crate::session::{Session, Sight};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use basemap::{Colliders, Mercator};
+use editor_predictor::{Editor, Gesture, Obstacles, Sketch, Survey, ToolKind};
+use game_loop::{Order, Role};
+use sim_deterministic::design::ObjectId;
+use sim_deterministic::{Author, World};
+
+pub(crate) use self::input::TOOLS;
+use crate::ground::Ground;
+use crate::session::Session;
+
+/// All that is drawn of edits, this player's and the others'.
+#[derive(Default)]
+pub(crate) struct Edits {
+    pub(crate) flying: Sketch,
+    pub(crate) preview: Sketch,
+    pub(crate) is_faulty: bool,
+    pub(crate) highlights: Sketch,
+    pub(crate) others: Vec<(String, Gesture)>,
+    pub(crate) hidden: Arc<BTreeSet<ObjectId>>,
+}
 
 /// The window's one way to change the design.
-#[derive(Default)]
 pub(crate) struct Building {
-    counter: u64,
+    pub(crate) editor: Editor,
+    /// Whether this player can edit, which neither a spectator nor a recording can.
+    pub(crate) may_build: bool,
+    /// How many edits could be undone, and how many redone.
+    pub(crate) steps: (usize, usize),
+    /// Where the pointer is, if it is on the map.
+    pub(crate) pointer: Option<egui::Pos2>,
+    is_pressed: bool,
+    /// The edition of the ground that the editor's obstacles are from.
+    edition: Option<u64>,
+    shown: Option<Gesture>,
+}
+
+impl Default for Building {
+    fn default() -> Self {
+        Self {
+            editor: Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO),
+            may_build: false,
+            steps: (0, 0),
+            pointer: None,
+            is_pressed: false,
+            edition: None,
+            shown: None,
+        }
+    }
 }
 
 impl Building {
-    /// A key that nothing has, even among edits in flight.
-    pub(crate) fn fresh_key<T>(&mut self, sight: &Sight) -> Key<T> {
-        self.counter = 1 + self.counter.max(sight.railway.words().0.last_counter(Author(1)));
-        Key::counted(Author(1), self.counter)
+    pub(crate) fn has_tool(&self) -> bool {
+        self.editor.tool() != ToolKind::Look
     }
 
-    pub(crate) fn send(&mut self, command: Command, session: &Session) {
-        session.order(game_loop::Order::Edit(command));
+    /// Takes in the world, the fate of this player's edits, and the map.
+    pub(crate) fn listen(&mut self, session: &mut Session, ground: &Ground) {
+        let Some((sight, status)) = session.sight.as_ref().zip(session.status.as_ref()) else {
+            return self.may_build = false;
+        };
+        let is_watching = status.members.iter().any(|it| it.is_you && it.role == Role::Spectator);
+        self.may_build = session.timeline.is_none() && !is_watching;
+        if !self.may_build && self.has_tool() {
+            self.editor.choose(ToolKind::Look);
+        }
+        let (survey, echoes) = (&sight.railway.survey, &mut session.echoes);
+        self.editor.update(survey, status.author, &std::mem::take(&mut echoes.tried));
+        echoes.unsent.drain(..).for_each(|(command, why)| self.editor.unsent(&command, &why));
+        self.steps = survey.world().undo_steps(status.author);
+        if self.edition.replace(ground.edition) != Some(ground.edition) {
+            self.editor.set_obstacles(ground.map.as_ref().map(|map| {
+                Box::new(Colliders::new(map.archive().clone(), map.style().clone()))
+                    as Box<dyn Obstacles>
+            }));
+        }
+    }
+
+    /// Passes on what the editor has to send and to say. Says whether there was anything.
+    pub(crate) fn speak(&mut self, session: &mut Session) -> bool {
+        let (commands, complaints) = (self.editor.take_commands(), self.editor.take_complaints());
+        let has_news = !commands.is_empty() || !complaints.is_empty();
+        for command in commands {
+            match self.may_build {
+                true => session.order(Order::Edit(command)),
+                false => self.editor.unsent(&command, "you are only watching"),
+            }
+        }
+        complaints.iter().for_each(|complaint| session.note(complaint));
+        let gesture = self.editor.gesture().filter(|_| session.is_shared());
+        if gesture != self.shown {
+            session
+                .order(Order::Gesture(gesture.as_ref().map(Gesture::encode).unwrap_or_default()));
+            self.shown = gesture;
+        }
+        has_news
+    }
+
+    /// The other players' names, with where they point.
+    pub(crate) fn pointers(session: &Session) -> impl Iterator<Item = (&String, Mercator)> {
+        session.gestures().map(|(name, gesture)| (name, gesture.at))
+    }
+
+    pub(crate) fn edits(&self, session: &Session) -> Edits {
+        let (preview, flying) = (self.editor.preview(), self.editor.flying());
+        Edits {
+            hidden: Arc::new(&preview.sketch.hidden | &flying.hidden),
+            flying: flying.clone(),
+            preview: preview.sketch.clone(),
+            is_faulty: preview.fault.is_some(),
+            highlights: self.editor.highlights(),
+            others: session.gestures().map(|(name, it)| (name.clone(), it.clone())).collect(),
+        }
     }
 }

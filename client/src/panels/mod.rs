@@ -14,6 +14,7 @@ mod players;
 mod start;
 mod theme;
 mod timeline;
+mod toolbar;
 mod widgets;
 
 use std::path::PathBuf;
@@ -24,6 +25,7 @@ use game_loop::{Order, Role};
 pub(crate) use self::bar::speed_name;
 pub(crate) use self::board::Board;
 pub(crate) use self::theme::apply as apply_theme;
+pub(crate) use self::toolbar::show as show_toolbar;
 use crate::building::Building;
 use crate::focus::Focus;
 use crate::ground::Ground;
@@ -68,12 +70,12 @@ pub(crate) struct Desk<'a> {
 impl Desk<'_> {
     /// A key for a new object.
     pub(crate) fn fresh_key<T>(&mut self) -> sim_deterministic::Key<T> {
-        self.building.fresh_key(self.sight)
+        self.building.editor.fresh_key()
     }
 
     /// Sends one edit. If it is refused, the player is told why.
     pub(crate) fn send(&mut self, command: sim_deterministic::Command) {
-        self.building.send(command, self.session);
+        self.building.editor.send(command);
     }
 
     /// This player's role, in a shared game.

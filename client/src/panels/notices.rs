@@ -75,7 +75,7 @@ pub(super) fn messages(ui: &Ui, clear: Rect, session: &Session) {
 }
 
 pub(super) fn style_fault(ui: &Ui, clear: Rect, fault: &str) {
-    float(ui, "fault", (clear, Align2::CENTER_TOP, vec2(0.0, 12.0)), |ui| {
+    float(ui, "fault", (clear, Align2::CENTER_TOP, vec2(0.0, 64.0)), |ui| {
         callout(ui, &format!("{fault}\nThe last good style is still in use."), BAD);
     });
 }

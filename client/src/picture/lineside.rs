@@ -33,6 +33,9 @@ fn signals(
     let beside = boldness(lens.view.zoom) + (FORMATION + 0.5) * lens.metre + radius + 2.0;
     railway.mast_index.visit(lens.region, 0.0, &mut |entry| {
         let mast = &railway.masts[entry.item as usize];
+        if pen.hides(mast.key) {
+            return;
+        }
         // It stands on the driver's right, and its post trails back towards the train.
         let head = lens.point(mast.at) - mast.heading.rot90() * beside;
         let thing = Thing::Signal(mast.key);
@@ -54,6 +57,9 @@ fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<
     let lens = pen.lens;
     railway.depot_index.visit(lens.region, 0.0, &mut |entry| {
         let (key, at) = railway.depots[entry.item as usize];
+        if pen.hides(key) {
+            return;
+        }
         let (thing, at) = (Thing::Depot(key), lens.point(at));
         let half =
             by_zoom(lens.view.zoom, &[(DEPOTS_FROM, 3.0), (17.0, 7.0)]).max(3.0 * lens.metre);
@@ -85,7 +91,9 @@ fn stations(
     let chosen = if let Some(Thing::Station(key)) = selected { railway.station(key) } else { None };
     let is_chosen = |place: &Place| chosen.is_some_and(|chosen| chosen.key == place.key);
     places.retain(|place| {
-        !is_chosen(place) && route.is_none_or(|route| place.routes.contains(&route))
+        !is_chosen(place)
+            && !pen.hides(place.key)
+            && route.is_none_or(|route| place.routes.contains(&route))
     });
     places.sort_unstable_by_key(|place| (Reverse(place.weight()), place.key));
     places.splice(..0, chosen);

@@ -4,6 +4,7 @@
 //! far in it is zoomed.
 
 mod cover;
+mod edits;
 mod inks;
 mod lineside;
 mod names;
@@ -17,11 +18,13 @@ use basemap::{Labeller, PlacedTile, View};
 use egui::epaint::{ClippedPrimitive, ClippedShape, Primitive};
 use egui::{Color32, Context, FullOutput, Mesh, Pos2, Rect, TexturesDelta};
 
+pub(crate) use self::edits::player_colour;
 use self::inks::Inks;
 use self::names::Names;
 pub(crate) use self::stroke::Stroke;
 use self::stroke::{Lens, Pen};
 use self::track::{Sheet, Subject};
+use crate::building::Edits;
 use crate::fonts::Fonts;
 use crate::ground::Ground;
 use crate::railway::{Bounds, Railway, Thing};
@@ -68,6 +71,7 @@ pub(crate) struct Shot<'a> {
     /// See [`Sight::progress`].
     pub(crate) progress: f64,
     pub(crate) selected: Option<Thing>,
+    pub(crate) edits: &'a Edits,
     /// Whether to wait for every tile and font.
     pub(crate) is_patient: bool,
 }
@@ -129,17 +133,20 @@ impl Easel {
             (Some(Thing::Route(line)), Some(railway)) => railway.pattern(line).map(|it| it.route),
             _ => None,
         };
-        let subject = Subject { railway, route, inks, has_grid: scene.is_none() };
+        let subject =
+            Subject { railway, route, inks, hidden: &shot.edits.hidden, has_grid: scene.is_none() };
         if !self.sheet.serves(&view, &subject) {
             self.sheet = Arc::new(Sheet::draw(self.sheet.id + 1, &view, &subject));
         }
 
-        let mut pen = Pen::new(lens, inks);
+        let mut pen = Pen::new(lens, inks, Arc::clone(&shot.edits.hidden));
         let mut names = Names::new(&self.context, shot.clear, (Arc::clone(&self.sheet), view));
         names.credit(self.ground.attribution(), inks);
         if let Some(sight) = sight {
             let aspects = trains::reservations(&mut pen, sight, shot);
             lineside::draw(&mut pen, &mut names, &sight.railway, &aspects, (selected, route));
+            edits::waypoints(&mut pen, &sight.railway);
+            edits::draw(&mut pen, shot.edits);
             trains::draw(&mut pen, sight, shot, route);
         }
         if let Some(scene) = &scene {

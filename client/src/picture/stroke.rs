@@ -1,8 +1,12 @@
 //! The one shape that the railway is drawn with, and where places fall on the screen.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use basemap::{Mercator, View};
 use bytemuck::{Pod, Zeroable};
 use egui::{Color32, Pos2};
+use sim_deterministic::design::ObjectId;
 
 use super::inks::Inks;
 use crate::railway::{Bounds, Thing, beside};
@@ -78,11 +82,17 @@ pub(super) struct Pen {
     pub(super) inks: Inks,
     pub(super) strokes: Vec<Stroke>,
     pub(super) marks: Vec<(Thing, [Pos2; 2], f32)>,
+    hidden: Arc<BTreeSet<ObjectId>>,
 }
 
 impl Pen {
-    pub(super) fn new(lens: Lens, inks: Inks) -> Self {
-        Self { lens, inks, strokes: Vec::new(), marks: Vec::new() }
+    pub(super) fn new(lens: Lens, inks: Inks, hidden: Arc<BTreeSet<ObjectId>>) -> Self {
+        Self { lens, inks, strokes: Vec::new(), marks: Vec::new(), hidden }
+    }
+
+    /// Whether an edit is drawn in an object's place.
+    pub(super) fn hides(&self, id: impl Into<ObjectId>) -> bool {
+        self.hidden.contains(&id.into())
     }
 
     pub(super) fn line(&mut self, ends: [Pos2; 2], half_width: f32, colour: Color32) {

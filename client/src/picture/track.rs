@@ -1,10 +1,12 @@
 //! Track, drawn onto a sheet that is larger than the view and serves until the view leaves it.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use basemap::{Mercator, View};
 use egui::{Color32, Pos2, Vec2};
+use sim_deterministic::design::ObjectId;
 
 use super::cover::{CELL, Cover};
 use super::inks::{DANGER, Inks};
@@ -22,7 +24,7 @@ const SLEEPERS_FROM: f64 = 19.0;
 
 /// Half-widths in metres.
 pub(super) const FORMATION: f32 = 1.3;
-const PLATFORM: f32 = 4.6;
+pub(super) const PLATFORM: f32 = 4.6;
 const BALLAST: f32 = 1.5;
 const HALF_GAUGE: f32 = 0.75;
 const SLEEPER_SPACING: f32 = 0.65;
@@ -38,6 +40,8 @@ pub(super) struct Subject<'a> {
     pub(super) route: Option<u32>,
     pub(super) inks: Inks,
     pub(super) has_grid: bool,
+    /// What edits are drawn in place of.
+    pub(super) hidden: &'a Arc<BTreeSet<ObjectId>>,
 }
 
 impl Subject<'_> {
@@ -57,6 +61,7 @@ pub(crate) struct Sheet {
     view: Option<View>,
     railway: Weak<Railway>,
     manner: (Option<u32>, Inks, bool),
+    hidden: Arc<BTreeSet<ObjectId>>,
 }
 
 /// What is drawn at one depth, from the bottom up.
@@ -189,6 +194,9 @@ impl Drawing<'_> {
         let (lens, railway) = (self.lens, self.railway);
         railway.track_index.visit(lens.region, GRAIN * lens.pixel, &mut |entry| {
             let track = &railway.tracks[entry.item as usize];
+            if self.subject.hidden.contains(&track.key.into()) {
+                return;
+            }
             let stripes = self.stripes(track);
             if entry.bounds == track.curve.bounds() {
                 let mut line = |ends| self.line(track, &stripes, lens.line(ends));
@@ -233,13 +241,23 @@ impl Sheet {
             std::mem::replace(&mut start, strokes.len() as u32)..start
         });
         let manner = (subject.route, subject.inks, subject.has_grid);
-        Self { id, strokes, depths, cover, view: Some(view), railway: subject.railway(), manner }
+        Self {
+            id,
+            strokes,
+            depths,
+            cover,
+            view: Some(view),
+            railway: subject.railway(),
+            manner,
+            hidden: Arc::clone(subject.hidden),
+        }
     }
 
     pub(super) fn serves(&self, view: &View, subject: &Subject<'_>) -> bool {
         self.view.is_some_and(|own| {
             own.zoom == level(view.zoom) && Bounds::of(&own).holds(Bounds::of(view))
         }) && self.railway.ptr_eq(&subject.railway())
+            && self.hidden == *subject.hidden
             && self.manner == (subject.route, subject.inks, subject.has_grid)
     }
 

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
+use editor_predictor::Gesture;
 use game_loop::{Status, Watcher};
 use sim_deterministic::design::Train;
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Key, MadeCall, Service, Standstill, Words, World};
+use sim_deterministic::{Command, Key, MadeCall, Refusal, Service, Standstill, Words, World};
 
 use super::sight::{Interest, Made, Sight, TURNS};
 use super::surveyor::Surveyor;
@@ -32,6 +33,8 @@ pub struct Feed {
     pub(super) shared: Arc<Shared>,
     surveyor: Option<Surveyor>,
     roster: Roster,
+    /// This player's commands that have come round, until the window's railway shows them.
+    tried: Vec<(Command, Option<Refusal>)>,
     /// The turns to be taken before every train is as the world has it.
     turns_owed: usize,
     interest: Interest,
@@ -53,6 +56,7 @@ impl Feed {
             shared,
             surveyor: None,
             roster: Roster::default(),
+            tried: Vec::new(),
             turns_owed: TURNS,
             interest: Interest::default(),
             last_stepped: None,
@@ -201,8 +205,24 @@ impl Watcher for Feed {
         let is_early = self.sight.as_ref().is_some_and(|it| it.taken.elapsed() < SHORTEST_INTERVAL);
         if is_at_rest || !is_early {
             self.look(world, is_at_rest);
+            if !self.tried.is_empty() && self.surveyor.as_ref().is_some_and(Surveyor::is_current) {
+                self.shared.tell(|news| news.echoes.tried.append(&mut self.tried));
+            }
         }
         Ok(())
+    }
+
+    fn tried(&mut self, command: &Command, refusal: Option<&Refusal>) {
+        self.tried.push((command.clone(), refusal.cloned()));
+    }
+
+    fn unsent(&mut self, command: &Command, why: &str) {
+        self.shared.tell(|news| news.echoes.unsent.push((command.clone(), why.to_owned())));
+    }
+
+    fn gesture(&mut self, name: &str, bytes: &[u8]) {
+        let gesture = Gesture::decode(bytes);
+        self.shared.tell(|news| _ = news.echoes.gestures.insert(name.to_owned(), gesture));
     }
 
     fn notice(&mut self, text: &str) {

@@ -1,5 +1,6 @@
 //! A world that runs on a thread of its own. The window gets copies from it, and sends it orders.
 
+mod echoes;
 mod feed;
 mod playback;
 mod sight;
@@ -20,6 +21,7 @@ use game_loop::{Order, Pace, Status, Watcher};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
+use self::echoes::Echoes;
 pub use self::feed::Feed;
 pub(crate) use self::playback::{Cue, Timeline};
 pub(crate) use self::sight::{Brief, Interest, Made, Sight, Sighting};
@@ -53,6 +55,7 @@ struct News {
     sight: Option<Arc<Sight>>,
     status: Option<Status>,
     messages: Vec<Message>,
+    echoes: Echoes,
     task: Option<Task>,
     desync: Option<Tick>,
     timeline: Option<Timeline>,
@@ -107,6 +110,7 @@ pub struct Session {
     pub(crate) sight: Option<Arc<Sight>>,
     pub(crate) status: Option<Status>,
     pub(crate) messages: VecDeque<Message>,
+    pub(crate) echoes: Echoes,
     pub(crate) task: Option<Task>,
     /// When the players' worlds last disagreed.
     pub(crate) desync: Option<Tick>,
@@ -139,6 +143,7 @@ impl Session {
             sight: None,
             status: None,
             messages: VecDeque::new(),
+            echoes: Echoes::default(),
             task: None,
             desync: None,
             timeline: None,
@@ -188,6 +193,7 @@ impl Session {
         self.timeline = news.timeline.take().or(self.timeline.take());
         self.ending = news.ending.take().or(self.ending.take());
         self.desync = news.desync;
+        self.echoes.take_from(&mut news.echoes);
         self.copy = news.copy.take();
         self.messages.extend(news.messages.drain(..));
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));

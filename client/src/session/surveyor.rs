@@ -30,6 +30,11 @@ impl Surveyor {
         Self { railway, took, design: world.design_hash(), making: None }
     }
 
+    /// Whether the railway is of the world that it was last shown.
+    pub(super) fn is_current(&self) -> bool {
+        self.making.is_none()
+    }
+
     /// Says whether the railway has been replaced. If one is being made, `ready` is called when
     /// it is worth asking again.
     pub(super) fn update(&mut self, world: &World, ready: impl FnOnce() + Send + 'static) -> bool {

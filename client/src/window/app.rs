@@ -9,7 +9,7 @@ use super::{Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
-use crate::panels::{Desk, Panels, Wish, apply_theme, speed_name};
+use crate::panels::{Desk, Panels, Wish, apply_theme, show_toolbar, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
 use crate::session::{Interest, Session};
@@ -32,7 +32,7 @@ pub(super) struct App<'a> {
     panels: Panels,
     focus: Focus,
     hand: Hand,
-    building: Building,
+    pub(super) building: Building,
 }
 
 impl<'a> App<'a> {
@@ -129,11 +129,13 @@ impl<'a> App<'a> {
                 _ => {
                     (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
                     self.panels.greet(&self.session);
+                    self.building = Building::default();
                     (self.is_first, self.panels.start.is_open) = (false, false);
                 }
             }
         }
         self.session.listen();
+        self.building.listen(&mut self.session, &self.easel.ground);
         if let Some(world) = self.session.copy.take() {
             let start = match self.hosting.take() {
                 Some(hosting) => Start::Host(world, hosting),
@@ -174,6 +176,9 @@ impl<'a> App<'a> {
         let sight = self.session.sight.clone();
         let (sight, size) = (sight.as_deref(), ui.content_rect().size());
         self.should_close |= ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q));
+        if !self.panels.is_typing && !self.panels.start.is_open && !ui.any_popup_open() {
+            self.building.keys(ui);
+        }
         if let Some(sight) = sight {
             let (focus, building) = (&mut self.focus, &mut self.building);
             let mut desk = Desk { session: &self.session, sight, focus, building };
@@ -183,7 +188,9 @@ impl<'a> App<'a> {
         (self.camera.view.size, self.camera.clear) = (size.into(), clear);
 
         let map = ui.interact(clear, Id::new("map"), Sense::CLICK | Sense::DRAG);
-        self.hand.point(ui, &map, &mut self.camera, &mut self.focus);
+        self.hand.point(ui, &map, &mut self.camera, &mut self.focus, self.building.has_tool());
+        self.building.point(ui, &map, self.camera.view);
+        let map = Some(map).filter(|_| !self.building.has_tool());
         if !self.panels.is_typing && !self.panels.start.is_open {
             Hand::press(ui, seconds, &mut self.camera, &mut self.focus);
         }
@@ -193,7 +200,9 @@ impl<'a> App<'a> {
                 self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
             }
             let before = self.focus.selected;
-            Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+            if let Some(map) = map {
+                Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+            }
             self.focus.steer(&mut self.camera, sight, progress);
             if self.focus.selected != before || (progress < 1.0 && sight.has_motion()) {
                 ui.request_repaint();
@@ -203,6 +212,12 @@ impl<'a> App<'a> {
             ui.request_repaint();
         }
         self.declare_interest();
+        if !self.panels.start.is_open {
+            show_toolbar(ui, (clear, &self.camera.view), &mut self.building, &self.session);
+        }
+        if self.building.speak(&mut self.session) {
+            ui.request_repaint();
+        }
 
         let (view, sessions) =
             (self.camera.view, (&self.session, self.pending.as_ref().map(|it| &it.0)));
@@ -215,6 +230,7 @@ impl<'a> App<'a> {
             sight,
             progress,
             selected: self.focus.selected,
+            edits: &self.building.edits(&self.session),
             is_patient: false,
         })
     }

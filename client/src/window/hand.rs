@@ -1,7 +1,7 @@
 //! The pointer and keys on the map itself.
 //!
 //! The wheel, the arrows and the middle and right buttons always move the camera. The left button
-//! is the tool's, and the only tool so far selects with a click and pans with a drag.
+//! is the tool's, and with none in hand it selects with a click and pans with a drag.
 
 use basemap::Mercator;
 use egui::{CursorIcon, Event, Key, Response, Ui, Vec2, vec2};
@@ -30,10 +30,11 @@ impl Hand {
         map: &Response,
         camera: &mut Camera,
         focus: &mut Focus,
+        has_tool: bool,
     ) {
         let (origin, latest) =
             ui.input(|input| (input.pointer.press_origin(), input.pointer.latest_pos()));
-        if map.drag_started() {
+        if map.drag_started() && !(has_tool && map.dragged_by(egui::PointerButton::Primary)) {
             self.grip = origin.map(|origin| camera.view.point(origin.into()));
         }
         self.grip.take_if(|_| !map.dragged());

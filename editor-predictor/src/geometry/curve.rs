@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use basemap::Mercator;
-use sim_deterministic::{Key, Position};
 use sim_deterministic::design::{Node, Piece, Side};
+use sim_deterministic::{Key, Position};
 
 use super::Bounds;
 
@@ -97,12 +97,7 @@ impl Curve {
 
     /// Visits, in order, straight lines that stray less than a quarter of `pixel` from the curve.
     /// Those outside `region` are left out, and none is so long that `f32` would misplace it.
-    pub fn flatten(
-        &self,
-        region: Bounds,
-        pixel: f64,
-        visitor: &mut impl FnMut([Mercator; 2]),
-    ) {
+    pub fn flatten(&self, region: Bounds, pixel: f64, visitor: &mut impl FnMut([Mercator; 2])) {
         if !self.bounds().meets(region) {
             return;
         }

@@ -80,7 +80,10 @@ pub(crate) fn around(place: Mercator, metres: f64) -> Bounds {
 pub fn on_earth(place: Mercator) -> Position {
     let place = Mercator { x: place.x.rem_euclid(1.0), y: place.y.clamp(0.0, 1.0) };
     let (latitude, longitude) = place.degrees();
-    Position { latitude: (latitude * 1e7).round() as i32, longitude: (longitude * 1e7).round() as i32 }
+    Position {
+        latitude: (latitude * 1e7).round() as i32,
+        longitude: (longitude * 1e7).round() as i32,
+    }
 }
 
 impl Curve {

@@ -34,7 +34,11 @@ impl Tool for Crossover {
         let both = [further, *site.alongside(further).first()?];
         let there = site.off_platform(both.into_iter().max_by(|a, b| side(a).total_cmp(&side(b)))?);
         let chord = Heading::between(here.at, there.at);
-        let ends = [here, there].map(|spot| End { at: spot.at, heading: spot.heading.along(chord), spot: Some(spot) });
+        let ends = [here, there].map(|spot| End {
+            at: spot.at,
+            heading: spot.heading.along(chord),
+            spot: Some(spot),
+        });
         let track = site.get(here.piece)?;
         let settings = &Settings { depth: track.depth, limit: track.limit, ..*hand.settings };
         join(plan, ends, &Hand { settings, ..*hand })

@@ -15,8 +15,11 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
         let Some(object) = plan.site().object(id) else { continue };
         plan.changes.remove(id);
         for user in plan.site().referrers(id) {
-            match user.key::<Depot>().and_then(|key| Some((key, plan.site().get(key)?.doors.len()))) {
-                Some((depot, 2..)) => _ = plan.edit(depot, |it| it.doors.retain(|&door| id != door.into())),
+            match user.key::<Depot>().and_then(|key| Some((key, plan.site().get(key)?.doors.len())))
+            {
+                Some((depot, 2..)) => {
+                    _ = plan.edit(depot, |it| it.doors.retain(|&door| id != door.into()))
+                }
                 _ if user.kind() <= Kind::Depot => doomed.push(user),
                 _ => {}
             }
@@ -25,7 +28,9 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
         match object {
             Object::Piece(_, piece) => {
                 let nodes = piece.ends.into_iter().map(|end| end.node);
-                doomed.extend(nodes.filter(|&it| site.users::<Piece>(it).is_empty()).map(ObjectId::from));
+                doomed.extend(
+                    nodes.filter(|&it| site.users::<Piece>(it).is_empty()).map(ObjectId::from),
+                );
             }
             Object::Platform(_, it) if site.users::<Platform>(it.station).is_empty() => {
                 doomed.push(it.station.into());

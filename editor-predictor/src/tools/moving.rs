@@ -51,7 +51,9 @@ pub(super) fn nodes_of(site: Site<'_>, ids: &BTreeSet<ObjectId>) -> BTreeSet<Key
         match site.object(id) {
             Some(Object::Node(key, _)) => _ = nodes.insert(key),
             Some(Object::Station(key, _)) => {
-                open.extend(site.users::<Platform>(key).iter().map(|it| ObjectId::from(it.1.piece)));
+                open.extend(
+                    site.users::<Platform>(key).iter().map(|it| ObjectId::from(it.1.piece)),
+                );
             }
             other => open.extend(other.iter().flat_map(Object::references)),
         }
@@ -95,7 +97,8 @@ impl Tool for Move {
         for &node in &nodes {
             plan.edit(node, |node| carry.node(node))?;
             let pieces = site.users::<Piece>(node).into_iter();
-            stations.extend(pieces.flat_map(|it| site.users::<Platform>(it.0)).map(|it| it.1.station));
+            stations
+                .extend(pieces.flat_map(|it| site.users::<Platform>(it.0)).map(|it| it.1.station));
         }
         // A station goes along once all of its platforms do.
         stations.retain(|&it| nodes_of(site, &[it.into()].into()).is_subset(&nodes));

@@ -28,7 +28,9 @@ impl Clipboard {
     pub(crate) fn copy(&mut self, site: Site<'_>, selection: &BTreeSet<ObjectId>) -> bool {
         let platforms = selection.iter().flat_map(|&id| site.users::<Platform>(id));
         let mut ids: BTreeSet<ObjectId> = platforms.map(|it| it.1.piece.into()).collect();
-        ids.extend(selection.iter().filter(|it| it.kind() == sim_deterministic::design::Kind::Piece));
+        ids.extend(
+            selection.iter().filter(|it| it.kind() == sim_deterministic::design::Kind::Piece),
+        );
         let nodes = super::moving::nodes_of(site, &ids);
         let places: Vec<_> = nodes.iter().filter_map(|&node| site.place(node)).collect();
         let boxes = places.iter().map(|&place| Bounds::at(beside(place, places[0])));
@@ -38,7 +40,9 @@ impl Clipboard {
             match site.object(user) {
                 Some(Object::Platform(_, platform)) => ids.extend([user, platform.station.into()]),
                 Some(Object::Signal(..)) => _ = ids.insert(user),
-                Some(Object::Depot(_, it)) if it.doors.iter().all(|&it| ids.contains(&it.into())) => {
+                Some(Object::Depot(_, it))
+                    if it.doors.iter().all(|&it| ids.contains(&it.into())) =>
+                {
                     ids.insert(user);
                 }
                 _ => {}

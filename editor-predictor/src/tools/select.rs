@@ -15,7 +15,9 @@ pub(super) fn pointed_at(hand: &Hand<'_>) -> Option<ObjectId> {
     // Signals are drawn beside the track.
     let lineside = site.spot(at, 1.5 * reach).and_then(|spot| {
         let node = spot.node?;
-        let rightward = |signal: &Signal| site.leaving(signal.guards).map_or(0.0, |it| it.offset(spot.at, at).1);
+        let rightward = |signal: &Signal| {
+            site.leaving(signal.guards).map_or(0.0, |it| it.offset(spot.at, at).1)
+        };
         let signals = site.users::<Signal>(node).into_iter();
         let signal = signals.max_by(|a, b| rightward(a.1).total_cmp(&rightward(b.1)));
         let depot = site.users::<Depot>(node).first().map(|it| it.0.into());
@@ -38,7 +40,8 @@ impl Sweep {
     /// A box takes the pieces whose ends are both in it.
     pub(super) fn caught(&self, hand: &Hand<'_>) -> BTreeSet<ObjectId> {
         let Some(region) = self.region(hand) else { return pointed_at(hand).into_iter().collect() };
-        let is_inside = |curve: &Curve| [0, 3].iter().all(|&end| region.meets(Bounds::at(curve.0[end])));
+        let is_inside =
+            |curve: &Curve| [0, 3].iter().all(|&end| region.meets(Bounds::at(curve.0[end])));
         let pieces = hand.site.pieces(region).into_iter();
         pieces.filter(|(_, curve)| is_inside(curve)).map(|(key, _)| key.into()).collect()
     }

@@ -31,11 +31,16 @@ fn way_between(site: Site<'_>, from: Spot, to: Spot) -> Option<Vec<Way>> {
     let first = Way::forward(from.piece);
     if from.piece == to.piece {
         let curve = site.curve(from.piece)?;
-        return Some(vec![Way { backward: curve.nearest(to.at) < curve.nearest(from.at), ..first }]);
+        return Some(vec![Way {
+            backward: curve.nearest(to.at) < curve.nearest(from.at),
+            ..first
+        }]);
     }
     let mut came: BTreeMap<Way, Option<Way>> = BTreeMap::new();
     let mut open = BinaryHeap::from([first, first.reversed()].map(|way| Reverse((0, way, None))));
-    while let Some(Reverse((millimetres, way, before))) = open.pop().filter(|_| came.len() < MOST_PIECES) {
+    while let Some(Reverse((millimetres, way, before))) =
+        open.pop().filter(|_| came.len() < MOST_PIECES)
+    {
         if came.contains_key(&way) {
             continue;
         }
@@ -113,7 +118,8 @@ impl Tool for Signals {
         }
         // A signal stands on the driver's right.
         let is_right = spot.heading.offset(spot.at, hand.pointer.at).1 >= 0.0;
-        let heading = if is_right != self.is_flipped { spot.heading } else { spot.heading.reversed() };
+        let heading =
+            if is_right != self.is_flipped { spot.heading } else { spot.heading.reversed() };
         let guards = guarded(plan, spot, heading)?;
         plan.add(Signal { name: String::new(), guards, kind: kind(hand.settings) });
         Some(())

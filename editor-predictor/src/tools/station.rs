@@ -43,7 +43,8 @@ fn on_ground(from: Mercator, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<Vec
     let twin = start.and_then(|spot| hand.site.alongside(spot).first().copied());
     let spacing = twin.map_or(TRACK_SPACING_METRES, |twin| heading.offset(from, twin.at).1);
     for place in 0..hand.settings.platforms {
-        let [from, to] = [0.0, length].map(|ahead| heading.step(from, ahead, f64::from(place) * spacing));
+        let [from, to] =
+            [0.0, length].map(|ahead| heading.step(from, ahead, f64::from(place) * spacing));
         let spot = hand.site.spot(from, EXACT);
         join(plan, [End { at: from, heading, spot }, End { at: to, heading, spot: None }], hand)?;
     }

@@ -60,8 +60,10 @@ pub(super) fn join(plan: &mut Plan<'_>, ends: [End; 2], hand: &Hand<'_>) -> Opti
 fn pair(site: Site<'_>, [from, to]: [End; 2]) -> [[End; 2]; 2] {
     let (starts, ends) = (from.twins(site), to.twins(site));
     let Some(&(start, right)) = starts.first() else {
-        let (end, right) =
-            ends.first().copied().unwrap_or((to.beside(TRACK_SPACING_METRES), TRACK_SPACING_METRES));
+        let (end, right) = ends
+            .first()
+            .copied()
+            .unwrap_or((to.beside(TRACK_SPACING_METRES), TRACK_SPACING_METRES));
         return [[from, to], [from.beside(right), end]];
     };
     match (ends.iter().find(|(_, other)| other * right > 0.0), ends.first()) {
@@ -134,7 +136,9 @@ impl Tool for Track {
 
     fn hint(&self) -> &'static str {
         match self.from {
-            None => "Click where the track starts: on open ground, or on track to extend or branch.",
+            None => {
+                "Click where the track starts: on open ground, or on track to extend or branch."
+            }
             Some(_) => "Click where it ends, and go on from there. Esc or a right click stops.",
         }
     }
