@@ -17,6 +17,7 @@ mod question;
 mod start;
 mod theme;
 mod timeline;
+mod toolbar;
 mod widgets;
 
 use std::path::PathBuf;
@@ -29,6 +30,7 @@ pub(crate) use self::board::Board;
 pub(crate) use self::editors::Subject;
 pub(crate) use self::question::{Answer, ask};
 pub(crate) use self::theme::apply as apply_theme;
+pub(crate) use self::toolbar::show as show_toolbar;
 use crate::building::Building;
 use crate::focus::Focus;
 use crate::ground::Ground;
@@ -76,12 +78,12 @@ pub(crate) struct Desk<'a> {
 impl Desk<'_> {
     /// A key for a new object.
     pub(crate) fn fresh_key<T>(&mut self) -> sim_deterministic::Key<T> {
-        self.building.fresh_key(self.sight)
+        self.building.editor.fresh_key()
     }
 
     /// Sends one edit. If it is refused, the player is told why.
     pub(crate) fn send(&mut self, command: sim_deterministic::Command) {
-        self.building.send(command, self.session);
+        self.building.editor.send(command);
     }
 
     /// This player's role, in a shared game.

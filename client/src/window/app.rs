@@ -10,7 +10,7 @@ use super::{Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
-use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, speed_name};
+use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, show_toolbar, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
 use crate::session::{Interest, Session};
@@ -38,7 +38,7 @@ pub(super) struct App<'a> {
     held: Option<(Wish, bool)>,
     /// Whether the pending session goes on with this one's world.
     carries_on: bool,
-    building: Building,
+    pub(super) building: Building,
 }
 
 impl<'a> App<'a> {
@@ -208,11 +208,13 @@ impl<'a> App<'a> {
                     if !self.carries_on {
                         self.saving = Saving::default();
                     }
+                    self.building = Building::default();
                     (self.is_first, self.panels.start.is_open) = (false, false);
                 }
             }
         }
         self.session.listen();
+        self.building.listen(&mut self.session, &self.easel.ground);
         if let Some(world) = self.session.copy.take() {
             let start = match self.hosting.take() {
                 Some(hosting) => Start::Host(world, hosting),
@@ -256,6 +258,13 @@ impl<'a> App<'a> {
             self.grant(Wish::Quit);
         }
         self.keep_work(ui);
+        if self.held.is_none()
+            && !self.panels.is_typing
+            && !self.panels.start.is_open
+            && !ui.any_popup_open()
+        {
+            self.building.keys(ui);
+        }
         if let Some(sight) = sight {
             let (focus, building) = (&mut self.focus, &mut self.building);
             let mut desk = Desk { session: &self.session, sight, focus, building };
@@ -265,7 +274,9 @@ impl<'a> App<'a> {
         (self.camera.view.size, self.camera.clear) = (size.into(), clear);
 
         let map = ui.interact(clear, Id::new("map"), Sense::CLICK | Sense::DRAG);
-        self.hand.point(ui, &map, &mut self.camera, &mut self.focus);
+        self.hand.point(ui, &map, &mut self.camera, &mut self.focus, self.building.has_tool());
+        self.building.point(ui, &map, self.camera.view);
+        let map = Some(map).filter(|_| !self.building.has_tool());
         if !self.panels.is_typing && !self.panels.start.is_open {
             Hand::press(ui, seconds, &mut self.camera, &mut self.focus);
         }
@@ -277,7 +288,13 @@ impl<'a> App<'a> {
             let before = self.focus.selected;
             let (focus, building) = (&mut self.focus, &mut self.building);
             let mut desk = Desk { session: &self.session, sight, focus, building };
-            if !self.panels.editors.point((ui, &map), (&mut self.easel, &self.camera), &mut desk) {
+            if let Some(map) = map
+                && !self.panels.editors.point(
+                    (ui, &map),
+                    (&mut self.easel, &self.camera),
+                    &mut desk,
+                )
+            {
                 Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
             }
             self.focus.steer(&mut self.camera, sight, progress);
@@ -289,6 +306,12 @@ impl<'a> App<'a> {
             ui.request_repaint();
         }
         self.declare_interest();
+        if !self.panels.start.is_open {
+            show_toolbar(ui, (clear, &self.camera.view), &mut self.building, &self.session);
+        }
+        if self.building.speak(&mut self.session) {
+            ui.request_repaint();
+        }
 
         let (view, sessions) =
             (self.camera.view, (&self.session, self.pending.as_ref().map(|it| &it.0)));
@@ -301,6 +324,7 @@ impl<'a> App<'a> {
             sight,
             progress,
             selected: self.focus.selected,
+            edits: &self.building.edits(&self.session),
             is_patient: false,
         })
     }

@@ -99,7 +99,7 @@ impl Desktop {
         self.act(&format!("mousemove --window %1 {x} {y} mousedown 1 mousemove --window %1 {to_x} {to_y} mouseup 1"));
     }
 
-    fn title(&self) -> String {
+    pub(super) fn title(&self) -> String {
         let output = self.xdotool("search --onlyvisible --name Interlock getwindowname");
         String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
     }

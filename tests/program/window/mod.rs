@@ -3,4 +3,5 @@
 mod co_op;
 mod desktop;
 mod driving;
+mod first_line;
 mod pictures;

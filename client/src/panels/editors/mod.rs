@@ -16,8 +16,8 @@ mod week;
 
 use std::sync::Arc;
 
+use editor_predictor::ToolKind;
 use egui::{CursorIcon, Key as Press, Label, Modifiers, Panel, Response, RichText, ScrollArea, Ui};
-use game_loop::Role;
 use sim_deterministic::design::{Depot, Design, Line, Station, Train};
 use sim_deterministic::{Command, Key, Refusal};
 
@@ -199,6 +199,7 @@ impl Editors {
             Some(Sequel::Nothing) | None => {}
         }
         if let Some(subject) = desk.focus.wants_editor.take() {
+            desk.building.editor.choose(ToolKind::Look);
             self.0 = open(subject, desk).map(Sheet::of);
         }
     }
@@ -244,7 +245,7 @@ impl Editors {
 impl Desk<'_> {
     /// Whether this player can change the world: not in a recording, nor as a spectator.
     pub(super) fn may_edit(&self) -> bool {
-        self.session.timeline.is_none() && self.role() != Some(Role::Spectator)
+        self.building.may_build
     }
 }
 

@@ -138,7 +138,8 @@ fn a_station_is_renamed_and_given_a_platform_and_a_walk_in_one_edit() {
 
 #[test]
 fn a_refused_edit_leaves_its_editor_open() {
-    let mut player = player("[lines.Shuttle]\nstops = [\"Harbour\", \"Market\"]\n");
+    let mut player =
+        player("[lines.Shuttle]\nstock = \"tram\"\nstops = [\"Harbour\", \"Market\"]\n");
     player.click_station("Harbour");
     ["Edit station", "×"].into_iter().for_each(|words| player.choose(words));
     player.find("is still needed");
