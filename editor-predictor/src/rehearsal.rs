@@ -71,7 +71,10 @@ pub(crate) fn explain(refusal: &Refusal, site: Site<'_>) -> String {
         }
     };
     match refusal {
-        Refusal::Missing(id) => format!("{} that it needs is no longer there", called(*id)),
+        Refusal::Missing(id) => match id.kind() {
+            Kind::Node | Kind::Piece => "track that it builds on is no longer there".to_owned(),
+            kind => format!("a {} that it needs is no longer there", kind.name()),
+        },
         Refusal::Invalid(id, fault) => format!("{}: {fault}", called(*id)),
         Refusal::InUse { object, train } => {
             format!("{} is in use by {}", called(*object), called(*train))

@@ -1,5 +1,7 @@
 //! The panels and the map under a pointer and keys, with no display.
 
+mod building;
+
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};

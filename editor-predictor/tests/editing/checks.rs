@@ -1,0 +1,78 @@
+//! Edits that cannot be made.
+
+use basemap::Mercator;
+use editor_predictor::{Obstacles, ToolKind};
+use sim_deterministic::Command;
+use sim_deterministic::design::{Kind, Line, Object, Platform, Stop, StopAt};
+use sim_deterministic::units::Seconds;
+
+use crate::player::{Player, counts, place, straight};
+
+fn fault(player: &Player) -> &str {
+    player.editor.preview().fault.as_deref().unwrap_or_default()
+}
+
+/// It runs from north to south, 2,500 m east.
+struct River;
+
+impl Obstacles for River {
+    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String> {
+        let is_east = |point: &Mercator| point.x > place([2500.0, 0.0]).x;
+        let crosses = path.iter().any(is_east) && !path.iter().all(is_east);
+        Ok((crosses && depth == 0).then(|| "water".to_owned()))
+    }
+}
+
+#[test]
+fn the_map_is_checked_on_confirming_or_live_and_a_bridge_passes() {
+    let (mut world, mut player) = straight(false);
+    player.editor.set_obstacles(Some(Box::new(River)));
+    player.point([3000.0, 0.0]);
+    assert_eq!(fault(&player), "");
+    player.drag([3000.0, 0.0], [3000.0, 0.0]);
+    assert!(fault(&player).contains("water") && player.wire.is_empty());
+    assert!(player.editor.take_complaints()[0].contains("water"));
+
+    player.set(|it| it.checks_live = true);
+    player.point([3100.0, 0.0]);
+    assert!(fault(&player).contains("water"));
+    player.set(|it| it.depth = 1);
+    player.drag([3000.0, 0.0], [3000.0, 0.0]);
+    // A station or a signal on track that is there meets no obstacle.
+    player.set(|it| it.depth = 0);
+    player.click(ToolKind::Station, &[[2500.0, 0.0]]);
+    player.settle(&mut world);
+    assert_eq!(counts(&world, [Kind::Piece, Kind::Platform]), [4, 1]);
+}
+
+#[test]
+fn track_may_cross_track_but_not_a_platform() {
+    let (mut world, mut player) = straight(false);
+    player.click(ToolKind::Station, &[[1000.0, 0.0]]);
+    player.click(ToolKind::Track, &[[400.0, -100.0], [400.0, 100.0]]);
+    player.settle(&mut world);
+    player.click(ToolKind::Track, &[[1050.0, -100.0], [1050.0, 100.0]]);
+    assert!(fault(&player).contains("cannot cross a platform") && player.wire.is_empty());
+}
+
+#[test]
+fn what_the_world_would_refuse_says_why_before_it_is_confirmed() {
+    let (mut world, mut player) = straight(false);
+    player.point([70_000.0, 0.0]);
+    assert!(fault(&player).starts_with("the track: its span is"), "{}", fault(&player));
+    player.click(ToolKind::Signal, &[[500.0, -1.0]]);
+    assert_eq!(fault(&player), "the signal: a signal stands there already");
+
+    player.click(ToolKind::Station, &[[1000.0, 0.0]]);
+    player.settle(&mut world);
+    let at = StopAt::Platforms(world.design().iter::<Platform>().map(|it| it.0).collect());
+    let stops = vec![Stop { via: Vec::new(), leg: Seconds(60), at, dwell: Seconds(30) }];
+    let line = Object::Line(
+        player.editor.fresh_key(),
+        Line { name: "Red".to_owned(), colour: None, stops },
+    );
+    player.editor.send(Command::Build(vec![line]));
+    player.editor.choose(ToolKind::Delete);
+    player.point([1050.0, 0.0]);
+    assert_eq!(fault(&player), "platform “1” is still needed by line “Red”");
+}
