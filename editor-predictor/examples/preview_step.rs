@@ -83,8 +83,9 @@ fn main() {
             times[times.len() / 2]
         });
         let ratio = large.div_duration_f64(small);
+        let [small, large] = [small, large].map(|it| it.as_micros());
         println!(
-            "{tool:?}: median {small:.0?} among 1,000 pieces, {large:.0?} among 1,000,000: {ratio:.2} times"
+            "{tool:?}: median {small} µs among 1,000 pieces, {large} µs among 1,000,000: {ratio:.2} times"
         );
     }
 }

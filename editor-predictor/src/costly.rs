@@ -79,7 +79,7 @@ pub(crate) fn check(
     for (piece, curve) in shaped.iter().filter_map(|&key| site.get(key).zip(site.curve(key))) {
         if let Some(kind) = map.first(&path(&curve), piece.depth)? {
             return Err(format!(
-                "the map has {kind} in the way: go round, or change level with Page Up or Page Down"
+                "it would cross the map's {kind}: go round, or use a bridge or a tunnel (Page Up, Page Down)"
             ));
         }
     }

@@ -13,6 +13,9 @@ use crate::geometry::{Bounds, Curve, Heading, around, metres, on_map};
 /// The closest and the furthest that two tracks can be and count as a pair, in metres.
 const PAIR: std::ops::Range<f64> = 2.5..13.0;
 
+/// From far above, the pointer covers a whole city, and trying all of its track would be slow.
+const WIDEST_REACH_METRES: f64 = 300.0;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Site<'a> {
     pub(crate) survey: &'a Survey,
@@ -159,6 +162,7 @@ impl<'a> Site<'a> {
 
     /// The nearest track within so many metres, at a node if there is one as near as that.
     pub(crate) fn spot(self, place: Mercator, reach: f64) -> Option<Spot> {
+        let reach = reach.min(WIDEST_REACH_METRES);
         self.spot_on(self.spots(place, reach).first()?.piece, place, reach.max(1.0))
     }
 
