@@ -1,5 +1,6 @@
 //! The panels and the map under a pointer and keys, with no display.
 
+mod building;
 mod operating;
 
 use std::path::Path;

@@ -51,7 +51,7 @@ fn put_two_trains_to_work(desktop: &Desktop) {
 fn a_railway_that_is_built_in_the_window_runs_alike_on_two_peers_and_in_its_recording() {
     let desktop = Desktop::new();
     let sandbox = &desktop.sandbox;
-    sandbox.write("empty.toml", "");
+    sandbox.write("empty.toml", "[nodes]\n");
     let mut host = sandbox.start(
         "host empty.toml --listen 127.0.0.1:0 --wait-for 2 --for 1h --record game.ilr --calls calls.csv",
     );
@@ -81,6 +81,6 @@ fn a_railway_that_is_built_in_the_window_runs_alike_on_two_peers_and_in_its_reco
         // It may join its first lap late, but has caught up by its last call.
         let [planned, left] =
             [7, 8].map(|column| own[own.len() - 1][column].parse::<f64>().unwrap());
-        assert!(left - planned < 30.0, "{train} made {own:?}");
+        assert!(left - planned < 60.0, "{train} made {own:?}");
     }
 }

@@ -83,9 +83,10 @@ pub(super) fn slots(
     if slots.is_empty() { Err("a schedule needs a slot on some day".to_owned()) } else { Ok(slots) }
 }
 
-/// The offset at which a fleet fills a cycle evenly, in round figures.
+/// The offset that spaces a fleet evenly, in round figures. It leaves a quarter of the cycle to
+/// spare, or time lost in waiting for each other would never be made up.
 pub(super) fn even_offset(cycle: Seconds, trains: usize) -> Seconds {
-    Seconds(cycle.0.div_ceil(trains.max(1) as u32).next_multiple_of(15))
+    Seconds((cycle.0 + cycle.0 / 4).div_ceil(trains.max(1) as u32).next_multiple_of(15))
 }
 
 #[cfg(test)]

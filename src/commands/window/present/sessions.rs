@@ -8,7 +8,7 @@ use clap::{Args, Command, FromArgMatches};
 use client::{Feed, Session};
 use game_loop::{FIRST_PLAYER, GameSpeed, Order, Pace, Status, Watcher};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{MadeCall, World};
+use sim_deterministic::{MadeCall, Refusal, World};
 
 use super::Started;
 use super::render::{destination, is_recording};
@@ -38,6 +38,11 @@ impl Watcher for Both<'_> {
     fn notice(&mut self, text: &str) {
         self.0.notice(text);
         self.1.notice(text);
+    }
+
+    fn tried(&mut self, command: &sim_deterministic::Command, refusal: Option<&Refusal>) {
+        self.0.tried(command, refusal);
+        self.1.tried(command, refusal);
     }
 
     fn status(&mut self, status: &Status) {
