@@ -75,12 +75,12 @@ fn a_railway_that_is_built_in_the_window_runs_alike_on_two_peers_and_in_its_reco
 
     let calls = sandbox.rows("calls.csv");
     for train in ["Train 1", "Train 2"] {
-        let own: Vec<_> = calls.iter().filter(|call| &call[4] == train).collect();
+        let own: Vec<_> = calls.iter().filter(|call| call[4].starts_with(train)).collect();
         assert!(own.len() >= 20, "{train} made {own:?}");
         assert!(own.array_windows().all(|[a, b]| a[2] != b[2]), "{train} made {own:?}");
         // It may join its first lap late, but has caught up by its last call.
         let [planned, left] =
             [7, 8].map(|column| own[own.len() - 1][column].parse::<f64>().unwrap());
-        assert!(left - planned < 60.0, "{train} made {own:?}");
+        assert!(left - planned < 30.0, "{train} made {own:?}");
     }
 }

@@ -104,7 +104,9 @@ fn in_words(refusal: &Refusal, design: &Design) -> String {
     let name = id.and_then(|id| Some(design.object(id)?.name()?.to_owned()));
     match (refusal, id.zip(name.filter(|name| !name.is_empty()))) {
         (Refusal::Invalid(_, why), _) => why.clone(),
-        (_, Some((id, name))) => words.replacen(&id.to_string(), &name, 1),
+        (_, Some((id, name))) => {
+            words.replacen(&id.to_string(), &format!("{} {name:?}", id.kind().name()), 1)
+        }
         _ => words,
     }
 }
@@ -150,20 +152,28 @@ impl Sheet {
     fn footer(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
         let command = self.form.command(desk.sight.railway.design());
         command.iter().for_each(|command| self.try_out(ui, desk, command));
-        if let Some(why) =
-            command.as_ref().err().or(self.refusal.as_ref()).filter(|why| !why.is_empty())
-        {
-            callout(ui, &format!("{}.", sentence(why)), BAD);
-        }
-        ui.horizontal(|ui| {
-            let button = ui.add_enabled(command.is_ok(), primary(self.form.names().1));
-            self.is_confirmed |= button.on_hover_text("Ctrl+Enter").clicked();
-            if let Some((name, removal)) = self.form.removal()
-                && ui.button(name).clicked()
-            {
-                self.send(desk, removal);
-            }
+        // The buttons have a panel of their own, so that they stay put as faults come and go.
+        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
+        let panel = |name| Panel::bottom(name).resizable(false).frame(frame);
+        panel("editor's buttons").exact_size(40.0).show(ui, |ui| {
+            ui.horizontal(|ui| {
+                let button = ui.add_enabled(command.is_ok(), primary(self.form.names().1));
+                self.is_confirmed |= button.on_hover_text("Ctrl+Enter").clicked();
+                if let Some((name, removal)) = self.form.removal()
+                    && ui.button(name).clicked()
+                {
+                    self.send(desk, removal);
+                }
+            })
         });
+        let fault = command.as_ref().err().or(self.refusal.as_ref());
+        if let Some(why) = fault.filter(|why| !why.is_empty()) {
+            let panel = panel("editor's fault").show_separator_line(false);
+            panel.show(ui, |ui| {
+                callout(ui, &format!("{}.", sentence(why)), BAD);
+                ui.add_space(8.0);
+            });
+        }
         if !self.form.is_busy()
             && std::mem::take(&mut self.is_confirmed)
             && let Ok(command) = command
@@ -208,9 +218,7 @@ impl Editors {
         let Some(sheet) = &mut self.0 else { return };
         sheet.is_confirmed |= ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter));
         let is_closed = heading(ui, sheet.form.names().0);
-        let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
-        let footer = Panel::bottom("editor's footer").resizable(false).frame(frame);
-        footer.show(ui, |ui| sheet.footer(ui, desk));
+        sheet.footer(ui, desk);
         let area = ScrollArea::vertical().id_salt(sheet.form.names().0).auto_shrink(false);
         area.show(ui, |ui| sheet.form.show(ui, desk));
         if is_closed {
