@@ -39,7 +39,7 @@ fn a_game_is_joined_from_the_start_screen_and_goes_on_when_the_window_closes() {
     let invite = host.hear("invite: ");
     let window = sandbox.start("play --at 0s --paused");
     desktop.await_title("paused at");
-    desktop.click(230, 362);
+    desktop.click(230, 398);
     desktop.click(600, 212);
     desktop.act(&format!("type {invite}"));
     for text in ["Brunel", "swordfish"] {
