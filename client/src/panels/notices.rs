@@ -43,8 +43,13 @@ pub(super) fn scale(ui: &Ui, clear: Rect, view: &basemap::View, is_dark: bool) {
     } else {
         format!("{:.0} km", metres / 1000.0)
     };
-    let colour = if is_dark { theme::MUTED } else { Color32::from_gray(70) };
-    let (start, length) = (clear.left_bottom() + vec2(14.0, -22.0), (metres / per_pixel) as f32);
+    let (colour, ground) = match is_dark {
+        true => (theme::MUTED, theme::PANEL),
+        false => (Color32::from_gray(70), Color32::WHITE),
+    };
+    let (start, length) = (clear.left_bottom() + vec2(14.0, -14.0), (metres / per_pixel) as f32);
+    let plate = Rect::from_min_max(start - vec2(6.0, 20.0), start + vec2(length + 6.0, 6.0));
+    ui.painter().rect_filled(plate, 5, ground.gamma_multiply(0.8));
     let corners = [(0.0, -5.0), (0.0, 0.0), (length, 0.0), (length, -5.0)];
     ui.painter().line(
         corners.map(|(x, y)| pos2(start.x + x, start.y + y)).into(),

@@ -19,8 +19,9 @@ const ROLES: [(Role, &str); 3] =
     [(Role::Owner, "Owner"), (Role::Builder, "Builder"), (Role::Spectator, "Spectator")];
 
 fn member(ui: &mut Ui, member: &Member) -> egui::Response {
-    let (mut rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::CLICK);
+    // A menu that is open must stay with its member when others come and go.
+    let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 36.0));
+    let response = ui.interact(rect, ui.id().with(&member.name), Sense::CLICK);
     let (state, colour) = match member.hash_state {
         HashState::Agreed => ("hashes agree", GOOD),
         HashState::Watching => ("not compared", MUTED),

@@ -187,6 +187,9 @@ impl<'a> App<'a> {
         if let Some(sight) = sight {
             if let Some(aim) = self.aim.take() {
                 self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
+                if aim.center.is_none() {
+                    self.camera.pin(self.camera.view.center, clear.center());
+                }
             }
             let before = self.focus.selected;
             Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
