@@ -32,22 +32,32 @@ impl Cover {
         }
     }
 
-    fn holds(&self, point: Pos2) -> bool {
-        let [column, row] = [point.x, point.y].map(|pixel| (pixel / CELL) as usize);
-        column < self.size[0] && self.cells.get(row * self.size[0] + column) == Some(&true)
+    /// For points all over a box that is turned about its middle, whether each is on track.
+    fn samples(&self, middle: Pos2, size: Vec2, angle: f32) -> impl Iterator<Item = bool> {
+        let (turn, size) = (Rot2::from_angle(angle), size / CELL);
+        // Track is two cells wide or so, and cannot slip between points that are closer than that.
+        let counts = (size / 1.5).ceil().max(Vec2::splat(1.0));
+        let step = size / counts;
+        let first = middle / CELL + turn * ((step - size) / 2.0);
+        let (along, across) = (turn * vec2(step.x, 0.0), turn * vec2(0.0, step.y));
+        let points = (0..counts.x as u32).flat_map(move |column| {
+            (0..counts.y as u32).map(move |row| first + along * column as f32 + across * row as f32)
+        });
+        points.map(|point| {
+            let (column, row) = (point.x as u32 as usize, point.y as u32 as usize);
+            column < self.size[0] && row < self.size[1] && self.cells[row * self.size[0] + column]
+        })
     }
 
-    /// The share of a box, turned about its middle, that lies on track.
+    /// The share of such a box that lies on track.
     pub(super) fn share(&self, middle: Pos2, size: Vec2, angle: f32) -> f32 {
-        let (turn, steps) = (Rot2::from_angle(angle), (size / CELL).ceil().max(Vec2::splat(1.0)));
-        let mut covered = 0.0;
-        for row in 0..steps.y as u32 {
-            for column in 0..steps.x as u32 {
-                let part = vec2(column as f32 + 0.5, row as f32 + 0.5) / steps - Vec2::splat(0.5);
-                covered += f32::from(self.holds(middle + turn * (part * size)));
-            }
-        }
-        covered / (steps.x * steps.y)
+        let count = |(covered, all): (u32, u32), is_on| (covered + u32::from(is_on), all + 1);
+        let (covered, all) = self.samples(middle, size, angle).fold((0, 0), count);
+        covered as f32 / all as f32
+    }
+
+    pub(super) fn touches(&self, middle: Pos2, size: Vec2, angle: f32) -> bool {
+        self.samples(middle, size, angle).any(|is_on| is_on)
     }
 }
 

@@ -44,9 +44,10 @@ impl Names {
         Self { context: context.clone(), clear, taken, zoom, sheet, sheet_placing, halos, letters }
     }
 
-    fn share_on_track(&self, middle: Pos2, size: Vec2, angle: f32) -> f32 {
+    /// A box's middle and size, from the view's pixels to the sheet's.
+    fn on_sheet(&self, middle: Pos2, size: Vec2) -> (Pos2, Vec2) {
         let (origin, scale) = self.sheet_placing;
-        self.sheet.cover.share((middle - Vec2::from(origin)) / scale, size / scale, angle)
+        ((middle - Vec2::from(origin)) / scale, size / scale)
     }
 
     fn set(&self, text: &str, font: FontId, width: f32, halign: Align) -> Arc<Galley> {
@@ -120,7 +121,8 @@ impl Names {
         for (anchor, way) in sides {
             let rect = anchor.anchor_size(at + way * gap, galley.size());
             if best.0 > 0.0 && !self.taken.iter().any(|taken| taken.intersects(rect)) {
-                let share = self.share_on_track(rect.center(), rect.size(), 0.0);
+                let (middle, size) = self.on_sheet(rect.center(), rect.size());
+                let share = self.sheet.cover.share(middle, size, 0.0);
                 best = if share < best.0 { (share, Some(rect)) } else { best };
             }
         }
@@ -140,8 +142,8 @@ impl Names {
         };
         let measure = |text: &str, size| set(self, text, size).size().into();
         let is_clear = |label: &basemap::Label, middle: [f32; 2], size: [f32; 2]| {
-            self.zoom < STREETS_FROM
-                || self.share_on_track(middle.into(), size.into(), label.angle) == 0.0
+            let (middle, size) = self.on_sheet(middle.into(), size.into());
+            self.zoom < STREETS_FROM || !self.sheet.cover.touches(middle, size, label.angle)
         };
         for placed in labeller.place_where(scene, &taken.collect::<Vec<_>>(), measure, is_clear) {
             let label = &placed.label;

@@ -1,9 +1,10 @@
 //! Drawing to a window, through a swapchain that follows its size.
 
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ash::{Device, khr, vk};
+use cpu_time::ThreadTime;
 use sdl3::video::Window;
 
 use super::gpu::{Gpu, Owned};
@@ -125,7 +126,7 @@ impl Screen {
         }
     }
 
-    /// Shows a picture in a window of this many device pixels. Returns how long recording it took,
+    /// Shows a picture in a window of this many device pixels. Returns the CPU time of recording it,
     /// or none if it must be drawn again because the window changed.
     pub(crate) fn show(
         &mut self,
@@ -155,7 +156,7 @@ impl Screen {
             }
             Err(error) => return Err(error.into()),
         };
-        let began = Instant::now();
+        let began = ThreadTime::now();
         self.renderer.record(&picture, &chain.target, image as usize)?;
         let recording = began.elapsed();
         let (drawn, chains, images) = ([chain.drawn[image as usize].handle], [*handle], [image]);

@@ -12,6 +12,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use egui::{Pos2, RawInput, Rect, vec2};
 use sdl3::event::{Event, EventType};
 use sdl3::keyboard::Keycode;
@@ -66,8 +67,8 @@ pub struct Closing {
     pub selected: Option<String>,
     /// How many frames it drew.
     pub frames: u64,
-    /// The drawing thread's time for each of the latest, from the shortest. It runs from taking
-    /// in the news to the last draw call, without the wait for the device and the display.
+    /// The drawing thread's CPU time for each of the latest, from the shortest. It runs from
+    /// taking in the news to the last draw call.
     pub frame_times: Vec<Duration>,
 }
 
@@ -193,7 +194,7 @@ impl Window {
         loop {
             let was_idle = due.is_none_or(|due| due > last + interval);
             self.wait(&mut app, &mut input, last + interval, due);
-            let began = Instant::now();
+            let (began, working) = (Instant::now(), ThreadTime::now());
             let seconds = if was_idle { interval } else { began - last }.as_secs_f32();
             is_woken.store(false, Ordering::SeqCst);
             app.listen();
@@ -220,7 +221,7 @@ impl Window {
             let mut output = context.run_ui(raw, |ui| draft = Some(app.frame(ui, seconds)));
             let (picture, has_new_fonts) =
                 app.easel.finish(draft.expect("a pass was run"), &mut output);
-            let composing = began.elapsed();
+            let composing = working.elapsed();
 
             input.obey(&output.platform_output, &self.window, scale);
             let recording = self.screen.show(picture, size)?;
