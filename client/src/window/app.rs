@@ -284,6 +284,9 @@ impl<'a> App<'a> {
         if let Some(sight) = sight {
             if let Some(aim) = self.aim.take() {
                 self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
+                if aim.center.is_none() {
+                    self.camera.pin(self.camera.view.center, clear.center());
+                }
             }
             let before = self.focus.selected;
             let (focus, building) = (&mut self.focus, &mut self.building);

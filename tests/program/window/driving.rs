@@ -74,8 +74,8 @@ fn paused_and_untouched_it_shows_what_render_does_and_draws_no_more() {
     let window = desktop.sandbox.start(&format!("play shuttle.toml --paused {HARBOUR}"));
     desktop.await_title("paused at Mon 05:59:59");
     desktop.act("mousemove --window %1 5 630");
-    // The bar and the scale are the window's own.
-    let rows = 50 * 1000..590 * 1000;
+    // The bar, the toolbar and the scale are the window's own.
+    let rows = 120 * 1000..590 * 1000;
     desktop.until("the same picture", || {
         desktop.screen().pixels[rows.clone()] == still.pixels[rows.clone()]
     });
