@@ -5,7 +5,7 @@ fn frame_length_kernel_threads_and_a_reload_do_not_show() {
     let sandbox = Sandbox::new();
     sandbox.ok("generate demo -o coast.ilk");
     let run = |flags: &str| {
-        let result = sandbox.ok(&format!("run coast.ilk --for 50m --bot 4 {flags}"));
+        let result = sandbox.ok(&format!("run coast.ilk --for 50m --bot 6 {flags}"));
         ["tick", "hash", "outcome_hash", "calls", "commands", "rejected"]
             .map(|key| result[key].clone())
     };
@@ -25,9 +25,9 @@ fn frame_length_kernel_threads_and_a_reload_do_not_show() {
     ] {
         assert_eq!(run(flags), expected, "{flags}");
     }
-    sandbox.ok("run coast.ilk --for 20m0.37s --bot 4 --save half.ilk --record half.ilr");
+    sandbox.ok("run coast.ilk --for 20m0.37s --bot 6 --save half.ilk --record half.ilr");
     for half in ["half.ilk", "half.ilr"] {
-        assert_eq!(sandbox.ok(&format!("run {half} --for 29m59.63s --bot 4"))["hash"], expected[1]);
+        assert_eq!(sandbox.ok(&format!("run {half} --for 29m59.63s --bot 6"))["hash"], expected[1]);
     }
 }
 
