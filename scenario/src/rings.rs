@@ -129,7 +129,7 @@ impl Rings {
             let position =
                 (LatLon { lat, lon } + outward * (f64::from(STATIONS * SPACING) / TAU)).position();
             let station =
-                self.add(Station { name: format!("{name}, station {}", index + 1), position });
+                self.add(Station::new(format!("{name}, station {}", index + 1), position));
             let platform =
                 self.add(Platform { name: "1".to_owned(), stop_id: None, station, piece: leg[2] });
             Stop {

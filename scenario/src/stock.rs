@@ -1,7 +1,9 @@
 //! The types of train that scenarios, importers and generators choose from.
 
 use sim_deterministic::design::{Resistance, Stock};
-use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
+use sim_deterministic::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille,
+};
 
 /// A multiple unit, by its main figures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -14,6 +16,7 @@ pub(crate) struct Class {
     pub(crate) rate: MmPerS2,
     /// Above this speed its power is constant, so its effort falls.
     base_speed: KmPerHour,
+    places: u32,
 }
 
 const fn class(
@@ -22,6 +25,7 @@ const fn class(
     tonnes: u32,
     [base, top]: [u16; 2],
     rate: u16,
+    places: u32,
 ) -> Class {
     Class {
         name,
@@ -30,17 +34,18 @@ const fn class(
         top_speed: KmPerHour(top),
         rate: MmPerS2(rate),
         base_speed: KmPerHour(base),
+        places,
     }
 }
 
-pub(crate) const FUNICULAR: Class = class("Funicular car", 20, 25, [25, 45], 1000);
-pub(crate) const TRAM: Class = class("Tram", 30, 50, [40, 70], 1100);
-pub(crate) const LIGHT_RAIL: Class = class("Light rail unit", 60, 110, [50, 100], 1100);
-pub(crate) const METRO: Class = class("Metro unit", 100, 200, [50, 90], 1100);
-pub(crate) const SUBURBAN: Class = class("Suburban unit", 100, 200, [75, 130], 1100);
-pub(crate) const REGIONAL: Class = class("Regional unit", 140, 280, [80, 160], 1000);
-pub(crate) const INTERCITY: Class = class("Intercity unit", 200, 420, [100, 220], 900);
-pub(crate) const HIGH_SPEED: Class = class("High-speed unit", 200, 440, [140, 350], 800);
+pub(crate) const FUNICULAR: Class = class("Funicular car", 20, 25, [25, 45], 1000, 100);
+pub(crate) const TRAM: Class = class("Tram", 30, 50, [40, 70], 1100, 200);
+pub(crate) const LIGHT_RAIL: Class = class("Light rail unit", 60, 110, [50, 100], 1100, 450);
+pub(crate) const METRO: Class = class("Metro unit", 100, 200, [50, 90], 1100, 1000);
+pub(crate) const SUBURBAN: Class = class("Suburban unit", 100, 200, [75, 130], 1100, 750);
+pub(crate) const REGIONAL: Class = class("Regional unit", 140, 280, [80, 160], 1000, 700);
+pub(crate) const INTERCITY: Class = class("Intercity unit", 200, 420, [100, 220], 900, 600);
+pub(crate) const HIGH_SPEED: Class = class("High-speed unit", 200, 440, [140, 350], 800, 500);
 
 impl Class {
     pub(crate) fn stock(self) -> Stock {
@@ -64,6 +69,7 @@ impl Class {
                 quadratic: Newtons(2000 + 12 * u32::from(self.metres)),
             },
             braking: self.rate,
+            capacity: People(self.places),
         }
     }
 }
@@ -81,6 +87,7 @@ struct Hauler {
     kilowatts: u32,
     resistance: [u32; 3],
     braking: u16,
+    places: u32,
 }
 
 const RAILCAR: Hauler = Hauler {
@@ -93,6 +100,7 @@ const RAILCAR: Hauler = Hauler {
     kilowatts: 520,
     resistance: [1500, 600, 2500],
     braking: 700,
+    places: 200,
 };
 
 const HAULED: Hauler = Hauler {
@@ -105,6 +113,7 @@ const HAULED: Hauler = Hauler {
     kilowatts: 6000,
     resistance: [7000, 3000, 8500],
     braking: 550,
+    places: 600,
 };
 
 const FREIGHT: Hauler = Hauler {
@@ -117,6 +126,7 @@ const FREIGHT: Hauler = Hauler {
     kilowatts: 5400,
     resistance: [19_000, 3000, 42_000],
     braking: 300,
+    places: 0,
 };
 
 const HEAVY_FREIGHT: Hauler = Hauler {
@@ -129,6 +139,7 @@ const HEAVY_FREIGHT: Hauler = Hauler {
     kilowatts: 9000,
     resistance: [65_000, 10_000, 90_000],
     braking: 200,
+    places: 0,
 };
 
 impl Hauler {
@@ -149,8 +160,14 @@ impl Hauler {
             effort: (5..=self.top_speed).step_by(5).map(effort_at).collect(),
             resistance: Resistance { constant, linear, quadratic },
             braking: MmPerS2(self.braking),
+            capacity: People(self.places),
         }
     }
+}
+
+/// What a passenger train holds when only its length is known: five people a metre.
+pub(crate) fn usual_capacity(length: Millimetres) -> People {
+    People(length.0.unsigned_abs() / 200)
 }
 
 /// The built-in types of train, each with the id that users name it by.

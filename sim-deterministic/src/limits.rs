@@ -2,7 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, Tick};
+use crate::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille, Seconds, Tick,
+};
 
 /// The last tick a world can reach: 100 years.
 pub const LAST_TICK: Tick = Tick(100 * 365 * 86_400 * 100);
@@ -52,6 +54,20 @@ pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millim
 pub const NEARBY: Millimetres = Millimetres(400_000);
 /// The longest walk that can be chosen.
 pub const WALK: Millimetres = Millimetres(2_300_000);
+/// How far a station draws passengers from.
+pub const CATCHMENT: Millimetres = Millimetres(1_500_000);
+/// Neighbourhoods in a catchment.
+pub const NEIGHBOURHOODS: usize = 1000;
+/// People in a neighbourhood.
+pub const RESIDENTS: People = People(1_000_000);
+/// Passengers that a train holds.
+pub const CAPACITY: People = People(100_000);
+/// Journeys on a weekday, where their number is given.
+pub const JOURNEYS: u32 = 1_000_000_000;
+/// The fare for boarding, and that for a kilometre.
+pub const FARE: Money = Money::whole(1000);
+/// A company's capital.
+pub const CAPITAL: Money = Money::whole(1_000_000_000_000);
 /// Platforms that a stop can choose from.
 pub const PLATFORM_CHOICE: RangeInclusive<usize> = 1..=64;
 /// Stops in a line, and so calls in a run.

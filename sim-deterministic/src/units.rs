@@ -37,6 +37,10 @@ quantities! {
     Newtons(pub u32);
     /// A ratio in thousandths.
     Permille(pub u16);
+    /// A number of people.
+    People(pub u32);
+    /// An amount of money, in hundredths of the unit that players see.
+    Money(pub i64);
     /// Rise over length, in millionths.
     Gradient(pub i32);
     /// Metres, in 34.30 fixed point, so that adding a speed to it loses nothing.
@@ -72,7 +76,7 @@ macro_rules! additive {
     )*};
 }
 
-additive!(Tick + Ticks, Ticks + Ticks, Length + Length, Speed + Speed);
+additive!(Tick + Ticks, Ticks + Ticks, Length + Length, Speed + Speed, Money + Money);
 
 macro_rules! fixed_point {
     ($($name:ident: $inner:ident, $bits:ty;)*) => {$(
@@ -150,6 +154,29 @@ in_words! {
     Newtons: 1, " kN";
     Permille: 1, "";
     Gradient: 1, " per mille";
+    People: 1000, "";
+}
+
+/// As `1,250,000`, or as `2.50` where there are hundredths and it is under a thousand.
+impl fmt::Display for Money {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (whole, hundredths) = (self.0.unsigned_abs() / 100, self.0.unsigned_abs() % 100);
+        let mut text = whole.to_string();
+        for place in (1..text.len()).rev().skip(2).step_by(3) {
+            text.insert(place, ',');
+        }
+        if whole < 1000 && hundredths > 0 {
+            text += &format!(".{hundredths:02}");
+        }
+        write!(formatter, "{}{text}", if self.0 < 0 { "-" } else { "" })
+    }
+}
+
+impl Money {
+    /// So many of the unit that players see.
+    pub const fn whole(units: i64) -> Self {
+        Self(100 * units)
+    }
 }
 
 impl Seconds {

@@ -70,7 +70,7 @@ impl Tool for Stations {
         let middle = plan.site().curve(*pieces.first()?)?.point(0.5);
         let station = hand.site.station_near(middle, JOINING_METRES).unwrap_or_else(|| {
             let name = format!("Station {}", hand.site.count(Kind::Station) + 1);
-            plan.add(Station { name, position: on_earth(middle) })
+            plan.add(Station::new(name, on_earth(middle)))
         });
         for piece in pieces {
             let taken = plan.site().users::<Platform>(station);

@@ -13,8 +13,7 @@ pub(super) fn any(dice: &mut Dice<'_>) -> Option<Command> {
     Some(match dice.random.u8(0..8) {
         0 => Command::Build(Vec::new()),
         1 => Command::Build(vec![
-            Station { name: String::new(), position: off_the_earth }
-                .keyed(Key::counted(someone_else, 1)),
+            Station::new(String::new(), off_the_earth).keyed(Key::counted(someone_else, 1)),
         ]),
         2 => Command::Build(vec![
             Piece::new([dice.joint()?; 2], KmPerHour(80)).keyed(dice.new_key()),

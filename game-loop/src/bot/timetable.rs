@@ -6,7 +6,7 @@ use sim_deterministic::design::{
     Resistance, Run, ScheduleSlot, Signal, Station, Stock, Stop, StopAt, Train, Walk, Work,
 };
 use sim_deterministic::units::{
-    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, Tick, WEEK,
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds, Tick, WEEK,
 };
 
 use super::Dice;
@@ -28,6 +28,7 @@ fn any_stock(dice: &mut Dice<'_>) -> Stock {
             quadratic: Newtons(4000),
         },
         braking: MmPerS2(dice.random.u16(300..=1400)),
+        capacity: People(tonnes / 2),
     }
 }
 

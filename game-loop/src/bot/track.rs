@@ -84,7 +84,7 @@ pub(super) fn platform(dice: &mut Dice<'_>) -> Option<Command> {
     let platform = Platform { name: "1".to_owned(), stop_id: None, station, piece };
     let name = dice.name("Station");
     Some(Command::Build(vec![
-        Station { name, position }.keyed(station),
+        Station::new(name, position).keyed(station),
         platform.keyed(dice.new_key()),
     ]))
 }

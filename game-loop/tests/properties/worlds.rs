@@ -42,6 +42,7 @@ impl Maker {
                 quadratic: Newtons(5000),
             },
             braking: MmPerS2(self.random.u16(300..1500)),
+            capacity: People(tonnes / 4),
         };
         self.add(stock)
     }
@@ -66,10 +67,8 @@ pub(crate) fn random_world(seed: u64) -> World {
     for (index, &node) in nodes.iter().enumerate() {
         let piece = maker.piece(node, nodes[(index + 1) % count]);
         if index % 4 == 0 {
-            let station = maker.add(Station {
-                name: "Halt".into(),
-                position: maker.world.design().get(node).unwrap().position,
-            });
+            let station =
+                maker.add(Station::new("Halt", maker.world.design().get(node).unwrap().position));
             platforms.push(maker.add(Platform { name: "1".into(), stop_id: None, station, piece }));
         } else if maker.random.u8(0..3) == 0 {
             maker.piece(node, nodes[(index + 2) % count]);

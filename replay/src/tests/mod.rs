@@ -29,7 +29,7 @@ fn station(counter: u64) -> Key<Station> {
 
 fn build(counter: u64, name: &str) -> Command {
     let position = Position { latitude: 0, longitude: 0 };
-    Command::Build(vec![Station { name: name.into(), position }.keyed(station(counter))])
+    Command::Build(vec![Station::new(name, position).keyed(station(counter))])
 }
 
 fn rename(counter: u64, name: &str) -> Command {

@@ -2,7 +2,7 @@
 
 use sim_deterministic::design::{Kind, ObjectId};
 use sim_deterministic::units::{
-    Gradient, Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille, Seconds, Tick,
+    Gradient, Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, Permille, Seconds, Tick,
 };
 
 use super::{Tree, Words};
@@ -111,6 +111,8 @@ impl Words<'_> {
             "Kilograms" => Kilograms(number as u32).to_string(),
             "Newtons" => Newtons(number as u32).to_string(),
             "Permille" => Permille(number as u16).to_string(),
+            "People" => number.to_string(),
+            "Money" => Money(number as i64).to_string(),
             "Gradient" => Gradient(number as i32).to_string(),
             kind => {
                 let &kind = Kind::ALL.iter().find(|known| known.name() == kind)?;

@@ -5,9 +5,12 @@ use std::ops::RangeInclusive;
 
 use sim_deterministic::design::{Resistance, Stock};
 use sim_deterministic::limits;
-use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
+use sim_deterministic::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille,
+};
 
 use super::vehicle::{Role, TONNE_WEIGHT, Vehicle};
+use crate::stock::usual_capacity;
 
 /// The wind that traction units and coaches meet, as a share of 100 km/h.
 const HEAD_WIND: f64 = 0.15;
@@ -92,6 +95,10 @@ impl Formation {
             effort: self.effort()?,
             resistance: self.resistance()?,
             braking: MmPerS2((braking * 1000.0).round() as u16),
+            capacity: match self.count(Role::Wagon) > 0.0 {
+                true => People(0),
+                false => usual_capacity(Millimetres(length as i32)),
+            },
         })
     }
 

@@ -1,6 +1,8 @@
 //! Numbers with units, read to the nearest step that the design holds and written exactly.
 
-use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
+use sim_deterministic::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille,
+};
 
 use super::value::Value;
 
@@ -57,6 +59,14 @@ pub(super) fn factor(value: Value<'_>) -> Option<Permille> {
 /// A bare 5 could mean 5% or 500%, so the sign is needed.
 pub(super) fn share(value: Value<'_>) -> Option<Permille> {
     measured(value, &[("%", 10.0)], "\"5%\"").map(Permille)
+}
+
+pub(super) fn money(value: Value<'_>) -> Option<Money> {
+    measured(value, &[("", 100.0)], "2.50").map(Money)
+}
+
+pub(super) fn people(value: Value<'_>) -> Option<People> {
+    whole(value).map(People)
 }
 
 /// Ten-millionths of a degree.

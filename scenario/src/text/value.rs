@@ -104,6 +104,10 @@ impl<'a> Value<'a> {
         self.raw.get_ref().as_bool() == Some(false)
     }
 
+    pub(super) fn is_true(self) -> bool {
+        self.raw.get_ref().as_bool() == Some(true)
+    }
+
     /// The items of a list. Anything else is a list of one.
     pub(super) fn items(self) -> Vec<Self> {
         match self.raw.get_ref().as_array() {

@@ -2,9 +2,9 @@
 
 use super::draft::Draft;
 use super::refusal::{Verdict, require, text, within};
-use crate::design::{Company, Line, Object, Run, Stock, StopAt, Train, Work};
+use crate::design::{Company, Demand, Line, Object, Run, Stock, StopAt, Train, Work};
 use crate::limits;
-use crate::units::{Kilograms, KmPerHour, Newtons, Permille, Seconds, Tick, WEEK};
+use crate::units::{Kilograms, KmPerHour, Money, Newtons, People, Permille, Seconds, Tick, WEEK};
 
 pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
@@ -23,6 +23,12 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
 fn check_company(company: &Company) -> Verdict {
     within("brake factor", company.brake_factor, limits::BRAKE_FACTOR)?;
     within("first weekday", company.first_weekday, 0..=6)?;
+    if let Some(Demand::Journeys(journeys)) = company.passengers {
+        within("number of journeys a day", journeys, 0..=limits::JOURNEYS)?;
+    }
+    within("fare for boarding", company.fares.boarding, Money(0)..=limits::FARE)?;
+    within("fare for a kilometre", company.fares.per_km, Money(0)..=limits::FARE)?;
+    within("capital", company.capital.unwrap_or_default(), Money(0)..=limits::CAPITAL)?;
     company.delays.map_or(Ok(()), |delays| {
         within("chance of a delay", delays.chance, Permille(0)..=Permille(1000))?;
         within("longest delay", delays.longest, Seconds(1)..=Seconds(86_400))
@@ -49,6 +55,7 @@ pub(crate) fn check_stock(stock: &Stock) -> Verdict {
     within("rotating-mass factor", stock.rotating_mass, limits::ROTATING_MASS)?;
     within("top speed", stock.top_speed, limits::SPEED)?;
     within("braking", stock.braking, limits::BRAKING)?;
+    within("capacity", stock.capacity, People(0)..=limits::CAPACITY)?;
     within("number of effort rows", stock.effort.len(), limits::EFFORT_ROWS)?;
     let rises = stock.effort.is_sorted_by(|lower, higher| lower.0 < higher.0);
     require(rises, "the speeds in its effort table do not rise")?;

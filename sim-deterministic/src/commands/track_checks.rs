@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::draft::{Draft, Reshaped};
 use super::refusal::{Refusal, Verdict, require, text, within};
 use crate::design::{
-    Depot, Joint, Node, Object, ObjectId, Piece, Platform, Record, Signal, SignalKind,
+    Depot, Joint, Neighbourhood, Node, Object, ObjectId, Piece, Platform, Record, Signal,
+    SignalKind,
 };
 use crate::geometry::{Bearing, Bounds, Curve};
 use crate::key::Key;
 use crate::limits;
 use crate::signalling::Measure;
-use crate::units::{Gradient, Millimetres};
+use crate::units::{Gradient, Millimetres, People};
 
 pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
@@ -35,6 +36,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
         }
         Object::Station(_, station) => {
             require(station.position.is_on_earth(), "its position is not on Earth")?;
+            station.catchment.as_deref().map_or(Ok(()), check_catchment)?;
             text(&station.name)
         }
         Object::Walk(_, walk) => {
@@ -53,6 +55,14 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
         }
         _ => Ok(()),
     }
+}
+
+fn check_catchment(catchment: &[Neighbourhood]) -> Verdict {
+    within("number of neighbourhoods", catchment.len(), 0..=limits::NEIGHBOURHOODS)?;
+    catchment.iter().try_for_each(|near| {
+        within("population of one neighbourhood", near.people, People(0)..=limits::RESIDENTS)?;
+        within("distance from a neighbourhood", near.distance, Millimetres(0)..=limits::CATCHMENT)
+    })
 }
 
 fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {

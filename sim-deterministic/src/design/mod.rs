@@ -10,12 +10,13 @@ mod timetable;
 mod track;
 mod walks;
 
-pub use company::{Company, Delays};
+pub use company::{Company, Delays, Demand, Fares};
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};
 pub use track::{
-    Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk, Way,
+    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
+    Way,
 };
 pub use walks::WalkLink;
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, Permille};
+use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille};
 
 /// A type of train.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +25,8 @@ pub struct Stock {
     pub resistance: Resistance,
     /// Its service braking, on any gradient, before the company's brake factor.
     pub braking: MmPerS2,
+    /// The passengers it holds, seated and standing.
+    pub capacity: People,
 }
 
 /// Running resistance as three terms, each given by its value at 100 km/h.

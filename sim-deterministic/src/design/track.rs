@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::geometry::{Bearing, Position};
 use crate::key::Key;
-use crate::units::{KmPerHour, Millimetres};
+use crate::units::{KmPerHour, Millimetres, People};
 
 /// A point where pieces meet. Trains pass from one side to the other, so track never kinks, and
 /// a side with several pieces is a junction.
@@ -130,6 +130,36 @@ pub struct Station {
     pub name: String,
     /// Where walks to other stations are measured from.
     pub position: Position,
+    /// Who lives around it, if its builder had a population layer to tell from.
+    pub catchment: Option<Vec<Neighbourhood>>,
+}
+
+impl Station {
+    /// A station whose catchment is not known.
+    pub fn new(name: impl Into<String>, position: Position) -> Self {
+        Self { name: name.into(), position, catchment: None }
+    }
+}
+
+/// The people of one map tile near a station. Stations that list the same tile share them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Neighbourhood {
+    /// The tile's column and row at zoom 16.
+    pub tile: [u16; 2],
+    /// Who lives there.
+    pub people: People,
+    /// How far its middle is from the station.
+    pub distance: Millimetres,
+}
+
+impl Neighbourhood {
+    /// Nobody lives in this tile, which is at the edge of the map in the Arctic Ocean.
+    pub(crate) const NOWHERE: [u16; 2] = [0, 0];
+
+    /// People who are on no map, and so belong to one station alone.
+    pub fn unshared(people: People) -> Self {
+        Self { tile: Self::NOWHERE, people, distance: Millimetres(0) }
+    }
 }
 
 /// A chosen walk, in both directions. Stations that are close need none.

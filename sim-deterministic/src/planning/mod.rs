@@ -12,7 +12,7 @@ use crate::design::{Company, Object, ObjectId, Train};
 use crate::units::{Tick, Ticks};
 use crate::{Author, Command, Engine, Frame, Key, MadeCall, Standstill, World};
 
-/// A copy of a world with no trains and no random delays, in which one train at a time is tried.
+/// A copy of a world with no trains, passengers or random delays, in which one train at a time is tried.
 struct Scratch {
     world: World,
     train: Option<Key<Train>>,
@@ -28,6 +28,7 @@ impl Scratch {
             .for_each(|ids| scratch.edit(Command::Remove(ids.to_vec())));
         scratch.edit(Command::SetCompany(Company {
             delays: None,
+            passengers: None,
             ..original.design.company().clone()
         }));
         scratch

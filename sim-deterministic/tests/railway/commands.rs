@@ -17,7 +17,7 @@ fn each_bad_command_is_refused_with_its_reason_and_changes_nothing() {
 
     let design = layout.world.design().clone();
     let (stock, line) = (design.get(train).unwrap().stock, design.get(run).unwrap().line);
-    let station = |key| Station { name: "New".into(), position: at(0.0, 0.0) }.keyed(key);
+    let station = |key| Station::new("New", at(0.0, 0.0)).keyed(key);
     let mut backwards = design.get(run).unwrap().clone();
     backwards.calls[0].arrival = Seconds(11);
     let cliff = Node { height: Millimetres(100_000), ..design.get(nodes[3]).unwrap().clone() };

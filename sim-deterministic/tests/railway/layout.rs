@@ -46,6 +46,7 @@ pub(crate) fn plain_stock() -> Stock {
         effort: vec![(KmPerHour(0), Newtons(100_000))],
         resistance: Resistance { constant: Newtons(0), linear: Newtons(0), quadratic: Newtons(0) },
         braking: MmPerS2(1000),
+        capacity: People(500),
     }
 }
 
@@ -115,7 +116,7 @@ impl Layout {
     }
 
     pub(crate) fn platform(&mut self, piece: Key<Piece>) -> Key<Platform> {
-        let station = self.add(Station { name: "Halt".into(), position: at(0.0, 0.0) });
+        let station = self.add(Station::new("Halt", at(0.0, 0.0)));
         self.add(Platform { name: "1".into(), stop_id: None, station, piece })
     }
 

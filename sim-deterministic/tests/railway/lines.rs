@@ -257,18 +257,14 @@ fn a_schedule_that_cannot_be_met_says_where_and_by_how_much() {
 #[test]
 fn close_stations_are_linked_and_others_by_choice_up_to_2300_m() {
     let mut layout = Layout::default();
-    let [a, b, c, d] = [0.0, 390.0, 2290.0, 2310.0]
-        .map(|east| layout.add(Station { name: "S".into(), position: at(east, 0.0) }));
+    let [a, b, c, d] =
+        [0.0, 390.0, 2290.0, 2310.0].map(|east| layout.add(Station::new("S", at(east, 0.0))));
     layout.add(Walk { stations: [c, a] });
     assert!(
         layout.edit(Command::Build(vec![Walk { stations: [a, d] }.keyed(layout.key())])).is_err()
     );
     assert!(
-        layout
-            .edit(Command::Replace(vec![
-                Station { name: "S".into(), position: at(2305.0, 0.0) }.keyed(c)
-            ]))
-            .is_err()
+        layout.edit(Command::Replace(vec![Station::new("S", at(2305.0, 0.0)).keyed(c)])).is_err()
     );
     let links: Vec<_> = layout
         .world

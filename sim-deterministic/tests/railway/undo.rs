@@ -8,7 +8,7 @@ const ANN: Author = Author(7);
 const BOB: Author = Author(8);
 
 fn halt(name: &str, author: Author, counter: u64) -> Object {
-    Station { name: name.into(), position: at(0.0, 0.0) }.keyed(Key::counted(author, counter))
+    Station::new(name, at(0.0, 0.0)).keyed(Key::counted(author, counter))
 }
 
 fn names(world: &World) -> Vec<&str> {

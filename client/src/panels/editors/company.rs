@@ -35,7 +35,7 @@ impl Form for CompanyEditor {
     }
 
     fn show(&mut self, ui: &mut Ui, _: &mut Desk<'_>) {
-        let Company { brake_factor, first_weekday, delays } = &mut self.0;
+        let Company { brake_factor, first_weekday, delays, .. } = &mut self.0;
         section(ui, "Brake factor");
         slider(ui, brake_factor, limits::BRAKE_FACTOR.into_inner().into(), (1000.0, "×"));
         hint(ui, "0.3 is sedate and 1.5 sharp. A train takes it up when it next stands.");

@@ -39,10 +39,7 @@ pub(super) fn build(
         }
         let station = Key::derived(&first.station_id);
         let count = platform_counts.entry(station).or_insert_with(|| {
-            builder.add(
-                station,
-                Station { name: name(&first.station_name), position: first.at.position() },
-            );
+            builder.add(station, Station::new(name(&first.station_name), first.at.position()));
             0
         });
         for (number, (planned, laid)) in

@@ -1,7 +1,7 @@
 //! Settings for the whole railway.
 
 use sim_deterministic::Command;
-use sim_deterministic::design::{Company, Delays};
+use sim_deterministic::design::{Company, Delays, Demand, Fares};
 use sim_deterministic::units::Permille;
 
 use super::Reader;
@@ -26,6 +26,21 @@ pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
     Some(Some(Delays { seed: seed?, chance: chance?, longest: longest? }))
 }
 
+fn demand(value: Value<'_>) -> Option<Option<Demand>> {
+    match (value.is_false(), value.is_true()) {
+        (true, _) => Some(None),
+        (_, true) => Some(Some(Demand::Population)),
+        _ => Some(Some(Demand::Journeys(quantities::whole(value)?))),
+    }
+}
+
+fn fares(value: Value<'_>) -> Option<Fares> {
+    let (fields, usual) = (value.fields(&["boarding", "per_km"])?, Company::default().fares);
+    let boarding = fields.or("boarding", usual.boarding, quantities::money);
+    let per_km = fields.or("per_km", usual.per_km, quantities::money);
+    Some(Fares { boarding: boarding?, per_km: per_km? })
+}
+
 impl Settings {
     /// These settings with those in a table on top.
     pub(in crate::text) fn and(self, fields: &Fields<'_>) -> Option<Self> {
@@ -41,17 +56,34 @@ impl Settings {
         Command::SetCompany(Company {
             brake_factor: self.brake_factor.unwrap_or(company.brake_factor),
             delays: self.delays.unwrap_or(company.delays),
-            first_weekday: company.first_weekday,
+            ..company.clone()
         })
     }
 }
 
 impl Reader {
     pub(super) fn company(&mut self, tables: &Fields<'_>) -> Option<()> {
-        let fields = tables.get("company")?.fields(&["brake_factor", "first_weekday", "delays"])?;
+        let fields = tables.get("company")?.fields(&[
+            "brake_factor",
+            "first_weekday",
+            "delays",
+            "passengers",
+            "fares",
+            "capital",
+        ])?;
         let first_weekday = fields.or("first_weekday", 0, |day| day.parsed(clock::weekday));
         let settings = Settings::default().and(&fields);
-        let company = Company { first_weekday: first_weekday?, ..Company::default() };
+        let usual = Company::default();
+        let passengers = fields.maybe("passengers", demand);
+        let fares = fields.or("fares", usual.fares, fares);
+        let capital = fields.maybe("capital", quantities::money);
+        let company = Company {
+            first_weekday: first_weekday?,
+            passengers: passengers?.flatten(),
+            fares: fares?,
+            capital: capital?,
+            ..usual
+        };
         self.execute(&settings?.command(&company), fields.whole)
     }
 }

@@ -1,15 +1,35 @@
 //! Stations with their platforms, walks and depots.
 
-use sim_deterministic::design::{Depot, Piece, Platform, Station, Walk};
+use sim_deterministic::design::{Depot, Neighbourhood, Piece, Platform, Station, Walk};
 use sim_deterministic::{Key, Position};
 
 use super::{Heading, Reader, name};
 use crate::quoting::quoted;
-use crate::text::plane;
 use crate::text::value::{Fields, Value, all};
+use crate::text::{plane, quantities};
 
 const POSITION: [&str; 4] = ["x", "y", "lat", "lon"];
-const STATION_KEYS: [&str; 7] = ["platforms", "x", "y", "lat", "lon", "name", "key"];
+const STATION_KEYS: [&str; 9] =
+    ["platforms", "population", "catchment", "x", "y", "lat", "lon", "name", "key"];
+
+fn neighbourhood(row: Value<'_>) -> Option<Neighbourhood> {
+    let fields = row.fields(&["tile", "people", "distance"])?;
+    let tile = fields.need("tile", |tile| {
+        let [column, row] = tile.pair("a column and a row")?.map(quantities::whole);
+        Some([column?, row?])
+    });
+    let people = fields.need("people", quantities::people);
+    let distance = fields.need("distance", quantities::length);
+    Some(Neighbourhood { tile: tile?, people: people?, distance: distance? })
+}
+
+fn catchment(fields: &Fields<'_>) -> Option<Option<Vec<Neighbourhood>>> {
+    let Some(population) = fields.get("population") else {
+        return fields.maybe("catchment", |rows| rows.list(neighbourhood));
+    };
+    fields.forbid(&["catchment"], "cannot be used with population");
+    Some(Some(vec![Neighbourhood::unshared(quantities::people(population)?)]))
+}
 
 impl Reader {
     pub(super) fn places(&mut self, tables: &Fields<'_>) {
@@ -45,7 +65,8 @@ impl Reader {
         let only_adds = fields.count() == 1 && !platforms.is_empty();
         let station = self.look_up(entry.key).filter(|_| only_adds).unwrap_or_else(|| {
             let (name, position) = (name(&fields), self.station_position(&fields, &pieces));
-            let station = name.zip(position).map(|(name, position)| Station { name, position });
+            let station = (name.zip(position).zip(catchment(&fields)))
+                .map(|((name, position), catchment)| Station { name, position, catchment });
             self.add(Heading::of(entry, Some(&fields)), station)
         });
         for ((place, fields), piece) in platforms.into_iter().zip(pieces) {

@@ -8,11 +8,11 @@ use sim_deterministic::units::{Kilograms, KmPerHour, Newtons, Permille};
 
 use super::{Heading, Reader, name, unknown};
 use crate::railtoolkit::read_train;
-use crate::stock::catalogue;
-use crate::text::quantities::{deceleration, factor, force, length, mass, speed};
+use crate::stock::{catalogue, usual_capacity};
+use crate::text::quantities::{deceleration, factor, force, length, mass, people, speed};
 use crate::text::value::{Fields, Value};
 
-pub(super) const KEYS: [&str; 12] = [
+pub(super) const KEYS: [&str; 13] = [
     "catalogue",
     "file",
     "length",
@@ -23,6 +23,7 @@ pub(super) const KEYS: [&str; 12] = [
     "effort",
     "resistance",
     "braking",
+    "capacity",
     "name",
     "key",
 ];
@@ -74,7 +75,9 @@ pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
         fields.or("effort", base.map(|base| base.effort.clone()), |rows| rows.list(effort_row));
     let resistance = fields.or("resistance", base.map(|base| base.resistance.clone()), resistance);
     let braking = fields.or("braking", base.map(|base| base.braking), deceleration);
+    let capacity = fields.maybe("capacity", people);
     Some(Stock {
+        capacity: capacity?.or(base.map(|base| base.capacity)).unwrap_or(usual_capacity(length?)),
         name: name?,
         length: length?,
         mass: mass?,

@@ -7,7 +7,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Company, Design};
+use sim_deterministic::design::{Company, Demand, Design};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::clock::{self, Calendar};
@@ -153,10 +153,23 @@ impl Writer<'_> {
                 .with("seed", seed)
                 .inline()
         });
+        let passengers = company.passengers.map(|demand| match demand {
+            Demand::Population => "true".to_owned(),
+            Demand::Journeys(journeys) => journeys.to_string(),
+        });
+        let fares = (company.fares != Company::default().fares).then(|| {
+            Table::default()
+                .with("boarding", decimal(company.fares.boarding.0, 2))
+                .with("per_km", decimal(company.fares.per_km.0, 2))
+                .inline()
+        });
         self.text += &Table::default()
             .with("first_weekday", string(clock::weekday_name(company.first_weekday)))
             .with("brake_factor", decimal(company.brake_factor.0, 3))
             .with_some("delays", delays)
+            .with_some("passengers", passengers)
+            .with_some("fares", fares)
+            .with_some("capital", company.capital.map(|capital| decimal(capital.0, 2)))
             .section("company");
     }
 }

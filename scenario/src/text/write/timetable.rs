@@ -29,6 +29,7 @@ fn stock(stock: &Stock) -> Table {
         .with("rotating_mass", decimal(stock.rotating_mass.0, 3))
         .with("top_speed", speed(stock.top_speed))
         .with("braking", thousandths(stock.braking.0, "m/s2"))
+        .with("capacity", stock.capacity.0)
         .with("resistance", resistance.inline())
         .with("effort", long_list(effort))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
+    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
 };
 use sim_deterministic::units::KmPerHour;
 use sim_deterministic::{Key, Position};
@@ -27,6 +27,22 @@ fn at(position: Position) -> Table {
         .with("lon", decimal(position.longitude, 7))
 }
 
+fn with_catchment(table: Table, catchment: Option<&[Neighbourhood]>) -> Table {
+    let row = |near: &Neighbourhood| {
+        Table::default()
+            .with("tile", list(near.tile.map(|part| part.to_string())))
+            .with("people", near.people.0)
+            .with("distance", thousandths(near.distance.0, "m"))
+            .inline()
+    };
+    match catchment {
+        Some(&[only]) if only == Neighbourhood::unshared(only.people) => {
+            table.with("population", only.people.0)
+        }
+        rows => table.with_some("catchment", rows.map(|rows| long_list(rows.iter().map(row)))),
+    }
+}
+
 impl Writer<'_> {
     pub(super) fn track(&mut self) {
         self.rows(|_, _, node: &Node| {
@@ -47,7 +63,8 @@ impl Writer<'_> {
             let platforms = platforms.get(&key).into_iter().flatten();
             let rows: BTreeMap<_, _> =
                 platforms.map(|&platform| writer.platform(platform)).collect();
-            rows.into_iter().fold(at(station.position), |table, (key, row)| table.with(&key, row))
+            let head = with_catchment(at(station.position), station.catchment.as_deref());
+            rows.into_iter().fold(head, |table, (key, row)| table.with(&key, row))
         });
         self.rows(|writer, _, walk: &Walk| {
             Table::default().with("between", list(walk.stations.map(|station| writer.id(station))))
