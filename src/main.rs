@@ -38,8 +38,8 @@ fn main() -> ExitCode {
         }
         Verb::Demo => demo::demo(),
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
-        Verb::Generate(Generate::Rings { trains, beside, output }) => {
-            worlds::rings(trains, beside.as_deref(), &output.path)
+        Verb::Generate(Generate::Rings { trains, beside, passengers, output }) => {
+            worlds::rings(trains, beside.as_deref(), &passengers, &output.path)
         }
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
         Verb::Inspect { world } => inspect::inspect(&world),

@@ -16,6 +16,8 @@ pub(crate) struct Focus {
     pub(crate) is_following: bool,
     /// A line of the route in the diagram.
     pub(crate) diagram: Option<Key<Line>>,
+    /// Whether the charts of passengers and money are open.
+    pub(crate) shows_figures: bool,
     /// Whether the camera is to go to the whole railway, or to what is selected.
     pub(crate) wants_everything: bool,
     wants_selected: bool,
@@ -57,7 +59,7 @@ impl Focus {
     }
 
     pub(crate) fn train(&self) -> Option<Key<Train>> {
-        if let Some(Thing::Train(train)) = self.selected { Some(train) } else { None }
+        self.selected?.train()
     }
 
     /// Lets go of what has been removed from the world, and points the camera as was asked.

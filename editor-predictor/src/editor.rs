@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sim_deterministic::design::{ObjectId, Record};
+use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
 use crate::changes::Changes;
@@ -23,6 +24,8 @@ pub struct Preview {
     pub fault: Option<String>,
     /// The length, radius and speed of new track.
     pub figures: Option<String>,
+    /// What it costs, which is less than nothing if it sells more than it builds.
+    pub cost: Money,
     /// The scratch world after the command, unless that was refused there.
     pub scratch: Option<World>,
 }
@@ -250,6 +253,7 @@ impl Editor {
         match self.stage.rehearse(site, self.keys.author, &command) {
             Ok(scratch) => {
                 self.preview.figures = figures(&plan, &scratch);
+                self.preview.cost = self.stage.cost(&scratch);
                 self.preview.scratch = Some(scratch);
                 if is_confirmed || settings.checks_live {
                     self.preview.fault = costly::check(&plan, self.obstacles.as_deref_mut()).err();

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{Kind, Object, ObjectId};
+use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Refusal, World};
 
 use crate::changes::parts;
@@ -58,6 +59,11 @@ impl Stage {
         };
         let mut world = self.0.insert((objects, before)).1.clone();
         world.execute(author, command).map(|()| world)
+    }
+
+    /// What the command that was last rehearsed costs, given the world after it.
+    pub(crate) fn cost(&self, after: &World) -> Money {
+        after.worth() - self.0.as_ref().map_or(Money(0), |(_, before)| before.worth())
     }
 }
 

@@ -11,4 +11,4 @@ mod tree;
 pub use chunks::Journal;
 pub use hash::Hash;
 pub use table::{Slot, Table};
-pub use tree::{ChunkSize, hash_section, hash_sections};
+pub use tree::{ChunkSize, hash_section, hash_sections, scramble};

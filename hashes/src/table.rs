@@ -109,6 +109,12 @@ impl<T> Table<T> {
         slot
     }
 
+    /// The record of a key, which is added if there is none. Its chunk is marked.
+    pub fn entry(&mut self, key: u64, make: impl FnOnce() -> T) -> &mut T {
+        let slot = self.slot(key).unwrap_or_else(|| self.put(key, make()));
+        &mut self[slot]
+    }
+
     /// Takes a record out.
     pub fn remove(&mut self, key: u64) -> Option<T> {
         let is_key = |slot: &Slot| self.keys[slot.index()] == key;

@@ -24,7 +24,8 @@ impl ChunkSize {
 }
 
 /// Spreads the bits of a key (the SplitMix64 finaliser).
-pub(crate) fn scramble(key: u64) -> u64 {
+#[inline]
+pub fn scramble(key: u64) -> u64 {
     let mixed = (key ^ (key >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
     mixed ^ (mixed >> 31)

@@ -13,6 +13,7 @@ mod geometry;
 mod key;
 pub mod limits;
 mod motion;
+mod passengers;
 mod planning;
 mod signalling;
 pub mod units;
@@ -22,6 +23,7 @@ pub use commands::{Command, Refusal};
 pub use duty::{MadeCall, Service};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
+pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };

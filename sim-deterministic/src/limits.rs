@@ -56,6 +56,12 @@ pub const NEARBY: Millimetres = Millimetres(400_000);
 pub const WALK: Millimetres = Millimetres(2_300_000);
 /// How far a station draws passengers from.
 pub const CATCHMENT: Millimetres = Millimetres(1_500_000);
+/// The people that a station draws when its catchment is not known.
+pub const USUAL_CATCHMENT: People = People(5000);
+/// Rides in a journey.
+pub const RIDES: usize = 8;
+/// The hours that figures are kept for.
+pub const HOURS_KEPT: u32 = 48;
 /// Neighbourhoods in a catchment.
 pub const NEIGHBOURHOODS: usize = 1000;
 /// People in a neighbourhood.

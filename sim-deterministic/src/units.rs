@@ -76,7 +76,35 @@ macro_rules! additive {
     )*};
 }
 
-additive!(Tick + Ticks, Ticks + Ticks, Length + Length, Speed + Speed, Money + Money);
+additive!(Tick + Ticks, Ticks + Ticks, Length + Length, Speed + Speed);
+
+// These stop at their ends, since they also come from files and grow for as long as a world runs.
+impl Add for Seconds {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl Add for Money {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl AddAssign for Money {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Money {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
 
 macro_rules! fixed_point {
     ($($name:ident: $inner:ident, $bits:ty;)*) => {$(

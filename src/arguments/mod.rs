@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, value_parser};
 use scenario::gtfs::NaiveDate;
+use sim_deterministic::limits;
 
 pub(crate) use self::playing::{Host, Join, KernelName, Player, Run, Stepping};
 use crate::commands::check::Check;
@@ -104,6 +105,13 @@ pub(crate) struct Output {
 }
 
 #[derive(Args)]
+pub(crate) struct Passengers {
+    /// Have passengers make this many journeys on a weekday
+    #[arg(long = "passengers", value_name = "JOURNEYS_A_DAY", value_parser = value_parser!(u32).range(1..=i64::from(limits::JOURNEYS)))]
+    pub(crate) journeys: Option<u32>,
+}
+
+#[derive(Args)]
 pub(crate) struct Estimate {
     /// The world whose lines to time
     pub(crate) world: PathBuf,
@@ -136,6 +144,8 @@ pub(crate) struct Gtfs {
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=7))]
     pub(crate) days: u8,
     #[command(flatten)]
+    pub(crate) passengers: Passengers,
+    #[command(flatten)]
     pub(crate) output: Output,
 }
 
@@ -150,6 +160,8 @@ pub(crate) enum Generate {
         /// Add the rings to this world
         #[arg(long, value_name = "WORLD")]
         beside: Option<PathBuf>,
+        #[command(flatten)]
+        passengers: Passengers,
         #[command(flatten)]
         output: Output,
     },

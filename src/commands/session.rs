@@ -5,9 +5,10 @@ use std::path::Path;
 
 use game_loop::{Stepper, Watcher};
 use scenario::text::ScriptFile;
+use serde_json::json;
 use sim_deterministic::design::Kind;
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Engine, Kernel, MadeCall, World, limits};
+use sim_deterministic::{Engine, Headcount, Kernel, MadeCall, World, limits};
 
 use crate::arguments::{KernelName, Stepping};
 use crate::calls::CallsFile;
@@ -47,6 +48,21 @@ impl Watcher for Onlooker {
 pub(super) fn end_after(world: &World, length: Ticks) -> Result<Tick, Failure> {
     let until = Some(world.tick() + length).filter(|&until| until <= limits::LAST_TICK);
     until.ok_or_else(|| Failure::input("a world lasts at most 100 years"))
+}
+
+/// Adds the passengers and the money, for a world that has them or has had them.
+fn with_business(report: Report, world: &World) -> Report {
+    let Headcount { spawned, delivered, gave_up, travelling } = world.headcount();
+    if world.design().company().passengers.is_none() && spawned == 0 {
+        return report;
+    }
+    let passengers = json!({
+        "spawned": spawned, "delivered": delivered, "gave_up": gave_up, "travelling": travelling
+    });
+    let [balance, fares, costs] = [world.balance(), world.figures().fares, world.figures().costs]
+        .map(|money| money.0 as f64 / 100.0);
+    let money = json!({ "balance": balance, "fares": fares, "costs": costs });
+    report.with("passengers", passengers).with("money", money)
 }
 
 impl Stepping {
@@ -112,7 +128,7 @@ impl Stepping {
         let saved = self.save.as_deref().map(|path| files::write(&mut world, path));
         let written =
             [Some(recorded.map_err(Failure::from)), saved, onlooker.calls.map(CallsFile::finish)];
-        Report::default()
+        let report = Report::default()
             .with("tick", world.tick().0)
             .with("frames", totals.frames)
             .with("hash", world.hash().to_string())
@@ -122,7 +138,8 @@ impl Stepping {
             .with("calls", totals.calls)
             .with("commands", totals.commands)
             .with("rejected", totals.rejected)
-            .with("deadlocks", deadlocks(&world))
+            .with("deadlocks", deadlocks(&world));
+        with_business(report, &world)
             .failing(failures)
             .failing(written.into_iter().flatten().filter_map(Result::err))
     }

@@ -4,13 +4,26 @@ use std::path::Path;
 
 use scenario::gtfs::{self, Import};
 use serde_json::{Value, json};
-use sim_deterministic::World;
-use sim_deterministic::design::{Kind, Run};
+use sim_deterministic::design::{Company, Demand, Kind, Run};
+use sim_deterministic::{Author, Command, World};
 
-use crate::arguments::Gtfs;
+use crate::arguments::{Gtfs, Passengers};
 use crate::files;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
+
+impl Passengers {
+    fn add_to(&self, mut world: World) -> Result<World, Failure> {
+        if let Some(journeys) = self.journeys {
+            let passengers = Some(Demand::Journeys(journeys));
+            let company = Company { passengers, ..world.design().company().clone() };
+            world
+                .execute(Author::SCENARIO, &Command::SetCompany(company))
+                .map_err(Failure::input)?;
+        }
+        Ok(world)
+    }
+}
 
 /// Writes a new world and says what it holds.
 fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
@@ -28,22 +41,29 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
     Ok(report.with("hash", world.hash().to_string()))
 }
 
-pub(crate) fn import(Gtfs { feed, date, days, output }: &Gtfs) -> Result<Report, Failure> {
+pub(crate) fn import(
+    Gtfs { feed, date, days, passengers, output }: &Gtfs,
+) -> Result<Report, Failure> {
     files::check_outputs(&[&output.path], &[feed])?;
     let mut progress = Progress::new("importing");
     let imported = gtfs::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
     let Import { world, dropped } =
         imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
     let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
-    Ok(write(world, &output.path)?.with("dropped", dropped))
+    Ok(write(passengers.add_to(world)?, &output.path)?.with("dropped", dropped))
 }
 
-pub(crate) fn rings(trains: u32, beside: Option<&Path>, output: &Path) -> Result<Report, Failure> {
+pub(crate) fn rings(
+    trains: u32,
+    beside: Option<&Path>,
+    passengers: &Passengers,
+    output: &Path,
+) -> Result<Report, Failure> {
     files::check_outputs(&[output], &[])?;
     let world = beside.map(files::open).transpose()?.unwrap_or_default();
     let mut progress = Progress::new("building");
     let world = scenario::rings_beside(world, trains, &mut |done, total| progress.set(done, total));
-    write(world.map_err(Failure::input)?, output)
+    write(passengers.add_to(world.map_err(Failure::input)?)?, output)
 }
 
 pub(crate) fn demo(output: &Path) -> Result<Report, Failure> {

@@ -32,11 +32,40 @@ fn frame_length_kernel_threads_and_a_reload_do_not_show() {
 }
 
 #[test]
+fn passengers_are_off_unless_asked_for_and_the_way_of_running_does_not_show_in_them() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("generate rings --trains 20 -o rings.ilk");
+    assert!(sandbox.ok("run rings.ilk --for 1h")["passengers"].is_null());
+    sandbox.fails(
+        "generate rings --trains 20 --passengers 2000000000 -o rings.ilk",
+        2,
+        "1000000000",
+    );
+
+    sandbox.ok("generate rings --trains 20 --passengers 400000 -o rings.ilk");
+    let whole = sandbox.ok("run rings.ilk --for 1h --bot 3 --record whole.ilr");
+    let [spawned, delivered, gave_up, travelling] =
+        ["spawned", "delivered", "gave_up", "travelling"]
+            .map(|key| whole["passengers"][key].as_u64().unwrap());
+    assert!(delivered > 500 && spawned == delivered + gave_up + travelling, "{whole}");
+    assert!(whole["money"]["fares"].as_f64() > Some(1000.0));
+    assert_eq!(sandbox.ok("replay verify whole.ilr")["hash"], whole["hash"]);
+    sandbox.ok("replay seek whole.ilr --at 20m0.37s -o half.ilk");
+    for run in [
+        "half.ilk --for 39m59.63s --frame-ticks 7",
+        "rings.ilk --for 1h --kernel reference",
+        "rings.ilk --for 1h --paranoid --frame-ticks 1000",
+    ] {
+        assert_eq!(sandbox.ok(&format!("run {run} --bot 3"))["hash"], whole["hash"], "{run}");
+    }
+}
+
+#[test]
 fn debug_and_release_builds_write_the_same_files() {
     let Some(program) = given("INTERLOCK_RELEASE_BUILD") else { return };
     let (debug, mut release) = (Sandbox::new(), Sandbox::new());
     release.program = program;
-    for generate in ["demo", "rings --trains 200"] {
+    for generate in ["demo", "rings --trains 200 --passengers 500000"] {
         let [debug, release] = [&debug, &release].map(|sandbox| {
             sandbox.ok(&format!("generate {generate} -o start.ilk"));
             let result = sandbox.ok("run start.ilk --for 2h --bot 1 --frame-ticks 1000 --save end.ilk --calls calls.csv");

@@ -106,6 +106,19 @@ fn pace(ui: &mut Ui, desk: &Desk<'_>) {
     clock(ui, desk);
 }
 
+fn balance(ui: &mut Ui, desk: &mut Desk<'_>) {
+    let (company, balance) = (desk.sight.railway.design().company(), desk.sight.business.balance);
+    let words = match (company.capital, company.passengers) {
+        (Some(_), _) => format!("Balance {balance}"),
+        (None, Some(_)) => "Unlimited money".to_owned(),
+        (None, None) => return,
+    };
+    if ui.available_width() > 160.0 {
+        let button = tab(ui, &words, desk.focus.shows_figures);
+        desk.focus.shows_figures ^= button.on_hover_text("Passengers and money (F6)").clicked();
+    }
+}
+
 fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
     let mut is_dark = ground.is_dark();
     let choice = ui
@@ -150,7 +163,10 @@ impl Panels {
                     .width(270.0)
                     .gap(12.0)
                     .show(|ui| view_menu(ui, desk, ground));
-                ui.with_layout(Layout::right_to_left(Align::Center), |ui| pace(ui, desk));
+                ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                    pace(ui, desk);
+                    balance(ui, desk);
+                });
             });
         });
     }

@@ -28,6 +28,30 @@ fn diagram_button(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) {
     }
 }
 
+fn has_passengers(desk: &Desk<'_>) -> bool {
+    desk.sight.railway.design().company().passengers.is_some()
+}
+
+fn figures_button(ui: &mut Ui, desk: &mut Desk<'_>) {
+    if has_passengers(desk) {
+        let button = toggle(ui, "Figures", desk.focus.shows_figures);
+        desk.focus.shows_figures ^= button.on_hover_text("F6").clicked();
+    }
+}
+
+/// Says how many people are on a train or at a station.
+fn present(
+    ui: &mut Ui,
+    desk: &Desk<'_>,
+    thing: Thing,
+    words: impl Fn(u64) -> (&'static str, String),
+) {
+    let known = desk.sight.business.present.filter(|it| it.0 == thing && has_passengers(desk));
+    if let Some((name, value)) = known.map(|(_, people)| words(people)) {
+        fact(ui, name, &value, TEXT);
+    }
+}
+
 /// A line's stops as a strip map. With a working, it has times and starts near the call in hand.
 fn strip(
     ui: &mut Ui,
@@ -129,6 +153,9 @@ fn train(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>) -> Option<()> {
         &format!("{}, {}", stock.name, distance(f64::from(stock.length.0) / 1000.0)),
         TEXT,
     );
+    present(ui, desk, Thing::Train(key), |people| {
+        ("Aboard", format!("{people} of {}", stock.capacity))
+    });
     let (work, _) = work?;
     if let Service::Run(_) = work.service {
         fact(ui, "Run", work.service.name(design)?, TEXT);
@@ -142,7 +169,10 @@ fn route(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) -> Option<()> {
     let (route, place) = (railway.route(line)?, railway.pattern(line)?.route);
     let (ends, size) = outline(railway, route);
     ui.label(RichText::new(shown(&ends)).weak());
-    diagram_button(ui, desk, route.lines[0]);
+    ui.horizontal(|ui| {
+        diagram_button(ui, desk, route.lines[0]);
+        figures_button(ui, desk);
+    });
     ui.add_space(4.0);
     let working = route.trains.iter().filter(|&&train| sight.brief(train).route == Some(place));
     fact(ui, "Length", &size, TEXT);
@@ -176,6 +206,8 @@ fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) ->
         Thing::Route(line) => route(ui, desk, line)?,
         Thing::Station(key) => {
             badges(ui, desk, &railway.station(key)?.routes);
+            present(ui, desk, thing, |people| ("Waiting", people.to_string()));
+            figures_button(ui, desk);
             section(ui, "Departures");
             board.show(ui, desk, key);
         }

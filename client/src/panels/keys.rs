@@ -7,13 +7,14 @@ use super::bar::SPEEDS;
 use super::{Desk, Panels, Tab};
 use crate::railway::Thing;
 
-pub(super) const HELP: [(&str, &str); 9] = [
+pub(super) const HELP: [(&str, &str); 10] = [
     ("Pan", "drag, or arrows"),
     ("Zoom", "wheel, or + and −"),
     ("Pause", "Space"),
     ("Speed", "1 to 5"),
     ("Search", "/"),
     ("Follow a train", "F"),
+    ("Passengers and money", "F6"),
     ("Save", "Ctrl+S"),
     ("Close, or menu", "Esc"),
     ("Full screen", "F11"),
@@ -30,6 +31,7 @@ impl Panels {
                 self.toggle(tab);
             }
         }
+        desk.focus.shows_figures ^= was_pressed(ui, Key::F6);
         if self.is_typing {
             return;
         }
@@ -64,6 +66,7 @@ impl Panels {
             let has_closed = self.editors.close()
                 || focus.selected.take().is_some()
                 || focus.diagram.take().is_some()
+                || std::mem::take(&mut focus.shows_figures)
                 || self.tab.take().is_some();
             self.start.is_open = !has_closed;
         }

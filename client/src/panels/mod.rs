@@ -5,6 +5,7 @@ mod bar;
 mod board;
 mod diagram;
 mod editors;
+mod figures;
 mod inspector;
 mod keys;
 mod lists;
@@ -171,6 +172,10 @@ impl Panels {
         } else if let Some(thing) = desk.focus.selected {
             side(Panel::right("inspector"), 310.0, ui)
                 .show(ui, |ui| inspector::show(ui, desk, &mut self.board, thing));
+        }
+        if desk.focus.shows_figures {
+            let panel = Panel::bottom("figures").exact_size(figures::HEIGHT).resizable(false);
+            panel.frame(theme::docked()).show(ui, |ui| figures::show(ui, desk));
         }
         if let Some(route) = desk.focus.diagram.and_then(|line| railway.route(line)) {
             let panel =

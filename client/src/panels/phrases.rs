@@ -1,10 +1,10 @@
 //! Times, counts and what a train is doing, in a few words.
 
 use egui::Color32;
-use sim_deterministic::units::{Tick, Ticks};
+use sim_deterministic::units::{Money, Tick, Ticks};
 use sim_deterministic::{Service, Standstill};
 
-use super::theme::{BAD, GOOD, MUTED, WARNING};
+use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
 use crate::railway::{Railway, Thing};
 use crate::session::{Brief, Sight};
 
@@ -78,4 +78,17 @@ pub(super) fn activity(sight: &Sight, brief: &Brief) -> (String, Color32) {
         (None, ..) => "Empty to its depot".to_owned(),
     };
     (words, MUTED)
+}
+
+/// What an edit costs or brings in, in red if the company cannot pay.
+pub(super) fn price(cost: Money, sight: &Sight) -> Option<(String, Color32)> {
+    let (balance, company) = (sight.business.balance, sight.railway.design().company());
+    match cost.0 {
+        0 => None,
+        ..0 => Some((format!("sells for {}", Money(-cost.0)), TEXT)),
+        _ if company.capital.is_some() && cost > balance => {
+            Some((format!("costs {cost}, and you have {balance}"), BAD))
+        }
+        _ => Some((format!("costs {cost}"), TEXT)),
+    }
 }

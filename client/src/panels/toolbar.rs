@@ -129,9 +129,11 @@ fn pointers(ui: &Ui, (clear, view): (Rect, &View), building: &Building, session:
     }
     let preview = building.editor.preview();
     let fault = preview.fault.as_ref().map(|fault| (sentence(fault), BAD));
-    if let Some(((text, ink), at)) =
-        fault.or(preview.figures.clone().map(|it| (it, TEXT))).zip(building.pointer)
-    {
+    let price = session.sight.as_ref().and_then(|sight| super::phrases::price(preview.cost, sight));
+    let ink = price.as_ref().map_or(TEXT, |(_, ink)| *ink);
+    let facts = preview.figures.clone().into_iter().chain(price.map(|(words, _)| words));
+    let facts = facts.reduce(|all, fact| format!("{all} · {fact}")).map(|all| (all, ink));
+    if let Some(((text, ink), at)) = fault.or(facts).zip(building.pointer) {
         tag(ui, clear, at, &text, (ink, theme::PANEL));
     }
 }

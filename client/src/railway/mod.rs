@@ -230,3 +230,9 @@ impl Railway {
         Some(if name.is_empty() { format!("{kind} {key}") } else { name.clone() })
     }
 }
+
+impl Thing {
+    pub(crate) fn train(self) -> Option<Key<Train>> {
+        if let Self::Train(train) = self { Some(train) } else { None }
+    }
+}

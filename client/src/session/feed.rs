@@ -11,6 +11,7 @@ use sim_deterministic::design::Train;
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Command, Key, MadeCall, Refusal, Service, Standstill, Words, World};
 
+use super::business::Business;
 use super::sight::{Interest, Made, Sight, TURNS};
 use super::surveyor::Surveyor;
 use super::trains::{Roster, Source};
@@ -107,7 +108,7 @@ impl Feed {
     }
 
     fn explain(&mut self, world: &World) -> Option<(Key<Train>, String)> {
-        let train = self.interest.train?;
+        let train = self.interest.train()?;
         let Some(why) = world.train(train)?.standstill else { return self.why.take().and(None) };
         self.why.take_if(|(known, _)| *known != (train, why));
         let words = || ((train, why), Words(world).standstill(train, why));
@@ -148,7 +149,7 @@ impl Feed {
         }
         self.update_history(source);
 
-        let wanted = interest.train.and_then(|train| railway.trains.binary_search(&train).ok());
+        let wanted = interest.train().and_then(|train| railway.trains.binary_search(&train).ok());
         let (near, steps) =
             self.roster.sightings(source, wanted.map(|it| it as u32), before.as_deref());
         // Frames come unevenly, so the pace at which trains are eased is an average.
@@ -167,6 +168,7 @@ impl Feed {
             roster: self.roster.parts.to_vec(),
             why: self.explain(world),
             history: Arc::clone(&self.history),
+            business: Business::of(world, &railway, interest),
             railway: Arc::clone(&railway),
         });
         // With nothing moving in view, only the clock needs drawing.

@@ -1,5 +1,6 @@
 //! A world that runs on a thread of its own. The window gets copies from it, and sends it orders.
 
+mod business;
 mod echoes;
 mod feed;
 mod playback;

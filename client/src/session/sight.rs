@@ -9,7 +9,8 @@ use sim_deterministic::design::{Depot, Line, Train};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Assignment, Key, Standstill};
 
-use crate::railway::{Bounds, Curve, Railway, Route};
+use super::business::Business;
+use crate::railway::{Bounds, Curve, Railway, Route, Thing};
 
 /// Trains out of view are copied in this many turns.
 pub(super) const TURNS: usize = 16;
@@ -18,10 +19,18 @@ pub(super) const TURNS: usize = 16;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Interest {
     pub(crate) region: Bounds,
-    /// The train in the inspector.
-    pub(crate) train: Option<Key<Train>>,
+    /// What is in the inspector.
+    pub(crate) selected: Option<Thing>,
+    /// Whether the charts are open.
+    pub(crate) wants_figures: bool,
     /// A line of the route in the diagram.
     pub(crate) line: Option<Key<Line>>,
+}
+
+impl Interest {
+    pub(super) fn train(self) -> Option<Key<Train>> {
+        self.selected?.train()
+    }
 }
 
 /// Enough about a train for a list, a board or a dot.
@@ -95,6 +104,7 @@ pub(crate) struct Sight {
     pub(crate) why: Option<(Key<Train>, String)>,
     /// The recent calls of the diagram's route.
     pub(crate) history: Arc<Vec<Made>>,
+    pub(crate) business: Business,
 }
 
 pub(super) fn turn_size(railway: &Railway) -> usize {

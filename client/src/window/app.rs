@@ -245,7 +245,8 @@ impl<'a> App<'a> {
         let region = if is_apt { region } else { seen.grown(0.2 * seen.longest_side()) };
         self.session.take_interest(Interest {
             region,
-            train: self.focus.train(),
+            selected: self.focus.selected,
+            wants_figures: self.focus.shows_figures,
             line: self.focus.diagram,
         });
     }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, Vec2, pos2, vec2};
 use game_loop::{GameSpeed, HashState, Member, Order, Pace, Role, Status, Stepper, Watcher};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Frame, Standstill, World};
+use sim_deterministic::{Author, Command, Frame, Standstill, World};
 
 use super::app::App;
 use crate::{Aim, Ground, Launcher, Look, Opening, Session, Start};
@@ -166,6 +166,29 @@ fn a_station_that_is_searched_for_shows_its_board_and_a_departure_leads_to_its_t
     player.find("Planned in grey");
     player.find("Tarn branch out");
     assert!(player.app.selected().unwrap().contains(" unit "));
+}
+
+#[test]
+fn the_figures_follow_what_is_selected() {
+    use sim_deterministic::design::{Company, Demand};
+    let mut world = scenario::demo().unwrap().world;
+    let company = Company { passengers: Some(Demand::Population), ..Company::default() };
+    world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+    step(&mut world, 7 * 360_000);
+    let fares = world.figures().fares - world.figures().costs;
+    let whole = sim_deterministic::units::Money::whole((fares.0 as f64 / 100.0).round() as i64);
+    let mut player = Player::new(alone(world), Look::default());
+    player.click("Unlimited money");
+    player.find("The whole railway");
+    player.find(&whole.to_string());
+
+    player.search(Key::F3, "HERON");
+    player.find("Waiting");
+    player.until("its own figures", |player| {
+        player.place_of("The whole railway").is_none().then_some(())
+    });
+    player.find("Mean wait");
+    assert!(player.place_of(&whole.to_string()).is_none());
 }
 
 #[test]

@@ -2,11 +2,12 @@
 
 use sim_deterministic::Command;
 use sim_deterministic::design::{
-    Call, Company, Delays, Delivery, Depot, Line, Node, ObjectId, Piece, Platform, Record,
+    Call, Company, Delays, Delivery, Depot, Fares, Line, Node, ObjectId, Piece, Platform, Record,
     Resistance, Run, ScheduleSlot, Signal, Station, Stock, Stop, StopAt, Train, Walk, Work,
 };
 use sim_deterministic::units::{
-    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds, Tick, WEEK,
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille, Seconds, Tick,
+    WEEK,
 };
 
 use super::Dice;
@@ -162,10 +163,12 @@ pub(super) fn company(dice: &mut Dice<'_>) -> Option<Command> {
     };
     let (brake_factor, delays) =
         (Permille(dice.random.u16(300..=1500)), dice.random.bool().then_some(delays));
+    let (company, boarding) = (dice.world.design().company(), Money(dice.random.i64(0..500)));
     Some(Command::SetCompany(Company {
         brake_factor,
         delays,
-        ..dice.world.design().company().clone()
+        fares: Fares { boarding, ..company.fares },
+        ..company.clone()
     }))
 }
 

@@ -1,6 +1,7 @@
 //! Frame length, kernel, threads and reloading never show.
 
 use game_loop::{Bot, LoopError, Stepper};
+use sim_deterministic::design::{Company, Demand};
 use sim_deterministic::units::*;
 use sim_deterministic::*;
 
@@ -75,7 +76,9 @@ fn the_twin_test_catches_a_change_that_no_command_made() {
 
 #[test]
 fn threads_do_not_show_in_a_world_large_enough_to_use_them() {
-    let world = scenario::rings(6000, &mut |_, _| {}).unwrap();
+    let mut world = scenario::rings(6000, &mut |_, _| {}).unwrap();
+    let company = Company { passengers: Some(Demand::Population), ..Company::default() };
+    world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
     let hashes = [1, 2, 5].map(|threads| {
         let mut world = world.clone();
         world.set_engine(engine(Kernel::Auto, threads));

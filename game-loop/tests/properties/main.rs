@@ -1,6 +1,7 @@
 //! Seeded properties of random worlds under random commands.
 
 mod determinism;
+mod passengers;
 mod safety;
 mod state;
 mod undo;

@@ -67,10 +67,12 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         changes(&original, "", &mut found);
         let mut times_seen = std::collections::BTreeMap::new();
         for (pointer, value) in found {
-            // Every field of the running state, and each field of the design and of undo in a few objects.
+            // Every field of the running state, and each field of the design, undo and passengers in a few objects.
             let field = pointer.replace(|letter: char| letter.is_ascii_digit(), "");
             let seen = times_seen.entry(field.clone()).and_modify(|seen| *seen += 1).or_insert(0);
-            if *seen > 12 && (pointer.starts_with("/design") || pointer.contains("/undo/")) {
+            if *seen > 12
+                && ["/design", "/undo/", "/passengers/"].iter().any(|it| pointer.contains(it))
+            {
                 continue;
             }
             let mut changed = original.clone();
@@ -97,6 +99,9 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         "stops//dwell",
         "outcome",
         "is_undone",
+        "crowd///parties//rides//departure",
+        "busy_until",
+        "ever/fares",
     ] {
         assert!(tried.iter().any(|tried| tried.contains(field)), "{field} was never changed");
     }

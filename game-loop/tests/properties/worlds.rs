@@ -1,4 +1,4 @@
-//! Random worlds: a hilly loop with junctions and busy trains, roughed up by the bot.
+//! Random worlds: a hilly loop with junctions, busy trains and mostly passengers, roughed up by the bot.
 
 use std::f64::consts::TAU;
 
@@ -106,6 +106,10 @@ pub(crate) fn random_world(seed: u64) -> World {
             held_until: Tick(0),
         });
     }
+    // Only a world without passengers skips beats, so some have none.
+    let passengers = (seed % 4 != 3).then_some(Demand::Journeys(300_000));
+    let company = Command::SetCompany(Company { passengers, ..Company::default() });
+    maker.world.execute(Author::SCENARIO, &company).unwrap();
     let mut counter = 0;
     for number in 0..maker.random.u64(0..40) {
         let edit = Bot { seed: !seed }.edit(number, &maker.world, Author(2), &mut counter);

@@ -82,6 +82,10 @@ impl Diff {
                 self.add_fields(words, key.into(), [a, b].map(Tree::of));
             }
         }
+        for ((section, id), records) in unequal(states.map(Snapshot::passengers)) {
+            let absent = || Tree::Record(vec![(section, Tree::Nothing)]);
+            self.add_fields(words, id, records.map(|it| it.as_ref().map_or_else(absent, Tree::of)));
+        }
         for (author, counters) in unequal(states.map(|state| state.counters().iter().copied())) {
             let counters =
                 counters.map(|counter| counter.map_or("none".into(), |last| last.to_string()));

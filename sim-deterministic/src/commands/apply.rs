@@ -32,7 +32,10 @@ impl Change {
 }
 
 impl World {
-    pub(super) fn apply(&mut self, Changeset { changes, reshaped }: Changeset) {
+    pub(super) fn apply(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
+        self.worth += cost;
+        let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
+        self.passengers.before_edit(sides, self.tick, &self.design);
         // Objects refer only to earlier kinds, so they go in reverse order and come in order.
         for (&id, change) in changes.iter().rev() {
             let Some(before) = &change.before else {

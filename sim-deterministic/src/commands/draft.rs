@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, running_checks, timetable_checks, track_checks};
+use super::{Refusal, cost, running_checks, timetable_checks, track_checks};
 use crate::design::{
     Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Record, Run, Station, Walk,
 };
 use crate::geometry::Bounds;
 use crate::key::Key;
 use crate::signalling::Measure;
+use crate::units::Money;
 use crate::{World, limits};
 
 /// One object before and after. At least one side is there.
@@ -36,6 +37,7 @@ pub(crate) struct Changeset {
     pub(super) changes: BTreeMap<ObjectId, Change>,
     /// Every piece whose shape is new, whether it or one of its nodes changed.
     pub(super) reshaped: Reshaped,
+    pub(super) cost: Money,
 }
 
 pub(super) struct Draft<'a> {
@@ -130,7 +132,8 @@ impl<'a> Draft<'a> {
         self.check_dependants()?;
         let reshaped = track_checks::measure_reshaped(&self)?;
         running_checks::check(&self, &reshaped)?;
-        Ok(Changeset { changes: self.changes, reshaped })
+        let cost = cost::of(&self, &reshaped);
+        Ok(Changeset { changes: self.changes, reshaped, cost })
     }
 
     /// Checks again the objects that the command leaves alone, but whose rules rest on what it

@@ -4,6 +4,7 @@
 //! changeset cannot fail.
 
 mod apply;
+mod cost;
 mod draft;
 mod history;
 mod refusal;
@@ -22,7 +23,7 @@ use self::draft::{Changeset, Draft};
 use self::history::Direction;
 use crate::design::{Company, Node, Object, ObjectId, Piece, ScheduleSlot, Train};
 use crate::key::{Author, Key, author_and_counter};
-use crate::units::{KmPerHour, Seconds, Tick};
+use crate::units::{KmPerHour, Money, Seconds, Tick};
 use crate::{Position, World, limits};
 
 /// One finished edit. All of it happens, or none.
@@ -134,7 +135,14 @@ impl World {
     fn plan(&self, author: Author, command: &Command) -> Result<Changeset, Refusal> {
         let mut draft = Draft::new(self);
         command.draft(author, &mut draft)?;
-        draft.check()
+        let changeset = draft.check()?;
+        // An importer describes a railway that has been paid for.
+        let is_limited = self.design.company().capital.is_some() && author != Author::SCENARIO;
+        let (cost, balance) = (changeset.cost, self.balance());
+        if is_limited && cost > balance.max(Money(0)) {
+            return Err(Refusal::TooDear { cost, balance });
+        }
+        Ok(changeset)
     }
 
     /// Plans a command and applies it. A refused command changes nothing.

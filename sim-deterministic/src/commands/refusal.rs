@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 
 use crate::design::{Kind, ObjectId};
 use crate::limits;
+use crate::units::Money;
 
 /// The reason that a command changed nothing. It is the same on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -49,6 +50,14 @@ pub enum Refusal {
     /// An object is no longer as the edit to be undone or redone found or left it.
     #[error("{0} has been changed by another player since")]
     ChangedSince(ObjectId),
+    /// The company has not the money.
+    #[error("it costs {cost}, and the company has {balance}")]
+    TooDear {
+        /// What the command would cost.
+        cost: Money,
+        /// What there is.
+        balance: Money,
+    },
     /// A train is using the object.
     #[error("{object} is in use by {train}")]
     InUse {
@@ -64,7 +73,7 @@ impl Refusal {
     pub fn object(&self) -> Option<ObjectId> {
         match *self {
             Self::Empty | Self::TooLarge(_) | Self::Full(_) => None,
-            Self::NothingToUndo | Self::NothingToRedo => None,
+            Self::NothingToUndo | Self::NothingToRedo | Self::TooDear { .. } => None,
             Self::Repeated(id)
             | Self::ForeignKey(id)
             | Self::Exists(id)

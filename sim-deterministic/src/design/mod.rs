@@ -4,6 +4,7 @@
 //! the format. What the simulation derives from them lives in the layers that use it.
 
 mod company;
+mod prices;
 mod stock;
 mod tables;
 mod timetable;
@@ -11,6 +12,7 @@ mod track;
 mod walks;
 
 pub use company::{Company, Delays, Demand, Fares};
+pub(crate) use prices::upkeep;
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Piece, Platform, Stock, Way};
+use super::{Depot, Design, Piece, Platform, Station, Stock, Way};
 use crate::key::Key;
 use crate::units::{Millimetres, Seconds, Tick};
 
@@ -36,6 +36,16 @@ pub struct Stop {
     pub at: StopAt,
     /// How long it stands, and the least that it does however late it is.
     pub dwell: Seconds,
+}
+
+impl Design {
+    /// The station of a stop, which is that of its first platform. A waypoint has none.
+    pub fn station_of(&self, stop: &Stop) -> Option<Key<Station>> {
+        match &stop.at {
+            StopAt::Platforms(platforms) => Some(self.get(*platforms.first()?)?.station),
+            StopAt::Waypoint(_) => None,
+        }
+    }
 }
 
 /// Where a stop is.

@@ -3,7 +3,7 @@
 use hashes::Slot;
 
 use super::timetable::{Call, Timetable};
-use super::{Duty, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
+use super::{Duty, Halt, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
 use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
 use crate::motion::driver;
@@ -44,12 +44,22 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) paths: &'a mut Paths,
     pub(crate) interlocking: &'a mut Interlocking,
     pub(crate) calls: &'a mut Vec<MadeCall>,
+    /// Lets people off and on, if there are any, and says when the doors are clear.
+    pub(crate) exchange: Option<&'a mut dyn FnMut(&Halt<'_>) -> Tick>,
 }
 
 impl Working {
     /// When the train must stand at the platform to keep both of a call's times.
     pub(super) fn due(&self, call: Call<'_>) -> Tick {
         self.start + call.arrival.min(call.departure - call.dwell)
+    }
+
+    /// One of its calls, with any layover at the first.
+    pub(super) fn planned(self, index: usize, timetable: Timetable<'_>) -> Option<Call<'_>> {
+        let mut call = timetable.call(self.service, index)?;
+        let layover = if index == 0 { self.layover.ticks() } else { Ticks(0) };
+        call.arrival = call.arrival - layover;
+        Some(call)
     }
 
     fn at_stage(self, stage: Stage) -> Job {
@@ -109,11 +119,7 @@ impl<'a> Dispatch<'a> {
     }
 
     pub(super) fn call(&self, working: Working, onward: usize) -> Option<Call<'a>> {
-        let index = usize::from(working.call) + onward;
-        let mut call = self.timetable.call(working.service, index)?;
-        let layover = if index == 0 { working.layover.ticks() } else { Ticks(0) };
-        call.arrival = call.arrival - layover;
-        Some(call)
+        working.planned(usize::from(working.call) + onward, self.timetable)
     }
 
     fn give_up(&mut self, trouble: Trouble) -> Next {
@@ -236,6 +242,7 @@ impl<'a> Dispatch<'a> {
             delays.map_or(Ticks(0), |delays| delays.at(self.key(), working.start, working.call));
         let ready = ((working.start + call.departure).max(arrival + call.dwell) + delay)
             .max(self.held_until);
+        let ready = self.open_doors(working, arrival).map_or(ready, |clear| clear.max(ready));
         if self.now < ready {
             return Next::Wait(ready);
         }
@@ -256,6 +263,25 @@ impl<'a> Dispatch<'a> {
         };
         self.duty.job = Some(working.at_stage(Stage::Leaving(arrival)));
         self.set_off(&plan)
+    }
+
+    /// Lets people off and on, once the call has begun. Returns when they are through.
+    fn open_doors(&mut self, working: Working, arrival: Tick) -> Option<Tick> {
+        if self.exchange.is_none() || self.now < arrival {
+            return None;
+        }
+        let (design, timetable, now) = (self.design, self.timetable, self.now);
+        let (line, stop) = (working.service.line_key(design)?, working.call);
+        let station = design.station_of(design.get(line)?.stops.get(usize::from(stop))?)?;
+        let after =
+            |taken| schedule::next_job(&design.trains[self.train], Some(taken), now, timetable);
+        let next = match self.duty.taken.map(after) {
+            Some(Job::Work(next)) if next.stage == Stage::Closing => Some(next),
+            _ => None,
+        };
+        let rounds = [Some(working), next.filter(|next| next.service == working.service)];
+        let halt = Halt { now, arrival, train: self.key(), line, stop, station, timetable, rounds };
+        self.exchange.as_mut().map(|exchange| exchange(&halt))
     }
 
     fn key(&self) -> Key<Train> {

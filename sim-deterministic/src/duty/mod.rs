@@ -2,6 +2,7 @@
 
 mod delays;
 mod dispatch;
+mod halt;
 mod legs;
 mod outlook;
 mod schedule;
@@ -10,7 +11,9 @@ mod timetable;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use dispatch::Dispatch;
+pub(crate) use halt::Halt;
 pub(crate) use outlook::waymarks;
+pub(crate) use schedule::{Series, series};
 pub use timetable::Service;
 pub(crate) use timetable::{Departures, Timetable};
 
@@ -114,6 +117,11 @@ impl Duty {
             has_choice: false,
             denial: None,
         }
+    }
+
+    /// Whether the train is working a run, and so may carry passengers.
+    pub(crate) fn is_in_service(&self) -> bool {
+        matches!(self.job, Some(Job::Work(working)) if working.stage != Stage::Positioning)
     }
 
     /// Notes which waypoints are still to come, before the path that shows it is dropped.

@@ -113,3 +113,39 @@ pub(super) fn next_job(
         None => job_on_joining(&train.schedule, now.max(train.in_service), timetable),
     }
 }
+
+/// Workings that follow each other at one interval in every week.
+#[derive(Clone, Copy)]
+pub(crate) struct Series {
+    pub(crate) service: Service,
+    /// The time in the week at which the first starts.
+    pub(crate) first: Seconds,
+    pub(crate) interval: Seconds,
+    pub(crate) count: u32,
+    /// Whether each goes straight round into another.
+    pub(crate) goes_round: bool,
+    /// When the train enters service.
+    pub(crate) in_service: Seconds,
+}
+
+/// Every working that [`next_job`] gives a train in a week.
+pub(crate) fn series(train: &Train, timetable: Timetable<'_>) -> impl Iterator<Item = Series> {
+    let seconds = |ticks: Ticks| Seconds((ticks.0 / 100) as u32);
+    let in_slot = move |number: usize| {
+        let slot = Occurrence { schedule: &train.schedule, number: number as i64 };
+        let Job::Work(Working { service, .. }) = slot.job(slot.start()) else { return None };
+        let length = seconds(slot.next().start().since(slot.start()));
+        let interval = slot.interval(timetable).map_or(length, |(interval, _)| seconds(interval));
+        let (first, in_service) = (slot.slot().start, seconds(train.in_service.since(Tick(0))));
+        let rounds = length.0.div_ceil(interval.0) - 1;
+        let last = first + Seconds(rounds * interval.0);
+        let after = job_after(&train.schedule, Tick(0) + last.ticks(), timetable);
+        let goes_round = matches!(after, Job::Work(Working { stage: Stage::Closing, .. }));
+        let all = Series { service, first, interval, count: rounds, goes_round: true, in_service };
+        Some(match goes_round {
+            true => [Series { count: rounds + 1, ..all }, Series { count: 0, ..all }],
+            false => [all, Series { first: last, count: 1, goes_round, ..all }],
+        })
+    };
+    (0..train.schedule.len()).filter_map(in_slot).flatten().filter(|series| series.count > 0)
+}

@@ -29,9 +29,13 @@ impl Service {
 
     /// The line that is worked, if it exists.
     pub fn line(self, design: &Design) -> Option<&Line> {
+        design.get(self.line_key(design)?)
+    }
+
+    pub(crate) fn line_key(self, design: &Design) -> Option<Key<Line>> {
         match self {
-            Self::Line(line) => design.get(line),
-            Self::Run(run) => design.get(design.get(run)?.line),
+            Self::Line(line) => Some(line),
+            Self::Run(run) => Some(design.get(run)?.line),
         }
     }
 }
@@ -79,9 +83,14 @@ pub(crate) struct Timetable<'a> {
 }
 
 impl<'a> Timetable<'a> {
+    /// When a line leaves each stop, and last its cycle.
+    pub(crate) fn departures(self, line: Key<Line>) -> &'a [Seconds] {
+        &self.departures.0[self.design.slot(line).index()]
+    }
+
     /// The cycle of a line that a schedule names.
     pub(super) fn cycle(self, line: Key<Line>) -> Ticks {
-        let times = &self.departures.0[self.design.slot(line).index()];
+        let times = self.departures(line);
         times[times.len() - 1].ticks()
     }
 

@@ -1,7 +1,8 @@
 //! One beat: trains move, decide and ask; the interlocking answers; drivers act on the answers.
 //!
 //! Within a phase a train writes only its own state, and gives up track, which commutes. The
-//! only order that matters is the interlocking's queue, and that is sorted.
+//! only orders that matter are the interlocking's queue and who takes passengers first, and those
+//! are sorted.
 
 use hashes::Slot;
 use rustc_hash::FxHashMap;
@@ -9,16 +10,23 @@ use rustc_hash::FxHashMap;
 use super::World;
 use super::engine::Attended;
 use super::grants::{Answer, DepotQueues};
-use crate::duty::{Dispatch, Job, MadeCall, Place, Timetable};
+use crate::duty::{Dispatch, Halt, Job, MadeCall, Place, Timetable};
 use crate::encoding::encode_into;
+use crate::key::Key;
 use crate::motion::{Anchor, Progress, driver};
-
 use crate::units::{BEAT, Speed, Tick};
 
 impl World {
     pub(super) fn run_beat(&mut self, beat: Tick, calls: &mut Vec<MadeCall>) {
         let earlier_calls = calls.len();
         let mut attended = self.engine.due(beat, &self.anchors);
+        let demand = self.design.company().passengers;
+        if let Some(demand) = demand {
+            let timetable = Timetable { design: &self.design, departures: &self.departures };
+            self.passengers.beat(beat, demand, self.worth, timetable);
+            // Trains at one station take from one crowd, so the lowest key goes first.
+            attended.sort_unstable_by_key(|entry| self.anchors.key(entry.train));
+        }
         // The attended trains that the interlocking's answer may concern, and where they are.
         let mut concerned: FxHashMap<Slot, usize> = FxHashMap::default();
         let mut listening = Vec::new();
@@ -87,6 +95,10 @@ impl World {
         }
         self.drive(beat, &mut attended);
         self.add_to_outcome(&mut calls[earlier_calls..]);
+        if demand.is_some() {
+            let made = calls[earlier_calls..].iter();
+            made.for_each(|call| self.passengers.account_for(call, &self.design));
+        }
     }
 
     #[inline]
@@ -105,6 +117,8 @@ impl World {
         decide: impl for<'a> FnOnce(&mut Dispatch<'a>) -> Option<Tick>,
     ) -> Option<Tick> {
         let train = *train;
+        let has_passengers = self.design.company().passengers.is_some();
+        let mut exchange = |halt: &Halt<'_>| self.passengers.exchange(halt);
         let mut dispatch = Dispatch {
             now,
             train,
@@ -119,10 +133,14 @@ impl World {
             paths: &mut self.paths,
             interlocking: &mut self.interlocking,
             calls,
+            exchange: if has_passengers { Some(&mut exchange) } else { None },
         };
         let alarm = decide(&mut dispatch);
         if dispatch.duty != self.duties[train] {
             self.duties[train] = dispatch.duty;
+        }
+        if has_passengers && !self.duties[train].is_in_service() {
+            self.passengers.set_down(Key::from_raw(self.duties.key(train)), now, &self.design);
         }
         alarm
     }

@@ -56,6 +56,7 @@ impl World {
             self.history.hash(),
         ];
         named.extend(running_sections(self.outcome, running));
+        named.extend(self.passengers.hashes());
         if named != self.sections.named {
             self.sections = Sections { hash: hash_sections(&named), named };
         }
@@ -85,6 +86,7 @@ impl Running {
             hash_section(History::CHUNKS, &self.undo, encode_into),
         ];
         named.extend(running_sections(self.outcome, running));
+        named.extend(self.passengers.hashes());
         root(hash_sections(&named), self.tick)
     }
 }

@@ -10,6 +10,7 @@ use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
 use crate::design::{Kind, Object, ObjectId};
 use crate::encoding::{Malformed, decode_next};
+use crate::passengers::Records;
 use crate::units::Tick;
 use crate::{Author, Key};
 
@@ -19,6 +20,7 @@ const MOTION: usize = AUTHORS + 1;
 const ROUTES: usize = AUTHORS + 2;
 const DUTIES: usize = AUTHORS + 3;
 const UNDO: usize = AUTHORS + 4;
+const PASSENGERS: usize = AUTHORS + 5;
 
 /// The chunks of a world at one moment: all of them, or those that changed since the last image.
 #[derive(Clone)]
@@ -33,13 +35,17 @@ pub struct Image {
 
 impl World {
     fn journals(&mut self) -> impl Iterator<Item = Journal<'_>> {
-        self.design.journals().into_iter().chain([
-            self.authors.journal(),
-            self.anchors.journal(),
-            self.interlocking.journal(),
-            self.duties.journal(),
-            self.history.journal(),
-        ])
+        self.design
+            .journals()
+            .into_iter()
+            .chain([
+                self.authors.journal(),
+                self.anchors.journal(),
+                self.interlocking.journal(),
+                self.duties.journal(),
+                self.history.journal(),
+            ])
+            .chain(self.passengers.journals())
     }
 
     fn take_journals(&mut self, is_whole: bool) -> Image {
@@ -98,7 +104,7 @@ impl Image {
     fn records<T>(
         &self,
         section: usize,
-        read: impl Fn(u64, &mut &[u8]) -> Result<T, Malformed>,
+        mut read: impl FnMut(u64, &mut &[u8]) -> Result<T, Malformed>,
     ) -> Option<Vec<T>> {
         let mut records = Vec::new();
         for (_, bytes) in self.chunks.range((section, 0)..=(section, u64::MAX)) {
@@ -140,6 +146,9 @@ impl Image {
             authors: authors.map(|(author, counter)| (Author(author as u16), counter)).collect(),
             trains: trains.collect(),
             undo: self.column(UNDO)?,
+            passengers: Records::decode(|place, read| {
+                self.records(PASSENGERS + place, read).map(drop)
+            })?,
         };
         Some(Snapshot { design, running })
     }

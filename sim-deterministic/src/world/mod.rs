@@ -1,6 +1,7 @@
 //! The world: its state, and the step that takes it from one frame to the next.
 
 mod beat;
+mod business;
 mod deadlocks;
 mod engine;
 mod grants;
@@ -32,8 +33,9 @@ use crate::commands::History;
 use crate::design::{Design, Train};
 use crate::duty::{Departures, Duty, MadeCall};
 use crate::motion::{Anchor, Fleet, Paces, Regime, tuned};
+use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
-use crate::units::{BEAT, KmPerHour, Speed, Tick, Ticks};
+use crate::units::{BEAT, KmPerHour, Money, Speed, Tick, Ticks};
 use crate::{Author, Command, Key, Refusal, limits};
 
 /// The commands to apply, and then the ticks to run.
@@ -66,6 +68,7 @@ pub struct World {
     pub(crate) anchors: Table<Anchor>,
     pub(crate) duties: Table<Duty>,
     pub(crate) interlocking: Interlocking,
+    pub(crate) passengers: Passengers,
     outcome: Hash,
 
     // The rest is rebuilt from the above, and never changes an answer.
@@ -74,6 +77,7 @@ pub struct World {
     pub(crate) paces: Paces,
     pub(crate) fleet: Fleet,
     pub(crate) departures: Departures,
+    pub(crate) worth: Money,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
     pub(crate) engine: engine::Running,
@@ -91,7 +95,9 @@ impl Default for World {
             anchors: Table::new(hash::MOTION_CHUNKS),
             duties: Table::new(hash::DUTY_CHUNKS),
             interlocking: Interlocking::new(),
+            passengers: Passengers::new(),
             outcome: Hash::default(),
+            worth: Money(0),
             graph: Graph::default(),
             paths: Paths::default(),
             paces: Paces::default(),
@@ -152,7 +158,8 @@ impl World {
         while beat < end {
             self.run_beat(beat, &mut stepped.calls);
             beat += BEAT;
-            if !self.interlocking.is_anyone_waiting() {
+            if !self.interlocking.is_anyone_waiting() && self.design.company().passengers.is_none()
+            {
                 beat = self.engine.first_due(beat).unwrap_or(end);
             }
         }

@@ -8,6 +8,7 @@ use crate::commands::{History, Step, author_of_step};
 use crate::design::{Object, ObjectId, Train};
 use crate::duty::Duty;
 use crate::motion::{Anchor, Regime};
+use crate::passengers::{Passengers, Records};
 use crate::signalling::RouteRecord;
 use crate::units::Tick;
 use crate::{Author, Key, Refusal, limits};
@@ -29,6 +30,7 @@ pub(super) struct Running {
     pub(super) authors: Vec<(Author, u64)>,
     pub(super) trains: Vec<TrainRecord>,
     pub(super) undo: Vec<(u64, Step)>,
+    pub(super) passengers: Records,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,6 +84,14 @@ impl Snapshot {
         self.running.undo.iter().map(|(key, step)| ((author_of_step(*key), *key), step))
     }
 
+    /// Each record of passengers and money, in order of its section and of what it belongs to. It
+    /// can only be compared and serialised.
+    pub fn passengers(
+        &self,
+    ) -> impl Iterator<Item = ((&'static str, ObjectId), impl Serialize + Eq)> {
+        self.running.passengers.all()
+    }
+
     /// Each train's running state, in key order. It can only be compared and serialised.
     pub fn trains(&self) -> impl Iterator<Item = (Key<Train>, &(impl Serialize + Eq + use<>))> {
         self.running.trains.iter().map(|train| (train.key, train))
@@ -109,6 +119,7 @@ impl World {
             authors: authors.collect(),
             trains: trains.collect(),
             undo: self.history.records(),
+            passengers: self.passengers.records(),
         }
     }
 
@@ -138,6 +149,8 @@ impl World {
         for train in &running.trains {
             world.restore_train(train).map_err(|fault| Unsound::Train(train.key.into(), fault))?;
         }
+        let passengers = Passengers::restore(running.passengers, &world.design);
+        world.passengers = passengers.ok_or(Unsound::Shape("its passengers do not add up"))?;
         world.set_engine(Engine::default());
         Ok(world)
     }

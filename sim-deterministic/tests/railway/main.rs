@@ -3,9 +3,12 @@
 mod commands;
 mod disruption;
 mod duty;
+mod journeys;
 mod layout;
 mod lines;
+mod money;
 mod motion;
+mod passengers;
 mod shipped_faults;
 mod signalling;
 mod single_track;

@@ -1,8 +1,8 @@
 //! The options that hold for the whole railway.
 
 use egui::{DragValue, Slider, Ui};
-use sim_deterministic::design::{Company, Delays, Design};
-use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::design::{Company, Delays, Demand, Design, Fares};
+use sim_deterministic::units::{Money, Permille, Seconds};
 use sim_deterministic::{Command, limits};
 
 use super::fields::{caption, choice};
@@ -12,6 +12,8 @@ use crate::panels::Desk;
 use crate::panels::widgets::section;
 
 const USUAL_DELAYS: Delays = Delays { seed: 1, chance: Permille(100), longest: Seconds(120) };
+
+const USUAL_CAPITAL: Money = Money::whole(100_000_000);
 
 pub(super) struct CompanyEditor(pub(super) Company);
 
@@ -29,13 +31,44 @@ fn slider(
     ui.add(slider.suffix(sign));
 }
 
+fn amount(ui: &mut Ui, name: &str, money: &mut Money, most: Money) {
+    caption(ui, name);
+    let speed = (money.0 / 200).max(1) as f64;
+    let value = DragValue::new(&mut money.0).range(0..=most.0).speed(speed);
+    let value = value.custom_formatter(|value, _| (value / 100.0).to_string());
+    ui.add(value.custom_parser(|text| Some((text.trim().parse::<f64>().ok()? * 100.0).round())));
+}
+
+fn business(
+    ui: &mut Ui,
+    (passengers, fares, capital): (&mut Option<Demand>, &mut Fares, &mut Option<Money>),
+) {
+    section(ui, "Passengers and money");
+    let mut has_passengers = passengers.is_some();
+    ui.checkbox(&mut has_passengers, "People travel, and pay fares");
+    *passengers = has_passengers.then(|| passengers.unwrap_or(Demand::Population));
+    if has_passengers {
+        ui.horizontal(|ui| {
+            amount(ui, "To board", &mut fares.boarding, limits::FARE);
+            amount(ui, "Each km", &mut fares.per_km, limits::FARE);
+        });
+    }
+    let mut is_unlimited = capital.is_none();
+    ui.checkbox(&mut is_unlimited, "Unlimited money");
+    *capital = (!is_unlimited).then(|| capital.unwrap_or(USUAL_CAPITAL));
+    if let Some(capital) = capital {
+        ui.horizontal(|ui| amount(ui, "Capital", capital, limits::CAPITAL));
+    }
+}
+
 impl Form for CompanyEditor {
     fn names(&self) -> (&'static str, &'static str) {
         ("Company options", "Apply")
     }
 
     fn show(&mut self, ui: &mut Ui, _: &mut Desk<'_>) {
-        let Company { brake_factor, first_weekday, delays, .. } = &mut self.0;
+        let Company { brake_factor, first_weekday, delays, passengers, fares, capital } =
+            &mut self.0;
         section(ui, "Brake factor");
         slider(ui, brake_factor, limits::BRAKE_FACTOR.into_inner().into(), (1000.0, "×"));
         hint(ui, "0.3 is sedate and 1.5 sharp. A train takes it up when it next stands.");
@@ -46,6 +79,8 @@ impl Form for CompanyEditor {
             (0..).zip(DAYS.map(str::to_owned)).collect()
         });
         hint(ui, "It renames the days. No train's times move.");
+
+        business(ui, (passengers, fares, capital));
 
         section(ui, "Random delays");
         let mut has_delays = delays.is_some();

@@ -4,12 +4,13 @@ use egui::{DragValue, Ui};
 use sim_deterministic::design::{
     Delivery, Depot, Design, Object, ScheduleSlot, Stock, Train, Work,
 };
-use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::units::{Money, Seconds, Tick};
 use sim_deterministic::{Command, Key};
 
 use super::fields::{choice, numbered};
 use super::{Form, Sequel, Subject, hint, stock};
 use crate::panels::Desk;
+use crate::panels::phrases::price;
 use crate::panels::theme::TEXT;
 use crate::panels::widgets::{fact, field, section};
 use crate::railway::Thing;
@@ -62,6 +63,11 @@ impl Form for Purchase {
         let Stock { mass, braking, .. } = self.stock;
         fact(ui, "Mass", &format!("{} t", mass.0 / 1000), TEXT);
         fact(ui, "Braking", &format!("{} m/s²", f32::from(braking.0) / 1000.0), TEXT);
+
+        fact(ui, "Passengers", &self.stock.capacity.to_string(), TEXT);
+        fact(ui, "An hour's work", &format!("costs {}", self.stock.hourly_cost()), TEXT);
+        let cost = Money(self.stock.price().0 * self.keys.len() as i64);
+        price(cost, desk.sight).inspect(|(words, ink)| fact(ui, "Buying", words, *ink));
 
         section(ui, "Name, before the number");
         ui.add(field(&mut self.name, "none"));

@@ -1,0 +1,42 @@
+//! What a command costs. Whatever it takes away is sold for what it would cost to build, so the
+//! worth of a railway is a function of its design, and an undo returns the money.
+
+use std::collections::BTreeSet;
+
+use super::draft::{Draft, Reshaped};
+use crate::design::{Object, Piece, Stock, Train};
+use crate::units::Money;
+
+pub(super) fn of(draft: &Draft<'_>, reshaped: &Reshaped) -> Money {
+    let (world, design) = (draft.world, draft.design());
+    let flat = |object: &Option<Object>| object.as_ref().map_or(Money(0), Object::flat_price);
+    let changes = draft.changes.values();
+    let mut cost = changes.fold(Money(0), |sum, it| sum + flat(&it.after) - flat(&it.before));
+
+    let lifted = draft.changed::<Piece>().filter(|(_, _, after)| after.is_none());
+    for key in lifted.map(|(key, ..)| key).chain(reshaped.keys().copied()) {
+        if let Some((piece, length)) = design.get(key).zip(world.piece_length(key)) {
+            cost = cost - piece.price(length);
+        }
+    }
+    for (&key, (measure, _)) in reshaped {
+        cost += draft.get(key).price(measure.length);
+    }
+
+    let price_before = |train: &Train| design.stock[design.slot(train.stock)].price();
+    let price_after = |train: &Train| draft.get(train.stock).price();
+    for (_, before, after) in draft.changed::<Train>() {
+        cost += after.map_or(Money(0), price_after) - before.map_or(Money(0), price_before);
+    }
+    let rebuilt =
+        draft.changed::<Stock>().filter(|(_, before, after)| before.and(*after).is_some());
+    let rebuilt: BTreeSet<_> = rebuilt.map(|(key, ..)| key).collect();
+    if !rebuilt.is_empty() {
+        for (key, train) in design.iter::<Train>() {
+            if rebuilt.contains(&train.stock) && !draft.changes.contains_key(&key.into()) {
+                cost += price_after(train) - price_before(train);
+            }
+        }
+    }
+    cost
+}

@@ -1,0 +1,138 @@
+//! Getting on and off.
+
+use super::books::Figures;
+use super::places::Places;
+use super::{Load, Party, Passengers, Ride, count, second};
+use crate::design::{Design, Fares, Station, Train};
+use crate::duty::Halt;
+use crate::key::Key;
+use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
+
+/// A train has doors for one person a second in each this much of its length.
+const DOORWAY: Millimetres = Millimetres(5000);
+
+fn fare(fares: Fares, places: &Places, ride: &Ride) -> Money {
+    let ends = places.find(ride.from).zip(places.find(ride.to));
+    let metres = ends.map_or(0, |(from, to)| places.distance_squared(from, to).isqrt());
+    fares.boarding + Money((fares.per_km.0 * metres as i64 + 500) / 1000)
+}
+
+impl Party {
+    /// Whether they would get on. Any train of their line will do that is to get there no later
+    /// than their own, and once their own should have left, any that gets there at all.
+    fn boards(&self, halt: &Halt<'_>, now: Seconds) -> bool {
+        let Some(ride) = self.rides.first() else { return false };
+        (ride.line, ride.stops[0]) == (halt.line, halt.stop)
+            && self.since <= now
+            && halt.arrival_at(ride.stops[1]).is_some_and(|(station, arrival)| {
+                station == Some(ride.to)
+                    && (second(arrival) <= ride.arrival || ride.departure < now)
+            })
+    }
+}
+
+impl Passengers {
+    /// Lets people off and on, as often as it is asked. Returns when the doors are clear.
+    pub(crate) fn exchange(&mut self, halt: &Halt<'_>) -> Tick {
+        let design = halt.timetable.design;
+        let (network, now) = (self.networks.get(halt.timetable), second(halt.now));
+        let (train, station) = (halt.train.raw(), halt.station);
+        let stock = &design.stock[design.slot(design.trains[design.slot(halt.train)].stock)];
+        let door_time = |people: u64| {
+            Ticks(
+                people as i64 * Seconds(1).ticks().0 * i64::from(DOORWAY.0)
+                    / i64::from(stock.length.0),
+            )
+        };
+        let clear =
+            self.loads.get(train).map_or(halt.arrival, |load| load.busy_until.max(halt.arrival));
+
+        let leaving = self.alight(halt);
+        let mut busy_until = clear + door_time(count(&leaving));
+        let mut figures = Figures::default();
+        let has_alighted = !leaving.is_empty();
+        for mut party in leaving {
+            if party.destination == station {
+                figures.delivered += u64::from(party.people.0);
+                continue;
+            }
+            if party.rides.remove(0).to != station {
+                party.rides.clear();
+            }
+            self.go_on(party, &network.places, station, second(halt.arrival));
+        }
+
+        let boarding = self.board(halt, stock.capacity, now);
+        for party in &boarding {
+            let (people, came) = (u64::from(party.people.0), Tick(0) + party.since.ticks());
+            busy_until = busy_until.max(came) + door_time(people);
+            figures.boarded += people;
+            figures.seconds_waited +=
+                people * u64::from(second(halt.arrival).0.saturating_sub(party.since.0));
+            let fare = fare(design.company().fares, &network.places, &party.rides[0]);
+            figures.fares += Money(fare.0 * people as i64);
+        }
+        if has_alighted || !boarding.is_empty() {
+            let load =
+                self.loads.entry(train, || Load { parties: Vec::new(), station, busy_until });
+            (load.station, load.busy_until) = (station, busy_until);
+            load.parties.extend(boarding);
+            self.books.enter(now, Some(halt.line), Some(station), figures);
+        }
+        busy_until
+    }
+
+    /// Takes off those whose ride ends here, and those whom an edit has put on the wrong train.
+    fn alight(&mut self, halt: &Halt<'_>) -> Vec<Party> {
+        let Some(train) = self.loads.slot(halt.train.raw()) else { return Vec::new() };
+        let (changed, mut ahead) = (self.books.changed(), None);
+        let mut leaves = |party: &Party| {
+            let to = party.rides[0].to;
+            to == halt.station
+                || party.destination == halt.station
+                || party.is_stale(changed)
+                    && !ahead.get_or_insert_with(|| halt.stations_ahead()).contains(&to)
+        };
+        match self.loads[train].parties.iter().position(&mut leaves) {
+            Some(first) => {
+                self.loads[train].parties.extract_if(first.., |party| leaves(party)).collect()
+            }
+            None => Vec::new(),
+        }
+    }
+
+    /// Takes from the platform those who want this train, in their order, until it is full.
+    fn board(&mut self, halt: &Halt<'_>, capacity: People, now: Seconds) -> Vec<Party> {
+        let mut boarding = Vec::new();
+        let Some(station) = self.crowds.slot(halt.station.raw()) else { return boarding };
+        let mut room = u64::from(capacity.0).saturating_sub(self.aboard(halt.train.raw())) as u32;
+        if room == 0 || !self.crowds[station].parties.iter().any(|party| party.boards(halt, now)) {
+            return boarding;
+        }
+        self.crowds[station].parties.retain_mut(|party| {
+            if room > 0 && party.boards(halt, now) {
+                let people = party.people.min(People(room));
+                boarding.push(Party { people, ..party.clone() });
+                party.people.0 -= people.0;
+                room -= people.0;
+            }
+            party.people.0 > 0
+        });
+        boarding
+    }
+
+    /// Empties a train that is out of service, back at the last station where its doors were used.
+    pub(crate) fn set_down(&mut self, train: Key<Train>, now: Tick, design: &Design) {
+        if self.loads.get(train.raw()).is_none_or(|load| load.parties.is_empty()) {
+            return;
+        }
+        let Some(Load { parties, station, .. }) = self.loads.remove(train.raw()) else { return };
+        let now = second(now);
+        if design.get::<Station>(station).is_none() {
+            return self.books.give_up(now, None, count(&parties));
+        }
+        let stranded = |party| Party { since: now, rides: Default::default(), ..party };
+        self.crowd(station).parties.extend(parties.into_iter().map(stranded));
+        self.enqueue(station, now);
+    }
+}

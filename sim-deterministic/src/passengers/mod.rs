@@ -1,0 +1,150 @@
+//! Passengers: who sets out, how they plan, and their getting on and off.
+//!
+//! Everyone under way is in one station's crowd or one train's load, and leaves those only by
+//! being counted as delivered or as having given up.
+
+mod books;
+mod demand;
+mod edits;
+mod exchange;
+mod network;
+mod places;
+mod records;
+mod search;
+mod trips;
+mod turns;
+
+use std::collections::BTreeSet;
+
+use hashes::Table;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use self::books::Books;
+pub use self::books::{Account, Figures, Headcount};
+use self::network::Networks;
+pub(crate) use self::records::Records;
+pub use self::search::Journey;
+use self::search::Search;
+use crate::design::{Line, Station};
+use crate::key::Key;
+use crate::units::{People, Seconds, Tick};
+
+/// How long people will wait in one place, or sit in a train that should have arrived.
+const PATIENCE: Seconds = Seconds(90 * 60);
+/// The longest journey that anyone plans.
+const LONGEST_JOURNEY: Seconds = Seconds(24 * 3600);
+/// From getting off a train to being ready for another at the same station.
+const CHANGE: Seconds = Seconds(60);
+/// Each station has a turn this often, at which people set out from it and plan again.
+const TURN: Seconds = Seconds(180);
+
+/// One train that is taken on a journey. Its times are the timetable's, and count from tick 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ride {
+    /// The line.
+    pub line: Key<Line>,
+    /// Which of its stops to get on and off at. Those past its last are in its next round.
+    stops: [u16; 2],
+    /// Where to get on.
+    pub from: Key<Station>,
+    /// Where to get off.
+    pub to: Key<Station>,
+    /// When the train leaves.
+    pub departure: Seconds,
+    /// When it arrives.
+    pub arrival: Seconds,
+}
+
+/// People who set out together for one place. A full train can split them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Party {
+    people: People,
+    destination: Key<Station>,
+    set_out: Seconds,
+    /// When they came to the platform, which is still to come while they walk.
+    since: Seconds,
+    planned: Seconds,
+    /// The rides that are left, the present one first. With none they need a plan, or have arrived.
+    rides: SmallVec<[Ride; 2]>,
+}
+
+/// Those at one station, or walking to it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+struct Crowd {
+    /// In the order that they board.
+    parties: Vec<Party>,
+    /// When the station joined the queue for planning, if it is in it.
+    queued: Option<Seconds>,
+}
+
+/// Those on one train.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Load {
+    parties: Vec<Party>,
+    /// Where its doors last let anyone through.
+    station: Key<Station>,
+    /// When the last of them is through.
+    busy_until: Tick,
+}
+
+fn count(parties: &[Party]) -> u64 {
+    parties.iter().map(|party| u64::from(party.people.0)).sum()
+}
+
+/// The first whole second at or after a tick.
+fn second(tick: Tick) -> Seconds {
+    Seconds((tick.0.max(0).unsigned_abs().div_ceil(100)).try_into().unwrap_or(u32::MAX))
+}
+
+/// The state of every passenger, and the accounts. It is empty in a world that has had none.
+#[derive(Clone)]
+pub(crate) struct Passengers {
+    crowds: Table<Crowd>,
+    loads: Table<Load>,
+    books: Books,
+
+    // The rest is rebuilt from the above and the design, and never changes an answer.
+    /// The stations that wait to be planned for, in order.
+    queue: BTreeSet<(Seconds, Key<Station>)>,
+    networks: Networks,
+    search: Search,
+}
+
+impl Passengers {
+    pub(crate) fn new() -> Self {
+        Self {
+            crowds: Table::new(records::CHUNKS),
+            loads: Table::new(records::CHUNKS),
+            books: Books::new(),
+            queue: BTreeSet::new(),
+            networks: Networks::default(),
+            search: Search::default(),
+        }
+    }
+
+    fn crowd(&mut self, station: Key<Station>) -> &mut Crowd {
+        self.crowds.entry(station.raw(), Crowd::default)
+    }
+
+    fn enqueue(&mut self, station: Key<Station>, now: Seconds) {
+        if self.crowds.get(station.raw()).is_some_and(|crowd| crowd.queued.is_none()) {
+            self.crowd(station).queued = Some(now);
+            self.queue.insert((now, station));
+        }
+    }
+
+    pub(crate) fn aboard(&self, train: u64) -> u64 {
+        self.loads.get(train).map_or(0, |load| count(&load.parties))
+    }
+
+    pub(crate) fn waiting(&self, station: u64) -> u64 {
+        self.crowds.get(station).map_or(0, |crowd| count(&crowd.parties))
+    }
+
+    /// It counts those under way one party at a time.
+    fn travelling(&self) -> u64 {
+        let waiting = self.crowds.iter().map(|(_, crowd)| count(&crowd.parties));
+        waiting.chain(self.loads.iter().map(|(_, load)| count(&load.parties))).sum()
+    }
+}

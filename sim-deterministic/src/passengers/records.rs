@@ -1,0 +1,129 @@
+//! Passengers and accounts as plain data, and as sections of the hash tree.
+
+use hashes::{ChunkSize, Hash, Journal, Table, hash_section};
+use serde::{Deserialize, Serialize};
+
+use super::books::{Hours, Totals};
+use super::{Crowd, Load, Party, Passengers};
+use crate::design::{Design, Kind, ObjectId};
+use crate::encoding::{Malformed, decode_next, encode_into};
+use crate::is_storable;
+use crate::key::Key;
+
+/// These records are large and change one at a time, so each is a chunk.
+pub(super) const CHUNKS: ChunkSize = ChunkSize(0);
+
+/// More people than this never set out.
+const MOST_PEOPLE: u64 = 1 << 60;
+
+macro_rules! sections {
+    ($($field:ident: $record:ty, of $kind:ident, in $($path:ident).+;)*) => {
+        /// Each section's records, by the key of what they belong to.
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+        pub(crate) struct Records {
+            $($field: Vec<(u64, $record)>,)*
+        }
+
+        /// Any one record.
+        #[derive(PartialEq, Eq, Serialize)]
+        #[serde(untagged)]
+        #[allow(non_camel_case_types)]
+        enum Any<'a> {
+            $($field { $field: &'a $record },)*
+        }
+
+        impl Records {
+            /// The hash of each section from nothing.
+            pub(crate) fn hashes(&self) -> impl Iterator<Item = (&'static str, Option<Hash>)> {
+                [$((stringify!($field), hash_section(CHUNKS, &self.$field, encode_into))),*].into_iter()
+            }
+
+            /// Reads each section from the bytes of its records, given its place among these.
+            pub(crate) fn decode(
+                mut each: impl FnMut(usize, &mut dyn FnMut(u64, &mut &[u8]) -> Result<(), Malformed>) -> Option<()>,
+            ) -> Option<Self> {
+                let (mut records, mut places) = (Self::default(), 0..);
+                $(each(places.next()?, &mut |key, bytes| {
+                    decode_next(bytes, usize::MAX).map(|record| records.$field.push((key, record)))
+                })?;)*
+                Some(records)
+            }
+
+            /// Every record, by its section and what it belongs to, in that order.
+            pub(crate) fn all(&self) -> impl Iterator<Item = ((&'static str, ObjectId), impl Serialize + Eq)> {
+                let mut all = Vec::new();
+                $(all.extend(self.$field.iter().map(|(key, $field)| {
+                    ((stringify!($field), ObjectId::stored(Kind::$kind, *key)), Any::$field { $field })
+                }));)*
+                all.into_iter()
+            }
+        }
+
+        impl Passengers {
+            pub(crate) fn hashes(&mut self) -> impl Iterator<Item = (&'static str, Option<Hash>)> {
+                [$((stringify!($field), self.$($path).+.hash(encode_into))),*].into_iter()
+            }
+
+            pub(crate) fn journals(&mut self) -> impl Iterator<Item = Journal<'_>> {
+                [$(self.$($path).+.journal()),*].into_iter()
+            }
+
+            pub(crate) fn records(&self) -> Records {
+                Records {
+                    $($field: self.$($path).+.iter().map(|(key, it)| (key, it.clone())).collect(),)*
+                }
+            }
+
+            fn fill(&mut self, records: Records, design: &Design) -> Option<()> {
+                $(fill(&mut self.$($path).+, records.$field, Kind::$kind, design)?;)*
+                Some(())
+            }
+        }
+    };
+}
+
+// In order of name, as a diff walks them.
+sections! {
+    accounts: Totals, of Company, in books.totals;
+    crowd: Crowd, of Station, in crowds;
+    line_figures: Hours, of Line, in books.lines;
+    load: Load, of Train, in loads;
+    station_figures: Hours, of Station, in books.stations;
+}
+
+/// Fills a table, if the records are in order and each belongs to something.
+fn fill<T>(
+    table: &mut Table<T>,
+    records: Vec<(u64, T)>,
+    kind: Kind,
+    design: &Design,
+) -> Option<()> {
+    // The accounts outlast an undo of the company's first settings.
+    let exists = |key: u64| match kind {
+        Kind::Company => key == 0,
+        _ => design.slot_of(ObjectId::stored(kind, key)).is_some(),
+    };
+    let is_sound = records.is_sorted_by(|one, next| one.0 < next.0)
+        && records.iter().all(|&(key, _)| exists(key));
+    is_sound.then(|| records.into_iter().for_each(|(key, record)| _ = table.put(key, record)))
+}
+
+impl Passengers {
+    /// The passengers that [`Self::records`] came from, if any could have.
+    pub(crate) fn restore(records: Records, design: &Design) -> Option<Self> {
+        let mut passengers = Self::new();
+        passengers.fill(records, design)?;
+        let queued = passengers.crowds.iter();
+        passengers.queue =
+            queued.filter_map(|(key, crowd)| Some((crowd.queued?, Key::from_raw(key)))).collect();
+        let rides = |party: &Party| !party.rides.is_empty();
+        let is_load = |load: &Load| is_storable(load.busy_until) && load.parties.iter().all(rides);
+        let count = passengers.headcount();
+        let ended = count.delivered.saturating_add(count.gave_up);
+        let is_sound = passengers.loads.iter().all(|(_, load)| is_load(load))
+            && count.spawned < MOST_PEOPLE
+            && count.spawned == ended.saturating_add(count.travelling)
+            && (count.travelling == 0 || design.company().passengers.is_some());
+        is_sound.then_some(passengers)
+    }
+}
