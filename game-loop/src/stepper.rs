@@ -86,7 +86,7 @@ pub struct Totals {
 
 /// A world, and all that goes with stepping it.
 pub struct Stepper {
-    world: World,
+    pub(crate) world: World,
     engine: Engine,
     pub(crate) totals: Totals,
     recorder: Option<Recorder>,

@@ -1,14 +1,18 @@
-//! BLAKE3 state trees and hash chains.
+//! State that keeps its own hash, and BLAKE3 hash chains.
 //!
 //! State is a list of named sections, and a section is a set of records with 64-bit keys. Its
 //! hash depends on those keys and records alone: never on slots, or on the order of past edits.
 
-mod chunks;
+mod column;
+mod digest;
 mod hash;
+mod index;
+mod shelf;
 mod table;
-mod tree;
 
-pub use chunks::Journal;
+pub use column::{Column, Journal, PAGE, Page, read_journal};
+pub use digest::{Digest, hash_sections, scramble};
 pub use hash::Hash;
-pub use table::{Slot, Table};
-pub use tree::{ChunkSize, hash_section, hash_sections, scramble};
+pub use index::Slot;
+pub use shelf::{Frozen, Shelf};
+pub use table::Table;

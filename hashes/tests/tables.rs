@@ -1,94 +1,107 @@
-//! The kept tree against its definition.
+//! Kept digests against their definition.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use hashes::{ChunkSize, Hash, Table, hash_section, hash_sections};
+use hashes::{Digest, Shelf, Table, hash_sections, read_journal};
 
 fn encode(value: &u32, buffer: &mut Vec<u8>) {
     buffer.extend(value.to_le_bytes());
 }
 
+fn from_nothing(model: &BTreeMap<u64, u32>) -> Digest {
+    Digest::of_section(model.iter().map(|(&key, value)| (key, value)), encode)
+}
+
 #[test]
-fn the_hash_depends_on_the_records_and_not_on_their_history() {
-    for seed in 0..20 {
+fn the_digest_depends_on_the_records_and_not_on_their_history() {
+    for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let size = ChunkSize(random.u32(0..3));
-        let (mut table, mut model) = (Table::new(size), BTreeMap::new());
-        for step in 0..3000 {
-            let key = random.u64(0..600);
-            match (random.u8(0..3), table.slot(key)) {
-                (0, _) => assert_eq!(table.remove(key), model.remove(&key)),
-                (1, Some(slot)) => {
-                    table[slot] = step;
-                    model.insert(key, step);
-                }
-                _ => {
-                    table.put(key, step);
-                    model.insert(key, step);
-                }
+        let (mut table, mut shelf, mut model) =
+            (Table::default(), Shelf::new(encode), BTreeMap::new());
+        let (stride, mut frozen) = ([1, 3, u64::MAX / 3000][seed as usize % 3], None);
+        for step in 0..5000 {
+            // Keys come in order at first, as they do in loading.
+            let key = stride * if step < 1500 { 2 * u64::from(step) } else { random.u64(0..3000) };
+            if step >= 1500 && random.u8(0..3) == 0 {
+                assert_eq!(table.remove(key), model.remove(&key));
+                shelf.remove(key);
+            } else {
+                *table.entry(key, || 0) = step;
+                shelf.put(key, step);
+                model.insert(key, step);
             }
-            if random.u8(0..12) == 0 {
-                let records: Vec<_> = model.clone().into_iter().collect();
-                assert!(table.iter().map(|(key, &value)| (key, value)).eq(records.clone()));
-                assert_eq!(table.hash(encode), hash_section(size, &records, encode), "seed {seed}");
+            if random.u8(0..100) == 0 {
+                let records = || model.iter().map(|(&key, value)| (key, value));
+                assert!(table.iter().eq(records()) && shelf.iter().eq(records()), "seed {seed}");
+                assert_eq!([table.digest(encode), shelf.digest()], [from_nothing(&model); 2]);
+                let place = random.usize(..=model.len());
+                assert_eq!(
+                    shelf.nth(place).map(|slot| shelf.key(slot)),
+                    model.keys().nth(place).copied()
+                );
+                if let Some((copy, then)) = frozen.replace((shelf.frozen(), model.clone())) {
+                    assert!(copy.iter().map(|(key, &value)| (key, value)).eq(then));
+                }
             }
         }
         model.keys().for_each(|&key| assert!(table.remove(key).is_some()));
-        assert_eq!(table.hash(encode), None);
+        assert_eq!(table.digest(encode), Digest::default());
     }
 }
 
 #[test]
-fn one_write_rehashes_one_chunk() {
-    let mut table = Table::new(ChunkSize(4));
-    let slots: Vec<_> = (0..100_000).map(|key| table.put(key, 0)).collect();
-    let before = table.hash(encode);
-    table[slots[54_321]] = 1;
+fn one_write_rehashes_one_record() {
+    let mut table = Table::default();
+    (0..100_000).for_each(|key| table.put(key, 0));
+    let before = table.digest(encode);
+    table.put(54_321, 1);
     let encoded = Cell::new(0);
-    let after = table.hash(|value, buffer| {
+    let after = table.digest(|value, buffer| {
         encoded.set(encoded.get() + 1);
         encode(value, buffer);
     });
-    assert_ne!(before, after);
-    assert!((1..200).contains(&encoded.get()), "{encoded:?} records");
+    assert!(before != after && encoded.get() == 1);
 }
 
 #[test]
-fn an_empty_section_adds_nothing_and_a_name_counts() {
-    let hash = Some(Hash::of(b"records"));
-    let trains = hash_sections(&[("trains", hash)]);
-    assert_eq!(trains, hash_sections(&[("trains", hash), ("passengers", None)]));
-    assert_ne!(trains, hash_sections(&[("trains", None), ("passengers", hash)]));
+fn an_empty_section_adds_nothing_and_a_name_and_a_key_count() {
+    let (digest, empty) = (from_nothing(&[(1, 7), (2, 8)].into()), Digest::default());
+    let trains = hash_sections(&[("trains", digest)]);
+    assert_eq!(trains, hash_sections(&[("trains", digest), ("passengers", empty)]));
+    assert_ne!(trains, hash_sections(&[("trains", empty), ("passengers", digest)]));
+    assert_ne!(digest, from_nothing(&[(1, 8), (2, 7)].into()));
 }
 
 #[test]
 fn a_journal_adds_up_to_the_records_and_holds_only_what_changed() {
     for seed in 0..10 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut table = Table::new(ChunkSize(random.u32(0..3)));
-        (0..300).for_each(|key| _ = table.put(key, 0));
-        table.hash(encode);
-        assert!(table.journal().take().is_empty());
+        let mut table = Table::default();
+        (0..1500).for_each(|key| table.put(key, 0));
+        table.digest(encode);
+        assert!(table.journal().take().is_none());
         table.journal().start();
         let mut copy = BTreeMap::new();
         for step in 0..300 {
-            let edits = random.usize(0..8);
+            let edits = random.usize(0..12);
             for _ in 0..edits {
-                match (random.u8(0..4), random.u64(0..300)) {
+                match (random.u8(0..5), 200 * random.u64(0..8)) {
                     (0 | 1, key) => _ = table.remove(key),
-                    (2, key) => _ = table.put(key, step),
-                    _ => _ = table.hash(encode),
+                    (2 | 3, key) => table.put(key, step),
+                    _ => _ = table.digest(encode),
                 }
             }
-            table.hash(encode);
-            let changed = table.journal().take();
-            assert!(step == 0 || changed.len() <= 2 * edits);
-            copy.extend(changed);
-            let records = table
-                .iter()
-                .flat_map(|(key, value)| key.to_le_bytes().into_iter().chain(value.to_le_bytes()));
-            assert!(copy.values().flatten().copied().eq(records), "seed {seed}, step {step}");
+            table.digest(encode);
+            let changed = table.journal().take().unwrap();
+            assert!(step == 0 || read_journal(&changed).count() <= edits);
+            for (key, bytes) in read_journal(&changed) {
+                copy.remove(&key);
+                copy.extend(
+                    bytes.map(|bytes| (key, u32::from_le_bytes(bytes.try_into().unwrap()))),
+                );
+            }
+            assert!(copy.iter().map(|(&key, value)| (key, value)).eq(table.iter()), "seed {seed}");
         }
     }
 }

@@ -155,6 +155,12 @@ impl Block {
         plain.map_err(|error| self.damaged(error))
     }
 
+    /// Its contents, unpacked as they are read.
+    pub(crate) fn stream(&self) -> Result<impl Read, FileError> {
+        let unpacking = zstd::stream::read::Decoder::with_buffer(self.packed.as_slice())?;
+        Ok(unpacking.take(self.plain_bytes as u64))
+    }
+
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         decode::<T, { usize::MAX }>(&self.plain()?).map_err(|error| self.damaged(error))
     }

@@ -28,7 +28,7 @@ pub use recording::{
     Chain, Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step,
     Verification, verify,
 };
-pub use save::{from_bytes, save, to_bytes};
+pub use save::{from_bytes, frozen_to_bytes, save, save_frozen, to_bytes};
 
 use crate::blocks::{FILE_HEADER_BYTES, Reader};
 

@@ -1,5 +1,7 @@
 //! The one canonical encoding, for hashes, files and commands on the wire.
 
+use std::io::Read;
+
 use bincode::config::standard;
 use bincode::de::{Decode, Decoder, DecoderImpl};
 use bincode::error::{DecodeError, EncodeError};
@@ -8,9 +10,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// Why bytes are not a value.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct Malformed(String);
+
+const ENDS_EARLY: &str = "it ends early";
 
 struct Appender<'a>(&'a mut Vec<u8>);
 
@@ -59,10 +63,7 @@ impl bincode::de::read::Reader for Unread<'_, '_> {
 }
 
 /// Decodes the value that `bytes` begin with, and moves them on past it.
-pub(crate) fn decode_next<T: DeserializeOwned>(
-    bytes: &mut &[u8],
-    limit: usize,
-) -> Result<T, Malformed> {
+fn decode_next<T: DeserializeOwned>(bytes: &mut &[u8], limit: usize) -> Result<T, Malformed> {
     // Decoding counts each integer at its full width, which is at most 8 times its bytes. Whatever
     // asks for more than that is not there.
     let allowed = bytes.len().saturating_mul(8).min(limit);
@@ -75,7 +76,7 @@ pub(crate) fn decode_next<T: DeserializeOwned>(
             Err(Malformed(format!("over {limit} bytes of data")))
         }
         Err(DecodeError::LimitExceeded | DecodeError::UnexpectedEnd { .. }) => {
-            Err(Malformed("it ends early".to_owned()))
+            Err(Malformed(ENDS_EARLY.to_owned()))
         }
         Err(error) => Err(Malformed(error.to_string())),
     }
@@ -90,5 +91,56 @@ pub fn decode<T: DeserializeOwned, const LIMIT: usize>(mut bytes: &[u8]) -> Resu
     match bytes.len() {
         0 => Ok(value),
         left => Err(Malformed(format!("{left} bytes left over"))),
+    }
+}
+
+/// Values one after another, from a source too large to hold at once.
+pub(crate) struct Stream<R> {
+    source: R,
+    window: Vec<u8>,
+    /// How much of the window has been decoded.
+    used: usize,
+}
+
+impl<R: Read> Stream<R> {
+    pub(crate) fn new(source: R) -> Self {
+        Self { source, window: Vec::new(), used: 0 }
+    }
+
+    /// At least doubles what is left of the window, and says whether there was any more.
+    fn read_on(&mut self) -> Result<bool, Malformed> {
+        self.window.drain(..std::mem::take(&mut self.used));
+        let mut more = self.source.by_ref().take(self.window.len().max(1 << 16) as u64);
+        let read = more.read_to_end(&mut self.window);
+        read.map(|count| count > 0).map_err(|error| Malformed(error.to_string()))
+    }
+
+    pub(crate) fn next<T: DeserializeOwned>(&mut self) -> Result<T, Malformed> {
+        loop {
+            let mut unread = &self.window[self.used..];
+            match decode_next(&mut unread, usize::MAX) {
+                Ok(value) => {
+                    self.used = self.window.len() - unread.len();
+                    return Ok(value);
+                }
+                Err(fault) if fault.0 != ENDS_EARLY || !self.read_on()? => return Err(fault),
+                Err(_) => {}
+            }
+        }
+    }
+
+    /// The items of a list, one at a time.
+    pub(crate) fn list<T: DeserializeOwned>(
+        &mut self,
+    ) -> Result<impl Iterator<Item = Result<T, Malformed>>, Malformed> {
+        Ok((0..self.next::<u64>()?).map(|_| self.next()))
+    }
+
+    /// Refuses anything that is left over.
+    pub(crate) fn finish(mut self) -> Result<(), Malformed> {
+        match self.used < self.window.len() || self.read_on()? {
+            true => Err(Malformed("bytes are left over".to_owned())),
+            false => Ok(()),
+        }
     }
 }

@@ -23,6 +23,8 @@ impl Author {
 /// The permanent key of a `T`: an author and a counter, or a hash of its id in a feed.
 #[derive(Deserialize)]
 #[serde(transparent)]
+// With no alignment, a key and a byte beside it take 9 bytes and not 16.
+#[repr(Rust, packed)]
 pub struct Key<T>(u64, #[serde(skip)] PhantomData<fn() -> T>);
 
 impl<T> Key<T> {
@@ -75,7 +77,7 @@ impl<T> fmt::Display for Key<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match author_and_counter(self.0) {
             Some((author, counter)) => write!(formatter, "{}.{counter}", author.0),
-            None => write!(formatter, "x{:016x}", self.0),
+            None => write!(formatter, "x{:016x}", self.raw()),
         }
     }
 }
@@ -84,7 +86,7 @@ impl<T> fmt::Display for Key<T> {
 impl<T: Record> Serialize for Key<T> {
     #[inline]
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_newtype_struct(T::KIND.name(), &self.0)
+        serializer.serialize_newtype_struct(T::KIND.name(), &self.raw())
     }
 }
 
@@ -107,13 +109,13 @@ impl<T> Eq for Key<T> {}
 
 impl<T> PartialEq for Key<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
+        self.raw() == other.raw()
     }
 }
 
 impl<T> Ord for Key<T> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.0.cmp(&other.0)
+        self.raw().cmp(&other.raw())
     }
 }
 
@@ -125,6 +127,6 @@ impl<T> PartialOrd for Key<T> {
 
 impl<T> std::hash::Hash for Key<T> {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        self.0.hash(hasher);
+        self.raw().hash(hasher);
     }
 }

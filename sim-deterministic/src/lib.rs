@@ -4,7 +4,7 @@
 //! tick: frame length, kernel, thread count and reloading never show in it.
 #![deny(clippy::float_arithmetic)]
 
-mod arena;
+mod activity;
 mod commands;
 pub mod design;
 mod duty;
@@ -19,18 +19,20 @@ mod signalling;
 pub mod units;
 mod world;
 
+pub use activity::Activity;
 pub use commands::{Command, Refusal};
 pub use duty::{MadeCall, Service};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
+pub use motion::run_bare_kernel;
 pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };
 pub use world::{Assignment, Pathfinder, Words};
 pub use world::{
-    Cover, Divergence, Engine, Frame, Image, Kernel, Outline, Patch, Snapshot, Standstill, Stepped,
-    TrainView, Twin, Unsound, World,
+    Cover, Divergence, Engine, Frame, Frozen, Image, Kernel, Outline, Patch, Snapshot, Standstill,
+    Stepped, TrainView, Twin, Unsound, World,
 };
 pub use world::{Errand, Wait};
 

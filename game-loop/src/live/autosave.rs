@@ -6,7 +6,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use replay::FileError;
-use sim_deterministic::World;
+use sim_deterministic::{Frozen, World};
 
 use crate::Watcher;
 
@@ -29,9 +29,9 @@ pub(super) struct Autosaver {
 }
 
 /// No older save is moved until the new one is whole.
-fn rotate(folder: &Path, mut world: World) -> Result<(), FileError> {
+fn rotate(folder: &Path, world: &Frozen) -> Result<(), FileError> {
     let numbered = |number: u32| folder.join(format!("autosave-{number}.ilk"));
-    replay::save(&mut world, &numbered(0))?;
+    replay::save_frozen(world, &numbered(0))?;
     for number in (0..KEPT).rev().filter(|&number| numbered(number).exists()) {
         fs::rename(numbered(number), numbered(number + 1))?;
     }
@@ -43,7 +43,7 @@ impl Autosaver {
         Self { plan, last: Instant::now(), saving: None }
     }
 
-    pub(super) fn tend(&mut self, world: &World, watcher: &mut dyn Watcher) {
+    pub(super) fn tend(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
         if self.saving.as_ref().is_some_and(JoinHandle::is_finished) {
             self.collect(watcher);
         }
@@ -52,15 +52,15 @@ impl Autosaver {
         }
     }
 
-    pub(super) fn finish(&mut self, world: &World, watcher: &mut dyn Watcher) {
+    pub(super) fn finish(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
         self.collect(watcher);
         self.begin(world);
         self.collect(watcher);
     }
 
-    fn begin(&mut self, world: &World) {
-        let (folder, world) = (self.plan.folder.clone(), world.clone());
-        self.saving = Some(thread::spawn(move || rotate(&folder, world)));
+    fn begin(&mut self, world: &mut World) {
+        let (folder, world) = (self.plan.folder.clone(), world.freeze());
+        self.saving = Some(thread::spawn(move || rotate(&folder, &world)));
         self.last = Instant::now();
     }
 

@@ -141,7 +141,7 @@ pub fn play(
     };
     let error = live.play(orders).err();
     live.write_reports(true);
-    live.autosaver.finish(live.stepper.world(), live.watcher);
+    live.autosaver.finish(&mut live.stepper.world, live.watcher);
     let (desyncs, longest_pause) = (live.evidence.desyncs(), live.longest_pause);
     GameResult { desyncs, lost: live.lost, longest_pause, error: error.or(live.unrecorded) }
 }
@@ -191,7 +191,7 @@ impl Live<'_> {
     fn do_chores(&mut self) {
         self.show_status();
         self.write_reports(false);
-        self.autosaver.tend(self.stepper.world(), self.watcher);
+        self.autosaver.tend(&mut self.stepper.world, self.watcher);
         if let Err(error) = self.stepper.tend_recording() {
             self.lose_recording(error);
         }

@@ -38,8 +38,8 @@ pub(super) fn unpack(bytes: &[u8]) -> Result<(Terms, World), LoopError> {
 impl Live<'_> {
     /// Packs a copy of the world on another thread, so that frames go on.
     pub(super) fn begin_snapshot(&mut self) {
-        let (terms, mut world) = (self.terms, self.stepper.world().clone());
-        let pack = move || Ok(encode(&(terms, replay::to_bytes(&mut world)?)));
+        let (terms, world) = (self.terms, self.stepper.world.freeze());
+        let pack = move || Ok(encode(&(terms, replay::frozen_to_bytes(&world)?)));
         self.packing = Some(thread::spawn(pack));
     }
 

@@ -4,10 +4,10 @@ use hashes::Slot;
 
 use super::draft::{Change, Changeset};
 use crate::design::{Design, Object};
-use crate::duty::{Duty, Job, Place, Service};
+use crate::duty::{Duty, Place, Service};
 use crate::key::author_and_counter;
 use crate::motion::Anchor;
-use crate::signalling::Paths;
+use crate::signalling::Route;
 use crate::units::Length;
 use crate::{World, cell};
 
@@ -33,7 +33,7 @@ impl Change {
 
 impl World {
     pub(super) fn apply(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
-        self.worth += cost;
+        (self.worth, self.is_edited) = (self.worth + cost, true);
         let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
         self.passengers.before_edit(sides, self.tick, &self.design);
         // Objects refer only to earlier kinds, so they go in reverse order and come in order.
@@ -70,32 +70,23 @@ impl World {
             self.graph.lay(self.design.slot(piece), shape, &self.design);
         }
         if changes_track {
-            self.paths = Paths::default();
+            self.graph.edition += 1;
             self.graph.rezone().into_iter().for_each(|piece| self.relimit(piece));
         }
     }
 
     /// Has the train on a piece, if there is one, read its limits again.
     fn relimit(&mut self, piece: Slot) {
-        if let Some(train) = self.interlocking.holder(piece) {
-            self.interlocking.refresh(train, &self.graph);
+        if let Some(train) = self.interlocking.holders.of(piece) {
+            self.interlocking.routes[train].refresh(&self.graph);
             self.rouse(train);
         }
     }
 
     /// Rouses the trains that are working to times which have changed.
     fn retime(&mut self, has_changed: impl Fn(Service, &Design) -> bool) {
-        let works_it = |&train: &Slot| matches!(self.duties[train].job, Some(Job::Work(working)) if has_changed(working.service, &self.design));
-        let trains: Vec<Slot> = self.duties.slots().filter(works_it).collect();
+        let trains = self.workers(|service| has_changed(service, &self.design));
         trains.into_iter().for_each(|train| self.rouse(train));
-    }
-
-    fn scrap(&mut self, train: Slot) {
-        let key = self.design.trains.key(train);
-        self.anchors.remove(key);
-        self.duties.remove(key);
-        self.interlocking.remove_train(train);
-        self.engine.forget(train);
     }
 
     fn reconcile(&mut self, before: Option<&Object>, after: &Object) {
@@ -125,6 +116,7 @@ impl World {
                 *cell(&mut self.held_until, train) = after.held_until;
                 match before {
                     Some(Object::Train(_, before)) => {
+                        self.equip(train);
                         if before.held_until != after.held_until {
                             self.interlocking.withdraw(train);
                             self.rouse(train);
@@ -136,20 +128,18 @@ impl World {
                         }
                     }
                     _ => {
-                        let slots = [
-                            self.anchors
-                                .put(key.raw(), Anchor::standing(self.tick, Length::ZERO, None)),
-                            self.duties.put(
-                                key.raw(),
-                                Duty::of_new(after, self.design.company().brake_factor),
-                            ),
-                            self.interlocking.add_train(key.raw()),
-                        ];
-                        assert_eq!(slots, [train; 3], "a train's columns share its slot");
+                        let duty = Duty::of_new(after, self.design.company().brake_factor);
+                        self.anchors.put(
+                            train,
+                            key.raw(),
+                            Anchor::standing(self.tick, Length::ZERO, None),
+                        );
+                        self.duties.put(train, key.raw(), duty);
+                        self.interlocking.routes.put(train, key.raw(), Route::default());
+                        self.equip(train);
                         self.rouse(train);
                     }
                 }
-                self.equip(train);
             }
             _ => {}
         }
@@ -166,8 +156,7 @@ impl World {
 
     /// Has a train attended to at the next beat.
     fn rouse(&mut self, train: Slot) {
-        let anchor = &mut self.anchors[train];
-        anchor.alarm = Some(self.tick);
-        self.engine.expect(train, anchor, self.tick.next_beat());
+        self.anchors[train].alarm = Some(self.tick);
+        self.expect(train);
     }
 }

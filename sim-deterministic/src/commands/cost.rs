@@ -28,8 +28,9 @@ pub(super) fn of(draft: &Draft<'_>, reshaped: &Reshaped) -> Money {
     for (_, before, after) in draft.changed::<Train>() {
         cost += after.map_or(Money(0), price_after) - before.map_or(Money(0), price_before);
     }
-    let rebuilt =
-        draft.changed::<Stock>().filter(|(_, before, after)| before.and(*after).is_some());
+    let rebuilt = draft.changed::<Stock>().filter(|(_, before, after)| {
+        before.zip(*after).is_some_and(|(before, after)| before.price() != after.price())
+    });
     let rebuilt: BTreeSet<_> = rebuilt.map(|(key, ..)| key).collect();
     if !rebuilt.is_empty() {
         for (key, train) in design.iter::<Train>() {

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use hashes::{ChunkSize, Hash, Journal, Table};
+use hashes::Table;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use super::draft::{Change, Draft};
-use crate::encoding::{encode, encode_into};
+use crate::encoding::encode;
 use crate::{Author, limits};
 
 /// A step's key is its author, and then this many bits that count the author's steps.
@@ -49,9 +49,9 @@ impl Stack {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct History {
-    steps: Table<Step>,
+    pub(crate) steps: Table<Step>,
     stacks: BTreeMap<Author, Stack>,
 }
 
@@ -60,13 +60,6 @@ pub(crate) fn author_of(step: u64) -> Author {
 }
 
 impl History {
-    /// Each step is a chunk, so that a new edit never has an old one hashed again.
-    pub(crate) const CHUNKS: ChunkSize = ChunkSize(0);
-
-    pub(crate) fn new() -> Self {
-        Self { steps: Table::new(Self::CHUNKS), stacks: BTreeMap::new() }
-    }
-
     /// How many of an author's edits can be undone, and how many redone.
     pub(super) fn depths(&self, author: Author) -> (usize, usize) {
         self.stacks.get(&author).map_or((0, 0), |it| (it.done, it.sizes.len() - it.done))
@@ -135,21 +128,13 @@ impl History {
         stack.done = if direction == Direction::Undo { stack.done - 1 } else { stack.done + 1 };
     }
 
-    pub(crate) fn hash(&mut self) -> Option<Hash> {
-        self.steps.hash(encode_into)
-    }
-
-    pub(crate) fn journal(&mut self) -> Journal<'_> {
-        self.steps.journal()
-    }
-
     pub(crate) fn records(&self) -> Vec<(u64, Step)> {
         self.steps.iter().map(|(key, step)| (key, step.clone())).collect()
     }
 
     /// The history that [`Self::records`] came from, if any could have.
     pub(crate) fn restore(records: Vec<(u64, Step)>) -> Option<Self> {
-        let mut history = Self::new();
+        let mut history = Self::default();
         for (key, step) in records {
             let fresh = Stack { first: key, ..Stack::default() };
             let stack = history.stacks.entry(author_of(key)).or_insert(fresh);

@@ -23,7 +23,7 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
     let removed = draft.changed::<Piece>().filter(|(_, _, after)| after.is_none());
     for piece in removed.map(|(key, ..)| key).chain(reshaped.keys().copied()) {
         let holder =
-            design.pieces.slot(piece.raw()).and_then(|slot| world.interlocking.holder(slot));
+            design.pieces.slot(piece.raw()).and_then(|slot| world.interlocking.holders.of(slot));
         refuse(piece.into(), &mut holder.into_iter())?;
     }
     for (depot, _, after) in draft.changed::<Depot>() {

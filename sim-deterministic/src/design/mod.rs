@@ -15,6 +15,7 @@ pub use company::{Company, Delays, Demand, Fares};
 pub(crate) use prices::upkeep;
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
+pub(crate) use tables::{FrozenDesign, ObjectRef};
 pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};
 pub use track::{
     Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use hashes::{ChunkSize, Hash, Journal, Slot, Table};
+use hashes::{Digest, Frozen, Hash, Shelf, Slot, hash_sections};
+use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize};
 
 use super::{
     Company, Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train, Walk,
 };
-use crate::encoding::{Malformed, decode_next, encode_into};
+use crate::encoding::encode_into;
 use crate::key::Key;
 
 /// A kind of record in the design.
@@ -22,7 +23,7 @@ pub trait Record: Clone + sealed::Stored + 'static {
 
 mod sealed {
     pub trait Stored: Sized {
-        fn table(design: &super::Design) -> &hashes::Table<Self>;
+        fn table(design: &super::Design) -> &hashes::Shelf<Self>;
         fn within(object: &super::Object) -> Option<&Self>;
     }
 }
@@ -64,7 +65,7 @@ impl fmt::Display for ObjectId {
 }
 
 macro_rules! kinds {
-    ($($kind:ident in $table:ident as $name:literal, chunks $bits:literal;)*) => {
+    ($($kind:ident in $table:ident as $name:literal;)*) => {
         /// The kinds of object. Each refers only to kinds before it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Kind {
@@ -75,7 +76,7 @@ macro_rules! kinds {
             /// Every kind, in order.
             pub const ALL: &[Self] = &[$(Self::$kind),*];
 
-            /// Its name in messages, and the name of its section in the hash tree.
+            /// Its name in messages, and the name of its section of the state.
             pub fn name(self) -> &'static str {
                 match self { $(Self::$kind => $name,)* }
             }
@@ -93,35 +94,64 @@ macro_rules! kinds {
                 match self { $(Self::$kind(key, _) => (*key).into(),)* }
             }
 
-            /// Reads the record that `bytes` begin with.
-            pub(crate) fn decode_next(id: ObjectId, bytes: &mut &[u8]) -> Result<Self, Malformed> {
-                Ok(match id.kind {
-                    $(Kind::$kind => Self::$kind(Key::from_raw(id.key), decode_next(bytes, usize::MAX)?),)*
-                })
+            pub(crate) fn as_ref(&self) -> ObjectRef<'_> {
+                match self { $(Self::$kind(key, record) => ObjectRef::$kind(*key, record),)* }
             }
 
-            /// The hash of each section from nothing, given all objects in order of id.
-            pub(crate) fn hash_sections(all: &[Self]) -> Vec<(&'static str, Option<Hash>)> {
+            /// The digest of each section from nothing.
+            pub(crate) fn digests(all: &[Self]) -> Vec<(&'static str, Digest)> {
                 vec![$({
-                    let records: Vec<(u64, &$kind)> = (all.iter())
-                        .filter_map(|object| Some((object.id().key, object.record()?)))
-                        .collect();
-                    ($name, hashes::hash_section(ChunkSize($bits), &records, encode_into))
+                    let records = all.iter().filter_map(|it| Some((it.id().key, it.record::<$kind>()?)));
+                    ($name, Digest::of_section(records, encode_into))
                 }),*]
+            }
+        }
+
+        /// An object that is only borrowed. It is encoded as an [`Object`] is.
+        #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+        pub(crate) enum ObjectRef<'a> {
+            $($kind(Key<$kind>, &'a $kind),)*
+        }
+
+        impl ObjectRef<'_> {
+            pub(crate) fn id(self) -> ObjectId {
+                match self { $(Self::$kind(key, _) => key.into(),)* }
+            }
+
+            pub(crate) fn to_object(self) -> Object {
+                match self { $(Self::$kind(key, record) => record.clone().keyed(key),)* }
+            }
+        }
+
+        /// The design at one moment. It shares its records with the world's.
+        #[derive(Clone)]
+        pub(crate) struct FrozenDesign {
+            $($table: Frozen<$kind>,)*
+            pub(crate) count: usize,
+            pub(crate) hash: Hash,
+        }
+
+        impl FrozenDesign {
+            /// Every object, in order of id.
+            pub(crate) fn iter(&self) -> impl Iterator<Item = ObjectRef<'_>> {
+                std::iter::empty()$(.chain(
+                    [&self.$table].into_iter().flat_map(Frozen::iter)
+                        .map(|(key, record)| ObjectRef::$kind(Key::from_raw(key), record))
+                ))*
             }
         }
 
         /// Everything that was built and planned. Only commands change it.
         #[derive(Clone)]
         pub struct Design {
-            $(pub(crate) $table: Table<$kind>,)*
+            $(pub(crate) $table: Shelf<$kind>,)*
             /// How often each object is referred to, by kind and slot. A cache.
             mentions: [Vec<u32>; Kind::ALL.len()],
         }
 
         impl Design {
             pub(crate) fn new() -> Self {
-                Self { $($table: Table::new(ChunkSize($bits)),)* mentions: Default::default() }
+                Self { $($table: Shelf::new(encode_into),)* mentions: Default::default() }
             }
 
             pub(crate) fn slot_of(&self, id: ObjectId) -> Option<Slot> {
@@ -154,28 +184,19 @@ macro_rules! kinds {
             }
 
             pub(crate) fn remove(&mut self, id: ObjectId) {
-                match id.kind { $(Kind::$kind => drop(self.$table.remove(id.key)),)* }
+                match id.kind { $(Kind::$kind => self.$table.remove(id.key),)* }
             }
 
-            pub(crate) fn hash_sections(&mut self) -> Vec<(&'static str, Option<Hash>)> {
-                vec![$(($name, self.$table.hash(encode_into))),*]
+            pub(crate) fn digests(&self) -> Vec<(&'static str, Digest)> {
+                vec![$(($name, self.$table.digest())),*]
             }
 
-            /// The journal of each kind, in order.
-            pub(crate) fn journals(&mut self) -> [Journal<'_>; Kind::ALL.len()] {
-                [$(self.$table.journal()),*]
-            }
-
-            /// Visits each chunk of a design that has just been hashed, in order of id.
-            pub(crate) fn each_chunk(
-                &self,
-                mut visit: impl FnMut(Kind, Hash, &mut dyn ExactSizeIterator<Item = Object>),
-            ) {
-                $(for (hash, slots) in self.$table.chunks() {
-                    let table = &self.$table;
-                    let copy = |slot| table[slot].clone().keyed(Key::from_raw(table.key(slot)));
-                    visit(Kind::$kind, hash, &mut slots.map(copy));
-                })*
+            pub(crate) fn frozen(&self) -> FrozenDesign {
+                FrozenDesign {
+                    $($table: self.$table.frozen(),)*
+                    count: Kind::ALL.iter().map(|&kind| self.count(kind)).sum(),
+                    hash: hash_sections(&self.digests()),
+                }
             }
         }
 
@@ -189,7 +210,7 @@ macro_rules! kinds {
             }
 
             impl sealed::Stored for $kind {
-                fn table(design: &Design) -> &Table<Self> {
+                fn table(design: &Design) -> &Shelf<Self> {
                     &design.$table
                 }
 
@@ -202,18 +223,33 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Company in companies as "company", chunks 4;
-    Node in nodes as "node", chunks 6;
-    Piece in pieces as "piece", chunks 6;
-    Signal in signals as "signal", chunks 6;
-    Station in stations as "station", chunks 6;
-    Walk in walks as "walk", chunks 6;
-    Platform in platforms as "platform", chunks 6;
-    Depot in depots as "depot", chunks 4;
-    Stock in stock as "stock", chunks 4;
-    Line in lines as "line", chunks 4;
-    Run in runs as "run", chunks 4;
-    Train in trains as "train", chunks 4;
+    Company in companies as "company";
+    Node in nodes as "node";
+    Piece in pieces as "piece";
+    Signal in signals as "signal";
+    Station in stations as "station";
+    Walk in walks as "walk";
+    Platform in platforms as "platform";
+    Depot in depots as "depot";
+    Stock in stock as "stock";
+    Line in lines as "line";
+    Run in runs as "run";
+    Train in trains as "train";
+}
+
+impl FrozenDesign {
+    pub(crate) fn objects(&self) -> Vec<Object> {
+        self.iter().map(ObjectRef::to_object).collect()
+    }
+}
+
+/// As the list of its objects.
+impl Serialize for FrozenDesign {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(Some(self.count))?;
+        self.iter().try_for_each(|object| list.serialize_element(&object))?;
+        list.end()
+    }
 }
 
 impl Object {

@@ -1,6 +1,6 @@
 //! Takes one train through its jobs: what to do next, and when.
 
-use hashes::Slot;
+use hashes::{Page, Slot};
 
 use super::timetable::{Call, Timetable};
 use super::{Duty, Halt, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
@@ -8,7 +8,7 @@ use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
 use crate::motion::driver;
 use crate::motion::{Dynamics, Paces, Progress};
-use crate::signalling::{Goal, Graph, Interlocking, Paths};
+use crate::signalling::{Goal, Graph, Holders, Paths, Route};
 use crate::units::{Length, Seconds, Speed, Tick, Ticks};
 
 /// How long a train in trouble waits before it tries again.
@@ -42,7 +42,8 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) graph: &'a Graph,
     pub(crate) paces: &'a mut Paces,
     pub(crate) paths: &'a mut Paths,
-    pub(crate) interlocking: &'a mut Interlocking,
+    pub(crate) routes: &'a mut Page<Route>,
+    pub(crate) holders: &'a Holders,
     pub(crate) calls: &'a mut Vec<MadeCall>,
     /// Lets people off and on, if there are any, and says when the doors are clear.
     pub(crate) exchange: Option<&'a mut dyn FnMut(&Halt<'_>) -> Tick>,
@@ -94,8 +95,8 @@ impl<'a> Dispatch<'a> {
     /// Acts on the interlocking's answer, for a train that stands or has been kept waiting.
     /// Returns when to decide again, if the answer calls for that.
     pub(crate) fn after_signalling(&mut self) -> Option<Tick> {
-        let authority = self.interlocking.authority(self.train);
-        if self.interlocking.held(self.train).is_empty() {
+        let authority = self.routes[self.train].authority();
+        if self.routes[self.train].held().is_empty() {
             return None;
         }
         if std::mem::replace(&mut self.duty.place, Place::OnTrack) == Place::Undelivered {
@@ -139,7 +140,7 @@ impl<'a> Dispatch<'a> {
                 Next::Step
             }
             Delivery::Track { way, .. } if self.graph.is_open(self.edge(way)) => {
-                self.interlocking.set_path(self.train, &[way], self.progress);
+                self.routes[self.train].set_path(&[way], self.progress);
                 Next::Rest
             }
             Delivery::Track { .. } => self.give_up(Trouble::NoPath),
@@ -154,7 +155,7 @@ impl<'a> Dispatch<'a> {
             self.progress.position = front.length();
             return self.now;
         }
-        self.interlocking.leave_track(self.train);
+        self.routes[self.train].leave_track(self.holders);
         (self.duty.place, self.duty.trouble) = (Place::Undelivered, Some(Trouble::DoesNotFit));
         self.now + RETRY
     }
@@ -172,7 +173,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn is_at(&self, goal: Goal) -> bool {
-        self.interlocking.held(self.train).last().is_some_and(|last| {
+        self.routes[self.train].held().last().is_some_and(|last| {
             driver::is_at(self.progress, last.stretch.end) && goal.is_end_of(last.way, self.design)
         })
     }
@@ -182,7 +183,7 @@ impl<'a> Dispatch<'a> {
             return Next::Wait(start);
         }
         if self.is_at(Goal::Depot(depot)) {
-            self.interlocking.leave_track(self.train);
+            self.routes[self.train].leave_track(self.holders);
             *self.progress = Progress::default();
             self.duty.place = Place::Stored(depot);
         }
@@ -285,7 +286,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn key(&self) -> Key<Train> {
-        Key::from_raw(self.design.trains.key(self.train))
+        Key::from_raw(self.routes.key(self.train))
     }
 
     fn finish_call(&mut self, working: Working, arrival: Tick) {

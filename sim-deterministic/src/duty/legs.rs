@@ -4,14 +4,14 @@ use super::dispatch::{Dispatch, Next};
 use super::{Place, Working};
 use crate::design::{Piece, Way};
 use crate::key::Key;
-use crate::motion::driver::{self, Stretch};
-use crate::signalling::{Edge, Goal, Origin};
+use crate::motion::driver::{self, Stretches};
+use crate::signalling::{Edge, Goal, Origin, Path};
 
 /// A way of getting somewhere.
 pub(super) struct Plan {
     pub(super) reverses: bool,
     has_choice: bool,
-    pub(super) path: Vec<Way>,
+    pub(super) path: Path,
 }
 
 impl Dispatch<'_> {
@@ -27,13 +27,12 @@ impl Dispatch<'_> {
         via: &[Key<Piece>],
         mut goals: impl Iterator<Item = Goal> + Clone,
     ) -> Option<Plan> {
-        let held = self.interlocking.held(self.train);
+        let held = self.routes[self.train].held();
         let onward = match (self.duty.place, held.last()) {
             (Place::Stored(depot), _) => Origin::Depot(depot),
             (_, last) => Origin::After(last?.way),
         };
-        let rear =
-            self.progress.position - self.dynamics.length - self.interlocking.start(self.train);
+        let rear = self.progress.position - self.dynamics.length - self.routes[self.train].start;
         let may_reverse = self.graph.may_reverse(held.iter().map(|step| step.edge()), rear);
         let back =
             held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
@@ -59,12 +58,16 @@ impl Dispatch<'_> {
         }
         self.duty.has_choice = plan.has_choice;
         if plan.reverses {
-            self.interlocking.reverse(self.train, self.dynamics.length, self.progress, self.graph);
+            self.routes[self.train].reverse(
+                self.dynamics.length,
+                self.progress,
+                (self.graph, self.holders),
+            );
         }
-        self.interlocking.set_path(self.train, &plan.path, self.progress);
+        self.routes[self.train].set_path(&plan.path, self.progress);
         self.duty.pace = self.dynamics.top_speed;
         // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
-        let authority = self.interlocking.authority(self.train);
+        let authority = self.routes[self.train].authority();
         if plan.path.is_empty() && driver::is_at(self.progress, authority) {
             return Next::Wait(self.now);
         }
@@ -72,15 +75,15 @@ impl Dispatch<'_> {
     }
 
     /// The track that the train holds, and then `path`.
-    pub(super) fn profile(&self, path: impl Iterator<Item = Way>) -> Vec<Stretch> {
-        let held = self.interlocking.held(self.train).iter().map(|step| step.edge());
+    pub(super) fn profile(&self, path: impl Iterator<Item = Way>) -> Stretches {
+        let held = self.routes[self.train].held().iter().map(|step| step.edge());
         let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
-        self.graph.stretches(edges, self.interlocking.start(self.train))
+        self.graph.stretches(edges, self.routes[self.train].start)
     }
 
     pub(super) fn set_pace(&mut self, working: Working, onward: usize) {
         let Some(call) = self.call(working, onward) else { return };
-        let track = self.profile(self.interlocking.ahead(self.train).iter().map(|step| step.way));
+        let track = self.profile(self.routes[self.train].ahead().iter().map(|step| step.way));
         self.duty.pace = self.paces.pace_for(
             working.due(call).since(self.now),
             self.progress,

@@ -119,6 +119,12 @@ impl Duty {
         }
     }
 
+    /// Whose times it is keeping, if anyone's.
+    #[inline]
+    pub(crate) fn service(&self) -> Option<Service> {
+        if let Some(Job::Work(working)) = self.job { Some(working.service) } else { None }
+    }
+
     /// Whether the train is working a run, and so may carry passengers.
     pub(crate) fn is_in_service(&self) -> bool {
         matches!(self.job, Some(Job::Work(working)) if working.stage != Stage::Positioning)

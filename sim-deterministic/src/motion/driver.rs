@@ -1,6 +1,6 @@
 //! Picks a train's next regime: as fast as the track ahead allows, and no faster.
 
-use super::{Anchor, Brake, Dynamics, Progress, Regime, braking};
+use super::{Anchor, Brake, Dynamics, Power, Progress, Regime, braking};
 use crate::units::{BEAT, Gradient, KmPerHour, Length, Millimetres, Speed, Tick};
 
 /// A train at rest this close to a mark has reached it.
@@ -14,6 +14,9 @@ pub(crate) struct Stretch {
     pub(crate) limit: Speed,
     pub(crate) gradient: Gradient,
 }
+
+/// Some stretches in a row.
+pub(crate) type Stretches = smallvec::SmallVec<[Stretch; 8]>;
 
 pub(crate) fn is_at(train: &Progress, mark: Length) -> bool {
     train.speed == Speed::ZERO && mark - train.position < AT_THE_MARK
@@ -84,7 +87,7 @@ pub(crate) fn drive(
     }
 
     let rear_clears = rearmost.end + dynamics.length;
-    let slower = targets.filter(|target| target.speed < speed);
+    let slower = targets.clone().filter(|target| target.speed < speed);
     let moving = Anchor { speed, watch: rear_clears, ..standing };
     if ceiling < speed {
         // A limit lowered too late to be met is reached as soon as the brakes allow.
@@ -106,12 +109,23 @@ pub(crate) fn drive(
         };
     }
 
-    let power = dynamics.power(speed, front.gradient, ceiling);
-    if speed == Speed::ZERO && (power.acceleration.bits() <= 0 || ceiling == Speed::ZERO) {
+    let acceleration = dynamics.effort(speed, front.gradient).acceleration.bits();
+    if speed == Speed::ZERO && (acceleration <= 0 || ceiling == Speed::ZERO) {
         return standing;
     }
-    if speed < limit || power.acceleration.bits() < 0 {
-        return Anchor { regime: Regime::Powering(power), watch: Length::ZERO, ..moving };
+    if speed < limit || acceleration < 0 {
+        let horizon = targets.map(|target| target.stop).fold(end, Length::min);
+        let is_change = |(this, next): &(Stretch, Stretch)| {
+            this.gradient != next.gradient || next.limit < limit
+        };
+        let change = onward.zip(stretches).find(is_change).map(|(this, _)| this.end);
+        // Short of the horizon no curve can be met within a beat, so only the limit binds.
+        let (ceiling, watch) = match lookahead(train, dynamics) > horizon {
+            true => (ceiling, position),
+            false => (limit, change.into_iter().fold(rear_clears, Length::min)),
+        };
+        let power = Power { gradient: front.gradient, ceiling, horizon };
+        return Anchor { regime: Regime::Powering(power), watch, ..moving };
     }
     let must_brake = slower.map(|target| target.stop - needed + Length::from_bits(1));
     let gradient_changes =

@@ -1,6 +1,5 @@
 //! What a type of train can do, worked out once from its forces.
 
-use super::Power;
 use crate::design::Stock;
 use crate::limits;
 use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Speed};
@@ -9,10 +8,19 @@ use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Speed};
 const ROW_BITS: u32 = 22;
 
 /// The greatest acceleration either way. It keeps a beat's sum of speed gains within 32 bits.
-pub(super) const STRONGEST: i32 = limits::BRAKING.end().acceleration().bits();
+const STRONGEST: i32 = limits::BRAKING.end().acceleration().bits();
 
 /// The greatest fade. It keeps the product of fade and gain within 32 bits.
-pub(super) const STEEPEST_FADE: u16 = 40_000;
+const STEEPEST_FADE: u16 = 40_000;
+
+/// Full effort for one beat, linearised at the speed that it begins with.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Effort {
+    /// The net acceleration at that speed. On a climb it may be negative.
+    pub(super) acceleration: Acceleration,
+    /// How much acceleration is lost for each unit of speed gained, times 2 to the 22nd.
+    pub(super) fade: u16,
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dynamics {
@@ -73,7 +81,7 @@ impl Dynamics {
 
     /// Full effort at `speed`, linearised there.
     #[inline]
-    pub(super) fn power(&self, speed: Speed, gradient: Gradient, ceiling: Speed) -> Power {
+    pub(super) fn effort(&self, speed: Speed, gradient: Gradient) -> Effort {
         let speed = speed.min(self.top_speed).bits();
         let row = (speed >> ROW_BITS) as usize;
         let loss = i64::from(self.level[row] - self.level[row + 1]);
@@ -81,11 +89,10 @@ impl Dynamics {
         let net = i64::from(self.level[row])
             - ((loss * into_row) >> ROW_BITS)
             - self.gravity * i64::from(gradient.0) / 1_000_000;
-        Power {
+        Effort {
             acceleration: Acceleration::from_bits((net as i32).clamp(-STRONGEST, STRONGEST)),
             // A row is as wide as the scale of `fade`, so the loss across it is the fade.
             fade: loss.clamp(0, STEEPEST_FADE.into()) as u16,
-            ceiling,
         }
     }
 }

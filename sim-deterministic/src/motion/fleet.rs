@@ -9,9 +9,10 @@ use crate::units::Permille;
 
 #[derive(Clone, Default)]
 pub(crate) struct Fleet {
-    /// One for each brake factor that a train of the stock has had.
-    by_stock: Vec<Vec<(Permille, Dynamics)>>,
-    by_train: Vec<(Slot, usize)>,
+    all: Vec<Dynamics>,
+    /// One for each brake factor that a train of the stock has had, by its number among all.
+    by_stock: Vec<Vec<(Permille, u32)>>,
+    by_train: Vec<u32>,
     made: u64,
 }
 
@@ -25,24 +26,38 @@ impl Fleet {
 
     /// Takes in stock that is new or has changed.
     pub(crate) fn restock(&mut self, slot: Slot, stock: &Stock) {
-        for (factor, dynamics) in cell(&mut self.by_stock, slot) {
-            *dynamics = Self::make(&mut self.made, stock, *factor);
+        for &(factor, number) in cell(&mut self.by_stock, slot).iter() {
+            self.all[number as usize] = Self::make(&mut self.made, stock, factor);
         }
     }
 
     pub(crate) fn assign(&mut self, train: Slot, (slot, stock): (Slot, &Stock), factor: Permille) {
         let variants = &mut self.by_stock[slot.index()];
-        let variant =
-            variants.iter().position(|variant| variant.0 == factor).unwrap_or_else(|| {
-                variants.push((factor, Self::make(&mut self.made, stock, factor)));
-                variants.len() - 1
-            });
-        *cell(&mut self.by_train, train) = (slot, variant);
+        let known = variants.iter().find(|variant| variant.0 == factor).map(|variant| variant.1);
+        *cell(&mut self.by_train, train) = known.unwrap_or_else(|| {
+            let number = self.all.len() as u32;
+            variants.push((factor, number));
+            self.all.push(Self::make(&mut self.made, stock, factor));
+            number
+        });
+    }
+
+    #[inline]
+    pub(super) fn number_of(&self, train: Slot) -> u32 {
+        self.by_train[train.index()]
     }
 
     #[inline]
     pub(crate) fn of(&self, train: Slot) -> &Dynamics {
-        let (stock, variant) = self.by_train[train.index()];
-        &self.by_stock[stock.index()][variant].1
+        &self[self.number_of(train)]
+    }
+}
+
+impl std::ops::Index<u32> for Fleet {
+    type Output = Dynamics;
+
+    #[inline]
+    fn index(&self, number: u32) -> &Dynamics {
+        &self.all[number as usize]
     }
 }

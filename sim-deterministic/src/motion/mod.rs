@@ -11,6 +11,9 @@ mod fleet;
 mod lanes;
 mod pace;
 pub(crate) mod reference;
+#[cfg(test)]
+mod tests;
+mod tracker;
 pub(crate) mod trial;
 pub(crate) mod tuned;
 
@@ -19,15 +22,20 @@ use serde::{Deserialize, Serialize};
 pub(crate) use dynamics::Dynamics;
 pub(crate) use fleet::Fleet;
 pub(crate) use lanes::Lanes;
+pub use lanes::run_bare_kernel;
 pub(crate) use pace::Paces;
+pub(crate) use tracker::Tracker;
 
-use crate::units::{Acceleration, BEAT, Length, Speed, Tick};
+use crate::units::{Acceleration, BEAT, Gradient, Length, Speed, Tick, Ticks};
+
+/// Full effort is anchored afresh at least this often, which bounds the cost of finding a train.
+const LONGEST_POWER: Ticks = Ticks(64 * BEAT.0);
 
 /// How a train moves from one tick to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Regime {
     Standing,
-    /// Full effort for one beat, with the forces linearised at its start.
+    /// Full effort, with the forces linearised afresh at each beat.
     Powering(Power),
     Cruising,
     Braking(Brake),
@@ -35,11 +43,21 @@ pub(crate) enum Regime {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Power {
-    /// The net acceleration at the anchor's speed. On a climb it may be negative.
-    pub(crate) acceleration: Acceleration,
-    /// How much acceleration is lost for each unit of speed gained, times 2 to the 22nd.
-    pub(crate) fade: u16,
+    pub(crate) gradient: Gradient,
     pub(crate) ceiling: Speed,
+    /// The nearest place where a braking curve ahead reaches a standstill.
+    pub(crate) horizon: Length,
+}
+
+impl Power {
+    /// Whether the driver has anything to decide. Until then it would only choose this again.
+    #[inline]
+    fn is_over(&self, watch: Length, train: &Progress, dynamics: &Dynamics) -> bool {
+        train.position >= watch
+            || train.speed >= self.ceiling
+            || train.speed == Speed::ZERO
+            || driver::lookahead(train, dynamics) > self.horizon
+    }
 }
 
 /// Hold the speed until the braking curve is met, follow it down to `floor`, then hold that.
@@ -60,7 +78,7 @@ pub(crate) struct Anchor {
     pub(crate) position: Length,
     pub(crate) speed: Speed,
     pub(crate) regime: Regime,
-    /// A cruising or braking train is attended to once its front is here.
+    /// A moving train is attended to once its front is here.
     pub(crate) watch: Length,
     /// The train is attended to at the first beat from this tick, whatever it is doing.
     pub(crate) alarm: Option<Tick>,
@@ -86,10 +104,12 @@ impl Anchor {
     }
 
     /// Whether the train is attended to at `beat`, having got as far as `progress`.
-    pub(crate) fn is_due(&self, beat: Tick, progress: &Progress) -> bool {
+    pub(crate) fn is_due(&self, beat: Tick, progress: &Progress, dynamics: &Dynamics) -> bool {
         let by_motion = match self.regime {
             Regime::Standing => false,
-            Regime::Powering(_) => true,
+            Regime::Powering(power) => {
+                power.is_over(self.watch, progress, dynamics) || self.tick + LONGEST_POWER <= beat
+            }
             Regime::Cruising => progress.position >= self.watch,
             Regime::Braking(brake) => {
                 progress.position >= self.watch || progress.speed == brake.floor
@@ -99,9 +119,9 @@ impl Anchor {
     }
 
     /// Whether a stored anchor is one that the driver could have left behind at `now`, for a
-    /// train that brakes at `rate` and must stop by `end`.
-    pub(crate) fn is_sound(&self, now: Tick, rate: Acceleration, end: Length) -> bool {
-        let far = Length::from_bits(1 << 61);
+    /// train that must stop by `end`.
+    pub(crate) fn is_sound(&self, now: Tick, dynamics: &Dynamics, end: Length) -> bool {
+        let (rate, far) = (dynamics.braking, Length::from_bits(1 << 61));
         let speeds = Speed::ZERO..=crate::limits::SPEED.end().speed();
         let in_range = (Tick(0)..=now).contains(&self.tick)
             && self.alarm.is_none_or(crate::is_storable)
@@ -115,9 +135,10 @@ impl Anchor {
         let regime_is_sound = match self.regime {
             Regime::Standing => true,
             Regime::Powering(power) => {
-                age <= BEAT
-                    && power.acceleration.bits().unsigned_abs() <= dynamics::STRONGEST as u32
-                    && power.fade <= dynamics::STEEPEST_FADE
+                age <= LONGEST_POWER
+                    && power.gradient.0.unsigned_abs()
+                        <= 1000 * u32::from(crate::limits::GRADIENT.0)
+                    && power.horizon <= end
                     && (self.speed..=*speeds.end()).contains(&power.ceiling)
             }
             Regime::Cruising => {
@@ -134,7 +155,7 @@ impl Anchor {
             }
         };
         regime_is_sound && self.tick == self.tick.next_beat() && self.tick < now && {
-            let next = tuned::progress(self, now.next_beat());
+            let next = tuned::progress(self, dynamics, now.next_beat());
             next.position + braking::distance(next.speed, rate) <= end
         }
     }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::driver::Stretch;
+use super::driver::{Stretch, Stretches};
 use super::{Dynamics, Progress, trial};
 use crate::units::{Length, Speed, Ticks, WEEK};
 
@@ -11,7 +11,7 @@ const EARLIEST: i64 = 75;
 const LATEST: i64 = 15;
 const MOST_TRIALS: usize = 40;
 /// The most answers kept. Past it the cache starts again.
-const REMEMBERED: usize = 1 << 17;
+const REMEMBERED: usize = 1 << 14;
 
 /// A leg from where a train is: its front is at 0.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -19,12 +19,12 @@ struct Leg {
     /// Which dynamics.
     train: u64,
     speed: Speed,
-    track: Vec<Stretch>,
+    track: Stretches,
 }
 
 impl Leg {
     fn of(train: &Progress, dynamics: &Dynamics, track: &[Stretch]) -> Self {
-        let mut merged: Vec<Stretch> = Vec::new();
+        let mut merged = Stretches::new();
         for stretch in track.iter().filter(|stretch| stretch.end + dynamics.length > train.position)
         {
             let end = stretch.end - train.position;

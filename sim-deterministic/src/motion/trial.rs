@@ -32,10 +32,13 @@ pub(crate) fn time(
         let shown = track.len().min(1 + track.partition_point(|stretch| stretch.end <= horizon));
         let anchor =
             driver::drive(beat, &train, dynamics, pace, track[rear..shown].iter().copied());
-        match tuned::due_beat(&anchor, beat + BEAT).filter(|_| anchor.regime != Regime::Standing) {
-            Some(due) => (beat, train) = (due, tuned::progress(&anchor, due)),
-            None => return Err(Unfinished::Stalled(train.position)),
-        }
+        let due = match anchor.regime {
+            Regime::Standing => None,
+            Regime::Powering(_) => Some(beat + BEAT),
+            _ => tuned::due_beat(&anchor, beat + BEAT),
+        };
+        beat = due.ok_or(Unfinished::Stalled(train.position))?;
+        train = tuned::progress(&anchor, dynamics, beat);
     }
     Ok(train.stopped.unwrap_or(beat).since(Tick(0)))
 }

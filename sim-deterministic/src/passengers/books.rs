@@ -3,7 +3,6 @@
 use hashes::Table;
 use serde::{Deserialize, Serialize};
 
-use super::records::CHUNKS;
 use super::{Passengers, second};
 use crate::design::{Design, Line, Station};
 use crate::duty::MadeCall;
@@ -101,7 +100,7 @@ pub(super) struct Totals {
     pub(super) changed: Seconds,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Books {
     /// At most one, under key 0.
     pub(super) totals: Table<Totals>,
@@ -110,10 +109,6 @@ pub(super) struct Books {
 }
 
 impl Books {
-    pub(super) fn new() -> Self {
-        Self { totals: Table::new(CHUNKS), lines: Table::new(CHUNKS), stations: Table::new(CHUNKS) }
-    }
-
     pub(super) fn ever(&self) -> Figures {
         self.totals.get(0).map(|totals| totals.ever).unwrap_or_default()
     }

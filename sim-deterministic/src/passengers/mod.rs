@@ -98,7 +98,7 @@ fn second(tick: Tick) -> Seconds {
 }
 
 /// The state of every passenger, and the accounts. It is empty in a world that has had none.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Passengers {
     crowds: Table<Crowd>,
     loads: Table<Load>,
@@ -112,17 +112,6 @@ pub(crate) struct Passengers {
 }
 
 impl Passengers {
-    pub(crate) fn new() -> Self {
-        Self {
-            crowds: Table::new(records::CHUNKS),
-            loads: Table::new(records::CHUNKS),
-            books: Books::new(),
-            queue: BTreeSet::new(),
-            networks: Networks::default(),
-            search: Search::default(),
-        }
-    }
-
     fn crowd(&mut self, station: Key<Station>) -> &mut Crowd {
         self.crowds.entry(station.raw(), Crowd::default)
     }

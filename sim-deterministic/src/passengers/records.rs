@@ -1,17 +1,15 @@
-//! Passengers and accounts as plain data, and as sections of the hash tree.
+//! Passengers and accounts as plain data, and as sections of the state.
 
-use hashes::{ChunkSize, Hash, Journal, Table, hash_section};
+use hashes::{Digest, Journal, Table};
 use serde::{Deserialize, Serialize};
 
 use super::books::{Hours, Totals};
 use super::{Crowd, Load, Party, Passengers};
 use crate::design::{Design, Kind, ObjectId};
-use crate::encoding::{Malformed, decode_next, encode_into};
+use crate::encoding::encode_into;
 use crate::is_storable;
 use crate::key::Key;
-
-/// These records are large and change one at a time, so each is a chunk.
-pub(super) const CHUNKS: ChunkSize = ChunkSize(0);
+use crate::world::decoded;
 
 /// More people than this never set out.
 const MOST_PEOPLE: u64 = 1 << 60;
@@ -33,20 +31,18 @@ macro_rules! sections {
         }
 
         impl Records {
-            /// The hash of each section from nothing.
-            pub(crate) fn hashes(&self) -> impl Iterator<Item = (&'static str, Option<Hash>)> {
-                [$((stringify!($field), hash_section(CHUNKS, &self.$field, encode_into))),*].into_iter()
+            /// The digest of each section from nothing.
+            pub(crate) fn digests(&self) -> impl Iterator<Item = (&'static str, Digest)> {
+                [$({
+                    let records = self.$field.iter().map(|(key, record)| (*key, record));
+                    (stringify!($field), Digest::of_section(records, encode_into))
+                }),*].into_iter()
             }
 
             /// Reads each section from the bytes of its records, given its place among these.
-            pub(crate) fn decode(
-                mut each: impl FnMut(usize, &mut dyn FnMut(u64, &mut &[u8]) -> Result<(), Malformed>) -> Option<()>,
-            ) -> Option<Self> {
-                let (mut records, mut places) = (Self::default(), 0..);
-                $(each(places.next()?, &mut |key, bytes| {
-                    decode_next(bytes, usize::MAX).map(|record| records.$field.push((key, record)))
-                })?;)*
-                Some(records)
+            pub(crate) fn decode<'a>(section: impl Fn(usize) -> Vec<(u64, &'a [u8])>) -> Option<Self> {
+                let mut places = 0..;
+                Some(Self { $($field: decoded(section(places.next()?))?,)* })
             }
 
             /// Every record, by its section and what it belongs to, in that order.
@@ -60,11 +56,11 @@ macro_rules! sections {
         }
 
         impl Passengers {
-            pub(crate) fn hashes(&mut self) -> impl Iterator<Item = (&'static str, Option<Hash>)> {
-                [$((stringify!($field), self.$($path).+.hash(encode_into))),*].into_iter()
+            pub(crate) fn digests(&mut self) -> impl Iterator<Item = (&'static str, Digest)> {
+                [$((stringify!($field), self.$($path).+.digest(encode_into))),*].into_iter()
             }
 
-            pub(crate) fn journals(&mut self) -> impl Iterator<Item = Journal<'_>> {
+            pub(crate) fn journals(&mut self) -> impl Iterator<Item = &mut dyn Journal> {
                 [$(self.$($path).+.journal()),*].into_iter()
             }
 
@@ -105,13 +101,13 @@ fn fill<T>(
     };
     let is_sound = records.is_sorted_by(|one, next| one.0 < next.0)
         && records.iter().all(|&(key, _)| exists(key));
-    is_sound.then(|| records.into_iter().for_each(|(key, record)| _ = table.put(key, record)))
+    is_sound.then(|| records.into_iter().for_each(|(key, record)| table.put(key, record)))
 }
 
 impl Passengers {
     /// The passengers that [`Self::records`] came from, if any could have.
     pub(crate) fn restore(records: Records, design: &Design) -> Option<Self> {
-        let mut passengers = Self::new();
+        let mut passengers = Self::default();
         passengers.fill(records, design)?;
         let queued = passengers.crowds.iter();
         passengers.queue =

@@ -56,8 +56,8 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
         depth: usize,
     ) -> Itinerary {
         let held: Vec<Edge> =
-            self.interlocking.held(train).iter().map(|step| step.edge()).collect();
-        let has_path = !self.interlocking.ahead(train).is_empty();
+            self.interlocking.routes[train].held().iter().map(|step| step.edge()).collect();
+        let has_path = !self.interlocking.routes[train].ahead().is_empty();
         Surveyor {
             design: self.design,
             graph: self.graph,
@@ -77,7 +77,7 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
             for step in itineraries[next].stands.iter().flat_map(|stand| &stand.moves) {
                 let first = met.len();
                 met.extend(step.needs.iter().filter_map(|need| match need {
-                    Resource::Piece(piece) => self.interlocking.holder(*piece),
+                    Resource::Piece(piece) => self.interlocking.holders.of(*piece),
                     Resource::Node(_) => None,
                 }));
                 met[first..].sort_by_key(|&train| self.key(train));
@@ -112,7 +112,7 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
                 holders.push(self.key(holder));
                 continue;
             }
-            if edges.iter().any(|&edge| self.paths.two_way.includes(edge, self.graph)) {
+            if edges.iter().any(|&edge| self.paths.is_two_way(edge, self.graph)) {
                 if itineraries.is_empty() {
                     itineraries.push(self.survey(train, &outset, Some(planned), MOST_STANDS));
                     self.gather(&mut trains, &mut itineraries);

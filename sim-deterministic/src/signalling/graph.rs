@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use hashes::Slot;
-use smallvec::SmallVec;
+use rustc_hash::FxHashMap;
 
 use super::crossings::Crossings;
 use super::zones::{self, Source, Zones};
@@ -11,11 +11,11 @@ use crate::cell;
 use crate::design::{Design, Joint, Node, Object, Piece, Side, Signal, SignalKind, Way};
 use crate::geometry::Bounds;
 use crate::key::Key;
-use crate::motion::driver::Stretch;
+use crate::motion::driver::{Stretch, Stretches};
 use crate::units::{Gradient, Length, Millimetres, Speed};
 
 /// A [`Way`] by slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge {
     pub(crate) piece: Slot,
     pub(crate) backward: bool,
@@ -25,11 +25,6 @@ impl Edge {
     pub(crate) fn of(way: Way, design: &Design) -> Option<Self> {
         let piece = design.pieces.slot(way.piece.raw())?;
         Some(Self { piece, backward: way.backward })
-    }
-
-    /// Its place among all edges, for a column kept by edge.
-    pub(super) fn index(self) -> usize {
-        2 * self.piece.index() + usize::from(self.backward)
     }
 
     pub(crate) fn reversed(self) -> Self {
@@ -57,11 +52,11 @@ pub(crate) struct Measure {
 
 #[derive(Clone, Default)]
 struct NodeSide {
-    leaving: SmallVec<[Edge; 2]>,
+    /// How many edges leave by it, and the edge if that is one.
+    count: u8,
+    only: Edge,
     /// Whether a signal guards this side, and if so whether it is one-way.
     signal: Option<bool>,
-    /// How many depots have a door here, counted on the front side.
-    doors: u32,
 }
 
 #[derive(Clone)]
@@ -90,6 +85,12 @@ impl Default for Link {
 pub(crate) struct Graph {
     nodes: Vec<[NodeSide; 2]>,
     pieces: Vec<Link>,
+    /// The edges of each side that has several.
+    branches: FxHashMap<Port, Vec<Edge>>,
+    /// How many depots have a door at each node that any has.
+    doors: FxHashMap<Slot, u32>,
+    /// It rises with each change that bears on paths.
+    pub(crate) edition: u64,
     crossings: Crossings,
     pub(crate) ignores_crossings: bool,
     speed_signals: BTreeMap<Key<Signal>, Source>,
@@ -109,6 +110,16 @@ impl Graph {
         &mut self.nodes[node.index()][side as usize]
     }
 
+    fn relink(&mut self, port: Port, edit: impl FnOnce(&mut Vec<Edge>)) {
+        let mut edges = self.branches.remove(&port).unwrap_or_else(|| self.leaving(port).to_vec());
+        edit(&mut edges);
+        let side = self.side_mut(port);
+        (side.count, side.only) = (edges.len() as u8, edges.first().copied().unwrap_or_default());
+        if edges.len() > 1 {
+            self.branches.insert(port, edges);
+        }
+    }
+
     /// Takes in an object that the design now holds.
     pub(crate) fn attach(&mut self, object: &Object, design: &Design) {
         match object {
@@ -119,8 +130,9 @@ impl Graph {
                 let link = cell(&mut self.pieces, piece);
                 (link.ends, link.limit, link.is_closed) =
                     (ends, record.limit.speed(), record.is_closed);
-                self.side_mut(ends[0]).leaving.push(Edge { piece, backward: false });
-                self.side_mut(ends[1]).leaving.push(Edge { piece, backward: true });
+                for (end, backward) in ends.into_iter().zip([false, true]) {
+                    self.relink(end, |edges| edges.push(Edge { piece, backward }));
+                }
             }
             Object::Signal(
                 key,
@@ -136,7 +148,7 @@ impl Graph {
                 depot
                     .doors
                     .iter()
-                    .for_each(|&door| self.side_mut((design.slot(door), Side::Front)).doors += 1);
+                    .for_each(|&door| *self.doors.entry(design.slot(door)).or_default() += 1);
             }
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = true;
@@ -151,7 +163,7 @@ impl Graph {
             Object::Piece(key, _) => {
                 let piece = design.slot(*key);
                 for end in self.pieces[piece.index()].ends {
-                    self.side_mut(end).leaving.retain(|edge| edge.piece != piece);
+                    self.relink(end, |edges| edges.retain(|edge| edge.piece != piece));
                 }
             }
             Object::Signal(key, Signal { kind: SignalKind::Speed { .. }, .. }) => {
@@ -162,7 +174,7 @@ impl Graph {
                 depot
                     .doors
                     .iter()
-                    .for_each(|&door| self.side_mut((design.slot(door), Side::Front)).doors -= 1);
+                    .for_each(|&door| *self.doors.entry(design.slot(door)).or_default() -= 1);
             }
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = false;
@@ -200,11 +212,6 @@ impl Graph {
         changed.map(|edge| edge.piece).collect()
     }
 
-    /// More than the [`Edge::index`] of any edge.
-    pub(super) fn edge_bound(&self) -> usize {
-        2 * self.pieces.len()
-    }
-
     pub(crate) fn has_zones(&self) -> bool {
         !self.zones.is_empty()
     }
@@ -214,8 +221,8 @@ impl Graph {
         &self,
         edges: impl Iterator<Item = Edge>,
         mut start: Length,
-    ) -> Vec<Stretch> {
-        let mut track: Vec<Stretch> = Vec::new();
+    ) -> Stretches {
+        let mut track = Stretches::new();
         for edge in edges {
             let whole = self.stretch(edge, start);
             let limits = self.zones.get(&edge).map_or(&[][..], Vec::as_slice);
@@ -237,7 +244,7 @@ impl Graph {
     }
 
     pub(crate) fn is_door(&self, (node, _): Port) -> bool {
-        self.side((node, Side::Front)).doors > 0
+        self.doors.get(&node).is_some_and(|&doors| doors > 0)
     }
 
     /// Whether a train may be let onto an edge.
@@ -274,7 +281,15 @@ impl Graph {
 
     /// The edges that leave by a side, in no order that may matter.
     pub(crate) fn leaving(&self, port: Port) -> &[Edge] {
-        &self.side(port).leaving
+        match self.side(port) {
+            NodeSide { count: 0, .. } => &[],
+            NodeSide { count: 1, only, .. } => std::slice::from_ref(only),
+            _ => &self.branches[&port],
+        }
+    }
+
+    pub(crate) fn branches_both_ways(&self, node: Slot) -> bool {
+        self.nodes[node.index()].iter().all(|side| side.count > 1)
     }
 
     pub(crate) fn has_signal(&self, port: Port) -> bool {
@@ -295,8 +310,9 @@ impl Graph {
 
     /// The pieces that end at a node.
     pub(crate) fn pieces_at(&self, node: Key<Node>, design: &Design) -> Vec<Key<Piece>> {
-        let sides = design.nodes.slot(node.raw()).map(|slot| &self.nodes[slot.index()]);
-        let edges = sides.into_iter().flatten().flat_map(|side| &side.leaving);
+        let sides =
+            design.nodes.slot(node.raw()).map(|slot| [(slot, Side::Front), (slot, Side::Back)]);
+        let edges = sides.into_iter().flatten().flat_map(|port| self.leaving(port));
         edges.map(|edge| edge.way(design).piece).collect()
     }
 }

@@ -8,11 +8,13 @@ mod interlocking;
 mod itinerary;
 mod locks;
 mod paths;
+mod route;
 mod two_way;
 mod zones;
 
 pub(crate) use admission::{Admission, Admitted, Denial};
 pub(crate) use graph::{Edge, Graph, Measure};
-pub(crate) use interlocking::{Interlocking, RouteRecord};
+pub(crate) use interlocking::{Interlocking, Request};
 pub(crate) use itinerary::{Outset, Waymark};
-pub(crate) use paths::{Goal, Origin, Paths};
+pub(crate) use paths::{Goal, Origin, Path, Paths};
+pub(crate) use route::{Holders, Route, RouteRecord, Section};

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
 use super::two_way::TwoWay;
@@ -14,7 +15,12 @@ use crate::key::Key;
 use crate::limits;
 
 /// The most answers kept. Past it the cache starts again.
-const REMEMBERED: usize = 1 << 19;
+const REMEMBERED: usize = 1 << 17;
+
+/// A search that meets no more edges than this is quicker to do again than to look up.
+const SHORT: usize = 6;
+
+pub(crate) type Path = SmallVec<[Way; 8]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
@@ -25,8 +31,8 @@ pub(crate) enum Origin {
 
 impl Origin {
     /// The open edges that lead on from here, in no order that may matter.
-    pub(super) fn edges(self, design: &Design, graph: &Graph) -> Vec<Edge> {
-        let ports: Vec<_> = match self {
+    pub(super) fn edges(self, design: &Design, graph: &Graph) -> SmallVec<[Edge; 4]> {
+        let ports: SmallVec<[_; 2]> = match self {
             Self::After(way) => {
                 Edge::of(way, design).map(|edge| graph.exit(edge)).into_iter().collect()
             }
@@ -71,30 +77,62 @@ struct Found {
     millimetres: i64,
 }
 
+/// The last search. Nothing of it bears on the next but its memory.
+#[derive(Clone, Default)]
+struct Search {
+    /// Each edge that has been queued, with the place here of the one before it.
+    reached: Vec<(Edge, Option<usize>)>,
+    /// Those beyond the first few, which are quicker to go through.
+    later: FxHashSet<Edge>,
+    frontier: BinaryHeap<Reverse<(i64, Way, usize)>>,
+    ways: Vec<Way>,
+}
+
 /// Answers given since the track last changed. A cache.
 #[derive(Clone, Default)]
 pub(crate) struct Paths {
+    /// The graph's, when these were found.
+    edition: u64,
     found: FxHashMap<(Origin, Goal), Option<Found>>,
-    pub(crate) two_way: TwoWay,
-    /// Which edges a search has queued, by index. All false between searches.
-    is_queued: Vec<bool>,
+    two_way: TwoWay,
+    search: Search,
 }
 
 impl Paths {
+    #[inline]
+    fn renew(&mut self, graph: &Graph) {
+        if self.edition != graph.edition {
+            *self = Self { edition: graph.edition, ..Self::default() };
+        }
+    }
+
+    /// Whether trains can run over an edge's piece in both directions.
+    pub(crate) fn is_two_way(&mut self, edge: Edge, graph: &Graph) -> bool {
+        self.renew(graph);
+        self.two_way.includes(edge, graph)
+    }
+
+    /// Shows the shortest path to `visit`, and returns its millimetres.
     fn shortest(
         &mut self,
-        (design, graph): (&Design, &Graph),
-        origin: Origin,
-        goal: Goal,
-    ) -> Option<&Found> {
-        if self.found.len() >= REMEMBERED {
-            self.found.clear();
+        track: (&Design, &Graph),
+        (origin, goal): (Origin, Goal),
+        visit: impl FnOnce(&[Way]),
+    ) -> Option<i64> {
+        self.renew(track.1);
+        if let Some(found) = self.found.get(&(origin, goal)) {
+            return found.as_ref().inspect(|found| visit(&found.ways)).map(|it| it.millimetres);
         }
-        if self.is_queued.len() < graph.edge_bound() {
-            self.is_queued = vec![false; graph.edge_bound()];
+        let millimetres = self.search.run(track, origin, goal);
+        if self.search.reached.len() > SHORT {
+            if self.found.len() >= REMEMBERED {
+                self.found.clear();
+            }
+            let found =
+                |millimetres| Found { ways: self.search.ways.as_slice().into(), millimetres };
+            self.found.insert((origin, goal), millimetres.map(found));
         }
-        let search = || search((design, graph), origin, goal, &mut self.is_queued);
-        self.found.entry((origin, goal)).or_insert_with(search).as_ref()
+        millimetres.inspect(|_| visit(&self.search.ways))
     }
 
     /// The millimetres of the shortest path.
@@ -104,7 +142,7 @@ impl Paths {
         origin: Origin,
         goal: Goal,
     ) -> Option<i64> {
-        Some(self.shortest(track, origin, goal)?.millimetres)
+        self.shortest(track, (origin, goal), |_| {})
     }
 
     /// The shortest path to each of `goals` in turn, and its length in millimetres.
@@ -113,12 +151,11 @@ impl Paths {
         track: (&Design, &Graph),
         mut origin: Origin,
         goals: impl Iterator<Item = Goal>,
-    ) -> Option<(Vec<Way>, i64)> {
-        let (mut path, mut millimetres) = (Vec::new(), 0);
+    ) -> Option<(Path, i64)> {
+        let (mut path, mut millimetres) = (Path::new(), 0);
         for goal in goals {
-            let found = self.shortest(track, origin, goal)?;
-            path.extend_from_slice(&found.ways);
-            millimetres += found.millimetres;
+            millimetres +=
+                self.shortest(track, (origin, goal), |ways| path.extend_from_slice(ways))?;
             origin = path.last().map_or(origin, |&last| Origin::After(last));
             if path.len() > limits::PATH_PIECES {
                 return None;
@@ -128,50 +165,54 @@ impl Paths {
     }
 }
 
-/// Dijkstra's search over edges. An edge is as long from any predecessor, so the first to reach it
-/// is the best, and it is queued only once.
-fn search(
-    (design, graph): (&Design, &Graph),
-    origin: Origin,
-    goal: Goal,
-    is_queued: &mut [bool],
-) -> Option<Found> {
-    if matches!(origin, Origin::After(way) if goal.is_end_of(way, design)) {
-        return Some(Found { ways: Arc::new([]), millimetres: 0 });
-    }
-    let goal_piece = match goal {
-        Goal::Piece(piece) => Some(design.pieces.slot(piece.raw())?),
-        Goal::Depot(_) => None,
-    };
-    let is_goal = |edge: Edge| match goal_piece {
-        Some(piece) => edge.piece == piece,
-        None => graph.is_door(graph.exit(edge)) && goal.is_end_of(edge.way(design), design),
-    };
-    // Each edge that has been queued, with the place here of the one before it.
-    let mut reached: Vec<(Edge, Option<usize>)> = Vec::new();
-    let (mut frontier, first) = (BinaryHeap::new(), origin.edges(design, graph));
-    let (mut onward, mut so_far, mut from) = (first.as_slice(), 0, None);
-    let found = loop {
-        for &edge in onward.iter().filter(|&&edge| graph.is_open(edge)) {
-            if !std::mem::replace(&mut is_queued[edge.index()], true) {
-                frontier.push(Reverse((
-                    so_far + i64::from(graph.length(edge.piece).0),
-                    edge.way(design),
-                    reached.len(),
-                )));
-                reached.push((edge, from));
+impl Search {
+    /// Dijkstra's search over edges. An edge is as long from any predecessor, so the first to reach
+    /// it is the best, and it is queued only once. It leaves the path in `ways`.
+    fn run(
+        &mut self,
+        (design, graph): (&Design, &Graph),
+        origin: Origin,
+        goal: Goal,
+    ) -> Option<i64> {
+        let Self { reached, later, frontier, ways } = self;
+        if reached.len() > SHORT {
+            *later = FxHashSet::default();
+        }
+        reached.clear();
+        frontier.clear();
+        ways.clear();
+        if matches!(origin, Origin::After(way) if goal.is_end_of(way, design)) {
+            return Some(0);
+        }
+        let goal_piece = match goal {
+            Goal::Piece(piece) => Some(design.pieces.slot(piece.raw())?),
+            Goal::Depot(_) => None,
+        };
+        let is_goal = |edge: Edge| match goal_piece {
+            Some(piece) => edge.piece == piece,
+            None => graph.is_door(graph.exit(edge)) && goal.is_end_of(edge.way(design), design),
+        };
+        let first = origin.edges(design, graph);
+        let (mut onward, mut so_far, mut from) = (first.as_slice(), 0, None);
+        loop {
+            for &edge in onward.iter().filter(|&&edge| graph.is_open(edge)) {
+                let is_known = reached.iter().take(SHORT).any(|(other, _)| *other == edge)
+                    || reached.len() >= SHORT && !later.insert(edge);
+                if !is_known {
+                    let millimetres = so_far + i64::from(graph.length(edge.piece).0);
+                    frontier.push(Reverse((millimetres, edge.way(design), reached.len())));
+                    reached.push((edge, from));
+                }
             }
+            let Reverse((millimetres, _, place)) = frontier.pop()?;
+            if is_goal(reached[place].0) {
+                let back = std::iter::successors(Some(place), |&place| reached[place].1);
+                ways.extend(back.map(|place| reached[place].0.way(design)));
+                ways.reverse();
+                return Some(millimetres);
+            }
+            (onward, so_far, from) =
+                (graph.leaving(graph.exit(reached[place].0)), millimetres, Some(place));
         }
-        let Some(Reverse((millimetres, _, place))) = frontier.pop() else { break None };
-        if is_goal(reached[place].0) {
-            let back = std::iter::successors(Some(place), |&place| reached[place].1);
-            let mut ways: Vec<Way> = back.map(|place| reached[place].0.way(design)).collect();
-            ways.reverse();
-            break Some(Found { ways: ways.into(), millimetres });
-        }
-        (onward, so_far, from) =
-            (graph.leaving(graph.exit(reached[place].0)), millimetres, Some(place));
-    };
-    reached.iter().for_each(|(edge, _)| is_queued[edge.index()] = false);
-    found
+    }
 }

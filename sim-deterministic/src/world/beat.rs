@@ -1,171 +1,177 @@
 //! One beat: trains move, decide and ask; the interlocking answers; drivers act on the answers.
 //!
-//! Within a phase a train writes only its own state, and gives up track, which commutes. The
-//! only orders that matter are the interlocking's queue and who takes passengers first, and those
-//! are sorted.
+//! The only orders that matter are the interlocking's queue and who takes passengers first, and
+//! those are sorted. All else is shared among threads, a page of trains at a time.
 
-use hashes::Slot;
-use rustc_hash::FxHashMap;
+use hashes::{PAGE, Slot};
 
 use super::World;
-use super::engine::Attended;
 use super::grants::{Answer, DepotQueues};
-use crate::duty::{Dispatch, Halt, Job, MadeCall, Place, Timetable};
+use super::shard::{Attended, Common, Shard, needs_track};
+use crate::Activity;
+use crate::design::Demand;
+use crate::duty::{Halt, MadeCall, Timetable};
 use crate::encoding::encode_into;
 use crate::key::Key;
-use crate::motion::{Anchor, Progress, driver};
-use crate::units::{BEAT, Speed, Tick};
+use crate::passengers::Passengers;
+use crate::units::Tick;
 
 impl World {
-    pub(super) fn run_beat(&mut self, beat: Tick, calls: &mut Vec<MadeCall>) {
-        let earlier_calls = calls.len();
-        let mut attended = self.engine.due(beat, &self.anchors);
-        let demand = self.design.company().passengers;
-        if let Some(demand) = demand {
-            let timetable = Timetable { design: &self.design, departures: &self.departures };
-            self.passengers.beat(beat, demand, self.worth, timetable);
-            // Trains at one station take from one crowd, so the lowest key goes first.
-            attended.sort_unstable_by_key(|entry| self.anchors.key(entry.train));
-        }
-        // The attended trains that the interlocking's answer may concern, and where they are.
-        let mut concerned: FxHashMap<Slot, usize> = FxHashMap::default();
-        let mut listening = Vec::new();
-        for (place, entry) in attended.iter_mut().enumerate() {
-            let train = entry.train;
-            self.interlocking.release(train, entry.progress.position - self.fleet.of(train).length);
-            if entry.progress.speed == Speed::ZERO {
-                let brake_factor = self.design.company().brake_factor;
-                if self.duties[train].brake_factor != brake_factor {
-                    self.duties[train].brake_factor = brake_factor;
-                    self.equip(train);
-                }
-                if self.interlocking.ahead(train).is_empty() {
-                    entry.alarm = self.dispatch(beat, entry, calls, |duty| duty.at_rest());
-                }
-                listening.push(place);
-            }
-            if self.needs_track(train, &entry.progress, beat) {
-                // A depot releases its trains in the order of their schedules.
-                let duty = &self.duties[train];
-                let job = duty.job.filter(|_| matches!(duty.place, Place::Stored(_)));
-                self.interlocking.ask(train, job.map_or(beat, Job::start));
-            }
-            if self.interlocking.waiting_since(train).is_some() {
-                concerned.insert(train, place);
-            }
-        }
-
-        let mut depot_queues = DepotQueues::new();
-        for train in self.interlocking.take_queue() {
-            let was_kept = self.interlocking.waiting_since(train) != Some(beat);
-            let mut answer = self.answer(train, beat, &mut depot_queues);
-            let mut is_diverted = answer == Answer::Diverted;
-            if answer == Answer::Denied {
-                continue;
-            }
-            let known = concerned.get(&train).copied();
-            let place = known.unwrap_or_else(|| {
-                let progress = self.engine.progress(train, &self.anchors[train], beat);
-                attended.push(Attended::at(train, progress));
-                attended.len() - 1
-            });
-            let entry = &mut attended[place];
-            // Sections shorter than the braking distance are granted several at a time.
-            while matches!(answer, Answer::Granted | Answer::Diverted)
-                && self.needs_track(train, &entry.progress, beat)
-            {
-                self.interlocking.ask_again(train, beat);
-                answer = self.answer(train, beat, &mut depot_queues);
-                is_diverted |= answer == Answer::Diverted;
-            }
-            if answer == Answer::Broken {
-                entry.alarm = Some(beat);
-            }
-            let is_listed = known.is_some() && entry.progress.speed == Speed::ZERO;
-            // A diverted train has another path to pace itself over.
-            if !is_listed && (was_kept || known.is_none() || is_diverted) {
-                listening.push(place);
-            }
-        }
-
-        for place in listening {
-            let entry = &mut attended[place];
-            entry.alarm =
-                self.dispatch(beat, entry, calls, |duty| duty.after_signalling()).or(entry.alarm);
-        }
-        self.drive(beat, &mut attended);
-        self.add_to_outcome(&mut calls[earlier_calls..]);
-        if demand.is_some() {
-            let made = calls[earlier_calls..].iter();
-            made.for_each(|call| self.passengers.account_for(call, &self.design));
-        }
-    }
-
-    #[inline]
-    fn needs_track(&self, train: Slot, progress: &Progress, beat: Tick) -> bool {
-        !self.interlocking.ahead(train).is_empty()
-            && driver::lookahead(progress, self.fleet.of(train))
-                > self.interlocking.authority(train)
-            && self.held_until[train.index()] <= beat
-    }
-
-    fn dispatch(
+    /// Lends out the pages of trains, with what shares work among threads.
+    fn with_shards(
         &mut self,
-        now: Tick,
-        Attended { train, progress, .. }: &mut Attended,
-        calls: &mut Vec<MadeCall>,
-        decide: impl for<'a> FnOnce(&mut Dispatch<'a>) -> Option<Tick>,
-    ) -> Option<Tick> {
-        let train = *train;
-        let has_passengers = self.design.company().passengers.is_some();
-        let mut exchange = |halt: &Halt<'_>| self.passengers.exchange(halt);
-        let mut dispatch = Dispatch {
-            now,
-            train,
-            duty: self.duties[train],
-            progress,
-            held_until: self.held_until[train.index()],
-            dynamics: self.fleet.of(train),
-            timetable: Timetable { design: &self.design, departures: &self.departures },
-            paces: &mut self.paces,
-            design: &self.design,
-            graph: &self.graph,
-            paths: &mut self.paths,
-            interlocking: &mut self.interlocking,
-            calls,
-            exchange: if has_passengers { Some(&mut exchange) } else { None },
-        };
-        let alarm = decide(&mut dispatch);
-        if dispatch.duty != self.duties[train] {
-            self.duties[train] = dispatch.duty;
-        }
-        if has_passengers && !self.duties[train].is_in_service() {
-            self.passengers.set_down(Key::from_raw(self.duties.key(train)), now, &self.design);
-        }
-        alarm
+        beat: Tick,
+        work: impl FnOnce(&mut [Shard<'_>], &super::engine::Running, &mut Passengers),
+    ) {
+        let Self { design, departures, graph, fleet, held_until, interlocking, .. } = self;
+        let (timetable, holders) = (Timetable { design, departures }, &interlocking.holders);
+        let lanes = self.engine.lanes;
+        let common = &Common { beat, lanes, design, timetable, graph, fleet, holders, held_until };
+        let columns = self.anchors.pages().iter_mut().zip(self.duties.pages());
+        let pages = columns.zip(interlocking.routes.pages()).zip(&mut self.desks).enumerate();
+        let shards = pages.map(|(page, (((anchors, duties), routes), desk))| Shard {
+            common,
+            first: page * PAGE,
+            anchors,
+            duties,
+            routes,
+            desk,
+        });
+        work(&mut shards.collect::<Vec<_>>(), &self.engine, &mut self.passengers);
     }
 
-    fn drive(&mut self, beat: Tick, attended: &mut [Attended]) {
-        let next_anchor = |&Attended { train, ref progress, alarm }: &Attended| {
-            let (dynamics, held) = (self.fleet.of(train), self.interlocking.held(train).iter());
-            let hold = Some(self.held_until[train.index()]).filter(|&until| until > beat);
-            let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
-            let anchor = if self.graph.has_zones() {
-                let track = self
-                    .graph
-                    .stretches(held.map(|step| step.edge()), self.interlocking.start(train));
-                driver::drive(beat, progress, dynamics, pace, track.iter().copied())
-            } else {
-                driver::drive(beat, progress, dynamics, pace, held.map(|step| step.stretch))
-            };
-            Anchor { alarm: alarm.into_iter().chain(hold).min(), ..anchor }
-        };
-        let shares: Vec<Vec<Anchor>> =
-            self.engine.share_out(attended, |share| share.iter().map(next_anchor).collect());
-        for (entry, anchor) in attended.iter().zip(shares.into_iter().flatten()) {
-            self.engine.expect(entry.train, &anchor, beat + BEAT);
-            self.anchors[entry.train] = anchor;
+    pub(super) fn run_beat(&mut self, beat: Tick, calls: &mut Vec<MadeCall>) {
+        let demand = self.design.company().passengers;
+        match demand {
+            None => self.decide_apart(beat),
+            Some(demand) => self.decide_with_passengers(beat, demand),
         }
+        self.serve_requests(beat);
+        self.with_shards(beat, |shards, engine, _| engine.share_out(shards, Shard::drive));
+
+        Activity::Hashing.begin();
+        let earlier = calls.len();
+        self.desks.iter_mut().for_each(|desk| calls.append(&mut desk.calls));
+        self.add_to_outcome(&mut calls[earlier..]);
+        if demand.is_some() {
+            Activity::Passengers.begin();
+            calls[earlier..]
+                .iter()
+                .for_each(|call| self.passengers.account_for(call, &self.design));
+        }
+    }
+
+    fn decide_apart(&mut self, beat: Tick) {
+        let decide =
+            |shard: &mut Shard<'_>| (0..shard.desk.due).for_each(|it| shard.decide(it, None));
+        self.with_shards(beat, |shards, engine, _| {
+            engine.share_out(shards, |shard| {
+                shard.advance();
+                if shard.desk.refitted.is_empty() {
+                    decide(shard);
+                }
+            });
+        });
+        // The fleet is shared, so a page with a train to refit has had to wait for this.
+        let late: Vec<bool> = self.desks.iter().map(|desk| !desk.refitted.is_empty()).collect();
+        if late.contains(&true) {
+            self.refit();
+            self.with_shards(beat, |shards, _, _| {
+                shards.iter_mut().filter(|shard| late[shard.first / PAGE]).for_each(decide);
+            });
+        }
+    }
+
+    fn decide_with_passengers(&mut self, beat: Tick, demand: Demand) {
+        Activity::Passengers.begin();
+        let timetable = Timetable { design: &self.design, departures: &self.departures };
+        self.passengers.beat(beat, demand, self.worth, timetable);
+        self.with_shards(beat, |shards, engine, _| engine.share_out(shards, Shard::advance));
+        self.refit();
+        self.with_shards(beat, |shards, _, passengers| {
+            // Trains at one station take from one crowd, so the lowest key goes first.
+            let mut turns = Vec::new();
+            for (page, shard) in shards.iter().enumerate() {
+                let trains = shard.desk.attended.iter().map(|entry| shard.duties.key(entry.train));
+                turns.extend(trains.enumerate().map(|(place, key)| (key, page, place)));
+            }
+            turns.sort();
+            for (key, page, place) in turns {
+                let shard = &mut shards[page];
+                let mut exchange = |halt: &Halt<'_>| {
+                    Activity::Passengers.begin();
+                    let clear = passengers.exchange(halt);
+                    Activity::Duty.begin();
+                    clear
+                };
+                shard.decide(place, Some(&mut exchange));
+                if !shard.duties[shard.desk.attended[place].train].is_in_service() {
+                    passengers.set_down(Key::from_raw(key), beat, shard.common.design);
+                }
+            }
+        });
+    }
+
+    /// Gives the company's brake factor to the standing trains that have another.
+    fn refit(&mut self) {
+        let trains: Vec<Slot> =
+            self.desks.iter_mut().flat_map(|it| it.refitted.drain(..)).collect();
+        for train in trains {
+            self.duties[train].brake_factor = self.design.company().brake_factor;
+            self.equip(train);
+        }
+    }
+
+    fn serve_requests(&mut self, beat: Tick) {
+        Activity::Signalling.begin();
+        self.desks.iter_mut().for_each(|desk| self.interlocking.queue.append(&mut desk.requests));
+        let mut depot_queues = DepotQueues::new();
+        for request in self.interlocking.take_queue() {
+            if !request.plain.is_some_and(|it| self.interlocking.grant_if_free(request.train, &it))
+            {
+                self.serve(request.train, beat, &mut depot_queues);
+            }
+        }
+    }
+
+    fn serve(&mut self, train: Slot, beat: Tick, depot_queues: &mut DepotQueues) {
+        let was_kept = self.interlocking.routes[train].waiting_since != Some(beat);
+        let mut answer = self.answer(train, beat, depot_queues);
+        let mut is_diverted = answer == Answer::Diverted;
+        if answer == Answer::Denied {
+            return;
+        }
+        let (page, (place, was_due)) = (train.index() / PAGE, self.attend(train, beat));
+        let progress = self.desks[page].attended[place].progress;
+        // Sections shorter than the braking distance are granted several at a time.
+        while matches!(answer, Answer::Granted | Answer::Diverted)
+            && needs_track(&self.interlocking.routes[train], &progress, self.fleet.of(train))
+            && self.held_until[train.index()] <= beat
+        {
+            self.interlocking.routes[train].waiting_since = Some(beat);
+            answer = self.answer(train, beat, depot_queues);
+            is_diverted |= answer == Answer::Diverted;
+        }
+        let entry = &mut self.desks[page].attended[place];
+        if answer == Answer::Broken {
+            entry.alarm = Some(beat);
+        }
+        // A diverted train has another path to pace itself over.
+        entry.listens |= was_kept || !was_due || is_diverted;
+    }
+
+    /// Where a train is among the attended of its page, and whether it was there already.
+    fn attend(&mut self, train: Slot, beat: Tick) -> (usize, bool) {
+        let (desk, anchor) = (&mut self.desks[train.index() / PAGE], &self.anchors[train]);
+        if let Ok(place) = desk.attended[..desk.due].binary_search_by_key(&train, |it| it.train) {
+            return (place, true);
+        }
+        let progress = match self.engine.lanes {
+            Some(_) => desk.tracker.progress(train, anchor, self.fleet.of(train), beat),
+            None => desk.tracker.progress_by_reference(train, anchor, &self.fleet, beat),
+        };
+        desk.attended.push(Attended::at(train, progress));
+        (desk.attended.len() - 1, false)
     }
 
     fn add_to_outcome(&mut self, calls: &mut [MadeCall]) {
@@ -175,7 +181,7 @@ impl World {
         calls.sort_unstable_by_key(|call| {
             (call.start, call.service, call.index, call.arrival, call.train)
         });
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(48 * calls.len());
         for call in calls {
             let MadeCall { service, start, index, platform, arrival, departure, .. } = call;
             encode_into(&(service, start, index, platform, arrival, departure), &mut bytes);

@@ -13,8 +13,11 @@ impl World {
     /// and has no other way to go. A ring starts with its lowest key.
     pub fn deadlocks(&self) -> Vec<Vec<Key<Train>>> {
         let mut waits = BTreeMap::new();
-        for train in
-            self.anchors.slots().filter(|&train| self.anchors[train].regime == Regime::Standing)
+        for train in self
+            .design
+            .trains
+            .slots()
+            .filter(|&train| self.anchors[train].regime == Regime::Standing)
         {
             if let Standstill::HeldBy(holder) = self.standstill(train) {
                 let other = match self.duties[train].denial {

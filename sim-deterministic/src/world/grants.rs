@@ -33,9 +33,10 @@ impl World {
         beat: Tick,
         depot_queues: &mut DepotQueues,
     ) -> Answer {
-        let Some(section) = self.interlocking.section(train, &self.design, &self.graph) else {
+        let Some(section) = self.interlocking.routes[train].section(&self.design, &self.graph)
+        else {
             let (design, departures) = (&self.design, &self.departures);
-            let ahead = self.interlocking.ahead(train);
+            let ahead = self.interlocking.routes[train].ahead();
             self.duties[train].lose_path(Timetable { design, departures }, |piece| {
                 ahead.iter().any(|step| step.way.piece == piece)
             });
@@ -53,14 +54,14 @@ impl World {
         if self.duties[train].denial != denial {
             self.duties[train].denial = denial;
         }
-        let (count, answer) = match verdict {
-            Ok(Admitted::AsPlanned) => (section.len(), Answer::Granted),
+        let (section, answer) = match verdict {
+            Ok(Admitted::AsPlanned) => (section, Answer::Granted),
             Ok(Admitted::Diverted(path)) => {
-                self.interlocking.divert(train, &path);
+                self.interlocking.routes[train].divert(&path);
                 (
-                    self.interlocking
-                        .section(train, &self.design, &self.graph)
-                        .map_or(0, |section| section.len()),
+                    self.interlocking.routes[train]
+                        .section(&self.design, &self.graph)
+                        .unwrap_or_default(),
                     Answer::Diverted,
                 )
             }
@@ -73,7 +74,7 @@ impl World {
                 return Answer::Denied;
             }
         };
-        self.interlocking.grant(train, count, &self.design, &self.graph);
+        self.interlocking.grant(train, &section, &self.graph);
         answer
     }
 
@@ -87,8 +88,7 @@ impl World {
     ) -> Result<Admitted, Option<Denial>> {
         let duty = self.duties[train];
         let is_free = self.interlocking.obstacle(train, section, &self.graph).is_none();
-        if !duty.has_choice
-            && !section.iter().any(|&edge| self.paths.two_way.includes(edge, &self.graph))
+        if !duty.has_choice && !section.iter().any(|&edge| self.paths.is_two_way(edge, &self.graph))
         {
             return if is_free { Ok(Admitted::AsPlanned) } else { Err(None) };
         }
@@ -103,7 +103,7 @@ impl World {
         let Self { design, graph, interlocking, paths, duties, departures, fleet, .. } = self;
         let (design, interlocking) = (&*design, &*interlocking);
         let outset_of = |train: Slot| {
-            let (ahead, duty) = (interlocking.ahead(train), duties[train]);
+            let (ahead, duty) = (interlocking.routes[train].ahead(), duties[train]);
             let is_ahead = |piece: Key<Piece>| ahead.iter().any(|step| step.way.piece == piece);
             let is_ahead: Option<&dyn Fn(_) -> _> =
                 if ahead.is_empty() { None } else { Some(&is_ahead) };

@@ -1,66 +1,67 @@
-//! The frame hash: the tick, the outcome hash, and the tree over every section of the state.
+//! The frame hash: the digest of every section of the state, the outcome hash and the tick.
 
-mod design;
-
-use hashes::{ChunkSize, Hash, hash_section, hash_sections};
+use hashes::{Digest, Hash, hash_sections};
 
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
-use crate::commands::History;
+use crate::Activity;
 use crate::design::Object;
 use crate::encoding::encode_into;
-use crate::signalling::Interlocking;
+use crate::signalling::Route;
 use crate::units::Tick;
 
-/// Most chunks of motion change at every beat, so they are large enough for BLAKE3's SIMD.
-pub(super) const MOTION_CHUNKS: ChunkSize = ChunkSize(8);
-pub(super) const DUTY_CHUNKS: ChunkSize = ChunkSize(3);
-pub(super) const AUTHOR_CHUNKS: ChunkSize = ChunkSize(6);
-
-pub(super) type Named = Vec<(&'static str, Option<Hash>)>;
+pub(super) type Named = Vec<(&'static str, Digest)>;
 
 /// The sections as last hashed. Between beats only the tick changes, and this is reused.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Sections {
     named: Named,
     hash: Hash,
 }
 
-fn root(sections: Hash, tick: Tick) -> Hash {
-    sections.chain(&tick.0.to_le_bytes())
+impl Default for Sections {
+    fn default() -> Self {
+        Self { named: Vec::new(), hash: hash_sections(&[]) }
+    }
 }
 
-fn running_sections(
-    outcome: Hash,
-    [authors, motion, routes, duties, undo]: [Option<Hash>; 5],
-) -> [(&'static str, Option<Hash>); 6] {
-    [
-        ("author", authors),
-        ("motion", motion),
-        ("route", routes),
-        ("duty", duties),
-        ("undo", undo),
-        ("outcome", Some(outcome)),
-    ]
+/// The names of the sections that follow the design's and come before the passengers'.
+const RUNNING: [&str; 5] = ["author", "motion", "route", "duty", "undo"];
+
+fn root(sections: Hash, outcome: Hash, tick: Tick) -> Hash {
+    sections.chain(&[outcome.bytes().as_slice(), &tick.0.to_le_bytes()].concat())
 }
 
 impl World {
-    /// The hash of all state. It costs only the chunks that changed since the last call.
+    /// The hash of all state. It costs only the records that changed since the last call.
     pub fn hash(&mut self) -> Hash {
-        let mut named = self.design.hash_sections();
-        let running = [
-            self.authors.hash(encode_into),
-            self.anchors.hash(encode_into),
-            self.interlocking.hash(),
-            self.duties.hash(encode_into),
-            self.history.hash(),
-        ];
-        named.extend(running_sections(self.outcome, running));
-        named.extend(self.passengers.hashes());
+        Activity::Hashing.begin();
+        let columns = self.anchors.pages().iter_mut().zip(self.duties.pages());
+        let pages = columns.zip(self.interlocking.routes.pages());
+        let mut pages: Vec<_> = pages.filter(|((anchors, _), _)| anchors.is_marked()).collect();
+        self.engine.share_out(&mut pages, |((anchors, duties), routes)| {
+            anchors.settle(encode_into);
+            duties.settle(encode_into);
+            routes.settle(Route::encode);
+        });
+        let mut named = self.design.digests();
+        named.extend(RUNNING.into_iter().zip([
+            self.authors.digest(encode_into),
+            self.anchors.digest(encode_into),
+            self.interlocking.routes.digest(Route::encode),
+            self.duties.digest(encode_into),
+            self.history.steps.digest(encode_into),
+        ]));
+        named.extend(self.passengers.digests());
         if named != self.sections.named {
             self.sections = Sections { hash: hash_sections(&named), named };
         }
-        root(self.sections.hash, self.tick)
+        root(self.sections.hash, self.outcome, self.tick)
+    }
+
+    /// A hash of the design alone. It costs the same however large the world is.
+    pub fn design_hash(&self) -> Hash {
+        hash_sections(&self.design.digests())
     }
 }
 
@@ -68,32 +69,30 @@ impl Running {
     /// The world's hash from nothing, given the sections of its design.
     pub(super) fn hash(&self, mut named: Named) -> Hash {
         fn column<'a, T: serde::Serialize + 'a>(
-            size: ChunkSize,
             trains: &'a [TrainRecord],
             field: impl Fn(&'a TrainRecord) -> &'a T,
-        ) -> Option<Hash> {
-            let records: Vec<_> =
-                trains.iter().map(|train| (train.key.raw(), field(train))).collect();
-            hash_section(size, &records, encode_into)
+        ) -> Digest {
+            Digest::of_section(
+                trains.iter().map(|train| (train.key.raw(), field(train))),
+                encode_into,
+            )
         }
-        let authors: Vec<(u64, u64)> =
-            self.authors.iter().map(|&(author, counter)| (author.0.into(), counter)).collect();
-        let running = [
-            hash_section(AUTHOR_CHUNKS, &authors, encode_into),
-            column(MOTION_CHUNKS, &self.trains, |train| &train.motion),
-            column(Interlocking::CHUNKS, &self.trains, |train| &train.route),
-            column(DUTY_CHUNKS, &self.trains, |train| &train.duty),
-            hash_section(History::CHUNKS, &self.undo, encode_into),
-        ];
-        named.extend(running_sections(self.outcome, running));
-        named.extend(self.passengers.hashes());
-        root(hash_sections(&named), self.tick)
+        let authors = self.authors.iter().map(|(author, counter)| (author.0.into(), counter));
+        named.extend(RUNNING.into_iter().zip([
+            Digest::of_section(authors, encode_into),
+            column(&self.trains, |train| &train.motion),
+            column(&self.trains, |train| &train.route),
+            column(&self.trains, |train| &train.duty),
+            Digest::of_section(self.undo.iter().map(|(key, step)| (*key, step)), encode_into),
+        ]));
+        named.extend(self.passengers.digests());
+        root(hash_sections(&named), self.outcome, self.tick)
     }
 }
 
 impl Snapshot {
     /// The hash of the world that this was taken from, computed from nothing.
     pub fn hash(&self) -> Hash {
-        self.running.hash(Object::hash_sections(&self.design))
+        self.running.hash(Object::digests(&self.design))
     }
 }

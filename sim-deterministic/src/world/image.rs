@@ -1,87 +1,113 @@
-//! State as the very bytes that were hashed, so that a past state can be produced without
-//! simulating it again.
+//! Running state as the very bytes that were hashed, beside the design of the moment, so that a
+//! past state can be produced without simulating it again.
 
-use std::collections::BTreeMap;
-
-use hashes::{Hash, Journal};
+use hashes::{Hash, Journal, read_journal};
+use rustc_hash::FxHashMap;
 use serde::de::DeserializeOwned;
 
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
-use crate::design::{Kind, Object, ObjectId};
-use crate::encoding::{Malformed, decode_next};
+use crate::design::FrozenDesign;
+use crate::encoding::decode;
 use crate::passengers::Records;
 use crate::units::Tick;
 use crate::{Author, Key};
 
-/// The sections that follow those of the design.
-const AUTHORS: usize = Kind::ALL.len();
-const MOTION: usize = AUTHORS + 1;
-const ROUTES: usize = AUTHORS + 2;
-const DUTIES: usize = AUTHORS + 3;
-const UNDO: usize = AUTHORS + 4;
-const PASSENGERS: usize = AUTHORS + 5;
+/// The sections, in the order of [`World::journals`].
+const AUTHORS: usize = 0;
+const MOTION: usize = 1;
+const ROUTES: usize = 2;
+const DUTIES: usize = 3;
+const UNDO: usize = 4;
+const PASSENGERS: usize = 5;
 
-/// The chunks of a world at one moment: all of them, or those that changed since the last image.
+/// The records of one section. One that was removed has no bytes.
+#[derive(Clone, Default)]
+struct Section {
+    settled: FxHashMap<u64, Option<Vec<u8>>>,
+    /// What came after those.
+    journal: Vec<u8>,
+}
+
+/// A world at one moment: all of it, or what changed since the last image.
 #[derive(Clone)]
 pub struct Image {
     tick: Tick,
     outcome: Hash,
     is_whole: bool,
-    /// By section and opening key.
-    chunks: BTreeMap<(usize, u64), Box<[u8]>>,
+    /// It shares its records with the world's, and is left out of changes that have none to it.
+    design: Option<FrozenDesign>,
+    sections: Vec<Section>,
     bytes: usize,
 }
 
 impl World {
-    fn journals(&mut self) -> impl Iterator<Item = Journal<'_>> {
-        self.design
-            .journals()
-            .into_iter()
-            .chain([
-                self.authors.journal(),
-                self.anchors.journal(),
-                self.interlocking.journal(),
-                self.duties.journal(),
-                self.history.journal(),
-            ])
-            .chain(self.passengers.journals())
+    fn journals(&mut self) -> impl Iterator<Item = &mut dyn Journal> {
+        let trains: [&mut dyn Journal; 3] =
+            [&mut self.anchors, &mut self.interlocking.routes, &mut self.duties];
+        let own = [self.authors.journal()].into_iter().chain(trains);
+        own.chain([self.history.steps.journal()]).chain(self.passengers.journals())
     }
 
-    fn take_journals(&mut self, is_whole: bool) -> Image {
+    fn take_journals(&mut self, is_whole: bool) -> Option<Image> {
         self.hash();
-        let mut chunks = BTreeMap::new();
-        for (section, journal) in self.journals().enumerate() {
-            chunks.extend(journal.take().into_iter().map(|(key, bytes)| ((section, key), bytes)));
-        }
-        let bytes = chunks.values().map(|bytes| bytes.len()).sum();
-        Image { tick: self.tick, outcome: self.outcome, is_whole, chunks, bytes }
+        let journals: Vec<Vec<u8>> = self.journals().map(Journal::take).collect::<Option<_>>()?;
+        let has_changed = std::mem::take(&mut self.is_edited) || is_whole;
+        Some(Image {
+            tick: self.tick,
+            outcome: self.outcome,
+            is_whole,
+            design: has_changed.then(|| self.design.frozen()),
+            bytes: journals.iter().map(Vec::len).sum(),
+            sections: journals
+                .into_iter()
+                .map(|journal| Section { journal, ..Section::default() })
+                .collect(),
+        })
     }
 
     /// All of the state. From now on the world keeps what [`World::changes`] needs.
     pub fn image(&mut self) -> Image {
         self.journals().for_each(Journal::start);
-        self.take_journals(true)
+        let mut image = self.take_journals(true).expect("the journals have been started");
+        image.settle(Vec::new());
+        image
     }
 
     /// What has changed since the last image or changes, at the cost of just that.
     pub fn changes(&mut self) -> Image {
-        match self.authors.journal().is_started() {
-            true => self.take_journals(false),
-            false => self.image(),
-        }
+        self.take_journals(false).unwrap_or_else(|| self.image())
     }
 }
 
 impl Image {
-    /// The tick that it shows.
-    pub fn tick(&self) -> Tick {
-        self.tick
-    }
-
-    /// About how much memory it takes.
+    /// About how much memory it takes of its own.
     pub fn bytes(&self) -> usize {
         self.bytes
+    }
+
+    /// Takes in its own journals, and then the sections that came next.
+    fn settle(&mut self, later: Vec<Section>) {
+        const ENTRY_BYTES: usize = 12;
+        let (is_whole, bytes, mut later) = (self.is_whole, &mut self.bytes, later.into_iter());
+        for Section { settled, journal } in &mut self.sections {
+            let (own, next) = (std::mem::take(journal), later.next().unwrap_or_default());
+            *bytes -= own.len();
+            let merged = next.settled.iter().map(|(&key, record)| (key, record.as_deref()));
+            for (key, record) in read_journal(&own).chain(merged).chain(read_journal(&next.journal))
+            {
+                let kept = settled.entry(key).or_insert_with(|| {
+                    *bytes += ENTRY_BYTES;
+                    None
+                });
+                *bytes = *bytes + record.map_or(0, <[u8]>::len) - kept.as_ref().map_or(0, Vec::len);
+                match record {
+                    Some(record) => record.clone_into(kept.get_or_insert_default()),
+                    None if is_whole => (_, *bytes) = (settled.remove(&key), *bytes - ENTRY_BYTES),
+                    None => *kept = None,
+                }
+            }
+        }
     }
 
     /// Takes in the changes that came next.
@@ -91,50 +117,27 @@ impl Image {
             return;
         }
         (self.tick, self.outcome) = (later.tick, later.outcome);
-        self.bytes += later.bytes;
-        for (place, bytes) in later.chunks {
-            let replaced = match self.is_whole && bytes.is_empty() {
-                true => self.chunks.remove(&place),
-                false => self.chunks.insert(place, bytes),
-            };
-            self.bytes -= replaced.map_or(0, |bytes| bytes.len());
-        }
+        self.design = later.design.or(self.design.take());
+        self.settle(later.sections);
     }
 
-    fn records<T>(
-        &self,
-        section: usize,
-        mut read: impl FnMut(u64, &mut &[u8]) -> Result<T, Malformed>,
-    ) -> Option<Vec<T>> {
-        let mut records = Vec::new();
-        for (_, bytes) in self.chunks.range((section, 0)..=(section, u64::MAX)) {
-            let mut bytes = &**bytes;
-            while let Some((key, rest)) = bytes.split_first_chunk() {
-                bytes = rest;
-                records.push(read(u64::from_le_bytes(*key), &mut bytes).ok()?);
-            }
-        }
-        Some(records)
-    }
-
-    fn column<T: DeserializeOwned>(&self, section: usize) -> Option<Vec<(u64, T)>> {
-        self.records(section, |key, bytes| Ok((key, decode_next(bytes, usize::MAX)?)))
+    /// The bytes of each record of a whole image's section, in key order.
+    fn records(&self, section: usize) -> Vec<(u64, &[u8])> {
+        let all = self.sections[section].settled.iter();
+        let mut all: Vec<_> =
+            all.filter_map(|(&key, bytes)| Some((key, bytes.as_deref()?))).collect();
+        all.sort_unstable_by_key(|(key, _)| *key);
+        all
     }
 
     /// The state that it shows, unless it holds only changes.
     pub fn snapshot(&self) -> Option<Snapshot> {
-        if !self.is_whole {
-            return None;
-        }
-        let mut design = Vec::new();
-        for (section, &kind) in Kind::ALL.iter().enumerate() {
-            let read = |key, bytes: &mut &[u8]| Object::decode_next(ObjectId { kind, key }, bytes);
-            design.extend(self.records(section, read)?);
-        }
-        let authors = self.column(AUTHORS)?.into_iter();
+        let design = self.design.as_ref().filter(|_| self.is_whole)?.objects();
+        let authors = decoded(self.records(AUTHORS))?.into_iter();
         let columns =
-            self.column(MOTION)?.into_iter().zip(self.column(ROUTES)?).zip(self.column(DUTIES)?);
-        let trains = columns.map(|(((key, motion), (_, route)), (_, duty))| TrainRecord {
+            decoded(self.records(MOTION))?.into_iter().zip(decoded(self.records(ROUTES))?);
+        let trains = columns.zip(decoded(self.records(DUTIES))?);
+        let trains = trains.map(|(((key, motion), (_, route)), (_, duty))| TrainRecord {
             key: Key::from_raw(key),
             motion,
             route,
@@ -144,12 +147,16 @@ impl Image {
             tick: self.tick,
             outcome: self.outcome,
             authors: authors.map(|(author, counter)| (Author(author as u16), counter)).collect(),
+            undo: decoded(self.records(UNDO))?,
+            passengers: Records::decode(|place| self.records(PASSENGERS + place))?,
             trains: trains.collect(),
-            undo: self.column(UNDO)?,
-            passengers: Records::decode(|place, read| {
-                self.records(PASSENGERS + place, read).map(drop)
-            })?,
         };
         Some(Snapshot { design, running })
     }
+}
+
+/// The records of a section, from their bytes.
+pub(crate) fn decoded<T: DeserializeOwned>(records: Vec<(u64, &[u8])>) -> Option<Vec<(u64, T)>> {
+    let read = |(key, bytes)| Some((key, decode::<T, { usize::MAX }>(bytes).ok()?));
+    records.into_iter().map(read).collect()
 }

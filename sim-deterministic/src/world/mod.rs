@@ -4,11 +4,14 @@ mod beat;
 mod business;
 mod deadlocks;
 mod engine;
+mod frozen;
 mod grants;
 mod hash;
 mod image;
 mod patch;
+mod restore;
 mod scratch;
+mod shard;
 mod showing;
 mod snapshot;
 mod twin;
@@ -16,14 +19,17 @@ mod view;
 mod waits;
 mod words;
 
-use hashes::{Hash, Slot, Table};
+use hashes::{Column, Hash, PAGE, Slot, Table};
 use serde::{Deserialize, Serialize};
 
 pub use engine::{Engine, Kernel};
+pub use frozen::Frozen;
 pub use image::Image;
+pub(crate) use image::decoded;
 pub use patch::{Outline, Patch};
+pub use restore::Unsound;
 pub use showing::{Assignment, Pathfinder};
-pub use snapshot::{Snapshot, Unsound};
+pub use snapshot::Snapshot;
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
 pub use waits::{Errand, Wait};
@@ -31,8 +37,8 @@ pub use words::Words;
 
 use crate::commands::History;
 use crate::design::{Design, Train};
-use crate::duty::{Departures, Duty, MadeCall};
-use crate::motion::{Anchor, Fleet, Paces, Regime, tuned};
+use crate::duty::{Departures, Duty, MadeCall, Service};
+use crate::motion::{Anchor, Fleet, Progress, Regime, Tracker};
 use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
 use crate::units::{BEAT, KmPerHour, Money, Speed, Tick, Ticks};
@@ -65,22 +71,26 @@ pub struct World {
     pub(crate) authors: Table<u64>,
     pub(crate) history: History,
     /// The trains' running state, in columns that share the slots of the design's trains.
-    pub(crate) anchors: Table<Anchor>,
-    pub(crate) duties: Table<Duty>,
+    pub(crate) anchors: Column<Anchor>,
+    pub(crate) duties: Column<Duty>,
     pub(crate) interlocking: Interlocking,
     pub(crate) passengers: Passengers,
     outcome: Hash,
 
     // The rest is rebuilt from the above, and never changes an answer.
     pub(crate) graph: Graph,
-    pub(crate) paths: Paths,
-    pub(crate) paces: Paces,
+    /// The interlocking's own. Each desk has another.
+    paths: Paths,
+    /// One for each page of trains.
+    desks: Vec<shard::Desk>,
     pub(crate) fleet: Fleet,
     pub(crate) departures: Departures,
     pub(crate) worth: Money,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
-    pub(crate) engine: engine::Running,
+    engine: engine::Running,
+    /// Whether the design has changed since the last [`Image`].
+    pub(crate) is_edited: bool,
     sections: hash::Sections,
 }
 
@@ -90,17 +100,18 @@ impl Default for World {
         Self {
             tick: Tick(0),
             design: Design::new(),
-            authors: Table::new(hash::AUTHOR_CHUNKS),
-            history: History::new(),
-            anchors: Table::new(hash::MOTION_CHUNKS),
-            duties: Table::new(hash::DUTY_CHUNKS),
-            interlocking: Interlocking::new(),
-            passengers: Passengers::new(),
+            authors: Table::default(),
+            history: History::default(),
+            anchors: Column::default(),
+            duties: Column::default(),
+            interlocking: Interlocking::default(),
+            passengers: Passengers::default(),
             outcome: Hash::default(),
             worth: Money(0),
             graph: Graph::default(),
             paths: Paths::default(),
-            paces: Paces::default(),
+            desks: Vec::new(),
+            is_edited: false,
             fleet: Fleet::default(),
             departures: Departures::default(),
             held_until: Vec::new(),
@@ -134,14 +145,14 @@ impl World {
     /// Chooses how the world is computed. It has no effect on what is computed.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine::Running::new(engine);
-        for train in self.anchors.slots() {
-            self.engine.expect(train, &self.anchors[train], self.tick.next_beat());
-        }
+        self.desks.iter_mut().for_each(|desk| desk.tracker = Tracker::default());
+        let trains: Vec<Slot> = self.design.trains.slots().collect();
+        trains.into_iter().for_each(|train| self.expect(train));
     }
 
     /// The [`Kernel::name`] of the motion path in use.
     pub fn kernel_name(&self) -> &'static str {
-        self.engine.kernel_name()
+        self.engine.lanes.map_or(Kernel::Reference.name(), |lanes| lanes.name())
     }
 
     /// Applies a frame's commands and runs its ticks, stopping at [`limits::LAST_TICK`].
@@ -158,9 +169,11 @@ impl World {
         while beat < end {
             self.run_beat(beat, &mut stepped.calls);
             beat += BEAT;
-            if !self.interlocking.is_anyone_waiting() && self.design.company().passengers.is_none()
-            {
-                beat = self.engine.first_due(beat).unwrap_or(end);
+            let may_skip =
+                self.engine.lanes.is_some() && self.design.company().passengers.is_none();
+            if beat < end && may_skip && !self.interlocking.is_anyone_waiting() {
+                let idle_until = self.desks.iter().map(|desk| desk.tracker.idle_until()).min();
+                beat = beat.max(idle_until.unwrap_or(end));
             }
         }
         self.tick = end;
@@ -171,18 +184,60 @@ impl World {
     /// faster than that, with no command. Returns the train, if there is one.
     pub fn drill_desync(&mut self) -> Option<Key<Train>> {
         const NUDGE: Speed = KmPerHour(1).speed();
-        let train = self.anchors.slots().find(|&train| {
+        let train = self.design.trains.slots().find(|&train| {
             let anchor = &self.anchors[train];
             let floor = match anchor.regime {
                 Regime::Braking(brake) => brake.floor,
                 _ => Speed::ZERO,
             };
-            anchor.speed > floor + NUDGE && tuned::progress(anchor, self.tick).speed > NUDGE
+            anchor.speed > floor + NUDGE && self.progress(train).speed > NUDGE
         })?;
         let anchor = &mut self.anchors[train];
         anchor.speed = anchor.speed - NUDGE;
-        self.engine.expect(train, anchor, self.tick.next_beat());
+        self.expect(train);
         Some(Key::from_raw(self.anchors.key(train)))
+    }
+
+    /// Where a train is now.
+    fn progress(&self, train: Slot) -> Progress {
+        let tracker = &self.desks[train.index() / PAGE].tracker;
+        tracker.progress(train, &self.anchors[train], self.fleet.of(train), self.tick)
+    }
+
+    /// Has a train's desk take note of it as it now is, between beats.
+    pub(crate) fn expect(&mut self, train: Slot) {
+        let desk = crate::cell(&mut self.desks, Slot::at(train.index() / PAGE));
+        desk.note_service(train, &self.duties[train]);
+        match self.engine.lanes {
+            Some(_) => {
+                desk.tracker.expect(train, &self.anchors[train], &self.fleet, self.tick.next_beat())
+            }
+            None => desk.tracker.enrol(train, true),
+        }
+    }
+
+    /// Takes away a train's running state.
+    pub(crate) fn scrap(&mut self, train: Slot) {
+        let desk = &mut self.desks[train.index() / PAGE];
+        desk.services[train.index() % PAGE] = None;
+        match self.engine.lanes {
+            Some(_) => desk.tracker.forget(train),
+            None => desk.tracker.enrol(train, false),
+        }
+        self.anchors.remove(train);
+        self.duties.remove(train);
+        self.interlocking.remove_train(train);
+    }
+
+    /// The trains that are working to any of some times.
+    pub(crate) fn workers(&self, is_wanted: impl Fn(Service) -> bool) -> Vec<Slot> {
+        let mut trains = Vec::new();
+        for (page, desk) in self.desks.iter().enumerate() {
+            let found =
+                desk.services.iter().enumerate().filter(|(_, it)| it.is_some_and(&is_wanted));
+            trains.extend(found.map(|(place, _)| Slot::at(page * PAGE + place)));
+        }
+        trains
     }
 
     /// Gives a train the dynamics of its stock and brake factor.

@@ -1,15 +1,11 @@
 //! A snapshot that does not repeat the design which it shares with an earlier one.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use super::World;
-use super::snapshot::{Running, Snapshot, Unsound};
-use crate::design::{Kind, Object};
-
-/// Where each chunk of a design lies in its snapshot. It is enough to make patches against.
-pub struct Outline(BTreeMap<(Kind, [u8; 32]), u64>);
+use super::frozen::Frozen;
+use super::restore::Unsound;
+use super::snapshot::{Running, Snapshot};
+use crate::design::{Object, ObjectRef};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 enum Part {
@@ -26,6 +22,24 @@ pub struct Patch {
 }
 
 impl Patch {
+    /// Both lists of objects are in order of id.
+    fn between<'a>(
+        earlier: impl Iterator<Item = ObjectRef<'a>>,
+        later: impl Iterator<Item = ObjectRef<'a>>,
+        running: Running,
+    ) -> Self {
+        let (mut earlier, mut design) = ((0..).zip(earlier).peekable(), Vec::new());
+        for object in later {
+            while earlier.next_if(|(_, other)| other.id() < object.id()).is_some() {}
+            match (earlier.next_if(|(_, other)| *other == object), design.last_mut()) {
+                (Some((place, _)), Some(Part::Kept(_, end))) if *end == place => *end += 1,
+                (Some((place, _)), _) => design.push(Part::Kept(place, place + 1)),
+                (None, _) => design.push(Part::Fresh(object.to_object())),
+            }
+        }
+        Self { design, running }
+    }
+
     /// The tick that it shows.
     pub fn tick(&self) -> crate::units::Tick {
         self.running.tick
@@ -35,55 +49,35 @@ impl Patch {
     pub fn fresh_objects(&self) -> usize {
         self.design.iter().filter(|part| matches!(part, Part::Fresh(_))).count()
     }
-
-    fn keep(&mut self, from: u64, count: usize) {
-        match self.design.last_mut() {
-            Some(Part::Kept(_, end)) if *end == from => *end += count as u64,
-            _ => self.design.push(Part::Kept(from, from + count as u64)),
-        }
-    }
 }
 
-impl World {
-    /// The outline of what [`World::snapshot`] gives now.
-    pub fn outline(&mut self) -> Outline {
-        self.hash();
-        let (mut places, mut place) = (BTreeMap::new(), 0);
-        self.design.each_chunk(|kind, hash, objects| {
-            places.insert((kind, *hash.bytes()), place);
-            place += objects.len() as u64;
-        });
-        Outline(places)
+/// The design of a [`Frozen`] world, which is enough to make patches against.
+#[derive(Clone)]
+pub struct Outline(crate::design::FrozenDesign);
+
+impl Frozen {
+    /// Its outline.
+    pub fn outline(&self) -> Outline {
+        Outline(self.design.clone())
     }
 
-    /// The present state in terms of the snapshot that has this outline.
-    pub fn patch(&mut self, earlier: &Outline) -> Patch {
-        self.hash();
-        let mut patch = Patch { design: Vec::new(), running: self.running() };
-        self.design.each_chunk(|kind, hash, objects| match earlier.0.get(&(kind, *hash.bytes())) {
-            Some(&place) => patch.keep(place, objects.len()),
-            None => patch.design.extend(objects.map(Part::Fresh)),
-        });
-        patch
+    /// This state in terms of the one that has an outline.
+    pub fn patch(&self, Outline(earlier): &Outline) -> Patch {
+        let running = self.running.clone();
+        match self.design.count as u64 {
+            count @ 1.. if self.design.hash == earlier.hash => {
+                Patch { design: vec![Part::Kept(0, count)], running }
+            }
+            _ => Patch::between(earlier.iter(), self.design.iter(), running),
+        }
     }
 }
 
 impl Snapshot {
     /// This state in terms of another.
     pub fn patch(&self, earlier: &Self) -> Patch {
-        let mut patch = Patch { design: Vec::new(), running: self.running.clone() };
-        let mut place = 0;
-        for object in &self.design {
-            let is_before = |other: &&Object| other.id() < object.id();
-            place += earlier.design[place..].iter().take_while(is_before).count();
-            if earlier.design.get(place) == Some(object) {
-                patch.keep(place as u64, 1);
-                place += 1;
-            } else {
-                patch.design.push(Part::Fresh(object.clone()));
-            }
-        }
-        patch
+        let [earlier, later] = [earlier, self].map(|state| state.design.iter().map(Object::as_ref));
+        Patch::between(earlier, later, self.running.clone())
     }
 
     /// The state that a patch against this snapshot stands for.

@@ -41,14 +41,14 @@ impl Pathfinder<'_> {
         let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
         let found =
             origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()));
-        Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0)
+        Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0.into_vec())
     }
 }
 
 impl World {
     /// The run that a train is working or is to work next, unless it is bound for a depot.
     pub fn assignment(&self, train: Key<Train>) -> Option<Assignment> {
-        let job = self.duties.get(train.raw())?.job?;
+        let job = self.duties[self.design.trains.slot(train.raw())?].job?;
         let Job::Work(working) = job else { return None };
         Some(Assignment {
             service: working.service,

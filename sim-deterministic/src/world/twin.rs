@@ -3,9 +3,9 @@
 use hashes::Hash;
 
 use super::hash::Named;
-use super::{Engine, Frame, Kernel, Snapshot, World};
+use super::{Engine, Frame, Kernel, World};
 use crate::design::{Kind, Object};
-use crate::encoding::{decode, encode};
+use crate::encoding::encode;
 
 /// A twin is made afresh after one frame for each this many objects, so that reloading costs
 /// about the same for each frame in a world of any size.
@@ -14,7 +14,7 @@ const OBJECTS_A_FRAME: usize = 25;
 /// How a world failed the test. Each is a fault in the simulation, or in the machine.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Divergence {
-    /// The kept hash tree missed a change.
+    /// The kept hash missed a change.
     #[error("the kept hash differs from the hash computed from nothing")]
     StaleHash,
     /// The world cannot be loaded from its own save.
@@ -37,10 +37,10 @@ impl Twin {
     /// Saves `original` and loads the save.
     pub fn of(original: &World) -> Result<Self, Divergence> {
         let unloadable = |error: &dyn std::error::Error| Divergence::Unloadable(error.to_string());
-        let snapshot = decode::<Snapshot, { usize::MAX }>(&encode(&original.snapshot()))
-            .map_err(|error| unloadable(&error))?;
-        let design = Object::hash_sections(&snapshot.design);
-        let mut world = World::restore(snapshot).map_err(|error| unloadable(&error))?;
+        let snapshot = original.snapshot();
+        let (design, bytes) =
+            (Object::digests(&snapshot.design), encode(&(Hash::default(), snapshot)));
+        let (mut world, _) = World::load(bytes.as_slice()).map_err(|error| unloadable(&error))?;
         world.set_engine(Engine { kernel: Kernel::Reference, ..Engine::default() });
         let objects: usize = Kind::ALL.iter().map(|&kind| world.design.count(kind)).sum();
         Ok(Self { world, design, frames_left: objects / OBJECTS_A_FRAME })
@@ -54,7 +54,7 @@ impl Twin {
         hash: Hash,
     ) -> Result<(), Divergence> {
         if !frame.commands.is_empty() {
-            self.design = Object::hash_sections(&original.design.objects());
+            self.design = Object::digests(&original.design.objects());
         }
         if original.running().hash(self.design.clone()) != hash {
             return Err(Divergence::StaleHash);

@@ -6,7 +6,7 @@ use super::World;
 use crate::design::{Depot, Piece, Signal, SignalKind, Train, Way};
 use crate::duty::{Job, Place, Service, Stage, Trouble, Working};
 use crate::key::Key;
-use crate::motion::{Regime, tuned};
+use crate::motion::Regime;
 use crate::signalling::Denial;
 use crate::units::{Length, Millimetres, Speed, Tick};
 
@@ -95,10 +95,10 @@ impl World {
     pub fn train(&self, key: Key<Train>) -> Option<TrainView> {
         let train = self.design.trains.slot(key.raw())?;
         let anchor = &self.anchors[train];
-        let progress = tuned::progress(anchor, self.tick);
+        let progress = self.progress(train);
         let (front, rear) = (progress.position, progress.position - self.fleet.of(train).length);
-        let held = self.interlocking.held(train);
-        let mut next_start = self.interlocking.start(train);
+        let held = self.interlocking.routes[train].held();
+        let mut next_start = self.interlocking.routes[train].start;
         let covers = held.iter().filter_map(|step| {
             let start = std::mem::replace(&mut next_start, step.stretch.end);
             let (rear, front) = (rear.max(start) - start, front.min(next_start) - start);
@@ -127,7 +127,7 @@ impl World {
     }
 
     fn working(&self, train: Key<Train>) -> Option<Working> {
-        match self.duties.get(train.raw())?.job? {
+        match self.duties[self.design.trains.slot(train.raw())?].job? {
             Job::Work(working) => Some(working),
             Job::Stable(..) => None,
         }
@@ -135,7 +135,7 @@ impl World {
 
     /// The signal at the end of a train's authority, if there is one. It searches every signal.
     pub fn signal_ahead(&self, train: Key<Train>) -> Option<Key<Signal>> {
-        let last = self.interlocking.held(self.design.trains.slot(train.raw())?).last()?;
+        let last = self.interlocking.routes[self.design.trains.slot(train.raw())?].held().last()?;
         let port = self.graph.exit(last.edge());
         let stands_there = |signal: &Signal| {
             !matches!(signal.kind, SignalKind::Speed { .. })
@@ -149,8 +149,9 @@ impl World {
         if held_until > self.tick {
             return Standstill::OnHold(held_until);
         }
-        if self.interlocking.waiting_since(train).is_some() {
-            let Some(section) = self.interlocking.section(train, &self.design, &self.graph) else {
+        if self.interlocking.routes[train].waiting_since.is_some() {
+            let Some(section) = self.interlocking.routes[train].section(&self.design, &self.graph)
+            else {
                 return Standstill::NoPath;
             };
             match (duty.denial, self.interlocking.obstacle(train, &section, &self.graph)) {

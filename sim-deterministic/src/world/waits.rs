@@ -36,13 +36,16 @@ impl World {
         if !self.interlocking.is_anyone_waiting() {
             return Vec::new();
         }
-        let waiting =
-            self.anchors.slots().filter(|&train| self.interlocking.waiting_since(train).is_some());
+        let waiting = self
+            .design
+            .trains
+            .slots()
+            .filter(|&train| self.interlocking.routes[train].waiting_since.is_some());
         let wait = |train| {
             Some(Wait {
                 train: Key::from_raw(self.anchors.key(train)),
                 blocker: self.standstill(train).waits_for()?,
-                authority: self.interlocking.held(train).last().map(|step| step.way),
+                authority: self.interlocking.routes[train].held().last().map(|step| step.way),
             })
         };
         waiting.filter_map(wait).collect()
@@ -50,7 +53,7 @@ impl World {
 
     /// What a train is doing for its schedule, if anything.
     pub fn errand(&self, train: Key<Train>) -> Option<Errand> {
-        let job = self.duties.get(train.raw())?.job?;
+        let job = self.duties[self.design.trains.slot(train.raw())?].job?;
         let (call, stage) = match job {
             Job::Work(working) => (Some((working.service, working.call)), Some(working.stage)),
             Job::Stable(..) => (None, None),

@@ -1,0 +1,241 @@
+//! One page of trains in a beat: the part of the work that threads share out.
+//!
+//! A train here writes only its own state, and gives up track, which commutes.
+
+use hashes::{PAGE, Page, Slot};
+
+use crate::Activity;
+use crate::design::Design;
+use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Service, Timetable};
+use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Paces, Progress, Tracker, driver};
+use crate::signalling::{Graph, Holders, Paths, Request, Route, Section};
+use crate::units::{BEAT, Speed, Tick};
+
+/// A train that is attended to at this beat.
+#[derive(Clone, Copy)]
+pub(super) struct Attended {
+    pub(super) train: Slot,
+    pub(super) progress: Progress,
+    /// When its duty wants it attended to again.
+    pub(super) alarm: Option<Tick>,
+    /// Whether its duty is to hear what the interlocking answered.
+    pub(super) listens: bool,
+}
+
+impl Attended {
+    pub(super) fn at(train: Slot, progress: Progress) -> Self {
+        Self { train, progress, alarm: None, listens: progress.speed == Speed::ZERO }
+    }
+}
+
+/// The caches of one page of trains, and what they have come to in the beat under way.
+#[derive(Clone, Default)]
+pub(crate) struct Desk {
+    pub(super) tracker: Tracker,
+    paths: Paths,
+    paces: Paces,
+    /// What each train was last known to work, which is quicker to search than the duties.
+    pub(super) services: Vec<Option<Service>>,
+    /// Those that were due, in order of slot, and then any that the interlocking woke.
+    pub(super) attended: Vec<Attended>,
+    pub(super) due: usize,
+    /// Standing trains that have taken up a new brake factor.
+    pub(super) refitted: Vec<Slot>,
+    pub(super) requests: Vec<Request>,
+    pub(super) calls: Vec<MadeCall>,
+}
+
+impl Desk {
+    pub(super) fn note_service(&mut self, train: Slot, duty: &Duty) {
+        *crate::cell(&mut self.services, Slot::at(train.index() % PAGE)) = duty.service();
+    }
+}
+
+/// What every page reads in a beat.
+#[derive(Clone, Copy)]
+pub(super) struct Common<'a> {
+    pub(super) beat: Tick,
+    pub(super) lanes: Option<Lanes>,
+    pub(super) design: &'a Design,
+    pub(super) timetable: Timetable<'a>,
+    pub(super) graph: &'a Graph,
+    pub(super) fleet: &'a Fleet,
+    pub(super) holders: &'a Holders,
+    pub(super) held_until: &'a [Tick],
+}
+
+pub(super) struct Shard<'a> {
+    pub(super) common: &'a Common<'a>,
+    /// Its first slot.
+    pub(super) first: usize,
+    pub(super) anchors: &'a mut Page<Anchor>,
+    pub(super) duties: &'a mut Page<Duty>,
+    pub(super) routes: &'a mut Page<Route>,
+    pub(super) desk: &'a mut Desk,
+}
+
+/// Whether a train that is not on hold would be slowed in the coming beat without more track.
+#[inline]
+pub(super) fn needs_track(route: &Route, progress: &Progress, dynamics: &Dynamics) -> bool {
+    !route.ahead().is_empty() && driver::lookahead(progress, dynamics) > route.authority()
+}
+
+impl Shard<'_> {
+    /// Moves the trains up to the beat, and lists those that are due.
+    pub(super) fn advance(&mut self) {
+        Activity::Motion.begin();
+        let Common { beat, lanes, fleet, design, .. } = *self.common;
+        let Desk { tracker, attended, refitted, due, .. } = self.desk;
+        match lanes {
+            None => {
+                let list = |train, progress| attended.push(Attended::at(train, progress));
+                tracker.list_due_by_reference((self.anchors, fleet), beat, self.first, list);
+            }
+            Some(lanes) => {
+                let list = |train| attended.push(Attended::at(train, Progress::default()));
+                tracker.list_due((lanes, fleet), beat, self.first, list);
+                // Asking for all their records at once has the cache misses overlap.
+                let touched = attended.iter().map(|&Attended { train, .. }| {
+                    let (anchor, route) = (&self.anchors[train], &self.routes[train]);
+                    anchor.tick.0 ^ route.start.bits() ^ i64::from(self.duties[train].pace.bits())
+                });
+                std::hint::black_box(touched.fold(0, |all, one| all ^ one));
+                for entry in attended.iter_mut() {
+                    let (train, anchor) = (entry.train, &self.anchors[entry.train]);
+                    *entry =
+                        Attended::at(train, tracker.progress(train, anchor, fleet.of(train), beat));
+                }
+            }
+        }
+        *due = attended.len();
+        let factor = design.company().brake_factor;
+        let standing = attended.iter().filter(|entry| entry.listens).map(|entry| entry.train);
+        refitted.extend(standing.filter(|&train| self.duties[train].brake_factor != factor));
+    }
+
+    /// One train gives up the track behind it, decides if it stands, and asks for track ahead.
+    pub(super) fn decide(
+        &mut self,
+        place: usize,
+        exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
+    ) {
+        Activity::Signalling.begin();
+        let Common { beat, fleet, holders, held_until, .. } = *self.common;
+        let Attended { train, progress, .. } = self.desk.attended[place];
+        let dynamics = fleet.of(train);
+        if self.routes[train].has_cleared(progress.position - dynamics.length) {
+            self.routes[train].release(progress.position - dynamics.length, holders);
+        }
+        if progress.speed == Speed::ZERO && self.routes[train].ahead().is_empty() {
+            self.desk.attended[place].alarm = self.dispatch(place, exchange, |duty| duty.at_rest());
+            Activity::Signalling.begin();
+        }
+        let (route, progress) = (&self.routes[train], self.desk.attended[place].progress);
+        if route.waiting_since.is_some()
+            || !needs_track(route, &progress, dynamics)
+            || held_until[train.index()] > beat
+        {
+            return;
+        }
+        // A depot releases its trains in the order of their schedules.
+        let duty = &self.duties[train];
+        let since =
+            duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
+        self.routes[train].waiting_since = Some(since);
+        let mut request = Request::new(train, self.routes.key(train), since);
+        request.plain = self.plain_section(train, &progress);
+        self.desk.requests.push(request);
+    }
+
+    /// The section that a train asks for, if it has no other to choose, crosses nothing, cannot
+    /// lock two-way track and needs no more. That spares the interlocking nearly all of its work.
+    fn plain_section(&mut self, train: Slot, progress: &Progress) -> Option<Section> {
+        let (Common { design, graph, fleet, .. }, duty) = (*self.common, &self.duties[train]);
+        if duty.has_choice || duty.denial.is_some() || duty.place != Place::OnTrack {
+            return None;
+        }
+        let (route, paths) = (&mut self.routes[train], &mut self.desk.paths);
+        let section = route.section(design, graph)?;
+        let is_plain = section.iter().all(|&edge| {
+            graph.crossed_by(edge.piece).is_empty()
+                && !graph.branches_both_ways(graph.entry(edge).0)
+                && !paths.is_two_way(edge, graph)
+        });
+        let end = route.prepare(&section, graph);
+        let is_enough = section.len() == route.ahead().len()
+            || driver::lookahead(progress, fleet.of(train)) <= end;
+        (is_plain && is_enough).then_some(section)
+    }
+
+    fn dispatch(
+        &mut self,
+        place: usize,
+        exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
+        decide: impl FnOnce(&mut Dispatch<'_>) -> Option<Tick>,
+    ) -> Option<Tick> {
+        Activity::Duty.begin();
+        let Common { beat, design, timetable, graph, fleet, holders, held_until, .. } =
+            *self.common;
+        let Desk { attended, paths, paces, calls, .. } = self.desk;
+        let Attended { train, ref mut progress, .. } = attended[place];
+        let mut dispatch = Dispatch {
+            now: beat,
+            train,
+            duty: self.duties[train],
+            progress,
+            held_until: held_until[train.index()],
+            dynamics: fleet.of(train),
+            routes: self.routes,
+            exchange: exchange.map(|exchange| exchange as _),
+            timetable,
+            paces,
+            design,
+            graph,
+            paths,
+            holders,
+            calls,
+        };
+        let (alarm, duty) = (decide(&mut dispatch), dispatch.duty);
+        if duty != self.duties[train] {
+            if duty.service() != self.duties[train].service() {
+                self.desk.note_service(train, &duty);
+            }
+            self.duties[train] = duty;
+        }
+        alarm
+    }
+
+    /// Each train acts on the interlocking's answer, and its driver picks the next regime.
+    pub(super) fn drive(&mut self) {
+        let Common { beat, lanes, graph, fleet, held_until, .. } = *self.common;
+        for place in 0..self.desk.attended.len() {
+            let heard = self.desk.attended[place]
+                .listens
+                .then(|| self.dispatch(place, None, |duty| duty.after_signalling()));
+            Activity::Motion.begin();
+            let Attended { train, ref progress, alarm, .. } = self.desk.attended[place];
+            let (dynamics, route) = (fleet.of(train), &self.routes[train]);
+            let hold = Some(held_until[train.index()]).filter(|&until| until > beat);
+            let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
+            let mut anchor = if graph.has_zones() {
+                let track =
+                    graph.stretches(route.held().iter().map(|step| step.edge()), route.start);
+                driver::drive(beat, progress, dynamics, pace, track.iter().copied())
+            } else {
+                driver::drive(
+                    beat,
+                    progress,
+                    dynamics,
+                    pace,
+                    route.held().iter().map(|it| it.stretch),
+                )
+            };
+            anchor.alarm = heard.flatten().or(alarm).into_iter().chain(hold).min();
+            if lanes.is_some() {
+                self.desk.tracker.expect(train, &anchor, fleet, beat + BEAT);
+            }
+            self.anchors[train] = anchor;
+        }
+        self.desk.attended.clear();
+    }
+}
