@@ -11,6 +11,8 @@ use crate::scramble;
 
 /// Where a record lies. Slots differ between peers and must decide nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// With no alignment, a slot and a byte beside it take 5 bytes and not 8.
+#[repr(Rust, packed)]
 pub struct Slot(u32);
 
 impl Slot {

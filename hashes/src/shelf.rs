@@ -7,7 +7,40 @@ use crate::{Digest, Slot};
 
 const PAGE: usize = 128;
 
-type Page<T> = [(u64, Option<T>); PAGE];
+/// The keys of a page. Those that are close together, as counted ones are, take 2 bytes each.
+#[derive(Clone)]
+enum Keys {
+    After(u64, Box<[u16; PAGE]>),
+    Whole(Box<[u64; PAGE]>),
+}
+
+impl Keys {
+    #[inline]
+    fn get(&self, place: usize) -> u64 {
+        match self {
+            Self::After(first, offsets) => first + u64::from(offsets[place]),
+            Self::Whole(keys) => keys[place],
+        }
+    }
+
+    fn set(&mut self, place: usize, key: u64) {
+        if let Self::After(first, offsets) = self {
+            match key.checked_sub(*first).and_then(|offset| offset.try_into().ok()) {
+                Some(offset) => offsets[place] = offset,
+                None => *self = Self::Whole(Box::new(std::array::from_fn(|place| self.get(place)))),
+            }
+        }
+        if let Self::Whole(keys) = self {
+            keys[place] = key;
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Page<T> {
+    keys: Keys,
+    records: [Option<T>; PAGE],
+}
 
 /// The records of a [`Shelf`] at one moment.
 #[derive(Clone)]
@@ -15,17 +48,21 @@ pub struct Frozen<T>(Vec<Arc<Page<T>>>);
 
 impl<T> Frozen<T> {
     #[inline]
-    fn entry(&self, slot: Slot) -> &(u64, Option<T>) {
-        &self.0[slot.index() / PAGE][slot.index() % PAGE]
+    fn key(&self, slot: Slot) -> u64 {
+        self.0[slot.index() / PAGE].keys.get(slot.index() % PAGE)
+    }
+
+    #[inline]
+    fn record(&self, slot: Slot) -> Option<&T> {
+        self.0[slot.index() / PAGE].records[slot.index() % PAGE].as_ref()
     }
 
     /// Every key and record, in key order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
         let all = (0..self.0.len() * PAGE).map(Slot::at);
-        let mut slots: Vec<_> = all.filter(|&slot| self.entry(slot).1.is_some()).collect();
-        slots.sort_by_key(|&slot| self.entry(slot).0);
-        let entries = slots.into_iter().map(|slot| self.entry(slot));
-        entries.filter_map(|(key, record)| Some((*key, record.as_ref()?)))
+        let mut slots: Vec<_> = all.filter(|&slot| self.record(slot).is_some()).collect();
+        slots.sort_by_key(|&slot| self.key(slot));
+        slots.into_iter().filter_map(|slot| Some((self.key(slot), self.record(slot)?)))
     }
 }
 
@@ -50,7 +87,8 @@ impl<T: Clone> Shelf<T> {
     pub fn put(&mut self, key: u64, record: T) {
         let slot = self.slot(key).unwrap_or_else(|| self.index.add(key));
         if self.pages.0.len() <= slot.index() / PAGE {
-            self.pages.0.push(Arc::new(std::array::from_fn(|_| (0, None))));
+            let keys = Keys::After(key, Box::new([0; PAGE]));
+ self.pages.0.push(Arc::new(Page { keys, records: std::array::from_fn(|_| None) }));
         }
         self.write(slot, key, Some(record));
     }
@@ -63,14 +101,15 @@ impl<T: Clone> Shelf<T> {
     }
 
     fn write(&mut self, slot: Slot, key: u64, record: Option<T>) {
-        let entry = &mut Arc::make_mut(&mut self.pages.0[slot.index() / PAGE])[slot.index() % PAGE];
-        let [before, after] = [&entry.1, &record].map(|record| {
+        let (page, place) = (Arc::make_mut(&mut self.pages.0[slot.index() / PAGE]), slot.index() % PAGE);
+        let [before, after] = [&page.records[place], &record].map(|record| {
             let digest = |it| Digest::of(key, &mut self.buffer, |buffer| (self.encode)(it, buffer));
             record.as_ref().map(digest).unwrap_or_default()
         });
         self.digest -= before;
         self.digest += after;
-        *entry = (key, record);
+        page.keys.set(place, key);
+ page.records[place] = record;
     }
 
     /// A copy of the records, at the cost of a pointer for each 128.
@@ -94,7 +133,7 @@ impl<T> Shelf<T> {
     /// The key in a slot.
     #[inline]
     pub fn key(&self, slot: Slot) -> u64 {
-        self.pages.entry(slot).0
+        self.pages.key(slot)
     }
 
     /// The record of a key.
@@ -129,6 +168,6 @@ impl<T> std::ops::Index<Slot> for Shelf<T> {
 
     #[inline]
     fn index(&self, slot: Slot) -> &T {
-        self.pages.entry(slot).1.as_ref().expect(crate::column::VACANT)
+        self.pages.record(slot).expect(crate::column::VACANT)
     }
 }

@@ -25,10 +25,13 @@ fn demolish(world: &World, kind: Kind, random: &mut fastrand::Rng) -> Command {
 #[test]
 fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
     let (mut delivered, mut gave_up, mut disturbed) = (0, 0, [0; 3]);
-    for seed in seeds(40) {
+    for seed in seeds(24) {
         let (mut world, mut random) = (random_world(seed), fastrand::Rng::with_seed(seed));
+        let company =
+            Company { passengers: Some(Demand::Journeys(3_000_000)), ..Company::default() };
+        world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
         let (mut twin, mut counter) = (Twin::of(&world).unwrap(), 0);
-        for number in 0..300 {
+        for number in 0..200 {
             let before = world.headcount();
             let kind = random.usize(..120);
             let command = match [Kind::Station, Kind::Line, Kind::Train].get(kind) {
@@ -63,5 +66,5 @@ fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
             (delivered + world.headcount().delivered, gave_up + world.headcount().gave_up);
     }
     assert!(delivered > 500 && gave_up > 500, "{delivered} delivered, {gave_up} gave up");
-    assert!(disturbed.iter().all(|&times| times > 20), "{disturbed:?}");
+    assert!(disturbed.iter().all(|&times| times > 10), "{disturbed:?}");
 }

@@ -11,7 +11,7 @@ const EARLIEST: i64 = 75;
 const LATEST: i64 = 15;
 const MOST_TRIALS: usize = 40;
 /// The most answers kept. Past it the cache starts again.
-const REMEMBERED: usize = 1 << 14;
+const REMEMBERED: usize = 1 << 16;
 
 /// A leg from where a train is: its front is at 0.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::network::{Network, Route};
 use super::places::Place;
-use super::trips::{Time, Trip};
+use super::trips::{Cursor, Time, Trip};
 use super::{CHANGE, LONGEST_JOURNEY, Passengers, Ride};
 use crate::design::Station;
 use crate::duty::Timetable;
@@ -130,7 +130,7 @@ impl Search {
     fn scan(&mut self, route: &Route, number: u32, bound: Time, round: usize) {
         let first = usize::from(self.first_calls[number as usize].take().unwrap_or(0));
         let (trips, pattern) = (&*route.trips, route.pattern());
-        let mut riding: Option<Step> = None;
+        let (mut riding, mut cursor) = (None::<Step>, Cursor::default());
         for (call, &place) in route.places.iter().enumerate().skip(first) {
             let Some(place) = place else { continue };
             let best = &mut self.best[place as usize];
@@ -152,7 +152,7 @@ impl Search {
             let leaves = |step: Step| trips.departure(step.trip, call) + Time::from(is_back(step));
             let span = best.ready.time..riding.map_or(bound, leaves).min(bound);
             if !span.is_empty()
-                && let Some(trip) = trips.catch(pattern, call, span)
+                && let Some(trip) = trips.catch((pattern, &mut cursor), call, span)
             {
                 let (calls, before) = ([call as u16; 2], best.ready.step);
                 riding = Some(Step { route: number, calls, trip, before });
@@ -189,6 +189,11 @@ impl Search {
 }
 
 impl Passengers {
+    /// Works out the network now, so that the next beat need not.
+    pub(crate) fn get_ready(&mut self, timetable: Timetable<'_>) {
+        self.networks.get(timetable);
+    }
+
     pub(crate) fn journey(
         &mut self,
         timetable: Timetable<'_>,

@@ -1,6 +1,7 @@
 //! When the trains of one line call, in a form that is quick to search. A cache.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use crate::design::{Design, Line, Run};
 use crate::duty::{Series, Service, Timetable};
@@ -29,6 +30,13 @@ pub(super) struct Trip {
     /// Where its calls begin in [`Trips::times`].
     pub(super) times: usize,
 }
+
+/// The start of a week, and a place in a list of its runs.
+type Row = (Time, usize);
+
+/// Where a trip was last looked for in a pattern.
+#[derive(Default)]
+pub(super) struct Cursor(Option<Row>);
 
 enum Starts {
     /// Runs in order, in the first week, each with when its train enters service.
@@ -145,46 +153,55 @@ impl Trips {
         trip.start + Time::from(self.times[trip.times + call].departure)
     }
 
-    /// The first trip of a pattern that leaves one of its calls within a span of time.
+    /// The first trip of a pattern that leaves one of its calls within a span of time. It is
+    /// looked for from where the cursor was left in the same pattern, which is seldom far.
     #[inline]
     pub(super) fn catch(
         &self,
-        pattern: &Pattern,
+        (pattern, cursor): (&Pattern, &mut Cursor),
         call: usize,
-        span: std::ops::Range<Time>,
+        span: Range<Time>,
     ) -> Option<Trip> {
-        let is_in_time = |trip: &Trip| self.departure(*trip, call) < span.end;
-        match &pattern.starts {
+        let trip = match &pattern.starts {
             Starts::Repeating(times, all) => {
                 let leaves = Time::from(self.times[times + call].departure);
                 let start =
                     |it: &Series| it.next_start(span.start.max(it.in_service.0.into()) - leaves);
-                Some(Trip { start: all.iter().map(start).min()?, times: *times }).filter(is_in_time)
+                Trip { start: all.iter().map(start).min()?, times: *times }
             }
-            Starts::Listed(listed) => {
-                let since_first = span.start - self.departure(listed[0].0, call);
-                let mut week = since_first.div_euclid(WEEK_TIME) * WEEK_TIME;
-                let mut row =
-                    listed.partition_point(|it| week + self.departure(it.0, call) < span.start);
-                // The last of one week may leave together with the first of the next.
-                if row == 0 {
-                    week -= WEEK_TIME;
-                    row =
-                        listed.partition_point(|it| week + self.departure(it.0, call) < span.start);
-                }
-                loop {
-                    if row == listed.len() {
-                        (week, row) = (week + WEEK_TIME, 0);
-                    }
-                    let (trip, opens) = listed[row];
-                    let trip =
-                        Some(Trip { start: trip.start + week, ..trip }).filter(is_in_time)?;
-                    if trip.start >= opens {
-                        return Some(trip);
-                    }
-                    row += 1;
-                }
-            }
+            Starts::Listed(listed) => self.first_listed((listed, cursor), call, &span)?,
+        };
+        (self.departure(trip, call) < span.end).then_some(trip)
+    }
+
+    #[inline]
+    fn first_listed(
+        &self,
+        (listed, Cursor(cursor)): (&[(Trip, Time)], &mut Cursor),
+        call: usize,
+        span: &Range<Time>,
+    ) -> Option<Trip> {
+        let last = listed.len() - 1;
+        let trip = |(week, row): Row| Trip { start: week + listed[row].0.start, ..listed[row].0 };
+        let leaves = |at: Row| self.departure(trip(at), call);
+        let next =
+            |(week, row): Row| if row < last { (week, row + 1) } else { (week + WEEK_TIME, 0) };
+        let before =
+            |(week, row): Row| if row > 0 { (week, row - 1) } else { (week - WEEK_TIME, last) };
+        let mut at = cursor.unwrap_or_else(|| {
+            let week = (span.start - leaves((0, 0))).div_euclid(WEEK_TIME) * WEEK_TIME;
+            let has_left = |it: &(Trip, Time)| week + self.departure(it.0, call) < span.start;
+            (week, listed.partition_point(has_left).min(last))
+        });
+        while leaves(before(at)) >= span.start {
+            at = before(at);
         }
+        while leaves(at) < span.start {
+            at = next(at);
+        }
+        *cursor = Some(at);
+        let onward = std::iter::successors(Some(at), |&at| Some(next(at)));
+        let mut in_time = onward.take_while(|&at| leaves(at) < span.end);
+        in_time.find(|&at| trip(at).start >= listed[at.1].1).map(trip)
     }
 }

@@ -9,7 +9,7 @@ use crate::design::{Design, Piece};
 use crate::geometry::{Bounds, Curve};
 
 /// Space is indexed in cubes of 2 to this power of metres.
-const CELL_BITS: u32 = 12;
+const CELL_BITS: u32 = 13;
 
 #[derive(Clone, Default)]
 pub(super) struct Crossings {

@@ -61,7 +61,9 @@ struct NodeSide {
 
 #[derive(Clone)]
 struct Link {
-    ends: [Port; 2],
+    /// Of its two ends, kept apart so that they pack well.
+    nodes: [Slot; 2],
+    sides: [Side; 2],
     measure: Measure,
     limit: Speed,
     is_platform: bool,
@@ -70,14 +72,21 @@ struct Link {
 
 impl Default for Link {
     fn default() -> Self {
-        let ends = [(Slot::default(), Side::Front); 2];
         Self {
-            ends,
+            nodes: [Slot::default(); 2],
+            sides: [Side::Front; 2],
             measure: Measure::default(),
             limit: Speed::ZERO,
             is_platform: false,
             is_closed: false,
         }
+    }
+}
+
+impl Link {
+    #[inline]
+    fn end(&self, end: usize) -> Port {
+        (self.nodes[end], self.sides[end])
     }
 }
 
@@ -128,8 +137,8 @@ impl Graph {
                 let piece = design.slot(*key);
                 let ends = record.ends.map(|end| port(end, design));
                 let link = cell(&mut self.pieces, piece);
-                (link.ends, link.limit, link.is_closed) =
-                    (ends, record.limit.speed(), record.is_closed);
+                (link.nodes, link.sides) = (ends.map(|end| end.0), ends.map(|end| end.1));
+                (link.limit, link.is_closed) = (record.limit.speed(), record.is_closed);
                 for (end, backward) in ends.into_iter().zip([false, true]) {
                     self.relink(end, |edges| edges.push(Edge { piece, backward }));
                 }
@@ -162,7 +171,7 @@ impl Graph {
         match object {
             Object::Piece(key, _) => {
                 let piece = design.slot(*key);
-                for end in self.pieces[piece.index()].ends {
+                for end in [0, 1].map(|end| self.pieces[piece.index()].end(end)) {
                     self.relink(end, |edges| edges.retain(|edge| edge.piece != piece));
                 }
             }
@@ -270,12 +279,12 @@ impl Graph {
 
     /// The side of the node by which an edge leaves it.
     pub(crate) fn entry(&self, edge: Edge) -> Port {
-        self.pieces[edge.piece.index()].ends[usize::from(edge.backward)]
+        self.pieces[edge.piece.index()].end(edge.backward.into())
     }
 
     /// The side by which a train goes on from the node that ends an edge.
     pub(crate) fn exit(&self, edge: Edge) -> Port {
-        let (node, side) = self.pieces[edge.piece.index()].ends[usize::from(!edge.backward)];
+        let (node, side) = self.pieces[edge.piece.index()].end((!edge.backward).into());
         (node, side.opposite())
     }
 

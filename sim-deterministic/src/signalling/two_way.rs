@@ -2,6 +2,7 @@
 
 use hashes::Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
 
@@ -9,51 +10,62 @@ use super::graph::{Edge, Graph};
 #[derive(Clone, Default)]
 pub(crate) struct TwoWay(FxHashMap<Slot, bool>);
 
-/// Whether following `next` from `start`, never against a one-way signal, finds an `is_end`.
-fn leads_to(
-    graph: &Graph,
+/// A look at this many edges is quicker to take again than to look up.
+const GLANCE: usize = 4;
+
+/// Whether following `next` from `start`, never against a one-way signal, finds an `is_end`, if
+/// that can be told from `most` edges.
+fn leads_to<Next: Iterator<Item = Edge>>(
+    (graph, most): (&Graph, usize),
     start: Edge,
-    next: impl Fn(Edge) -> Vec<Edge>,
+    next: impl Fn(Edge) -> Next,
     is_end: impl Fn(Edge) -> bool,
-) -> bool {
-    let (mut frontier, mut seen) = (vec![start], FxHashSet::default());
-    while let Some(edge) = frontier.pop() {
-        if graph.is_barred(edge) || !seen.insert(edge) {
+) -> Option<bool> {
+    let (mut frontier, mut seen) =
+        (SmallVec::<[Edge; GLANCE]>::from_elem(start, 1), FxHashSet::default());
+    for met in 0..most {
+        let Some(edge) = frontier.pop() else { return Some(false) };
+        // Meeting one of the first few again does no harm, and a glance then needs no set.
+        if graph.is_barred(edge) || met >= GLANCE && !seen.insert(edge) {
             continue;
         }
         if is_end(edge) {
-            return true;
+            return Some(true);
         }
         frontier.extend(next(edge));
     }
-    false
+    None
 }
 
 /// Whether a train can get onto an edge, from a signal, a depot or a platform, and on to another.
-fn is_usable(graph: &Graph, edge: Edge) -> bool {
-    let before = |edge: Edge| {
-        graph.leaving(graph.exit(edge.reversed())).iter().map(|edge| edge.reversed()).collect()
-    };
-    let after = |edge: Edge| graph.leaving(graph.exit(edge)).to_vec();
+fn is_usable(search @ (graph, _): (&Graph, usize), edge: Edge) -> Option<bool> {
+    let before =
+        |edge: Edge| graph.leaving(graph.exit(edge.reversed())).iter().map(|edge| edge.reversed());
+    let after = |edge: Edge| graph.leaving(graph.exit(edge)).iter().copied();
     let is_stand = |port, piece: Option<Slot>| {
         graph.has_signal(port)
             || graph.is_door(port)
             || piece.is_some_and(|piece| graph.is_platform(piece))
     };
-    leads_to(graph, edge, after, |end| is_stand(graph.exit(end), Some(end.piece)))
-        && leads_to(graph, edge, before, |start| {
-            is_stand(graph.entry(start), (start != edge).then_some(start.piece))
-        })
+    Some(
+        leads_to(search, edge, after, |end| is_stand(graph.exit(end), Some(end.piece)))?
+            && leads_to(search, edge, before, |start| {
+                is_stand(graph.entry(start), (start != edge).then_some(start.piece))
+            })?,
+    )
 }
 
 impl TwoWay {
     pub(crate) fn includes(&mut self, edge: Edge, graph: &Graph) -> bool {
-        // Most one-way pieces touch a one-way signal, and need no entry.
-        let both = [edge, edge.reversed()];
-        !both.iter().any(|&edge| graph.is_barred(edge))
-            && *self
-                .0
-                .entry(edge.piece)
-                .or_insert_with(|| both.iter().all(|&edge| is_usable(graph, edge)))
+        // Most one-way pieces touch a one-way signal.
+        if graph.is_barred(edge) || graph.is_barred(edge.reversed()) {
+            return false;
+        }
+        let within = |most| {
+            Some(is_usable((graph, most), edge.reversed())? && is_usable((graph, most), edge)?)
+        };
+        self.0.get(&edge.piece).copied().or_else(|| within(GLANCE)).unwrap_or_else(|| {
+            *self.0.entry(edge.piece).or_insert(within(usize::MAX) == Some(true))
+        })
     }
 }

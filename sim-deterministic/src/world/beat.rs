@@ -6,6 +6,7 @@
 use hashes::{PAGE, Slot};
 
 use super::World;
+use super::engine::{Memory, Running};
 use super::grants::{Answer, DepotQueues};
 use super::shard::{Attended, Common, Shard, needs_track};
 use crate::Activity;
@@ -14,19 +15,38 @@ use crate::duty::{Halt, MadeCall, Timetable};
 use crate::encoding::encode_into;
 use crate::key::Key;
 use crate::passengers::Passengers;
-use crate::units::Tick;
+use crate::units::{Tick, Ticks};
+
+/// A train's records seldom change twice in this long.
+const HASH_NEAR: Ticks = Ticks(400);
+
+#[derive(Clone, Copy)]
+struct Moment {
+    beat: Tick,
+    is_hash_near: bool,
+}
 
 impl World {
     /// Lends out the pages of trains, with what shares work among threads.
     fn with_shards(
         &mut self,
-        beat: Tick,
-        work: impl FnOnce(&mut [Shard<'_>], &super::engine::Running, &mut Passengers),
+        Moment { beat, is_hash_near }: Moment,
+        work: impl FnOnce(&mut [Shard<'_>], &Running, &mut Passengers),
     ) {
         let Self { design, departures, graph, fleet, held_until, interlocking, .. } = self;
         let (timetable, holders) = (Timetable { design, departures }, &interlocking.holders);
         let lanes = self.engine.lanes;
-        let common = &Common { beat, lanes, design, timetable, graph, fleet, holders, held_until };
+        let common = &Common {
+            beat,
+            lanes,
+            is_hash_near,
+            design,
+            timetable,
+            graph,
+            fleet,
+            holders,
+            held_until,
+        };
         let columns = self.anchors.pages().iter_mut().zip(self.duties.pages());
         let pages = columns.zip(interlocking.routes.pages()).zip(&mut self.desks).enumerate();
         let shards = pages.map(|(page, (((anchors, duties), routes), desk))| Shard {
@@ -40,14 +60,18 @@ impl World {
         work(&mut shards.collect::<Vec<_>>(), &self.engine, &mut self.passengers);
     }
 
-    pub(super) fn run_beat(&mut self, beat: Tick, calls: &mut Vec<MadeCall>) {
+    /// Runs one beat of a frame that is over at `end`.
+    pub(super) fn run_beat(&mut self, beat: Tick, end: Tick, calls: &mut Vec<MadeCall>) {
+        let moment = Moment { beat, is_hash_near: end.since(beat) <= HASH_NEAR };
         let demand = self.design.company().passengers;
         match demand {
-            None => self.decide_apart(beat),
-            Some(demand) => self.decide_with_passengers(beat, demand),
+            None => self.decide_apart(moment),
+            Some(demand) => self.decide_with_passengers(moment, demand),
         }
         self.serve_requests(beat);
-        self.with_shards(beat, |shards, engine, _| engine.share_out(shards, Shard::drive));
+        self.with_shards(moment, |shards, engine, _| {
+            engine.share_out(shards, |shard| shard.drive_answered(&mut engine.memory()))
+        });
 
         Activity::Hashing.begin();
         let earlier = calls.len();
@@ -61,14 +85,16 @@ impl World {
         }
     }
 
-    fn decide_apart(&mut self, beat: Tick) {
-        let decide =
-            |shard: &mut Shard<'_>| (0..shard.desk.due).for_each(|it| shard.decide(it, None));
-        self.with_shards(beat, |shards, engine, _| {
+    fn decide_apart(&mut self, moment: Moment) {
+        let decide = |shard: &mut Shard<'_>, memory: &mut Memory| {
+            (0..shard.desk.due).for_each(|place| shard.decide(place, memory, None));
+            shard.drive_unconcerned();
+        };
+        self.with_shards(moment, |shards, engine, _| {
             engine.share_out(shards, |shard| {
                 shard.advance();
                 if shard.desk.refitted.is_empty() {
-                    decide(shard);
+                    decide(shard, &mut engine.memory());
                 }
             });
         });
@@ -76,19 +102,19 @@ impl World {
         let late: Vec<bool> = self.desks.iter().map(|desk| !desk.refitted.is_empty()).collect();
         if late.contains(&true) {
             self.refit();
-            self.with_shards(beat, |shards, _, _| {
-                shards.iter_mut().filter(|shard| late[shard.first / PAGE]).for_each(decide);
+            self.with_shards(moment, |shards, engine, _| {
+                shards.iter_mut().filter(|shard| late[shard.first / PAGE]).for_each(|shard| decide(shard, &mut engine.memory()));
             });
         }
     }
 
-    fn decide_with_passengers(&mut self, beat: Tick, demand: Demand) {
+    fn decide_with_passengers(&mut self, moment @ Moment { beat, .. }: Moment, demand: Demand) {
         Activity::Passengers.begin();
         let timetable = Timetable { design: &self.design, departures: &self.departures };
         self.passengers.beat(beat, demand, self.worth, timetable);
-        self.with_shards(beat, |shards, engine, _| engine.share_out(shards, Shard::advance));
+        self.with_shards(moment, |shards, engine, _| engine.share_out(shards, Shard::advance));
         self.refit();
-        self.with_shards(beat, |shards, _, passengers| {
+        self.with_shards(moment, |shards, engine, passengers| {
             // Trains at one station take from one crowd, so the lowest key goes first.
             let mut turns = Vec::new();
             for (page, shard) in shards.iter().enumerate() {
@@ -96,6 +122,7 @@ impl World {
                 turns.extend(trains.enumerate().map(|(place, key)| (key, page, place)));
             }
             turns.sort();
+            let mut memory = engine.memory();
             for (key, page, place) in turns {
                 let shard = &mut shards[page];
                 let mut exchange = |halt: &Halt<'_>| {
@@ -104,7 +131,7 @@ impl World {
                     Activity::Duty.begin();
                     clear
                 };
-                shard.decide(place, Some(&mut exchange));
+                shard.decide(place, &mut memory, Some(&mut exchange));
                 if !shard.duties[shard.desk.attended[place].train].is_in_service() {
                     passengers.set_down(Key::from_raw(key), beat, shard.common.design);
                 }

@@ -1,11 +1,12 @@
 //! How a world is computed: by which motion path, and on how many threads.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
-use crate::motion::Lanes;
+use crate::motion::{Lanes, Paces};
+use crate::signalling::Paths;
 
 /// Fewer pages of trains than this are not worth waking a thread for.
 const PAGES_FOR_THREADS: usize = 4;
@@ -53,11 +54,26 @@ impl Default for Engine {
     }
 }
 
-#[derive(Clone)]
+/// What one thread has worked out before. A cache, so it does not matter which train asks whom.
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) paths: Paths,
+    pub(super) paces: Paces,
+}
+
 pub(crate) struct Running {
     /// None for the reference path.
     pub(super) lanes: Option<Lanes>,
     pool: Option<Arc<rayon::ThreadPool>>,
+    /// One for each thread.
+    memories: Vec<Mutex<Memory>>,
+}
+
+impl Clone for Running {
+    fn clone(&self) -> Self {
+        let memories = self.memories.iter().map(|_| Mutex::default()).collect();
+        Self { lanes: self.lanes, pool: self.pool.clone(), memories }
+    }
 }
 
 impl Running {
@@ -66,7 +82,16 @@ impl Running {
         let pool = (engine.threads.get() > 1).then(|| {
             rayon::ThreadPoolBuilder::new().num_threads(engine.threads.get()).build().ok()
         });
-        Self { lanes: engine.kernel.lanes(), pool: pool.flatten().map(Arc::new) }
+        let pool = pool.flatten().map(Arc::new);
+        let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
+        let memories = (0..threads).map(|_| Mutex::default()).collect();
+        Self { lanes: engine.kernel.lanes(), pool, memories }
+    }
+
+    /// The present thread's, which no other is using.
+    pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
+        let thread = self.pool.as_ref().and_then(|pool| pool.current_thread_index());
+        self.memories[thread.unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Does `work` on each of some pages, in threads where that pays.

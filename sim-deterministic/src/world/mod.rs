@@ -79,7 +79,7 @@ pub struct World {
 
     // The rest is rebuilt from the above, and never changes an answer.
     pub(crate) graph: Graph,
-    /// The interlocking's own. Each desk has another.
+    /// The interlocking's own. Each thread has another.
     paths: Paths,
     /// One for each page of trains.
     desks: Vec<shard::Desk>,
@@ -167,7 +167,7 @@ impl World {
         // A beat is run on leaving its tick, so it sees the commands of that tick.
         let mut beat = self.tick.next_beat();
         while beat < end {
-            self.run_beat(beat, &mut stepped.calls);
+            self.run_beat(beat, end, &mut stepped.calls);
             beat += BEAT;
             let may_skip =
                 self.engine.lanes.is_some() && self.design.company().passengers.is_none();

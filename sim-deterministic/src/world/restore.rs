@@ -8,6 +8,7 @@ use super::snapshot::{Running, Snapshot, TrainRecord};
 use super::{Engine, World};
 use crate::commands::History;
 use crate::design::{Kind, Object, ObjectId};
+use crate::duty::Timetable;
 use crate::encoding::{Malformed, Stream};
 use crate::motion::Regime;
 use crate::passengers::Passengers;
@@ -118,6 +119,10 @@ impl World {
             return Err(MISMATCH);
         }
         self.set_engine(Engine::default());
+        if self.design.company().passengers.is_some() {
+            self.passengers
+                .get_ready(Timetable { design: &self.design, departures: &self.departures });
+        }
         Ok(())
     }
 

@@ -4,11 +4,13 @@
 
 use hashes::{PAGE, Page, Slot};
 
+use super::engine::Memory;
 use crate::Activity;
 use crate::design::Design;
 use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Service, Timetable};
-use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Paces, Progress, Tracker, driver};
-use crate::signalling::{Graph, Holders, Paths, Request, Route, Section};
+use crate::encoding::encode_into;
+use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Progress, Tracker, driver};
+use crate::signalling::{Graph, Holders, Request, Route, Section};
 use crate::units::{BEAT, Speed, Tick};
 
 /// A train that is attended to at this beat.
@@ -32,8 +34,6 @@ impl Attended {
 #[derive(Clone, Default)]
 pub(crate) struct Desk {
     pub(super) tracker: Tracker,
-    paths: Paths,
-    paces: Paces,
     /// What each train was last known to work, which is quicker to search than the duties.
     pub(super) services: Vec<Option<Service>>,
     /// Those that were due, in order of slot, and then any that the interlocking woke.
@@ -56,6 +56,8 @@ impl Desk {
 pub(super) struct Common<'a> {
     pub(super) beat: Tick,
     pub(super) lanes: Option<Lanes>,
+    /// Whether the frame ends so soon that records are best hashed as they are written.
+    pub(super) is_hash_near: bool,
     pub(super) design: &'a Design,
     pub(super) timetable: Timetable<'a>,
     pub(super) graph: &'a Graph,
@@ -85,7 +87,7 @@ impl Shard<'_> {
     pub(super) fn advance(&mut self) {
         Activity::Motion.begin();
         let Common { beat, lanes, fleet, design, .. } = *self.common;
-        let Desk { tracker, attended, refitted, due, .. } = self.desk;
+        let Desk { tracker, attended, .. } = self.desk;
         match lanes {
             None => {
                 let list = |train, progress| attended.push(Attended::at(train, progress));
@@ -94,19 +96,17 @@ impl Shard<'_> {
             Some(lanes) => {
                 let list = |train| attended.push(Attended::at(train, Progress::default()));
                 tracker.list_due((lanes, fleet), beat, self.first, list);
-                // Asking for all their records at once has the cache misses overlap.
-                let touched = attended.iter().map(|&Attended { train, .. }| {
-                    let (anchor, route) = (&self.anchors[train], &self.routes[train]);
-                    anchor.tick.0 ^ route.start.bits() ^ i64::from(self.duties[train].pace.bits())
-                });
-                std::hint::black_box(touched.fold(0, |all, one| all ^ one));
-                for entry in attended.iter_mut() {
+                self.fetch();
+                for entry in &mut self.desk.attended {
                     let (train, anchor) = (entry.train, &self.anchors[entry.train]);
-                    *entry =
-                        Attended::at(train, tracker.progress(train, anchor, fleet.of(train), beat));
+                    *entry = Attended::at(
+                        train,
+                        self.desk.tracker.progress(train, anchor, fleet.of(train), beat),
+                    );
                 }
             }
         }
+        let Desk { attended, refitted, due, .. } = self.desk;
         *due = attended.len();
         let factor = design.company().brake_factor;
         let standing = attended.iter().filter(|entry| entry.listens).map(|entry| entry.train);
@@ -117,6 +117,7 @@ impl Shard<'_> {
     pub(super) fn decide(
         &mut self,
         place: usize,
+        memory: &mut Memory,
         exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
     ) {
         Activity::Signalling.begin();
@@ -127,7 +128,7 @@ impl Shard<'_> {
             self.routes[train].release(progress.position - dynamics.length, holders);
         }
         if progress.speed == Speed::ZERO && self.routes[train].ahead().is_empty() {
-            self.desk.attended[place].alarm = self.dispatch(place, exchange, |duty| duty.at_rest());
+            self.desk.attended[place].alarm = self.dispatch(place, memory, exchange, |duty| duty.at_rest());
             Activity::Signalling.begin();
         }
         let (route, progress) = (&self.routes[train], self.desk.attended[place].progress);
@@ -143,18 +144,18 @@ impl Shard<'_> {
             duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
         self.routes[train].waiting_since = Some(since);
         let mut request = Request::new(train, self.routes.key(train), since);
-        request.plain = self.plain_section(train, &progress);
+        request.plain = self.plain_section(train, &progress, memory);
         self.desk.requests.push(request);
     }
 
     /// The section that a train asks for, if it has no other to choose, crosses nothing, cannot
     /// lock two-way track and needs no more. That spares the interlocking nearly all of its work.
-    fn plain_section(&mut self, train: Slot, progress: &Progress) -> Option<Section> {
+    fn plain_section(&mut self, train: Slot, progress: &Progress, memory: &mut Memory) -> Option<Section> {
         let (Common { design, graph, fleet, .. }, duty) = (*self.common, &self.duties[train]);
         if duty.has_choice || duty.denial.is_some() || duty.place != Place::OnTrack {
             return None;
         }
-        let (route, paths) = (&mut self.routes[train], &mut self.desk.paths);
+        let (route, paths) = (&mut self.routes[train], &mut memory.paths);
         let section = route.section(design, graph)?;
         let is_plain = section.iter().all(|&edge| {
             graph.crossed_by(edge.piece).is_empty()
@@ -170,13 +171,14 @@ impl Shard<'_> {
     fn dispatch(
         &mut self,
         place: usize,
+        Memory { paths, paces }: &mut Memory,
         exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
         decide: impl FnOnce(&mut Dispatch<'_>) -> Option<Tick>,
     ) -> Option<Tick> {
         Activity::Duty.begin();
         let Common { beat, design, timetable, graph, fleet, holders, held_until, .. } =
             *self.common;
-        let Desk { attended, paths, paces, calls, .. } = self.desk;
+        let Desk { attended, calls, .. } = self.desk;
         let Attended { train, ref mut progress, .. } = attended[place];
         let mut dispatch = Dispatch {
             now: beat,
@@ -205,37 +207,81 @@ impl Shard<'_> {
         alarm
     }
 
-    /// Each train acts on the interlocking's answer, and its driver picks the next regime.
-    pub(super) fn drive(&mut self) {
-        let Common { beat, lanes, graph, fleet, held_until, .. } = *self.common;
+    /// Drives the trains that the interlocking's answers cannot concern, while their records are
+    /// still in the processor's cache. The others stay attended to.
+    pub(super) fn drive_unconcerned(&mut self) {
+        let mut kept = 0;
         for place in 0..self.desk.attended.len() {
-            let heard = self.desk.attended[place]
-                .listens
-                .then(|| self.dispatch(place, None, |duty| duty.after_signalling()));
-            Activity::Motion.begin();
-            let Attended { train, ref progress, alarm, .. } = self.desk.attended[place];
-            let (dynamics, route) = (fleet.of(train), &self.routes[train]);
-            let hold = Some(held_until[train.index()]).filter(|&until| until > beat);
-            let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
-            let mut anchor = if graph.has_zones() {
-                let track =
-                    graph.stretches(route.held().iter().map(|step| step.edge()), route.start);
-                driver::drive(beat, progress, dynamics, pace, track.iter().copied())
+            let entry = self.desk.attended[place];
+            let may_leave = |duty: &Duty| duty.pace > Speed::ZERO || duty.place != Place::OnTrack;
+            if self.routes[entry.train].waiting_since.is_some()
+                || entry.listens && may_leave(&self.duties[entry.train])
+            {
+                self.desk.attended[kept] = entry;
+                kept += 1;
             } else {
-                driver::drive(
-                    beat,
-                    progress,
-                    dynamics,
-                    pace,
-                    route.held().iter().map(|it| it.stretch),
-                )
-            };
-            anchor.alarm = heard.flatten().or(alarm).into_iter().chain(hold).min();
-            if lanes.is_some() {
-                self.desk.tracker.expect(train, &anchor, fleet, beat + BEAT);
+                self.drive(&entry);
             }
-            self.anchors[train] = anchor;
+        }
+        self.desk.attended.truncate(kept);
+        self.desk.due = kept;
+        self.settle();
+    }
+
+    /// Each remaining train acts on the interlocking's answer, and is driven.
+    pub(super) fn drive_answered(&mut self, memory: &mut Memory) {
+        self.fetch();
+        for place in 0..self.desk.attended.len() {
+            let mut entry = self.desk.attended[place];
+            if entry.listens {
+                entry.alarm =
+                    self.dispatch(place, memory, None, |duty| duty.after_signalling()).or(entry.alarm);
+                entry.progress = self.desk.attended[place].progress;
+            }
+            self.drive(&entry);
         }
         self.desk.attended.clear();
+        self.settle();
+    }
+
+    /// Has a train's driver pick its next regime.
+    fn drive(&mut self, &Attended { train, ref progress, alarm, .. }: &Attended) {
+        Activity::Motion.begin();
+        let Common { beat, lanes, graph, fleet, held_until, .. } = *self.common;
+        let (dynamics, route) = (fleet.of(train), &self.routes[train]);
+        let hold = Some(held_until[train.index()]).filter(|&until| until > beat);
+        let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
+        let mut anchor = if graph.has_zones() {
+            let track = graph.stretches(route.held().iter().map(|step| step.edge()), route.start);
+            driver::drive(beat, progress, dynamics, pace, track.iter().copied())
+        } else {
+            driver::drive(beat, progress, dynamics, pace, route.held().iter().map(|it| it.stretch))
+        };
+        anchor.alarm = alarm.into_iter().chain(hold).min();
+        if lanes.is_some() {
+            self.desk.tracker.expect(train, &anchor, fleet, beat + BEAT);
+        }
+        self.anchors[train] = anchor;
+    }
+
+    /// Reads from each attended train's records, so that their cache misses overlap.
+    fn fetch(&self) {
+        let words = self.desk.attended.iter().map(|&Attended { train, .. }| {
+            let (anchor, route, duty) =
+                (&self.anchors[train], &self.routes[train], &self.duties[train]);
+            let keys = self.anchors.key(train) ^ self.routes.key(train) ^ self.duties.key(train);
+            let step = route.held().last().map_or(0, |step| step.stretch.end.bits());
+            keys as i64 ^ step ^ anchor.tick.0 ^ route.start.bits() ^ i64::from(duty.pace.bits())
+        });
+        std::hint::black_box(words.fold(0, |all, word| all ^ word));
+    }
+
+    fn settle(&mut self) {
+        if self.common.is_hash_near {
+            Activity::Hashing.begin();
+            self.anchors.settle(encode_into);
+            self.duties.settle(encode_into);
+            self.routes.settle(Route::encode);
+        }
     }
 }
