@@ -23,6 +23,7 @@ mod archive;
 mod colliders;
 mod decode;
 mod geometry;
+mod grid;
 mod label;
 mod map;
 mod mesh;
@@ -32,6 +33,7 @@ mod style;
 
 pub use archive::{Archive, ArchiveError};
 pub use colliders::{Colliders, Crossing, PathTooLong};
+pub use grid::{Heights, Population};
 pub use label::{Label, Labeller, PlacedLabel};
 pub use map::Basemap;
 pub use place::{Mercator, Rect, TileId, View};

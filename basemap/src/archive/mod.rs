@@ -90,17 +90,24 @@ impl Archive {
 
     /// The pixels of one raster tile, or `None` if the archive lacks that very tile.
     pub fn image(&self, tile: TileId) -> Result<Option<Image>, ArchiveError> {
-        let refuse = |cause| ArchiveError { path: self.0.path.clone(), cause };
         if !self.is_raster() {
-            return Err(refuse("it holds vector tiles, not pictures".into()));
+            return Err(self.refusal("it holds vector tiles, not pictures".into()));
         }
         (self.tile(tile).and_then(|bytes| bytes.as_deref().map(decode::image).transpose()))
-            .map_err(|cause| refuse(format!("tile {tile} is damaged: {cause}")))
+            .map_err(|cause| self.refusal(format!("tile {tile} is damaged: {cause}")))
     }
 
     /// The warnings since the last call on any clone, such as one for each damaged tile.
     pub fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut self.0.warnings.lock().unwrap().unread)
+    }
+
+    pub(crate) fn refusal(&self, cause: String) -> ArchiveError {
+        ArchiveError { path: self.0.path.clone(), cause }
+    }
+
+    pub(crate) fn encoding(&self) -> &str {
+        &self.0.metadata.encoding
     }
 
     pub(crate) fn format(&self) -> Format {

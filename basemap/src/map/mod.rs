@@ -9,8 +9,8 @@ use std::thread::{self, JoinHandle};
 
 use self::cache::Cache;
 use self::cover::Pyramid;
-use self::workers::{Shared, State};
-use crate::{Archive, Scene, Style, View};
+use self::workers::{Recolour, Shared, State};
+use crate::{Archive, Scene, Style, Theme, View};
 
 const MAX_THREADS: usize = 4;
 
@@ -34,13 +34,35 @@ impl Basemap {
         cache_bytes: usize,
         wake: impl Fn() + Send + Sync + 'static,
     ) -> Self {
+        Self::start(archive, style, None, cache_bytes, Box::new(wake))
+    }
+
+    /// A raster archive whose pixels are changed before they are drawn.
+    pub(crate) fn recoloured(
+        archive: Archive,
+        recolour: Recolour,
+        cache_bytes: usize,
+        wake: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
+        let style = Style::for_archive(&archive, Theme::Light);
+        Self::start(archive, style, Some(recolour), cache_bytes, Box::new(wake))
+    }
+
+    fn start(
+        archive: Archive,
+        style: Style,
+        recolour: Option<Recolour>,
+        cache_bytes: usize,
+        wake: Box<dyn Fn() + Send + Sync>,
+    ) -> Self {
         let pyramid = Pyramid::of(&archive);
         let shared = Arc::new(Shared {
             archive,
+            recolour,
             state: Mutex::new(State::new(Cache::new(cache_bytes), style.clone())),
             asked: Condvar::new(),
             answered: Condvar::new(),
-            wake: Box::new(wake),
+            wake,
         });
         let cores = thread::available_parallelism().map_or(1, usize::from);
         let start = |_| {

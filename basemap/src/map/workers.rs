@@ -6,8 +6,12 @@ use super::cache::{Cache, Made};
 use crate::mesh::{self, Plan};
 use crate::{Archive, Mesh, Style, TileId};
 
+pub(super) type Recolour = fn([u8; 4]) -> [u8; 4];
+
 pub(super) struct Shared {
     pub(super) archive: Archive,
+    /// Turns each pixel of a raster tile into the one that is drawn.
+    pub(super) recolour: Option<Recolour>,
     /// Never held while a file is read or a tile meshed.
     pub(super) state: Mutex<State>,
     pub(super) asked: Condvar,
@@ -74,8 +78,12 @@ impl Shared {
     /// `None` if the tile is missing or damaged.
     fn mesh(&self, plan: Plan, style: &Style) -> Option<Mesh> {
         let bytes = self.archive.tile(plan.source).transpose()?;
-        (bytes.and_then(|bytes| mesh::build(self.archive.format(), &bytes, style, plan)))
-            .inspect_err(|cause| self.archive.report_damage(plan.source, cause))
-            .ok()
+        let mesh = bytes.and_then(|bytes| mesh::build(self.archive.format(), &bytes, style, plan));
+        let mut mesh =
+            mesh.inspect_err(|cause| self.archive.report_damage(plan.source, cause)).ok()?;
+        if let (Some(image), Some(recolour)) = (&mut mesh.image, self.recolour) {
+            image.rgba.as_chunks_mut().0.iter_mut().for_each(|pixel| *pixel = recolour(*pixel));
+        }
+        Some(mesh)
     }
 }

@@ -3,6 +3,7 @@
 mod archives;
 mod colliders;
 mod drawing;
+mod grids;
 mod labels;
 mod looking;
 mod making;
