@@ -1,0 +1,94 @@
+//! An invented region with its map, heights and population, and buildings for real maps.
+//!
+//! Only basic float operations and `libm` are used, and threads share no state, so one seed gives
+//! the same files everywhere.
+
+mod buildings;
+mod chance;
+mod countryside;
+mod generate;
+mod land;
+mod output;
+mod plane;
+mod queue;
+mod towns;
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use basemap::{ArchiveError, Mercator};
+
+pub use generate::generate_sized;
+
+/// Goes up whenever a seed gives other files than it did, so a cache can be keyed on it.
+pub const VERSION: u32 = 1;
+
+/// The name of a region's map in its folder.
+pub const MAP_FILE: &str = "map.pmtiles";
+/// The name of its population layer.
+pub const POPULATION_FILE: &str = "population.pmtiles";
+/// The name of its heights.
+pub const HEIGHTS_FILE: &str = "heights.pmtiles";
+
+/// What was generated.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Region {
+    /// The city and then the towns, from the largest down. Villages are left out.
+    pub towns: Vec<Town>,
+    /// How many buildings the map has.
+    pub buildings: u64,
+    /// Everybody, in villages too.
+    pub population: u64,
+}
+
+/// A place that is worth a station.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Town {
+    /// No other place in the region has it.
+    pub name: String,
+    /// Where its main roads meet, on dry and fairly level ground.
+    pub centre: Mercator,
+    /// The people who live in it.
+    pub population: u32,
+    /// The radius in metres of a circle as large as its built-up ground.
+    pub radius: f64,
+}
+
+/// How large a region is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Size {
+    /// 55 km square, with ten towns.
+    Full,
+    /// 28 km square, with four towns. It takes a quarter of the time, which suits tests.
+    Small,
+}
+
+/// Why nothing was written. It names the file.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A file or its folder could not be written.
+    #[error("cannot write {path:?}: {cause}")]
+    Write {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// A map could not be read.
+    #[error(transparent)]
+    Read(#[from] ArchiveError),
+    /// A map is not one that can be given buildings.
+    #[error("cannot add buildings to {path:?}: {cause}")]
+    Unsuitable {
+        /// The map.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+/// Writes the three archives of a full-sized region into a folder, which is made if need be.
+/// No file is replaced until all three are complete.
+pub fn generate(seed: u64, folder: &Path) -> Result<Region, Error> {
+    generate_sized(seed, Size::Full, folder)
+}

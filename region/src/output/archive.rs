@@ -1,0 +1,101 @@
+//! Writing an archive so that its name is always either the old file or the whole new one.
+
+use std::f64::consts::{PI, TAU};
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use basemap::{Mercator, TileId};
+use pmtiles::{Compression, PmTilesWriter, TileCoord, TileType};
+use tempfile::NamedTempFile;
+
+use crate::Error;
+
+/// What an archive's header and metadata say.
+pub(crate) struct Cover {
+    pub(crate) format: TileType,
+    pub(crate) compression: Compression,
+    pub(crate) zooms: (u8, u8),
+    /// North-west and south-east.
+    pub(crate) bounds: [Mercator; 2],
+    pub(crate) start: (Mercator, u8),
+    pub(crate) metadata: String,
+}
+
+/// A new file, which is removed unless it is published.
+pub(crate) struct Draft {
+    file: NamedTempFile,
+    path: PathBuf,
+}
+
+/// Longitude and latitude, the same on every platform.
+fn degrees(at: Mercator) -> (f64, f64) {
+    ((at.x - 0.5) * 360.0, libm::atan(libm::sinh(PI - TAU * at.y)) * 180.0 / PI)
+}
+
+fn coordinates(tile: TileId) -> io::Result<TileCoord> {
+    TileCoord::new(tile.z, tile.x, tile.y).map_err(io::Error::other)
+}
+
+impl Draft {
+    /// Fails now, before any work, if the file could not be put at `path`.
+    pub(crate) fn new(path: &Path) -> Result<Self, Error> {
+        let create = || {
+            // A link is written through. A device or a folder must never be renamed over.
+            let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+            let folder = path.parent().filter(|_| path.is_file() || !path.exists());
+            let folder = folder.ok_or(io::Error::other("it is not a regular file"))?;
+            let mut builder = tempfile::Builder::new();
+            let file =
+                builder.prefix(".interlock-").make_in(folder, |path| File::create_new(path))?;
+            Ok(Self { file, path })
+        };
+        create().map_err(|cause| Error::Write { path: path.into(), cause })
+    }
+
+    /// Writes tiles in the archive's own order, in which equal neighbours share one entry.
+    pub(crate) fn write_all(
+        &mut self,
+        cover: Cover,
+        mut tiles: Vec<(TileId, Vec<u8>)>,
+    ) -> Result<(), Error> {
+        tiles.sort_by_key(|(tile, _)| {
+            coordinates(*tile).map(|at| pmtiles::TileId::from(at).value()).ok()
+        });
+        self.write(cover, tiles.into_iter().map(Ok))
+    }
+
+    /// Writes tiles as they come. Equal ones are stored once.
+    pub(crate) fn write(
+        &mut self,
+        cover: Cover,
+        tiles: impl Iterator<Item = Result<(TileId, Vec<u8>), Error>>,
+    ) -> Result<(), Error> {
+        let failed = |cause| Error::Write { path: self.path.clone(), cause };
+        let refused = |cause| failed(io::Error::other(cause));
+        let ([(west, north), (east, south)], start) =
+            (cover.bounds.map(degrees), degrees(cover.start.0));
+        let mut writer = PmTilesWriter::new(cover.format)
+            .tile_compression(cover.compression)
+            .internal_compression(cover.compression)
+            .min_zoom(cover.zooms.0)
+            .max_zoom(cover.zooms.1)
+            .bounds(west, south, east, north)
+            .center(start.0, start.1)
+            .center_zoom(cover.start.1)
+            .metadata(cover.metadata)
+            .create(self.file.as_file())
+            .map_err(refused)?;
+        for tile in tiles {
+            let (tile, bytes) = tile?;
+            writer.add_tile(coordinates(tile).map_err(failed)?, &bytes).map_err(refused)?;
+        }
+        writer.finalize().map_err(refused)?;
+        self.file.as_file().sync_all().map_err(failed)
+    }
+
+    pub(crate) fn publish(self) -> Result<(), Error> {
+        let Self { file, path } = self;
+        file.persist(&path).map(drop).map_err(|failure| Error::Write { path, cause: failure.error })
+    }
+}
