@@ -30,6 +30,7 @@ mod mesh;
 mod place;
 mod scene;
 mod style;
+mod towns;
 
 pub use archive::{Archive, ArchiveError};
 pub use colliders::{Colliders, Crossing, PathTooLong};
@@ -39,3 +40,4 @@ pub use map::Basemap;
 pub use place::{Mercator, Rect, TileId, View};
 pub use scene::{Batch, Image, Mesh, PlacedTile, Scene, Vertex, Zooms};
 pub use style::{Color, Style, StyleError, StyleWatcher, Theme};
+pub use towns::{Town, TownKind, Towns};

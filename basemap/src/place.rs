@@ -18,18 +18,18 @@ pub struct Mercator {
 impl Mercator {
     /// Projects a point. Latitudes beyond the square come to its edge.
     pub fn from_degrees(latitude: f64, longitude: f64) -> Self {
-        let north = latitude.clamp(-89.0, 89.0).to_radians().tan().asinh();
+        let north = libm::asinh(libm::tan(latitude.clamp(-89.0, 89.0).to_radians()));
         Self { x: longitude / 360.0 + 0.5, y: (0.5 - north / TAU).clamp(0.0, 1.0) }
     }
 
     /// Latitude and longitude.
     pub fn degrees(self) -> (f64, f64) {
-        ((PI - TAU * self.y).sinh().atan().to_degrees(), (self.x - 0.5) * 360.0)
+        (libm::atan(libm::sinh(PI - TAU * self.y)).to_degrees(), (self.x - 0.5) * 360.0)
     }
 
     /// The ground metres that one unit stands for here.
     pub fn metres_per_unit(self) -> f64 {
-        EQUATOR_METRES / (PI - TAU * self.y).cosh()
+        EQUATOR_METRES / libm::cosh(PI - TAU * self.y)
     }
 }
 

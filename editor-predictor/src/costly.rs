@@ -1,27 +1,15 @@
 //! The checks that wait for confirmation: the map's obstacles, and the rules for stations.
 
-use basemap::{Colliders, Mercator};
+use basemap::Mercator;
 use sim_deterministic::Key;
-use sim_deterministic::design::{Kind, ObjectId, Piece, Platform};
+use sim_deterministic::design::{Node, ObjectId, Piece, Platform};
 
+use crate::Land;
 use crate::geometry::{Curve, Heading};
 use crate::plan::Plan;
 use crate::site::Site;
 
 const SHORTEST_PLATFORM_METRES: f64 = 20.0;
-
-/// What on the map stands in the way of track.
-pub trait Obstacles {
-    /// The first thing that a path meets at a depth, or why that cannot be told.
-    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String>;
-}
-
-impl Obstacles for Colliders {
-    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String> {
-        let crossings = self.crossings(path, depth).map_err(|error| error.to_string())?;
-        Ok(crossings.first().map(|crossing| crossing.kind.to_string()))
-    }
-}
 
 /// Points about 10 m apart.
 fn path(curve: &Curve) -> Vec<Mercator> {
@@ -55,14 +43,15 @@ fn check_platforms(site: Site<'_>, key: Key<Piece>) -> Option<&'static str> {
         .then_some("track cannot cross a platform on its level: use a bridge or a tunnel")
 }
 
-pub(crate) fn check(
-    plan: &Plan<'_>,
-    map: Option<&mut (dyn Obstacles + 'static)>,
-) -> Result<(), String> {
+pub(crate) fn check(plan: &Plan<'_>, land: &Land) -> Result<(), String> {
     let site = plan.site();
     let changed = || plan.changes.objects.keys().copied();
     // Track that is only cut lies where it did, whatever is there.
-    let moved = changed().filter(|&id| id.kind() == Kind::Node && plan.before.object(id).is_some());
+    let placing = |site: Site<'_>, id: ObjectId| {
+        site.get::<Node>(id.key()?).map(|node| (node.position, node.bearing))
+    };
+    let moved = changed()
+        .filter(|&id| placing(plan.before, id).is_some_and(|it| Some(it) != placing(site, id)));
     let mut shaped: Vec<Key<Piece>> =
         moved.flat_map(|id| site.referrers(id)).filter_map(ObjectId::key).collect();
     shaped.extend(&plan.laid);
@@ -75,9 +64,8 @@ pub(crate) fn check(
     {
         return Err(fault.to_owned());
     }
-    let Some(map) = map else { return Ok(()) };
     for (piece, curve) in shaped.iter().filter_map(|&key| site.get(key).zip(site.curve(key))) {
-        if let Some(kind) = map.first(&path(&curve), piece.depth)? {
+        if let Some(kind) = land.met(&path(&curve), piece.depth)?.first() {
             return Err(format!(
                 "it would cross the map's {kind}: go round, or use a bridge or a tunnel (Page Up, Page Down)"
             ));

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use sim_deterministic::design::{ObjectId, Record};
+use sim_deterministic::design::{ObjectId, Record, Stock};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
 use crate::changes::Changes;
@@ -12,7 +12,7 @@ use crate::plan::{Keys, Plan};
 use crate::rehearsal::{Stage, explain};
 use crate::site::Site;
 use crate::tools::{self, Clipboard, Hand, Reply, Tool};
-use crate::{Event, Gesture, Obstacles, Pointer, Settings, Sketch, Survey, ToolKind, costly};
+use crate::{Event, Gesture, Land, Pointer, Settings, Sketch, Survey, ToolKind, costly, figures};
 
 /// What would happen if the edit in progress were confirmed.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Preview {
     pub sketch: Sketch,
     /// Why it cannot be done.
     pub fault: Option<String>,
-    /// The length, radius and speed of new track.
+    /// Its main figures, such as the length, radius, gradient and speed of new track.
     pub figures: Option<String>,
     /// The scratch world after the command, unless that was refused there.
     pub scratch: Option<World>,
@@ -30,7 +30,8 @@ pub struct Preview {
 /// One player's tools, edit in progress and edits in flight.
 pub struct Editor {
     survey: Arc<Survey>,
-    obstacles: Option<Box<dyn Obstacles>>,
+    land: Arc<Land>,
+    stock: Option<Stock>,
     keys: Keys,
     settings: Settings,
     kind: ToolKind,
@@ -45,23 +46,14 @@ pub struct Editor {
     complaints: Vec<String>,
 }
 
-fn figures(plan: &Plan<'_>, scratch: &World) -> Option<String> {
-    let &piece = plan.laid.first().filter(|_| plan.laid.len() <= 8)?;
-    let shape = match plan.site().curve(piece)?.radius() {
-        radius if radius < 50_000.0 => format!("radius {radius:.0} m"),
-        _ => "straight".to_owned(),
-    };
-    let (length, speed) = (scratch.piece_length(piece)?, scratch.piece_speed(piece)?);
-    Some(format!("{} m · {shape} · {} km/h", (length.0 + 500) / 1000, speed.0))
-}
-
 impl Editor {
     /// An editor with no tool in hand.
     pub fn new(survey: Arc<Survey>, author: Author) -> Self {
         Self {
             keys: Keys { author, last: survey.world().last_counter(author) },
             survey,
-            obstacles: None,
+            land: Arc::default(),
+            stock: None,
             settings: Settings::default(),
             kind: ToolKind::Look,
             tool: ToolKind::Look.tool(),
@@ -167,9 +159,23 @@ impl Editor {
         }
     }
 
-    /// Sets the map that track is checked against.
-    pub fn set_obstacles(&mut self, obstacles: Option<Box<dyn Obstacles>>) {
-        self.obstacles = obstacles;
+    /// Sets the map's layers, which edits are checked against and take their facts from.
+    pub fn set_land(&mut self, land: Land) {
+        self.land = Arc::new(land);
+    }
+
+    /// Sets the type of train that the automatic builder buys. It builds nothing without one.
+    pub fn set_stock(&mut self, stock: Stock) {
+        self.stock = Some(stock);
+    }
+
+    /// Takes in a survey that has finished on another thread. It says whether one is still going
+    /// on, and so whether to call again.
+    pub fn poll(&mut self) -> bool {
+        if self.tool.collect() {
+            self.step(false);
+        }
+        self.tool.is_working()
     }
 
     /// Moves the pointer, unless it is there already.
@@ -183,6 +189,11 @@ impl Editor {
     pub fn handle(&mut self, event: Event) -> bool {
         let site = Site::new(&self.survey, &self.flights.changes);
         match event {
+            // Its preview is slow to make, and stays in sight while the pointer is elsewhere.
+            Event::Point(pointer) if self.tool.is_automatic() => {
+                self.pointer = pointer.filter(Pointer::is_sound).or(self.pointer);
+                return true;
+            }
             Event::Point(pointer) => self.pointer = pointer.filter(Pointer::is_sound),
             Event::Copy => return self.clipboard.copy(site, &self.selection),
             Event::Paste if self.clipboard.is_empty() => return false,
@@ -202,6 +213,8 @@ impl Editor {
                     settings,
                     selection,
                     clipboard,
+                    land: &self.land,
+                    stock: self.stock.as_ref(),
                 },
             )
         });
@@ -243,16 +256,25 @@ impl Editor {
         let site = Site::new(&self.survey, &self.flights.changes);
         let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
         let mut plan = Plan::new(site, self.keys);
-        let planned =
-            self.tool.plan(&Hand { site, pointer, settings, selection, clipboard }, &mut plan);
+        let (land, stock) = (&self.land, self.stock.as_ref());
+        let hand = Hand { site, pointer, settings, selection, clipboard, land, stock };
+        let planned = self.tool.plan(&hand, &mut plan);
+        if !self.tool.is_automatic() {
+            land.settle(&mut plan);
+        }
+        match plan.remark.take() {
+            Some(Err(fault)) => self.preview.fault = Some(fault),
+            remark => self.preview.figures = remark.and_then(Result::ok),
+        }
         let Some(command) = planned.and_then(|()| plan.command()) else { return };
         self.preview.sketch = Sketch::of(site, &plan.changes);
         match self.stage.rehearse(site, self.keys.author, &command) {
             Ok(scratch) => {
-                self.preview.figures = figures(&plan, &scratch);
+                self.preview.figures =
+                    self.preview.figures.take().or_else(|| figures::of(&plan, &scratch));
                 self.preview.scratch = Some(scratch);
                 if is_confirmed || settings.checks_live {
-                    self.preview.fault = costly::check(&plan, self.obstacles.as_deref_mut()).err();
+                    self.preview.fault = costly::check(&plan, land).err();
                 }
             }
             Err(refusal) => self.preview.fault = Some(explain(&refusal, site)),
@@ -307,7 +329,15 @@ impl Editor {
             let (settings, selection, clipboard) =
                 (&self.settings, &self.selection, &self.clipboard);
             self.tool.highlight(
-                &Hand { site: self.site(), pointer, settings, selection, clipboard },
+                &Hand {
+                    site: self.site(),
+                    pointer,
+                    settings,
+                    selection,
+                    clipboard,
+                    land: &self.land,
+                    stock: self.stock.as_ref(),
+                },
                 &mut sketch,
             );
         }

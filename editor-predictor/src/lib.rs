@@ -4,13 +4,18 @@
 //! command is run in a scratch world which holds only what it touches. The outcome is the
 //! [`Preview`]. Confirming sends that one command, which stays in sight, and can be built on,
 //! until the real world has taken or refused it.
+//!
+//! [`join_places`] and [`Network`] are the automatic builder, which is also one of the tools.
 
+mod builder;
 mod changes;
 mod costly;
 mod editor;
+mod figures;
 mod flights;
 pub mod geometry;
 mod gesture;
+mod land;
 mod plan;
 mod rehearsal;
 mod settings;
@@ -19,9 +24,10 @@ mod sketch;
 mod survey;
 mod tools;
 
-pub use costly::Obstacles;
+pub use builder::{Network, Place, Proposal, join_places};
 pub use editor::{Editor, Preview};
 pub use gesture::Gesture;
+pub use land::{Census, Gazetteer, Land, Obstacles, Relief};
 pub use settings::{Settings, SignalType};
 pub use sketch::{Mark, Sketch, Stretch};
 pub use survey::{Survey, is_waypoint};

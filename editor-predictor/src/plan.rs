@@ -1,7 +1,7 @@
 //! An edit as a tool puts it together, step by step, until it becomes one command.
 
 use basemap::Mercator;
-use sim_deterministic::design::{Joint, Node, ObjectId, Piece, Record, Side};
+use sim_deterministic::design::{Joint, Node, ObjectId, Piece, Platform, Record, Side, Station};
 use sim_deterministic::units::Millimetres;
 use sim_deterministic::{Author, Command, Key};
 
@@ -34,12 +34,14 @@ pub(crate) struct Plan<'a> {
     pub(crate) offcuts: Vec<(Key<Piece>, Key<Piece>)>,
     /// Where the tool goes on from if this is confirmed.
     pub(crate) sequel: Option<Mercator>,
+    /// The tool's own figures, or why it can plan nothing.
+    pub(crate) remark: Option<Result<String, String>>,
 }
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(before: Site<'a>, keys: Keys) -> Self {
         let (changes, laid, offcuts) = Default::default();
-        Self { before, changes, keys, laid, offcuts, sequel: None }
+        Self { before, changes, keys, laid, offcuts, sequel: None, remark: None }
     }
 
     /// The design with what has been planned so far.
@@ -80,6 +82,14 @@ impl<'a> Plan<'a> {
         let piece = self.add(Piece { depth: settings.depth, ..Piece::new(ends, settings.limit) });
         self.laid.push(piece);
         Some(piece)
+    }
+
+    /// Makes a platform of a piece, under the first number that its station has free.
+    pub(crate) fn platform(&mut self, station: Key<Station>, piece: Key<Piece>) -> Key<Platform> {
+        let taken = self.site().users::<Platform>(station);
+        let is_free = |name: &String| taken.iter().all(|(_, it)| it.name != *name);
+        let name = (1..=taken.len() + 1).map(|number| number.to_string()).find(is_free);
+        self.add(Platform { name: name.unwrap_or_default(), stop_id: None, station, piece })
     }
 
     /// Where a place on a piece is now, whatever cuts this plan has made in it.

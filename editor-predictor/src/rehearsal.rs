@@ -22,6 +22,11 @@ fn touched(site: Site<'_>, command: &Command) -> Vec<Object> {
         wanted.push(id);
         wanted.extend(site.referrers(id).into_iter().find(|it| remove.binary_search(it).is_err()));
     }
+    with_references(site, wanted)
+}
+
+/// Some objects, and all that they cannot exist without.
+pub(crate) fn with_references(site: Site<'_>, mut wanted: Vec<ObjectId>) -> Vec<Object> {
     let mut found = BTreeMap::new();
     while let Some(id) = wanted.pop() {
         if !found.contains_key(&id)

@@ -131,12 +131,20 @@ impl<'a> Site<'a> {
         curves.filter(|(_, curve)| curve.bounds().meets(region)).collect()
     }
 
+    /// The stations that may be in a region, in key order.
+    pub(crate) fn stations(
+        self,
+        region: Bounds,
+    ) -> impl Iterator<Item = (Key<Station>, &'a Station)> {
+        let keys = self.candidates(region).into_iter().filter_map(ObjectId::key);
+        keys.filter_map(move |key| Some((key, self.get(key)?)))
+    }
+
     /// The nearest station within so many metres.
     pub(crate) fn station_near(self, place: Mercator, reach: f64) -> Option<Key<Station>> {
-        let keys = self.candidates(around(place, reach)).into_iter().filter_map(ObjectId::key);
-        let gap = |key: Key<Station>| Some((metres(place, on_map(self.get(key)?.position)), key));
-        let near = keys.filter_map(gap).filter(|(gap, _)| *gap <= reach);
-        Some(near.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
+        let stations = self.stations(around(place, reach));
+        let gaps = stations.map(|(key, it)| (metres(place, on_map(it.position)), key));
+        Some(gaps.filter(|(gap, _)| *gap <= reach).min_by(|a, b| a.0.total_cmp(&b.0))?.1)
     }
 
     /// The point of a piece that is nearest to a place, or an end within `snap` metres of that.

@@ -28,7 +28,8 @@ pub fn mix(from: Mercator, to: Mercator, share: f64) -> Mercator {
 
 /// The distance between two points, in map units.
 pub fn apart(from: Mercator, to: Mercator) -> f64 {
-    ((to.x - from.x).powi(2) + (to.y - from.y).powi(2)).sqrt()
+    let (east, south) = (to.x - from.x, to.y - from.y);
+    (east * east + south * south).sqrt()
 }
 
 /// Four control points.
@@ -42,7 +43,7 @@ impl Curve {
             let node = node(end.node)?;
             let bearing =
                 if end.side == Side::Front { node.bearing } else { node.bearing.reversed() };
-            let (east, north) = (f64::from(bearing.0) / 100.0).to_radians().sin_cos();
+            let (east, north) = libm::sincos((f64::from(bearing.0) / 100.0).to_radians());
             Some((on_map(node.position), [east, -north]))
         });
         let ((start, leaving), (end, returning)) = (from?, to?);

@@ -6,6 +6,7 @@ mod index;
 use std::f64::consts::{PI, TAU};
 
 use basemap::Mercator;
+use sim_deterministic::units::Millimetres;
 use sim_deterministic::{Bearing, Position};
 
 pub use self::curve::{Curve, apart, beside, mix, on_map};
@@ -17,7 +18,7 @@ pub struct Heading(pub f64);
 
 impl Heading {
     pub(crate) fn between(from: Mercator, to: Mercator) -> Self {
-        Self((beside(to, from).x - from.x).atan2(from.y - to.y))
+        Self(libm::atan2(beside(to, from).x - from.x, from.y - to.y))
     }
 
     pub(crate) fn of(bearing: Bearing) -> Self {
@@ -53,7 +54,7 @@ impl Heading {
 
     /// The place so many metres ahead and to the right.
     pub(crate) fn step(self, from: Mercator, ahead: f64, right: f64) -> Mercator {
-        let ((east, north), scale) = (self.0.sin_cos(), from.metres_per_unit());
+        let ((east, north), scale) = (libm::sincos(self.0), from.metres_per_unit());
         Mercator {
             x: from.x + (ahead * east + right * north) / scale,
             y: from.y - (ahead * north - right * east) / scale,
@@ -62,7 +63,7 @@ impl Heading {
 
     /// How many metres ahead and to the right a place is. The inverse of [`Self::step`].
     pub(crate) fn offset(self, from: Mercator, to: Mercator) -> (f64, f64) {
-        let ((east, north), scale) = (self.0.sin_cos(), from.metres_per_unit());
+        let ((east, north), scale) = (libm::sincos(self.0), from.metres_per_unit());
         let (x, y) = ((beside(to, from).x - from.x) * scale, (from.y - to.y) * scale);
         (x * east + y * north, x * north - y * east)
     }
@@ -70,6 +71,10 @@ impl Heading {
 
 pub(crate) fn metres(from: Mercator, to: Mercator) -> f64 {
     apart(from, beside(to, from)) * from.metres_per_unit()
+}
+
+pub(crate) fn millimetres(metres: f64) -> Millimetres {
+    Millimetres((metres * 1000.0).round() as i32)
 }
 
 pub(crate) fn around(place: Mercator, metres: f64) -> Bounds {

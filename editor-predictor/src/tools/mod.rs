@@ -6,25 +6,27 @@ mod delete;
 mod moving;
 mod paste;
 mod points;
+mod railway;
 mod select;
 mod signal;
 mod station;
 mod track;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use basemap::Mercator;
-use sim_deterministic::design::ObjectId;
+use sim_deterministic::design::{ObjectId, Stock};
 
 pub(crate) use self::delete::demolish;
 pub(crate) use self::paste::Clipboard;
 use crate::geometry::metres;
 use crate::plan::Plan;
 use crate::site::{Site, Spot};
-use crate::{Mark, Settings, Sketch};
+use crate::{Land, Mark, Settings, Sketch};
 
 /// The distance between the middles of parallel tracks.
-const TRACK_SPACING_METRES: f64 = 5.0;
+pub(crate) const TRACK_SPACING_METRES: f64 = 5.0;
 
 /// Where the player points.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,6 +83,8 @@ pub enum ToolKind {
     Waypoint,
     /// Builds a depot.
     Depot,
+    /// Joins two towns with a whole railway.
+    Railway,
     /// Selects.
     Select,
     /// Moves and turns.
@@ -103,6 +107,7 @@ impl ToolKind {
             Self::Signal => Box::<signal::Signals>::default(),
             Self::Waypoint => Box::new(points::Waypoint),
             Self::Depot => Box::new(points::Depots),
+            Self::Railway => Box::<railway::Railway>::default(),
             Self::Select => Box::<select::Select>::default(),
             Self::Move => Box::<moving::Move>::default(),
             Self::Split => Box::new(points::Split),
@@ -119,6 +124,9 @@ pub(crate) struct Hand<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) selection: &'a BTreeSet<ObjectId>,
     pub(crate) clipboard: &'a Clipboard,
+    pub(crate) land: &'a Arc<Land>,
+    /// The type of train that the automatic builder buys.
+    pub(crate) stock: Option<&'a Stock>,
 }
 
 impl Hand<'_> {
@@ -176,6 +184,22 @@ pub(crate) trait Tool {
 
     /// Whether it is part of the way through an edit.
     fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Whether it is waiting for work on another thread.
+    fn is_working(&self) -> bool {
+        false
+    }
+
+    /// Takes in that work. It says whether it had finished.
+    fn collect(&mut self) -> bool {
+        false
+    }
+
+    /// Whether its plan is complete with heights and catchments, and the same wherever the
+    /// pointer is.
+    fn is_automatic(&self) -> bool {
         false
     }
 

@@ -2,7 +2,7 @@
 
 use basemap::Mercator;
 use sim_deterministic::Key;
-use sim_deterministic::design::{Kind, Piece, Platform, Station};
+use sim_deterministic::design::{Kind, Piece, Station};
 
 use super::track::{EXACT, End, join};
 use super::{Event, Hand, Reply, TRACK_SPACING_METRES, Tool};
@@ -73,10 +73,7 @@ impl Tool for Stations {
             plan.add(Station::new(name, on_earth(middle)))
         });
         for piece in pieces {
-            let taken = plan.site().users::<Platform>(station);
-            let is_free = |name: &String| taken.iter().all(|(_, it)| it.name != *name);
-            let name = (1..=taken.len() + 1).map(|number| number.to_string()).find(is_free)?;
-            plan.add(Platform { name, stop_id: None, station, piece });
+            plan.platform(station, piece);
         }
         Some(())
     }

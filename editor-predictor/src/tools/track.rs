@@ -8,6 +8,7 @@ use sim_deterministic::units::Millimetres;
 use super::{Event, Hand, Reply, TRACK_SPACING_METRES, Tool};
 use crate::Sketch;
 use crate::geometry::{Heading, metres};
+use crate::land::divide;
 use crate::plan::Plan;
 use crate::site::{Site, Spot};
 
@@ -119,7 +120,11 @@ impl Tool for Track {
         match hand.settings.is_double {
             true => pair(hand.site, ends).into_iter().try_for_each(|ends| join(plan, ends, hand)),
             false => join(plan, ends, hand),
+        }?;
+        for piece in plan.laid.clone() {
+            divide(plan, piece, hand.land);
         }
+        Some(())
     }
 
     fn confirmed(&mut self, sequel: Option<Mercator>) {

@@ -1,7 +1,7 @@
 //! Edits that cannot be made.
 
 use basemap::Mercator;
-use editor_predictor::{Obstacles, ToolKind};
+use editor_predictor::{Land, Obstacles, ToolKind};
 use sim_deterministic::Command;
 use sim_deterministic::design::{Kind, Line, Object, Platform, Stop, StopAt};
 use sim_deterministic::units::Seconds;
@@ -16,17 +16,17 @@ fn fault(player: &Player) -> &str {
 struct River;
 
 impl Obstacles for River {
-    fn first(&mut self, path: &[Mercator], depth: i8) -> Result<Option<String>, String> {
+    fn met(&mut self, path: &[Mercator], depth: i8) -> Result<Vec<String>, String> {
         let is_east = |point: &Mercator| point.x > place([2500.0, 0.0]).x;
         let crosses = path.iter().any(is_east) && !path.iter().all(is_east);
-        Ok((crosses && depth == 0).then(|| "water".to_owned()))
+        Ok(Vec::from_iter((crosses && depth == 0).then(|| "water".to_owned())))
     }
 }
 
 #[test]
 fn the_map_is_checked_on_confirming_or_live_and_a_bridge_passes() {
     let (mut world, mut player) = straight(false);
-    player.editor.set_obstacles(Some(Box::new(River)));
+    player.editor.set_land(Land::default().with_obstacles(River));
     player.point([3000.0, 0.0]);
     assert_eq!(fault(&player), "");
     player.drag([3000.0, 0.0], [3000.0, 0.0]);

@@ -14,7 +14,7 @@ const TOOLS: [ToolKind; 12] = {
     [Track, Track, Crossover, Station, Signal, Waypoint, Depot, Select, Move, Split, Delete, Paste]
 };
 
-fn seeds(count: u64) -> std::ops::Range<u64> {
+pub(crate) fn seeds(count: u64) -> std::ops::Range<u64> {
     0..count * std::env::var("INTERLOCK_SEEDS").map_or(1, |times| times.parse().unwrap())
 }
 

@@ -1,0 +1,134 @@
+//! The automatic builder as a tool: two clicks to survey, and a third to build.
+
+use std::sync::Arc;
+use std::thread::JoinHandle;
+
+use basemap::Mercator;
+use sim_deterministic::design::Kind;
+
+use super::{Event, Hand, Reply, Tool};
+use crate::builder::{self, Brief, Place, Route};
+use crate::geometry::{around, metres, on_map};
+use crate::plan::Plan;
+use crate::{Mark, Sketch};
+
+/// A click means a town or a station that is within twice the pointer's reach, or this near.
+const SNAP_METRES: std::ops::RangeInclusive<f64> = 1000.0..=5000.0;
+
+#[derive(Default)]
+enum Progress {
+    #[default]
+    Choosing,
+    Surveying(JoinHandle<Result<Route, String>>),
+    Surveyed(Result<Route, String>),
+}
+
+#[derive(Default)]
+pub(super) struct Railway {
+    ends: Vec<Place>,
+    progress: Progress,
+}
+
+impl Railway {
+    /// What a click would choose.
+    fn place(&self, Hand { site, pointer, land, .. }: &Hand<'_>) -> Place {
+        let reach = (2.0 * pointer.reach).clamp(*SNAP_METRES.start(), *SNAP_METRES.end());
+        let region = around(pointer.at, reach);
+        let stations =
+            site.stations(region).map(|(_, it)| Place::new(&it.name, on_map(it.position)));
+        let towns = land.towns(region).into_iter().map(|it| Place::new(&it.name, it.centre));
+        let gap = |place: &Place| metres(pointer.at, place.centre);
+        let near = stations.chain(towns).filter(|it| gap(it) <= reach && !pointer.is_shifted);
+        near.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_else(|| {
+            let number = site.count(Kind::Station) + self.ends.len() + 1;
+            Place { name: format!("Station {number}"), centre: pointer.at }
+        })
+    }
+
+    fn choose(&mut self, hand: &Hand<'_>) -> Option<()> {
+        self.ends.push(self.place(hand));
+        let [from, to] = &self.ends[..] else { return None };
+        let land = Arc::clone(hand.land);
+        self.progress = match Brief::new(hand.site, [from, to], hand.stock?) {
+            Ok(brief) => Progress::Surveying(std::thread::spawn(move || brief.survey(&land))),
+            Err(why) => Progress::Surveyed(Err(why)),
+        };
+        Some(())
+    }
+}
+
+impl Tool for Railway {
+    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+        match self.progress {
+            _ if event != Event::Release => {}
+            Progress::Surveying(_) => {}
+            Progress::Surveyed(Ok(_)) => return Reply::Confirm,
+            Progress::Choosing | Progress::Surveyed(Err(_)) => {
+                self.ends.truncate(1);
+                self.choose(hand);
+            }
+        }
+        Reply::Nothing
+    }
+
+    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        plan.remark = Some(match &self.progress {
+            Progress::Choosing => Ok(match (self.ends.first(), self.place(hand)) {
+                (Some(from), to) if from.centre != to.centre => {
+                    let kilometres = metres(from.centre, to.centre) / 1000.0;
+                    format!("{} to {}: {kilometres:.1} km", from.name, to.name)
+                }
+                (_, place) => place.name,
+            }),
+            Progress::Surveying(_) => Ok("Surveying…".to_owned()),
+            Progress::Surveyed(Err(why)) => Err(why.clone()),
+            Progress::Surveyed(Ok(route)) => builder::plan(plan, route, (hand.land, hand.stock?)),
+        });
+        matches!(plan.remark, Some(Ok(_))).then_some(())
+    }
+
+    fn confirmed(&mut self, _: Option<Mercator>) {
+        *self = Self::default();
+    }
+
+    fn is_busy(&self) -> bool {
+        !self.ends.is_empty()
+    }
+
+    fn is_working(&self) -> bool {
+        matches!(self.progress, Progress::Surveying(_))
+    }
+
+    fn collect(&mut self) -> bool {
+        let is_done = matches!(&self.progress, Progress::Surveying(it) if it.is_finished());
+        if is_done && let Progress::Surveying(thread) = std::mem::take(&mut self.progress) {
+            let route = thread.join().unwrap_or_else(|_| Err("the survey failed".to_owned()));
+            self.progress = Progress::Surveyed(route);
+        }
+        is_done
+    }
+
+    fn is_automatic(&self) -> bool {
+        !matches!(self.progress, Progress::Choosing)
+    }
+
+    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
+        let is_choosing = matches!(self.progress, Progress::Choosing | Progress::Surveyed(Err(_)));
+        let next = is_choosing.then(|| self.place(hand));
+        sketch.marks.extend(self.ends.iter().chain(&next).map(|it| (it.centre, Mark::Station)));
+    }
+
+    fn hint(&self) -> &'static str {
+        match self.progress {
+            Progress::Choosing if self.ends.is_empty() => {
+                "Click a town or a station to build a whole railway from. With Shift, any place."
+            }
+            Progress::Choosing => "Click the town or station at its other end.",
+            Progress::Surveying(_) => "Surveying the land between them.",
+            Progress::Surveyed(Ok(_)) => {
+                "Click anywhere to build it. Esc or a right click drops it."
+            }
+            Progress::Surveyed(Err(_)) => "Click another place for its end. Esc starts again.",
+        }
+    }
+}
