@@ -15,7 +15,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
-use crate::commands::{check, demo, inspect, recordings, run, stock, window, worlds};
+use crate::commands::{check, demo, inspect, maps, recordings, run, stock, window, worlds};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -38,6 +38,7 @@ fn main() -> ExitCode {
         }
         Verb::Demo => demo::demo(),
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
+        Verb::Generate(Generate::Buildings { map, output }) => maps::buildings(&map, &output),
         Verb::Generate(Generate::Rings { trains, beside, output }) => {
             worlds::rings(trains, beside.as_deref(), &output.path)
         }

@@ -8,7 +8,7 @@ use crate::geometry::{
     Bounds, Point, between, cross, distance, distance_to_segment, encloses, minus, nearest_fraction,
 };
 use crate::style::{Paint, Rule};
-use crate::{Archive, Mercator, Style, TileId};
+use crate::{Archive, ArchiveError, Mercator, Style, TileId};
 
 /// Answers come from the map as it is drawn at this zoom, whatever a window shows.
 const GAMEPLAY_ZOOM: u8 = 14;
@@ -41,15 +41,18 @@ pub struct Colliders {
     bytes: usize,
 }
 
-/// One line or polygon, in Mercator units.
-struct Obstacle {
-    kind: Arc<str>,
+/// One line or polygon that a style marks with `gameplay_collider`, in Mercator units.
+pub struct Obstacle {
+    /// The value of `gameplay_collider`.
+    pub kind: Arc<str>,
+    /// A line, or a polygon's outer ring and then its holes. A ring ends on its first point.
+    pub lines: Vec<Vec<[f64; 2]>>,
+    /// Whether its inside counts.
+    pub filled: bool,
+    /// How far it reaches to each side of its lines.
+    pub half_width: f64,
     depth: i8,
     bounds: Bounds,
-    /// A line, or a polygon's rings.
-    lines: Vec<Vec<Point>>,
-    filled: bool,
-    half_width: f64,
 }
 
 impl Colliders {
@@ -103,7 +106,9 @@ impl Colliders {
         }
         (coarsest..=finest.min(tile.z)).rev().map(|z| tile.ancestor(z)).find_map(|source| {
             let obstacles = self.tiles.entry(source).or_insert_with(|| {
-                let obstacles = read(&self.archive, &self.style, source);
+                let obstacles = read(&self.archive, &self.style, source)
+                    .inspect_err(|cause| self.archive.report_damage(source, cause))
+                    .unwrap_or_default();
                 self.bytes += 64 + obstacles.iter().flatten().map(Obstacle::bytes).sum::<usize>();
                 obstacles.map(Arc::from)
             });
@@ -128,7 +133,7 @@ fn tile_edges(start: Point, end: Point) -> Vec<f64> {
     fractions
 }
 
-fn read(archive: &Archive, style: &Style, tile: TileId) -> Option<Vec<Obstacle>> {
+fn read(archive: &Archive, style: &Style, tile: TileId) -> Result<Option<Vec<Obstacle>>, String> {
     let metres_per_unit = tile.point([0.5; 2]).metres_per_unit();
     let placed = |line: &Vec<Point>| -> Vec<Point> {
         line.iter().map(|at| tile.exact_point(*at)).map(|at| [at.x, at.y]).collect()
@@ -148,27 +153,37 @@ fn read(archive: &Archive, style: &Style, tile: TileId) -> Option<Vec<Obstacle>>
             half_width,
         });
     };
-    let outcome = archive.tile(tile).transpose()?.and_then(|bytes| {
-        style.apply(archive.format(), &bytes, wanted, |rule, _, shape| {
-            let widest = match &rule.paint {
-                Paint::Strokes(all) => all.iter().map(|one| one.half_metres).reduce(f32::max),
-                _ => None,
-            };
-            match (shape, widest) {
-                (Shape::Polygons(polygons), _) => {
-                    polygons.iter().for_each(|rings| add(rule, rings, widest.unwrap_or(0.0)));
-                }
-                (Shape::Lines(lines), Some(widest)) => {
-                    lines.chunks(1).for_each(|line| add(rule, line, widest));
-                }
-                _ => {}
+    let Some(bytes) = archive.tile(tile)? else { return Ok(None) };
+    style.apply(archive.format(), &bytes, wanted, |rule, _, shape| {
+        let widest = match &rule.paint {
+            Paint::Strokes(all) => all.iter().map(|one| one.half_metres).reduce(f32::max),
+            _ => None,
+        };
+        match (shape, widest) {
+            (Shape::Polygons(polygons), _) => {
+                polygons.iter().for_each(|rings| add(rule, rings, widest.unwrap_or(0.0)));
             }
-        })
-    });
-    outcome.inspect_err(|cause| archive.report_damage(tile, cause)).ok().map(|()| obstacles)
+            (Shape::Lines(lines), Some(widest)) => {
+                lines.chunks(1).for_each(|line| add(rule, line, widest));
+            }
+            _ => {}
+        }
+    })?;
+    Ok(Some(obstacles))
 }
 
 impl Obstacle {
+    /// Those of one tile and its buffer, at every depth. A missing tile has none.
+    pub fn in_tile(
+        archive: &Archive,
+        style: &Style,
+        tile: TileId,
+    ) -> Result<Vec<Self>, ArchiveError> {
+        Ok(read(archive, style, tile)
+            .map_err(|cause| archive.damage(tile, &cause))?
+            .unwrap_or_default())
+    }
+
     fn bytes(&self) -> usize {
         size_of::<Self>() + self.lines.iter().map(|l| size_of_val(l.as_slice())).sum::<usize>()
     }

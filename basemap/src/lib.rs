@@ -31,8 +31,8 @@ mod place;
 mod scene;
 mod style;
 
-pub use archive::{Archive, ArchiveError};
-pub use colliders::{Colliders, Crossing, PathTooLong};
+pub use archive::{Archive, ArchiveError, Format};
+pub use colliders::{Colliders, Crossing, Obstacle, PathTooLong};
 pub use grid::{Heights, Population};
 pub use label::{Label, Labeller, PlacedLabel};
 pub use map::Basemap;

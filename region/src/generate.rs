@@ -66,7 +66,7 @@ fn describe(land: &Land, towns: &Towns, seed: Seed, names: &mut Names) -> Vec<Fe
     let cover = countryside::cover(land, towns, seed.of("countryside"));
     let mut all: Vec<_> = cover.into_iter().map(features::landcover).collect();
     all.extend(features::water(land, names));
-    all.extend(features::hills(land, names));
+    all.extend(features::hills(land, towns, names));
     all.extend(features::roads(towns, land, names));
     all.extend(features::blocks(towns, names));
     all.extend(features::places(towns, names));

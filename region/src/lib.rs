@@ -6,6 +6,7 @@
 mod buildings;
 mod chance;
 mod countryside;
+mod fill;
 mod generate;
 mod land;
 mod output;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use basemap::{ArchiveError, Mercator};
 
+pub use fill::{Filled, fill_buildings};
 pub use generate::generate_sized;
 
 /// Goes up whenever a seed gives other files than it did, so a cache can be keyed on it.

@@ -159,4 +159,13 @@ pub(crate) enum Generate {
         #[command(flatten)]
         output: Output,
     },
+    /// Invented buildings along the streets of a map that has none
+    #[command(after_help = "Example: interlock generate buildings roads.pmtiles -o built.pmtiles")]
+    Buildings {
+        /// A PMTiles archive in the OpenMapTiles schema
+        map: PathBuf,
+        /// The map to write
+        #[arg(short, long, value_name = "MAP")]
+        output: PathBuf,
+    },
 }

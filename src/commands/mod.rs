@@ -4,6 +4,7 @@ pub(crate) mod check;
 pub(crate) mod demo;
 pub(crate) mod game;
 pub(crate) mod inspect;
+pub(crate) mod maps;
 pub(crate) mod recordings;
 pub(crate) mod run;
 mod session;

@@ -14,6 +14,15 @@ pub(super) fn number(TileId { z, x, y }: TileId) -> Option<u64> {
     Some(if z == 0 { 0 } else { coarser_tiles + fast_hilbert::xy2h(x, y, z) })
 }
 
+/// The tile that has a number.
+pub(super) fn numbered(number: u64) -> Option<TileId> {
+    let first = |z: u8| ((1 << (2 * z)) - 1) / 3;
+    let z = (0..=MAX_ZOOM).rfind(|z| first(*z) <= number)?;
+    let along = Some(number - first(z)).filter(|along| along >> (2 * z) == 0)?;
+    let (x, y) = if z == 0 { (0, 0) } else { fast_hilbert::h2xy(along, z) };
+    Some(TileId { z, x, y })
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Entry {
     number: u64,
@@ -25,6 +34,10 @@ pub(super) struct Entry {
 impl Entry {
     pub(super) fn is_leaf(self) -> bool {
         self.run == 0
+    }
+
+    pub(super) fn numbers(self) -> std::ops::Range<u64> {
+        self.number..self.number.saturating_add(self.run)
     }
 }
 
@@ -62,6 +75,10 @@ impl Directory {
             end = entry.span.end();
         }
         Ok(Self(entries))
+    }
+
+    pub(super) fn entries(&self) -> &[Entry] {
+        &self.0
     }
 
     pub(super) fn len(&self) -> usize {

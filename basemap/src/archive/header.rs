@@ -8,9 +8,12 @@ pub(super) const MAX_ZOOM: u8 = 31;
 
 /// How tiles are encoded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub enum Format {
+    /// Mapbox vector tiles.
     Mvt,
+    /// MapLibre tiles.
     Mlt,
+    /// PNG, JPEG or WebP.
     Raster,
 }
 

@@ -6,6 +6,7 @@ const MAX_LINE_CHARS: usize = 300;
 
 #[derive(Debug, Default)]
 pub(super) struct Metadata {
+    pub(super) json: String,
     pub(super) attribution: String,
     /// How the pixels of a raster archive stand for numbers, if they do.
     pub(super) encoding: String,
@@ -17,6 +18,7 @@ impl Metadata {
         let json: Value = serde_json::from_slice(bytes).map_err(|error| error.to_string())?;
         let layers = json["vector_layers"].as_array().into_iter().flatten();
         Ok(Self {
+            json: String::from_utf8_lossy(bytes).into(),
             attribution: plain_text(json["attribution"].as_str().unwrap_or_default()),
             encoding: json["encoding"].as_str().unwrap_or_default().to_lowercase(),
             layers: layers.filter_map(|layer| Some(layer["id"].as_str()?.into())).collect(),

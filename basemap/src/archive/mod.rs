@@ -3,6 +3,7 @@
 mod compression;
 mod directory;
 mod header;
+mod listing;
 mod metadata;
 
 use std::collections::{HashMap, HashSet};
@@ -12,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use self::directory::Directory;
-pub(crate) use self::header::Format;
+pub use self::header::Format;
 use self::header::{Header, Span};
 use self::metadata::Metadata;
 use crate::{Image, Mercator, TileId, decode};
@@ -93,8 +94,18 @@ impl Archive {
         if !self.is_raster() {
             return Err(self.refusal("it holds vector tiles, not pictures".into()));
         }
-        (self.tile(tile).and_then(|bytes| bytes.as_deref().map(decode::image).transpose()))
-            .map_err(|cause| self.refusal(format!("tile {tile} is damaged: {cause}")))
+        let image = self.bytes(tile)?.as_deref().map(decode::image).transpose();
+        image.map_err(|cause| self.damage(tile, &cause))
+    }
+
+    /// One tile, unpacked but not decoded, or `None` if the archive lacks that very tile.
+    pub fn bytes(&self, tile: TileId) -> Result<Option<Vec<u8>>, ArchiveError> {
+        self.tile(tile).map_err(|cause| self.damage(tile, &cause))
+    }
+
+    /// Its metadata as JSON, or nothing if that is missing or damaged.
+    pub fn metadata(&self) -> &str {
+        &self.0.metadata.json
     }
 
     /// The warnings since the last call on any clone, such as one for each damaged tile.
@@ -106,21 +117,26 @@ impl Archive {
         ArchiveError { path: self.0.path.clone(), cause }
     }
 
+    pub(crate) fn damage(&self, tile: TileId, cause: &str) -> ArchiveError {
+        self.refusal(format!("tile {tile} is damaged: {}", metadata::one_line(cause)))
+    }
+
     pub(crate) fn encoding(&self) -> &str {
         &self.0.metadata.encoding
     }
 
-    pub(crate) fn format(&self) -> Format {
+    /// How its tiles are encoded.
+    pub fn format(&self) -> Format {
         self.0.header.format
     }
 
     /// The north-west and south-east corners of what it says it covers.
-    pub(crate) fn bounds(&self) -> [Mercator; 2] {
+    pub fn bounds(&self) -> [Mercator; 2] {
         self.0.header.bounds
     }
 
     /// The names of its layers: from the metadata, or failing that from its first tile.
-    pub(crate) fn layers(&self) -> Vec<String> {
+    pub fn layers(&self) -> Vec<String> {
         if !self.0.metadata.layers.is_empty() {
             return self.0.metadata.layers.clone();
         }

@@ -2,17 +2,19 @@
 
 use rayon::prelude::*;
 
-use crate::plane::{Grid, Point, Ring, point};
+use crate::plane::{Grid, Point, Ring, point, ramp};
 
 /// How steeply the ground falls away from the light at the edge of each deeper shade.
-const SHADES: [f64; 6] = [0.012, 0.028, 0.055, 0.095, 0.15, 0.22];
+const SHADES: [f64; 9] = [0.009, 0.018, 0.03, 0.046, 0.068, 0.095, 0.13, 0.175, 0.23];
 const CONTOUR_METRES: u32 = 20;
 
 /// Ever smaller and darker shadows, lit from the north-west, to be drawn over one another.
-pub(crate) fn shadows(heights: &Grid<f64>) -> Vec<Vec<Ring>> {
+/// They stop at the edge of towns, whose buildings they would drown.
+pub(crate) fn shadows(heights: &Grid<f64>, built_up: &Grid<f64>) -> Vec<Vec<Ring>> {
+    let built_up = built_up.blurred(3);
     let shade = heights.like(|cell| {
         let slope = heights.slope(cell);
-        slope.dot(point(-0.6, -0.6)) + 0.25 * slope.length()
+        (slope.dot(point(-0.6, -0.6)) + 0.25 * slope.length()) * ramp(0.16, 0.02, built_up[cell])
     });
     let shade = shade.blurred(1);
     SHADES.par_iter().map(|level| shade.outlines(*level, 30_000.0)).collect()

@@ -1,5 +1,7 @@
 //! Rivers as lines, and the beds that they cut.
 
+use std::f64::consts::FRAC_PI_6;
+
 use super::drainage::Drainage;
 use crate::chance::Seed;
 use crate::plane::{Grid, Point, Ring, Segment, lines, ramp};
@@ -27,7 +29,15 @@ impl River {
 
     /// Its water from a point onwards, with a margin on each bank.
     pub(crate) fn outline(&self, first: usize, margin: f64) -> Ring {
-        lines::widened(&self.line[first..], |index| self.half_widths[first + index] + margin)
+        let last = self.line.len() - 1;
+        let mut banks =
+            lines::widened(&self.line[first..], |nth| self.half_widths[first + nth] + margin);
+        // A round end lets it flow into the sea or another river with no notch.
+        let (end, bank) = (self.line[last], banks[last - first]);
+        let cap =
+            (1..6).map(|nth| end + (bank - end).turned(Point::heading(f64::from(nth) * FRAC_PI_6)));
+        banks.splice(last - first + 1..last - first + 1, cap);
+        banks
     }
 }
 
@@ -51,8 +61,9 @@ pub(super) fn trace(heights: &Grid<f64>, drainage: &Drainage, seed: Seed) -> Vec
     // One displacement bends every river, so that they still meet where they did and never cross.
     let meander = |at: Point| {
         let freedom =
-            ramp(0.0, 1.5, heights.at(at)) * (0.2 + 0.8 * ramp(0.05, 0.0, steepness.at(at)));
-        at + seed.drift(at, 330.0, 1) * (125.0 * freedom)
+            ramp(0.0, 3.0, heights.at(at)) * (0.2 + 0.8 * ramp(0.05, 0.0, steepness.at(at)));
+        let at = at + seed.nth(1).drift(at, 800.0, 1) * (210.0 * freedom);
+        at + seed.drift(at, 260.0, 1) * (115.0 * freedom)
     };
     let course = |spring: usize| {
         let mut cells = vec![spring, outlet[spring]];
@@ -61,6 +72,13 @@ pub(super) fn trace(heights: &Grid<f64>, drainage: &Drainage, seed: Seed) -> Vec
             && outlet[last] != last
         {
             cells.push(outlet[last]);
+        }
+        let own = catchment[cells[cells.len() - 2]];
+        // The drawn coast is rounded, so the first cell of an inlet may be dry on the map.
+        let mouth = cells[cells.len() - 1];
+        if heights[mouth] <= 0.0 {
+            let beyond = heights.around(mouth).into_iter().map(|near| near.0);
+            cells.extend(beyond.min_by(|a, b| heights[*a].total_cmp(&heights[*b])));
         }
         let line: Vec<_> = cells.iter().map(|cell| places[*cell]).collect();
         let line: Vec<_> = lines::subdivided(&line).into_iter().map(meander).collect();
@@ -72,9 +90,8 @@ pub(super) fn trace(heights: &Grid<f64>, drainage: &Drainage, seed: Seed) -> Vec
             };
             (0..line.len()).map(at).collect()
         };
-        let own = catchment[cells[cells.len() - 2]];
         let half_width = |cell: &usize| {
-            let tide = 1.0 + 1.6 * ramp(2.5, 0.0, heights[*cell]);
+            let tide = 1.0 + 1.2 * ramp(2.5, 0.0, heights[*cell]);
             1.15 * catchment[*cell].min(own).sqrt() * tide
         };
         let mut widest = 0.0_f64;
@@ -89,7 +106,9 @@ pub(super) fn trace(heights: &Grid<f64>, drainage: &Drainage, seed: Seed) -> Vec
     let springs = wet.iter().copied().filter(|cell| feeder[*cell].is_none());
     let mut rivers: Vec<_> = springs.map(course).collect();
     rivers.sort_by(|a, b| a.0.total_cmp(&b.0));
-    rivers.into_iter().map(|(_, river)| river).filter(|river| river.line.len() > 16).collect()
+    // A mere trickle is left out, unless it is large enough for another to have joined it.
+    rivers.retain(|(catchment, river)| river.line.len() > 20 || *catchment >= 2.0 * SPRING_KM2);
+    rivers.into_iter().map(|(_, river)| river).collect()
 }
 
 /// Levels a valley floor along each river, and then cuts away whatever would still dam it.

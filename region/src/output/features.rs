@@ -29,8 +29,7 @@ pub(crate) fn water(land: &Land, names: &mut Names) -> Vec<Feature> {
         }
         if let Some(first) = wide {
             let middle = Feature::new("waterway", 8, line(&river.line[first..]));
-            let name = format!("River {}", names.place(names::RIVER));
-            features.push(middle.text("class", "river").text("name", name));
+            features.push(middle.text("class", "river").text("name", names.river()));
             let banks = Geometry::Area(vec![river.outline(first, 0.0)]);
             features.push(Feature::new("water", 9, banks).text("class", "river"));
         }
@@ -38,9 +37,10 @@ pub(crate) fn water(land: &Land, names: &mut Names) -> Vec<Feature> {
     features
 }
 
-pub(crate) fn hills(land: &Land, names: &mut Names) -> Vec<Feature> {
+pub(crate) fn hills(land: &Land, towns: &Towns, names: &mut Names) -> Vec<Feature> {
     let mut features = Vec::new();
-    for (rings, level) in relief::shadows(&land.heights).into_iter().zip(1..) {
+    for (rings, level) in relief::shadows(&land.heights, &towns.spread.density).into_iter().zip(1..)
+    {
         features.push(Feature::new("hillshade", 7, Geometry::Area(rings)).number("level", level));
     }
     for (metres, rings) in relief::contours(&land.heights) {

@@ -5,6 +5,8 @@ pub(crate) mod features;
 pub(crate) mod raster;
 pub(crate) mod vector;
 
+use std::f64::consts::{PI, TAU};
+
 use basemap::{Mercator, TileId};
 
 pub(crate) use self::archive::{Cover, Draft};
@@ -18,8 +20,13 @@ pub(crate) const MAP_ZOOM: u8 = 14;
 pub(crate) const TILE_METRES: f64 = 1734.4;
 const METRES_PER_UNIT: f64 = TILE_METRES * (1 << MAP_ZOOM) as f64;
 
-fn side(tile: TileId) -> f64 {
+pub(crate) fn side(tile: TileId) -> f64 {
     1.0 / f64::from(1_u32 << tile.z)
+}
+
+/// The ground metres that one Mercator unit stands for, the same on every platform.
+pub(crate) fn metres_per_unit(y: f64) -> f64 {
+    40_075_016.685_578 / libm::cosh(PI - TAU * y)
 }
 
 pub(crate) fn on_earth(at: Point) -> Mercator {

@@ -1,18 +1,16 @@
 //! The heights and the population as pyramids of PNG tiles.
 
 use std::collections::BTreeMap;
-use std::f64::consts::{PI, TAU};
 
 use basemap::{Heights, Population, TileId};
 use rayon::prelude::*;
 
-use super::{HOME, side};
+use super::{HOME, metres_per_unit, side};
 use crate::plane::Grid;
 
 /// The finest zoom, at which a pixel is a cell of the region's grids.
 pub(crate) const ZOOM: u8 = 11;
 pub(crate) const PIXELS: usize = 256;
-const EQUATOR_KILOMETRES: f64 = 40_075.016_685_578;
 
 /// One tile's values. Sea and empty land cost one of them.
 enum Chunk<T> {
@@ -107,8 +105,7 @@ pub(crate) fn population(residents: &Grid<f64>) -> Vec<(TileId, Vec<u8>)> {
     let encode = |(tile, chunk): (&TileId, &Chunk<(f64, f64)>)| {
         let pixel_km2 = |row: usize| {
             let y = (f64::from(tile.y) + (row as f64 + 0.5) / PIXELS as f64) * side(*tile);
-            let kilometres =
-                EQUATOR_KILOMETRES / libm::cosh(PI - TAU * y) * side(*tile) / PIXELS as f64;
+            let kilometres = metres_per_unit(y) / 1000.0 * side(*tile) / PIXELS as f64;
             kilometres * kilometres
         };
         let areas: Vec<_> = (0..PIXELS).map(pixel_km2).collect();

@@ -103,6 +103,27 @@ impl<T> Grid<T> {
     }
 }
 
+impl Grid<bool> {
+    /// The sets of true cells that are joined side by side, without the rim, from the north-west.
+    pub(crate) fn patches(mut self) -> Vec<Vec<usize>> {
+        let mut patches = Vec::new();
+        for start in self.cells() {
+            let mut patch = Vec::new();
+            let mut waiting = if self[start] { vec![start] } else { continue };
+            while let Some(cell) = waiting.pop() {
+                if std::mem::take(&mut self[cell]) && !self.is_rim(cell) {
+                    patch.push(cell);
+                    waiting.extend(self.around(cell)[..4].iter().map(|near| near.0));
+                }
+            }
+            if !patch.is_empty() {
+                patches.push(patch);
+            }
+        }
+        patches
+    }
+}
+
 impl Grid<f64> {
     pub(crate) fn at(&self, at: Point) -> f64 {
         let [a, b, c, d] = self.weights(at);

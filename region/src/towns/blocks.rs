@@ -47,7 +47,7 @@ fn purpose(shape: &Shape, density: &Grid<f64>, quarters: &Quarters, seed: Seed) 
     let (luck, density) = (seed.fraction(), density.at(centre));
     let roomy = hectares > 0.9 && hectares < 4.0 && density > 0.2;
     match quarters.at(centre) {
-        Some(purpose) if hectares < 60.0 => purpose,
+        Some(purpose) if hectares < 30.0 => purpose,
         _ if roomy && luck < 0.035 => Use::School,
         _ if roomy && luck < 0.05 => Use::Cemetery,
         _ if density > 0.22 && hectares < 3.0 && (luck > 0.97 || hectares < 0.05) => Use::Park,

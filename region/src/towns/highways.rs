@@ -1,15 +1,17 @@
 //! The roads between places, by least cost over the terrain.
 
 use std::collections::BTreeMap;
+use std::f64::consts::TAU;
 
 use super::{Class, Place, Rank, Road};
 use crate::chance::Seed;
 use crate::land::Land;
-use crate::plane::{Grid, Point, lines};
+use crate::plane::{Grid, Point, lines, shapes};
 use crate::queue::Queue;
 
-/// A metre of road that is already there costs this much of a new one, so roads share their way.
-const REUSE: f64 = 0.62;
+/// Country roads go far out of their way to share one that is there. Avenues do not.
+const COUNTRY_REUSE: f64 = 0.62;
+const AVENUE_REUSE: f64 = 0.95;
 /// A road up this slope costs twice as much as a level one.
 const HARD_SLOPE: f64 = 0.045;
 
@@ -20,6 +22,8 @@ struct Network {
     /// The roads from each cell that has any.
     links: BTreeMap<usize, BTreeMap<usize, Class>>,
     paved: Grid<bool>,
+    /// What a metre of road that is already there costs, against a new one.
+    reuse: f64,
 }
 
 impl Network {
@@ -32,10 +36,18 @@ impl Network {
                 () if river > 0.0 => 2.0 + river * 0.4,
                 () => 0.0,
             };
-            1.25 + 0.5 * seed.rough(at, 900.0, 2).max(-0.5) + 4.0 * land.steepness.at(at) + water
+            // Soft ground and other people's land, which the map does not show.
+            let hindrance = libm::exp(1.3 * seed.rough(at, 1300.0, 3));
+            0.5 + 0.8 * hindrance + 4.0 * land.steepness.at(at) + water
         });
         let heights = Grid::new(across, side, |at| land.heights.at(at));
-        Self { paved: heights.like(|_| false), heights, going, links: BTreeMap::new() }
+        Self {
+            paved: heights.like(|_| false),
+            heights,
+            going,
+            links: BTreeMap::new(),
+            reuse: COUNTRY_REUSE,
+        }
     }
 
     /// Builds the cheapest road to a place, or with none to the nearest road.
@@ -57,11 +69,50 @@ impl Network {
                 let climb = (self.heights[near] - self.heights[cell]) / run / HARD_SLOPE;
                 let fresh = (self.going[near] + self.going[cell]) / 2.0 + climb * climb;
                 let built = self.paved[cell] && self.links[&cell].contains_key(&near);
-                let cost = best[cell].0 + run * if built { REUSE * fresh.min(1.5) } else { fresh };
+                let cost =
+                    best[cell].0 + run * if built { self.reuse * fresh.min(1.5) } else { fresh };
                 if !done[near] && (best[near].1 == 0 || cost < best[near].0) {
                     best[near] = (cost, cell);
                     let left = to.map_or(0.0, |to| self.going.middle(near).distance(to));
-                    open.push(cost + REUSE * left, near);
+                    open.push(cost + COUNTRY_REUSE * left, near);
+                }
+            }
+        }
+    }
+
+    /// Gives a town a road to a village in each direction that has no road yet, and a large one a
+    /// ring road too.
+    fn avenues(&mut self, town: &Place, villages: &[Place], land: &Land) {
+        let radius = town.radius();
+        let mut nearest: Vec<_> = villages.iter().map(|village| village.centre).collect();
+        nearest.retain(|at| at.distance(town.centre) < 2.0 * radius + 3500.0);
+        nearest.sort_by(|a, b| a.distance(town.centre).total_cmp(&b.distance(town.centre)));
+        let overland = |from: Point, to: Point| {
+            (0..=20)
+                .filter(|nth| land.by_sea(from.towards(to, f64::from(*nth) / 20.0), 0.0))
+                .count()
+                < 3
+        };
+        for village in nearest.into_iter().filter(|village| overland(town.centre, *village)) {
+            let gate = town.centre + (village - town.centre).unit() * (0.7 * radius);
+            if !self.paved.near(gate, 0.3 * radius).any(|cell| self.paved[cell]) {
+                self.join(village, Some(town.centre), Class::Secondary);
+            }
+        }
+        let rings: &[f64] = match radius {
+            2200.0.. => &[0.3, 0.72],
+            1500.0.. => &[0.5],
+            _ => &[],
+        };
+        for share in rings {
+            let corner = |nth: u32| {
+                town.centre + Point::heading(f64::from(nth) * TAU / 10.0) * (share * radius)
+            };
+            let is_firm = |at: &Point| self.going[self.going.cell_at(*at)] < 3.0;
+            let corners: Vec<_> = (0..10).map(corner).filter(is_firm).collect();
+            for (from, to) in shapes::edges(&corners) {
+                if from.distance(to) < 1.3 * share * radius && overland(from, to) {
+                    self.join(from, Some(to), Class::Secondary);
                 }
             }
         }
@@ -169,6 +220,11 @@ pub(super) fn build(land: &Land, places: &[Place], seed: Seed) -> Vec<Road> {
     for (a, b) in neighbours(down_to(Rank::Town), 1.15) {
         network.join(a.centre, Some(b.centre), Class::Primary);
     }
+    network.reuse = AVENUE_REUSE;
+    for town in down_to(Rank::Town) {
+        network.avenues(town, &down_to(Rank::Village)[down_to(Rank::Town).len()..], land);
+    }
+    network.reuse = COUNTRY_REUSE;
     for (a, b) in neighbours(down_to(Rank::Village), 1.2) {
         let class = if b.rank <= Rank::Town { Class::Secondary } else { Class::Tertiary };
         network.join(a.centre, Some(b.centre), class);

@@ -4,6 +4,7 @@ mod blocks;
 mod highways;
 pub(crate) mod names;
 mod quarters;
+mod quays;
 mod sites;
 mod spread;
 mod streets;
@@ -95,11 +96,14 @@ pub(crate) struct Towns {
 impl Towns {
     pub(crate) fn new(land: &Land, towns: usize, seed: Seed, names: &mut Names) -> Self {
         let places = sites::choose(land, towns, seed.of("sites"), names);
-        let roads = highways::build(land, &places, seed.of("highways"));
+        let mut roads = highways::build(land, &places, seed.of("highways"));
         let highways = roads.len();
         let spread = Spread::new(land, &places, &roads, seed.of("spread"));
         let density = &spread.density;
-        let quarters = Quarters::new(land, density, &places, seed.of("quarters"));
+        let quarters = Quarters::new(land, density, &places, &roads, seed.of("quarters"));
+        roads.extend(quarters.streets());
+        let quays = quays::build(land, density, &roads);
+        roads.extend(quays);
         let mut roads = Streets::grow(land, density, &quarters, roads, seed.of("streets"));
         roads.iter_mut().for_each(|road| road.line = lines::simplified(&road.line, 0.2));
         let ground = blocks::ground(land, &density.outlines(0.025, 3000.0));

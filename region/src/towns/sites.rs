@@ -6,10 +6,11 @@ use crate::chance::Seed;
 use crate::land::Land;
 use crate::plane::{Grid, Point, ramp};
 
-/// The people of a region of 1,000 km², sea included, by the rank of their place.
+/// The people of the city, for each 1,000 km² of the region with its sea.
 const CITY_PEOPLE: f64 = 46_000.0;
 /// The largest town beside the city. The rest follow the rank-size rule.
 const SECOND_SHARE: f64 = 0.27;
+const RAILWAY_SLOPE: f64 = 0.03;
 
 /// How well each cell suits a town, or zero where none can stand.
 fn appeal(land: &Land, seed: Seed) -> Grid<f64> {
@@ -31,10 +32,21 @@ fn appeal(land: &Land, seed: Seed) -> Grid<f64> {
             return 0.0;
         }
         let harbour = ramp(0.0, 0.08, sea.at(at));
-        let favour = 0.6 + 0.7 * water.at(at).max(0.0).sqrt() + 0.35 * harbour;
+        let favour = 0.6 + 0.7 * water.at(at).max(0.0).sqrt() + 0.5 * harbour;
         let low = 0.25 + 0.75 * ramp(170.0, 50.0, heights.at(at));
         room.at(at) * footing.at(at) * favour * low * (1.0 + 0.3 * seed.noise(at, 2500.0))
     })
+}
+
+/// The largest stretch of land over which a railway can go any way it likes.
+fn lowland(land: &Land) -> Grid<bool> {
+    let heights = &land.heights;
+    let gentle = heights.like(|cell| heights[cell] > 0.0 && land.steepness[cell] < RAILWAY_SLOPE);
+    let mut lowland = heights.like(|_| false);
+    for cell in gentle.patches().into_iter().max_by_key(Vec::len).into_iter().flatten() {
+        lowland[cell] = true;
+    }
+    lowland
 }
 
 fn endings(land: &Land, at: Point) -> &'static str {
@@ -60,9 +72,11 @@ pub(super) fn choose(land: &Land, towns: usize, seed: Seed, names: &mut Names) -
     let is_free = |places: &[Place], at: Point, gap: f64| {
         places.iter().all(|place| place.centre.distance(at) > place.radius() * 1.2 + gap)
     };
+    let lowland = lowland(land);
     let mut gap = 7000.0;
     while places.len() < towns && gap > 500.0 {
-        let Some(&centre) = sites.iter().find(|at| is_free(&places, **at, gap)) else {
+        let suits = |at: &&Point| lowland[lowland.cell_at(**at)] && is_free(&places, **at, gap);
+        let Some(&centre) = sites.iter().find(suits) else {
             gap *= 0.85;
             continue;
         };
@@ -71,7 +85,9 @@ pub(super) fn choose(land: &Land, towns: usize, seed: Seed, names: &mut Names) -
             nth => (Rank::Town, city * SECOND_SHARE * libm::pow(nth as f64, -0.75)),
         };
         let people = (people * dice.between(0.92, 1.08)) as u32;
-        places.push(Place { name: names.place(endings(land, centre)), rank, centre, people });
+        let telling = rank == Rank::City || dice.chance(0.5);
+        let endings = if telling { endings(land, centre) } else { names::INLAND };
+        places.push(Place { name: names.place(endings), rank, centre, people });
     }
     for &centre in &sites {
         if is_free(&places, centre, 2300.0 + 2600.0 * seed.of("gaps").noise(centre, 6000.0).abs()) {

@@ -79,7 +79,9 @@ impl<'a> Streets<'a> {
             waiting,
         };
         for class in [Class::Tertiary, Class::Minor, Class::Minor] {
-            streets.class = class;
+            if std::mem::replace(&mut streets.class, class) != class {
+                streets.junctions = Index::new(land.bounds());
+            }
             streets.sow();
             while let Some((time, sprout)) = streets.waiting.pop() {
                 streets.extend(time, streets.sprouts[sprout]);
@@ -94,7 +96,7 @@ impl<'a> Streets<'a> {
         match (self.class, self.quarters.at(at)) {
             (Class::Tertiary, _) => (620.0 - 200.0 * central, 680.0 - 220.0 * central),
             (_, Some(Use::Works)) => (150.0, 230.0),
-            _ => (80.0 - 18.0 * central, 170.0 - 70.0 * central),
+            _ => (86.0 - 22.0 * central, 190.0 - 88.0 * central),
         }
     }
 
@@ -123,7 +125,7 @@ impl<'a> Streets<'a> {
 
     fn is_open(&self, at: Point) -> bool {
         let through = self.class == Class::Tertiary;
-        self.density.at(at) > if through { 0.16 } else { LEAST_DENSITY }
+        self.density.at(at) > if through { 0.1 } else { LEAST_DENSITY }
             && self.land.steepness.at(at) < STEEPEST
             && self.quarters.at(at) != Some(Use::Park)
             && !self.land.by_sea(at, 30.0)
@@ -134,7 +136,7 @@ impl<'a> Streets<'a> {
     fn swirl(&self, at: Point) -> f64 {
         let density = self.density.at(at);
         let broad = self.seed.noise(at, 900.0) * 0.9;
-        let winding = 0.2 + 0.8 * ramp(0.45, 0.2, density) + 0.7 * ramp(0.75, 0.9, density);
+        let winding = 0.2 + 1.1 * ramp(0.45, 0.2, density) + 0.7 * ramp(0.75, 0.9, density);
         let winding = if self.class == Class::Minor { winding } else { 0.15 };
         broad + winding * self.seed.nth(1).noise(at, 300.0)
     }
@@ -145,7 +147,7 @@ impl<'a> Streets<'a> {
         let bridges = match self.class {
             Class::Minor if self.dice.chance(0.35) => RIVER_HALF_WIDTH,
             Class::Minor => 0.0,
-            _ => 45.0,
+            _ => 60.0,
         };
         let (mut line, first_swirl, mut wet) = (vec![sprout.at], self.swirl(sprout.at), 0);
         let mut at = sprout.at;
@@ -157,18 +159,19 @@ impl<'a> Streets<'a> {
             });
             if let Some((along, road)) = crossings.min_by(|a, b| a.0.total_cmp(&b.0)) {
                 let met = at.towards(next, along) + heading * 0.5;
-                let met = self.junctions.within(met, 14.0).map_or(met, |junction| junction.a);
+
                 if line.len() > 1 && at.distance(met) < 16.0 {
                     line.pop();
                 }
                 line.push(met);
-                let square = road.direction().cross(heading).abs() > 0.62;
+                self.snap(&mut line, 0.2 * length.min(100.0));
+                let square = road.direction().cross(heading).abs() > 0.7;
                 let dry = self.land.river_near(met, 8.0) == 0.0;
                 return (square && dry).then_some(Link { line, end: End::Junction });
             }
             let river = self.land.river_near(next, 16.0);
             wet += usize::from(river > 0.0);
-            if !self.is_open(next) || river > bridges || wet > 2 + (river / 8.0) as usize {
+            if !self.is_open(next) || river > bridges || wet > 3 + (river / 8.0) as usize {
                 break;
             }
             line.push(next);
@@ -179,11 +182,21 @@ impl<'a> Streets<'a> {
         while line.pop_if(|last| self.land.river_near(*last, 16.0) > 0.0).is_some() {
             end = End::Blocked;
         }
-        let last = line.last_mut()?;
-        if let Some(junction) = self.junctions.within(*last, 22.0) {
-            (*last, end) = (junction.a, End::Junction);
+        if line.len() > 1 && self.snap(&mut line, 0.25 * length.min(100.0)) {
+            end = End::Junction;
         }
-        Some(Link { line, end })
+        (line.len() > 1).then_some(Link { line, end })
+    }
+
+    /// Swings a line so that it ends on a junction, if there is one within reach.
+    fn snap(&self, line: &mut [Point], reach: f64) -> bool {
+        let last = line.len() - 1;
+        let Some(junction) = self.junctions.within(line[last], reach) else { return false };
+        let shift = junction.a - line[last];
+        for (nth, at) in line.iter_mut().enumerate() {
+            *at = *at + shift * (nth as f64 / last as f64);
+        }
+        true
     }
 
     /// Whether another street runs alongside a line, too near to leave room for a block.
@@ -203,10 +216,21 @@ impl<'a> Streets<'a> {
         let length = if sprout.lengthwise { long } else { short } * self.dice.between(0.92, 1.12);
         let Some(Link { line, end }) = self.survey(sprout, length) else { return };
         let dangles = end == End::Blocked && self.class != Class::Minor && sprout.street.is_none();
-        if dangles || lines::length(&line) < 42.0 || self.is_crowded(&line, 0.68 * short) {
+        if dangles
+            || lines::length(&line) < 0.5 * short.min(300.0)
+            || self.is_crowded(&line, 0.68 * short)
+        {
             return;
         }
         let [.., before, at] = line[..] else { return };
+        // Junctions that nearly meet make a knot.
+        let is_knot = |end: Point| {
+            let mut near = self.junctions.near(end, 0.3 * short).map(|near| near.a.distance(end));
+            near.any(|apart| (0.1..0.3 * short).contains(&apart))
+        };
+        if is_knot(sprout.at) || is_knot(at) {
+            return;
+        }
         self.index.add_line(&line, 0.0);
         for a in [sprout.at, at] {
             self.junctions.add(Segment { a, b: a, half_width: 0.0 });

@@ -1,0 +1,8 @@
+//! Generated regions and filled maps, checked on the files that were written.
+
+mod buildings;
+mod filling;
+mod land;
+mod people;
+mod reading;
+mod seeds;
