@@ -32,8 +32,8 @@ mod scene;
 mod style;
 mod towns;
 
-pub use archive::{Archive, ArchiveError};
-pub use colliders::{Colliders, Crossing, PathTooLong};
+pub use archive::{Archive, ArchiveError, Format};
+pub use colliders::{Colliders, Crossing, Obstacle, PathTooLong};
 pub use grid::{Heights, Population};
 pub use label::{Label, Labeller, PlacedLabel};
 pub use map::Basemap;
