@@ -15,7 +15,9 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
-use crate::commands::{check, demo, inspect, maps, recordings, run, stock, window, worlds};
+use crate::commands::{
+    check, demo, inspect, maps, recordings, regions, run, stock, window, worlds,
+};
 use crate::report::{Failure, Report};
 
 fn main() -> ExitCode {
@@ -41,6 +43,9 @@ fn main() -> ExitCode {
         Verb::Generate(Generate::Buildings { map, output }) => maps::buildings(&map, &output),
         Verb::Generate(Generate::Rings { trains, beside, output }) => {
             worlds::rings(trains, beside.as_deref(), &output.path)
+        }
+        Verb::Generate(Generate::Region { seed, small, output }) => {
+            regions::generate(seed, small, &output)
         }
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
         Verb::Inspect { world } => inspect::inspect(&world),

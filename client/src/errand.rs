@@ -3,7 +3,7 @@
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 use std::time::Duration;
 
-const POLL: Duration = Duration::from_millis(50);
+pub(crate) const POLL: Duration = Duration::from_millis(50);
 
 /// Work on a thread of its own. Dropping it throws the answer away.
 pub(crate) struct Errand<T>(Option<Receiver<T>>);

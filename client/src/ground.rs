@@ -1,18 +1,23 @@
 //! What the railway is drawn on: a map in a style, or plain ground.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use basemap::{Archive, Basemap, Style, StyleWatcher, Theme};
+use basemap::{Archive, Basemap, Heights, Layers, Population, Style, StyleWatcher, Theme};
+use editor_predictor::Land;
 use egui::Color32;
 
 use crate::Error;
 use crate::waker::Waker;
 
+const HEAT_BYTES: usize = 32 << 20;
+
 /// How the ground is to look.
 #[derive(Clone, Debug, Default)]
 pub struct Look {
-    /// A PMTiles archive.
-    pub map: Option<PathBuf>,
+    /// The archives that the player has named. They come before those that go with a world.
+    pub layers: Layers,
+    /// Draws the population layer over the map.
+    pub shows_population: bool,
     /// A stylesheet's file, or the name of a built-in style.
     pub style: Option<PathBuf>,
     /// Whether the ground is dark, unless a style says. By default only plain ground is.
@@ -24,6 +29,11 @@ pub struct Look {
 /// A map and a style that have been opened, or plain ground.
 pub struct Ground {
     pub(crate) map: Option<Basemap>,
+    /// The population layer, as colours.
+    pub(crate) heat: Option<Basemap>,
+    /// The archives that go with the world, and those that are open.
+    brought: Layers,
+    opened: Layers,
     pub(crate) look: Look,
     /// The style that was asked for, as it last was without a fault.
     chosen: Option<Style>,
@@ -31,14 +41,14 @@ pub struct Ground {
     /// What is wrong with the style's file as it is now.
     pub(crate) style_fault: Option<String>,
     pub(crate) waker: Waker,
-    /// It rises whenever the map or its style changes.
+    /// It rises whenever a layer or the style changes.
     pub(crate) edition: u64,
 }
 
 impl Ground {
     /// Opens the map and the style, and watches the style's file.
     pub fn open(look: Look) -> Result<Self, Error> {
-        let (waker, path) = (Waker::default(), look.map.clone());
+        let waker = Waker::default();
         let (mut chosen, mut watcher) = (None, None);
         if let Some(style) = &look.style {
             chosen = style.to_str().and_then(Style::built_in);
@@ -46,23 +56,76 @@ impl Ground {
                 (watcher, chosen) = Some(StyleWatcher::open(style, waker.callback())?).unzip();
             }
         }
-        let mut ground =
-            Self { map: None, look, chosen, watcher, style_fault: None, waker, edition: 0 };
-        path.map(|path| ground.open_map(&path)).transpose()?;
+        let (map, heat, brought, opened) = Default::default();
+        let mut ground = Self {
+            map,
+            heat,
+            brought,
+            opened,
+            look,
+            chosen,
+            watcher,
+            style_fault: None,
+            waker,
+            edition: 0,
+        };
+        ground.lay(ground.look.layers.clone())?;
         Ok(ground)
     }
 
-    pub(crate) fn open_map(&mut self, path: &Path) -> Result<(), Error> {
-        let archive = Archive::open(path)?;
-        self.edition += 1;
-        self.look.map = Some(path.to_owned());
-        let style = self.style_for(&archive);
-        self.map = Some(Basemap::new(archive, style, Basemap::CACHE_BYTES, self.waker.callback()));
+    /// Opens all of these, or else changes nothing.
+    fn lay(&mut self, layers: Layers) -> Result<(), Error> {
+        if layers == self.opened {
+            return Ok(());
+        }
+        let archive = layers.map.as_ref().map(Archive::open).transpose()?;
+        let population = layers.population.as_ref().map(Population::open).transpose()?;
+        layers.heights.as_ref().map(Heights::open).transpose()?;
+        self.heat = population.map(|it| it.heat_map(HEAT_BYTES, self.waker.callback()));
+        if layers.map != self.opened.map {
+            self.map = archive.map(|archive| {
+                let style = self.style_for(&archive);
+                Basemap::new(archive, style, Basemap::CACHE_BYTES, self.waker.callback())
+            });
+        }
+        (self.opened, self.edition) = (layers, self.edition + 1);
         Ok(())
     }
 
+    /// Takes up the archives that go with a world, where the player has named none.
+    pub fn bring(&mut self, layers: Layers) -> Result<(), Error> {
+        self.lay(self.look.layers.clone().or(layers.clone()))?;
+        self.brought = layers;
+        Ok(())
+    }
+
+    /// Takes up an archive as whichever layer it is.
+    pub(crate) fn choose(&mut self, path: PathBuf) -> Result<(), Error> {
+        let (mut named, is_population) =
+            (self.look.layers.clone(), Population::open(&path).is_ok());
+        match Heights::open(&path) {
+            _ if is_population => named.population = Some(path),
+            Ok(_) => named.heights = Some(path),
+            Err(_) => named.map = Some(path),
+        }
+        self.lay(named.clone().or(self.brought.clone()))?;
+        self.look.layers = named;
+        self.look.shows_population |= is_population;
+        Ok(())
+    }
+
+    /// The layers, for an editor to read.
+    pub(crate) fn land(&self) -> Land {
+        let Layers { heights, population, .. } = &self.opened;
+        Land::of(
+            self.map.as_ref().map(|map| (map.archive().clone(), map.style().clone())),
+            heights.as_ref().and_then(|path| Heights::open(path).ok()),
+            population.as_ref().and_then(|path| Population::open(path).ok()),
+        )
+    }
+
     fn style_for(&self, archive: &Archive) -> Style {
-        let theme = if self.is_dark() { Theme::Dark } else { Theme::Light };
+        let theme = if self.look.is_dark == Some(true) { Theme::Dark } else { Theme::Light };
         self.chosen.clone().unwrap_or_else(|| Style::for_archive(archive, theme))
     }
 
@@ -78,7 +141,7 @@ impl Ground {
     pub(crate) fn is_dark(&self) -> bool {
         match &self.chosen {
             Some(style) => style.theme() == Theme::Dark,
-            None => self.look.is_dark.unwrap_or(self.look.map.is_none()),
+            None => self.look.is_dark.unwrap_or(self.map.is_none()),
         }
     }
 
@@ -103,6 +166,7 @@ impl Ground {
     /// Takes up a style whose file has changed. Returns any new warnings.
     pub(crate) fn update(&mut self) -> Vec<String> {
         let mut warnings = self.map.as_mut().map(Basemap::take_warnings).unwrap_or_default();
+        warnings.extend(self.heat.iter_mut().flat_map(Basemap::take_warnings));
         match self.watcher.as_mut().and_then(StyleWatcher::poll) {
             Some(Ok(style)) => {
                 (self.chosen, self.style_fault) = (Some(style), None);

@@ -6,9 +6,11 @@ use sim_deterministic::World;
 
 /// What the player has asked to play. Text is as it was typed, and has not been checked.
 pub enum Start {
-    /// The built-in world.
+    /// The built-in region, with its railway.
     BuiltIn,
-    /// A world alone: an empty one, or a moment of a recording.
+    /// The same region, with none.
+    Empty,
+    /// A world alone, such as a moment of a recording.
     Alone(Box<World>),
     /// A world's file, or a recording to play back.
     Open(PathBuf),

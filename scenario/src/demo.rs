@@ -1,4 +1,4 @@
-//! The built-in world: an invented timetable for an invented coast, laid like any import.
+//! The demonstration's world: an invented timetable for an invented coast, laid like any import.
 //!
 //! Stoppers and expresses share a main line, a branch leaves it, and a metro crosses the city.
 
@@ -8,7 +8,7 @@ use crate::earth::{LatLon, Offset};
 use crate::gtfs::feed::{Call, Mode, Route, Stop, Timetable, Trip};
 use crate::gtfs::{self, Import, ImportError};
 
-/// By this time the built-in world's last train is in its depot.
+/// By this time the demonstration's last train is in its depot.
 pub const DEMO_LENGTH: Seconds = Seconds(25 * 3600);
 
 /// Open sea, so that the world is mistaken for no real place.
@@ -71,7 +71,7 @@ fn calls(stops: &[Stop], order: &[usize], speed: f64, start: u32) -> Vec<Call> {
     calls
 }
 
-/// The built-in world. It has service on the first day of each week.
+/// The demonstration's world. It has service on the first day of each week.
 pub fn demo() -> Result<Import, ImportError> {
     let stop = |&(name, east, north): &(&str, f64, f64)| Stop {
         id: name.to_owned(),

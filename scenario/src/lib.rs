@@ -11,9 +11,14 @@ pub mod gtfs;
 mod quoting;
 pub mod railtoolkit;
 mod rings;
+mod settled;
 mod stock;
 pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use rings::{MOST_RING_TRAINS, RingsError, rings, rings_beside};
+pub use settled::{
+    RAILWAY_VERSION, RegionError, builders_stock, greenfield, is_peopled_from, region_layers,
+    settle_region,
+};
 pub use stock::catalogue;

@@ -17,7 +17,7 @@ use crate::time;
 ///
 /// A WORLD is a text scenario (.toml), a save (.ilk) or the end of a recording (.ilr). A TIME is
 /// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock opens the built-in
-/// world, or runs `demo` if there is no display.
+/// region, or runs `demo` if there is no display.
 #[derive(Parser)]
 #[command(version, after_help = "Example: interlock demo")]
 pub(crate) struct Arguments {
@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 pub(crate) enum Verb {
-    /// Play a day of the built-in world on three local peers, and verify their recordings
+    /// Play a day of a small railway on three local peers, and verify their recordings
     Demo,
     /// Make a world from a published timetable
     #[command(subcommand)]
@@ -153,7 +153,20 @@ pub(crate) enum Generate {
         #[command(flatten)]
         output: Output,
     },
-    /// The built-in world: a main line, a branch and a metro
+    /// A region of hills, rivers and towns, with its map and a railway that joins them
+    #[command(after_help = "Example: interlock generate region --seed 7 -o seven")]
+    Region {
+        /// One seed always gives the same files. The built-in region's is 1
+        #[arg(long, value_name = "N", default_value_t = 1)]
+        seed: u64,
+        /// A quarter of the area, with four towns
+        #[arg(long)]
+        small: bool,
+        /// The folder for world.ilk, map.pmtiles, population.pmtiles and heights.pmtiles
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
+    /// The world of `demo`: a main line, a branch and a metro
     #[command(after_help = "Example: interlock generate demo -o coast.ilk")]
     Demo {
         #[command(flatten)]

@@ -7,6 +7,7 @@ use clap::{Args, ValueEnum, value_parser};
 use game_loop::GameSpeed;
 use sim_deterministic::units::Ticks;
 
+use crate::commands::game::Commission;
 use crate::time;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -96,6 +97,12 @@ pub(crate) struct Player {
     /// Play without a window
     #[arg(long)]
     pub(crate) headless: bool,
+    /// Play as the automatic builder, with no window: join the towns of --map, one after another
+    #[arg(long, conflicts_with_all = ["bot", "script"])]
+    pub(crate) builder: bool,
+    /// The builder's map, once that is open
+    #[arg(skip)]
+    pub(crate) commission: Option<Commission>,
     /// Take orders from standard input, one a line: say, who, speed, pause, kick and more
     #[arg(long, requires = "headless")]
     pub(crate) console: bool,
@@ -132,7 +139,7 @@ pub(crate) struct Join {
     #[arg(long, value_name = "ADDR:PORT")]
     pub(crate) listen: Option<String>,
     /// Only watch. The game never waits for a spectator
-    #[arg(long, conflicts_with_all = ["bot", "script"])]
+    #[arg(long, conflicts_with_all = ["bot", "builder", "script"])]
     pub(crate) spectate: bool,
     #[command(flatten)]
     pub(crate) player: Player,

@@ -89,7 +89,7 @@ pub(crate) fn demo() -> Result<Report, Failure> {
     };
     let folder = tempfile::tempdir().map_err(broken)?;
     worlds::demo(&folder.path().join("coast.ilk"))?;
-    say("Playing a day of the built-in world on three local peers, each with a bot making edits.");
+    say("Playing a day of a small railway on three local peers, each with a bot making edits.");
     let results = play(folder.path()).map_err(broken)?;
     let host = &results[0];
     for (name, result) in PEERS.iter().zip(&results) {

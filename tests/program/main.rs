@@ -8,6 +8,7 @@ mod getting_in;
 mod inspect;
 mod physics;
 mod recordings;
+mod regions;
 mod running;
 mod sandbox;
 mod scenarios;

@@ -11,7 +11,7 @@ use super::Building;
 const REACH: f64 = 9.0;
 
 /// The toolbar: each tool with its name and its key.
-pub(crate) const TOOLS: [(ToolKind, &str, Key); 11] = [
+pub(crate) const TOOLS: [(ToolKind, &str, Key); 12] = [
     (ToolKind::Look, "Look", Key::Q),
     (ToolKind::Track, "Track", Key::T),
     (ToolKind::Crossover, "Crossover", Key::X),
@@ -19,6 +19,7 @@ pub(crate) const TOOLS: [(ToolKind, &str, Key); 11] = [
     (ToolKind::Signal, "Signal", Key::G),
     (ToolKind::Waypoint, "Waypoint", Key::W),
     (ToolKind::Depot, "Depot", Key::D),
+    (ToolKind::Railway, "Auto", Key::A),
     (ToolKind::Select, "Select", Key::V),
     (ToolKind::Move, "Move", Key::M),
     (ToolKind::Split, "Split", Key::C),

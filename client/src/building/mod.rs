@@ -5,8 +5,8 @@ mod input;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use basemap::{Colliders, Mercator};
-use editor_predictor::{Editor, Gesture, Obstacles, Sketch, Survey, ToolKind};
+use basemap::Mercator;
+use editor_predictor::{Editor, Gesture, Sketch, Survey, ToolKind};
 use game_loop::{Order, Role};
 use sim_deterministic::design::ObjectId;
 use sim_deterministic::{Author, World};
@@ -36,15 +36,17 @@ pub(crate) struct Building {
     /// Where the pointer is, if it is on the map.
     pub(crate) pointer: Option<egui::Pos2>,
     is_pressed: bool,
-    /// The edition of the ground that the editor's obstacles are from.
+    /// The edition of the ground that the editor's land is from.
     edition: Option<u64>,
     shown: Option<Gesture>,
 }
 
 impl Default for Building {
     fn default() -> Self {
+        let mut editor = Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO);
+        editor.set_stock(scenario::builders_stock());
         Self {
-            editor: Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO),
+            editor,
             may_build: false,
             steps: (0, 0),
             pointer: None,
@@ -75,10 +77,7 @@ impl Building {
         echoes.unsent.drain(..).for_each(|(command, why)| self.editor.unsent(&command, &why));
         self.steps = survey.world().undo_steps(status.author);
         if self.edition.replace(ground.edition) != Some(ground.edition) {
-            self.editor.set_obstacles(ground.map.as_ref().map(|map| {
-                Box::new(Colliders::new(map.archive().clone(), map.style().clone()))
-                    as Box<dyn Obstacles>
-            }));
+            self.editor.set_land(ground.land());
         }
     }
 

@@ -113,6 +113,9 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
     if choice.on_disabled_hover_text("The style decides").changed() {
         ground.set_dark(is_dark);
     }
+    let people = egui::Checkbox::new(&mut ground.look.shows_population, "Where people live (P)");
+    ui.add_enabled(ground.heat.is_some(), people)
+        .on_disabled_hover_text("No population layer is open");
     ui.checkbox(&mut ground.look.tracks_on_top, "All track over the map");
     if ui.add(Button::new("Show the whole railway").shortcut_text("Home")).clicked() {
         desk.focus.wants_everything = true;

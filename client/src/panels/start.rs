@@ -100,14 +100,18 @@ impl StartScreen {
             Page::New => {
                 intro(
                     ui,
-                    "Saltmouth",
-                    "The built-in world: a coast with a main line, a branch and a metro, in the morning peak.",
+                    "The region",
+                    "Hills, rivers and towns, with a railway that joins them, in the morning peak.",
                 );
-                let is_chosen = ui.add(primary("Start Saltmouth")).clicked();
+                let is_chosen = ui.add(primary("Start the region")).clicked();
                 ui.add_space(18.0);
-                intro(ui, "An empty world", "No track and no trains, at the start of a Monday.");
+                intro(
+                    ui,
+                    "An empty world",
+                    "The same region with no track and no trains, on a Monday morning.",
+                );
                 let start = match ui.add(centred("Start empty".into())).clicked() {
-                    true => Some(Start::Alone(Box::default())),
+                    true => Some(Start::Empty),
                     false => is_chosen.then_some(Start::BuiltIn),
                 };
                 ("", start)
@@ -206,7 +210,7 @@ impl StartScreen {
                 intro(
                     ui,
                     "Choose a map",
-                    "It is yours alone: other players can have another, or none.",
+                    "Or a layer of heights or population. It is yours alone: other players can have another, or none.",
                 );
                 self.map.show(ui, "A .pmtiles file", &["pmtiles"], long);
                 return (

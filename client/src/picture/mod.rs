@@ -14,7 +14,7 @@ mod trains;
 
 use std::sync::Arc;
 
-use basemap::{Labeller, PlacedTile, View};
+use basemap::{Basemap, Labeller, PlacedTile, View};
 use egui::epaint::{ClippedPrimitive, ClippedShape, Primitive};
 use egui::{Color32, Context, FullOutput, Mesh, Pos2, Rect, TexturesDelta};
 
@@ -48,6 +48,8 @@ pub(crate) struct Picture {
     pub(crate) zoom: f64,
     pub(crate) background: Color32,
     pub(crate) tiles: Vec<PlacedTile>,
+    /// The population layer, which goes under the track on the ground.
+    pub(crate) heat: Vec<PlacedTile>,
     /// The step of the style that each depth of track goes under.
     pub(crate) track_steps: [u32; 7],
     pub(crate) sheet: Arc<Sheet>,
@@ -124,10 +126,13 @@ impl Easel {
     pub(crate) fn draft(&mut self, shot: Shot<'_>) -> Draft {
         let Shot { view, sight, selected, is_patient, .. } = shot;
         let (inks, lens) = (Inks::on(self.ground.is_dark()), Lens::new(view));
-        let scene = self.ground.map.as_mut().map(|map| match is_patient {
+        let scene_of = |map: &mut Basemap| match is_patient {
             true => map.complete_scene(view),
             false => map.scene(view),
-        });
+        };
+        let scene = self.ground.map.as_mut().map(scene_of);
+        let heat = self.ground.heat.as_mut().filter(|_| self.ground.look.shows_population);
+        let heat = heat.map(|heat| scene_of(heat).tiles).unwrap_or_default();
         let railway = sight.map(|sight| &sight.railway);
         let route = match (selected, railway) {
             (Some(Thing::Route(line)), Some(railway)) => railway.pattern(line).map(|it| it.route),
@@ -168,6 +173,7 @@ impl Easel {
             },
             track_steps: [-3, -2, -1, 0, 1, 2, 3].map(steps),
             tiles: scene.map(|scene| scene.tiles).unwrap_or_default(),
+            heat,
             sheet: Arc::clone(&self.sheet),
             sheet_origin,
             sheet_scale,

@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Instant;
 
+use basemap::Layers;
 use game_loop::{Order, Pace, Status, Watcher};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
@@ -112,6 +113,8 @@ pub struct Session {
     pub(crate) title: String,
     /// The save that it came from, which can be written over without asking.
     pub(crate) file: Option<PathBuf>,
+    /// The archives that go with its world, until the window has taken them up.
+    pub(crate) layers: Option<Layers>,
     pub(crate) sight: Option<Arc<Sight>>,
     pub(crate) status: Option<Status>,
     pub(crate) messages: VecDeque<Message>,
@@ -147,6 +150,7 @@ impl Session {
         Self {
             title: title.to_owned(),
             file: None,
+            layers: Some(Layers::default()),
             sight: None,
             status: None,
             messages: VecDeque::new(),
@@ -176,6 +180,13 @@ impl Session {
         play: impl FnOnce(Feed, Receiver<Option<Order>>) -> Result<(), String> + Send + 'static,
     ) -> Self {
         Self::start(title, Line::Alone, play)
+    }
+
+    /// Names the archives that go with its world. They need not exist until it has one to show.
+    #[must_use]
+    pub fn on(mut self, layers: Layers) -> Self {
+        self.layers = Some(layers);
+        self
     }
 
     /// Plays a recording back, with a timeline. `ended` is given the world as it was left.

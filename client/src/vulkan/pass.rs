@@ -1,6 +1,7 @@
 //! The draw calls of one picture, from the ground up.
 
 use std::ops::Range;
+use std::slice::Iter;
 
 use ash::vk;
 use basemap::PlacedTile;
@@ -17,7 +18,7 @@ const HALO_COPIES: u32 = 8;
 /// What is drawn from a buffer that is filled afresh for each frame.
 pub(super) struct Fleeting<'a> {
     picture: &'a Picture,
-    /// A quad for each raster tile, in the order of the tiles.
+    /// A quad for each raster tile, the map's and then the population layer's.
     rasters: Vec<Mesh>,
 }
 
@@ -40,7 +41,8 @@ impl<'a> Fleeting<'a> {
             );
             mesh
         };
-        let rasters = picture.tiles.iter().filter(|tile| tile.mesh.image.is_some()).map(quad);
+        let rasters = picture.tiles.iter().chain(&picture.heat);
+        let rasters = rasters.filter(|tile| tile.mesh.image.is_some()).map(quad);
         Self { picture, rasters: rasters.collect() }
     }
 
@@ -68,20 +70,22 @@ pub(super) struct Pass<'a> {
 impl Pass<'_> {
     pub(super) fn draw(&self, Fleeting { picture, rasters }: &Fleeting<'_>) {
         let mut offset = size_of_val(picture.moving.as_slice()) as u64;
-        let images = (picture.tiles.iter())
-            .filter_map(|tile| Some((tile, self.uploads.tiles[&tile.mesh.id].image.as_ref()?)));
-        for ((tile, texture), quad) in images.zip(rasters) {
-            self.mesh(quad, &mut offset, Some(texture), clip_of(tile), 0.0);
-        }
+        let mut quads = rasters.iter();
+        self.images(&picture.tiles, &mut quads, &mut offset);
         let (sheet, mut step) = (&picture.sheet, 0);
         let Picture { sheet_origin: origin, sheet_scale: scale, bold, .. } = **picture;
         let placing = Placing { origin, scale, ground: scale, bold, ..Placing::default() };
         let track = self.uploads.track.as_ref().expect("it was uploaded").1.raw.handle;
         let mut layers: Vec<_> =
-            picture.track_steps.into_iter().zip(sheet.depths.clone()).collect();
-        layers.sort_by_key(|(step, _)| *step);
-        for (below, strokes) in layers.into_iter().filter(|(_, strokes)| !strokes.is_empty()) {
+            picture.track_steps.into_iter().zip(sheet.depths.clone()).zip(-3..).collect();
+        layers.sort_by_key(|((step, _), _)| *step);
+        for ((below, strokes), depth) in layers {
+            let heat = if depth == 0 { &picture.heat[..] } else { &[] };
+            if strokes.is_empty() && heat.is_empty() {
+                continue;
+            }
             self.map(picture, std::mem::replace(&mut step, below)..below);
+            self.images(heat, &mut quads, &mut offset);
             self.strokes(track, strokes, placing);
         }
         self.map(picture, step..u32::MAX);
@@ -90,6 +94,15 @@ impl Pass<'_> {
         for overlay in &picture.overlays {
             let texture = self.uploads.textures.get(&overlay.mesh.texture_id);
             self.mesh(&overlay.mesh, &mut offset, texture, overlay.clip, overlay.halo);
+        }
+    }
+
+    /// Draws the raster tiles among these, each on the next of `quads`.
+    fn images(&self, tiles: &[PlacedTile], quads: &mut Iter<'_, Mesh>, offset: &mut u64) {
+        let images = (tiles.iter())
+            .filter_map(|tile| Some((tile, self.uploads.tiles[&tile.mesh.id].image.as_ref()?)));
+        for ((tile, texture), quad) in images.zip(quads) {
+            self.mesh(quad, offset, Some(texture), clip_of(tile), 0.0);
         }
     }
 

@@ -146,14 +146,14 @@ impl Uploads {
             let strokes = Buffer::of(copying.gpu, &[cast_slice(&picture.sheet.strokes)])?;
             self.track = Some((picture.sheet.id, strokes));
         }
-        for placed in &picture.tiles {
+        for placed in picture.tiles.iter().chain(&picture.heat) {
             if !self.tiles.contains_key(&placed.mesh.id) {
                 let tile = self.tile(copying, &placed.mesh)?;
                 self.tiles.insert(placed.mesh.id, tile);
             }
             self.tiles.entry(placed.mesh.id).and_modify(|tile| tile.last_drawn = self.frame);
         }
-        while self.tiles.len() > picture.tiles.len() + SPARE_TILES
+        while self.tiles.len() > picture.tiles.len() + picture.heat.len() + SPARE_TILES
             && let Some((&oldest, _)) = self.tiles.iter().min_by_key(|(_, tile)| tile.last_drawn)
         {
             self.tiles.remove(&oldest);

@@ -157,16 +157,12 @@ impl<'a> App<'a> {
         match wish {
             Wish::Start(start) => {
                 // A world that is already in hand is the one being looked at.
-                let is_in_view = match &start {
-                    Start::Alone(_) => {
-                        self.easel.ground.map.is_some() || self.session.timeline.is_some()
-                    }
-                    start => matches!(start, Start::Host(..)),
-                };
+                let is_in_view = matches!(start, Start::Alone(_) | Start::Host(..));
                 let aim = (!is_in_view).then(Aim::default);
                 self.carries_on = matches!(start, Start::Host(..));
                 match self.launcher.start(start) {
-                    Ok(session) => {
+                    Ok(mut session) => {
+                        session.layers.take_if(|_| is_in_view);
                         session.connect(&self.easel.ground.waker);
                         self.panels.start.is_open |= aim.is_some();
                         self.pending = Some((session, aim));
@@ -179,7 +175,7 @@ impl<'a> App<'a> {
                 self.session.ask_for_copy();
             }
             Wish::Cancel => self.pending = None,
-            Wish::Map(path) => match self.easel.ground.open_map(&path) {
+            Wish::Map(path) => match self.easel.ground.choose(path) {
                 Ok(()) => {
                     self.panels.start.is_open = false;
                     let is_empty =
@@ -192,6 +188,19 @@ impl<'a> App<'a> {
             Wish::Quit => self.should_close = true,
         }
         self.easel.ground.waker.wake();
+    }
+
+    /// Takes up the archives that go with a session's world, once it has one.
+    fn lay_the_ground(&mut self) {
+        let Some(sight) = &self.session.sight else { return };
+        let Some(mut layers) = self.session.layers.take() else { return };
+        if layers == basemap::Layers::default() {
+            layers = self.launcher.layers_under(sight.railway.survey.world());
+        }
+        if let Err(error) = self.easel.ground.bring(layers) {
+            self.launcher.warn(&error.to_string());
+            self.session.note(&error.to_string());
+        }
     }
 
     /// Takes in the news from other threads.
@@ -214,6 +223,7 @@ impl<'a> App<'a> {
             }
         }
         self.session.listen();
+        self.lay_the_ground();
         self.building.listen(&mut self.session, &self.easel.ground);
         if let Some(world) = self.session.copy.take() {
             let start = match self.hosting.take() {
@@ -279,6 +289,8 @@ impl<'a> App<'a> {
         let map = Some(map).filter(|_| !self.building.has_tool());
         if !self.panels.is_typing && !self.panels.start.is_open {
             Hand::press(ui, seconds, &mut self.camera, &mut self.focus);
+            self.easel.ground.look.shows_population ^=
+                ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::P));
         }
         let progress = sight.map_or(1.0, |sight| sight.progress(Instant::now()));
         if let Some(sight) = sight {
@@ -309,6 +321,9 @@ impl<'a> App<'a> {
             ui.request_repaint();
         }
         self.declare_interest();
+        if self.building.editor.poll() {
+            ui.request_repaint_after(crate::errand::POLL);
+        }
         if !self.panels.start.is_open {
             show_toolbar(ui, (clear, &self.camera.view), &mut self.building, &self.session);
         }

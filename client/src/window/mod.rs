@@ -41,6 +41,11 @@ pub trait Launcher {
     /// Starts what the player has asked for, or says why not. It must not take long.
     fn start(&mut self, start: Start) -> Result<Session, String>;
 
+    /// The archives that a world was built on, if that can be told from the world alone.
+    fn layers_under(&self, _world: &sim_deterministic::World) -> basemap::Layers {
+        basemap::Layers::default()
+    }
+
     /// What saves a world. It is called on another thread.
     fn writer(&self) -> Writer;
 

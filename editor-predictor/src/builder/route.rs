@@ -25,7 +25,7 @@ const LONGEST_METRES: f64 = 60_000.0;
 /// A station this near a town's middle is that town's.
 const TOWN_METRES: f64 = 1000.0;
 /// A line calls at a town that it passes this near, but not this near to its other stops.
-const HALT_METRES: f64 = 600.0;
+const HALT_METRES: f64 = 800.0;
 const STOP_SPACING_METRES: f64 = 1600.0;
 
 /// A point on the middle of the route, and the way that it runs there.

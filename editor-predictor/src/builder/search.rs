@@ -70,17 +70,18 @@ impl Lattice {
         for row in -reach..=reach {
             let [before, at, after] =
                 [-0.5, 0.0, 0.5].map(|ahead| self.place(column as f64 + ahead, row as f64));
-            let kinds = land.met(&[before, after], 0)?;
+            let halves = [land.met(&[before, at], 0)?, land.met(&[at, after], 0)?];
             let price = |kind: &String| match kind.as_str() {
                 "road" => 0.3,
                 "water" => 4.0,
-                _ => 3.0,
+                _ => 1.5,
             };
             let beside_track = if others.depths_near(at, 60.0).is_empty() { 0.0 } else { 1.5 };
-            let is_wet = kinds.iter().any(|kind| kind == "water");
+            let dearest = |kinds: &Vec<String>| kinds.iter().map(price).fold(0.0, f64::max);
+            let is_wet = halves.iter().flatten().any(|kind| kind == "water");
             cells.push(Cell {
                 height: land.height(at).map(|it| if is_wet { it.max(0.0) } else { it }),
-                surcharge: kinds.iter().map(price).fold(0.0, f64::max) + beside_track,
+                surcharge: dearest(&halves[0]).midpoint(dearest(&halves[1])) + beside_track,
             });
         }
         Ok(cells)

@@ -1,6 +1,6 @@
 //! Orders from the terminal: Ctrl-C, and lines of standard input.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::Sender;
 
 use game_loop::{HashState, Member, Order, Role};
 
@@ -14,8 +14,11 @@ const INTERRUPTED: i32 = 130;
 
 /// Standard input is read only if `reads_input`, because a shell suspends a background job that
 /// reads its terminal.
-pub(super) fn orders(reads_input: bool, status: SharedStatus) -> Result<Receiver<Order>, Failure> {
-    let (sender, orders) = mpsc::channel();
+pub(super) fn listen(
+    reads_input: bool,
+    status: SharedStatus,
+    sender: Sender<Order>,
+) -> Result<(), Failure> {
     if reads_input {
         let sender = sender.clone();
         std::thread::spawn(move || read(&sender, &status));
@@ -28,8 +31,7 @@ pub(super) fn orders(reads_input: bool, status: SharedStatus) -> Result<Receiver
         say("leaving; Ctrl-C again quits at once");
         let _ = sender.send(Order::Leave);
     };
-    ctrlc::set_handler(interrupt).map_err(Failure::input)?;
-    Ok(orders)
+    ctrlc::set_handler(interrupt).map_err(Failure::input)
 }
 
 fn read(orders: &Sender<Order>, status: &SharedStatus) {

@@ -22,6 +22,12 @@ fn unusable(path: &Path, error: &io::Error) -> Failure {
     Failure::input(format!("cannot use {path:?}: {error}; {HOME_VARIABLE} can name another folder"))
 }
 
+pub(crate) fn home_folder() -> Result<PathBuf, Failure> {
+    let given = std::env::var_os(HOME_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
+    let folder = given.or_else(|| Some(dirs::data_local_dir()?.join("interlock")));
+    folder.ok_or_else(|| Failure::input(format!("set {HOME_VARIABLE} to a folder for games")))
+}
+
 /// A name as part of a file's.
 fn plain(name: &str) -> String {
     name.chars().take(NAME_LETTERS).map(|it| if it.is_alphanumeric() { it } else { '_' }).collect()
@@ -61,10 +67,7 @@ fn claim(path: &Path) -> io::Result<Option<(File, Identity)>> {
 impl Home {
     /// Each name has an identity of its own, and a spare for each copy that runs at the same time.
     pub(super) fn open(name: &str) -> Result<(Self, Identity), Failure> {
-        let given = std::env::var_os(HOME_VARIABLE).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let folder = given.or_else(|| Some(dirs::data_local_dir()?.join("interlock")));
-        let folder = folder
-            .ok_or_else(|| Failure::input(format!("set {HOME_VARIABLE} to a folder for games")))?;
+        let folder = home_folder()?;
         let keys = folder.join("identities");
         fs::create_dir_all(&keys).map_err(|error| unusable(&keys, &error))?;
         // Names that differ only in case or punctuation are still different players.

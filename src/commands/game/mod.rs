@@ -1,12 +1,13 @@
 //! `host` and `join`.
 
 mod addresses;
+mod builder;
 mod console;
 mod home;
 mod password;
 mod watchers;
 
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use game_loop::{
@@ -15,8 +16,12 @@ use game_loop::{
 use net_lockstep::{HostOptions, Invite, JoinOptions, Peer};
 use serde_json::{Value, json};
 
+use self::builder::Builder;
+pub(crate) use self::builder::Commission;
 pub(super) use self::home::HOME_VARIABLE;
 use self::home::Home;
+#[cfg(feature = "gui")]
+pub(super) use self::home::home_folder;
 use self::watchers::Watchers;
 use super::session::end_after;
 use crate::arguments::{Host, Join, Player};
@@ -78,6 +83,7 @@ pub(crate) fn join(arguments: &Join, front: Option<Front>) -> Result<Report, Fai
 
 impl<'a> Seat<'a> {
     fn take(arguments: &'a Player, name: &str, front: Option<Front>) -> Result<Self, Failure> {
+        let name = if arguments.builder { "builder" } else { name };
         let name = arguments.name.as_deref().unwrap_or(name).to_owned();
         let password = arguments.password_file.as_deref().map(password::read).transpose()?;
         let password = password.or_else(|| arguments.password.clone());
@@ -88,8 +94,10 @@ impl<'a> Seat<'a> {
         let (watchers, orders) = match front {
             Some(Front { watcher, orders }) => (Watchers::new(Some(watcher)), orders),
             None => {
-                let watchers = Watchers::new(None);
-                let orders = console::orders(arguments.console, watchers.status())?;
+                let (mut watchers, (sender, orders)) = (Watchers::new(None), mpsc::channel());
+                let commission = arguments.commission.clone();
+                watchers.builder = commission.map(|it| Builder::start(it, sender.clone()));
+                console::listen(arguments.console, watchers.status(), sender)?;
                 (watchers, orders)
             }
         };

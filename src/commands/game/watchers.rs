@@ -7,6 +7,7 @@ use game_loop::{Status, Watcher};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Command, MadeCall, Refusal, World};
 
+use super::builder::Builder;
 use crate::commands::session::Onlooker;
 use crate::progress::Progress;
 use crate::report::say;
@@ -24,6 +25,7 @@ impl SharedStatus {
 pub(super) struct Watchers {
     /// Once there is a world.
     pub(super) onlooker: Option<Onlooker>,
+    pub(super) builder: Option<Builder>,
     window: Option<Box<dyn Watcher + Send>>,
     status: SharedStatus,
     /// What is being fetched, and how that goes.
@@ -32,7 +34,13 @@ pub(super) struct Watchers {
 
 impl Watchers {
     pub(super) fn new(window: Option<Box<dyn Watcher + Send>>) -> Self {
-        Self { onlooker: None, window, status: SharedStatus::default(), fetching: None }
+        Self {
+            onlooker: None,
+            builder: None,
+            window,
+            status: SharedStatus::default(),
+            fetching: None,
+        }
     }
 
     pub(super) fn status(&self) -> SharedStatus {
@@ -47,6 +55,7 @@ impl Watchers {
 
 impl Watcher for Watchers {
     fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> io::Result<()> {
+        self.builder.iter_mut().for_each(|builder| builder.stepped(world));
         self.onlooker.iter_mut().try_for_each(|onlooker| onlooker.stepped(world, calls))?;
         self.window.iter_mut().try_for_each(|window| window.stepped(world, calls))
     }
@@ -57,11 +66,13 @@ impl Watcher for Watchers {
     }
 
     fn tried(&mut self, command: &Command, refusal: Option<&Refusal>) {
+        self.builder.iter_mut().for_each(|builder| builder.heard(refusal.map(Refusal::to_string)));
         self.window.iter_mut().for_each(|window| window.tried(command, refusal));
     }
 
     fn unsent(&mut self, command: &Command, why: &str) {
         self.say(&format!("not sent: {why}"));
+        self.builder.iter_mut().for_each(|builder| builder.heard(Some(why.to_owned())));
         self.window.iter_mut().for_each(|window| window.unsent(command, why));
     }
 
@@ -71,6 +82,7 @@ impl Watcher for Watchers {
 
     fn status(&mut self, status: &Status) {
         *self.status.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(status.clone());
+        self.builder.iter_mut().for_each(|builder| builder.status(status));
         self.window.iter_mut().for_each(|window| window.status(status));
     }
 

@@ -14,7 +14,11 @@ pub(crate) fn play(_: Play) -> Result<Report, Failure> {
     Err(Failure::input(ABSENT))
 }
 
-pub(super) fn in_window(_: &str, _: &Scenery, game: impl Game) -> Result<Report, Failure> {
+pub(super) fn in_window(
+    _: &str,
+    _: (&Scenery, basemap::Layers),
+    game: impl Game,
+) -> Result<Report, Failure> {
     say(&format!("{ABSENT}, so the game is played headless"));
     game(None)
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use basemap::Layers;
 use clap::{Args, ValueEnum};
 use game_loop::GameSpeed;
 use sim_deterministic::units::Ticks;
@@ -23,9 +24,16 @@ pub(super) enum Theme {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Picture")]
 pub(crate) struct Scenery {
-    /// A map to draw the railway on
+    /// A map to draw the railway on [default: map.pmtiles beside the world]
     #[arg(long, value_name = "F.pmtiles")]
     pub(super) map: Option<PathBuf>,
+    /// Where people live, for new stations, and shown over the map [default: population.pmtiles
+    /// beside the world, not shown]
+    #[arg(long, value_name = "F.pmtiles")]
+    pub(super) population: Option<PathBuf>,
+    /// The height of the ground, for new track [default: heights.pmtiles beside the world]
+    #[arg(long, value_name = "F.pmtiles")]
+    pub(super) heights: Option<PathBuf>,
     /// A stylesheet for the map, or the name of a built-in one [default: chosen for the map]
     #[arg(long, value_name = "FILE|NAME")]
     pub(super) style: Option<PathBuf>,
@@ -41,6 +49,14 @@ pub(crate) struct Scenery {
     /// From 0, the globe, to 21 [default: 14 with --center, and else the whole railway]
     #[arg(long, value_name = "Z", value_parser = zoom, allow_hyphen_values = true)]
     pub(super) zoom: Option<f64>,
+}
+
+impl Scenery {
+    /// The archives that were named.
+    pub(super) fn layers(&self) -> Layers {
+        let Self { map, population, heights, .. } = self;
+        Layers { map: map.clone(), population: population.clone(), heights: heights.clone() }
+    }
 }
 
 #[derive(Args)]

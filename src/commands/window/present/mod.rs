@@ -1,11 +1,13 @@
 //! The commands that open a window or draw a picture.
 
+mod home_region;
 mod render;
 mod sessions;
 mod start_screen;
 
 use std::sync::mpsc::Receiver;
 
+use basemap::Layers;
 use client::{Aim, Closing, Ground, Look, Opening, Session, Window};
 use serde_json::json;
 
@@ -22,7 +24,8 @@ type Started = (Session, Receiver<Result<Report, Failure>>);
 impl Scenery {
     fn ground(&self) -> Result<Ground, Failure> {
         let look = Look {
-            map: self.map.clone(),
+            layers: self.layers(),
+            shows_population: self.population.is_some(),
             style: self.style.clone(),
             is_dark: self.theme.map(|theme| theme == Theme::Dark),
             tracks_on_top: self.tracks_on_top,
@@ -89,12 +92,15 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
 
 pub(super) fn in_window(
     title: &str,
-    scenery: &Scenery,
+    (scenery, found): (&Scenery, Layers),
     game: impl Game,
 ) -> Result<Report, Failure> {
     let scenery = (scenery.ground()?, scenery.aim());
     match Window::open() {
-        Ok(window) => show(window, sessions::game(title, game), scenery, false),
+        Ok(window) => {
+            let (session, result) = sessions::game(title, game);
+            show(window, (session.on(found), result), scenery, false)
+        }
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so the game is played headless"));
             game(None)

@@ -3,11 +3,14 @@
 use std::io::Write;
 use std::path::Path;
 
+use basemap::Layers;
 use replay::FileKind;
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Frame, World};
 
+use super::home_region;
 use crate::commands::recordings::seek;
+use crate::commands::regions;
 use crate::commands::session::end_after;
 use crate::commands::window::Render;
 use crate::files;
@@ -52,10 +55,15 @@ fn world_at(path: &Path, at: Option<Ticks>) -> Result<World, Failure> {
 pub(crate) fn render(
     Render { world, at, size, density, output, scenery }: &Render,
 ) -> Result<Report, Failure> {
-    let inputs = [world, &scenery.map, &scenery.style].into_iter().filter_map(Option::as_deref);
+    let inputs = [world, &scenery.map, &scenery.population, &scenery.heights, &scenery.style]
+        .into_iter()
+        .filter_map(Option::as_deref);
     files::check_outputs(&[output], &inputs.collect::<Vec<_>>())?;
-    let ground = scenery.ground()?;
+    let mut ground = scenery.ground()?;
+    let found = world.as_deref().map(regions::beside).unwrap_or_default();
     let world = world.as_deref().map(|path| world_at(path, *at)).transpose()?.unwrap_or_default();
+    let found = if found == Layers::default() { home_region::layers_under(&world) } else { found };
+    ground.bring(found).map_err(Failure::input)?;
     let still =
         client::render(&world, ground, scenery.aim(), (*size, *density)).map_err(Failure::input)?;
     still.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));

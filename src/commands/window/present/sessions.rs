@@ -11,17 +11,19 @@ use sim_deterministic::units::Tick;
 use sim_deterministic::{MadeCall, Refusal, World};
 
 use super::Started;
+use super::home_region;
 use super::render::{destination, is_recording};
 use crate::arguments::Stepping;
 use crate::commands::game::Front;
 use crate::commands::recordings::seek;
+use crate::commands::regions;
 use crate::commands::session::end_after;
 use crate::commands::window::{Game, Play, title};
 use crate::files;
 use crate::report::{Failure, Report};
 use crate::script::{self, Prepared};
 
-const BUILT_IN: &str = "Saltmouth";
+const BUILT_IN: &str = "The region";
 /// The built-in world opens in the morning peak, at a speed at which it is seen to move.
 const MORNING: Pace =
     Pace { from: Tick(8 * 360_000), until: None, speed: GameSpeed::Times(10), is_paused: false };
@@ -94,12 +96,9 @@ pub(super) fn alone(
     (session, result)
 }
 
-fn built_in_world() -> Result<World, Failure> {
-    Ok(scenario::demo().map_err(Failure::input)?.world)
-}
-
 pub(super) fn built_in() -> Started {
-    alone(BUILT_IN, MORNING, |_| built_in_world())
+    let (session, result) = alone(BUILT_IN, MORNING, home_region::world);
+    (session.on(home_region::layers()), result)
 }
 
 pub(super) fn game(title: &str, game: impl Game) -> Started {
@@ -117,7 +116,7 @@ pub(super) fn playback(path: &Path, pace: Pace) -> Started {
         };
         deliver(world.map(report).map_err(|error| Failure::file("read", &own, error)), &sender)
     });
-    (session, result)
+    (session.on(regions::beside(path)), result)
 }
 
 /// Does all of `play` that can be refused, so that no window opens only to close again.
@@ -144,19 +143,28 @@ pub(super) fn prepare(arguments: Play) -> Result<Box<dyn FnOnce() -> Started>, F
         return Ok(Box::new(move || playback(&path, pace)));
     }
     stepping.check_outputs(path.as_deref())?;
-    let (name, world, first) = match &path {
-        Some(path) => files::open(path).map(|world| (title(path), world, Tick(0)))?,
-        None => (BUILT_IN.to_owned(), built_in_world()?, MORNING.from),
+    let file = stepping.open_script()?;
+    let schedule = move |world: World, first: Tick| {
+        let from = at.map_or(Ok(first.max(world.tick())), |at| destination(&world, at))?;
+        let until = length
+            .map(|length| end_after(&world, from.since(world.tick()) + length))
+            .transpose()?;
+        let script = script::prepare(file.as_ref(), &world, FIRST_PLAYER)?;
+        Ok((world, Pace { from, until, speed, is_paused }, script))
     };
-    let from = at.map_or(Ok(first.max(world.tick())), |at| destination(&world, at))?;
-    let until =
-        length.map(|length| end_after(&world, from.since(world.tick()) + length)).transpose()?;
-    let script = script::prepare(stepping.open_script()?.as_ref(), &world, FIRST_PLAYER)?;
-    let start = (world, Pace { from, until, speed, is_paused }, script);
+    // The built-in region may have to be generated, which the window is not to wait for.
+    let ready = path.as_deref().map(|path| schedule(files::open(path)?, Tick(0))).transpose()?;
+    let (name, layers) = match &path {
+        Some(path) => (title(path), regions::beside(path)),
+        None => (BUILT_IN.to_owned(), home_region::layers()),
+    };
     Ok(Box::new(move || {
         let (sender, result) = mpsc::channel();
-        let play =
-            move |mut feed, orders| deliver(step(start, &stepping, (&mut feed, &orders)), &sender);
-        (Session::alone(&name, play).opened_from(path), result)
+        let play = move |mut feed, orders| {
+            let start =
+                ready.map_or_else(|| schedule(home_region::world(&mut feed)?, MORNING.from), Ok);
+            deliver(start.and_then(|start| step(start, &stepping, (&mut feed, &orders))), &sender)
+        };
+        (Session::alone(&name, play).opened_from(path).on(layers), result)
     }))
 }

@@ -2,21 +2,24 @@
 
 use std::path::PathBuf;
 
+use basemap::Layers;
 use client::{Feed, Hosting, Launcher, Seat, Session, Start, Writer};
 use game_loop::{Pace, Watcher};
 use scenario::gtfs::{self, Import, NaiveDate};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
+use super::home_region;
 use super::render::is_recording;
 use super::sessions::{self, AS_IT_IS, parsed};
 use crate::arguments::{Host, Join, Player};
 use crate::commands::game::{self, Front};
+use crate::commands::regions;
 use crate::commands::window::{address, title};
 use crate::report::{Failure, Report, say};
 use crate::{files, time};
 
-/// Few railways run at midnight, which is when an import starts.
+/// Few railways run at midnight, which is when a new world starts.
 const BREAKFAST: Pace = Pace { from: Tick(7 * 360_000), ..AS_IT_IS };
 
 const UNSAVED: &str = "Unsaved world";
@@ -63,13 +66,18 @@ impl Launcher for StartScreen {
     fn start(&mut self, start: Start) -> Result<Session, String> {
         let (session, _) = match start {
             Start::BuiltIn => sessions::built_in(),
+            Start::Empty => {
+                let make =
+                    |feed: &mut Feed| home_region::world(feed).map(|_| scenario::greenfield());
+                return Ok(sessions::alone(UNSAVED, BREAKFAST, make).0.on(home_region::layers()));
+            }
             Start::Alone(world) => sessions::alone(UNSAVED, AS_IT_IS, |_| Ok(*world)),
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
-                let file = Some(path.clone());
+                let (file, layers) = (Some(path.clone()), regions::beside(&path));
                 let (session, _) =
                     sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path));
-                return Ok(session.opened_from(file));
+                return Ok(session.opened_from(file).on(layers));
             }
             Start::Import { feed: path, date, save } => {
                 let date = time::date(&date)?;
@@ -79,7 +87,10 @@ impl Launcher for StartScreen {
             }
             Start::HostFile(path, hosting) => {
                 let arguments = Host { world: path, ..host_arguments(hosting)? };
-                sessions::game(&title(&arguments.world), move |front| game::host(&arguments, front))
+                let (name, layers) = (title(&arguments.world), regions::beside(&arguments.world));
+                return Ok(sessions::game(&name, move |front| game::host(&arguments, front))
+                    .0
+                    .on(layers));
             }
             Start::Host(world, hosting) => {
                 let arguments = host_arguments(hosting)?;
@@ -94,6 +105,10 @@ impl Launcher for StartScreen {
             }
         };
         Ok(session)
+    }
+
+    fn layers_under(&self, world: &World) -> Layers {
+        home_region::layers_under(world)
     }
 
     fn writer(&self) -> Writer {
