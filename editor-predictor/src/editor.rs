@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sim_deterministic::design::{ObjectId, Record, Stock};
+use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
 use crate::changes::Changes;
@@ -23,6 +24,8 @@ pub struct Preview {
     pub fault: Option<String>,
     /// Its main figures, such as the length, radius, gradient and speed of new track.
     pub figures: Option<String>,
+    /// What it costs, which is less than nothing if it sells more than it builds.
+    pub cost: Money,
     /// The scratch world after the command, unless that was refused there.
     pub scratch: Option<World>,
 }
@@ -272,6 +275,7 @@ impl Editor {
             Ok(scratch) => {
                 self.preview.figures =
                     self.preview.figures.take().or_else(|| figures::of(&plan, &scratch));
+                self.preview.cost = self.stage.cost(&scratch);
                 self.preview.scratch = Some(scratch);
                 if is_confirmed || settings.checks_live {
                     self.preview.fault = costly::check(&plan, land).err();
