@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::chance::Seed;
-use crate::land::Land;
+use crate::land::{BANK, Land, River};
 use crate::plane::{Grid, Point, Ring, Shape, lines, point, ramp, shapes};
 use crate::towns::Towns;
 
@@ -15,6 +15,7 @@ pub(crate) enum Cover {
     Arable,
     Meadow,
     Wood,
+    Bank,
     Heath,
     Beach,
 }
@@ -51,9 +52,10 @@ pub(crate) fn cover(land: &Land, towns: &Towns, seed: Seed) -> Vec<(Cover, Vec<R
         let line = lines::simplified(&road.line, 1.5);
         taken.extend(shapes::stroke(&line, road.class.half_width() + 4.0));
     }
-    for river in &land.rivers {
-        taken.extend(shapes::union(&[shapes::simplified(&river.outline(0, 12.0), 3.0)]).concat());
-    }
+    let bank =
+        |river: &River| shapes::union(&[shapes::simplified(&river.outline(0, BANK), 1.0)]).concat();
+    let banks: Vec<_> = land.rivers.iter().map(bank).collect();
+    taken.extend(banks.concat());
     let inland: Vec<_> = land.coast.iter().map(|ring| shapes::simplified(ring, 2.0)).collect();
     let farmland = shapes::difference(&shapes::inset(&inland, 25.0).concat(), &taken);
     let farm = |(number, shape): (usize, Shape)| {
@@ -73,6 +75,7 @@ pub(crate) fn cover(land: &Land, towns: &Towns, seed: Seed) -> Vec<(Cover, Vec<R
         fields
     };
     let mut cover: Vec<_> = farmland.into_par_iter().enumerate().flat_map_iter(farm).collect();
+    cover.extend(banks.into_iter().map(|bank| (Cover::Bank, bank)));
     cover.push((Cover::Heath, moor.outlines(0.0, 15_000.0)));
     cover.push((Cover::Wood, woods));
     cover.push((Cover::Beach, beaches(land, seed.of("beaches"))));

@@ -10,6 +10,9 @@ pub(crate) use self::rivers::{RIVER_HALF_WIDTH, River};
 use crate::chance::Seed;
 use crate::plane::{Bounds, Grid, Index, Point, Ring, Segment, shapes};
 
+/// The metres of grass along each side of a river or stream.
+pub(crate) const BANK: f64 = 14.0;
+
 pub(crate) struct Land {
     /// Metres above the sea, which is at zero.
     pub(crate) heights: Grid<f64>,

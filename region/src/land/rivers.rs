@@ -1,7 +1,5 @@
 //! Rivers as lines, and the beds that they cut.
 
-use std::f64::consts::FRAC_PI_6;
-
 use super::drainage::Drainage;
 use crate::chance::Seed;
 use crate::plane::{Grid, Point, Ring, Segment, lines, ramp};
@@ -29,15 +27,7 @@ impl River {
 
     /// Its water from a point onwards, with a margin on each bank.
     pub(crate) fn outline(&self, first: usize, margin: f64) -> Ring {
-        let last = self.line.len() - 1;
-        let mut banks =
-            lines::widened(&self.line[first..], |nth| self.half_widths[first + nth] + margin);
-        // A round end lets it flow into the sea or another river with no notch.
-        let (end, bank) = (self.line[last], banks[last - first]);
-        let cap =
-            (1..6).map(|nth| end + (bank - end).turned(Point::heading(f64::from(nth) * FRAC_PI_6)));
-        banks.splice(last - first + 1..last - first + 1, cap);
-        banks
+        lines::widened(&self.line[first..], |nth| self.half_widths[first + nth] + margin)
     }
 }
 

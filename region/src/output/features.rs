@@ -61,6 +61,7 @@ pub(crate) fn landcover((cover, rings): (Cover, Vec<Ring>)) -> Feature {
     let (from, class, subclass) = match cover {
         Cover::Arable => (9, "farmland", "farmland"),
         Cover::Meadow => (9, "grass", "meadow"),
+        Cover::Bank => (12, "grass", "grass"),
         Cover::Wood => (7, "wood", "forest"),
         Cover::Heath => (7, "grass", "heath"),
         Cover::Beach => (9, "sand", "beach"),

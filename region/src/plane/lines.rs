@@ -1,5 +1,7 @@
 //! Open lines.
 
+use std::f64::consts::FRAC_PI_6;
+
 use super::{Bounds, Point, Ring, Segment};
 
 pub(crate) fn length(line: &[Point]) -> f64 {
@@ -56,14 +58,19 @@ pub(crate) fn subdivided(line: &[Point]) -> Vec<Point> {
     curve
 }
 
-/// The outline of a line whose half-width at each point is given. It may loop at tight bends.
+/// The outline of a line whose half-width at each point is given, with round ends. It may loop
+/// at tight bends.
 pub(crate) fn widened(line: &[Point], half_width: impl Fn(usize) -> f64) -> Ring {
     let bank = |index: usize, side: f64| {
         let ahead = line[(index + 1).min(line.len() - 1)] - line[index.saturating_sub(1)];
         line[index] + ahead.unit().left() * (side * half_width(index))
     };
-    let right = (0..line.len()).map(|index| bank(index, -1.0));
-    right.chain((0..line.len()).rev().map(|index| bank(index, 1.0))).collect()
+    let end = |index: usize, side: f64| {
+        let (middle, out) = (line[index], bank(index, side) - line[index]);
+        (1..6).map(move |nth| middle + out.turned(Point::heading(f64::from(nth) * FRAC_PI_6)))
+    };
+    let right = (0..line.len()).map(|index| bank(index, -1.0)).chain(end(line.len() - 1, -1.0));
+    right.chain((0..line.len()).rev().map(|index| bank(index, 1.0))).chain(end(0, 1.0)).collect()
 }
 
 /// The stretches of a line on the side of `edge` to which `inward` points.

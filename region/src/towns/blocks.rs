@@ -6,12 +6,11 @@ use super::Road;
 use super::quarters::{Quarters, Use};
 use crate::buildings::{self, Building, Character};
 use crate::chance::Seed;
-use crate::land::Land;
+use crate::land::{BANK, Land};
 use crate::plane::{Bounds, Grid, Index, Ring, Shape, lines, shapes};
 
-/// The green that is left along each bank, and along the shore, in metres.
-const BANK: f64 = 9.0;
-const STRAND: f64 = 8.0;
+/// The metres that are left open along the shore.
+const STRAND: f64 = 14.0;
 
 pub(crate) struct Block {
     pub(crate) shape: Shape,

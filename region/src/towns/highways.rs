@@ -136,7 +136,8 @@ impl Network {
     }
 
     /// Eases out the grid's corners. At a junction the greater road keeps its line.
-    fn eased(&self, land: &Land) -> BTreeMap<usize, Point> {
+    fn eased(&self, land: &Land, seed: Seed) -> BTreeMap<usize, Point> {
+        let is_wet = |at| land.by_sea(at, 25.0) || land.river_near(at, 25.0) > 0.0;
         let mut places: BTreeMap<_, _> =
             self.links.keys().map(|cell| (*cell, self.going.middle(*cell))).collect();
         for (cell, links) in self.links.iter().cycle().take(7 * self.links.len()) {
@@ -148,17 +149,25 @@ impl Network {
                 (sum + places[near], count + 1.0)
             });
             let eased = places[cell].towards(sum * (1.0 / count), 0.5);
-            let is_wet = |at| land.by_sea(at, 25.0) || land.river_near(at, 25.0) > 0.0;
+
             if !is_wet(eased) || self.going[*cell] > 3.0 {
                 places.insert(*cell, eased);
+            }
+        }
+        // Lanes wander round obstacles that are too small for the grid.
+        for (cell, at) in &mut places {
+            let wandered = *at + seed.drift(*at, 420.0, 1) * 60.0;
+            if self.links[cell].values().all(|class| *class >= Class::Tertiary) && !is_wet(wandered)
+            {
+                *at = wandered;
             }
         }
         places
     }
 
     /// The links, joined into the longest runs of one class.
-    fn roads(mut self, land: &Land) -> Vec<Road> {
-        let places = self.eased(land);
+    fn roads(mut self, land: &Land, seed: Seed) -> Vec<Road> {
+        let places = self.eased(land, seed);
         let mut roads = Vec::new();
         for &start in places.keys() {
             while let Some(&class) = self.links[&start].values().next() {
@@ -232,5 +241,5 @@ pub(super) fn build(land: &Land, places: &[Place], seed: Seed) -> Vec<Road> {
     for hamlet in &places[down_to(Rank::Village).len()..] {
         network.join(hamlet.centre, None, Class::Minor);
     }
-    network.roads(land)
+    network.roads(land, seed.of("wandering"))
 }

@@ -106,7 +106,7 @@ impl Towns {
         roads.extend(quays);
         let mut roads = Streets::grow(land, density, &quarters, roads, seed.of("streets"));
         roads.iter_mut().for_each(|road| road.line = lines::simplified(&road.line, 0.2));
-        let ground = blocks::ground(land, &density.outlines(0.025, 3000.0));
+        let ground = blocks::ground(land, &density.outlines(0.038, 3000.0));
         let blocks = blocks::build(&ground, land, &roads, density, &quarters, seed.of("blocks"));
         Self { places, roads, highways, spread, ground, blocks }
     }

@@ -9,7 +9,7 @@ use crate::queue::Queue;
 
 const STEP_METRES: f64 = 24.0;
 /// No street goes where the ground is less built up than this, or steeper than that.
-const LEAST_DENSITY: f64 = 0.06;
+const LEAST_DENSITY: f64 = 0.055;
 const STEEPEST: f64 = 0.13;
 
 /// A street that may grow from a junction.

@@ -85,6 +85,7 @@ pub(crate) fn check_buildings(map: &Archive, tile: TileId) -> usize {
 fn no_building_overlaps_a_road_water_or_another() {
     for made in regions() {
         let map = made.map();
+        eprintln!("seed {}", made.seed);
         let seen: usize = finest_tiles(&map).iter().map(|tile| check_buildings(&map, *tile)).sum();
         // Those near an edge are in two tiles.
         let repeats = seen as f64 / made.region.buildings as f64;
