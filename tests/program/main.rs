@@ -6,6 +6,7 @@ mod co_op;
 mod feeds;
 mod getting_in;
 mod inspect;
+mod maps;
 mod physics;
 mod recordings;
 mod running;

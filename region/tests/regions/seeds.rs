@@ -60,3 +60,13 @@ fn a_file_that_cannot_be_written_is_named_and_the_others_are_kept() {
     assert_eq!(std::fs::read(folder.path().join(MAP_FILE)).unwrap(), b"mine");
     assert_eq!(folder.path().read_dir().unwrap().count(), 2);
 }
+
+/// A cache is keyed on the version, and every platform must agree.
+#[test]
+fn the_files_of_a_seed_change_only_with_the_version() {
+    let mut hasher = blake3::Hasher::new();
+    for name in [MAP_FILE, HEIGHTS_FILE, POPULATION_FILE] {
+        hasher.update(&std::fs::read(regions()[0].folder.join(name)).unwrap());
+    }
+    assert_eq!((region::VERSION, &hasher.finalize().to_hex()[..16]), (1, "c92090d23b63cb3e"));
+}
