@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use basemap::{Archive, ArchiveError, Heights, Layers, Population, Style, Theme, TileId};
-use editor_predictor::{Land, Network, Place, Survey};
+use editor_predictor::{Land, Network, Place, Proposal, Survey, join_places};
 use region::{Region, Size};
 use sim_deterministic::design::{Company, Demand, Station, Stock};
 use sim_deterministic::units::Money;
@@ -11,7 +11,10 @@ use sim_deterministic::{Author, Command, World};
 
 /// Goes up whenever a region's railway is laid otherwise, so that a cache can be keyed on it.
 pub const RAILWAY_VERSION: u32 = 1;
-const CAPITAL: Money = Money::whole(100_000_000);
+/// What a company has to spend, once whatever it starts with is paid for.
+const FUNDS: Money = Money::whole(100_000_000);
+/// The most lines from the city to its own suburbs.
+const SUBURBAN_LINES: usize = 3;
 
 /// Why a region has no world.
 #[derive(Debug, thiserror::Error)]
@@ -58,7 +61,7 @@ pub fn is_peopled_from(world: &World, population: &mut Population) -> bool {
 fn open_for_business(mut world: World) -> World {
     let company = Company {
         passengers: Some(Demand::Population),
-        capital: Some(CAPITAL),
+        capital: Some(world.worth() + FUNDS),
         ..Company::default()
     };
     world.execute(Author::SCENARIO, &Command::SetCompany(company)).expect("these are in range");
@@ -70,7 +73,7 @@ pub fn greenfield() -> World {
     open_for_business(World::default())
 }
 
-/// Writes a region's archives into a folder, and joins all of its towns by rail. `progress` hears
+/// Writes a region's archives into a folder, and joins its towns and suburbs by rail. `progress` hears
 /// how many are joined, of how many.
 pub fn settle_region(
     (seed, size): (u64, Size),
@@ -87,17 +90,29 @@ pub fn settle_region(
     let towns = region.towns.iter().map(|it| Place { name: it.name.clone(), centre: it.centre });
     let (mut network, stock) = (Network::new(towns.collect()), builders_stock());
     let (mut world, mut fault) = (World::default(), String::new());
+    let build = |world: &mut World, Proposal { command, .. }| {
+        let outcome = world.execute(Author::SCENARIO, &command);
+        outcome.map_err(|refusal| RegionError::Railway(refusal.to_string()))
+    };
     loop {
         let survey = Survey::of(world.clone());
         let joined = network.joined(&survey).into_iter().filter(|&it| it).count();
         progress(joined as u64, region.towns.len() as u64);
         match network.next((&survey, Author::SCENARIO), (&land, &stock)) {
-            Some(Ok(proposal)) => (world.execute(Author::SCENARIO, &proposal.command))
-                .map_err(|refusal| RegionError::Railway(refusal.to_string()))?,
+            Some(Ok(proposal)) => build(&mut world, proposal)?,
             // The town may yet be joined to another.
             Some(Err(why)) => fault = why,
-            None if joined == region.towns.len() => return Ok((region, open_for_business(world))),
+            None if joined == region.towns.len() => break,
             None => return Err(RegionError::Railway(fault)),
         }
     }
+    for _ in 0..SUBURBAN_LINES {
+        let (survey, reach) = (Survey::of(world.clone()), 1.8 * region.towns[0].radius);
+        let Some(suburb) = network.unserved_suburb(&survey, &land, reach) else { break };
+        let ends = [&network.towns()[0], &suburb];
+        if let Ok(line) = join_places((&survey, Author::SCENARIO), (&land, &stock), ends) {
+            build(&mut world, line)?;
+        }
+    }
+    Ok((region, open_for_business(world)))
 }

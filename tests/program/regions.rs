@@ -1,6 +1,7 @@
 //! `generate region`, and the automatic builder as a player on its map.
 
 use serde_json::json;
+use sim_deterministic::Account;
 
 use crate::sandbox::Sandbox;
 
@@ -8,8 +9,21 @@ const FILES: [&str; 4] = ["world.ilk", "map.pmtiles", "population.pmtiles", "hei
 
 /// A day of the region's own railway.
 fn check_the_first_day(sandbox: &Sandbox) {
-    let day = sandbox.ok("run land/world.ilk --for 1d --frame-ticks 6000 --calls calls.csv");
+    let day = sandbox
+        .ok("run land/world.ilk --for 1d --frame-ticks 6000 --calls calls.csv --save evening.ilk");
     assert_eq!(day["deadlocks"], json!([]));
+    let [spawned, delivered, gave_up, travelling] =
+        ["spawned", "delivered", "gave_up", "travelling"]
+            .map(|key| day["passengers"][key].as_u64().unwrap());
+    assert_eq!(spawned, delivered + gave_up + travelling);
+    assert!(delivered > 1000 && 10 * delivered >= 9 * (delivered + gave_up), "{day}");
+
+    let world = replay::open(&sandbox.path("evening.ilk"), &mut |_, _| {}).unwrap().world;
+    let hours = world.hours(Account::Company);
+    let rides = |hour: u32| hours.iter().find(|it| it.0 == hour).unwrap().1.boarded;
+    let midday = (10..15).map(rides).max().unwrap();
+    assert!([8, 17].iter().all(|&peak| 2 * rides(peak) > 3 * midday), "{hours:?}");
+
     let calls = sandbox.rows("calls.csv");
     assert!(calls.len() > 400, "{day}");
     for call in &calls {

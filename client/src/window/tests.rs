@@ -43,6 +43,7 @@ impl Launcher for Porter {
     fn start(&mut self, start: Start) -> Result<Session, String> {
         match start {
             Start::Alone(world) => Ok(alone(*world)),
+            Start::Empty => Ok(alone(World::default())),
             Start::Join { host, seat, .. } => {
                 Err(format!("{} cannot join {host}", seat.name.unwrap_or_default()))
             }

@@ -18,6 +18,7 @@ use crate::{Land, Survey};
 const PULL: f64 = 0.35;
 /// Towns are looked for this far each way, and the greatest of them taken.
 const REACH_METRES: f64 = 50_000.0;
+const SERVED_METRES: f64 = 1800.0;
 const MOST_TOWNS: usize = 40;
 
 /// The stations that people can get to from one, by line or on foot.
@@ -74,6 +75,20 @@ impl Network {
             place == 0 || station(town).is_some_and(|it| reached.contains(&it))
         };
         self.towns.iter().enumerate().map(is_joined).collect()
+    }
+
+    /// The furthest suburb within so many metres of the hub that no station is near.
+    pub fn unserved_suburb(&self, survey: &Survey, land: &Land, reach: f64) -> Option<Place> {
+        let (nothing, hub) = (Changes::default(), self.towns.first()?.centre);
+        let site = Site::new(survey, &nothing);
+        let suburbs = land.towns(around(hub, reach)).into_iter().filter(|town| {
+            town.kind == TownKind::Suburb
+                && metres(hub, town.centre) <= reach
+                && site.station_near(town.centre, SERVED_METRES).is_none()
+        });
+        let furthest =
+            suburbs.max_by(|a, b| metres(hub, a.centre).total_cmp(&metres(hub, b.centre)))?;
+        Some(Place::new(&furthest.name, furthest.centre))
     }
 
     /// The next railway, or why that pair of towns can have none. No pair is tried twice, and

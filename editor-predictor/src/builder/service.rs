@@ -13,7 +13,7 @@ use crate::rehearsal::{explain, with_references};
 
 /// Times in seconds. The first and the last departure of a day are between these.
 const FIRST: u32 = 5 * 3600;
-const LAST: u32 = 23 * 3600 + 40 * 60;
+const LAST: u32 = 23 * 3600 + 45 * 60 - 1;
 const DAY: u32 = 24 * 3600;
 const HEADWAY: u32 = 15 * 60;
 const HALT: u32 = 45;
@@ -97,7 +97,8 @@ pub(super) fn provide(
     let world = plan.before.survey.world();
     let known = world.design().iter::<Stock>().find(|(_, it)| *it == stock);
     let stock = known.map_or_else(|| plan.add(stock.clone()), |(key, _)| key);
-    let colour = Some(COLOURS[plan.before.count(Kind::Line) % COLOURS.len()]);
+    let lines = plan.before.count(Kind::Line);
+    let colour = Some(COLOURS[lines % COLOURS.len()]);
     let key = plan.add(Line { name: route.name(), colour, stops: stops(works) });
     let mut line = timed(plan, key, stock)?;
 
@@ -111,7 +112,11 @@ pub(super) fn provide(
     plan.changes.put(Object::Line(key, line));
 
     let from = (world.tick().0 / 6000 + 1) * 60 + i64::from(NOTICE);
-    let phase = (from % i64::from(HEADWAY)) as u32;
+    // Lines that are built at night have no hurry, and do not all start their trains together.
+    let phase = match (from % i64::from(DAY)) as u32 {
+        ..FIRST => (lines % 15) as u32 * 7 * 60,
+        time => time,
+    } % HEADWAY;
     let work = [Work::Line(key, Some(Seconds(interval))), Work::Depot(works.depot)];
     for number in 0..fleet {
         let train = Train {

@@ -76,7 +76,7 @@ fn on_any_terrain_the_network_keeps_the_rules_and_runs_a_day_on_time() {
         let calls = run(&mut world, Seconds(26 * 3600));
         assert_punctual(&world, &calls);
         let stops = world.design().iter::<Line>().map(|it| it.1.stops.len()).sum::<usize>();
-        // Every 15 minutes from 05:05 to 23:35.
+        // Every 15 minutes from 05:00 to 23:45.
         assert_eq!(calls.len(), 75 * stops, "seed {seed}");
     }
 }
@@ -89,7 +89,7 @@ fn one_country_gives_one_railway_on_every_platform() {
         [position.latitude, position.longitude, height.0, bearing.0.into()]
     });
     let digest = numbers.fold(0_i64, |digest, it| digest.wrapping_mul(1_000_003) ^ i64::from(it));
-    assert_eq!((objects.len(), digest), (0, 0));
+    assert_eq!((objects.len(), digest), (784, 8_670_422_877_530_538_055));
 }
 
 #[test]

@@ -34,6 +34,28 @@ fn far_away() -> (Player, Arc<AtomicUsize>) {
     (player, sent)
 }
 
+#[test]
+fn the_auto_tool_surveys_on_another_thread_and_builds_a_railway_with_one_edit() {
+    let (mut player, sent) = far_away();
+    player.app.camera.jump((basemap::Mercator::from_degrees(48.0, 11.0), 12.0));
+    player.click("Auto");
+    let click = |player: &mut Player, x: f32| {
+        [true, false].into_iter().for_each(|pressed| player.button(pos2(x, 400.0), pressed));
+    };
+    click(&mut player, 300.0);
+    click(&mut player, 900.0);
+    player.find("Click anywhere to build it. Esc or a right click drops it.");
+    assert_eq!(sent.load(Ordering::SeqCst), 0);
+    click(&mut player, 600.0);
+    player.until("a line", |player| {
+        let design = player.app.session.sight.as_ref()?.railway.design();
+        (design.count(Kind::Line) == 1 && design.count(Kind::Train) > 0).then_some(())
+    });
+    player.click("Undo");
+    player.await_pieces(0);
+    assert_eq!(sent.load(Ordering::SeqCst), 2);
+}
+
 impl Player {
     fn await_pieces(&mut self, count: usize) {
         self.until("track", |player| {
