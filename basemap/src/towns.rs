@@ -11,10 +11,11 @@ const ZOOM: u8 = 12;
 const MOST_TILES: usize = 1024;
 /// As OpenMapTiles, Protomaps and Shortbread call the layer.
 const LAYERS: [&str; 3] = ["place", "places", "place_labels"];
-/// After the first two, each is some schema's word for what kind of place it is.
-const ATTRIBUTES: [&str; 8] = [
+/// After the first three, each is some schema's word for what kind of place it is.
+const ATTRIBUTES: [&str; 9] = [
     "name",
     "population",
+    "rank",
     "class",
     "kind_detail",
     "pmap:kind_detail",
@@ -47,6 +48,8 @@ pub struct Town {
     pub kind: TownKind,
     /// How many live there, or 0 if the map does not say.
     pub population: u32,
+    /// Its place in the map's own order of importance, from 1, or 0 if the map has none.
+    pub rank: u32,
 }
 
 /// Finds towns. It reads tiles as it needs them, so a query may wait for the disk.
@@ -56,7 +59,7 @@ pub struct Towns {
 }
 
 fn town(tile: TileId, feature: &Feature) -> Option<Town> {
-    let kind = feature.values[2..].iter().find_map(|value| match (*value)? {
+    let kind = feature.values[3..].iter().find_map(|value| match (*value)? {
         Value::Text("city" | "capital" | "state_capital") => Some(TownKind::City),
         Value::Text("town") => Some(TownKind::Town),
         Value::Text("village") => Some(TownKind::Village),
@@ -68,8 +71,9 @@ fn town(tile: TileId, feature: &Feature) -> Option<Town> {
     };
     // Its neighbours repeat a place that is near the edge of a tile.
     let point = points.first().filter(|point| point.iter().all(|it| (0.0..1.0).contains(it)))?;
-    let population = feature.values[1].and_then(Value::number).unwrap_or(0.0) as u32;
-    Some(Town { name: name.to_owned(), centre: tile.exact_point(*point), kind, population })
+    let [population, rank] =
+        [1, 2].map(|it| feature.values[it].and_then(Value::number).unwrap_or(0.0) as u32);
+    Some(Town { name: name.to_owned(), centre: tile.exact_point(*point), kind, population, rank })
 }
 
 fn read(archive: &Archive, tile: TileId) -> Vec<Town> {
@@ -114,7 +118,7 @@ impl Towns {
             };
             towns.extend(known.iter().filter(is_inside).cloned());
         }
-        towns.sort_by_key(|town| (town.kind, u32::MAX - town.population));
+        towns.sort_by_key(|town| (town.kind, u32::MAX - town.population, town.rank));
         towns
     }
 }

@@ -101,7 +101,7 @@ impl StartScreen {
                 intro(
                     ui,
                     "The region",
-                    "Hills, rivers and towns, with a railway that joins them, in the morning peak.",
+                    "Hills, rivers, towns and their railway, in the morning peak.",
                 );
                 let is_chosen = ui.add(primary("Start the region")).clicked();
                 ui.add_space(18.0);

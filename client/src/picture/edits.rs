@@ -11,6 +11,8 @@ use crate::building::Edits;
 use crate::railway::{Curve, Railway};
 
 const WAYPOINTS_FROM: f64 = 14.0;
+const DETAIL_FROM: f64 = 14.0;
+const FEW_MARKS: usize = 24;
 const REMOVED: Color32 = Color32::from_rgb(0xff, 0x95, 0x00);
 const PLAYERS: [Color32; 6] = [
     Color32::from_rgb(0xf4, 0x72, 0xb6),
@@ -72,15 +74,19 @@ fn mark(pen: &mut Pen, at: Pos2, mark: Mark, colour: Color32) {
 
 fn sketch(pen: &mut Pen, sketch: &Sketch, colour: Color32) {
     let metre = pen.lens.metre;
+    // From afar, the joints and signals of a whole railway would hide it.
+    let is_crowded = sketch.marks.len() > FEW_MARKS && pen.lens.view.zoom < DETAIL_FROM;
+    let half_width = FORMATION * metre + if is_crowded { 2.4 } else { 1.2 };
     for stretch in &sketch.stretches {
         let colour = if stretch.is_removed && colour != DANGER { REMOVED } else { colour };
         if stretch.is_platform {
             curve(pen, &stretch.curve, PLATFORM * metre + 3.5, colour.gamma_multiply(0.35));
         }
         let strength = if stretch.depth < 0 { 0.45 } else { 0.75 };
-        curve(pen, &stretch.curve, FORMATION * metre + 1.2, colour.gamma_multiply(strength));
+        curve(pen, &stretch.curve, half_width, colour.gamma_multiply(strength));
     }
-    for &(at, what) in &sketch.marks {
+    let is_shown = |mark: Mark| !is_crowded || !matches!(mark, Mark::Node | Mark::Signal(_));
+    for &(at, what) in sketch.marks.iter().filter(|it| is_shown(it.1)) {
         mark(pen, pen.lens.point(at), what, colour);
     }
 }

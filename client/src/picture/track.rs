@@ -18,6 +18,8 @@ const MARGIN: f32 = 1.6;
 /// Track within this many pixels is drawn as one stroke.
 const GRAIN: f64 = 3.0;
 const MOST_STRIPES: usize = 4;
+/// From here, tunnels are pale and bridges have parapets.
+const LEVELS_FROM: f64 = 14.0;
 const PLATFORMS_FROM: f64 = 15.0;
 pub(super) const RAILS_FROM: f64 = 18.0;
 const SLEEPERS_FROM: f64 = 19.0;
@@ -130,9 +132,12 @@ impl Drawing<'_> {
 
     fn line(&mut self, track: &Track, stripes: &[Color32], ends: [Pos2; 2]) {
         let Lens { metre, view: View { zoom, .. }, .. } = self.lens;
-        let (inks, layers) =
-            (self.subject.inks, &mut self.depths[(track.depth.clamp(-3, 3) + 3) as usize]);
-        let has_rails = zoom >= RAILS_FROM;
+        let (inks, level) = (self.subject.inks, (track.depth.clamp(-3, 3) + 3) as usize);
+        let (has_rails, shows_level) = (zoom >= RAILS_FROM, zoom >= LEVELS_FROM);
+        let shade = |colour: Color32| match shows_level && track.depth < 0 {
+            true => colour.lerp_to_gamma(inks.casing, 0.5),
+            false => colour,
+        };
         let ground = metre * if has_rails { BALLAST + 0.25 } else { FORMATION };
         let count = stripes.len().max(1) as f32;
         let bold = if stripes.is_empty() { 0.55 } else { 0.55 + 0.45 * count };
@@ -143,7 +148,7 @@ impl Drawing<'_> {
                 .add(ends, if is_wide { PLATFORM * metre } else { ground } + bold * boldness(zoom));
         }
         if is_wide {
-            layers.platforms.push(Stroke {
+            self.depths[level].platforms.push(Stroke {
                 ground: PLATFORM * metre,
                 round: 0.12,
                 colour: inks.platform,
@@ -153,14 +158,24 @@ impl Drawing<'_> {
         }
         if track.is_closed || (!has_rails && !stripes.is_empty()) {
             let (colour, rim) = if track.is_closed { (DANGER, 1.6) } else { (inks.casing, 0.55) };
-            layers.casings.push(Stroke { bold: bold + rim, colour, ..whole });
+            // The end of a casing on one level would show as a gap in the track on the next.
+            let (level, round) = match shows_level {
+                true => (level, if track.is_closed { whole.round } else { 0.02 }),
+                false => (0, whole.round),
+            };
+            self.depths[level].casings.push(Stroke { bold: bold + rim, colour, round, ..whole });
+        }
+        let layers = &mut self.depths[level];
+        if shows_level && track.depth > 0 {
+            let (ground, bold) = (ground + metre, bold + 1.6);
+            layers.platforms.push(Stroke { ground, bold, round: 0.02, colour: inks.rail, ..whole });
         }
         if stripes.is_empty() {
             let colour = if self.subject.route.is_some() { inks.faded } else { inks.bare };
-            layers.bare.push(Stroke { colour, ..whole });
+            layers.bare.push(Stroke { colour: shade(colour), ..whole });
         }
         for (place, &colour) in stripes.iter().enumerate() {
-            let aside = 2.0 * place as f32 + 1.0 - count;
+            let (aside, colour) = (2.0 * place as f32 + 1.0 - count, shade(colour));
             let stripe =
                 Stroke { ground: ground / count, bold: bold / count, aside, colour, ..whole };
             layers.coloured[stripes.len() - 1].push(stripe);
@@ -174,7 +189,7 @@ impl Drawing<'_> {
         for side in across(HALF_GAUGE) {
             layers.rails.push(Stroke {
                 bold: 0.6,
-                ..Stroke::new(ends.map(|end| end + side), 0.04 * metre, inks.rail)
+                ..Stroke::new(ends.map(|end| end + side), 0.04 * metre, shade(inks.rail))
             });
         }
         let sleepers =
@@ -184,7 +199,7 @@ impl Drawing<'_> {
             let bar = Stroke::new(
                 across(1.2).map(|side: Vec2| middle + side),
                 0.12 * metre,
-                inks.sleeper,
+                shade(inks.sleeper),
             );
             layers.sleepers.push(Stroke { round: 0.3, ..bar });
         }

@@ -219,7 +219,7 @@ impl Route {
         };
         let rise = self.heights.array_windows().map(|[a, b]| (a - b).abs()).fold(0.0, f64::max);
         format!(
-            "{}: {:.1} km, {} stations\n{:.1} km of bridge, {:.1} km of tunnel, {:.1}% at most",
+            "{}: {:.1} km, {} stations\n{:.1} km of bridge, {:.1} km of tunnel, steepest {:.1}%",
             self.name(),
             kilometres(|_| true),
             self.berths.len(),

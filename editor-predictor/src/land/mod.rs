@@ -30,6 +30,11 @@ pub trait Relief: Send {
 pub trait Census: Send {
     /// How many live in a tile.
     fn people(&mut self, tile: TileId) -> f64;
+
+    /// Whether it says anything of a place. Elsewhere, it is as if there were no layer.
+    fn covers(&self, _at: Mercator) -> bool {
+        true
+    }
 }
 
 /// The names of places.
@@ -54,6 +59,11 @@ impl Relief for Heights {
 impl Census for Population {
     fn people(&mut self, tile: TileId) -> f64 {
         Population::people(self, tile)
+    }
+
+    fn covers(&self, at: Mercator) -> bool {
+        let [min, max] = self.archive().bounds();
+        Bounds { min, max }.meets(Bounds::at(at))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use editor_predictor::geometry::{Curve, on_map};
 use editor_predictor::{Event, Network, Obstacles, Place, Survey, ToolKind, join_places};
 use sim_deterministic::design::{Kind, Line, Node, Piece, Station};
-use sim_deterministic::units::{Seconds, Ticks};
+use sim_deterministic::units::{Money, Seconds, Ticks};
 use sim_deterministic::{Author, Command, Frame, MadeCall, World};
 
 use crate::country::{Country, apart, assert_level_platforms, offset, steepest, unit};
@@ -140,13 +140,18 @@ fn it_calls_at_a_town_on_the_way_and_crosses_other_track_on_another_level() {
 }
 
 #[test]
-fn a_line_that_is_built_by_day_starts_within_minutes_and_on_time() {
+fn a_line_that_is_built_by_day_starts_within_minutes_and_can_still_be_undone() {
     let mut world = World::default();
     run(&mut world, Seconds(86_400 + 13 * 3600 + 437));
     join(&mut world, &Country::seeded(1), [1, 4]).unwrap();
     let (built, calls) = (world.tick(), run(&mut world, Seconds(3 * 3600)));
     assert!(calls[0].departure.since(built) <= Seconds(300).ticks() && calls.len() > 20);
     assert_punctual(&world, &calls);
+
+    // Its trains are under way, and go with it.
+    world.execute(AUTHOR, &Command::Undo).unwrap();
+    assert_eq!((world.design().objects(), world.worth()), (Vec::new(), Money(0)));
+    assert_eq!(run(&mut world, Seconds(3600)), []);
 }
 
 #[test]

@@ -110,6 +110,7 @@ impl Gazetteer for Country {
             centre: place(*at),
             kind: TownKind::Town,
             population: 0,
+            rank: 0,
         };
         self.towns.iter().map(town).filter(|it| region.meets(Bounds::at(it.centre))).collect()
     }

@@ -1,6 +1,6 @@
 //! The tools on land that has heights and people.
 
-use basemap::TileId;
+use basemap::{Mercator, TileId};
 use editor_predictor::geometry::on_map;
 use editor_predictor::{Census, Land, ToolKind};
 use sim_deterministic::World;
@@ -73,12 +73,16 @@ fn platforms_are_level_on_a_slope_and_what_is_moved_takes_the_new_ground() {
     assert!(earthworks(&world, slope) < 2.1);
 }
 
-/// A hundred people in each tile to the north.
+/// A hundred people in each tile to the north, in a layer that ends 5 km to the south.
 struct North;
 
 impl Census for North {
     fn people(&mut self, tile: TileId) -> f64 {
         if offset(tile.point([0.5; 2]))[1] > 0.0 { 100.0 } else { 0.2 }
+    }
+
+    fn covers(&self, at: Mercator) -> bool {
+        offset(at)[1] > -5000.0
     }
 }
 
@@ -116,4 +120,7 @@ fn a_station_lists_the_inhabited_tiles_within_reach_wherever_it_is_put() {
     player.drag([100.0, 4500.0], [100.0, -2000.0]);
     player.settle(&mut world);
     assert_eq!(catchment(&world), Some(Vec::new()));
+    player.drag([100.0, -2000.0], [100.0, -9000.0]);
+    player.settle(&mut world);
+    assert_eq!(catchment(&world), None);
 }

@@ -4,4 +4,5 @@ mod co_op;
 mod desktop;
 mod driving;
 mod first_line;
+mod layers;
 mod pictures;
