@@ -16,9 +16,12 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
 use crate::commands::{
-    check, demo, inspect, maps, recordings, regions, run, stock, window, worlds,
+    check, completions, demo, inspect, maps, recordings, regions, run, stock, window, worlds,
 };
 use crate::report::{Failure, Report};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let Arguments { json, verb, scenery } = match Arguments::try_parse() {
@@ -51,6 +54,7 @@ fn main() -> ExitCode {
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
+        Verb::Completions { shell } => Ok(completions::print(shell, json)),
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),

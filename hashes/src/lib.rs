@@ -14,5 +14,5 @@ pub use column::{Column, Journal, PAGE, Page, read_journal};
 pub use digest::{Digest, hash_sections, scramble};
 pub use hash::Hash;
 pub use index::Slot;
-pub use shelf::{Frozen, Shelf};
+pub use shelf::{Codec, Frozen, Shelf};
 pub use table::Table;

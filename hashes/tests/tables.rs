@@ -3,11 +3,16 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use hashes::{Digest, Shelf, Table, hash_sections, read_journal};
+use hashes::{Codec, Digest, Shelf, Table, hash_sections, read_journal};
 
 fn encode(value: &u32, buffer: &mut Vec<u8>) {
     buffer.extend(value.to_le_bytes());
 }
+
+const CODEC: Codec<u32> = Codec {
+    encode,
+    decode: |bytes| u32::from_le_bytes(bytes.split_off(..4).unwrap().try_into().unwrap()),
+};
 
 fn from_nothing(model: &BTreeMap<u64, u32>) -> Digest {
     Digest::of_section(model.iter().map(|(&key, value)| (key, value)), encode)
@@ -18,7 +23,7 @@ fn the_digest_depends_on_the_records_and_not_on_their_history() {
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut table, mut shelf, mut model) =
-            (Table::default(), Shelf::new(encode), BTreeMap::new());
+            (Table::default(), Shelf::new(CODEC, false), BTreeMap::new());
         let (stride, mut frozen) = ([1, 3, u64::MAX / 3000][seed as usize % 3], None);
         for step in 0..5000 {
             // Keys come in order at first, as they do in loading.
@@ -48,6 +53,28 @@ fn the_digest_depends_on_the_records_and_not_on_their_history() {
         model.keys().for_each(|&key| assert!(table.remove(key).is_some()));
         assert_eq!(table.digest(encode), Digest::default());
     }
+}
+
+#[test]
+fn packing_a_large_shelf_does_not_show() {
+    let (mut shelf, mut model) = (Shelf::new(CODEC, true), BTreeMap::new());
+    let mut random = fastrand::Rng::with_seed(1);
+    for step in 0..60_000 {
+        let key = if step < 50_000 { step.into() } else { random.u64(0..50_000) };
+        if step >= 50_000 && random.bool() {
+            shelf.remove(key);
+            model.remove(&key);
+        } else {
+            shelf.put(key, step);
+            model.insert(key, step);
+        }
+        if step % 1000 == 0 {
+            shelf.pack();
+        }
+    }
+    shelf.pack();
+    assert!(shelf.frozen().iter().eq(model.iter().map(|(&key, value)| (key, value))));
+    assert_eq!(shelf.digest(), from_nothing(&model));
 }
 
 #[test]

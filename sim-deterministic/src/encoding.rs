@@ -94,6 +94,12 @@ pub fn decode<T: DeserializeOwned, const LIMIT: usize>(mut bytes: &[u8]) -> Resu
     }
 }
 
+/// How the records of the design are hashed and packed.
+pub(crate) fn codec<T: Serialize + DeserializeOwned>() -> hashes::Codec<T> {
+    let decode = |bytes: &mut &[u8]| decode_next(bytes, usize::MAX).expect("it was encoded here");
+    hashes::Codec { encode: encode_into, decode }
+}
+
 /// Values one after another, from a source too large to hold at once.
 pub(crate) struct Stream<R> {
     source: R,

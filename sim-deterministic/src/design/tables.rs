@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Company, Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train, Walk,
 };
-use crate::encoding::encode_into;
+use crate::encoding::{codec, encode_into};
 use crate::key::Key;
 
 /// A kind of record in the design.
@@ -147,11 +147,13 @@ macro_rules! kinds {
             $(pub(crate) $table: Shelf<$kind>,)*
             /// How often each object is referred to, by kind and slot. A cache.
             mentions: [Vec<u32>; Kind::ALL.len()],
+            /// The piece of each platform, by slot. A cache.
+            berths: Vec<Key<Piece>>,
         }
 
         impl Design {
             pub(crate) fn new() -> Self {
-                Self { $($table: Shelf::new(encode_into),)* mentions: Default::default() }
+                Self { $($table: Shelf::new(codec(), Kind::$kind.is_seldom_read()),)* mentions: Default::default(), berths: Vec::new() }
             }
 
             pub(crate) fn slot_of(&self, id: ObjectId) -> Option<Slot> {
@@ -180,7 +182,17 @@ macro_rules! kinds {
             }
 
             pub(crate) fn put(&mut self, object: Object) {
+                let berth = object.record::<Platform>().map(|platform| (object.id(), platform.piece));
                 match object { $(Object::$kind(key, record) => self.$table.put(key.raw(), record),)* };
+                if let Some((id, piece)) = berth && let Some(slot) = self.slot_of(id) {
+                    self.berths.resize(self.berths.len().max(slot.index() + 1), piece);
+                    self.berths[slot.index()] = piece;
+                }
+            }
+
+            /// Gives back the memory of what was read only to build on it.
+            pub(crate) fn pack(&mut self) {
+                $(self.$table.pack();)*
             }
 
             pub(crate) fn remove(&mut self, id: ObjectId) {
@@ -237,6 +249,13 @@ kinds! {
     Train in trains as "train";
 }
 
+impl Kind {
+    /// Trains run by what the graph has taken from these, and not by the records.
+    fn is_seldom_read(self) -> bool {
+        (Self::Node..=Self::Platform).contains(&self)
+    }
+}
+
 impl FrozenDesign {
     pub(crate) fn objects(&self) -> Vec<Object> {
         self.iter().map(ObjectRef::to_object).collect()
@@ -282,6 +301,12 @@ impl Design {
     #[inline]
     pub(crate) fn slot<T: Record>(&self, key: Key<T>) -> Slot {
         (T::table(self).slot(key.raw())).expect("commands leave no reference dangling")
+    }
+
+    /// The piece of a platform that another object refers to.
+    #[inline]
+    pub(crate) fn berth(&self, platform: Key<Platform>) -> Key<Piece> {
+        self.berths[self.slot(platform).index()]
     }
 
     /// How often other objects refer to this one.

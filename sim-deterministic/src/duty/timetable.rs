@@ -70,8 +70,7 @@ pub(super) struct Call<'a> {
 impl Call<'_> {
     /// The goal of each platform in order, or of the waypoint.
     pub(super) fn goals(self, design: &Design) -> impl Iterator<Item = Goal> + Clone {
-        let platforms =
-            self.platforms.iter().map(|&platform| design.platforms[design.slot(platform)].piece);
+        let platforms = self.platforms.iter().map(|&platform| design.berth(platform));
         platforms.chain(self.waypoint).map(Goal::Piece)
     }
 }

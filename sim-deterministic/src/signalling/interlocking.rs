@@ -56,7 +56,7 @@ impl Interlocking {
     /// The requests in the order that they are served. Each must then be granted, kept waiting or
     /// withdrawn.
     pub(crate) fn take_queue(&mut self) -> Vec<Request> {
-        self.queue.sort_by_key(|request| request.turn);
+        self.queue.sort_unstable_by_key(|request| request.turn);
         std::mem::take(&mut self.queue)
     }
 

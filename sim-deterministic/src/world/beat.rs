@@ -103,7 +103,10 @@ impl World {
         if late.contains(&true) {
             self.refit();
             self.with_shards(moment, |shards, engine, _| {
-                shards.iter_mut().filter(|shard| late[shard.first / PAGE]).for_each(|shard| decide(shard, &mut engine.memory()));
+                shards
+                    .iter_mut()
+                    .filter(|shard| late[shard.first / PAGE])
+                    .for_each(|shard| decide(shard, &mut engine.memory()));
             });
         }
     }
@@ -151,7 +154,9 @@ impl World {
 
     fn serve_requests(&mut self, beat: Tick) {
         Activity::Signalling.begin();
-        self.desks.iter_mut().for_each(|desk| self.interlocking.queue.append(&mut desk.requests));
+        let queue = &mut self.interlocking.queue;
+        queue.reserve_exact(self.desks.iter().map(|desk| desk.requests.len()).sum());
+        self.desks.iter_mut().for_each(|desk| queue.extend(std::mem::take(&mut desk.requests)));
         let mut depot_queues = DepotQueues::new();
         for request in self.interlocking.take_queue() {
             if !request.plain.is_some_and(|it| self.interlocking.grant_if_free(request.train, &it))

@@ -75,8 +75,12 @@ impl World {
         let (mut batch, mut last) = (Vec::new(), None);
         for object in objects {
             let object = object?;
-            if last.replace(object.id()) > Some(object.id()) {
-                return Err(Unsound::Shape("its objects are out of order"));
+            match last.replace(object.id()) {
+                Some(last) if last > object.id() => {
+                    return Err(Unsound::Shape("its objects are out of order"));
+                }
+                Some(last) if last.kind() != object.id().kind() => self.design.pack(),
+                _ => {}
             }
             batch.push(object);
             if batch.len() == BATCH {

@@ -128,7 +128,8 @@ impl Shard<'_> {
             self.routes[train].release(progress.position - dynamics.length, holders);
         }
         if progress.speed == Speed::ZERO && self.routes[train].ahead().is_empty() {
-            self.desk.attended[place].alarm = self.dispatch(place, memory, exchange, |duty| duty.at_rest());
+            self.desk.attended[place].alarm =
+                self.dispatch(place, memory, exchange, |duty| duty.at_rest());
             Activity::Signalling.begin();
         }
         let (route, progress) = (&self.routes[train], self.desk.attended[place].progress);
@@ -150,7 +151,12 @@ impl Shard<'_> {
 
     /// The section that a train asks for, if it has no other to choose, crosses nothing, cannot
     /// lock two-way track and needs no more. That spares the interlocking nearly all of its work.
-    fn plain_section(&mut self, train: Slot, progress: &Progress, memory: &mut Memory) -> Option<Section> {
+    fn plain_section(
+        &mut self,
+        train: Slot,
+        progress: &Progress,
+        memory: &mut Memory,
+    ) -> Option<Section> {
         let (Common { design, graph, fleet, .. }, duty) = (*self.common, &self.duties[train]);
         if duty.has_choice || duty.denial.is_some() || duty.place != Place::OnTrack {
             return None;
@@ -234,13 +240,16 @@ impl Shard<'_> {
         for place in 0..self.desk.attended.len() {
             let mut entry = self.desk.attended[place];
             if entry.listens {
-                entry.alarm =
-                    self.dispatch(place, memory, None, |duty| duty.after_signalling()).or(entry.alarm);
+                entry.alarm = self
+                    .dispatch(place, memory, None, |duty| duty.after_signalling())
+                    .or(entry.alarm);
                 entry.progress = self.desk.attended[place].progress;
             }
             self.drive(&entry);
         }
+        // In a world's first beat every train is due, and that much room is not needed again.
         self.desk.attended.clear();
+        self.desk.attended.shrink_to(PAGE / 8);
         self.settle();
     }
 

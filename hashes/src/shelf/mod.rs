@@ -1,65 +1,53 @@
 //! Records that are only ever replaced whole, in pages that copies share until one is written.
 
+mod page;
+
 use std::sync::Arc;
 
+use self::page::{PAGE, Page};
 use crate::index::Index;
 use crate::{Digest, Slot};
 
-const PAGE: usize = 128;
+/// A shelf that packs its pages leaves this many of the newest alone, and so all of a small one.
+const OPEN_PAGES: usize = 256;
 
-/// The keys of a page. Those that are close together, as counted ones are, take 2 bytes each.
-#[derive(Clone)]
-enum Keys {
-    After(u64, Box<[u16; PAGE]>),
-    Whole(Box<[u64; PAGE]>),
+/// How records are turned into the bytes that are hashed, and back.
+pub struct Codec<T> {
+    /// Appends a record.
+    pub encode: fn(&T, &mut Vec<u8>),
+    /// Reads what was appended, and moves on past it.
+    pub decode: fn(&mut &[u8]) -> T,
 }
 
-impl Keys {
-    #[inline]
-    fn get(&self, place: usize) -> u64 {
-        match self {
-            Self::After(first, offsets) => first + u64::from(offsets[place]),
-            Self::Whole(keys) => keys[place],
-        }
-    }
+impl<T> Copy for Codec<T> {}
 
-    fn set(&mut self, place: usize, key: u64) {
-        if let Self::After(first, offsets) = self {
-            match key.checked_sub(*first).and_then(|offset| offset.try_into().ok()) {
-                Some(offset) => offsets[place] = offset,
-                None => *self = Self::Whole(Box::new(std::array::from_fn(|place| self.get(place)))),
-            }
-        }
-        if let Self::Whole(keys) = self {
-            keys[place] = key;
-        }
+impl<T> Clone for Codec<T> {
+    fn clone(&self) -> Self {
+        *self
     }
-}
-
-#[derive(Clone)]
-struct Page<T> {
-    keys: Keys,
-    records: [Option<T>; PAGE],
 }
 
 /// The records of a [`Shelf`] at one moment.
 #[derive(Clone)]
-pub struct Frozen<T>(Vec<Arc<Page<T>>>);
+pub struct Frozen<T> {
+    pages: Vec<Arc<Page<T>>>,
+    codec: Codec<T>,
+}
 
 impl<T> Frozen<T> {
     #[inline]
     fn key(&self, slot: Slot) -> u64 {
-        self.0[slot.index() / PAGE].keys.get(slot.index() % PAGE)
+        self.pages[slot.index() / PAGE].key(slot.index() % PAGE)
     }
 
     #[inline]
     fn record(&self, slot: Slot) -> Option<&T> {
-        self.0[slot.index() / PAGE].records[slot.index() % PAGE].as_ref()
+        self.pages[slot.index() / PAGE].records(self.codec)[slot.index() % PAGE].as_ref()
     }
 
     /// Every key and record, in key order.
     pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
-        let all = (0..self.0.len() * PAGE).map(Slot::at);
+        let all = (0..self.pages.len() * PAGE).map(Slot::at);
         let mut slots: Vec<_> = all.filter(|&slot| self.record(slot).is_some()).collect();
         slots.sort_by_key(|&slot| self.key(slot));
         slots.into_iter().filter_map(|slot| Some((self.key(slot), self.record(slot)?)))
@@ -70,27 +58,42 @@ impl<T> Frozen<T> {
 #[derive(Clone)]
 pub struct Shelf<T> {
     index: Index,
-    pages: Frozen<T>,
+    records: Frozen<T>,
     digest: Digest,
-    encode: fn(&T, &mut Vec<u8>),
+    is_seldom_read: bool,
     buffer: Vec<u8>,
 }
 
 impl<T: Clone> Shelf<T> {
-    /// An empty shelf, whose records are hashed as `encode` appends them.
-    pub fn new(encode: fn(&T, &mut Vec<u8>)) -> Self {
+    /// An empty shelf. If its records are seldom read, it keeps older pages encoded until they are.
+    pub fn new(codec: Codec<T>, is_seldom_read: bool) -> Self {
         let (index, digest, buffer) = Default::default();
-        Self { index, pages: Frozen(Vec::new()), digest, encode, buffer }
+        Self { index, records: Frozen { pages: Vec::new(), codec }, digest, is_seldom_read, buffer }
     }
 
     /// Adds a record, or replaces the one of that key in its slot.
     pub fn put(&mut self, key: u64, record: T) {
-        let slot = self.slot(key).unwrap_or_else(|| self.index.add(key));
-        if self.pages.0.len() <= slot.index() / PAGE {
-            let keys = Keys::After(key, Box::new([0; PAGE]));
- self.pages.0.push(Arc::new(Page { keys, records: std::array::from_fn(|_| None) }));
+        let (slot, pages) =
+            (self.slot(key).unwrap_or_else(|| self.index.add(key)), self.records.pages.len());
+        if pages <= slot.index() / PAGE {
+            self.records.pages.push(Arc::new(Page::starting_at(key)));
+            pages.checked_sub(OPEN_PAGES).into_iter().for_each(|page| self.pack_page(page));
         }
         self.write(slot, key, Some(record));
+    }
+
+    fn pack_page(&mut self, page: usize) {
+        if let Some(page) =
+            Arc::get_mut(&mut self.records.pages[page]).filter(|_| self.is_seldom_read)
+        {
+            page.pack(self.records.codec);
+        }
+    }
+
+    /// Packs again the older pages that have been read or written, and that no copy shares.
+    pub fn pack(&mut self) {
+        (0..self.records.pages.len().saturating_sub(OPEN_PAGES))
+            .for_each(|page| self.pack_page(page));
     }
 
     /// Takes a record out.
@@ -101,20 +104,20 @@ impl<T: Clone> Shelf<T> {
     }
 
     fn write(&mut self, slot: Slot, key: u64, record: Option<T>) {
-        let (page, place) = (Arc::make_mut(&mut self.pages.0[slot.index() / PAGE]), slot.index() % PAGE);
-        let [before, after] = [&page.records[place], &record].map(|record| {
-            let digest = |it| Digest::of(key, &mut self.buffer, |buffer| (self.encode)(it, buffer));
-            record.as_ref().map(digest).unwrap_or_default()
-        });
-        self.digest -= before;
-        self.digest += after;
-        page.keys.set(place, key);
- page.records[place] = record;
+        let Frozen { pages, codec } = &mut self.records;
+        let mut digest = |record: Option<&T>| {
+            let digest =
+                |it| Digest::of(key, &mut self.buffer, |buffer| (codec.encode)(it, buffer));
+            record.map(digest).unwrap_or_default()
+        };
+        self.digest += digest(record.as_ref());
+        let page = Arc::make_mut(&mut pages[slot.index() / PAGE]);
+        self.digest -= digest(page.replace(slot.index() % PAGE, key, record, *codec).as_ref());
     }
 
     /// A copy of the records, at the cost of a pointer for each 128.
     pub fn frozen(&self) -> Frozen<T> {
-        self.pages.clone()
+        self.records.clone()
     }
 }
 
@@ -133,7 +136,7 @@ impl<T> Shelf<T> {
     /// The key in a slot.
     #[inline]
     pub fn key(&self, slot: Slot) -> u64 {
-        self.pages.key(slot)
+        self.records.key(slot)
     }
 
     /// The record of a key.
@@ -168,6 +171,6 @@ impl<T> std::ops::Index<Slot> for Shelf<T> {
 
     #[inline]
     fn index(&self, slot: Slot) -> &T {
-        self.pages.record(slot).expect(crate::column::VACANT)
+        self.records.record(slot).expect(crate::column::VACANT)
     }
 }
