@@ -1,4 +1,4 @@
-//! Random worlds: a hilly loop with junctions and busy trains, roughed up by the bot.
+//! Random worlds: a hilly loop with junctions, busy trains and mostly passengers, roughed up by the bot.
 
 use std::f64::consts::TAU;
 
@@ -42,6 +42,7 @@ impl Maker {
                 quadratic: Newtons(5000),
             },
             braking: MmPerS2(self.random.u16(300..1500)),
+            capacity: People(tonnes / 4),
         };
         self.add(stock)
     }
@@ -66,10 +67,8 @@ pub(crate) fn random_world(seed: u64) -> World {
     for (index, &node) in nodes.iter().enumerate() {
         let piece = maker.piece(node, nodes[(index + 1) % count]);
         if index % 4 == 0 {
-            let station = maker.add(Station {
-                name: "Halt".into(),
-                position: maker.world.design().get(node).unwrap().position,
-            });
+            let station =
+                maker.add(Station::new("Halt", maker.world.design().get(node).unwrap().position));
             platforms.push(maker.add(Platform { name: "1".into(), stop_id: None, station, piece }));
         } else if maker.random.u8(0..3) == 0 {
             maker.piece(node, nodes[(index + 2) % count]);
@@ -107,6 +106,10 @@ pub(crate) fn random_world(seed: u64) -> World {
             held_until: Tick(0),
         });
     }
+    // Only a world without passengers skips beats, so some have none.
+    let passengers = (seed % 4 != 3).then_some(Demand::Journeys(300_000));
+    let company = Command::SetCompany(Company { passengers, ..Company::default() });
+    maker.world.execute(Author::SCENARIO, &company).unwrap();
     let mut counter = 0;
     for number in 0..maker.random.u64(0..40) {
         let edit = Bot { seed: !seed }.edit(number, &maker.world, Author(2), &mut counter);
