@@ -20,7 +20,7 @@ const STREETS: &str = "Abbey Acorn Alder Anchor Ash Baker Barley Beacon Beech Be
     Weaver Well Willow Wren Yew";
 
 pub(crate) const BY_SEA: &str = "haven port wick sand ness";
-pub(crate) const AT_MOUTH: &str = "mouth mouth haven port fleet";
+pub(crate) const AT_MOUTH: &str = "haven port mouth mouth fleet";
 pub(crate) const BY_RIVER: &str = "ford bridge wade mill";
 pub(crate) const INLAND: &str = "ton by ham stead field ley worth bury thorpe combe well cote den";
 pub(crate) const SUMMIT: &str = "fell law tor pike";
