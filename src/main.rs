@@ -54,7 +54,7 @@ fn main() -> ExitCode {
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
-        Verb::Completions { shell } => Ok(completions::print(shell, json)),
+        Verb::Completions { shell } => Ok(completions::script(shell)),
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),
         Verb::Run(arguments) => run::run(&arguments),

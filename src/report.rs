@@ -75,11 +75,13 @@ pub(crate) struct Report {
     fields: Map<String, Value>,
     /// The first decides the exit code.
     failures: Vec<Failure>,
+    /// Our own text, to be printed as it is in place of the fields.
+    verbatim: Option<String>,
 }
 
 impl From<Failure> for Report {
     fn from(failure: Failure) -> Self {
-        Self { fields: Map::new(), failures: vec![failure] }
+        Self { failures: vec![failure], ..Self::default() }
     }
 }
 
@@ -111,6 +113,11 @@ fn in_words(value: &Value) -> String {
 }
 
 impl Report {
+    /// A text of ours that is the whole result. Only JSON shows its key.
+    pub(crate) fn only(key: &str, text: String) -> Self {
+        Self { verbatim: Some(text.clone()), ..Self::default() }.with(key, text)
+    }
+
     pub(crate) fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
         self.fields.insert(key.to_owned(), value.into());
         self
@@ -127,7 +134,10 @@ impl Report {
         self.failures.first()
     }
 
-    fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
+        if let Some(text) = &self.verbatim {
+            return text.clone();
+        }
         let width = self.fields.keys().map(String::len).max().unwrap_or(0);
         let mut text = String::new();
         for (key, value) in &self.fields {

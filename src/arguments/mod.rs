@@ -34,12 +34,16 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Verb {
     /// Play a day of a small railway on three local peers, and verify their recordings
+    #[command(after_help = "Example: interlock demo")]
     Demo,
     /// Make a world from a published timetable
-    #[command(subcommand)]
+    #[command(
+        subcommand,
+        after_help = "Example: interlock import gtfs feed.zip --date 2026-03-10 -o city.ilk"
+    )]
     Import(Import),
     /// Make a world from nothing
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: interlock generate region --seed 7 -o island")]
     Generate(Generate),
     /// Write a world as a save (.ilk), or its design as a text scenario (.toml)
     #[command(after_help = "Example: interlock convert evening.ilr -o evening.ilk")]
@@ -59,6 +63,7 @@ pub(crate) enum Verb {
     #[command(after_help = "Example: interlock estimate city.ilk --margin 7 -o timed.ilk")]
     Estimate(Estimate),
     /// List the built-in types of train
+    #[command(after_help = "Example: interlock stock --json")]
     Stock,
     /// Time the fastest run of a train along a path, from rest to rest
     #[command(after_help = "Example: interlock running-time regional path.yaml")]
@@ -92,9 +97,17 @@ pub(crate) enum Verb {
     )]
     Join(Windowed<Join>),
     /// Work with recordings
-    #[command(subcommand)]
+    #[command(subcommand, after_help = "Example: interlock replay verify evening.ilr")]
     Replay(Replay),
     Check(Check),
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example: interlock completions bash > ~/.local/share/bash-completion/completions/interlock"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Args)]

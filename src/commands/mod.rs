@@ -1,6 +1,7 @@
 //! One module for each group of commands.
 
 pub(crate) mod check;
+pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod game;
 pub(crate) mod inspect;

@@ -177,8 +177,8 @@ impl Passengers {
         let (station, carried) = (design.station_of(stop), self.aboard(call.train.raw()));
         let goes_on = carried > 0 || usize::from(call.index) + 1 < stops.len();
         let time = i64::from(stop.leg.0) + i64::from(stop.dwell.0);
-        let mut figures = Figures::default();
-        figures.costs = Money(stock.hourly_cost().0 * time / i64::from(HOUR.0));
+        let costs = Money(stock.hourly_cost().0 * time / i64::from(HOUR.0));
+        let mut figures = Figures { costs, ..Figures::default() };
         if station.is_some() && goes_on {
             (figures.carried, figures.places) = (carried, stock.capacity.0.into());
         }

@@ -27,11 +27,15 @@ impl Packed {
     fn of(Bounds(low, high): Bounds) -> Self {
         let corner = low.map(|low| std::array::from_fn(|byte| (low >> (2 + 8 * byte)) as u8));
         let steps = |axis: usize| ((high[axis] >> 2) - (low[axis] >> 2)) as u16;
-        Self { corner, reach: std::array::from_fn(|axis| NonZeroU16::MIN.saturating_add(steps(axis))) }
+        Self {
+            corner,
+            reach: std::array::from_fn(|axis| NonZeroU16::MIN.saturating_add(steps(axis))),
+        }
     }
 
     fn bounds(self) -> Bounds {
-        let (low, reach) = (self.corner.map(|[a, b, c]| i32::from_le_bytes([0, a, b, c]) >> 6), self.reach);
+        let (low, reach) =
+            (self.corner.map(|[a, b, c]| i32::from_le_bytes([0, a, b, c]) >> 6), self.reach);
         Bounds(low, std::array::from_fn(|axis| low[axis] + 4 * i32::from(reach[axis].get())))
     }
 }
@@ -59,7 +63,9 @@ impl Crossings {
     }
 
     pub(super) fn remove(&mut self, piece: Slot) {
-        for index in cell(&mut self.bounds, piece).take().map(Packed::bounds).into_iter().flat_map(cells) {
+        for index in
+            cell(&mut self.bounds, piece).take().map(Packed::bounds).into_iter().flat_map(cells)
+        {
             self.cells.entry(index).or_default().retain(|other| *other != piece);
         }
         for other in self.crossed.remove(&piece).unwrap_or_default() {
@@ -72,8 +78,9 @@ impl Crossings {
         let (bounds, mut near) = (packed.bounds(), Vec::new());
         for index in cells(bounds) {
             let present = self.cells.entry(index).or_default();
-            let overlaps =
-                |other: &&Slot| self.bounds[other.index()].is_some_and(|other| other.bounds().meet(bounds));
+            let overlaps = |other: &&Slot| {
+                self.bounds[other.index()].is_some_and(|other| other.bounds().meet(bounds))
+            };
             near.extend(present.iter().filter(overlaps));
             present.push(piece);
         }

@@ -1,0 +1,37 @@
+//! Prints the simulation's figures for `docs/performance.md`. `scripts/benchmark` runs it.
+//!
+//! Its arguments name the parts to run, and with none it runs them all.
+
+mod new_york;
+mod rings;
+mod sumo;
+mod timing;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+type Part = (&'static str, fn() -> Outcome);
+
+const PARTS: [Part; 5] = [
+    ("sumo", rings::against_sumo),
+    ("rings", rings::a_hundred_thousand),
+    ("million", rings::a_million),
+    ("new-york", new_york::timetable),
+    ("passengers", new_york::passengers),
+];
+
+fn row(measure: &str, target: &str, figure: &str) {
+    println!("| {measure} | {target} | {figure} |");
+}
+
+fn main() -> Outcome {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|it| it != "--bench").collect();
+    if let Some(unknown) = wanted.iter().find(|name| PARTS.iter().all(|part| part.0 != *name)) {
+        return Err(format!("{unknown} is not one of {:?}", PARTS.map(|part| part.0)).into());
+    }
+    println!("kernel: {}\n", sim_deterministic::Kernel::Auto.name());
+    println!("| measure | target | figure |\n|---|---|---|");
+    let is_wanted = |name: &str| wanted.is_empty() || wanted.iter().any(|it| it == name);
+    PARTS.iter().filter(|(name, _)| is_wanted(name)).try_for_each(|(_, run)| run())
+}

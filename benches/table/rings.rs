@@ -1,0 +1,123 @@
+//! The figures that are taken on rings.
+
+use std::time::{Duration, Instant};
+
+use game_loop::{Bot, FIRST_PLAYER, Stepper};
+use sim_deterministic::units::{Seconds, Ticks};
+use sim_deterministic::{Frame, run_bare_kernel};
+
+use crate::timing::{
+    Nobody, Taken, interlock, median_of_three, run, shares, timed, use_threads, used_by,
+};
+use crate::{Outcome, row, sumo};
+
+const FRAME: Ticks = Ticks(200);
+/// From one station to the next. A whole number of these has every phase of it equally often.
+const CYCLE: u32 = 126;
+
+struct Rings {
+    stepper: Stepper,
+    trains: u32,
+}
+
+impl Rings {
+    /// Every train has been delivered and has made its first calls.
+    fn under_way(trains: u32) -> Outcome<Self> {
+        let mut stepper = Stepper::new(scenario::rings(trains, &mut |_, _| {})?);
+        run(&mut stepper, Seconds(2 * CYCLE), FRAME)?;
+        Ok(Self { stepper, trains })
+    }
+
+    /// The time of one train-second.
+    fn cost(&mut self) -> Outcome<Taken> {
+        let time = Seconds(CYCLE * (400_000 / self.trains).max(1));
+        let Taken { cpu, wall } = median_of_three(|| run(&mut self.stepper, time, FRAME))?;
+        let work = f64::from(time.0) * f64::from(self.trains);
+        Ok(Taken { cpu: cpu / work, wall: wall / work })
+    }
+}
+
+fn rate(cost: f64) -> String {
+    format!("{:.1} million train-seconds per CPU second", 1e-6 / cost)
+}
+
+pub(crate) fn against_sumo() -> Outcome {
+    let (theirs, ours) = (sumo::cost(1000)?, Rings::under_way(1000)?.cost()?.cpu);
+    let figure = format!("{:.0}×: {}, against {:.0}", theirs / ours, rate(ours), 1.0 / theirs);
+    row("1,000 trains, one thread, against SUMO at its 1 s step", "150×", &figure);
+    Ok(())
+}
+
+pub(crate) fn a_hundred_thousand() -> Outcome {
+    const BARE: u64 = 40_000_000;
+    let bare = || {
+        run_bare_kernel(BARE);
+        Ok(())
+    };
+    let bare = median_of_three(|| timed(bare))?.cpu / BARE as f64;
+    row("the bare motion kernel", "", &rate(bare));
+    let mut rings = Rings::under_way(100_000)?;
+    let alone = rings.cost()?;
+    let figure = format!("{}, or {:.2} of the kernel's", rate(alone.cpu), bare / alone.cpu);
+    row("100,000 trains, one thread", "0.25 of the kernel's rate", &figure);
+    row("where that time goes", "", &shares(&mut rings.stepper, Seconds(4 * CYCLE), FRAME)?);
+    use_threads(&mut rings.stepper, 2);
+    let figure = format!("{:.2}×", alone.wall / rings.cost()?.wall);
+    row("100,000 trains, two threads against one", "1.6×", &figure);
+    use_threads(&mut rings.stepper, 1);
+    edits(rings.stepper)
+}
+
+/// A bot's edits of every kind, a few in each second of the running world.
+fn edits(mut stepper: Stepper) -> Outcome {
+    let (mut counter, mut times) = (0, Vec::new());
+    for number in 0..1000 {
+        let edit = Bot { seed: 1 }.edit(number, stepper.world(), FIRST_PLAYER, &mut counter);
+        let (applied, began) = (stepper.totals().commands, Instant::now());
+        stepper.advance(
+            Frame { commands: vec![(FIRST_PLAYER, edit)], ticks: Ticks(0) },
+            &mut Nobody,
+        )?;
+        times.extend((stepper.totals().commands > applied).then_some(began.elapsed()));
+        stepper.advance(Frame { commands: Vec::new(), ticks: Ticks(20) }, &mut Nobody)?;
+    }
+    times.sort_unstable();
+    let at = |percent: usize| 1000.0 * times[(times.len() - 1) * percent / 100].as_secs_f64();
+    let slow = times.iter().filter(|&&time| time > Duration::from_millis(1)).count();
+    let figure = format!(
+        "a median of {:.3} ms, and at most {:.2} ms; {slow} of {} over 1 ms",
+        at(50),
+        at(100),
+        times.len()
+    );
+    row("an edit among 100,000 trains, applied and rehashed", "1 ms", &figure);
+    let (mut world, _) = stepper.finish();
+    let freeze = || {
+        std::hint::black_box(world.freeze());
+        Ok(())
+    };
+    let figure = format!("{:.0} ms", 1000.0 * timed(freeze)?.wall);
+    row("the frame loop's part in a save of that world", "", &figure);
+    Ok(())
+}
+
+pub(crate) fn a_million() -> Outcome {
+    let few = Rings::under_way(10_000)?.cost()?.cpu;
+    let mut rings = Rings::under_way(1_000_000)?;
+    let many = rings.cost()?.cpu;
+    let figure = format!("{:.2}×: {:.0} ns against {:.0} ns", many / few, 1e9 * many, 1e9 * few);
+    row("the cost of a train-second, 1,000,000 trains against 10,000", "2×", &figure);
+    let live = run(&mut rings.stepper, Seconds(CYCLE), Ticks(2))?;
+    let figure = format!("{:.1}× real time", f64::from(CYCLE) / live.wall);
+    row("1,000,000 trains, one thread, a hash every 2 ticks", "real time", &figure);
+    drop(rings);
+
+    let folder = tempfile::tempdir()?;
+    let file = folder.path().join("rings.ilk");
+    used_by(interlock().args(["generate", "rings", "--trains", "1000000", "-o"]).arg(&file))?;
+    let used =
+        used_by(interlock().arg("run").arg(&file).args(["--for", "3m", "--frame-ticks", "2"]))?;
+    let figure = format!("{:.0} MiB, in {:.0} CPU seconds", used.peak_mib, used.cpu_seconds);
+    row("1,000,000 trains: the peak of `run`, loading and 3 minutes", "2,048 MiB", &figure);
+    Ok(())
+}
