@@ -1,9 +1,8 @@
 //! The one place where events become previews and commands.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use sim_deterministic::design::{ObjectId, Record, Stock};
+use sim_deterministic::design::{Record, Stock};
 use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
@@ -12,7 +11,7 @@ use crate::flights::Flights;
 use crate::plan::{Keys, Plan};
 use crate::rehearsal::{Stage, explain};
 use crate::site::Site;
-use crate::tools::{self, Clipboard, Hand, Reply, Tool};
+use crate::tools::{self, Kit, Reply, Tool};
 use crate::{Event, Gesture, Land, Pointer, Settings, Sketch, Survey, ToolKind, costly, figures};
 
 /// What would happen if the edit in progress were confirmed.
@@ -33,15 +32,11 @@ pub struct Preview {
 /// One player's tools, edit in progress and edits in flight.
 pub struct Editor {
     survey: Arc<Survey>,
-    land: Arc<Land>,
-    stock: Option<Stock>,
     keys: Keys,
-    settings: Settings,
+    kit: Kit,
     kind: ToolKind,
     tool: Box<dyn Tool>,
     pointer: Option<Pointer>,
-    selection: BTreeSet<ObjectId>,
-    clipboard: Clipboard,
     stage: Stage,
     preview: Preview,
     flights: Flights,
@@ -55,14 +50,10 @@ impl Editor {
         Self {
             keys: Keys { author, last: survey.world().last_counter(author) },
             survey,
-            land: Arc::default(),
-            stock: None,
-            settings: Settings::default(),
+            kit: Kit::default(),
             kind: ToolKind::Look,
             tool: ToolKind::Look.tool(),
             pointer: None,
-            selection: BTreeSet::new(),
-            clipboard: Clipboard::default(),
             stage: Stage::default(),
             preview: Preview::default(),
             flights: Flights::default(),
@@ -111,7 +102,7 @@ impl Editor {
     fn review(&mut self) {
         self.flights.review(&self.survey);
         let site = Site::new(&self.survey, &self.flights.changes);
-        self.selection.retain(|&id| site.object(id).is_some());
+        self.kit.selection.retain(|&id| site.object(id).is_some());
         self.step(false);
     }
 
@@ -149,7 +140,7 @@ impl Editor {
     /// Drops the edit in progress, and takes up another tool.
     pub fn choose(&mut self, kind: ToolKind) {
         if !matches!(kind, ToolKind::Select | ToolKind::Move) {
-            self.selection.clear();
+            self.kit.selection.clear();
         }
         (self.kind, self.tool) = (kind, kind.tool());
         self.step(false);
@@ -157,19 +148,19 @@ impl Editor {
 
     /// Changes the settings, for the edit in progress too.
     pub fn configure(&mut self, settings: Settings) {
-        if std::mem::replace(&mut self.settings, settings) != settings {
+        if std::mem::replace(&mut self.kit.settings, settings) != settings {
             self.step(false);
         }
     }
 
     /// Sets the map's layers, which edits are checked against and take their facts from.
     pub fn set_land(&mut self, land: Land) {
-        self.land = Arc::new(land);
+        self.kit.land = Arc::new(land);
     }
 
     /// Sets the type of train that the automatic builder buys. It builds nothing without one.
     pub fn set_stock(&mut self, stock: Stock) {
-        self.stock = Some(stock);
+        self.kit.stock = Some(stock);
     }
 
     /// Takes in a survey that has finished on another thread. It says whether one is still going
@@ -198,32 +189,22 @@ impl Editor {
                 return true;
             }
             Event::Point(pointer) => self.pointer = pointer.filter(Pointer::is_sound),
-            Event::Copy => return self.clipboard.copy(site, &self.selection),
-            Event::Paste if self.clipboard.is_empty() => return false,
+            Event::Copy => return self.kit.clipboard.copy(site, &self.kit.selection),
+            Event::Paste if self.kit.clipboard.is_empty() => return false,
             Event::Paste => self.choose(ToolKind::Paste),
             Event::Delete => return self.delete(),
             Event::Cancel => return self.cancel(),
             Event::Press | Event::Release | Event::Turn(_) => {}
         }
         let reply = self.pointer.map(|pointer| {
-            let (settings, selection, clipboard) =
-                (&self.settings, &self.selection, &self.clipboard);
             self.tool.handle(
                 event,
-                &Hand {
-                    site: Site::new(&self.survey, &self.flights.changes),
-                    pointer,
-                    settings,
-                    selection,
-                    clipboard,
-                    land: &self.land,
-                    stock: self.stock.as_ref(),
-                },
+                &self.kit.hand(Site::new(&self.survey, &self.flights.changes), pointer),
             )
         });
         let is_confirmed = matches!(reply, Some(Reply::Confirm));
         if let Some(Reply::Select(selection)) = reply {
-            self.selection = selection;
+            self.kit.selection = selection;
         }
         self.step(is_confirmed);
         if event == Event::Release {
@@ -233,7 +214,7 @@ impl Editor {
     }
 
     fn cancel(&mut self) -> bool {
-        let was_busy = self.tool.is_busy() || !std::mem::take(&mut self.selection).is_empty();
+        let was_busy = self.tool.is_busy() || !std::mem::take(&mut self.kit.selection).is_empty();
         let was_in_hand = self.kind != ToolKind::Look;
         self.choose(if was_busy { self.kind } else { ToolKind::Look });
         was_in_hand
@@ -241,7 +222,7 @@ impl Editor {
 
     fn delete(&mut self) -> bool {
         let mut plan = Plan::new(Site::new(&self.survey, &self.flights.changes), self.keys);
-        tools::demolish(&mut plan, &self.selection);
+        tools::demolish(&mut plan, &self.kit.selection);
         let Some(command) = plan.command() else { return false };
         match self.stage.rehearse(plan.before, self.keys.author, &command) {
             Ok(_) => self.send(command),
@@ -257,11 +238,9 @@ impl Editor {
         self.preview = Preview::default();
         let Some(pointer) = self.pointer else { return };
         let site = Site::new(&self.survey, &self.flights.changes);
-        let (settings, selection, clipboard) = (&self.settings, &self.selection, &self.clipboard);
         let mut plan = Plan::new(site, self.keys);
-        let (land, stock) = (&self.land, self.stock.as_ref());
-        let hand = Hand { site, pointer, settings, selection, clipboard, land, stock };
-        let planned = self.tool.plan(&hand, &mut plan);
+        let Kit { land, settings, .. } = &self.kit;
+        let planned = self.tool.plan(&self.kit.hand(site, pointer), &mut plan);
         if !self.tool.is_automatic() {
             land.settle(&mut plan);
         }
@@ -306,7 +285,7 @@ impl Editor {
 
     /// The settings in force.
     pub fn settings(&self) -> Settings {
-        self.settings
+        self.kit.settings
     }
 
     /// The edit in progress.
@@ -327,23 +306,10 @@ impl Editor {
     /// What is selected, and the point that the tool has hold of or would take.
     pub fn highlights(&self) -> Sketch {
         let mut sketch = Sketch::default();
-        let shown = self.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
+        let shown = self.kit.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
         shown.for_each(|&id| _ = sketch.add(self.site(), id, false));
         if let Some(pointer) = self.pointer {
-            let (settings, selection, clipboard) =
-                (&self.settings, &self.selection, &self.clipboard);
-            self.tool.highlight(
-                &Hand {
-                    site: self.site(),
-                    pointer,
-                    settings,
-                    selection,
-                    clipboard,
-                    land: &self.land,
-                    stock: self.stock.as_ref(),
-                },
-                &mut sketch,
-            );
+            self.tool.highlight(&self.kit.hand(self.site(), pointer), &mut sketch);
         }
         sketch
     }

@@ -2,6 +2,8 @@
 
 /// The steepest that track is laid, unless the track that it joins leaves no choice.
 pub(crate) const RULING_GRADIENT: f64 = 0.035;
+/// Track would rather tunnel deeper than stand higher above the ground than this.
+const HIGHEST_BANK_METRES: f64 = 30.0;
 /// How many times the gradients are eased by a tenth to reach between fixed heights.
 const EASINGS: usize = 16;
 
@@ -64,7 +66,8 @@ pub(crate) fn fit(footings: &[Footing], links: &[Link]) -> Vec<Option<f64>> {
         }
     }
     let settled = |((under, over), (highest, lowest)): ((f64, f64), (f64, f64))| {
-        under.is_finite().then(|| under.midpoint(over).min(highest).max(lowest))
+        let best = under.midpoint(over).min(under + HIGHEST_BANK_METRES);
+        under.is_finite().then(|| best.min(highest).max(lowest))
     };
     envelopes(&known, links, easing).into_iter().zip(reach).map(settled).collect()
 }

@@ -19,7 +19,7 @@ use basemap::Mercator;
 use sim_deterministic::design::{ObjectId, Stock};
 
 pub(crate) use self::delete::demolish;
-pub(crate) use self::paste::Clipboard;
+use self::paste::Clipboard;
 use crate::geometry::metres;
 use crate::plan::Plan;
 use crate::site::{Site, Spot};
@@ -114,6 +114,23 @@ impl ToolKind {
             Self::Delete => Box::<delete::Delete>::default(),
             Self::Paste => Box::<paste::Paste>::default(),
         }
+    }
+}
+
+/// What a player has, whichever tool is in hand.
+#[derive(Default)]
+pub(crate) struct Kit {
+    pub(crate) settings: Settings,
+    pub(crate) selection: BTreeSet<ObjectId>,
+    pub(crate) clipboard: Clipboard,
+    pub(crate) land: Arc<Land>,
+    pub(crate) stock: Option<Stock>,
+}
+
+impl Kit {
+    pub(crate) fn hand<'a>(&'a self, site: Site<'a>, pointer: Pointer) -> Hand<'a> {
+        let Self { settings, selection, clipboard, land, stock } = self;
+        Hand { site, pointer, settings, selection, clipboard, land, stock: stock.as_ref() }
     }
 }
 

@@ -81,6 +81,7 @@ fn on_any_terrain_the_network_keeps_the_rules_and_runs_a_day_on_time() {
     }
 }
 
+/// When this changes on purpose, raise `scenario::RAILWAY_VERSION` too.
 #[test]
 fn one_country_gives_one_railway_on_every_platform() {
     let objects = network(&Country::seeded(0)).design().objects();
@@ -111,6 +112,8 @@ fn it_goes_round_a_hill_and_under_a_range() {
         |path: &[_]| path.iter().any(|&at| (offset(at)[0] + 8e3).abs() < 200.0);
     let depths = paths(&world).into_iter().filter(|it| is_under_the_crest(&it.1));
     assert_eq!(depths.map(|it| it.0.depth).max(), Some(-1));
+    let highest = world.design().iter::<Node>().map(|it| it.1.height.0).max().unwrap();
+    assert!(highest < 200_000, "it climbs {highest} mm of a range that is 375 m high");
     assert!(steepest(&world) <= 3.5);
 }
 
