@@ -91,7 +91,7 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         }
     }
     for field in [
-        "Powering/fade",
+        "Powering/horizon",
         "Braking/stop",
         "route/waiting_since",
         "Work/call",

@@ -76,7 +76,7 @@ fn every_instruction_set_has_trains_where_the_reference_does_and_wakes_them_on_i
             tracker.expect(train, &anchor, &fleet, START + BEAT);
             moving.push((train, anchor, reference::Cursor::default()));
         }
-        for beat in (1..100).map(|beats| START + Ticks(beats * BEAT.0)) {
+        for beat in (1..400).map(|beats| START + Ticks(beats * BEAT.0)) {
             let (mut listed, mut due) = (Vec::new(), Vec::new());
             tracker.list_due((lanes, &fleet), beat, 0, |train| listed.push(train));
             moving.retain_mut(|(train, anchor, cursor)| {

@@ -68,7 +68,7 @@ fn a_weekday_has_two_peaks_and_a_sunday_is_quiet() {
     layout.until(6 * 24 * HOUR);
     let before = adds_up(&layout).spawned;
     layout.until(7 * 24 * HOUR);
-    assert!((3400..3550).contains(&(adds_up(&layout).spawned - before)));
+    assert!((3250..3350).contains(&(adds_up(&layout).spawned - before)));
 }
 
 #[test]

@@ -39,8 +39,12 @@ fn it_pans_zooms_selects_a_train_changes_speed_and_is_resized() {
         (&left["size"], &left["zoom"], &left["selected"]),
         (&"900x560".into(), &19.0.into(), &"Tram".into())
     );
-    // At zoom 18, 100 pixels on the equator are 0.0002682 degrees.
-    assert_eq!(left["center"], "0.0002682,0.0006682");
+    // At zoom 18, 100 pixels on the equator are 0.0002682 degrees. If the resize overtakes the end
+    // of the zoom, that is no longer about the middle, which moves it by a part of a pixel.
+    let (lat, lon) = left["center"].as_str().unwrap().split_once(',').unwrap();
+    for (found, expected) in [(lat, 0.000_268_2), (lon, 0.000_668_2)] {
+        assert!((found.parse::<f64>().unwrap() - expected).abs() < 0.000_002_7, "{left}");
+    }
     assert!(result["tick"].as_i64() > Some(6 * 360_000));
     assert_eq!(desktop.sandbox.ok("replay verify played.ilr")["hash"], result["hash"]);
 }
