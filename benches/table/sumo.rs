@@ -26,7 +26,8 @@ fn lay_out(folder: &Path, rings: u32) -> std::io::Result<()> {
     for (ring, block) in (0..rings).flat_map(|ring| (0..BLOCKS).map(move |block| (ring, block))) {
         let id = |onward: u32| format!("b{ring}_{}", (block + onward) % BLOCKS);
         let (here, next, angle) = (id(0), id(1), TAU * f64::from(block) / f64::from(BLOCKS));
-        let (x, y) = (15_000.0 * f64::from(ring) + 6370.0 * angle.cos(), 6370.0 * angle.sin());
+        let [east, north] = [ring % 10, ring / 10].map(|cell| 15_000.0 * f64::from(cell));
+        let (x, y) = (east + 6370.0 * angle.cos(), north + 6370.0 * angle.sin());
         nodes += &format!("<node id='{here}' x='{x:.1}' y='{y:.1}' type='rail_signal'/>");
         edges += &format!(
             "<edge id='{here}' from='{here}' to='{next}' length='1000' speed='33.33' \

@@ -85,7 +85,8 @@ impl World {
 
     /// Rouses the trains that are working to times which have changed.
     fn retime(&mut self, has_changed: impl Fn(Service, &Design) -> bool) {
-        let trains = self.workers(|service| has_changed(service, &self.design));
+        let trains =
+            self.trains_with(|duty| duty.service.is_some_and(|it| has_changed(it, &self.design)));
         trains.into_iter().for_each(|train| self.rouse(train));
     }
 

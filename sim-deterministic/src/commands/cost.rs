@@ -1,10 +1,9 @@
 //! What a command costs. Whatever it takes away is sold for what it would cost to build, so the
 //! worth of a railway is a function of its design, and an undo returns the money.
 
-use std::collections::BTreeSet;
-
 use super::draft::{Draft, Reshaped};
 use crate::design::{Object, Piece, Stock, Train};
+use crate::key::Key;
 use crate::units::Money;
 
 pub(super) fn of(draft: &Draft<'_>, reshaped: &Reshaped) -> Money {
@@ -28,15 +27,18 @@ pub(super) fn of(draft: &Draft<'_>, reshaped: &Reshaped) -> Money {
     for (_, before, after) in draft.changed::<Train>() {
         cost += after.map_or(Money(0), price_after) - before.map_or(Money(0), price_before);
     }
-    let rebuilt = draft.changed::<Stock>().filter(|(_, before, after)| {
-        before.zip(*after).is_some_and(|(before, after)| before.price() != after.price())
-    });
-    let rebuilt: BTreeSet<_> = rebuilt.map(|(key, ..)| key).collect();
-    if !rebuilt.is_empty() {
-        for (key, train) in design.iter::<Train>() {
-            if rebuilt.contains(&train.stock) && !draft.changes.contains_key(&key.into()) {
-                cost += price_after(train) - price_before(train);
-            }
+    for (stock, before, after) in draft.changed::<Stock>() {
+        let Some((before, after)) = before.zip(after) else { continue };
+        let dearer = after.price() - before.price();
+        if dearer != Money(0) {
+            let is_left = |&train: &_| {
+                !draft
+                    .changes
+                    .contains_key(&Key::<Train>::from_raw(design.trains.key(train)).into())
+            };
+            cost += Money(
+                dearer.0 * world.fleet.trains_of(design.slot(stock)).filter(is_left).count() as i64,
+            );
         }
     }
     cost

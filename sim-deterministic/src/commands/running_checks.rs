@@ -10,12 +10,12 @@ use crate::key::Key;
 
 pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusal> {
     let (world, design) = (draft.world, draft.design());
-    // The first of `users` that the command leaves in the world is in the way.
+    // Of the `users` that the command leaves in the world, the one with the lowest key is named.
     let refuse = |object: ObjectId, users: &mut dyn Iterator<Item = Slot>| {
-        let mut trains = users.map(|slot| Key::<Train>::from_raw(design.trains.key(slot)).into());
+        let trains = users.map(|slot| Key::<Train>::from_raw(design.trains.key(slot)).into());
         let stays =
             |train: &ObjectId| draft.changes.get(train).is_none_or(|change| change.after.is_some());
-        trains.find(stays).map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
+        trains.filter(stays).min().map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
     };
     let is_at = |place: Place| move |&train: &Slot| world.duties[train].place == place;
 
@@ -28,15 +28,15 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
     }
     for (depot, _, after) in draft.changed::<Depot>() {
         if after.is_none() {
-            refuse(depot.into(), &mut design.trains.slots().filter(is_at(Place::Stored(depot))))?;
+            let stored = world.trains_with(|duty| duty.is_stored).into_iter();
+            refuse(depot.into(), &mut stored.filter(is_at(Place::Stored(depot))))?;
         }
     }
     for (stock, before, after) in draft.changed::<Stock>() {
         if let Some((before, after)) = before.zip(after)
             && *before != (Stock { name: before.name.clone(), ..after.clone() })
         {
-            let of_stock =
-                design.trains.slots().filter(|&train| design.trains[train].stock == stock);
+            let of_stock = world.fleet.trains_of(design.slot(stock));
             refuse(stock.into(), &mut of_stock.filter(is_at(Place::OnTrack)))?;
         }
     }

@@ -101,6 +101,14 @@ pub(crate) struct Duty {
     pub(crate) denial: Option<Denial>,
 }
 
+/// As much of a duty as an edit looks for trains by.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Summary {
+    /// Whose times the train is keeping, if anyone's.
+    pub(crate) service: Option<Service>,
+    pub(crate) is_stored: bool,
+}
+
 impl Duty {
     pub(crate) fn of_new(train: &Train, brake_factor: Permille) -> Self {
         let place = match train.delivery {
@@ -119,10 +127,10 @@ impl Duty {
         }
     }
 
-    /// Whose times it is keeping, if anyone's.
     #[inline]
-    pub(crate) fn service(&self) -> Option<Service> {
-        if let Some(Job::Work(working)) = self.job { Some(working.service) } else { None }
+    pub(crate) fn summary(&self) -> Summary {
+        let service = if let Some(Job::Work(it)) = self.job { Some(it.service) } else { None };
+        Summary { service, is_stored: matches!(self.place, Place::Stored(_)) }
     }
 
     /// Whether the train is working a run, and so may carry passengers.

@@ -42,6 +42,19 @@ impl Fleet {
         });
     }
 
+    /// Forgets a train that is gone.
+    pub(crate) fn release(&mut self, train: Slot) {
+        self.by_train[train.index()] = u32::MAX;
+    }
+
+    /// The trains of some stock, in no order that may matter.
+    pub(crate) fn trains_of(&self, stock: Slot) -> impl Iterator<Item = Slot> {
+        self.by_stock[stock.index()].iter().flat_map(|&(_, number)| {
+            let trains = self.by_train.iter().enumerate();
+            trains.filter(move |(_, own)| **own == number).map(|(train, _)| Slot::at(train))
+        })
+    }
+
     #[inline]
     pub(super) fn number_of(&self, train: Slot) -> u32 {
         self.by_train[train.index()]

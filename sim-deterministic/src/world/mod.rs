@@ -37,7 +37,7 @@ pub use words::Words;
 
 use crate::commands::History;
 use crate::design::{Design, Train};
-use crate::duty::{Departures, Duty, MadeCall, Service};
+use crate::duty::{Departures, Duty, MadeCall, Summary};
 use crate::motion::{Anchor, Fleet, Progress, Regime, Tracker};
 use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
@@ -207,7 +207,7 @@ impl World {
     /// Has a train's desk take note of it as it now is, between beats.
     pub(crate) fn expect(&mut self, train: Slot) {
         let desk = crate::cell(&mut self.desks, Slot::at(train.index() / PAGE));
-        desk.note_service(train, &self.duties[train]);
+        desk.summarise(train, &self.duties[train]);
         match self.engine.lanes {
             Some(_) => {
                 desk.tracker.expect(train, &self.anchors[train], &self.fleet, self.tick.next_beat())
@@ -219,22 +219,22 @@ impl World {
     /// Takes away a train's running state.
     pub(crate) fn scrap(&mut self, train: Slot) {
         let desk = &mut self.desks[train.index() / PAGE];
-        desk.services[train.index() % PAGE] = None;
+        desk.summaries[train.index() % PAGE] = Summary::default();
         match self.engine.lanes {
             Some(_) => desk.tracker.forget(train),
             None => desk.tracker.enrol(train, false),
         }
+        self.fleet.release(train);
         self.anchors.remove(train);
         self.duties.remove(train);
         self.interlocking.remove_train(train);
     }
 
-    /// The trains that are working to any of some times.
-    pub(crate) fn workers(&self, is_wanted: impl Fn(Service) -> bool) -> Vec<Slot> {
+    /// The trains that may be wanted, by the summaries of their duties, in no order that may matter.
+    pub(crate) fn trains_with(&self, is_wanted: impl Fn(Summary) -> bool) -> Vec<Slot> {
         let mut trains = Vec::new();
         for (page, desk) in self.desks.iter().enumerate() {
-            let found =
-                desk.services.iter().enumerate().filter(|(_, it)| it.is_some_and(&is_wanted));
+            let found = desk.summaries.iter().enumerate().filter(|(_, it)| is_wanted(**it));
             trains.extend(found.map(|(place, _)| Slot::at(page * PAGE + place)));
         }
         trains

@@ -7,7 +7,7 @@ use hashes::{PAGE, Page, Slot};
 use super::engine::Memory;
 use crate::Activity;
 use crate::design::Design;
-use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Service, Timetable};
+use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Summary, Timetable};
 use crate::encoding::encode_into;
 use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Progress, Tracker, driver};
 use crate::signalling::{Graph, Holders, Request, Route, Section};
@@ -34,8 +34,8 @@ impl Attended {
 #[derive(Clone, Default)]
 pub(crate) struct Desk {
     pub(super) tracker: Tracker,
-    /// What each train was last known to work, which is quicker to search than the duties.
-    pub(super) services: Vec<Option<Service>>,
+    /// Of each train's duty as it last was, which are quicker to search than the duties.
+    pub(super) summaries: Vec<Summary>,
     /// Those that were due, in order of slot, and then any that the interlocking woke.
     pub(super) attended: Vec<Attended>,
     pub(super) due: usize,
@@ -46,8 +46,8 @@ pub(crate) struct Desk {
 }
 
 impl Desk {
-    pub(super) fn note_service(&mut self, train: Slot, duty: &Duty) {
-        *crate::cell(&mut self.services, Slot::at(train.index() % PAGE)) = duty.service();
+    pub(super) fn summarise(&mut self, train: Slot, duty: &Duty) {
+        *crate::cell(&mut self.summaries, Slot::at(train.index() % PAGE)) = duty.summary();
     }
 }
 
@@ -205,8 +205,8 @@ impl Shard<'_> {
         };
         let (alarm, duty) = (decide(&mut dispatch), dispatch.duty);
         if duty != self.duties[train] {
-            if duty.service() != self.duties[train].service() {
-                self.desk.note_service(train, &duty);
+            if duty.summary() != self.duties[train].summary() {
+                self.desk.summarise(train, &duty);
             }
             self.duties[train] = duty;
         }
