@@ -33,9 +33,9 @@ pub struct Vertex {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Zooms {
     /// It shows from this zoom.
-    pub min: f32,
+    pub(crate) min: f32,
     /// It is gone at this zoom.
-    pub max: f32,
+    pub(crate) max: f32,
 }
 
 impl Zooms {
@@ -47,6 +47,7 @@ impl Zooms {
 
 /// The triangles of one step of the style in one tile.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Batch {
     /// Its place in the drawing order. Each pass of each block is a step.
     pub step: u32,
@@ -69,6 +70,7 @@ pub struct Image {
 
 /// One tile, ready to upload. It never changes, and may be empty.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Mesh {
     /// No other mesh in this process has it, so it can key a cache of GPU buffers.
     pub id: u64,
@@ -86,6 +88,7 @@ pub struct Mesh {
 
 /// A mesh and its place in a view. One mesh may be placed several times, with different clips.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct PlacedTile {
     /// The square that the mesh's positions count from.
     pub tile: TileId,
@@ -106,7 +109,7 @@ pub struct PlacedTile {
 #[derive(Clone, Debug)]
 pub struct Scene {
     /// The view that was asked for.
-    pub view: View,
+    pub(crate) view: View,
     /// The colour of the ground.
     pub background: Color,
     /// Their clips never overlap.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sim_deterministic::design::{Record, Stock};
+use sim_deterministic::design::Stock;
 use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
@@ -16,6 +16,7 @@ use crate::{Event, Gesture, Land, Pointer, Settings, Sketch, Survey, ToolKind, c
 
 /// What would happen if the edit in progress were confirmed.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct Preview {
     /// What to draw.
     pub sketch: Sketch,
@@ -109,11 +110,6 @@ impl Editor {
     /// A key that nothing has, even among edits in flight.
     pub fn fresh_key<T>(&mut self) -> Key<T> {
         self.keys.next()
-    }
-
-    /// A record as it will be once the edits in flight have landed.
-    pub fn get<T: Record>(&self, key: Key<T>) -> Option<&T> {
-        self.site().get(key)
     }
 
     /// Sends a command, and keeps it in flight until [`Self::update`] hears of it.

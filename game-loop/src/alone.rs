@@ -1,16 +1,14 @@
 //! Frames made on the spot at the pace of a clock, for one player.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Frame, limits};
 
+use crate::orders::{FRAME_INTERVAL, MOST_CATCH_UP};
 use crate::{FIRST_PLAYER, GameSpeed, LoopError, Order, Status, Stepper, Watcher};
 
-const FRAME_INTERVAL: Duration = Duration::from_millis(20);
-/// After a longer stall than this, play goes on from now and does not race to catch up.
-const MOST_CATCH_UP: Duration = Duration::from_millis(500);
 /// The frames that lead up to [`Pace::from`].
 const RUN_UP: Ticks = Ticks(3000);
 

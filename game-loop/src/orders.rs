@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use sim_deterministic::Command;
@@ -11,6 +12,10 @@ use crate::Role;
 
 /// The most times faster than real time that can be asked for by number.
 const FASTEST: u16 = 10_000;
+/// The real time between frames at a numbered speed.
+pub(crate) const FRAME_INTERVAL: Duration = Duration::from_millis(20);
+/// After a longer stall than this, play goes on from now and does not race to catch up.
+pub(crate) const MOST_CATCH_UP: Duration = Duration::from_millis(500);
 
 /// How fast a game goes. It sets the length and pace of frames, and never shows in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +58,7 @@ impl fmt::Display for GameSpeed {
 
 /// What a player asks for. All but chat and gestures takes effect in the same frame on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Order {
     /// Edit the world.
     Edit(Command),

@@ -73,6 +73,7 @@ pub trait Watcher {
 
 /// What has been stepped so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Totals {
     /// Frames.
     pub frames: u64,

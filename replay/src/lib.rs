@@ -25,8 +25,8 @@ pub use desync::{Machine, Report, Testimony, Witness, write_report};
 pub use diff::{Diff, Difference};
 pub use error::FileError;
 pub use recording::{
-    Chain, Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step,
-    Verification, verify,
+    Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step,
+    Verification,
 };
 pub use save::{from_bytes, frozen_to_bytes, save, save_frozen, to_bytes};
 
@@ -36,6 +36,7 @@ use crate::blocks::{FILE_HEADER_BYTES, Reader};
 pub const FORMAT_VERSION: u32 = 1;
 
 /// A world from a file.
+#[non_exhaustive]
 pub struct Opened {
     /// The world.
     pub world: World,

@@ -7,10 +7,11 @@ use sim_deterministic::design::{Delays, Line, Platform, Run};
 use sim_deterministic::units::{Permille, Seconds};
 
 /// The most seeds in one set of expectations.
-pub const MOST_SEEDS: u32 = 10_000;
+pub(crate) const MOST_SEEDS: u32 = 10_000;
 
 /// Expectations that are judged on the same days.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Expectations {
     /// The days of random delay to judge them on, or none for the world as it is.
     pub trial: Option<Trial>,
@@ -20,6 +21,7 @@ pub struct Expectations {
 
 /// A number of runs of the world that differ in their random delays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Trial {
     /// The delays of the first. Each later one has the next seed.
     pub delays: Delays,

@@ -16,7 +16,7 @@ mod stock;
 pub mod text;
 
 pub use demo::{DEMO_LENGTH, demo};
-pub use rings::{MOST_RING_TRAINS, RingsError, rings, rings_beside};
+pub use rings::{RingsError, rings, rings_beside};
 pub use settled::{
     RAILWAY_VERSION, RegionError, builders_stock, greenfield, is_peopled_from, region_layers,
     settle_region,

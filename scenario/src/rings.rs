@@ -14,7 +14,7 @@ use crate::earth::{LatLon, Offset};
 use crate::stock::SUBURBAN;
 
 /// The most trains that [`rings`] makes.
-pub const MOST_RING_TRAINS: u32 = 1_000_000;
+const MOST_RING_TRAINS: u32 = 1_000_000;
 
 const TRAINS: u32 = 10;
 const STATIONS: u32 = 20;

@@ -18,6 +18,7 @@ const SUBURBAN_LINES: usize = 3;
 
 /// Why a region has no world.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum RegionError {
     /// Its archives could not be written.
     #[error(transparent)]

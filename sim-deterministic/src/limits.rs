@@ -11,17 +11,19 @@ pub const LAST_TICK: Tick = Tick(100 * 365 * 86_400 * 100);
 /// Bytes in a name or an id.
 pub const NAME_BYTES: usize = 256;
 /// Objects of one kind in a world.
-pub const OBJECTS: usize = 50_000_000;
+pub(crate) const OBJECTS: usize = 50_000_000;
 /// Objects in one command.
 pub const COMMAND_OBJECTS: usize = 100_000;
 /// The edits that one player can undo.
 pub const UNDO_STEPS: usize = 100;
 /// The stored size of those, past which the oldest are forgotten. The newest never is.
-pub const UNDO_BYTES: usize = 4 << 20;
+pub(crate) const UNDO_BYTES: usize = 4 << 20;
 /// The height of a node above sea level.
-pub const HEIGHT: RangeInclusive<Millimetres> = Millimetres(-11_000_000)..=Millimetres(9_000_000);
+pub(crate) const HEIGHT: RangeInclusive<Millimetres> =
+    Millimetres(-11_000_000)..=Millimetres(9_000_000);
 /// The straight line between the ends of a piece.
-pub const PIECE_SPAN: RangeInclusive<Millimetres> = Millimetres(500)..=Millimetres(50_000_000);
+pub(crate) const PIECE_SPAN: RangeInclusive<Millimetres> =
+    Millimetres(500)..=Millimetres(50_000_000);
 /// The steepest piece.
 pub const GRADIENT: Permille = Permille(150);
 /// Pieces on one side of a node.
@@ -29,9 +31,9 @@ pub const BRANCHES: usize = 250;
 /// A speed limit or a top speed.
 pub const SPEED: RangeInclusive<KmPerHour> = KmPerHour(1)..=KmPerHour(600);
 /// The doors of a depot.
-pub const DOORS: RangeInclusive<usize> = 1..=1000;
+pub(crate) const DOORS: RangeInclusive<usize> = 1..=1000;
 /// How far a depot's doors may lie from its first.
-pub const DEPOT_REACH: Millimetres = Millimetres(3_000_000);
+pub(crate) const DEPOT_REACH: Millimetres = Millimetres(3_000_000);
 /// The length of a train.
 pub const TRAIN_LENGTH: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(8_000_000);
 /// The mass of a train.
@@ -41,7 +43,7 @@ pub const ROTATING_MASS: RangeInclusive<Permille> = Permille(1000)..=Permille(20
 /// Tractive effort.
 pub const EFFORT: Newtons = Newtons(20_000_000);
 /// Rows in an effort table.
-pub const EFFORT_ROWS: RangeInclusive<usize> = 1..=1000;
+pub(crate) const EFFORT_ROWS: RangeInclusive<usize> = 1..=1000;
 /// Service braking. The upper end also caps acceleration.
 pub const BRAKING: RangeInclusive<MmPerS2> = MmPerS2(50)..=MmPerS2(3000);
 /// The company's brake factor.
@@ -49,7 +51,8 @@ pub const BRAKE_FACTOR: RangeInclusive<Permille> = Permille(100)..=Permille(2000
 /// The levels that track can lie on.
 pub const DEPTH: RangeInclusive<i8> = -3..=3;
 /// The range of a speed signal.
-pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(50_000_000);
+pub(crate) const SIGNAL_RANGE: RangeInclusive<Millimetres> =
+    Millimetres(1000)..=Millimetres(50_000_000);
 /// Stations this close are linked for walking without being asked.
 pub const NEARBY: Millimetres = Millimetres(400_000);
 /// The longest walk that can be chosen.
@@ -57,17 +60,17 @@ pub const WALK: Millimetres = Millimetres(2_300_000);
 /// How far a station draws passengers from.
 pub const CATCHMENT: Millimetres = Millimetres(1_500_000);
 /// The people that a station draws when its catchment is not known.
-pub const USUAL_CATCHMENT: People = People(5000);
+pub(crate) const USUAL_CATCHMENT: People = People(5000);
 /// Rides in a journey.
 pub const RIDES: usize = 8;
 /// The hours that figures are kept for.
-pub const HOURS_KEPT: u32 = 48;
+pub(crate) const HOURS_KEPT: u32 = 48;
 /// Neighbourhoods in a catchment.
 pub const NEIGHBOURHOODS: usize = 1000;
 /// People in a neighbourhood.
 pub const RESIDENTS: People = People(1_000_000);
 /// Passengers that a train holds.
-pub const CAPACITY: People = People(100_000);
+pub(crate) const CAPACITY: People = People(100_000);
 /// Journeys on a weekday, where their number is given.
 pub const JOURNEYS: u32 = 1_000_000_000;
 /// The fare for boarding, and that for a kilometre.
@@ -77,16 +80,16 @@ pub const CAPITAL: Money = Money::whole(1_000_000_000_000);
 /// Platforms that a stop can choose from.
 pub const PLATFORM_CHOICE: RangeInclusive<usize> = 1..=64;
 /// Stops in a line, and so calls in a run.
-pub const CALLS: RangeInclusive<usize> = 1..=2000;
+pub(crate) const CALLS: RangeInclusive<usize> = 1..=2000;
 /// Pieces that one leg can be told to run through.
-pub const VIA: usize = 4000;
+pub(crate) const VIA: usize = 4000;
 /// Any time in a run from its start, and a line's cycle.
-pub const RUN_TIME: Seconds = crate::units::WEEK;
+pub(crate) const RUN_TIME: Seconds = crate::units::WEEK;
 /// Slots in a schedule.
-pub const SCHEDULE_SLOTS: RangeInclusive<usize> = 1..=20_000;
+pub(crate) const SCHEDULE_SLOTS: RangeInclusive<usize> = 1..=20_000;
 /// Slots that one command can spread: trains times slots.
-pub const SPREAD_SLOTS: usize = 2_000_000;
+pub(crate) const SPREAD_SLOTS: usize = 2_000_000;
 /// Sections in a path that is only timed.
-pub const PATH_SECTIONS: usize = 1_000_000;
+pub(crate) const PATH_SECTIONS: usize = 1_000_000;
 /// Pieces in the path of one leg. A longer path counts as none.
-pub const PATH_PIECES: usize = 20_000;
+pub(crate) const PATH_PIECES: usize = 20_000;

@@ -1,9 +1,10 @@
 //! `inspect` and `estimate`: questions about a world's timetable.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde_json::{Value, json};
-use sim_deterministic::design::{Line, Record, Train, Work};
+use sim_deterministic::design::{Line, Record, Train};
 use sim_deterministic::units::Permille;
 use sim_deterministic::{Author, Command, Problem, Standstill, World};
 
@@ -77,20 +78,10 @@ pub(crate) fn estimate(
     let mut world = files::open(path)?;
     let (design, words, mut progress) =
         (world.design(), Words(&world), Progress::new("estimating"));
-    let mut worked_by = std::collections::BTreeMap::new();
+    let mut worked_by = BTreeMap::new();
     for (_, train) in design.iter::<Train>() {
-        for slot in &train.schedule {
-            let line = match slot.work {
-                Work::Line(line, _) => Some(line),
-                Work::Run(run) => design.get(run).map(|run| run.line),
-                Work::Depot(_) => None,
-            };
-            line.map(|line| {
-                worked_by
-                    .entry(line)
-                    .or_insert_with(std::collections::BTreeSet::new)
-                    .insert(train.stock)
-            });
+        for line in train.schedule.iter().filter_map(|slot| slot.work.line(design)) {
+            worked_by.entry(line).or_insert_with(BTreeSet::new).insert(train.stock);
         }
     }
     let is_wanted = |line: &Line| wanted.as_ref().is_none_or(|name| *name == line.name);

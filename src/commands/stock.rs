@@ -48,7 +48,7 @@ fn find(train: &Path) -> Result<Stock, Failure> {
 
 pub(crate) fn running_time(train: &Path, path: &Path) -> Result<Report, Failure> {
     let stock = find(train)?;
-    let RunningPath { ends: [from, to], sections } =
+    let RunningPath { ends: [from, to], sections, .. } =
         railtoolkit::read_path(path).map_err(Failure::input)?;
     let time = sim_deterministic::running_time(&stock, &sections)
         .map_err(|error| Failure::input(format!("cannot run {train:?} along {path:?}: {error}")))?;

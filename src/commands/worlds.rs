@@ -47,7 +47,7 @@ pub(crate) fn import(
     files::check_outputs(&[&output.path], &[feed])?;
     let mut progress = Progress::new("importing");
     let imported = gtfs::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
-    let Import { world, dropped } =
+    let Import { world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
     let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
     Ok(write(passengers.add_to(world)?, &output.path)?.with("dropped", dropped))

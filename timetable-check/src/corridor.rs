@@ -8,24 +8,23 @@ use sim_deterministic::units::Tick;
 
 /// The stations of a line in order, each once: the distance axis of a diagram.
 #[derive(Clone, Debug)]
-pub struct Corridor {
+pub(crate) struct Corridor {
     mileposts: Vec<Milepost>,
     by_station: BTreeMap<Key<Station>, usize>,
 }
 
 /// A station's place on a corridor.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Milepost {
+pub(crate) struct Milepost {
     /// The station.
-    pub station: Key<Station>,
+    pub(crate) station: Key<Station>,
     /// From the first station, in straight lines between neighbours.
-    pub metres: f64,
+    pub(crate) metres: f64,
 }
 
 impl Corridor {
     /// The corridor of a line. Its way back adds only stations that its way out leaves out.
-    pub fn along(line: &Line, design: &Design) -> Self {
+    pub(crate) fn along(line: &Line, design: &Design) -> Self {
         let stations = line.stops.iter().filter_map(|stop| match &stop.at {
             StopAt::Platforms(platforms) => Some(design.get(*platforms.first()?)?.station),
             StopAt::Waypoint(_) => None,
@@ -56,19 +55,19 @@ impl Corridor {
     }
 
     /// Its stations, by rising distance.
-    pub fn mileposts(&self) -> &[Milepost] {
+    pub(crate) fn mileposts(&self) -> &[Milepost] {
         &self.mileposts
     }
 
     /// How far along it a station is, if it is on it.
-    pub fn metres(&self, station: Key<Station>) -> Option<f64> {
+    pub(crate) fn metres(&self, station: Key<Station>) -> Option<f64> {
         self.by_station.get(&station).map(|&index| self.mileposts[index].metres)
     }
 
     /// The strokes that show one run, as times and metres, from its arrivals and departures in
     /// order. A stroke ends where the run leaves the corridor, and one that only touches it at a
     /// single station is left out.
-    pub fn strokes(
+    pub(crate) fn strokes(
         &self,
         events: impl IntoIterator<Item = (Key<Station>, Tick)>,
     ) -> Vec<Vec<(Tick, f64)>> {

@@ -18,7 +18,6 @@ mod verdict;
 mod words;
 
 pub use check::{LONGEST, Options, check};
-pub use corridor::{Corridor, Milepost};
 pub use search::{Found, SearchError, Subject, find};
 pub use shard::Shard;
 pub use verdict::{Standing, Verdict};

@@ -50,7 +50,7 @@ pub(crate) struct Extent {
 
 impl Standing {
     /// Whether it lets a pull request through.
-    pub fn is_good(self) -> bool {
+    pub(crate) fn is_good(self) -> bool {
         self <= Self::Blessed
     }
 

@@ -85,7 +85,7 @@ impl Archive {
     }
 
     /// Whether its tiles are pictures.
-    pub fn is_raster(&self) -> bool {
+    pub(crate) fn is_raster(&self) -> bool {
         self.format() == Format::Raster
     }
 

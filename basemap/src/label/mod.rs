@@ -24,7 +24,7 @@ pub struct Label {
     /// Radians clockwise on the screen, about the middle. Text is never upside down.
     pub angle: f32,
     /// Lower ranks are placed first.
-    pub rank: u64,
+    pub(crate) rank: u64,
     /// The font's size in pixels.
     pub size: f32,
     /// The colour of the letters.
@@ -34,7 +34,7 @@ pub struct Label {
     /// How far the halo reaches, in pixels.
     pub halo_pixels: f32,
     /// When it may show.
-    pub zooms: Zooms,
+    pub(crate) zooms: Zooms,
     /// The straight length of line that it may lie along, in Mercator units. Infinite at a point.
     room: f32,
     padding_pixels: f32,
@@ -44,6 +44,7 @@ pub struct Label {
 
 /// A label that has won its place.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PlacedLabel {
     /// What to write, and how.
     pub label: Label,

@@ -130,7 +130,7 @@ fn crop(image: Image, plan: Plan) -> Image {
 
 impl Mesh {
     /// The memory that it holds.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         size_of_val(self.vertices.as_slice())
             + size_of_val(self.indices.as_slice())
             + size_of_val(self.batches.as_slice())

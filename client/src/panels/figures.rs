@@ -109,7 +109,7 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
     let people = format!("{spawned} set out, {delivered} arrived and {gave_up} gave up");
     let summary = match business.owner {
         _ if railway.design().company().passengers.is_none() => {
-            "Passengers are off. Company options, in the toolbar, turns them on.".to_owned()
+            "Passengers are off. Company options, under Trains (F1), turns them on.".to_owned()
         }
         Some(crate::railway::Thing::Station(_)) => format!("In 24 hours, {people}."),
         Some(_) => format!("In 24 hours, fares came to {fares} and costs to {costs}."),

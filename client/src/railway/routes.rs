@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use egui::Color32;
-use sim_deterministic::design::{
-    Design, Line, Piece, Platform, Run, Station, Stop, StopAt, Train, Work,
-};
+use sim_deterministic::design::{Design, Line, Piece, Platform, Run, Station, Stop, StopAt, Train};
 use sim_deterministic::units::Ticks;
 use sim_deterministic::{Key, World};
 
@@ -181,11 +179,7 @@ pub(super) fn trace(
     patterns.sort_by_key(|pattern| pattern.line);
     for (number, (_, train)) in (0..).zip(design.iter::<Train>()) {
         for slot in &train.schedule {
-            let line = match slot.work {
-                Work::Line(line, _) => Some(line),
-                Work::Run(run) => design.get(run).map(|run| run.line),
-                Work::Depot(_) => None,
-            };
+            let line = slot.work.line(design);
             if let Ok(place) = patterns.binary_search_by_key(&line, |pattern| Some(pattern.line)) {
                 add_last(&mut routes[patterns[place].route as usize].trains, number);
             }

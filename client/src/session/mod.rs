@@ -3,6 +3,7 @@
 mod business;
 mod echoes;
 mod feed;
+mod news;
 mod playback;
 mod sight;
 mod surveyor;
@@ -12,11 +13,10 @@ mod trains;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Instant;
 
 use basemap::Layers;
 use game_loop::{Order, Pace, Status, Watcher};
@@ -25,82 +25,14 @@ use sim_deterministic::units::Tick;
 
 use self::echoes::Echoes;
 pub use self::feed::Feed;
+use self::news::Shared;
+pub(crate) use self::news::{Message, Task};
 pub(crate) use self::playback::{Cue, Timeline};
 pub(crate) use self::sight::{Brief, Interest, Made, Sight, Sighting};
 use crate::railway::Railway;
 use crate::waker::Waker;
 
 const MOST_MESSAGES: usize = 500;
-
-pub(crate) struct Message {
-    /// Who said it, unless it is a notice.
-    pub(crate) name: Option<String>,
-    pub(crate) text: String,
-    pub(crate) heard: Instant,
-}
-
-impl Message {
-    fn new(name: Option<&str>, text: &str) -> Self {
-        Self { name: name.map(str::to_owned), text: text.to_owned(), heard: Instant::now() }
-    }
-}
-
-/// Something slow that the simulation's thread is doing.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Task {
-    pub(crate) name: &'static str,
-    pub(crate) percent: u8,
-}
-
-#[derive(Default)]
-struct News {
-    sight: Option<Arc<Sight>>,
-    status: Option<Status>,
-    messages: Vec<Message>,
-    echoes: Echoes,
-    task: Option<Task>,
-    desync: Option<Tick>,
-    timeline: Option<Timeline>,
-    /// The whole world, once it has been asked for.
-    copy: Option<Box<World>>,
-    /// The feed has more to show, even if the world is paused.
-    wants_look: bool,
-    ending: Option<Result<(), String>>,
-    /// Who waits for a copy of the whole world.
-    askers: Vec<Sender<World>>,
-    has_ended: bool,
-}
-
-#[derive(Default)]
-struct Shared {
-    interest: Mutex<Interest>,
-    news: Mutex<News>,
-    wants_copy: AtomicBool,
-    waker: Waker,
-}
-
-impl Shared {
-    fn news(&self) -> MutexGuard<'_, News> {
-        self.news.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn tell(&self, change: impl FnOnce(&mut News)) {
-        change(&mut self.news());
-        self.waker.wake();
-    }
-
-    fn interest(&self) -> Interest {
-        *self.interest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Returns what it was.
-    fn set_interest(&self, interest: Interest) -> Interest {
-        std::mem::replace(
-            &mut self.interest.lock().unwrap_or_else(PoisonError::into_inner),
-            interest,
-        )
-    }
-}
 
 enum Line {
     Game(Sender<Order>),

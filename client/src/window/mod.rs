@@ -66,6 +66,7 @@ pub struct Opening {
 }
 
 /// How a window was left.
+#[non_exhaustive]
 pub struct Closing {
     /// The latitude and longitude of its middle.
     pub center: (f64, f64),

@@ -2,6 +2,7 @@
 
 mod building;
 mod operating;
+mod player;
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -12,6 +13,7 @@ use game_loop::{GameSpeed, HashState, Member, Order, Pace, Role, Status, Stepper
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Author, Command, Frame, Standstill, World};
 
+use self::player::Player;
 use super::app::App;
 use crate::{Aim, Ground, Launcher, Look, Opening, Session, Start};
 
@@ -34,124 +36,6 @@ fn morning() -> World {
     let mut world = scenario::demo().unwrap().world;
     step(&mut world, 8 * 360_000);
     world
-}
-
-/// It plays a world that is in hand, and refuses all else by saying what it was.
-struct Porter;
-
-impl Launcher for Porter {
-    fn start(&mut self, start: Start) -> Result<Session, String> {
-        match start {
-            Start::Alone(world) => Ok(alone(*world)),
-            Start::Empty => Ok(alone(World::default())),
-            Start::Join { host, seat, .. } => {
-                Err(format!("{} cannot join {host}", seat.name.unwrap_or_default()))
-            }
-            Start::Host(world, hosting) => {
-                Err(format!("cannot host {} s on {}", world.tick(), hosting.listen))
-            }
-            _ => Err("not here".to_owned()),
-        }
-    }
-
-    fn writer(&self) -> crate::Writer {
-        |world, path| replay::save(world, path).map_err(|error| format!("cannot write: {error}"))
-    }
-
-    fn warn(&mut self, _: &str) {}
-}
-
-struct Player {
-    app: App<'static>,
-    size: Vec2,
-    seconds: f64,
-    /// The panels' text in the last frame.
-    texts: Vec<(String, Rect)>,
-}
-
-impl Player {
-    fn new(session: Session, look: Look) -> Self {
-        let ground = Ground::open(look).unwrap();
-        let opening = Opening { session, ground, aim: Aim::default(), shows_start_screen: false };
-        let app = App::new(opening, Box::leak(Box::new(Porter)));
-        let mut player = Self { app, size: vec2(1280.0, 800.0), seconds: 0.0, texts: Vec::new() };
-        player.find("Stations");
-        player
-    }
-
-    fn frame(&mut self, events: Vec<Event>) {
-        self.seconds += 0.5;
-        self.app.listen();
-        let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
-        let input =
-            RawInput { screen_rect, events, time: Some(self.seconds), ..RawInput::default() };
-        let context = self.app.easel.context.clone();
-        let mut output = context.run_ui(input, |ui| drop(self.app.frame(ui, 0.5)));
-        output.textures_delta.clear();
-        let text = |shape: &Shape| match shape {
-            Shape::Text(text) if text.visual_bounding_rect().is_finite() => {
-                Some((text.galley.text().to_owned(), text.visual_bounding_rect()))
-            }
-            _ => None,
-        };
-        self.texts = output.shapes.iter().filter_map(|it| text(&it.shape)).collect();
-    }
-
-    fn until<T>(&mut self, what: &str, answer: impl Fn(&Self) -> Option<T>) -> T {
-        let began = Instant::now();
-        loop {
-            // A panel that has just opened takes a frame to find its size.
-            (0..2).for_each(|_| self.frame(Vec::new()));
-            if let Some(answer) = answer(self) {
-                return answer;
-            }
-            assert!(began.elapsed() < PATIENCE, "no {what:?} in {:#?}", self.texts);
-            std::thread::sleep(Duration::from_millis(5));
-        }
-    }
-
-    fn place_of(&self, words: &str) -> Option<Pos2> {
-        self.texts.iter().find(|(text, _)| text.contains(words)).map(|(_, rect)| rect.center())
-    }
-
-    fn find(&mut self, words: &str) -> Pos2 {
-        self.until(words, |player| player.place_of(words))
-    }
-
-    fn button(&mut self, pos: Pos2, pressed: bool) {
-        self.frame(vec![Event::PointerMoved(pos)]);
-        let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
-        self.frame(vec![Event::PointerButton { pos, button, pressed, modifiers }]);
-    }
-
-    fn click(&mut self, words: &str) {
-        let pos = self.find(words);
-        [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
-    }
-
-    fn press(&mut self, key: Key) {
-        for pressed in [true, false] {
-            let modifiers = Modifiers::NONE;
-            self.frame(vec![Event::Key {
-                key,
-                physical_key: None,
-                pressed,
-                repeat: false,
-                modifiers,
-            }]);
-        }
-    }
-
-    fn write(&mut self, text: &str) {
-        self.frame(vec![Event::Text(text.to_owned())]);
-    }
-
-    /// Goes to the first thing in a list that matches.
-    fn search(&mut self, tab: Key, text: &str) {
-        [tab, Key::Slash].into_iter().for_each(|key| self.press(key));
-        self.write(text);
-        self.press(Key::Enter);
-    }
 }
 
 #[test]

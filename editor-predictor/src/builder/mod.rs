@@ -48,6 +48,7 @@ impl Place {
 }
 
 /// A railway that has passed every check, and is not yet built.
+#[non_exhaustive]
 pub struct Proposal {
     /// What builds it. One undo takes all of it back.
     pub command: Command,

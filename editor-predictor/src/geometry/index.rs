@@ -75,7 +75,7 @@ pub struct Entry {
     /// Its number.
     pub item: u32,
     /// The heaviest item stands for its neighbours when they are too close to tell apart.
-    pub weight: u32,
+    pub(crate) weight: u32,
 }
 
 /// A balanced tree of boxes, each node followed by its two halves. A node has its heaviest item.

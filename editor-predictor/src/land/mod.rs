@@ -126,7 +126,7 @@ impl Land {
     }
 
     /// The named places in a region, from the greatest.
-    pub fn towns(&self, region: Bounds) -> Vec<Town> {
+    pub(crate) fn towns(&self, region: Bounds) -> Vec<Town> {
         open(&self.gazetteer).map(|mut layer| layer.towns(region)).unwrap_or_default()
     }
 

@@ -47,6 +47,7 @@ impl Pointer {
 
 /// What the player does.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Event {
     /// The pointer moves, or leaves the map.
     Point(Option<Pointer>),

@@ -7,7 +7,8 @@ use sim_deterministic::encoding::decode;
 use sim_deterministic::units::Ticks;
 use sim_deterministic::{Command, Frame};
 
-use super::{FRAME_INTERVAL, Live, MOST_CATCH_UP, author_of};
+use super::{Live, author_of};
+use crate::orders::{FRAME_INTERVAL, MOST_CATCH_UP};
 use crate::{GameSpeed, LoopError, Order};
 
 impl Live<'_> {

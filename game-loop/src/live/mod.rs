@@ -34,9 +34,6 @@ use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
 pub const VERSIONS: Versions =
     Versions { format: replay::FORMAT_VERSION, rules: sim_deterministic::RULES_VERSION };
 
-const FRAME_INTERVAL: Duration = Duration::from_millis(20);
-/// After a longer stall than this, the game goes on from now and does not race to catch up.
-const MOST_CATCH_UP: Duration = Duration::from_millis(500);
 /// How often orders and chores are looked at while no frames come.
 const LONGEST_WAIT: Duration = Duration::from_millis(10);
 const STATUS_INTERVAL: Duration = Duration::from_millis(100);
@@ -60,6 +57,7 @@ pub struct Part {
 }
 
 /// How a game went for one peer.
+#[non_exhaustive]
 pub struct GameResult {
     /// Every disagreement, each of which was mended.
     pub desyncs: Vec<Desync>,

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use net_lockstep::{MemberId, Standing};
 
-use super::{FRAME_INTERVAL, Live};
+use super::Live;
+use crate::orders::FRAME_INTERVAL;
 
 /// The pace is judged over this long.
 const SPELL: Duration = Duration::from_secs(1);

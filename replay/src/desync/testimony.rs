@@ -144,7 +144,7 @@ impl Testimony {
     }
 
     /// The end of the first bad frame.
-    pub fn tick(&self) -> Tick {
+    pub(crate) fn tick(&self) -> Tick {
         self.account.tick
     }
 

@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 256 << 20;
 pub(super) const MOST_FRAMES: usize = 1 << 14;
 
 /// One peer's memory of its recent states. It holds the last agreed one as the bytes that were
-/// hashed, and for each frame since only the chunks that the frame changed.
+/// hashed, and for each frame since only the records that the frame changed.
 ///
 /// A world has one witness at a time.
 pub struct Witness {

@@ -1,4 +1,4 @@
-//! Comparing two states, section by section and record by record, as their hash tree has them.
+//! Comparing two states, section by section and record by record, as they are hashed.
 
 use hashes::Hash;
 use sim_deterministic::design::ObjectId;

@@ -19,16 +19,16 @@ pub(crate) type Check = [u8; 8];
 ///
 /// Each link is made from the check before it, so any one frame can be checked by itself.
 #[derive(Clone, Copy, Debug)]
-pub struct Chain(pub(crate) Check);
+pub(crate) struct Chain(pub(crate) Check);
 
 impl Chain {
     /// The chain of a game that starts from a state with this hash.
-    pub fn starting_at(state: Hash) -> Self {
+    pub(crate) fn starting_at(state: Hash) -> Self {
         Self(state.short())
     }
 
     /// Adds a frame and the hash of the state after it. Returns the frame's check.
-    pub fn add(&mut self, frame: &Frame, state: Hash) -> [u8; 8] {
+    pub(crate) fn add(&mut self, frame: &Frame, state: Hash) -> [u8; 8] {
         let mut bytes = Vec::with_capacity(64);
         bytes.extend(self.0);
         bytes.extend(state.bytes());

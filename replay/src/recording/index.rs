@@ -21,6 +21,7 @@ pub(crate) fn trailer(index: u64) -> Vec<u8> {
 
 /// A place on a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Mark {
     /// When.
     pub tick: Tick,

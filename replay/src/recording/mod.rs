@@ -17,10 +17,11 @@ use hashes::Hash;
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Patch, Snapshot, World};
 
+pub(crate) use frames::Chain;
 #[cfg(test)]
 pub(crate) use frames::Frames;
-pub use frames::{Chain, LONGEST_FRAME, Note};
 pub(crate) use frames::{Check, end_of, is_in_time, is_possible};
+pub use frames::{LONGEST_FRAME, Note};
 pub use index::{Mark, Marked};
 pub(crate) use index::{Span, trailer};
 pub(crate) use log::Scribe;
@@ -28,7 +29,7 @@ pub use log::{Entry, EntryKind};
 pub use recorder::Recorder;
 pub use seek::{Onward, Step};
 pub(crate) use source::Items;
-pub use verify::{Verification, verify};
+pub use verify::Verification;
 
 use self::index::{Index, TRAILER_BYTES};
 use self::source::{Source, indexed};

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -135,10 +134,4 @@ impl Recording {
         .expect("the last span has a result, if no earlier one does")
         .1
     }
-}
-
-/// Replays the recording at `path` on every core. Damage is an error, found before any replaying.
-pub fn verify(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Verification, FileError> {
-    let threads = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    Recording::open_checked(path, &mut |_, _| {})?.verify(threads, progress)
 }

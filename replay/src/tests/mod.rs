@@ -19,6 +19,11 @@ use crate::*;
 
 const ADA: Author = Author(1);
 
+/// Replays a file on two threads. Damage is an error, found before any replaying.
+fn verify(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Verification, FileError> {
+    Recording::open_checked(path, &mut |_, _| {})?.verify(2.try_into().unwrap(), progress)
+}
+
 fn ring() -> World {
     scenario::rings(10, &mut |_, _| {}).unwrap()
 }

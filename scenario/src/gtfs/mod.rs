@@ -27,6 +27,7 @@ use self::feed::Timetable;
 type Time = i64;
 
 /// An imported world.
+#[non_exhaustive]
 pub struct Import {
     /// The world, at 00:00 of the first day.
     pub world: World,

@@ -14,6 +14,7 @@ const FARTHEST: f64 = 100_000_000.0;
 
 /// A path, which is run from its lowest station to its highest.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct RunningPath {
     /// Its lowest and highest stations, in metres.
     pub ends: [f64; 2],

@@ -132,3 +132,14 @@ pub enum Work {
     /// Set off for a depot when the slot starts, and stay there.
     Depot(Key<Depot>),
 }
+
+impl Work {
+    /// The line that is worked, to its own times or to a run's.
+    pub fn line(self, design: &Design) -> Option<Key<Line>> {
+        match self {
+            Self::Line(line, _) => Some(line),
+            Self::Run(run) => design.get(run).map(|run| run.line),
+            Self::Depot(_) => None,
+        }
+    }
+}

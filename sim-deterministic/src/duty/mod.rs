@@ -185,6 +185,7 @@ impl Duty {
 
 /// A call that a train has finished.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct MadeCall {
     /// The line or run that was being worked.
     pub service: Service,

@@ -1,8 +1,7 @@
 //! What an edit to the design does to passengers, and to the caches that they plan by.
 
 use super::{Passengers, count, second};
-use crate::design::{Design, Object, Station, Train, Work};
-use crate::duty::Service;
+use crate::design::{Design, Object, Station, Train};
 use crate::key::Key;
 use crate::units::{Seconds, Tick};
 
@@ -76,11 +75,7 @@ impl Passengers {
             Object::Run(_, run) => _ = networks.trips.remove(&run.line),
             // A run that the design does not have yet is among the changes itself.
             Object::Train(_, Train { schedule, .. }) if !networks.trips.is_empty() => {
-                let lines = schedule.iter().filter_map(|slot| match slot.work {
-                    Work::Line(line, _) => Some(line),
-                    Work::Run(run) => Service::Run(run).line_key(design),
-                    Work::Depot(_) => None,
-                });
+                let lines = schedule.iter().filter_map(|slot| slot.work.line(design));
                 lines.for_each(|line| _ = networks.trips.remove(&line));
             }
             _ => {}

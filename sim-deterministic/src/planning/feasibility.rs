@@ -14,6 +14,7 @@ const OVERLAP: Ticks = Seconds(86_400).ticks();
 
 /// Time that a train loses on the way to one stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Shortfall {
     /// What it is working.
     pub service: Service,

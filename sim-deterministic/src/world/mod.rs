@@ -55,6 +55,7 @@ pub struct Frame {
 
 /// What happened in a frame.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Stepped {
     /// The commands that were refused, by their place in the frame.
     pub refused: Vec<(usize, Refusal)>,

@@ -9,6 +9,7 @@ use crate::units::Tick;
 
 /// The working of a run that a train has in hand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Assignment {
     /// Whose times it keeps.
     pub service: Service,

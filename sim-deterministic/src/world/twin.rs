@@ -13,6 +13,7 @@ const OBJECTS_A_FRAME: usize = 25;
 
 /// How a world failed the test. Each is a fault in the simulation, or in the machine.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Divergence {
     /// The kept hash missed a change.
     #[error("the kept hash differs from the hash computed from nothing")]

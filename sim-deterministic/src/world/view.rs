@@ -12,6 +12,7 @@ use crate::units::{Length, Millimetres, Speed, Tick};
 
 /// The part of one piece that a train stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cover {
     /// The piece, and the direction that the train faces.
     pub way: Way,
@@ -72,6 +73,7 @@ impl Standstill {
 
 /// One train at the world's present tick.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TrainView {
     /// Its speed.
     pub speed: Speed,
@@ -117,7 +119,7 @@ impl World {
     }
 
     /// The call that a train is making or heading for.
-    pub fn call_in_hand(&self, train: Key<Train>) -> Option<(Service, u16)> {
+    pub(crate) fn call_in_hand(&self, train: Key<Train>) -> Option<(Service, u16)> {
         self.working(train).map(|working| (working.service, working.call))
     }
 

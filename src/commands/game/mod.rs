@@ -134,7 +134,7 @@ impl<'a> Seat<'a> {
             autosave: Autosave { folder: folder.clone(), interval: Duration::from_secs(*autosave) },
             invite,
         };
-        let GameResult { desyncs, lost, longest_pause, error } =
+        let GameResult { desyncs, lost, longest_pause, error, .. } =
             game_loop::play(&mut peer, &mut stepper, part, &self.orders, &mut self.watchers);
         // A change of members after the end adds a frame that is compared and never stepped.
         let frames_compared = peer.standing().frames_compared.min(stepper.totals().frames);
@@ -160,7 +160,7 @@ fn failure(Desync { tick, peers, .. }: &Desync) -> Failure {
     Failure { exit: Exit::Difference, message }
 }
 
-fn described(Desync { tick, peers, report }: &Desync) -> Value {
+fn described(Desync { tick, peers, report, .. }: &Desync) -> Value {
     let report = report.as_ref().map(|path| path.to_string_lossy());
     json!({ "tick": tick.0, "peers": peers, "report": report })
 }

@@ -7,10 +7,11 @@ use sim_deterministic::design::{Line, Station};
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::{Subject, extent};
+use crate::Options;
 use crate::changes::Group;
+use crate::corridor::Corridor;
 use crate::outcome::{Outcome, Working};
 use crate::words::{HOUR, MINUTE};
-use crate::{Corridor, Options};
 
 /// A stay at a platform is short, so its chart shows only this long on each side of a change.
 const CLOSE_UP: Ticks = Ticks(12 * MINUTE.0);

@@ -12,6 +12,7 @@ mod purchase;
 mod schedule;
 mod station;
 mod stock;
+mod stop_card;
 mod week;
 
 use std::sync::Arc;

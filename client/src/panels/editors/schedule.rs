@@ -40,11 +40,7 @@ fn work_name(work: Work, railway: &Railway) -> String {
 }
 
 fn work_colour(work: Work, railway: &Railway) -> Color32 {
-    let line = match work {
-        Work::Line(line, _) => Some(line),
-        Work::Run(run) => railway.design().get(run).map(|run| run.line),
-        Work::Depot(_) => None,
-    };
+    let line = work.line(railway.design());
     line.and_then(|line| railway.route(line)).map_or(RAISED, |route| route.colour)
 }
 

@@ -63,16 +63,7 @@ impl Player {
     }
 
     fn command(&mut self, key: Key) {
-        let modifiers = Modifiers::COMMAND;
-        for pressed in [true, false] {
-            self.frame(vec![Event::Key {
-                key,
-                physical_key: None,
-                pressed,
-                repeat: false,
-                modifiers,
-            }]);
-        }
+        self.press_with(Modifiers::COMMAND, key);
     }
 
     fn delay_some_calls(&mut self) {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 /// Something in the feed that is not used.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[non_exhaustive]
 pub struct Dropped {
     /// The run, call, route, shape or row, with its id.
     pub what: String,

@@ -7,6 +7,7 @@ use super::limits;
 
 /// Why a feed is refused. Text from the feed is escaped, so every message is safe for a terminal.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum FeedError {
     /// The number of days asked for is out of range.
     #[error("cannot read {0} days of a feed: give 1 to {most}", most = limits::DAYS)]

@@ -105,11 +105,7 @@ impl Reader {
     /// Fills in each open leg with the time that the slowest stock on the line needs for it.
     pub(super) fn time(&mut self, untimed: Untimed<'_>, fleets: &[Fleet<'_>]) -> Option<()> {
         let Untimed { place, line: key, is_open, stock, margin } = untimed;
-        let is_on_line = |work: Work| match work {
-            Work::Line(line, _) => line == key,
-            Work::Run(run) => self.design().get(run).is_some_and(|run| run.line == key),
-            Work::Depot(_) => false,
-        };
+        let is_on_line = |work: Work| work.line(self.design()) == Some(key);
         let trains = fleets.iter().filter_map(|fleet| fleet.train.as_ref());
         let working =
             trains.filter(|train| train.schedule.iter().any(|slot| is_on_line(slot.work)));

@@ -56,7 +56,7 @@ fn show(
     let closed = window.run(Opening { session, ground, aim, shows_start_screen }, &mut StartScreen);
     // A session that was closed before it had a world has nothing to say.
     let report = result.try_recv().unwrap_or_else(|_| Ok(Report::default()))?;
-    let Closing { center, zoom, size: [width, height], selected, frames, frame_times } =
+    let Closing { center, zoom, size: [width, height], selected, frames, frame_times, .. } =
         match closed {
             Ok(closing) => closing,
             Err(error) => return Ok(report.failing([Failure::input(error)])),

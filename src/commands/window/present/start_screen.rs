@@ -35,7 +35,7 @@ fn import(
     files::check_outputs(save.as_deref().as_slice(), &[&path])?;
     let imported =
         gtfs::import(&path, date, 1, &mut |done, total| feed.fetching("importing", done, total));
-    let Import { mut world, dropped } =
+    let Import { mut world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
     dropped
         .iter()
