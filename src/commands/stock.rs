@@ -23,6 +23,7 @@ fn describe(stock: &Stock, json: bool) -> Value {
             "load_t": load,
             "top_speed_kmh": speed,
             "braking_ms2": braking,
+            "capacity": stock.capacity.0,
         });
     }
     format!("{length:3} m  {:4} t  {speed:3} km/h  {name}", mass + load).into()

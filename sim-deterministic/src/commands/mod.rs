@@ -28,6 +28,7 @@ use crate::{Position, World, limits};
 
 /// One finished edit. All of it happens, or none.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Command {
     /// Adds objects, under unused keys of the author's. They may refer to each other.
     Build(Vec<Object>),

@@ -68,6 +68,7 @@ macro_rules! kinds {
     ($($kind:ident in $table:ident as $name:literal;)*) => {
         /// The kinds of object. Each refers only to kinds before it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[non_exhaustive]
         pub enum Kind {
             $(#[doc = concat!("A ", $name, ".")] $kind,)*
         }
@@ -84,6 +85,7 @@ macro_rules! kinds {
 
         /// Any object with its key.
         #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+        #[non_exhaustive]
         pub enum Object {
             $(#[doc = concat!("A ", $name, ".")] $kind(Key<$kind>, $kind),)*
         }

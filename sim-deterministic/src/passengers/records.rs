@@ -4,12 +4,12 @@ use hashes::{Digest, Journal, Table};
 use serde::{Deserialize, Serialize};
 
 use super::books::{Hours, Totals};
-use super::{Crowd, Load, Party, Passengers};
+use super::{Crowd, Load, Party, Passengers, count};
 use crate::design::{Design, Kind, ObjectId};
 use crate::encoding::encode_into;
-use crate::is_storable;
 use crate::key::Key;
 use crate::world::decoded;
+use crate::{is_storable, limits};
 
 /// More people than this never set out.
 const MOST_PEOPLE: u64 = 1 << 60;
@@ -113,7 +113,11 @@ impl Passengers {
         passengers.queue =
             queued.filter_map(|(key, crowd)| Some((crowd.queued?, Key::from_raw(key)))).collect();
         let rides = |party: &Party| !party.rides.is_empty();
-        let is_load = |load: &Load| is_storable(load.busy_until) && load.parties.iter().all(rides);
+        let is_load = |load: &Load| {
+            is_storable(load.busy_until)
+                && load.parties.iter().all(rides)
+                && count(&load.parties) <= u64::from(limits::CAPACITY.0)
+        };
         let count = passengers.headcount();
         let ended = count.delivered.saturating_add(count.gave_up);
         let is_sound = passengers.loads.iter().all(|(_, load)| is_load(load))
