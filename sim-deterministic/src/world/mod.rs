@@ -3,6 +3,7 @@
 mod beat;
 mod business;
 mod deadlocks;
+mod drill;
 mod engine;
 mod frozen;
 mod grants;
@@ -36,13 +37,13 @@ pub use waits::{Errand, Wait};
 pub use words::Words;
 
 use crate::commands::History;
-use crate::design::{Design, Train};
+use crate::design::Design;
 use crate::duty::{Departures, Duty, MadeCall, Summary};
-use crate::motion::{Anchor, Fleet, Progress, Regime, Tracker};
+use crate::motion::{Anchor, Fleet, Progress, Tracker};
 use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
-use crate::units::{BEAT, KmPerHour, Money, Speed, Tick, Ticks};
-use crate::{Author, Command, Key, Refusal, limits};
+use crate::units::{BEAT, Money, Tick, Ticks};
+use crate::{Author, Command, Refusal, limits};
 
 /// The commands to apply, and then the ticks to run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -179,24 +180,6 @@ impl World {
         }
         self.tick = end;
         stepped
-    }
-
-    /// Rehearses a desync: takes 1 km/h off the stored speed of the first train that is moving
-    /// faster than that, with no command. Returns the train, if there is one.
-    pub fn drill_desync(&mut self) -> Option<Key<Train>> {
-        const NUDGE: Speed = KmPerHour(1).speed();
-        let train = self.design.trains.slots().find(|&train| {
-            let anchor = &self.anchors[train];
-            let floor = match anchor.regime {
-                Regime::Braking(brake) => brake.floor,
-                _ => Speed::ZERO,
-            };
-            anchor.speed > floor + NUDGE && self.progress(train).speed > NUDGE
-        })?;
-        let anchor = &mut self.anchors[train];
-        anchor.speed = anchor.speed - NUDGE;
-        self.expect(train);
-        Some(Key::from_raw(self.anchors.key(train)))
     }
 
     /// Where a train is now.

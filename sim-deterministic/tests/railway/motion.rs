@@ -95,3 +95,16 @@ fn a_train_with_time_to_spare_runs_slower() {
     let (layout, train, ..) = hop(plain_stock(), 300);
     assert!((299.0..=300.0).contains(&running_time(layout, train)));
 }
+
+#[test]
+fn a_drill_slows_a_train_whether_it_pulls_away_cruises_or_brakes() {
+    for tick in [1250, 1500, 7000, 12_000] {
+        let (mut layout, train, ..) = hop(plain_stock(), 0);
+        layout.step(tick);
+        let (mut twin, hash) = (layout.reloaded(), layout.world.hash());
+        assert_eq!(layout.world.drill_desync(), Some(train), "at {tick}");
+        assert_ne!(layout.reloaded().world.hash(), hash);
+        [&mut layout, &mut twin].into_iter().for_each(|layout| layout.step(1));
+        assert!(layout.view(train).covers != twin.view(train).covers, "at {tick}");
+    }
+}
