@@ -15,9 +15,9 @@ use crate::units::{Money, Seconds, Tick};
 const GRACE: Seconds = Seconds(60);
 
 /// The stations that are planned for in one beat: this many, and one more for each so many that
-/// there are. That is three times what their turns can ask for.
+/// there are. That is half as many again as their turns can ask for.
 const QUOTA: usize = 4;
-const STATIONS_FOR_ANOTHER: usize = 60;
+const STATIONS_FOR_ANOTHER: usize = 120;
 
 impl Party {
     /// Whether the network has changed since they planned.
