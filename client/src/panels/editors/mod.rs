@@ -18,7 +18,10 @@ mod week;
 use std::sync::Arc;
 
 use editor_predictor::ToolKind;
-use egui::{CursorIcon, Key as Press, Label, Modifiers, Panel, Response, RichText, ScrollArea, Ui};
+use egui::{
+    CursorIcon, Key as Press, Label, Modifiers, Panel, Response, RichText, ScrollArea, Ui,
+    UiBuilder,
+};
 use sim_deterministic::design::{Depot, Design, Line, Station, Train};
 use sim_deterministic::{Command, Key, Refusal};
 
@@ -218,10 +221,14 @@ impl Editors {
     pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
         let Some(sheet) = &mut self.0 else { return };
         sheet.is_confirmed |= ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter));
-        let is_closed = heading(ui, sheet.form.names().0);
+        let title = sheet.form.names().0;
+        let is_closed = heading(ui, title);
         sheet.footer(ui, desk);
-        let area = ScrollArea::vertical().id_salt(sheet.form.names().0).auto_shrink(false);
-        area.show(ui, |ui| sheet.form.show(ui, desk));
+        // egui numbers widgets by what was laid out before them. With an id of its own the form
+        // keeps its focus, and a click under way, when the footer's fault comes or goes.
+        ui.scope_builder(UiBuilder::new().id(egui::Id::new(("editor", title))), |ui| {
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| sheet.form.show(ui, desk));
+        });
         if is_closed {
             self.close();
         }

@@ -110,6 +110,20 @@ fn a_line_is_picked_on_the_map_and_a_fleet_is_bought_and_spread_over_it() {
 }
 
 #[test]
+fn a_field_keeps_the_keys_while_a_fault_comes_and_goes() {
+    let mut player = player("");
+    ["Lines", "New line"].into_iter().for_each(|words| player.choose(words));
+    ["Harbour", "Market"].into_iter().for_each(|name| player.click_station(name));
+    player.choose("30s");
+    player.write("1");
+    player.find("a time has units");
+    player.write("m");
+    player.until("no fault", |it| it.place_of("a time has units").is_none().then_some(()));
+    player.write("15s");
+    player.find("1m15s");
+}
+
+#[test]
 fn a_station_is_renamed_and_given_a_platform_and_a_walk_in_one_edit() {
     let mut player = player("");
     player.click_station("Harbour");
