@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use game_loop::{Bot, FIRST_PLAYER, Stepper};
 use sim_deterministic::units::{Seconds, Ticks};
-use sim_deterministic::{Frame, run_bare_kernel};
+use sim_deterministic::{Frame, World, run_bare_kernel};
 
 use crate::timing::{
     Nobody, Taken, interlock, median_of_three, run, shares, timed, use_threads, used_by,
@@ -91,12 +91,26 @@ fn edits(mut stepper: Stepper) -> Outcome {
         times.len()
     );
     row("an edit among 100,000 trains, applied and rehashed", "1 ms", &figure);
-    let (mut world, _) = stepper.finish();
-    let freeze = || {
-        std::hint::black_box(world.freeze());
+    saving(stepper.finish().0)
+}
+
+/// Frames of live play go on while the frozen world is still unread, which is the worst case.
+fn saving(mut world: World) -> Outcome {
+    let mut frozen = None;
+    let freezing = timed(|| {
+        frozen = Some(world.freeze());
         Ok(())
-    };
-    let figure = format!("{:.0} ms", 1000.0 * timed(freeze)?.wall);
+    })?
+    .wall;
+    let mut stepper = Stepper::new(world);
+    let mut second = || run(&mut stepper, Seconds(1), Ticks(2)).map(|taken| taken.wall);
+    let copying = second()? - second()?;
+    drop(frozen);
+    let figure = format!(
+        "{:.1} ms, and {:.0} ms over the next second if it is not yet read",
+        1000.0 * freezing,
+        1000.0 * copying
+    );
     row("the frame loop's part in a save of that world", "", &figure);
     Ok(())
 }

@@ -91,7 +91,7 @@ pub fn play_alone(
     let until = pace.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
     let mut metronome = Metronome::new(Pace { until: Some(until), ..pace });
     watcher.status(&metronome.status());
-    watcher.stepped(stepper.world(), &[]).map_err(LoopError::Watcher)?;
+    stepper.show(&[], watcher)?;
     while let now = stepper.world().tick()
         && now < until
     {
@@ -115,7 +115,7 @@ pub fn play_alone(
             Ok(None) => {}
         }
         if metronome.pace.is_paused && stepper.world().tick() >= pace.from {
-            watcher.stepped(stepper.world(), &[]).map_err(LoopError::Watcher)?;
+            stepper.show(&[], watcher)?;
         }
     }
     Ok(())

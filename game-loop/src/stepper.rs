@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::mpsc::Sender;
 
 use net_lockstep::NetError;
 use replay::{FileError, Note, Recorder, Testimony, Witness};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{
-    Author, Command, Divergence, Engine, Frame, MadeCall, Refusal, Twin, World,
+    Author, Command, Divergence, Engine, Frame, Frozen, MadeCall, Refusal, Twin, World,
 };
 
 use crate::script::{Prompter, Script};
@@ -41,6 +42,11 @@ pub enum LoopError {
 pub trait Watcher {
     /// A frame has been stepped, and these calls were made in it.
     fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()>;
+
+    /// The next of those who wait for a copy of the world. Each gets it before `stepped` is called.
+    fn asker(&mut self) -> Option<Sender<Frozen>> {
+        None
+    }
 
     /// One of this player's commands has come round, in the frame that is told of next.
     fn tried(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
@@ -201,9 +207,20 @@ impl Stepper {
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         let recorded = self.with_recorder(|recorder, world| recorder.push(frame, world));
-        watcher.stepped(&self.world, &stepped.calls).map_err(LoopError::Watcher)?;
+        self.show(&stepped.calls, watcher)?;
         followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;
         recorded
+    }
+
+    pub(crate) fn show(
+        &mut self,
+        calls: &[MadeCall],
+        watcher: &mut dyn Watcher,
+    ) -> Result<(), LoopError> {
+        while let Some(asker) = watcher.asker() {
+            let _ = asker.send(self.world.freeze());
+        }
+        watcher.stepped(&self.world, calls).map_err(LoopError::Watcher)
     }
 
     /// A recorder that fails is dropped, and what it wrote reads as cut off.

@@ -2,7 +2,9 @@
 //! threads can work on side by side.
 
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
+use crate::cells::{Cell, Cells};
 use crate::{Digest, Slot};
 
 /// The slots in a [`Page`].
@@ -13,18 +15,10 @@ pub(crate) const VACANT: &str = "a slot is not used after its record is removed"
 /// In a journal, the length of a record that is gone.
 const REMOVED: u32 = u32::MAX;
 
-#[derive(Clone)]
-struct Cell<T> {
-    key: u64,
-    /// As it was last hashed.
-    digest: Digest,
-    record: Option<T>,
-}
-
 /// The records of [`PAGE`] neighbouring slots.
 #[derive(Clone)]
 pub struct Page<T> {
-    cells: Vec<Cell<T>>,
+    cells: Cells<T>,
     /// A bit for each cell that may have changed, and whether there is any.
     marks: [u64; PAGE / 64],
     is_marked: bool,
@@ -52,11 +46,11 @@ pub fn read_journal(mut journal: &[u8]) -> impl Iterator<Item = (u64, Option<&[u
     })
 }
 
-impl<T> Page<T> {
+impl<T: Clone> Page<T> {
     /// The key in a slot.
     #[inline]
     pub fn key(&self, slot: Slot) -> u64 {
-        self.cells[slot.index() % PAGE].key
+        self.cells.get(slot.index() % PAGE).key
     }
 
     #[inline]
@@ -73,7 +67,7 @@ impl<T> Page<T> {
         }
         for (word, mut marks) in std::mem::take(&mut self.marks).into_iter().enumerate() {
             while marks != 0 {
-                let cell = &mut self.cells[64 * word + marks.trailing_zeros() as usize];
+                let cell = self.cells.get_mut(64 * word + marks.trailing_zeros() as usize);
                 marks &= marks - 1;
                 let Some(record) = &cell.record else { continue };
                 self.digest -= cell.digest;
@@ -98,15 +92,15 @@ impl<T> Index<Slot> for Page<T> {
 
     #[inline]
     fn index(&self, slot: Slot) -> &T {
-        self.cells[slot.index() % PAGE].record.as_ref().expect(VACANT)
+        self.cells.get(slot.index() % PAGE).record.as_ref().expect(VACANT)
     }
 }
 
-impl<T> IndexMut<Slot> for Page<T> {
+impl<T: Clone> IndexMut<Slot> for Page<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         self.mark(slot.index() % PAGE);
-        self.cells[slot.index() % PAGE].record.as_mut().expect(VACANT)
+        self.cells.get_mut(slot.index() % PAGE).record.as_mut().expect(VACANT)
     }
 }
 
@@ -123,7 +117,7 @@ impl<T> Default for Column<T> {
     }
 }
 
-impl<T> Column<T> {
+impl<T: Clone> Column<T> {
     /// The key in a slot.
     #[inline]
     pub fn key(&self, slot: Slot) -> u64 {
@@ -138,17 +132,18 @@ impl<T> Column<T> {
             self.pages.push(Page { cells, marks, is_marked, digest, buffer, journal });
         }
         let (page, place) = (&mut self.pages[slot.index() / PAGE], slot.index() % PAGE);
-        while page.cells.len() <= place {
-            page.cells.push(Cell { key, digest: Digest::default(), record: None });
+        let cells = page.cells.all_mut();
+        while cells.len() <= place {
+            cells.push(Cell { key, digest: Digest::default(), record: None });
         }
-        (page.cells[place].key, page.cells[place].record) = (key, Some(record));
+        (cells[place].key, cells[place].record) = (key, Some(record));
         page.mark(place);
     }
 
     /// Empties a slot.
     pub fn remove(&mut self, slot: Slot) -> Option<T> {
         let page = &mut self.pages[slot.index() / PAGE];
-        let cell = &mut page.cells[slot.index() % PAGE];
+        let cell = page.cells.get_mut(slot.index() % PAGE);
         page.digest -= std::mem::take(&mut cell.digest);
         if let Some((journal, own)) = self.journal.as_mut().zip(page.journal.as_mut()) {
             journal.append(own);
@@ -173,6 +168,23 @@ impl<T> Column<T> {
         });
         settled.sum()
     }
+
+    /// Its records as they are now. Nothing is copied, except a page that is written while the
+    /// result is still held.
+    pub fn freeze(&mut self) -> FrozenColumn<T> {
+        FrozenColumn(self.pages.iter_mut().map(|page| page.cells.share()).collect())
+    }
+}
+
+/// The records of a [`Column`] at one moment.
+pub struct FrozenColumn<T>(Vec<Arc<Vec<Cell<T>>>>);
+
+impl<T> FrozenColumn<T> {
+    /// Every key and record, in order of slot.
+    pub fn iter(&self) -> impl Iterator<Item = (u64, &T)> {
+        let cells = self.0.iter().flat_map(|page| page.iter());
+        cells.filter_map(|cell| Some((cell.key, cell.record.as_ref()?)))
+    }
 }
 
 /// The bytes that a column's records are hashed as, kept for whoever must know a past state
@@ -185,12 +197,12 @@ pub trait Journal {
     fn take(&mut self) -> Option<Vec<u8>>;
 }
 
-impl<T> Journal for Column<T> {
+impl<T: Clone> Journal for Column<T> {
     fn start(&mut self) {
         self.journal = Some(Vec::new());
         for page in &mut self.pages {
             page.journal = Some(Vec::new());
-            (0..page.cells.len()).for_each(|place| page.mark(place));
+            (0..page.cells.all().len()).for_each(|place| page.mark(place));
         }
     }
 
@@ -208,7 +220,7 @@ impl<T> Index<Slot> for Column<T> {
     }
 }
 
-impl<T> IndexMut<Slot> for Column<T> {
+impl<T: Clone> IndexMut<Slot> for Column<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         &mut self.pages[slot.index() / PAGE][slot]

@@ -3,6 +3,7 @@
 //! State is a list of named sections, and a section is a set of records with 64-bit keys. Its
 //! hash depends on those keys and records alone: never on slots, or on the order of past edits.
 
+mod cells;
 mod column;
 mod digest;
 mod hash;
@@ -10,7 +11,7 @@ mod index;
 mod shelf;
 mod table;
 
-pub use column::{Column, Journal, PAGE, Page, read_journal};
+pub use column::{Column, FrozenColumn, Journal, PAGE, Page, read_journal};
 pub use digest::{Digest, hash_sections, scramble};
 pub use hash::Hash;
 pub use index::Slot;

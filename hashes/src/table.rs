@@ -18,7 +18,7 @@ impl<T> Default for Table<T> {
     }
 }
 
-impl<T> Table<T> {
+impl<T: Clone> Table<T> {
     /// The slot of a key.
     #[inline]
     pub fn slot(&self, key: u64) -> Option<Slot> {
@@ -84,7 +84,7 @@ impl<T> std::ops::Index<Slot> for Table<T> {
     }
 }
 
-impl<T> IndexMut<Slot> for Table<T> {
+impl<T: Clone> IndexMut<Slot> for Table<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
         &mut self.column[slot]

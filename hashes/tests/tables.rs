@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use hashes::{Codec, Digest, Shelf, Table, hash_sections, read_journal};
+use hashes::{Codec, Column, Digest, PAGE, Shelf, Slot, Table, hash_sections, read_journal};
 
 fn encode(value: &u32, buffer: &mut Vec<u8>) {
     buffer.extend(value.to_le_bytes());
@@ -131,4 +131,29 @@ fn a_journal_adds_up_to_the_records_and_holds_only_what_changed() {
             assert!(copy.iter().map(|(&key, value)| (key, value)).eq(table.iter()), "seed {seed}");
         }
     }
+}
+
+#[test]
+fn a_frozen_column_keeps_its_records_and_only_a_page_that_is_written_is_copied() {
+    thread_local!(static COPIES: Cell<usize> = const { Cell::new(0) });
+    struct Counted(usize);
+    impl Clone for Counted {
+        fn clone(&self) -> Self {
+            COPIES.set(COPIES.get() + 1);
+            Self(self.0)
+        }
+    }
+    let mut column = Column::default();
+    (0..3 * PAGE).for_each(|place| column.put(Slot::at(place), place as u64, Counted(place)));
+    let frozen = column.freeze();
+    assert_eq!((column[Slot::at(5)].0, COPIES.get()), (5, 0));
+
+    column[Slot::at(5)].0 = 0;
+    column.remove(Slot::at(6));
+    assert_eq!((column[Slot::at(5)].0, COPIES.get()), (0, PAGE));
+    assert!(frozen.iter().map(|(_, record)| record.0).eq(0..3 * PAGE));
+
+    drop(frozen);
+    column[Slot::at(PAGE)].0 = 0;
+    assert_eq!((column.freeze().iter().count(), COPIES.get()), (3 * PAGE - 1, PAGE));
 }

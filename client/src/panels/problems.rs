@@ -200,7 +200,7 @@ impl Problems {
                     let copy = desk.session.world();
                     self.looked = Some((Instant::now(), tick));
                     self.standing
-                        .start(railway, move |_| copy.recv().iter().flat_map(standing).collect());
+                        .start(railway, move |_| copy().iter().flat_map(standing).collect());
                 }
             }
         }

@@ -3,13 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use editor_predictor::Gesture;
 use game_loop::{Status, Watcher};
 use sim_deterministic::design::Train;
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Command, Key, MadeCall, Refusal, Service, Standstill, Words, World};
+use sim_deterministic::{
+    Command, Frozen, Key, MadeCall, Refusal, Service, Standstill, Words, World,
+};
 
 use super::business::Business;
 use super::sight::{Interest, Made, Sight, TURNS};
@@ -199,8 +202,6 @@ impl Watcher for Feed {
             let copy = Box::new(world.clone());
             self.shared.tell(|news| news.copy = Some(copy));
         }
-        let askers = std::mem::take(&mut self.shared.news().askers);
-        askers.into_iter().for_each(|asker| drop(asker.send(world.clone())));
         if self.fetched.take_if(|fetched| fetched.elapsed() > LONGEST_INTERVAL).is_some() {
             self.shared.tell(|news| news.task = None);
         }
@@ -214,6 +215,10 @@ impl Watcher for Feed {
             }
         }
         Ok(())
+    }
+
+    fn asker(&mut self) -> Option<Sender<Frozen>> {
+        self.shared.news().askers.pop()
     }
 
     fn tried(&mut self, command: &Command, refusal: Option<&Refusal>) {

@@ -20,8 +20,8 @@ use std::thread::JoinHandle;
 
 use basemap::Layers;
 use game_loop::{Order, Pace, Status, Watcher};
-use sim_deterministic::World;
 use sim_deterministic::units::Tick;
+use sim_deterministic::{Frozen, World};
 
 use self::echoes::Echoes;
 pub use self::feed::Feed;
@@ -201,13 +201,13 @@ impl Session {
     }
 
     /// The whole world, for another thread to wait for. None comes if the session has ended.
-    pub(crate) fn world(&self) -> Receiver<World> {
+    pub(crate) fn world(&self) -> impl FnOnce() -> Option<World> + Send + use<> {
         let ((asker, answer), mut news) = (mpsc::channel(), self.shared.news());
         if !news.has_ended {
             news.askers.push(asker);
             self.ask_for_look();
         }
-        answer
+        move || answer.recv().ok().map(Frozen::thaw)
     }
 
     pub(crate) fn interest(&self) -> Interest {

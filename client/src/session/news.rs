@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use game_loop::Status;
-use sim_deterministic::World;
 use sim_deterministic::units::Tick;
+use sim_deterministic::{Frozen, World};
 
 use super::{Echoes, Interest, Sight, Timeline};
 use crate::waker::Waker;
@@ -47,7 +47,7 @@ pub(super) struct News {
     pub(super) wants_look: bool,
     pub(super) ending: Option<Result<(), String>>,
     /// Who waits for a copy of the whole world.
-    pub(super) askers: Vec<Sender<World>>,
+    pub(super) askers: Vec<Sender<Frozen>>,
     pub(super) has_ended: bool,
 }
 

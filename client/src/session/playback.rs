@@ -37,8 +37,9 @@ struct Player {
 
 impl Player {
     fn show(&mut self, calls: &[MadeCall]) {
-        // The feed learns of a new design from the hash.
-        self.world.hash();
+        while let Some(asker) = self.feed.asker() {
+            let _ = asker.send(self.world.freeze());
+        }
         self.feed.stepped(&self.world, calls).expect("a feed writes nothing");
     }
 

@@ -26,10 +26,7 @@ pub(super) struct Surveyor {
 
 impl Surveyor {
     pub(super) fn of(world: &World) -> Self {
-        // A world that has just been made has no hashes yet, and saving goes by the design's.
-        let mut copy = world.clone();
-        copy.hash();
-        let (railway, took) = survey(copy);
+        let (railway, took) = survey(world.clone());
         Self { railway, took, design: world.design_hash(), making: None }
     }
 

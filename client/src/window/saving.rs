@@ -41,9 +41,8 @@ impl Saving {
         let (copy, railway) = (session.world(), Arc::clone(&sight.railway));
         self.writing = Errand::start(move || {
             // A game that has ended leaves only the window's copy, as of its last edit.
-            let mut world = copy.recv().unwrap_or_else(|_| railway.world().clone());
+            let mut world = copy().unwrap_or_else(|| railway.world().clone());
             write(&mut world, &path)?;
-            world.hash();
             Ok((path, world.design_hash()))
         });
     }

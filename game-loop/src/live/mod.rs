@@ -183,7 +183,7 @@ impl Live<'_> {
     }
 
     fn show_world(&mut self) -> Result<(), LoopError> {
-        self.watcher.stepped(self.stepper.world(), &[]).map_err(LoopError::Watcher)
+        self.stepper.show(&[], self.watcher)
     }
 
     fn do_chores(&mut self) {

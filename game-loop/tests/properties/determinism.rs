@@ -2,6 +2,7 @@
 
 use game_loop::{Bot, LoopError, Stepper};
 use sim_deterministic::design::{Company, Demand};
+use sim_deterministic::encoding::encode;
 use sim_deterministic::units::*;
 use sim_deterministic::*;
 
@@ -47,6 +48,19 @@ fn every_way_of_running_a_random_world_ends_on_one_hash() {
         calls_made += expected.2.len();
     }
     assert!(calls_made > 300, "the worlds made only {calls_made} calls");
+}
+
+#[test]
+fn a_frozen_world_stays_as_it_was_while_the_world_runs_on() {
+    for seed in seeds(8) {
+        let ran = |world, until| run(world, seed, until, 100, &mut Calls::default());
+        let mut world = ran(random_world(seed), END / 2);
+        let (snapshot, never_frozen, frozen) = (world.snapshot(), world.clone(), world.freeze());
+        let ending = ran(world, END).hash();
+        assert_eq!(ending, ran(never_frozen, END).hash(), "seed {seed}");
+        assert!(encode(&frozen) == encode(&(snapshot.hash(), snapshot)), "seed {seed}");
+        assert_eq!(ending, ran(frozen.thaw(), END).hash(), "seed {seed}");
+    }
 }
 
 #[test]

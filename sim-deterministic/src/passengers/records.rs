@@ -88,7 +88,7 @@ sections! {
 }
 
 /// Fills a table, if the records are in order and each belongs to something.
-fn fill<T>(
+fn fill<T: Clone>(
     table: &mut Table<T>,
     records: Vec<(u64, T)>,
     kind: Kind,

@@ -1,26 +1,44 @@
 //! A copy of all state that is quick to take, for another thread to save.
 
+use std::sync::LazyLock;
+
 use hashes::Hash;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::World;
-use super::snapshot::Running;
+use super::snapshot::{Running, Snapshot, TrainRecord};
+use crate::Key;
 use crate::design::FrozenDesign;
 use crate::units::Tick;
 
-/// A world at one moment. It shares its design with the world, so only running state is copied.
+/// A world at one moment. It shares its design and its trains with the world.
 /// It is encoded as its hash and then a [`crate::Snapshot`].
-#[derive(Serialize)]
 pub struct Frozen {
     hash: Hash,
+    tick: Tick,
     pub(super) design: FrozenDesign,
-    pub(super) running: Running,
+    /// Gathered by whoever first reads it, which gives the world its pages of trains back.
+    pub(super) running: LazyLock<Running, Box<dyn FnOnce() -> Running + Send>>,
 }
 
 impl World {
-    /// This takes time in proportion to the trains and passengers, and none for the track.
+    /// This copies passengers and undo steps, but neither track nor trains.
     pub fn freeze(&mut self) -> Frozen {
-        Frozen { hash: self.hash(), design: self.design.frozen(), running: self.running() }
+        let (hash, rest, count) = (self.hash(), self.all_but_trains(), self.design.trains.count());
+        let (anchors, routes, duties) =
+            (self.anchors.freeze(), self.interlocking.routes.freeze(), self.duties.freeze());
+        let gather =
+            move || {
+                let mut trains = Vec::with_capacity(count);
+                let columns = anchors.iter().zip(routes.iter()).zip(duties.iter());
+                trains.extend(columns.map(|(((key, &motion), (_, route)), (_, &duty))| {
+                    TrainRecord { key: Key::from_raw(key), motion, route: route.record(), duty }
+                }));
+                trains.sort_unstable_by_key(|train| train.key);
+                Running { trains, ..rest }
+            };
+        let design = self.design.frozen();
+        Frozen { hash, tick: self.tick, design, running: LazyLock::new(Box::new(gather)) }
     }
 }
 
@@ -32,11 +50,25 @@ impl Frozen {
 
     /// The world's tick.
     pub fn tick(&self) -> Tick {
-        self.running.tick
+        self.tick
     }
 
     /// How many objects its design has.
     pub fn objects(&self) -> usize {
         self.design.count
+    }
+
+    /// A world to go on from. It takes about as long as loading a save.
+    pub fn thaw(self) -> World {
+        let running = self.running.clone();
+        World::restore(Snapshot { design: self.design.objects(), running })
+            .expect("a world's own state is sound")
+    }
+}
+
+impl Serialize for Frozen {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // Gathered before the design is written, so that the world seldom has to copy a page.
+        (self.hash, &self.design, &*self.running).serialize(serializer)
     }
 }

@@ -89,8 +89,6 @@ impl World {
     }
 
     pub(super) fn running(&self) -> Running {
-        let authors =
-            self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
         let trains = self.design.trains.slots().map(|train| TrainRecord {
             key: Key::from_raw(self.anchors.key(train)),
             motion: self.anchors[train],
@@ -99,11 +97,17 @@ impl World {
         });
         let mut all = Vec::with_capacity(self.design.trains.count());
         all.extend(trains);
+        Running { trains: all, ..self.all_but_trains() }
+    }
+
+    pub(super) fn all_but_trains(&self) -> Running {
+        let authors =
+            self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
         Running {
             tick: self.tick,
             outcome: self.outcome,
             authors: authors.collect(),
-            trains: all,
+            trains: Vec::new(),
             undo: self.history.records(),
             passengers: self.passengers.records(),
         }

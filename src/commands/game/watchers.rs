@@ -1,11 +1,12 @@
 //! Showing a game to the terminal, and to the window if there is one.
 
 use std::io;
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use game_loop::{Status, Watcher};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Command, MadeCall, Refusal, World};
+use sim_deterministic::{Command, Frozen, MadeCall, Refusal, World};
 
 use super::builder::Builder;
 use crate::commands::session::Onlooker;
@@ -58,6 +59,10 @@ impl Watcher for Watchers {
         self.builder.iter_mut().for_each(|builder| builder.stepped(world));
         self.onlooker.iter_mut().try_for_each(|onlooker| onlooker.stepped(world, calls))?;
         self.window.iter_mut().try_for_each(|window| window.stepped(world, calls))
+    }
+
+    fn asker(&mut self) -> Option<Sender<Frozen>> {
+        self.window.as_mut()?.asker()
     }
 
     fn notice(&mut self, text: &str) {

@@ -8,7 +8,7 @@ use clap::{Args, Command, FromArgMatches};
 use client::{Feed, Session};
 use game_loop::{FIRST_PLAYER, GameSpeed, Order, Pace, Status, Watcher};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{MadeCall, Refusal, World};
+use sim_deterministic::{Frozen, MadeCall, Refusal, World};
 
 use super::Started;
 use super::home_region;
@@ -35,6 +35,10 @@ struct Both<'a>(&'a mut Feed, &'a mut dyn Watcher);
 impl Watcher for Both<'_> {
     fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> io::Result<()> {
         self.0.stepped(world, calls).and(self.1.stepped(world, calls))
+    }
+
+    fn asker(&mut self) -> Option<Sender<Frozen>> {
+        self.0.asker()
     }
 
     fn notice(&mut self, text: &str) {
