@@ -6,6 +6,7 @@ pub(crate) mod demo;
 pub(crate) mod game;
 pub(crate) mod inspect;
 pub(crate) mod maps;
+mod onlooker;
 pub(crate) mod recordings;
 pub(crate) mod regions;
 pub(crate) mod run;

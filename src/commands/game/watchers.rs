@@ -9,7 +9,7 @@ use sim_deterministic::units::Tick;
 use sim_deterministic::{Command, Frozen, MadeCall, Refusal, World};
 
 use super::builder::Builder;
-use crate::commands::session::Onlooker;
+use crate::commands::onlooker::Onlooker;
 use crate::progress::Progress;
 use crate::report::say;
 
