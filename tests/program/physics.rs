@@ -93,13 +93,38 @@ fn one_path_takes_one_time_however_it_is_written() {
     for rows in [
         LEVEL,
         "[-500.25, 100, 0]; [1499.75, 100, 0]",
-        "[83000, 10, 90]; [81000, 100, 0]",
+        "[83000, 100, 0]; [83000, 100, 0]; [81000, 10, 90]",
         "[0, 100, 0]; [900, 10, 0]; [900, 100, 0]; [2e3, '100', 0]",
         "{position: 0, speed: 100}; {position: 700, resistance: 0}; {position: 2000, speed: 5}",
         &fine.join("; "),
     ] {
         takes(TRAIN, rows, 130.0);
     }
+}
+
+#[test]
+fn falling_stations_are_run_in_the_order_written_with_the_gradients_as_given() {
+    let sandbox = railway(TRAIN, "[2000, 36, 0]; [1500, 100, 0]; [0, 100, 0]");
+    let run = sandbox.ok("running-time train.yaml path.yaml");
+    assert_eq!([&run["from_m"], &run["to_m"]], [2000.0, 0.0]);
+    // The runs of the two tests above, with the posts counted from the other end.
+    takes(TRAIN, "[2000, 36, 0]; [1500, 100, 0]; [0, 100, 0]", 157.5);
+    takes(TRAIN, "[2000, 100, 51]; [0, 100, 0]", 140.0);
+    takes(TRAIN, "{position: 500, speed: 100, resistance: 51}; {position: -1500}", 140.0);
+}
+
+#[test]
+fn without_trains_the_one_powered_vehicle_is_the_train() {
+    let vehicles = &TRAIN[TRAIN.find("vehicles:").unwrap()..];
+    let stock = reduced(vehicles);
+    assert_eq!((&*stock.name, stock.length.0, stock.mass.0), ("motor", 100_000, 100_000));
+    takes(vehicles, LEVEL, 130.0);
+
+    let two = vehicles.replace("passenger", "multiple unit");
+    refused(&two, LEVEL, "2 powered vehicles (\"coach\", \"motor\"); add a train");
+    refused(&vehicles.replace("traction unit", "freight"), LEVEL, "no trains, and no traction");
+    refused(&TRAIN.replace("trains:", "train:"), LEVEL, "the nearest is \"trains\"");
+    railway(vehicles, LEVEL).fails("running-time tram train.yaml", 2, "swapped");
 }
 
 #[test]
@@ -174,11 +199,12 @@ fn a_bad_path_is_refused_with_its_line_and_cause() {
     for (rows, words) in [
         ("[0, 80, 0]", "at least two rows"),
         ("[0, 80, 0]; [900, 80, 0]; [90, 80, 0]", "line 6: stations must be in order"),
+        ("[900, 80, 0]; [90, 80, 0]; [99, 80, 0]", "line 6: stations must be in order"),
         ("[0, 0, 0]; [900, 80, 0]", "\"path.yaml\", line 4: the speed limit must be"),
         ("[0, 80, 151]; [900, 80, 0]", "from -150 to 150 per mille, but is \"151\""),
         ("[0, 80, 0]; [.inf, 80, 0]", "line 5: the station must be a number"),
         ("[0, 80, 2,5]; [900, 80, 0]", "line 4: a row must be [station, speed limit, resistance]"),
-        ("[0, 80, 0]; [9e7, 80, 0]", "line 5: the section from 0 to 90000000 m is too long"),
+        ("[0, 80, 0]; [9e7, 80, 0]", "90000000 m is longer than the limit of 2147483.647 m"),
         ("{position: 0, resistance: 1}; {position: 9, speed: 80}", "line 4: the first section"),
     ] {
         refused(TRAIN, rows, words);
@@ -195,8 +221,9 @@ fn files_too_large_to_hold_are_refused() {
     refused(&"#".repeat(9 << 20), LEVEL, "larger than 8 MiB");
     let level = |n: u32| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n},").repeat(10));
     let aliases: String = (0..12).map(level).collect();
-    refused(&format!("a0: &a0 x\n{aliases}"), LEVEL, "aliases expanded");
-    refused(&"- ".repeat(10_000), LEVEL, "nests too deeply");
+    refused(&format!("a0: &a0 x\n{aliases}"), LEVEL, "over 250000 values with aliases expanded");
+    refused(&"- ".repeat(10_000), LEVEL, "nests more than 64 deep");
+    refused(&format!("- &a x\n{}", "- *a\n".repeat(50_001)), LEVEL, "over 50000 aliases");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{MessageFormatter, NonFiniteFloatPolicy, Spanned, UserMessageFormatter};
 
 use super::error::Fault;
@@ -16,6 +17,10 @@ use crate::quoting::{Near, nearest, quoted};
 const MOST_MEBIBYTES: u64 = 8;
 /// Counted with every alias expanded.
 const MOST_VALUES: usize = 250_000;
+const MOST_DEPTH: usize = 64;
+const MOST_MERGE_KEYS: usize = 10_000;
+/// Each, of anchors and of aliases.
+const MOST_ANCHORS: usize = 50_000;
 
 enum Value {
     Nothing,
@@ -40,18 +45,37 @@ pub(super) fn read(file: &Path) -> Result<Node, Fault> {
     // Text pasted from a web page has no-break spaces, which YAML does not count as spaces.
     let text = text.replace('\u{a0}', " ");
     let options = serde_saphyr::options! {
-        budget: serde_saphyr::budget! { max_nodes: MOST_VALUES, enforce_alias_anchor_ratio: false },
+        budget: serde_saphyr::budget! {
+            max_nodes: MOST_VALUES,
+            max_depth: MOST_DEPTH,
+            max_anchors: MOST_ANCHORS,
+            max_aliases: MOST_ANCHORS,
+            max_merge_keys: MOST_MERGE_KEYS,
+            enforce_alias_anchor_ratio: false,
+        },
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         strict_booleans: true,
         with_snippet: false,
     };
     serde_saphyr::from_str_with_options(&text, options).map_err(|error| Fault {
         line: error.location().map(|place| place.line()),
-        cause: if error.budget_breach().is_some() {
-            format!("it nests too deeply, or holds over {MOST_VALUES} values with aliases expanded")
-        } else {
+        cause: error.budget_breach().and_then(limit_passed).unwrap_or_else(|| {
             format!("bad YAML: {}", UserMessageFormatter.format_message(error.original_error()))
-        },
+        }),
+    })
+}
+
+/// `None` for a limit of the parser's own, which its message gives.
+fn limit_passed(breach: &BudgetBreach) -> Option<String> {
+    Some(match breach {
+        BudgetBreach::Depth { .. } => format!("it nests more than {MOST_DEPTH} deep"),
+        BudgetBreach::Nodes { .. } => {
+            format!("it holds over {MOST_VALUES} values with aliases expanded")
+        }
+        BudgetBreach::Anchors { .. } => format!("it holds over {MOST_ANCHORS} anchors"),
+        BudgetBreach::Aliases { .. } => format!("it holds over {MOST_ANCHORS} aliases"),
+        BudgetBreach::MergeKeys { .. } => format!("it holds over {MOST_MERGE_KEYS} merge keys"),
+        _ => return None,
     })
 }
 
@@ -139,10 +163,12 @@ impl Node {
         self.get(key).ok_or_else(|| self.fault(format!("{key:?} is missing")))
     }
 
-    /// The one entry in the list under `key`. `other` is the key that marks the other kind of file.
-    pub(super) fn only(&self, key: &str, other: &str) -> Result<&Node, Fault> {
+    /// The one entry in the list under `key`. `others` are the keys that mark the other kind of file.
+    pub(super) fn only(&self, key: &str, others: &[&str]) -> Result<&Node, Fault> {
         self.check_keys("the file", &[key])?;
-        if self.get(key).is_none() && self.get(other).is_some() {
+        if self.get(key).is_none()
+            && let Some(other) = others.iter().find(|other| self.get(other).is_some())
+        {
             return Err(Fault::of_whole_file(format!(
                 "it holds {other} where {key} are wanted; are the train and the path swapped?"
             )));

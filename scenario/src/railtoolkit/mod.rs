@@ -14,7 +14,8 @@ use sim_deterministic::design::Stock;
 pub use error::YamlError;
 pub use path::RunningPath;
 
-/// Reads a rolling-stock file that holds one train, and reduces its formation to one type of stock.
+/// Reads a rolling-stock file that holds one train, or else one powered vehicle, and reduces it to
+/// one type of stock.
 pub fn read_train(file: &Path) -> Result<Stock, YamlError> {
     document::read(file).and_then(|root| train::train(&root)).map_err(|fault| fault.in_file(file))
 }

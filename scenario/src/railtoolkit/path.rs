@@ -12,17 +12,17 @@ use super::vehicle::speeds;
 /// How far from zero a station may be, in metres.
 const FARTHEST: f64 = 100_000_000.0;
 
-/// A path, which is run from its lowest station to its highest.
+/// A path, which is run from its first row to its last, whether its stations rise or fall.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct RunningPath {
-    /// Its lowest and highest stations, in metres.
+    /// Its first and last stations, in metres.
     pub ends: [f64; 2],
     /// What lies between them.
     pub sections: Vec<PathSection>,
 }
 
-/// Where a section starts. What a row leaves out stays as it was.
+/// Where a section starts, and its gradient as the train meets it. What a row leaves out stays as it was.
 struct Row<'a> {
     node: &'a Node,
     station: f64,
@@ -32,22 +32,20 @@ struct Row<'a> {
 
 pub(super) fn path(root: &Node) -> Result<RunningPath, Fault> {
     const KEY: &str = "characteristic_sections";
-    let path = root.only("paths", "trains")?;
+    let path = root.only("paths", &["trains", "vehicles"])?;
     path.check_keys("a path", &[KEY])?;
     let table = path.require(KEY)?;
-    let mut rows = table.list(KEY)?.iter().map(row).collect::<Result<Vec<_>, _>>()?;
-    // TrainRuns.jl sorts the rows, so a table written from the far end is the same path. One row
-    // out of order is more likely a slip, and is refused below.
-    if rows.is_sorted_by(|earlier, later| earlier.station > later.station) {
-        rows.reverse();
-    }
+    let rows = table.list(KEY)?.iter().map(row).collect::<Result<Vec<_>, _>>()?;
+    // The first step sets the direction. A row that goes back is likely a slip, and is refused.
+    let second = rows.iter().find(|row| row.station != rows[0].station);
+    let is_falling = second.is_some_and(|row| row.station < rows[0].station);
 
     let (mut sections, mut limit, mut gradient) = (Vec::new(), None, 0.0);
     for (start, end) in rows.iter().zip(rows.iter().skip(1)) {
         limit = start.limit.or(limit);
         gradient = start.gradient.unwrap_or(gradient);
         let limit = limit.ok_or_else(|| start.node.fault("the first section needs a speed"))?;
-        let length = length(start, end)?;
+        let length = length(start, end, is_falling)?;
         if length.0 > 0 {
             sections.push(PathSection {
                 length,
@@ -82,13 +80,17 @@ fn row(node: &Node) -> Result<Row<'_>, Fault> {
     })
 }
 
-fn length(start: &Row, end: &Row) -> Result<Millimetres, Fault> {
+fn length(start: &Row, end: &Row, is_falling: bool) -> Result<Millimetres, Fault> {
     let (from, to) = (start.station, end.station);
-    if to < from {
+    if to != from && (to < from) != is_falling {
         return Err(end.node.fault(format!("stations must be in order, but {to} follows {from}")));
     }
     // Rounding the ends, not the length, keeps errors from adding up along the path.
-    let length = (to * 1000.0).round() - (from * 1000.0).round();
-    let too_long = |_| end.node.fault(format!("the section from {from} to {to} m is too long"));
-    i32::try_from(length as i64).map(Millimetres).map_err(too_long)
+    let length = ((to * 1000.0).round() - (from * 1000.0).round()).abs();
+    i32::try_from(length as i64).map(Millimetres).map_err(|_| {
+        let limit = f64::from(i32::MAX) / 1000.0;
+        end.node.fault(format!(
+            "the section from {from} to {to} m is longer than the limit of {limit} m"
+        ))
+    })
 }

@@ -1,4 +1,4 @@
-//! The rolling-stock schema: a train, and the vehicles that its formation names.
+//! The rolling-stock schema: a train and the vehicles that its formation names, or vehicles alone.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
@@ -9,14 +9,14 @@ use sim_deterministic::limits;
 use super::document::Node;
 use super::error::Fault;
 use super::formation::Formation;
-use super::vehicle::vehicle;
-use crate::quoting::{nearest, quoted};
+use super::vehicle::{Role, role, vehicle};
+use crate::quoting::{all_quoted, nearest, quoted};
 
 /// Later versions move the figures of a vehicle and change their units.
 const VERSION: &str = "2022.05";
 
 pub(super) fn train(root: &Node) -> Result<Stock, Fault> {
-    let train = root.only("trains", "paths")?;
+    root.check_keys("the file", &["trains", "vehicles"])?;
     if let Some(node) = root.get("schema_version") {
         let version = node.text("schema_version")?;
         if version != VERSION {
@@ -24,6 +24,14 @@ pub(super) fn train(root: &Node) -> Result<Stock, Fault> {
             return Err(node.fault(format!("schema_version must be {VERSION}, but is {found}")));
         }
     }
+    if root.get("trains").is_none()
+        && let Some(vehicles) = root.get("vehicles")
+    {
+        let entry = only_powered(vehicles, entries_by_id(root)?)?;
+        let formation = Formation(vec![(vehicle(entry)?, 1.0)]);
+        return formation.stock(name(entry)?).map_err(|cause| entry.fault(cause));
+    }
+    let train = root.only("trains", &["paths"])?;
     train.check_keys("a train", &["formation"])?;
     let places = train.require("formation")?;
 
@@ -42,6 +50,28 @@ pub(super) fn train(root: &Node) -> Result<Stock, Fault> {
     let vehicles = used.map(|(entry, count)| Ok((vehicle(entry)?, f64::from(count))));
     let formation = Formation(vehicles.collect::<Result<_, Fault>>()?);
     formation.stock(name(train)?).map_err(|cause| places.fault(cause))
+}
+
+/// In a file with no `trains`, the one vehicle that can run by itself is the train.
+fn only_powered<'a>(
+    vehicles: &Node,
+    entries: BTreeMap<&str, (&'a Node, u32)>,
+) -> Result<&'a Node, Fault> {
+    let mut powered = Vec::new();
+    for (id, (entry, _)) in entries {
+        if role(entry.require("vehicle_type")?)? == Role::Traction {
+            powered.push((id, entry));
+        }
+    }
+    match powered[..] {
+        [(_, entry)] => Ok(entry),
+        [] => Err(vehicles.fault("it has no trains, and no traction unit or multiple unit")),
+        _ => Err(vehicles.fault(format!(
+            "it has no trains, and {} powered vehicles ({}); add a train with a formation",
+            powered.len(),
+            all_quoted(powered.iter().map(|(id, _)| id))
+        ))),
+    }
 }
 
 /// Each entry of `vehicles`, with a count of its uses that starts at none.

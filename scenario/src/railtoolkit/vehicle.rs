@@ -97,7 +97,7 @@ pub(super) fn vehicle(entry: &Node) -> Result<Vehicle, Fault> {
     })
 }
 
-fn role(node: &Node) -> Result<Role, Fault> {
+pub(super) fn role(node: &Node) -> Result<Role, Fault> {
     let text = node.text("vehicle_type")?;
     match text.to_lowercase().replace('_', " ").trim() {
         "traction unit" | "multiple unit" => Ok(Role::Traction),
