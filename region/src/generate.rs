@@ -35,8 +35,8 @@ pub fn generate_sized(seed: u64, size: Size, folder: &Path) -> Result<Region, Er
 
     let cover = |format, finest: u8, metadata: Value| Cover {
         format,
-        // The bytes that gzip gives depend on the zlib in the build.
-        compression: Compression::None,
+        // MLT and PNG are compressed already.
+        tile_compression: Compression::None,
         zooms: (0, finest),
         bounds: [land.bounds().min, land.bounds().max].map(on_earth),
         start: (on_earth(land.bounds().max * 0.5), 10),

@@ -23,7 +23,7 @@ pub use fill::{Filled, fill_buildings};
 pub use generate::generate_sized;
 
 /// Goes up whenever a seed gives other files than it did, so a cache can be keyed on it.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The name of a region's map in its folder.
 pub const MAP_FILE: &str = "map.pmtiles";

@@ -5,6 +5,8 @@ mod tile;
 use std::path::Path;
 
 use basemap::{Archive, Format, Style, TileId};
+use buffa::Message;
+use mlt_core::fast_mvt::proto;
 use pmtiles::{Compression, TileType};
 use rayon::prelude::*;
 use serde_json::{Value, json};
@@ -48,8 +50,11 @@ pub fn fill_buildings(
         if tile.z != archive.zooms().1 {
             return Ok((*tile, bytes, 0));
         }
-        // In both formats a tile is its layers, one after another.
         let (layer, buildings) = tile::building_layer(&archive, &style, *tile)?;
+        if buildings > 0 && archive.format() == Format::Mvt && !free_layer_name(&mut bytes) {
+            return Ok((*tile, bytes, 0));
+        }
+        // In both formats a tile is its layers, one after another.
         bytes.extend(layer);
         Ok((*tile, bytes, buildings))
     };
@@ -70,6 +75,21 @@ pub fn fill_buildings(
     }
     drop(archive);
     draft.publish().map(|()| filled)
+}
+
+/// MVT forbids two layers of one name, so this removes an empty `building` layer from a tile.
+/// Returns false if it has one with features.
+fn free_layer_name(bytes: &mut Vec<u8>) -> bool {
+    // Only layers of a later version fail here, since the tile has just been read.
+    let Ok(mut tile) = proto::Tile::decode_from_slice(bytes) else { return true };
+    let Some(index) = tile.layers.iter().position(|layer| layer.name == "building") else {
+        return true;
+    };
+    let is_empty = tile.layers.remove(index).features.is_empty();
+    if is_empty {
+        *bytes = tile.encode_to_vec();
+    }
+    is_empty
 }
 
 /// The same header and metadata, with the new layer listed.
@@ -99,7 +119,7 @@ fn cover(archive: &Archive) -> Result<Cover, String> {
     let (centre, zoom) = archive.start();
     Ok(Cover {
         format,
-        compression: Compression::Gzip,
+        tile_compression: Compression::Gzip,
         zooms,
         bounds: archive.bounds(),
         start: (centre, zoom as u8),

@@ -2,19 +2,20 @@
 
 use std::f64::consts::{PI, TAU};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use basemap::{Mercator, TileId};
 use pmtiles::{Compression, PmTilesWriter, TileCoord, TileType};
 use tempfile::NamedTempFile;
 
+use super::gzip::PortableGzip;
 use crate::Error;
 
 /// What an archive's header and metadata say.
 pub(crate) struct Cover {
     pub(crate) format: TileType,
-    pub(crate) compression: Compression,
+    pub(crate) tile_compression: Compression,
     pub(crate) zooms: (u8, u8),
     /// North-west and south-east.
     pub(crate) bounds: [Mercator; 2],
@@ -35,6 +36,21 @@ fn degrees(at: Mercator) -> (f64, f64) {
 
 fn coordinates(tile: TileId) -> io::Result<TileCoord> {
     TileCoord::new(tile.z, tile.x, tile.y).map_err(io::Error::other)
+}
+
+/// With no leaf directories, `pmtiles` leaves their offset at 0, which is within the header. This
+/// puts the empty section in its usual place, just before the tiles.
+fn place_empty_leaf_section(mut file: &File) -> io::Result<()> {
+    const LEAF_OFFSET_FIELD: SeekFrom = SeekFrom::Start(40);
+    let mut fields = [[0; 8]; 3];
+    file.seek(LEAF_OFFSET_FIELD)?;
+    file.read_exact(fields.as_flattened_mut())?;
+    let [_, leaf_length, tile_offset] = fields;
+    if u64::from_le_bytes(leaf_length) == 0 {
+        file.seek(LEAF_OFFSET_FIELD)?;
+        file.write_all(&tile_offset)?;
+    }
+    Ok(())
 }
 
 impl Draft {
@@ -76,8 +92,9 @@ impl Draft {
         let ([(west, north), (east, south)], start) =
             (cover.bounds.map(degrees), degrees(cover.start.0));
         let mut writer = PmTilesWriter::new(cover.format)
-            .tile_compression(cover.compression)
-            .internal_compression(cover.compression)
+            .tile_compression(cover.tile_compression)
+            // Some readers take directories in no other compression.
+            .internal_codec(PortableGzip)
             .min_zoom(cover.zooms.0)
             .max_zoom(cover.zooms.1)
             .bounds(west, south, east, north)
@@ -91,6 +108,7 @@ impl Draft {
             writer.add_tile(coordinates(tile).map_err(failed)?, &bytes).map_err(refused)?;
         }
         writer.finalize().map_err(refused)?;
+        place_empty_leaf_section(self.file.as_file()).map_err(failed)?;
         self.file.as_file().sync_all().map_err(failed)
     }
 

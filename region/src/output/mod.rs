@@ -2,6 +2,7 @@
 
 mod archive;
 pub(crate) mod features;
+mod gzip;
 pub(crate) mod raster;
 pub(crate) mod vector;
 

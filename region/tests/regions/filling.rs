@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use basemap::{Archive, Format, TileId};
-use mlt_core::geo_types::{Geometry, LineString, Rect};
+use mlt_core::fast_mvt::MvtReaderRef;
+use mlt_core::geo_types::{Geometry, LineString, Point, Rect};
 use mlt_core::{PropKind, PropValue, TileLayer};
 use pmtiles::{PmTilesWriter, TileCoord, TileType};
 use region::Filled;
@@ -12,13 +13,13 @@ use tempfile::TempDir;
 use crate::buildings::check_buildings;
 use crate::reading::finest_tiles;
 
-const HOME: TileId = TileId { z: 14, x: 8300, y: 5600 };
+pub(crate) const HOME: TileId = TileId { z: 14, x: 8300, y: 5600 };
 
-fn fill(input: &Path, output: &Path) -> Result<Filled, String> {
+pub(crate) fn fill(input: &Path, output: &Path) -> Result<Filled, String> {
     region::fill_buildings(input, output, &mut |_, _| {}).map_err(|error| error.to_string())
 }
 
-fn write(path: PathBuf, writer: PmTilesWriter, tiles: &[(TileId, Vec<u8>)]) -> PathBuf {
+pub(crate) fn write(path: PathBuf, writer: PmTilesWriter, tiles: &[(TileId, Vec<u8>)]) -> PathBuf {
     let mut writer = writer.create(std::fs::File::create(&path).unwrap()).unwrap();
     for (TileId { z, x, y }, bytes) in tiles {
         writer.add_tile(TileCoord::new(*z, *x, *y).unwrap(), bytes).unwrap();
@@ -39,7 +40,7 @@ fn layer(name: &str, class: &str, shapes: Vec<Geometry<i32>>) -> TileLayer {
 }
 
 /// A grid of streets in the north-west of a tile, with a lake over part of it.
-fn gridiron() -> Vec<TileLayer> {
+pub(crate) fn gridiron() -> Vec<TileLayer> {
     let street = |from, to| LineString::from(vec![from, to]).into();
     let both = |at| [street((at, 100), (at, 1900)), street((100, at), (1900, at))];
     let streets = (100..2000).step_by(225).flat_map(both).collect();
@@ -73,6 +74,30 @@ fn a_street_grid_is_built_up_in_place_and_keeps_all_that_it_had() {
         assert!(fill(&path, &again).unwrap_err().ends_with("it has buildings already"));
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }
+}
+
+#[test]
+fn an_mvt_tile_never_gets_a_second_layer_called_building() {
+    let with_layer = |shapes| {
+        let mut layers = gridiron();
+        layers.insert(0, layer("building", "entrance", shapes));
+        mlt_core::mvt::tile_layers_to_mvt(layers).unwrap()
+    };
+    let east = TileId { x: HOME.x + 1, ..HOME };
+    let tiles = [(HOME, with_layer(vec![])), (east, with_layer(vec![Point::new(9, 9).into()]))];
+    let names = |bytes: &[u8]| {
+        let tile = MvtReaderRef::new(bytes).unwrap();
+        tile.layers().map(|layer| layer.name()).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(names(&tiles[0].1), "building transportation water");
+    let folder = TempDir::new().unwrap();
+    let writer = PmTilesWriter::new(TileType::Mvt).max_zoom(14);
+    let path = write(folder.path().join("map.pmtiles"), writer, &tiles);
+
+    assert_eq!(fill(&path, &path).unwrap().tiles, 1);
+    let map = Archive::open(&path).unwrap();
+    assert_eq!(names(&map.bytes(HOME).unwrap().unwrap()), "transportation water building");
+    assert_eq!(map.bytes(east).unwrap().unwrap(), tiles[1].1);
 }
 
 #[test]

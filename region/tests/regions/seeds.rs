@@ -68,5 +68,5 @@ fn the_files_of_a_seed_change_only_with_the_version() {
     for name in [MAP_FILE, HEIGHTS_FILE, POPULATION_FILE] {
         hasher.update(&std::fs::read(regions()[0].folder.join(name)).unwrap());
     }
-    assert_eq!((region::VERSION, &hasher.finalize().to_hex()[..16]), (1, "10f6bc14136c5d2f"));
+    assert_eq!((region::VERSION, &hasher.finalize().to_hex()[..16]), (2, "5afc0f28b0e8ddcb"));
 }
