@@ -7,6 +7,8 @@ use crate::decode::contained;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Compression {
+    /// The writer did not say.
+    Unknown,
     None,
     Gzip,
     Brotli,
@@ -16,6 +18,7 @@ pub(super) enum Compression {
 impl Compression {
     pub(super) fn from_code(code: u8) -> Result<Self, String> {
         match code {
+            0 => Ok(Self::Unknown),
             1 => Ok(Self::None),
             2 => Ok(Self::Gzip),
             3 => Ok(Self::Brotli),
@@ -30,13 +33,16 @@ impl Compression {
 
     fn unpack_bounded(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
         let input = packed.as_slice();
-        let reader: Box<dyn Read> = match self {
-            Self::None => return Ok(packed),
-            Self::Gzip => Box::new(flate2::bufread::GzDecoder::new(input)),
-            Self::Brotli => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 16)),
-            Self::Zstd => {
+        let reader: Box<dyn Read> = match (self, input) {
+            (Self::Gzip, _) | (Self::Unknown, [0x1f, 0x8b, 8, ..]) => {
+                Box::new(flate2::bufread::GzDecoder::new(input))
+            }
+            (Self::Brotli, _) => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 16)),
+            (Self::Zstd, _) | (Self::Unknown, [0x28, 0xb5, 0x2f, 0xfd, ..]) => {
                 Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(|e| e.to_string())?)
             }
+            // Brotli has no signature to be known by.
+            (Self::None | Self::Unknown, _) => return Ok(packed),
         };
         let mut bytes = Vec::new();
         reader.take(MAX_PART_BYTES + 1).read_to_end(&mut bytes).map_err(|e| e.to_string())?;

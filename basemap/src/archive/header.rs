@@ -82,7 +82,10 @@ impl Header {
         };
         let (min_zoom, max_zoom) = (bytes[100], bytes[101]);
         if min_zoom > max_zoom || max_zoom > MAX_ZOOM {
-            return Err(format!("its header is damaged: it gives zooms {min_zoom} to {max_zoom}"));
+            return Err(format!(
+                "its header is damaged: it gives zooms {min_zoom} to {max_zoom}, which must rise \
+                 and be at most {MAX_ZOOM}"
+            ));
         }
         let [root, metadata, leaves, tiles] = spans;
         Ok(Self {

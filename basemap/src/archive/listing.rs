@@ -25,9 +25,12 @@ impl Listing<'_> {
         let opened = &self.archive.0;
         for entry in directory.entries() {
             if entry.is_leaf() {
+                if depth == MAX_LEAF_DEPTH {
+                    return Err(format!("its directories nest more than {MAX_LEAF_DEPTH} deep"));
+                }
                 // Empty leaves that are listed again and again must not go on for ever.
                 self.leaves += 1;
-                if depth == MAX_LEAF_DEPTH || self.leaves > self.tiles.len() + MAX_LEAF_DEPTH {
+                if self.leaves > self.tiles.len() + MAX_LEAF_DEPTH {
                     return Err("its directories are damaged".into());
                 }
                 let leaf =

@@ -1,6 +1,8 @@
 //! From a tile's bytes to its features or pixels.
 
 mod feature;
+mod mlt;
+mod mvt;
 mod raster;
 mod vector;
 
@@ -9,7 +11,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
 pub(crate) use feature::{Feature, Kind, Shape, Value};
-pub(crate) use raster::image;
+pub(crate) use raster::{image, lossy_format};
 pub(crate) use vector::{features, layer_names};
 
 thread_local! {

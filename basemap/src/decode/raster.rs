@@ -22,6 +22,18 @@ pub(crate) fn image(bytes: &[u8]) -> Result<Image, String> {
     })
 }
 
+/// The name of a tile's format, if that does not keep pixels exactly.
+pub(crate) fn lossy_format(bytes: &[u8]) -> Option<&'static str> {
+    let is_lossy_webp =
+        || Ok(image_webp::WebPDecoder::new(Cursor::new(bytes)).map_err(cause)?.is_lossy());
+    match bytes {
+        [0xff, 0xd8, ..] => Some("JPEG"),
+        [b'R', b'I', b'F', b'F', ..] if contained(is_lossy_webp) == Ok(true) => Some("lossy WebP"),
+        [_, _, _, _, b'f', b't', b'y', b'p', b'a', b'v', b'i', b'f', ..] => Some("AVIF"),
+        _ => None,
+    }
+}
+
 fn png(bytes: &[u8]) -> Result<Image, String> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::normalize_to_color8());

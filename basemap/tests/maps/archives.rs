@@ -50,6 +50,20 @@ fn every_compression_reads_the_same() {
     }
 }
 
+#[test]
+fn unknown_compression_is_told_from_the_bytes() {
+    let plain = |kind| vector().tile_compression(kind).internal_compression(kind);
+    let zstd = || Packer(Compression::Zstd);
+    let zstd = vector().tile_codec(zstd()).internal_codec(zstd());
+    for writer in [plain(Compression::None), plain(Compression::Gzip), zstd] {
+        let mut bytes = packed(writer.metadata(r#"{"attribution": "Us"}"#), &[(HOME, sea())]);
+        bytes[97..=98].fill(0);
+        let folder = Folder::new();
+        let archive = Archive::open(folder.write("map.pmtiles", bytes)).unwrap();
+        assert_eq!((archive.attribution(), archive.bytes(HOME).unwrap()), ("Us", Some(sea())));
+    }
+}
+
 fn png(side: u32, color: png::ColorType, samples: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, side, side);
@@ -105,6 +119,7 @@ fn a_bad_archive_is_refused_by_name_with_its_cause() {
         (with(99, 5), "AVIF"),
         (with(98, 9), "compression (9)"),
         (with(100, 20), "zooms 20 to 14"),
+        (with(101, 40), "zooms 0 to 40, which must rise and be at most 31"),
         (with(127, 0), "root directory is damaged"),
     ];
     for (bytes, cause) in cases {

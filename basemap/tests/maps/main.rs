@@ -10,3 +10,4 @@ mod making;
 mod planet;
 mod published;
 mod styles;
+mod vector_tiles;
