@@ -35,7 +35,7 @@ mod towns;
 
 pub use archive::{Archive, ArchiveError, Format};
 pub use colliders::{Colliders, Crossing, Obstacle, PathTooLong};
-pub use grid::{Heights, Population};
+pub use grid::{HeightEncoding, Heights, Population};
 pub use label::{Label, Labeller, PlacedLabel};
 pub use layers::Layers;
 pub use map::Basemap;

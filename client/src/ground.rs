@@ -31,6 +31,7 @@ pub struct Ground {
     pub(crate) map: Option<Basemap>,
     /// The population layer, as colours.
     pub(crate) heat: Option<Basemap>,
+    heights: Option<Heights>,
     /// The archives that go with the world, and those that are open.
     brought: Layers,
     opened: Layers,
@@ -56,10 +57,11 @@ impl Ground {
                 (watcher, chosen) = Some(StyleWatcher::open(style, waker.callback())?).unzip();
             }
         }
-        let (map, heat, brought, opened) = Default::default();
+        let (map, heat, heights, brought, opened) = Default::default();
         let mut ground = Self {
             map,
             heat,
+            heights,
             brought,
             opened,
             look,
@@ -80,7 +82,7 @@ impl Ground {
         }
         let archive = layers.map.as_ref().map(Archive::open).transpose()?;
         let population = layers.population.as_ref().map(Population::open).transpose()?;
-        layers.heights.as_ref().map(Heights::open).transpose()?;
+        self.heights = layers.open_heights()?;
         self.heat = population.map(|it| it.heat_map(HEAT_BYTES, self.waker.callback()));
         if layers.map != self.opened.map {
             self.map = archive.map(|archive| {
@@ -101,13 +103,9 @@ impl Ground {
 
     /// Takes up an archive as whichever layer it is.
     pub(crate) fn choose(&mut self, path: PathBuf) -> Result<(), Error> {
-        let (mut named, is_population) =
-            (self.look.layers.clone(), Population::open(&path).is_ok());
-        match Heights::open(&path) {
-            _ if is_population => named.population = Some(path),
-            Ok(_) => named.heights = Some(path),
-            Err(_) => named.map = Some(path),
-        }
+        let chosen = Layers::of_file(path)?;
+        let is_population = chosen.population.is_some();
+        let named = chosen.or(self.look.layers.clone());
         self.lay(named.clone().or(self.brought.clone()))?;
         self.look.layers = named;
         self.look.shows_population |= is_population;
@@ -116,11 +114,10 @@ impl Ground {
 
     /// The layers, for an editor to read.
     pub(crate) fn land(&self) -> Land {
-        let Layers { heights, population, .. } = &self.opened;
         Land::of(
             self.map.as_ref().map(|map| (map.archive().clone(), map.style().clone())),
-            heights.as_ref().and_then(|path| Heights::open(path).ok()),
-            population.as_ref().and_then(|path| Population::open(path).ok()),
+            self.heights.clone(),
+            self.opened.population.as_ref().and_then(|path| Population::open(path).ok()),
         )
     }
 
@@ -167,6 +164,7 @@ impl Ground {
     pub(crate) fn update(&mut self) -> Vec<String> {
         let mut warnings = self.map.as_mut().map(Basemap::take_warnings).unwrap_or_default();
         warnings.extend(self.heat.iter_mut().flat_map(Basemap::take_warnings));
+        warnings.extend(self.heights.iter().flat_map(|it| it.archive().take_warnings()));
         match self.watcher.as_mut().and_then(StyleWatcher::poll) {
             Some(Ok(style)) => {
                 (self.chosen, self.style_fault) = (Some(style), None);

@@ -41,7 +41,7 @@ pub fn region_layers(folder: &Path) -> Layers {
     let [map, population, heights] =
         [region::MAP_FILE, region::POPULATION_FILE, region::HEIGHTS_FILE]
             .map(|name| Some(folder.join(name)));
-    Layers { map, population, heights }
+    Layers { map, population, heights, heights_encoding: None }
 }
 
 /// Whether one of a world's stations took its catchment from this very layer. A world does not

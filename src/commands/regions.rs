@@ -55,9 +55,9 @@ pub(crate) fn generate(seed: u64, is_small: bool, output: &Path) -> Result<Repor
 
 /// Those of a region's archives that lie in the same folder as a world.
 pub(super) fn beside(world: &Path) -> Layers {
-    let Layers { map, population, heights } =
+    let Layers { map, population, heights, heights_encoding } =
         scenario::region_layers(world.parent().unwrap_or(Path::new("")));
     let [map, population, heights] =
         [map, population, heights].map(|it| it.filter(|it| it.is_file()));
-    Layers { map, population, heights }
+    Layers { map, population, heights, heights_encoding }
 }

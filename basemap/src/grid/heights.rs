@@ -1,5 +1,6 @@
 //! The height of the ground.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::{Chunks, Content, number};
@@ -7,12 +8,38 @@ use crate::{Archive, ArchiveError, Image, Mercator, TileId};
 
 /// Terrarium counts 256ths of a metre from this far below the sea.
 const TERRARIUM_FLOOR: f64 = 32_768.0;
+/// From below the deepest trench to above the highest peak.
+const EARTH_METRES: Range<f64> = -11_500.0..9_000.0;
 
-/// A raster archive of heights, in the Terrarium or the Mapbox Terrain-RGB encoding. It reads
-/// tiles as it needs them, so a query may wait for the disk.
+/// How a pixel stands for a height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeightEncoding {
+    /// Mapzen's Terrarium.
+    Terrarium,
+    /// Mapbox's Terrain-RGB.
+    TerrainRgb,
+}
+
+impl HeightEncoding {
+    fn metres(self, number: u32) -> f64 {
+        match self {
+            Self::Terrarium => f64::from(number) / 256.0 - TERRARIUM_FLOOR,
+            Self::TerrainRgb => f64::from(number) / 10.0 - 10_000.0,
+        }
+    }
+
+    /// For each pixel that has data, whether it is a height found on Earth.
+    fn plausible(self, image: &Image) -> impl Iterator<Item = bool> {
+        let numbers = image.rgba.as_chunks().0.iter().filter_map(|pixel| number(*pixel));
+        numbers.map(move |number| EARTH_METRES.contains(&self.metres(number)))
+    }
+}
+
+/// A raster archive of heights. It reads tiles as it needs them, so a query may wait for the disk.
+#[derive(Clone)]
 pub struct Heights {
     chunks: Chunks,
-    metres: fn(u32) -> f64,
+    encoding: HeightEncoding,
 }
 
 impl Heights {
@@ -21,19 +48,47 @@ impl Heights {
 
     /// Refuses an archive of anything else, saying what it holds.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, ArchiveError> {
+        Self::open_as(path.as_ref(), None)
+    }
+
+    /// An encoding that the user has stated comes before that of the metadata.
+    pub(crate) fn open_as(
+        path: &Path,
+        stated: Option<HeightEncoding>,
+    ) -> Result<Self, ArchiveError> {
         let archive = Archive::open(path)?;
-        let metres = match Content::of(&archive) {
-            Content::Terrarium => terrarium,
-            Content::TerrainRgb => terrain_rgb,
-            other => {
+        let encoding = match (Content::of(&archive), stated) {
+            (Content::Heights(_) | Content::Pictures, Some(stated)) => stated,
+            (Content::Heights(found), None) => found,
+            (other, _) => {
+                let advice = match other {
+                    Content::Pictures => "; if it does hold heights, give --heights-encoding",
+                    _ => "",
+                };
                 return Err(archive.refusal(format!(
                     "it holds {}, not heights, which are raster tiles with the `encoding` \
-                     `terrarium` or `mapbox`",
+                     `terrarium` or `mapbox`{advice}",
                     other.name()
                 )));
             }
         };
-        Ok(Self { chunks: Chunks::new(archive), metres })
+        let heights = Self { chunks: Chunks::new(archive)?, encoding };
+        if stated.is_some() {
+            heights.check_encoding()?;
+        }
+        Ok(heights)
+    }
+
+    /// Refuses an encoding in which the first tile has data, and none of it is a height on Earth.
+    fn check_encoding(&self) -> Result<(), ArchiveError> {
+        let sample = Content::sample(self.archive());
+        if sample.and_then(|tile| self.encoding.plausible(&tile).max()) != Some(false) {
+            return Ok(());
+        }
+        Err(self.archive().refusal(format!(
+            "in the encoding given, its first tile has no height from {} to {} m",
+            EARTH_METRES.start, EARTH_METRES.end
+        )))
     }
 
     /// The archive, whose warnings tell of damaged tiles.
@@ -76,23 +131,14 @@ impl Heights {
         };
         let column = index(point.x.rem_euclid(1.0), tile.x, chunk.size[0]);
         let number = chunk.number(column, index(point.y, tile.y, chunk.size[1]))?;
-        Some((tile, chunk.size, (self.metres)(number)))
+        Some((tile, chunk.size, self.encoding.metres(number)))
     }
-}
-
-fn terrarium(number: u32) -> f64 {
-    f64::from(number) / 256.0 - TERRARIUM_FLOOR
-}
-
-fn terrain_rgb(number: u32) -> f64 {
-    f64::from(number) / 10.0 - 10_000.0
 }
 
 /// Whether every pixel is a height found on Earth. Grey is left out: it would pass, if not too dark
 /// or light, and no landscape has its three bytes equal everywhere.
 pub(super) fn could_be_terrarium(image: &Image) -> bool {
     let pixels = image.rgba.as_chunks::<4>().0;
-    let mut heights = pixels.iter().filter_map(|pixel| number(*pixel)).map(terrarium);
-    heights.all(|metres| (-11_500.0..9_000.0).contains(&metres))
+    HeightEncoding::Terrarium.plausible(image).all(|is_plausible| is_plausible)
         && pixels.iter().any(|[red, green, blue, _]| red != green || green != blue)
 }

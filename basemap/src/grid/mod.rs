@@ -8,48 +8,45 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use self::heat::heat;
-pub use self::heights::Heights;
+pub use self::heights::{HeightEncoding, Heights};
 pub use self::population::Population;
-use crate::{Archive, Image, TileId, decode};
+use crate::{Archive, ArchiveError, Image, TileId, decode};
 
 const CACHE_BYTES: usize = 32 << 20;
 
 /// What an archive holds, as far as its metadata and its first tile tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Content {
+pub(crate) enum Content {
     Vectors,
     Pictures,
-    Terrarium,
-    TerrainRgb,
+    Heights(HeightEncoding),
     Population,
 }
 
 impl Content {
-    fn of(archive: &Archive) -> Self {
+    pub(crate) fn of(archive: &Archive) -> Self {
         match archive.encoding() {
             _ if !archive.is_raster() => Self::Vectors,
-            "terrarium" => Self::Terrarium,
-            "mapbox" => Self::TerrainRgb,
+            Heights::ENCODING => Self::Heights(HeightEncoding::Terrarium),
+            "mapbox" | "terrain-rgb" => Self::Heights(HeightEncoding::TerrainRgb),
             Population::ENCODING => Self::Population,
             // Many Terrarium archives do not say that they are.
             "" if Self::sample(archive).is_some_and(|tile| heights::could_be_terrarium(&tile)) => {
-                Self::Terrarium
+                Self::Heights(HeightEncoding::Terrarium)
             }
             _ => Self::Pictures,
         }
     }
 
-    /// The first tile, unless it is a JPEG, which cannot hold exact numbers.
     fn sample(archive: &Archive) -> Option<Image> {
-        let bytes = archive.first_tile().filter(|bytes| !bytes.starts_with(&[0xff, 0xd8]))?;
-        decode::image(&bytes).ok()
+        decode::image(&archive.first_tile()?).ok()
     }
 
     fn name(self) -> &'static str {
         match self {
             Self::Vectors => "a vector map",
             Self::Pictures => "ordinary pictures",
-            Self::Terrarium | Self::TerrainRgb => "heights",
+            Self::Heights(_) => "heights",
             Self::Population => "population",
         }
     }
@@ -83,7 +80,16 @@ impl Chunk {
     }
 }
 
+/// Refuses a format in which a pixel may not be the number that was written. An error of 1 in the
+/// red of a Terrarium pixel is 256 m.
+fn check_lossless(tile: &[u8]) -> Result<(), String> {
+    decode::lossy_format(tile).map_or(Ok(()), |format| {
+        Err(format!("{format} does not keep exact numbers; use PNG or lossless WebP"))
+    })
+}
+
 /// An archive's tiles, decoded as they are needed.
+#[derive(Clone)]
 struct Chunks {
     archive: Archive,
     /// `None` for a tile that is missing or damaged.
@@ -92,8 +98,15 @@ struct Chunks {
 }
 
 impl Chunks {
-    fn new(archive: Archive) -> Self {
-        Self { archive, cache: HashMap::new(), bytes: 0 }
+    /// Refuses an archive whose first tile is lossy, or the finest one at its centre.
+    fn new(archive: Archive) -> Result<Self, ArchiveError> {
+        let centre = TileId::at(archive.start().0, archive.zooms().1);
+        for tile in
+            [archive.first_tile(), archive.tile(centre).unwrap_or_default()].iter().flatten()
+        {
+            check_lossless(tile).map_err(|cause| archive.refusal(cause))?;
+        }
+        Ok(Self { archive, cache: HashMap::new(), bytes: 0 })
     }
 
     /// A tile, or the nearest ancestor that the archive has.
@@ -112,7 +125,8 @@ impl Chunks {
             (self.cache, self.bytes) = Default::default();
         }
         let image = self.archive.tile(tile).transpose().and_then(|bytes| {
-            let image = bytes.and_then(|bytes| decode::image(&bytes));
+            let image =
+                bytes.and_then(|bytes| check_lossless(&bytes).and_then(|()| decode::image(&bytes)));
             image.inspect_err(|cause| self.archive.report_damage(tile, cause)).ok()
         });
         let chunk = image.map(|image| Arc::new(Chunk::new(&image)));

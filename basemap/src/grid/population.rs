@@ -32,7 +32,7 @@ impl Population {
                 Self::ENCODING
             )));
         }
-        let population = Self { chunks: Chunks::new(archive) };
+        let population = Self { chunks: Chunks::new(archive)? };
         let [columns, rows] = population.coarsest_within(TileId { z: 0, x: 0, y: 0 });
         if columns.len().saturating_mul(rows.len()) > MAX_COARSEST_TILES {
             return Err(population.archive().refusal(format!(

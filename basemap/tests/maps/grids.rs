@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use basemap::{Basemap, Heights, Mercator, Population, TileId, View};
+use basemap::{Basemap, HeightEncoding, Heights, Layers, Mercator, Population, TileId, View};
 use pmtiles::{PmTilesWriter, TileType};
 
 use crate::making::{Folder, HOME, packed, sea, vector};
@@ -66,6 +66,77 @@ fn terrain_rgb_is_read_where_the_metadata_says_so_and_terrarium_where_it_is_sile
         let path = file(&folder, encoding, &[(HOME, picture(|_, _| pixel))]);
         assert_near(Heights::open(path).unwrap().at(HOME.point([0.5; 2])).unwrap(), metres);
     }
+}
+
+fn stated(path: PathBuf, encoding: HeightEncoding) -> Layers {
+    Layers { heights: Some(path), heights_encoding: Some(encoding), ..Layers::default() }
+}
+
+#[test]
+fn a_stated_encoding_comes_before_the_metadata_and_must_give_heights_found_on_earth() {
+    let folder = Folder::new();
+    for metadata in ["", "terrarium", "mapbox"] {
+        let path = file(&folder, metadata, &[(HOME, picture(|_, _| [1, 138, 136, 255]))]);
+        let heights = stated(path.clone(), HeightEncoding::TerrainRgb).open_heights();
+        assert_near(heights.unwrap().unwrap().at(HOME.point([0.5; 2])).unwrap(), 100.0);
+        let refusal = stated(path, HeightEncoding::Terrarium).open_heights().err().unwrap();
+        assert!(refusal.to_string().ends_with("no height from -11500 to 9000 m"), "{refusal}");
+    }
+}
+
+#[test]
+fn a_stated_encoding_stays_with_its_own_file() {
+    let first = stated("first".into(), HeightEncoding::TerrainRgb);
+    let second = Layers { heights: Some("second".into()), ..Layers::default() };
+    assert_eq!(Layers::default().or(first.clone()), first);
+    assert_eq!(first.clone().or(second.clone()), first);
+    assert_eq!(second.clone().or(first), second);
+}
+
+const LOSSY: [(&str, &[u8]); 3] = [
+    ("JPEG", include_bytes!("pictures/red.jpg")),
+    ("lossy WebP", include_bytes!("pictures/lossy.webp")),
+    ("AVIF", b"\0\0\0\x1cftypavif"),
+];
+
+#[test]
+fn numbers_in_a_lossy_format_are_refused() {
+    let folder = Folder::new();
+    for (format, bytes) in LOSSY {
+        let tiles = [(HOME, bytes.to_vec())];
+        let heights = file(&folder, "terrarium", &tiles);
+        // It must not pass for a map of pictures either.
+        assert_eq!(Layers::of_file(heights.clone()).unwrap().heights.as_ref(), Some(&heights));
+        for refusal in [
+            Heights::open(heights).err(),
+            stated(file(&folder, "", &tiles), HeightEncoding::Terrarium).open_heights().err(),
+            Population::open(file(&folder, "population", &tiles)).err(),
+        ] {
+            let message = refusal.unwrap().to_string();
+            assert!(message.contains(&format!("{format} does not keep exact")), "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_lossy_tile_among_exact_ones_is_skipped_with_a_warning() {
+    let folder = Folder::new();
+    for (format, bytes) in LOSSY {
+        let tiles = [(HOME.ancestor(13), ground(|_, _| 7.0)), (HOME, bytes.to_vec())];
+        let mut heights = Heights::open(file(&folder, "terrarium", &tiles)).unwrap();
+        assert_near(heights.at(HOME.point([0.5; 2])).unwrap(), 7.0);
+        assert!(heights.archive().take_warnings()[0].contains(format));
+    }
+}
+
+#[test]
+fn heights_in_lossless_webp_are_read() {
+    let mut tile = Vec::new();
+    let encoder = image_webp::WebPEncoder::new(&mut tile);
+    encoder.encode(&Heights::pixel(260.5), 1, 1, image_webp::ColorType::Rgb8).unwrap();
+    let folder = Folder::new();
+    let mut heights = Heights::open(file(&folder, "terrarium", &[(HOME, tile)])).unwrap();
+    assert_near(heights.at(HOME.point([0.5; 2])).unwrap(), 260.5);
 }
 
 #[test]

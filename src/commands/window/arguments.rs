@@ -20,6 +20,13 @@ pub(super) enum Theme {
     Dark,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum HeightEncoding {
+    Terrarium,
+    #[value(alias = "mapbox")]
+    TerrainRgb,
+}
+
 /// What the railway is drawn on, and where to look.
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Picture")]
@@ -34,6 +41,9 @@ pub(crate) struct Scenery {
     /// The height of the ground, for new track [default: heights.pmtiles beside the world]
     #[arg(long, value_name = "F.pmtiles")]
     pub(super) heights: Option<PathBuf>,
+    /// How the pixels of --heights stand for metres [default: as the archive's metadata says]
+    #[arg(long, value_enum, value_name = "NAME", requires = "heights", ignore_case = true)]
+    heights_encoding: Option<HeightEncoding>,
     /// A stylesheet for the map, or the name of a built-in one [default: chosen for the map]
     #[arg(long, value_name = "FILE|NAME")]
     pub(super) style: Option<PathBuf>,
@@ -54,8 +64,15 @@ pub(crate) struct Scenery {
 impl Scenery {
     /// The archives that were named.
     pub(super) fn layers(&self) -> Layers {
-        let Self { map, population, heights, .. } = self;
-        Layers { map: map.clone(), population: population.clone(), heights: heights.clone() }
+        Layers {
+            map: self.map.clone(),
+            population: self.population.clone(),
+            heights: self.heights.clone(),
+            heights_encoding: self.heights_encoding.map(|encoding| match encoding {
+                HeightEncoding::Terrarium => basemap::HeightEncoding::Terrarium,
+                HeightEncoding::TerrainRgb => basemap::HeightEncoding::TerrainRgb,
+            }),
+        }
     }
 }
 

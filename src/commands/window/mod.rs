@@ -6,7 +6,7 @@ mod arguments;
 #[cfg(feature = "gui")]
 mod present;
 
-use basemap::{Archive, Heights, Layers, Mercator, Population, Style, Theme};
+use basemap::{Archive, Layers, Mercator, Population, Style, Theme};
 use editor_predictor::Land;
 
 #[cfg(not(feature = "gui"))]
@@ -28,7 +28,7 @@ impl<T: FnOnce(Option<Front>) -> Result<Report, Failure> + Send + 'static> Game 
 /// builder if there is one. `found` are those that lie beside the world.
 fn equip(player: &mut Player, scenery: &Scenery, found: Layers) -> Result<(), Failure> {
     let layers = scenery.layers().or(if player.builder { found } else { Layers::default() });
-    let heights = layers.heights.map(Heights::open).transpose().map_err(Failure::input)?;
+    let heights = layers.open_heights().map_err(Failure::input)?;
     let people = layers.population.map(Population::open).transpose().map_err(Failure::input)?;
     if !player.builder {
         return Ok(());
