@@ -1,12 +1,15 @@
-//! `generate buildings`.
+//! `generate buildings`, `--heights-encoding` and `scripts/population`.
 
 use std::fs::File;
+use std::path::Path;
+use std::process::Command;
 
+use basemap::{Population, TileId};
 use mlt_core::TileLayer;
 use mlt_core::geo_types::LineString;
 use pmtiles::{PmTilesWriter, TileCoord, TileType};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, given};
 
 #[test]
 fn a_map_of_streets_is_given_buildings_once() {
@@ -26,4 +29,45 @@ fn a_map_of_streets_is_given_buildings_once() {
     sandbox.fails("generate buildings built.pmtiles -o again.pmtiles", 2, "has buildings already");
     sandbox.fails("generate buildings absent.pmtiles -o again.pmtiles", 2, "absent.pmtiles");
     assert!(!sandbox.path("again.pmtiles").exists());
+}
+
+#[test]
+fn heights_with_no_metadata_open_once_their_encoding_is_stated() {
+    let sandbox = Sandbox::new();
+    let mut tile = Vec::new();
+    let mut encoder = png::Encoder::new(&mut tile, 1, 1);
+    encoder.set_color(png::ColorType::Rgb);
+    // 100 m in Terrain-RGB.
+    encoder.write_header().unwrap().write_image_data(&[1, 138, 136]).unwrap();
+    let file = File::create(sandbox.path("ground.pmtiles")).unwrap();
+    let mut heights = PmTilesWriter::new(TileType::Png).create(file).unwrap();
+    heights.add_tile(TileCoord::new(0, 0, 0).unwrap(), &tile).unwrap();
+    heights.finalize().unwrap();
+    sandbox.write("empty.toml", "[nodes]\n");
+
+    let host = "host empty.toml --listen 127.0.0.1:0 --for 1s --headless --heights ground.pmtiles";
+    sandbox.fails(host, 2, "give --heights-encoding");
+    sandbox.fails(&format!("{host} --heights-encoding terrarium"), 2, "has no height from");
+    sandbox.ok(&format!("{host} --heights-encoding terrain-rgb"));
+}
+
+#[test]
+fn a_population_layer_holds_everybody_once_however_its_grid_marks_no_data() {
+    let Some(python) = given("INTERLOCK_PYTHON") else { return };
+    let sandbox = Sandbox::new();
+    let run = |script: &str, arguments: &[&str]| {
+        let mut command = Command::new(&python);
+        command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(script)).args(arguments);
+        assert!(command.current_dir(sandbox.path("")).status().unwrap().success(), "{script}");
+    };
+    run("tests/program/hamlets.py", &[]);
+    let grids = "zero nodata positive nan negative mask scaled mollweide longitude-200";
+    for grid in grids.split(' ') {
+        run("scripts/population", &[&format!("{grid}.tif"), "people.pmtiles", "--cell-km2=0.01"]);
+        let mut layer = Population::open(sandbox.path("people.pmtiles")).unwrap();
+        let tiles = layer.archive().tiles(100).unwrap();
+        let finest = tiles.into_iter().filter(|tile: &TileId| tile.z == 11);
+        let people: f64 = finest.map(|tile| layer.people(tile)).sum();
+        assert!((people / 2500.0 - 1.0).abs() < 0.01, "{grid}: {people} people");
+    }
 }
