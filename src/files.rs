@@ -1,6 +1,6 @@
 //! Reading and writing worlds, with errors that name the file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use replay::Recorder;
 use scenario::text;
@@ -11,7 +11,7 @@ use crate::progress::Progress;
 use crate::report::{Failure, say};
 use crate::time::clock;
 
-fn has_extension(path: &Path, extension: &str) -> bool {
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
@@ -29,24 +29,13 @@ pub(crate) fn open(path: &Path) -> Result<World, Failure> {
     Ok(opened.world)
 }
 
-/// Fails now, before any work, if `outputs` cannot all be written, or one is also in `kept`.
 pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Failure> {
-    let identity = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let mut taken: Vec<PathBuf> = kept.iter().filter_map(|path| identity(path)).collect();
-    for &path in outputs {
-        replay::check_writable(path).map_err(|error| Failure::file("write", path, error))?;
-        if identity(path).is_some_and(|identity| taken.contains(&identity)) {
-            return Err(Failure::input(format!(
-                "cannot write {path:?}: the command also uses it for something else"
-            )));
-        }
-        taken.extend(identity(path));
-    }
-    Ok(())
+    let outputs: Vec<_> = outputs.iter().map(|&it| (crate::outputs::Content::World, it)).collect();
+    crate::outputs::check(&outputs, kept)
 }
 
 fn write_text(world: &World, path: &Path) -> Result<(), Failure> {
-    replay::write_atomically(path, |file| text::write_scenario(world.design(), file))
+    atomic_file::write(path, |file| text::write_scenario(world.design(), file))
         .map_err(|error| Failure::file("write", path, error))?;
     if world.tick() > Tick(0) {
         let now = clock(world.tick());

@@ -4,9 +4,11 @@ mod arguments;
 mod calls;
 mod commands;
 mod files;
+mod outputs;
 mod progress;
 mod report;
 mod script;
+mod signals;
 mod time;
 mod words;
 

@@ -24,6 +24,14 @@ pub enum Error {
     /// An image is past the device's limit.
     #[error("this device draws pictures of at most {0} pixels a side")]
     TooLarge(u32),
+    /// The device or the window's surface was lost, and could not be had again.
+    #[error(
+        "the graphics device was lost and did not come back ({0}); the next start offers to continue"
+    )]
+    DeviceLost(Box<Self>),
+    /// The simulation panicked.
+    #[error("the simulation crashed; the next start offers to continue from just before")]
+    Crashed,
     /// The map was refused.
     #[error("cannot use the map {0}")]
     Map(#[from] basemap::ArchiveError),
@@ -33,6 +41,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether a new device and surface may mend it.
+    pub(crate) fn is_loss(&self) -> bool {
+        use ash::vk::Result as Code;
+        matches!(self, Self::Vulkan(Code::ERROR_DEVICE_LOST | Code::ERROR_SURFACE_LOST_KHR))
+    }
+
     pub(crate) fn no_vulkan(cause: impl Display) -> Self {
         Self::NoVulkan(cause.to_string())
     }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use game_loop::Unfinished;
 use sim_deterministic::World;
 
 /// What the player has asked to play. Text is as it was typed, and has not been checked.
@@ -12,6 +13,8 @@ pub enum Start {
     Empty,
     /// A world alone, such as a moment of a recording.
     Alone(Box<World>),
+    /// Play that was cut short.
+    Continue(Box<Unfinished>),
     /// A world's file, or a recording to play back.
     Open(PathBuf),
     /// A published timetable.
@@ -44,6 +47,8 @@ pub struct Hosting {
     pub listen: String,
     /// The name or address for the invite, if one was given.
     pub advertise: Option<String>,
+    /// Whether to let in those who have the address and no invite.
+    pub is_open: bool,
     /// Who hosts.
     pub seat: Seat,
 }

@@ -1,7 +1,7 @@
 //! Frames made on the spot at the pace of a clock, for one player.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Frame, limits};
@@ -11,6 +11,8 @@ use crate::{FIRST_PLAYER, GameSpeed, LoopError, Order, Status, Stepper, Watcher}
 
 /// The frames that lead up to [`Pace::from`].
 const RUN_UP: Ticks = Ticks(3000);
+/// How often files are tended. An edit that is made while paused must still reach the disk.
+const FILES_INTERVAL: Duration = Duration::from_millis(250);
 
 /// When and how fast a world is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +62,13 @@ impl Metronome {
         }
     }
 
+    fn is_stopped(&self, now: Tick) -> bool {
+        self.pace.is_paused && now >= self.pace.from
+    }
+
     /// Sleeps until a message comes or the frame after `now` is due, which is a timeout.
     pub fn wait<T>(&self, now: Tick, messages: &Receiver<T>) -> Result<T, RecvTimeoutError> {
-        if self.pace.is_paused && now >= self.pace.from {
+        if self.is_stopped(now) {
             return Ok(messages.recv()?);
         }
         messages.recv_timeout(self.due.saturating_duration_since(Instant::now()))
@@ -88,15 +94,37 @@ pub fn play_alone(
     orders: &Receiver<Option<Order>>,
     watcher: &mut dyn Watcher,
 ) -> Result<(), LoopError> {
+    stepper.tend_files(watcher);
+    let played = play(stepper, pace, orders, watcher);
+    stepper.end_play(played.is_err(), watcher);
+    played
+}
+
+fn play(
+    stepper: &mut Stepper,
+    pace: Pace,
+    orders: &Receiver<Option<Order>>,
+    watcher: &mut dyn Watcher,
+) -> Result<(), LoopError> {
     let until = pace.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
     let mut metronome = Metronome::new(Pace { until: Some(until), ..pace });
     watcher.status(&metronome.status());
     stepper.show(&[], watcher)?;
+    let mut tended = Instant::now();
     while let now = stepper.world().tick()
         && now < until
     {
-        match metronome.wait(now, orders) {
+        if tended.elapsed() >= FILES_INTERVAL {
+            stepper.tend_files(watcher);
+            tended = Instant::now();
+        }
+        let message = match metronome.is_stopped(now) {
+            true => orders.recv_timeout(FILES_INTERVAL),
+            false => metronome.wait(now, orders),
+        };
+        match message {
             Err(RecvTimeoutError::Disconnected) | Ok(Some(Order::Stop)) => break,
+            Err(RecvTimeoutError::Timeout) if metronome.is_stopped(now) => continue,
             Err(RecvTimeoutError::Timeout) => {
                 let commands =
                     std::iter::from_fn(|| Some((FIRST_PLAYER, stepper.scripted()?))).collect();
@@ -114,7 +142,7 @@ pub fn play_alone(
             }
             Ok(None) => {}
         }
-        if metronome.pace.is_paused && stepper.world().tick() >= pace.from {
+        if metronome.is_stopped(stepper.world().tick()) {
             stepper.show(&[], watcher)?;
         }
     }

@@ -83,4 +83,6 @@ pub enum Order {
     /// Show the others what this player is pointing at or editing, in up to 1,000 bytes. It may be
     /// lost, and each replaces the last.
     Gesture(Vec<u8>),
+    /// Make every invite void, and give each member a new one. Only an owner can.
+    RevokeInvites,
 }

@@ -11,6 +11,8 @@ pub const FIRST_PLAYER: Author = Author(1);
 
 /// Steps to `until` in frames of `frame_ticks`. A frame is cut short where the bot or the script
 /// has an edit to make, so that the edit falls on the same tick whatever the frame length.
+///
+/// It stops early if it is interrupted, or if its recording cannot be written.
 pub fn run(
     stepper: &mut Stepper,
     until: Tick,
@@ -20,7 +22,7 @@ pub fn run(
 ) -> Result<(), LoopError> {
     let (until, frame_ticks) =
         (until.min(limits::LAST_TICK), frame_ticks.clamp(Ticks(1), LONGEST_FRAME));
-    while stepper.world().tick() < until {
+    while stepper.world().tick() < until && !stepper.is_interrupted() {
         let commands = std::iter::from_fn(|| Some((FIRST_PLAYER, stepper.scripted()?))).collect();
         let end = stepper.prompter.next_time().map_or(until, |time| time.min(until));
         let (world, now) = (stepper.world(), stepper.world().tick());
@@ -36,6 +38,9 @@ pub fn run(
             frame.ticks = frame.ticks.min(bot.next_edit(now + Ticks(1)).since(now));
         }
         stepper.advance(frame, watcher)?;
+        if let Some(fault) = stepper.recording_fault() {
+            return Err(LoopError::Unrecorded(fault));
+        }
     }
     Ok(())
 }

@@ -2,80 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::mpsc::Sender;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use net_lockstep::NetError;
 use replay::{FileError, Note, Recorder, Testimony, Witness};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{
-    Author, Command, Divergence, Engine, Frame, Frozen, MadeCall, Refusal, Twin, World,
-};
+use sim_deterministic::{Author, Command, Engine, Frame, MadeCall, Twin, World};
 
+use crate::recording::LiveRecording;
 use crate::script::{Prompter, Script};
-use crate::{FIRST_PLAYER, Status};
-
-/// Why a loop stopped early.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum LoopError {
-    /// The recording could not be written.
-    #[error("cannot write the recording: {0}")]
-    Recording(FileError),
-    /// The world could not be packed for another peer, or unpacked from one.
-    #[error("cannot pass the world between peers: {0}")]
-    Snapshot(FileError),
-    /// Somebody went before this peer could play.
-    #[error("{0} before the game began")]
-    NotBegun(&'static str),
-    /// The watcher could not write down what it saw.
-    #[error("{0}")]
-    Watcher(std::io::Error),
-    /// The paranoid checks failed in the frame that ends at this tick.
-    #[error("at {0} s, {1}")]
-    Paranoid(Tick, Divergence),
-    /// The game could not be joined, or was lost.
-    #[error(transparent)]
-    Net(#[from] NetError),
-}
-
-/// Whoever looks on. It cannot change the world.
-pub trait Watcher {
-    /// A frame has been stepped, and these calls were made in it.
-    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()>;
-
-    /// The next of those who wait for a copy of the world. Each gets it before `stepped` is called.
-    fn asker(&mut self) -> Option<Sender<Frozen>> {
-        None
-    }
-
-    /// One of this player's commands has come round, in the frame that is told of next.
-    fn tried(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
-
-    /// One of this player's commands will never come round.
-    fn unsent(&mut self, _command: &Command, why: &str) {
-        self.notice(&format!("not sent: {why}"));
-    }
-
-    /// What another member is pointing at or editing now. Nothing vouches for the bytes.
-    fn gesture(&mut self, _name: &str, _bytes: &[u8]) {}
-
-    /// Something happened that a player should hear of.
-    fn notice(&mut self, _text: &str) {}
-
-    /// The game's speed, members or pings have changed.
-    fn status(&mut self, _status: &Status) {}
-
-    /// A member said something.
-    fn chat(&mut self, name: &str, text: &str) {
-        self.notice(&format!("<{name}> {text}"));
-    }
-
-    /// This much of the world has been downloaded, or of the frames since caught up with.
-    fn fetching(&mut self, _task: &'static str, _done: u64, _total: u64) {}
-
-    /// The peers disagreed about the frame that ends at this tick.
-    fn desync(&mut self, _tick: Tick) {}
-}
+use crate::{FIRST_PLAYER, Keeper, LoopError, Watcher};
 
 /// What has been stepped so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -96,7 +32,10 @@ pub struct Stepper {
     pub(crate) world: World,
     engine: Engine,
     pub(crate) totals: Totals,
-    recorder: Option<Recorder>,
+    /// The recording that the user asked for. The keeper may have another.
+    recording: Option<LiveRecording>,
+    keeper: Option<Keeper>,
+    interruption: Arc<AtomicBool>,
     witness: Option<Witness>,
     /// Everyone who has been present, for a testimony to name.
     players: BTreeMap<Author, String>,
@@ -114,7 +53,9 @@ impl Stepper {
             world,
             engine: Engine::default(),
             totals: Totals::default(),
-            recorder: None,
+            recording: None,
+            keeper: None,
+            interruption: Arc::default(),
             witness: None,
             players: BTreeMap::new(),
             twin: None,
@@ -132,9 +73,27 @@ impl Stepper {
 
     /// Records every frame from here on.
     pub fn record(&mut self, path: &Path) -> Result<(), LoopError> {
-        self.recorder =
-            Some(Recorder::create(path, &mut self.world).map_err(LoopError::Recording)?);
+        self.recording = Some(LiveRecording::start(path, &mut self.world)?);
         Ok(())
+    }
+
+    /// Has [`play`](crate::play) or [`play_alone`](crate::play_alone) keep the world safe.
+    pub fn keep_with(&mut self, keeper: Keeper) {
+        self.keeper = Some(keeper);
+    }
+
+    /// Names a flag that is set when something other than the player's wish ends the loop.
+    /// [`run`](crate::run) then stops, and play is left unfinished.
+    pub fn set_interruption(&mut self, flag: Arc<AtomicBool>) {
+        self.interruption = flag;
+    }
+
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interruption.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn recording_fault(&self) -> Option<String> {
+        self.recording.as_ref()?.fault.clone()
     }
 
     /// Rehashes from nothing and runs the twin test at every frame from here on.
@@ -174,7 +133,7 @@ impl Stepper {
         self.totals
     }
 
-    /// Steps, hashes and records one frame. If recording fails, the frame still counts.
+    /// Steps, hashes and records one frame. A recording that fails is told to the watcher.
     pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
         let mut stepped = match &mut self.witness {
             Some(witness) => witness.step(&frame, &mut self.world),
@@ -195,6 +154,9 @@ impl Stepper {
         self.totals.calls += stepped.calls.len() as u64;
         self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
         self.totals.rejected += stepped.refused.len() as u64;
+        if stepped.refused.len() < frame.commands.len() {
+            self.keeper.iter_mut().for_each(Keeper::saw_edit);
+        }
         let commands = frame.commands.iter().enumerate();
         for (place, (_, command)) in commands.filter(|(_, (author, _))| *author == self.player) {
             let refusal = stepped.refused.iter().find(|(refused, _)| *refused == place);
@@ -206,10 +168,9 @@ impl Stepper {
         }
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
-        let recorded = self.with_recorder(|recorder, world| recorder.push(frame, world));
+        self.with_recorders(watcher, |recorder, world| recorder.push(frame.clone(), world));
         self.show(&stepped.calls, watcher)?;
-        followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))?;
-        recorded
+        followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))
     }
 
     pub(crate) fn show(
@@ -223,26 +184,45 @@ impl Stepper {
         watcher.stepped(&self.world, calls).map_err(LoopError::Watcher)
     }
 
-    /// A recorder that fails is dropped, and what it wrote reads as cut off.
-    fn with_recorder(
+    fn with_recorders(
         &mut self,
-        write: impl FnOnce(&mut Recorder, &mut World) -> Result<(), FileError>,
-    ) -> Result<(), LoopError> {
-        let written = self.recorder.as_mut().map_or(Ok(()), |it| write(it, &mut self.world));
-        written.inspect_err(|_| self.recorder = None).map_err(LoopError::Recording)
+        watcher: &mut dyn Watcher,
+        write: impl Fn(&mut Recorder, &mut World) -> Result<(), FileError>,
+    ) {
+        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.as_mut());
+        for recording in self.recording.iter_mut().chain(keepers) {
+            if let Some(news) = recording.write(|recorder| write(recorder, &mut self.world)) {
+                watcher.notice(&news);
+            }
+        }
     }
 
     pub(crate) fn note(&mut self, note: Note) {
         if let Note::Present { author, name } = &note {
             self.players.insert(*author, name.clone());
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.note(note);
+        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.as_mut());
+        self.recording.iter_mut().chain(keepers).for_each(|it| it.note(note.clone()));
+    }
+
+    /// Writes what is due. Play calls it before its first frame, and then several times a second.
+    pub(crate) fn tend_files(&mut self, watcher: &mut dyn Watcher) {
+        self.with_recorders(watcher, Recorder::tend);
+        if let Some(keeper) = &mut self.keeper {
+            let present = self.players.iter();
+            let present =
+                present.map(|(&author, name)| Note::Present { author, name: name.clone() });
+            keeper.tend(&mut self.world, present, watcher);
         }
     }
 
-    pub(crate) fn tend_recording(&mut self) -> Result<(), LoopError> {
-        self.with_recorder(|recorder, _| recorder.tend())
+    /// Hands the last state to the keeper and the watcher.
+    pub(crate) fn end_play(&mut self, has_failed: bool, watcher: &mut dyn Watcher) {
+        let was_cut_short = has_failed || self.is_interrupted();
+        if let Some(keeper) = &mut self.keeper {
+            keeper.finish(&mut self.world, was_cut_short, watcher);
+        }
+        watcher.ended(self.world.freeze());
     }
 
     /// The first bytes of the world's hash, for comparing with other peers.
@@ -264,19 +244,23 @@ impl Stepper {
     }
 
     /// Goes on from another peer's world. The recording keeps both.
-    pub(crate) fn replace(&mut self, mut world: World) -> Result<(), LoopError> {
-        let kept = self.with_recorder(Recorder::keyframe);
+    pub(crate) fn replace(
+        &mut self,
+        mut world: World,
+        watcher: &mut dyn Watcher,
+    ) -> Result<(), LoopError> {
+        self.with_recorders(watcher, Recorder::keyframe);
         world.set_engine(self.engine);
         self.world = world;
-        if self.twin.is_some() {
-            self.be_paranoid()?;
-        }
-        kept.and(self.with_recorder(Recorder::resume))
+        self.with_recorders(watcher, Recorder::resume);
+        if self.twin.is_some() { self.be_paranoid() } else { Ok(()) }
     }
 
-    /// Ends the recording, if there is one. The world is handed back even if that fails.
+    /// Ends the recordings. The world is handed back even if that fails.
     pub fn finish(mut self) -> (World, Result<(), LoopError>) {
-        let ended = self.recorder.map_or(Ok(()), |recorder| recorder.finish(&mut self.world));
-        (self.world, ended.map_err(LoopError::Recording))
+        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.take());
+        let [asked, kept] =
+            [self.recording, keepers].map(|it| it.map_or(Ok(()), |it| it.finish(&mut self.world)));
+        (self.world, asked.and(kept))
     }
 }

@@ -3,10 +3,11 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::door::Joiner;
+use crate::door::{Door, Joiner};
 use crate::game::Game;
+use crate::invite::InviteSecret;
 use crate::mesh::Mesh;
-use crate::{Event, HostOptions, JoinOptions, NetError, Standing};
+use crate::{Event, HostOptions, Invite, JoinOptions, NetError, Standing};
 
 /// A gap in this peer's own running counts as no more than this of anybody else's silence.
 const LONGEST_STEP: Duration = Duration::from_millis(500);
@@ -27,8 +28,9 @@ impl Endpoint {
     pub(crate) fn host(options: HostOptions, seed: [u8; 32]) -> Result<Self, NetError> {
         options.check()?;
         let mut mesh = Mesh::new(&options.player, seed);
-        let mut game = Game::new(mesh.me, options.player.password);
-        game.found(options.player.name, options.players, &mut mesh);
+        let door = Door::new(options.player.password.clone(), Some(options.listen));
+        let mut game = Game::new(mesh.me, door);
+        game.found(options, &mut mesh);
         Ok(Self::new(mesh, None, game))
     }
 
@@ -40,7 +42,7 @@ impl Endpoint {
     ) -> Result<Self, NetError> {
         options.check()?;
         let mesh = Mesh::new(&options.player, seed);
-        let game = Game::new(mesh.me, options.player.password.clone());
+        let game = Game::new(mesh.me, Door::new(options.player.password.clone(), options.listen));
         Ok(Self::new(mesh, Some(Joiner::new(options, local)), game))
     }
 
@@ -109,6 +111,16 @@ impl Endpoint {
 
     pub(crate) fn standing(&self) -> Standing {
         self.game.standing(self.now, &self.mesh)
+    }
+
+    /// An invite through this peer, once it is a member.
+    pub(crate) fn invite(&self, address: &str) -> Option<Invite> {
+        let key = Some(self.mesh.proven().key.fingerprint());
+        Some(Invite { address: address.to_owned(), key, secret: Some(self.game.invite_secret()?) })
+    }
+
+    pub(crate) fn revoke_invites(&mut self) -> Result<(), NetError> {
+        self.game.revoke_invites(InviteSecret::from_random(self.mesh.draw()))
     }
 
     /// Says goodbye once, with no waiting for an answer.

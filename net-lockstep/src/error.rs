@@ -94,6 +94,12 @@ pub enum NetError {
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Refusal {
+    /// The joiner has only the address.
+    #[error("the game is by invite only; ask one of its players for the whole invite")]
+    InviteNeeded,
+    /// The secret in the joiner's invite is not the game's.
+    #[error("the invite has been revoked, is for another game or is mistyped; ask for a new one")]
+    WrongInvite,
     /// The passwords differ.
     #[error("wrong password")]
     WrongPassword,

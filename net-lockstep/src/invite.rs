@@ -4,24 +4,43 @@ use std::fmt;
 use std::str::FromStr;
 
 use data_encoding::BASE32_NOPAD;
+use serde::{Deserialize, Serialize};
 
-use crate::Identity;
+use crate::codec::digest;
 use crate::identity::Fingerprint;
+use crate::wire::Proof;
 
-/// `ADDR:PORT/KEY`: where a member listens, and how to be sure that it is that member who answers.
-/// A bare `ADDR:PORT` trusts whoever does.
+/// What all of a game's invites carry, until an owner revokes them. It is too long to guess.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct InviteSecret([u8; 15]);
+
+impl InviteSecret {
+    pub(crate) fn from_random(bytes: [u8; 32]) -> Self {
+        Self(digest(&[&bytes]))
+    }
+
+    /// Shows that the secret is known, in a form that is of no use outside one Noise session.
+    pub(crate) fn proof(self, binding: &[u8; 32]) -> Proof {
+        digest(&[&self.0, binding, b"invite"])
+    }
+}
+
+impl fmt::Debug for InviteSecret {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("InviteSecret(..)")
+    }
+}
+
+/// `ADDR:PORT/CODE`. The code's first half makes sure that it is the inviting member who answers,
+/// and its second half is the game's secret. A bare `ADDR:PORT` has neither.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invite {
-    address: String,
+    pub(crate) address: String,
     pub(crate) key: Option<Fingerprint>,
+    pub(crate) secret: Option<InviteSecret>,
 }
 
 impl Invite {
-    /// An invite to the peer with this identity, which others reach at `address`.
-    pub fn new(address: String, identity: &Identity) -> Self {
-        Self { address, key: Some(identity.key().fingerprint()) }
-    }
-
     /// The host name or IP address, and the port.
     pub fn address(&self) -> &str {
         &self.address
@@ -32,20 +51,26 @@ impl FromStr for Invite {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let Some((address, key)) = text.trim().split_once('/') else {
-            return Ok(Self { address: text.trim().to_owned(), key: None });
+        const CUT: &str =
+            "an invite is ADDR:PORT/CODE with a code of 48 letters and digits; copy all of it";
+        let Some((address, code)) = text.trim().split_once('/') else {
+            return Ok(Self { address: text.trim().to_owned(), key: None, secret: None });
         };
-        let key = BASE32_NOPAD.decode(key.to_ascii_uppercase().as_bytes()).ok();
-        let key = key.and_then(|key| key.try_into().ok()).ok_or(
-            "an invite is ADDR:PORT/KEY with a key of 24 letters and digits; copy all of it",
-        )?;
-        Ok(Self { address: address.to_owned(), key: Some(key) })
+        let code = BASE32_NOPAD.decode(code.to_ascii_uppercase().as_bytes()).map_err(|_| CUT)?;
+        let (key, secret) = match code.as_chunks() {
+            (&[key], []) => (key, None),
+            (&[key, secret], []) => (key, Some(InviteSecret(secret))),
+            _ => return Err(CUT),
+        };
+        Ok(Self { address: address.to_owned(), key: Some(key), secret })
     }
 }
 
 impl fmt::Display for Invite {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = self.key.map(|key| format!("/{}", BASE32_NOPAD.encode(&key).to_lowercase()));
-        write!(formatter, "{}{}", self.address, key.unwrap_or_default())
+        let Some(key) = self.key else { return formatter.write_str(&self.address) };
+        let code: Vec<u8> =
+            key.into_iter().chain(self.secret.into_iter().flat_map(|it| it.0)).collect();
+        write!(formatter, "{}/{}", self.address, BASE32_NOPAD.encode(&code).to_lowercase())
     }
 }

@@ -27,6 +27,8 @@ pub struct HostOptions {
     pub listen: SocketAddr,
     /// The players to wait for, counting the host. With 1 the game starts at once.
     pub players: u8,
+    /// Whether the address is enough to get in with, along with the password if there is one.
+    pub is_open: bool,
 }
 
 /// How to join a game.

@@ -8,7 +8,7 @@ use crate::endpoint::Endpoint;
 use crate::identity::entropy;
 use crate::limits::MAX_DATAGRAM_BYTES;
 use crate::udp::{self, Listener, Udp};
-use crate::{Event, HostOptions, JoinOptions, MemberId, NetError, Ruling, Standing};
+use crate::{Event, HostOptions, Invite, JoinOptions, MemberId, NetError, Ruling, Standing};
 
 /// The longest that a timer of the core can be late by.
 const TICK: Duration = Duration::from_millis(4);
@@ -186,6 +186,17 @@ impl Peer {
     /// Has an owner's ruling put into the next roster.
     pub fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
         self.act(|endpoint| endpoint.game.rule(about, ruling))
+    }
+
+    /// An invite through this peer, which others reach at `address`. A joiner has none to give
+    /// until it has been let in.
+    pub fn invite(&self, address: &str) -> Option<Invite> {
+        self.driver().endpoint.invite(address)
+    }
+
+    /// Has an owner make every member's invites void, from the next roster on.
+    pub fn revoke_invites(&mut self) -> Result<(), NetError> {
+        self.act(Endpoint::revoke_invites)
     }
 
     /// Says that the game is over after the frames taken, as every peer's caller must at the same

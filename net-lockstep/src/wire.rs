@@ -43,7 +43,7 @@ pub(crate) struct Ping {
 
 /// One side's message in the password exchange.
 pub(crate) type Share = [u8; 32];
-/// Shows that a side derived the same key from that exchange.
+/// Shows that a side derived the same key from that exchange, or knows an invite's secret.
 pub(crate) type Proof = [u8; 16];
 
 /// A request to be let in, repeated until it is settled. It is larger than any answer.
@@ -52,6 +52,8 @@ pub(crate) struct Knock {
     pub(crate) name: String,
     pub(crate) is_spectator: bool,
     pub(crate) has_password: bool,
+    /// Of the secret in the joiner's invite, if it has one.
+    pub(crate) invite: Option<Proof>,
     /// The joiner's address on its own network.
     pub(crate) local: Option<SocketAddr>,
     /// Where it found the receiver.

@@ -86,5 +86,5 @@ fn metadata(features: &[Feature]) -> Value {
     }
     let layers: Vec<_> =
         layers.iter().map(|(id, fields)| json!({ "fields": fields, "id": id })).collect();
-    json!({ "name": "A generated region", "vector_layers": layers })
+    json!({ "name": crate::MAP_NAME, "vector_layers": layers })
 }

@@ -25,6 +25,8 @@ pub use generate::generate_sized;
 /// Goes up whenever a seed gives other files than it did, so a cache can be keyed on it.
 pub const VERSION: u32 = 2;
 
+/// The `name` in the metadata of a region's map, by which it is told from other maps.
+pub const MAP_NAME: &str = "A generated region";
 /// The name of a region's map in its folder.
 pub const MAP_FILE: &str = "map.pmtiles";
 /// The name of its population layer.

@@ -58,7 +58,8 @@ impl FileKind {
         }
     }
 
-    fn name(self) -> &'static str {
+    /// What it is called in a message, with its article.
+    pub fn name(self) -> &'static str {
         match self {
             Self::Save => "a save",
             Self::Recording => "a recording",

@@ -1,7 +1,6 @@
 //! Saves, recordings and desync reports: writing, reading, seeking, verifying and comparing.
 //! `docs/files.md` gives the formats.
 
-mod atomic;
 mod blocks;
 mod desync;
 mod diff;
@@ -19,7 +18,7 @@ use std::path::Path;
 
 use sim_deterministic::World;
 
-pub use atomic::{check_writable, write_atomically};
+pub use atomic_file::write as write_atomically;
 pub use blocks::FileKind;
 pub use desync::{Machine, Report, Testimony, Witness, write_report};
 pub use diff::{Diff, Difference};

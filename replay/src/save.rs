@@ -7,8 +7,8 @@ use hashes::Hash;
 use serde::Deserialize;
 use sim_deterministic::{Frozen, Snapshot, World};
 
+use crate::FileError;
 use crate::blocks::{Block, BlockKind, FileKind, Reader, damaged, pack};
-use crate::{FileError, write_atomically};
 
 /// A whole world and its whole hash, as a [`Frozen`] one is encoded.
 #[derive(Deserialize)]
@@ -57,7 +57,7 @@ pub fn from_bytes(bytes: &[u8]) -> Result<World, FileError> {
 /// Saves a frozen world, replacing any file at `path` atomically.
 pub fn save_frozen(world: &Frozen, path: &Path) -> Result<(), FileError> {
     let bytes = frozen_to_bytes(world)?;
-    write_atomically(path, |file| file.write_all(&bytes))?;
+    atomic_file::write(path, |file| file.write_all(&bytes))?;
     Ok(())
 }
 

@@ -8,6 +8,8 @@ use clap::{Args, Parser, Subcommand, value_parser};
 use scenario::gtfs::NaiveDate;
 use sim_deterministic::limits;
 
+#[cfg(feature = "gui")]
+pub(crate) use self::playing::AUTOSAVE_SECONDS;
 pub(crate) use self::playing::{Host, Join, KernelName, Player, Run, Stepping};
 use crate::commands::check::Check;
 use crate::commands::recordings::Replay;

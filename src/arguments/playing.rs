@@ -10,6 +10,9 @@ use sim_deterministic::units::Ticks;
 use crate::commands::game::Commission;
 use crate::time;
 
+/// The real time between autosaves, by default.
+pub(crate) const AUTOSAVE_SECONDS: u64 = 120;
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum KernelName {
     /// The tuned path, with the best SIMD that this processor has
@@ -91,7 +94,7 @@ pub(crate) struct Player {
     #[arg(long, value_name = "ADDR[:PORT]")]
     pub(crate) advertise: Option<String>,
     /// The real seconds between autosaves
-    #[arg(long, value_name = "SECONDS", default_value_t = 120)]
+    #[arg(long, value_name = "SECONDS", default_value_t = AUTOSAVE_SECONDS)]
     #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
     pub(crate) autosave: u64,
     /// Play without a window
@@ -117,6 +120,9 @@ pub(crate) struct Host {
     /// The UDP address to listen on
     #[arg(long, value_name = "ADDR:PORT")]
     pub(crate) listen: String,
+    /// Let in anybody who has the address, and not only those who have the invite
+    #[arg(long)]
+    pub(crate) open: bool,
     /// Start when this many players are in, the host included
     #[arg(long, value_name = "PLAYERS", default_value_t = 1)]
     pub(crate) wait_for: u8,
@@ -132,7 +138,7 @@ pub(crate) struct Host {
 
 #[derive(Args)]
 pub(crate) struct Join {
-    /// An invite, or where any member of the game listens
+    /// An invite, or where a member of an open game listens
     #[arg(value_name = "ADDR:PORT|INVITE")]
     pub(crate) host: String,
     /// The UDP address to use, at which others can join too [default: any free port]

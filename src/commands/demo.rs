@@ -6,10 +6,11 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use super::game::{HOME_VARIABLE, LISTENING};
+use super::game::LISTENING;
 use super::recordings::verify;
 use super::worlds;
 use crate::report::{Exit, Failure, Report, say};
+use game_loop::HOME_VARIABLE;
 
 const PEERS: [&str; 3] = ["red", "green", "blue"];
 

@@ -1,48 +1,81 @@
 //! `generate region`, and the archives that go with a world.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use basemap::Layers;
+use basemap::{Archive, Layers, Population};
 use region::{Region, Size};
 use sim_deterministic::World;
 use sim_deterministic::design::Kind;
+use sim_deterministic::units::Tick;
 
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report, say};
 
 pub(super) const WORLD_FILE: &str = "world.ilk";
 
-/// Writes a region's four files into a folder of their own inside `parent`, which goes when it is
-/// dropped.
-pub(super) fn draft(
+pub(super) const ARCHIVES: [&str; 3] =
+    [region::MAP_FILE, region::POPULATION_FILE, region::HEIGHTS_FILE];
+
+/// Whether a world's stations draw on the people of the region in a folder.
+pub(super) fn is_built_on(world: &World, folder: &Path) -> bool {
+    let population = Population::open(folder.join(region::POPULATION_FILE));
+    population.is_ok_and(|mut it| scenario::is_peopled_from(world, &mut it))
+}
+
+/// Which of a region's files in a folder is not as `generate region` left it, and why, if one is not.
+fn users_file(folder: &Path) -> Option<(PathBuf, &'static str)> {
+    let [world, map] = [WORLD_FILE, region::MAP_FILE].map(|name| folder.join(name));
+    let is_generated = |map: Archive| map.metadata().contains(region::MAP_NAME);
+    let archive = ARCHIVES.map(|name| folder.join(name)).into_iter().find(|it| it.exists());
+    if let Some(archive) = archive.filter(|_| !Archive::open(&map).is_ok_and(is_generated)) {
+        return Some((archive, "it is not part of a generated region"));
+    }
+    let why = match outputs::stored_world(&world) {
+        None if !world.exists() => return None,
+        Some(world)
+            if world.tick() > Tick(0) || world.last_counter(game_loop::FIRST_PLAYER) > 0 =>
+        {
+            "it has been played"
+        }
+        Some(world) if is_built_on(&world, folder) => return None,
+        _ => "it is not the world of a generated region",
+    };
+    Some((world, why))
+}
+
+/// Writes a region's four files. The world goes first and comes last, so that it never lies beside
+/// another region's map.
+pub(super) fn write(
     which: (u64, Size),
-    parent: &Path,
+    folder: &Path,
     progress: &mut dyn FnMut(u64, u64),
-) -> Result<(tempfile::TempDir, Region, World), Failure> {
-    let folder = fs::create_dir_all(parent).and_then(|()| tempfile::tempdir_in(parent));
-    let folder = folder.map_err(|error| Failure::file("write", parent, error))?;
+) -> Result<(Region, World), Failure> {
+    let path = folder.join(WORLD_FILE);
+    if let Ok(earlier) = path.canonicalize() {
+        fs::remove_file(earlier).map_err(|error| Failure::file("replace", &path, error))?;
+    }
     let (region, mut world) =
-        scenario::settle_region(which, folder.path(), progress).map_err(Failure::input)?;
-    files::write(&mut world, &folder.path().join(WORLD_FILE))?;
-    Ok((folder, region, world))
+        scenario::settle_region(which, folder, progress).map_err(Failure::input)?;
+    files::write(&mut world, &path)?;
+    Ok((region, world))
 }
 
 pub(crate) fn generate(seed: u64, is_small: bool, output: &Path) -> Result<Report, Failure> {
-    let names = [region::MAP_FILE, region::POPULATION_FILE, region::HEIGHTS_FILE, WORLD_FILE];
     fs::create_dir_all(output).map_err(|error| Failure::file("write", output, error))?;
-    names.iter().try_for_each(|name| files::check_outputs(&[&output.join(name)], &[]))?;
+    if let Some((path, why)) = users_file(output) {
+        return Err(Failure::input(format!(
+            "cannot replace {path:?}: {why}; choose another folder, or move it away first"
+        )));
+    }
+    outputs::check(&[(Content::World, &output.join(WORLD_FILE))], &[])?;
     say("generating the land and its towns");
     let mut progress = Progress::new("joining the towns");
     let size = if is_small { Size::Small } else { Size::Full };
-    let (folder, region, mut world) =
-        draft((seed, size), output, &mut |done, total| progress.set(done, total))?;
-    for name in names {
-        let path = output.join(name);
-        fs::rename(folder.path().join(name), &path)
-            .map_err(|error| Failure::file("write", &path, error))?;
-    }
+    let (region, mut world) =
+        write((seed, size), output, &mut |done, total| progress.set(done, total))?;
     Ok(Report::default()
         .with("towns", region.towns.len())
         .with("buildings", region.buildings)

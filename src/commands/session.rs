@@ -10,6 +10,7 @@ use sim_deterministic::{Engine, Kernel, World, limits};
 use super::onlooker::Onlooker;
 use crate::arguments::{KernelName, Stepping};
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::report::{Failure, Report};
 use crate::script::Prepared;
 
@@ -30,14 +31,14 @@ impl Stepping {
 
     /// Fails now if an output could not be written later. Only a save may replace the input.
     pub(super) fn check_outputs(&self, input: Option<&Path>) -> Result<(), Failure> {
-        let others: Vec<&Path> =
-            [&self.record, &self.calls].into_iter().filter_map(Option::as_deref).collect();
-        let script = self.script.as_deref();
-        files::check_outputs(&others, &[input.as_slice(), script.as_slice()].concat())?;
-        files::check_outputs(
-            self.save.as_deref().as_slice(),
-            &[&others, script.as_slice()].concat(),
-        )
+        let [record, calls, save, script] =
+            [&self.record, &self.calls, &self.save, &self.script].map(Option::as_deref);
+        let others =
+            [record.map(|it| (Content::Recording, it)), calls.map(|it| (Content::Report, it))];
+        let others: Vec<_> = others.into_iter().flatten().collect();
+        outputs::check(&others, &[input.as_slice(), script.as_slice()].concat())?;
+        let kept: Vec<&Path> = [record, calls, script].into_iter().flatten().collect();
+        outputs::check(save.map(|it| (Content::World, it)).as_slice(), &kept)
     }
 
     pub(super) fn open_script(&self) -> Result<Option<ScriptFile>, Failure> {

@@ -9,6 +9,7 @@ use sim_deterministic::{Author, Command, World};
 
 use crate::arguments::{Gtfs, Passengers};
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
 
@@ -44,7 +45,7 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
 pub(crate) fn import(
     Gtfs { feed, date, days, passengers, output }: &Gtfs,
 ) -> Result<Report, Failure> {
-    files::check_outputs(&[&output.path], &[feed])?;
+    outputs::check(&[(Content::NewWorld, &output.path)], &[feed])?;
     let mut progress = Progress::new("importing");
     let imported = gtfs::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
     let Import { world, dropped, .. } =
@@ -59,7 +60,8 @@ pub(crate) fn rings(
     passengers: &Passengers,
     output: &Path,
 ) -> Result<Report, Failure> {
-    files::check_outputs(&[output], &[])?;
+    let content = if beside.is_some() { Content::World } else { Content::NewWorld };
+    outputs::check(&[(content, output)], &[])?;
     let world = beside.map(files::open).transpose()?.unwrap_or_default();
     let mut progress = Progress::new("building");
     let world = scenario::rings_beside(world, trains, &mut |done, total| progress.set(done, total));
@@ -67,12 +69,12 @@ pub(crate) fn rings(
 }
 
 pub(crate) fn demo(output: &Path) -> Result<Report, Failure> {
-    files::check_outputs(&[output], &[])?;
+    outputs::check(&[(Content::NewWorld, output)], &[])?;
     write(scenario::demo().map_err(Failure::input)?.world, output)
 }
 
 pub(crate) fn convert(input: &Path, output: &Path) -> Result<Report, Failure> {
-    files::check_outputs(&[output], &[])?;
+    outputs::check(&[(Content::World, output)], &[])?;
     let mut world = files::open(input)?;
     files::write(&mut world, output)?;
     Ok(Report::default().with("tick", world.tick().0).with("hash", world.hash().to_string()))

@@ -47,6 +47,8 @@ pub(crate) enum Wish {
     Cancel,
     Map(PathBuf),
     Save(PathBuf),
+    /// Stop offering to continue this.
+    Dismiss(Box<game_loop::Unfinished>),
     Quit,
 }
 

@@ -1,6 +1,7 @@
 //! Choosing a file: a path to type, over a listing of its folder to click in.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use egui::{Align2, ScrollArea, Ui};
 
@@ -16,6 +17,8 @@ pub(super) struct Picker {
     pub(super) wants_cursor: bool,
     /// The folder that is listed, and in it whether each entry is a file, and its name.
     listing: Option<(PathBuf, Vec<(bool, String)>)>,
+    /// The pass in which it was last shown, and when the folder had then last changed.
+    seen: (u64, Option<SystemTime>),
 }
 
 fn list(folder: &Path, extensions: &[&str]) -> Vec<(bool, String)> {
@@ -42,6 +45,16 @@ impl Picker {
         (!text.is_empty()).then(|| at_home.unwrap_or_else(|| text.into()))
     }
 
+    /// The file to write a world to. A name gets `.ilk` unless it ends in that or in `.toml`.
+    pub(super) fn world_path(&self) -> Option<PathBuf> {
+        let mut path = self.path().filter(|path| !path.is_dir())?;
+        let is = |kind| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(kind));
+        if !is("ilk") && !is("toml") {
+            path.add_extension("ilk");
+        }
+        Some(path)
+    }
+
     pub(super) fn show(&mut self, ui: &mut Ui, hint: &str, extensions: &[&str], height: f32) {
         let field = ui.add(field(&mut self.text, hint));
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_cursor) {
@@ -50,7 +63,12 @@ impl Picker {
         let path =
             std::path::absolute(self.path().unwrap_or_else(|| ".".into())).unwrap_or_default();
         let folder = path.ancestors().find(|folder| folder.is_dir()).unwrap_or(&path);
-        self.listing.take_if(|(listed, _)| listed != folder);
+        // Not every file system keeps a folder's time, so coming back to the page lists it afresh too.
+        let (pass, changed) =
+            (ui.cumulative_pass_nr(), folder.metadata().and_then(|it| it.modified()).ok());
+        let (last_pass, last_changed) = std::mem::replace(&mut self.seen, (pass, changed));
+        let is_stale = pass > last_pass + 1 || changed != last_changed;
+        self.listing.take_if(|(listed, _)| is_stale || listed != folder);
         let (_, entries) =
             self.listing.get_or_insert_with(|| (folder.to_owned(), list(folder, extensions)));
         let paint = |ui: &Ui, row: usize, rect: egui::Rect| {

@@ -63,6 +63,19 @@ fn rulings(ui: &mut Ui, desk: &Desk<'_>, Member { name, role, .. }: &Member) {
     }
 }
 
+/// The invite itself is never drawn, since a screen may be shared with more people than a game is.
+fn invite_buttons(ui: &mut Ui, desk: &Desk<'_>, invite: &str) {
+    let address = invite.split('/').next().unwrap_or_default();
+    let hint = format!("Whoever has it can join at {address}");
+    if ui.button("Copy an invite").on_hover_text(hint).clicked() {
+        ui.copy_text(invite.to_owned());
+    }
+    let hint = "Every invite that has been given out stops working. Nobody is disconnected.";
+    if desk.role() == Some(Role::Owner) && ui.button("Revoke it").on_hover_text(hint).clicked() {
+        desk.session.order(Order::RevokeInvites);
+    }
+}
+
 /// A message, with its speaker's name in a colour of their own.
 pub(super) fn set(message: &Message) -> LayoutJob {
     let mut job = LayoutJob::default();
@@ -102,10 +115,8 @@ impl Players {
             if status.members.len() > 1 && !status.is_paused {
                 ui.request_repaint_after_secs(1.0);
             }
-            if let Some(invite) = &status.invite
-                && ui.button("Copy an invite").on_hover_text(invite).clicked()
-            {
-                ui.copy_text(invite.clone());
+            if let Some(invite) = &status.invite {
+                ui.horizontal(|ui| invite_buttons(ui, desk, invite));
             }
             if let Some(name) = &status.slowed_by {
                 callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
@@ -71,6 +71,12 @@ impl Feed {
             unseen: None,
             why: None,
         }
+    }
+
+    /// The flag for [`game_loop::Stepper::set_interruption`]. It is set before the order to stop is
+    /// sent, unless the player chose to go.
+    pub fn interruption(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.shared.interruption)
     }
 
     /// The world is not the one that was last seen.
@@ -266,6 +272,10 @@ impl Watcher for Feed {
         if std::mem::replace(&mut self.shared.news().task, task) != task {
             self.shared.waker.wake();
         }
+    }
+
+    fn ended(&mut self, world: Frozen) {
+        self.shared.news().last = Some(Arc::new(world));
     }
 
     fn desync(&mut self, tick: Tick) {

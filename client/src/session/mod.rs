@@ -33,6 +33,9 @@ use crate::railway::Railway;
 use crate::waker::Waker;
 
 const MOST_MESSAGES: usize = 500;
+/// How a session ends if its thread panics.
+pub(crate) const CRASHED: &str =
+    "the simulation crashed; its world can be continued from just before";
 
 enum Line {
     Game(Sender<Order>),
@@ -46,6 +49,10 @@ pub struct Session {
     pub(crate) title: String,
     /// The save that it came from, which can be written over without asking.
     pub(crate) file: Option<PathBuf>,
+    /// Whether its world began with edits that are in no file of the user's.
+    pub(crate) began_unsaved: bool,
+    /// Whether the player has chosen to leave it. If not, it can be continued later.
+    pub(crate) is_dismissed: bool,
     /// The archives that go with its world, until the window has taken them up.
     pub(crate) layers: Option<Layers>,
     pub(crate) sight: Option<Arc<Sight>>,
@@ -76,13 +83,15 @@ impl Session {
             let work =
                 std::panic::AssertUnwindSafe(|| work(Feed::new(Arc::clone(&theirs)), orders));
             let ending = std::panic::catch_unwind(work);
-            let ending = ending.unwrap_or_else(|_| Err("the simulation crashed".to_owned()));
+            let ending = ending.unwrap_or_else(|_| Err(CRASHED.to_owned()));
             theirs.tell(|news| (news.askers, news.has_ended) = (Vec::new(), true));
             theirs.tell(|news| (news.ending, news.status, news.task) = (Some(ending), None, None));
         });
         Self {
             title: title.to_owned(),
             file: None,
+            began_unsaved: false,
+            is_dismissed: false,
             layers: Some(Layers::default()),
             sight: None,
             status: None,
@@ -138,6 +147,13 @@ impl Session {
     pub fn opened_from(mut self, path: Option<PathBuf>) -> Self {
         self.file =
             path.filter(|it| it.extension().is_some_and(|it| it.eq_ignore_ascii_case("ilk")));
+        self
+    }
+
+    /// Says whether its world begins with edits that are in no file of the user's.
+    #[must_use]
+    pub fn unsaved(mut self, is_unsaved: bool) -> Self {
+        self.began_unsaved = is_unsaved;
         self
     }
 
@@ -200,14 +216,19 @@ impl Session {
         self.ask_for_look();
     }
 
-    /// The whole world, for another thread to wait for. None comes if the session has ended.
+    /// The whole world, for another thread to wait for. Once play has ended it is the last state,
+    /// and after a crash there is none.
     pub(crate) fn world(&self) -> impl FnOnce() -> Option<World> + Send + use<> {
         let ((asker, answer), mut news) = (mpsc::channel(), self.shared.news());
         if !news.has_ended {
             news.askers.push(asker);
             self.ask_for_look();
         }
-        move || answer.recv().ok().map(Frozen::thaw)
+        let shared = Arc::clone(&self.shared);
+        move || {
+            let world = answer.recv().ok().map(Arc::new).or_else(|| shared.news().last.clone());
+            world.as_deref().map(Frozen::thaw)
+        }
     }
 
     pub(crate) fn interest(&self) -> Interest {
@@ -223,6 +244,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.shared.interruption.store(!self.is_dismissed, Ordering::SeqCst);
         self.order(if self.is_shared() { Order::Leave } else { Order::Stop });
         // One that has shown nothing has played nothing, and may be a long way from its orders.
         if self.shared.news().sight.is_some() {

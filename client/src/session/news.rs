@@ -49,6 +49,8 @@ pub(super) struct News {
     /// Who waits for a copy of the whole world.
     pub(super) askers: Vec<Sender<Frozen>>,
     pub(super) has_ended: bool,
+    /// The world as play left it. A crash leaves none.
+    pub(super) last: Option<Arc<Frozen>>,
 }
 
 #[derive(Default)]
@@ -56,6 +58,8 @@ pub(super) struct Shared {
     pub(super) interest: Mutex<Interest>,
     pub(super) news: Mutex<News>,
     pub(super) wants_copy: AtomicBool,
+    /// Set when the session is dropped without its player's say.
+    pub(super) interruption: Arc<AtomicBool>,
     pub(super) waker: Waker,
 }
 

@@ -5,7 +5,7 @@ use std::time::Instant;
 use egui::{Id, Key, Modifiers, Sense, Ui};
 
 use super::hand::Hand;
-use super::saving::Saving;
+use super::saving::{Saving, keeps_everything};
 use super::{Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
@@ -13,7 +13,7 @@ use crate::focus::Focus;
 use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, show_toolbar, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
-use crate::session::{Interest, Session};
+use crate::session::{CRASHED, Interest, Session};
 use crate::{Aim, Hosting, Start};
 
 pub(super) struct App<'a> {
@@ -21,16 +21,18 @@ pub(super) struct App<'a> {
     pub(super) camera: Camera,
     pub(super) session: Session,
     pub(super) should_close: bool,
+    /// Whether it closes because its simulation panicked.
+    pub(super) has_crashed: bool,
     launcher: &'a mut dyn Launcher,
     /// The session that takes over once it has something to show. Until then the other goes on.
     pending: Option<(Session, Option<Aim>)>,
     /// Whether the session is the one that the window was opened for, which closes it by ending.
-    is_first: bool,
+    pub(super) is_first: bool,
     /// Where to look once there is a railway.
     aim: Option<Aim>,
     /// How to host the copy of the world that has been asked for.
     hosting: Option<Hosting>,
-    panels: Panels,
+    pub(super) panels: Panels,
     focus: Focus,
     hand: Hand,
     saving: Saving,
@@ -50,6 +52,7 @@ impl<'a> App<'a> {
         let (easel, mut panels) = (Easel::new(ground), Panels::default());
         apply_theme(&easel.context);
         panels.start.is_open = shows_start_screen;
+        panels.start.offer(launcher.unfinished(), !session.is_shared());
         panels.greet(&session);
         let (camera, focus, hand) = Default::default();
         Self {
@@ -57,6 +60,7 @@ impl<'a> App<'a> {
             camera,
             session,
             should_close: false,
+            has_crashed: false,
             launcher,
             pending: None,
             is_first: true,
@@ -86,7 +90,9 @@ impl<'a> App<'a> {
             });
         let subject = match (&self.held, self.panels.editors.title()) {
             (Some((_, true)), _) => Some("Save your changes?".to_owned()),
-            (_, editor) => editor.map(str::to_owned).or_else(|| self.selected()),
+            (_, editor) => {
+                self.panels.start.title().or(editor).map(str::to_owned).or_else(|| self.selected())
+            }
         };
         let mark = if self.saving.is_needed(&self.session) { "*" } else { "" };
         let parts = [
@@ -124,10 +130,18 @@ impl<'a> App<'a> {
     fn keep_work(&mut self, ui: &Ui) {
         match self.saving.listen(&self.session, ui) {
             Some(Ok(path)) => {
-                self.session.note(&format!("Saved as {}", path.display()));
-                self.session.title = path.file_name().unwrap_or_default().display().to_string();
                 self.panels.start.is_open = false;
-                self.held.take().into_iter().for_each(|(wish, _)| self.carry_out(wish));
+                if keeps_everything(&path) {
+                    self.session.note(&format!("Saved as {}", path.display()));
+                    self.session.title = path.file_name().unwrap_or_default().display().to_string();
+                    self.held.take().into_iter().for_each(|(wish, _)| self.carry_out(wish));
+                } else {
+                    let path = path.display();
+                    self.session.note(&format!(
+                        "Wrote the design as {path}. Only a .ilk file keeps everything."
+                    ));
+                    self.held.take().into_iter().for_each(|(wish, _)| self.grant(wish));
+                }
             }
             Some(Err(why)) => {
                 self.panels.start.ask_where_to_save();
@@ -185,7 +199,11 @@ impl<'a> App<'a> {
                 Err(error) => self.refuse(error.to_string()),
             },
             Wish::Save(path) => self.saving.start(&self.session, path, self.launcher.writer()),
-            Wish::Quit => self.should_close = true,
+            Wish::Dismiss(unfinished) => {
+                self.panels.start.fault = unfinished.dismiss().err().map(|it| it.to_string());
+                self.panels.start.offer(self.launcher.unfinished(), false);
+            }
+            Wish::Quit => (self.should_close, self.session.is_dismissed) = (true, true),
         }
         self.easel.ground.waker.wake();
     }
@@ -206,13 +224,16 @@ impl<'a> App<'a> {
     /// Takes in the news from other threads.
     pub(super) fn listen(&mut self) {
         self.pending.iter_mut().for_each(|(pending, _)| pending.listen());
-        if let Some((pending, aim)) =
+        if let Some((mut pending, aim)) =
             self.pending.take_if(|(it, _)| it.sight.is_some() || it.ending.is_some())
         {
             match pending.ending.clone() {
                 Some(Err(why)) => self.refuse(why),
                 _ => {
+                    self.session.is_dismissed = true;
+                    pending.began_unsaved |= self.carries_on && self.session.began_unsaved;
                     (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
+                    self.panels.start.offer(self.launcher.unfinished(), false);
                     self.panels.greet(&self.session);
                     if !self.carries_on {
                         self.saving = Saving::default();
@@ -233,8 +254,12 @@ impl<'a> App<'a> {
             self.grant(Wish::Start(start));
         }
         match self.session.ending.take() {
-            Some(_) if self.is_first => self.should_close = true,
+            Some(ending) if self.is_first => {
+                (self.should_close, self.has_crashed) =
+                    (true, ending.is_err_and(|it| it == CRASHED));
+            }
             Some(ending) => {
+                self.panels.start.offer(self.launcher.unfinished(), ending.is_err());
                 self.refuse(ending.err().unwrap_or_else(|| "The game has ended.".to_owned()));
             }
             None => {}

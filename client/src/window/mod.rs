@@ -1,6 +1,7 @@
 //! The window and its loop, which draws only when there is something new.
 
 mod app;
+mod display;
 mod hand;
 mod input;
 mod saving;
@@ -20,10 +21,10 @@ use sdl3::keyboard::Keycode;
 use sdl3::video::FullscreenType;
 
 use self::app::App;
+use self::display::Display;
 use self::input::Input;
 pub use self::saving::Writer;
 use crate::panels::Wish;
-use crate::vulkan::Screen;
 use crate::{Aim, Error, Ground, Session, Start};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
@@ -40,6 +41,11 @@ const FRAMES_TIMED: usize = 4096;
 pub trait Launcher {
     /// Starts what the player has asked for, or says why not. It must not take long.
     fn start(&mut self, start: Start) -> Result<Session, String>;
+
+    /// The play that was cut short and can be continued.
+    fn unfinished(&self) -> Vec<game_loop::Unfinished> {
+        Vec::new()
+    }
 
     /// The archives that a world was built on, if that can be told from the world alone.
     fn layers_under(&self, _world: &sim_deterministic::World) -> basemap::Layers {
@@ -85,7 +91,7 @@ pub struct Closing {
 
 /// A window on the display, with nothing in it yet.
 pub struct Window {
-    screen: Screen,
+    display: Display,
     window: sdl3::video::Window,
     events: sdl3::EventSubsystem,
     pump: sdl3::EventPump,
@@ -137,7 +143,7 @@ impl Window {
         let _ = window.set_minimum_size(width.min(room.width()), height.min(room.height()));
         let (events, pump) =
             (sdl.event().map_err(no_display)?, sdl.event_pump().map_err(no_display)?);
-        Ok(Self { screen: Screen::new(&window)?, window, events, pump })
+        Ok(Self { display: Display::new(&window)?, window, events, pump })
     }
 
     /// Device pixels for a logical one, and logical pixels for one of the window's coordinates.
@@ -205,7 +211,7 @@ impl Window {
             }
         });
         let (mut app, mut input) = (App::new(opening, launcher), Input::default());
-        let interval = if self.screen.is_software() { SOFTWARE_INTERVAL } else { INTERVAL };
+        let interval = if self.display.is_software { SOFTWARE_INTERVAL } else { INTERVAL };
         let (opened, mut frames, mut times) = (Instant::now(), 0, VecDeque::new());
         let (mut last, mut due, mut size) = (opened, Some(opened), [0; 2]);
         loop {
@@ -227,7 +233,7 @@ impl Window {
             let points = vec2(size[0] as f32, size[1] as f32) / density / context.zoom_factor();
             let mut raw = RawInput {
                 screen_rect: Some(Rect::from_min_size(Pos2::ZERO, points)),
-                max_texture_side: Some(self.screen.longest_side().min(4096)),
+                max_texture_side: Some(self.display.longest_side.min(4096)),
                 time: Some((began - opened).as_secs_f64()),
                 events: input.take(),
                 ..RawInput::default()
@@ -241,7 +247,7 @@ impl Window {
             let composing = working.elapsed();
 
             input.obey(&output.platform_output, &self.window, scale);
-            let recording = self.screen.show(picture, size)?;
+            let recording = self.display.show(picture, (&self.window, size), &context)?;
             if let Some(recording) = recording {
                 frames += 1;
                 times.push_front(composing + recording);
@@ -260,6 +266,9 @@ impl Window {
             };
         }
         self.window.hide();
+        if app.has_crashed {
+            return Err(Error::Crashed);
+        }
         let mut frame_times = Vec::from(times);
         frame_times.sort_unstable();
         let view = app.camera.view;

@@ -1,13 +1,12 @@
 //! Saving the world, and knowing whether it needs saving.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use hashes::Hash;
 use sim_deterministic::World;
 
 use crate::errand::Errand;
-use crate::session::Session;
+use crate::session::{CRASHED, Session};
 
 /// Writes a world to a file, or says why not.
 pub type Writer = fn(&mut World, &Path) -> Result<(), String>;
@@ -25,6 +24,11 @@ pub(super) struct Saving {
     writing: Errand<Result<(PathBuf, Hash), String>>,
 }
 
+/// A scenario has no trains under way, no passengers and no money, so it does not stand for a save.
+pub(super) fn keeps_everything(path: &Path) -> bool {
+    !path.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"))
+}
+
 impl Saving {
     /// Where to save without asking.
     pub(super) fn path(&self, session: &Session) -> Option<PathBuf> {
@@ -33,15 +37,17 @@ impl Saving {
 
     /// Time passing is not work, and a recording's edits are in the recording.
     pub(super) fn is_needed(&self, session: &Session) -> bool {
-        session.timeline.is_none() && self.kept.zip(design(session)).is_some_and(|(a, b)| a != b)
+        let is_edited = self.kept.zip(design(session)).is_some_and(|(a, b)| a != b);
+        session.timeline.is_none() && (is_edited || session.began_unsaved && self.path.is_none())
     }
 
     pub(super) fn start(&mut self, session: &Session, path: PathBuf, write: Writer) {
-        let Some(sight) = session.sight.as_ref().filter(|_| !self.writing.is_out()) else { return };
-        let (copy, railway) = (session.world(), Arc::clone(&sight.railway));
+        if session.sight.is_none() || self.writing.is_out() {
+            return;
+        }
+        let copy = session.world();
         self.writing = Errand::start(move || {
-            // A game that has ended leaves only the window's copy, as of its last edit.
-            let mut world = copy().unwrap_or_else(|| railway.world().clone());
+            let mut world = copy().ok_or_else(|| format!("cannot save: {CRASHED}"))?;
             write(&mut world, &path)?;
             Ok((path, world.design_hash()))
         });
@@ -59,7 +65,9 @@ impl Saving {
     ) -> Option<Result<PathBuf, String>> {
         self.kept = self.kept.or_else(|| design(session));
         Some(self.writing.answer(context)?.map(|(path, design)| {
-            (self.kept, self.path) = (Some(design), Some(path.clone()));
+            if keeps_everything(&path) {
+                (self.kept, self.path) = (Some(design), Some(path.clone()));
+            }
             path
         }))
     }

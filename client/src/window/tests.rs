@@ -3,6 +3,7 @@
 mod building;
 mod operating;
 mod player;
+mod saving;
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -168,7 +169,8 @@ fn game() -> (Session, Receiver<Order>) {
             member("Ada", Role::Owner, HashState::Agreed, None),
             member("Brunel", Role::Builder, HashState::CatchingUp, Some(42)),
         ];
-        feed.status(&Status { members, ..game_loop::Metronome::new(PAUSED).status() });
+        let invite = Some("192.0.2.1:4650/secret".to_owned());
+        feed.status(&Status { members, invite, ..game_loop::Metronome::new(PAUSED).status() });
         feed.desync(Tick(360_000));
         feed.chat("Brunel", "三宮で会おう");
         feed.stepped(&morning(), &[]).unwrap();
@@ -202,6 +204,8 @@ fn players_show_their_ping_and_hash_state_and_can_be_talked_to_and_kicked() {
     player.click("42 ms");
     player.click("Kick");
     assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Kick("Brunel".to_owned())));
+    player.click("Revoke it");
+    assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::RevokeInvites));
 }
 
 #[test]
@@ -218,7 +222,7 @@ fn the_start_screen_says_why_something_did_not_start_and_the_world_in_hand_stays
     player.click("Host");
     player.click("Host the open world");
     player.find("cannot host 28800.00 s on 0.0.0.0:4650");
-    player.click("Continue");
+    player.click("Back");
     assert_eq!(player.app.title(), "Test - paused at Mon 08:00:00 - Interlock");
 }
 

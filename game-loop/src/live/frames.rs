@@ -27,9 +27,7 @@ impl Live<'_> {
             let ticks =
                 if self.terms.is_paused { Ticks(0) } else { self.terms.speed.frame_ticks() };
             let rest = self.terms.end().since(self.stepper.world().tick());
-            let stepped =
-                self.stepper.advance(Frame { commands, ticks: ticks.min(rest) }, self.watcher);
-            self.despite_recording(stepped)?;
+            self.stepper.advance(Frame { commands, ticks: ticks.min(rest) }, self.watcher)?;
         }
         let agreed_frames = self.peer.confirm(self.stepper.check());
         self.stepper.forget_states_before(agreed_frames);

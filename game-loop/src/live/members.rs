@@ -116,8 +116,11 @@ impl Live<'_> {
             members: members.collect(),
             slowed_by: self.slowdown.culprit().map(|id| self.name_of(id)),
             author: author_of(self.you),
-            invite: Some(self.invite.clone()),
+            invite: self.peer.invite(&self.address).map(|invite| invite.to_string()),
         };
+        if self.status.as_ref().is_some_and(|before| before.invite != status.invite) {
+            self.watcher.notice("an owner revoked the invite; each player has a new one to give");
+        }
         if self.status.as_ref() != Some(&status) {
             self.watcher.status(self.status.insert(status));
         }

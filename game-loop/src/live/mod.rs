@@ -2,7 +2,6 @@
 
 mod arriving;
 mod asides;
-mod autosave;
 mod evidence;
 mod frames;
 mod members;
@@ -21,8 +20,6 @@ use replay::FileError;
 use sim_deterministic::Author;
 
 pub use self::arriving::{Arrival, arrive};
-pub use self::autosave::Autosave;
-use self::autosave::Autosaver;
 pub use self::evidence::Desync;
 use self::evidence::Evidence;
 use self::ordering::LiveBot;
@@ -50,10 +47,8 @@ pub struct Part {
     pub bot: Option<Bot>,
     /// The folder for desync reports.
     pub reports: PathBuf,
-    /// Where and how often to save.
-    pub autosave: Autosave,
-    /// What others can join through this peer with.
-    pub invite: String,
+    /// Where others reach this peer, for its invite.
+    pub address: String,
 }
 
 /// How a game went for one peer.
@@ -78,7 +73,7 @@ struct Live<'a> {
     stepper: &'a mut Stepper,
     watcher: &'a mut dyn Watcher,
     you: MemberId,
-    invite: String,
+    address: String,
     terms: Terms,
     roster: Roster,
     lost: BTreeSet<String>,
@@ -93,13 +88,10 @@ struct Live<'a> {
     /// A snapshot that is being packed for another peer.
     packing: Option<JoinHandle<Result<Vec<u8>, FileError>>>,
     evidence: Evidence,
-    autosaver: Autosaver,
     slowdown: Slowdown,
     /// What the watcher was last shown, and when to look again.
     status: Option<Status>,
     status_due: Instant,
-    /// Why the recording stopped, which is no reason to stop the game.
-    unrecorded: Option<LoopError>,
 }
 
 /// Plays a game until it ends or this player goes, sending the script's commands, the bot's edits
@@ -112,6 +104,7 @@ pub fn play(
     watcher: &mut dyn Watcher,
 ) -> GameResult {
     let you = peer.standing().you.expect("a peer with the world is a member");
+    stepper.tend_files(watcher);
     stepper.bear_witness(part.frames);
     stepper.player = author_of(you);
     let mut live = Live {
@@ -120,7 +113,7 @@ pub fn play(
         stepper,
         watcher,
         you,
-        invite: part.invite,
+        address: part.address,
         terms: part.terms,
         roster: Roster::default(),
         lost: BTreeSet::new(),
@@ -131,17 +124,15 @@ pub fn play(
         leaving: None,
         packing: None,
         evidence: Evidence::new(part.reports),
-        autosaver: Autosaver::new(part.autosave),
         slowdown: Slowdown::default(),
         status: None,
         status_due: Instant::now(),
-        unrecorded: None,
     };
     let error = live.play(orders).err();
     live.write_reports(true);
-    live.autosaver.finish(&mut live.stepper.world, live.watcher);
+    live.stepper.end_play(error.is_some(), live.watcher);
     let (desyncs, longest_pause) = (live.evidence.desyncs(), live.longest_pause);
-    GameResult { desyncs, lost: live.lost, longest_pause, error: error.or(live.unrecorded) }
+    GameResult { desyncs, lost: live.lost, longest_pause, error }
 }
 
 impl Live<'_> {
@@ -189,23 +180,6 @@ impl Live<'_> {
     fn do_chores(&mut self) {
         self.show_status();
         self.write_reports(false);
-        self.autosaver.tend(&mut self.stepper.world, self.watcher);
-        if let Err(error) = self.stepper.tend_recording() {
-            self.lose_recording(error);
-        }
-    }
-
-    fn lose_recording(&mut self, error: LoopError) {
-        self.watcher.notice(&format!("{error}; playing on without it"));
-        self.unrecorded = Some(error);
-    }
-
-    /// Passes on any error but the recording's.
-    fn despite_recording(&mut self, result: Result<(), LoopError>) -> Result<(), LoopError> {
-        match result {
-            Err(error @ LoopError::Recording(_)) => self.lose_recording(error),
-            other => other?,
-        }
-        Ok(())
+        self.stepper.tend_files(self.watcher);
     }
 }

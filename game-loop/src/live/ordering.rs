@@ -77,6 +77,7 @@ impl Live<'_> {
             Order::Kick(name) => self.rule(&name, Ruling::Kick),
             Order::Ban(name) => self.rule(&name, Ruling::Ban),
             Order::SetRole(name, role) => self.rule(&name, Ruling::Role(role)),
+            Order::RevokeInvites => self.peer.revoke_invites(),
             Order::Stop if !self.has_role(Role::Owner) => {
                 Err(NetError::NotAllowed("only an owner can end the game"))
             }

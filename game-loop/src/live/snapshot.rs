@@ -55,9 +55,8 @@ impl Live<'_> {
         let (terms, world) = unpack(bytes)?;
         self.terms = terms;
         self.watcher.notice(&format!("going on from the others' world at {} s", world.tick()));
-        let replaced = self.stepper.replace(world);
+        self.stepper.replace(world, self.watcher)?;
         self.stepper.bear_witness(frames);
-        self.despite_recording(replaced)?;
         self.show_world()
     }
 }

@@ -95,6 +95,7 @@ impl Joiner {
             name: player.name.clone(),
             is_spectator: self.options.is_spectator,
             has_password: password.is_some(),
+            invite: self.options.invite.secret.map(|secret| secret.proof(&link.session.binding)),
             local: self.local,
             dialled: link.address()?,
             share,

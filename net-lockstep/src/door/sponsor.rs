@@ -1,14 +1,15 @@
 //! The side that answers.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use super::password::{Exchange, Proofs, Side};
 use crate::allowance::Allowance;
-use crate::epoch::{Candidate, Epoch};
+use crate::epoch::{Access, Candidate, Epoch};
 use crate::identity::Tag;
 use crate::mesh::Mesh;
-use crate::wire::{Answer, Knock, Part, Share};
+use crate::wire::{Answer, Knock, Part, Proof, Share};
 use crate::{Refusal, names};
 
 /// Allows five wrong passwords at once, and then one a second.
@@ -37,13 +38,31 @@ pub(crate) enum Visitor {
 
 pub(crate) struct Door {
     password: Option<String>,
+    /// Whether only programs on this machine can reach it.
+    is_on_loopback: bool,
     trials: BTreeMap<Tag, Trial>,
     guesses: Allowance,
 }
 
 impl Door {
-    pub(crate) fn new(password: Option<String>) -> Self {
-        Self { password, trials: BTreeMap::new(), guesses: Allowance::default() }
+    pub(crate) fn new(password: Option<String>, listen: Option<SocketAddr>) -> Self {
+        let is_on_loopback = listen.is_some_and(|it| it.ip().to_canonical().is_loopback());
+        Self { password, is_on_loopback, trials: BTreeMap::new(), guesses: Allowance::default() }
+    }
+
+    /// An invite that is shown must be right, even where none is needed.
+    fn check_invite(
+        &self,
+        shown: Option<Proof>,
+        binding: &[u8; 32],
+        access: Access,
+    ) -> Option<Refusal> {
+        let has_password = self.password.is_some() && !access.was_revoked;
+        match shown {
+            Some(proof) => (proof != access.secret.proof(binding)).then_some(Refusal::WrongInvite),
+            None if access.is_open || self.is_on_loopback || has_password => None,
+            None => Some(Refusal::InviteNeeded),
+        }
     }
 
     /// Answers a knock. `is_in` says whether another program with its key is alive in the game.
@@ -59,6 +78,8 @@ impl Door {
         });
         let (seed, link) = (mesh.draw(), mesh.link(from)?);
         let (binding, other) = (link.session.binding, link.session.other);
+        let is_member = epoch.member(from).is_some();
+        let uninvited = self.check_invite(knock.invite, &binding, epoch.access);
         let password = self.password.as_deref();
         let trial = self.trials.entry(from).or_insert_with(|| {
             let (exchange, share) = Exchange::begin(Side::Sponsor, password, &binding, seed);
@@ -74,7 +95,9 @@ impl Door {
             dialled: knock.dialled,
         };
         let was_refused = trial.refusal.is_some();
-        if !was_refused && !trial.has_passed {
+        // It is checked at every knock, since it may be revoked while the joiner waits.
+        trial.refusal = trial.refusal.or(uninvited.filter(|_| !is_member));
+        if trial.refusal.is_none() && !trial.has_passed {
             trial.refusal = match (password, knock.has_password, knock.proof) {
                 (Some(_), false, _) => Some(Refusal::PasswordNeeded),
                 (None, true, _) => Some(Refusal::NoPassword),
@@ -89,7 +112,6 @@ impl Door {
                 _ => None,
             };
         }
-        let is_member = epoch.member(from).is_some();
         if trial.has_passed && !is_member {
             let is_twin = is_in && now - trial.began > RETURN_LIMIT;
             let twin = is_twin.then_some(Refusal::AlreadyIn);

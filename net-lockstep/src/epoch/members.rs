@@ -6,10 +6,22 @@ use serde::{Deserialize, Serialize};
 
 use super::{Epoch, Known, Member};
 use crate::identity::{PublicKey, Tag, Visit};
+use crate::invite::InviteSecret;
 use crate::limits::{MAX_ADDRESSES, MAX_IDENTITIES, MAX_PLAYERS, MAX_SPECTATORS};
 use crate::{Departure, MemberId, Refusal, Role, Ruling, names};
 
-/// Somebody who has shown a sponsor their key and the password.
+/// What a joiner must have, at whichever member it asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Access {
+    pub(crate) secret: InviteSecret,
+    /// Whether no invite is needed.
+    pub(crate) is_open: bool,
+    /// From then on the password no longer does in place of an invite, since whoever the owner
+    /// meant to keep out has it too.
+    pub(crate) was_revoked: bool,
+}
+
+/// Somebody who has shown a sponsor their key, and the invite or the password.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Candidate {
     pub(crate) key: PublicKey,
@@ -26,6 +38,8 @@ pub(crate) struct Candidate {
 pub(crate) enum Wish {
     Admit(Candidate),
     Rule(MemberId, Ruling),
+    /// Revoke every invite, by putting this secret in place of theirs.
+    Revoke(InviteSecret),
 }
 
 impl Member {
@@ -111,7 +125,10 @@ impl Epoch {
                 self.has_place(id, role).ok()?;
                 self.set_role(self.by_id(id)?.tag, role);
             }
-            Wish::Rule(_, Ruling::Role(_)) => {}
+            Wish::Revoke(secret) if self.has_role(from, Role::Owner) => {
+                self.access = Access { secret, was_revoked: true, ..self.access };
+            }
+            Wish::Rule(_, Ruling::Role(_)) | Wish::Revoke(_) => {}
             Wish::Rule(_, Ruling::Kick) => self.remove(put_out?, Departure::Kicked),
             Wish::Rule(id, Ruling::Ban) => {
                 self.remove(put_out?, Departure::Banned);

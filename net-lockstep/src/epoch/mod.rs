@@ -13,7 +13,7 @@ use std::net::SocketAddr;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::change::{Agenda, Commit, Dues, Promise};
-pub(crate) use self::members::{Candidate, Wish};
+pub(crate) use self::members::{Access, Candidate, Wish};
 use crate::identity::{PublicKey, Tag, Visit};
 use crate::limits::{MAX_ADDRESSES, MAX_DELAY, MAX_IDENTITIES, MAX_PLAYERS, MAX_SPECTATORS};
 use crate::mesh::Proven;
@@ -117,6 +117,7 @@ pub(crate) struct Epoch {
     pub(crate) delay: u8,
     /// The seats that the first frame waits for, or 0 once the game has begun.
     pub(crate) wanted_seats: u8,
+    pub(crate) access: Access,
     /// In the order that they came.
     pub(crate) members: Vec<Member>,
     /// The players, whom frames wait for, in the order that they sat down.
@@ -130,10 +131,11 @@ pub(crate) struct Epoch {
 }
 
 impl Epoch {
-    pub(crate) fn first(host: Proven, name: String, players: u8) -> Self {
+    pub(crate) fn first(host: Proven, name: String, players: u8, access: Access) -> Self {
         let mut epoch = Self {
             number: 1,
             wanted_seats: players,
+            access,
             members: vec![Member::new((host.key, host.visit), MemberId(0), name, Role::Owner)],
             seats: vec![host.tag()],
             known: vec![Known { key: host.key, role: Role::Owner, is_banned: false }],

@@ -6,6 +6,7 @@ use super::{Game, State};
 use crate::epoch::Wish;
 use crate::error::check_size;
 use crate::identity::Tag;
+use crate::invite::InviteSecret;
 use crate::limits::{MAX_ASIDE_BYTES, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES};
 use crate::log::Entry;
 use crate::mesh::Mesh;
@@ -124,6 +125,17 @@ impl Game {
             _ => return self.wish(Wish::Rule(about, ruling)),
         };
         Err(NetError::NotAllowed(refusal))
+    }
+
+    pub(crate) fn invite_secret(&self) -> Option<InviteSecret> {
+        self.id().map(|_| self.epoch.access.secret)
+    }
+
+    pub(crate) fn revoke_invites(&mut self, replacement: InviteSecret) -> Result<(), NetError> {
+        match self.epoch.has_role(self.me, Role::Owner) {
+            true => self.wish(Wish::Revoke(replacement)),
+            false => Err(NetError::NotAllowed("only an owner can do that")),
+        }
     }
 
     pub(super) fn wish(&mut self, wish: Wish) -> Result<(), NetError> {

@@ -5,13 +5,14 @@ use std::time::Duration;
 
 use super::fellow::Fellow;
 use super::{Game, State};
-use crate::Departure;
-use crate::epoch::Epoch;
+use crate::epoch::{Access, Epoch};
 use crate::identity::Tag;
+use crate::invite::InviteSecret;
 use crate::log::Entry;
 use crate::mesh::{Contact, Mesh};
 use crate::play::Seat;
 use crate::wire::Part;
+use crate::{Departure, HostOptions};
 
 /// How long somebody who has been put out is told so.
 const FAREWELL_SPAN: Duration = Duration::from_secs(1);
@@ -19,9 +20,13 @@ const MAX_FORMER: usize = 32;
 
 impl Game {
     /// Begins a game, with the caller's state as it is.
-    pub(crate) fn found(&mut self, name: String, players: u8, mesh: &mut Mesh) {
+    pub(crate) fn found(&mut self, options: HostOptions, mesh: &mut Mesh) {
+        let HostOptions { player, players, is_open, .. } = options;
+        let secret = InviteSecret::from_random(mesh.draw());
+        let access = Access { secret, is_open, was_revoked: false };
         self.state = State::Sound;
-        self.append(Duration::ZERO, Epoch::first(mesh.proven(), name, players), true, mesh);
+        let epoch = Epoch::first(mesh.proven(), player.name, players, access);
+        self.append(Duration::ZERO, epoch, true, mesh);
     }
 
     /// Begins as a joiner who knows nobody but its sponsor.

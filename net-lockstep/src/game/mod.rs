@@ -100,10 +100,10 @@ pub(crate) struct Game {
 }
 
 impl Game {
-    pub(crate) fn new(me: Tag, password: Option<String>) -> Self {
+    pub(crate) fn new(me: Tag, door: Door) -> Self {
         Self {
             me,
-            door: Door::new(password),
+            door,
             refusals: Allowance::default(),
             phase: Phase::default(),
             epoch: Epoch::default(),

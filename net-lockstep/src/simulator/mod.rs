@@ -17,7 +17,7 @@ pub use self::hostile::{hostile_member, hostile_stranger};
 pub(crate) use self::network::{CALM, Network, Weather};
 use self::referee::Referee;
 use crate::endpoint::Endpoint;
-use crate::{HostOptions, Identity, JoinOptions, Player, Versions};
+use crate::{HostOptions, Identity, Invite, JoinOptions, Player, Versions};
 
 pub(crate) const VERSIONS: Versions = Versions { format: 1, rules: 1 };
 
@@ -76,19 +76,28 @@ impl Table {
         self.actors.len() - 1
     }
 
+    /// Hosts a game that is open to whoever has the address.
     pub(crate) fn host(&mut self, player: Player, players: u8) -> usize {
-        let options = HostOptions { player, listen: address(self.actors.len()), players };
+        let listen = address(self.actors.len());
+        self.host_with(HostOptions { player, listen, players, is_open: true })
+    }
+
+    pub(crate) fn host_with(&mut self, options: HostOptions) -> usize {
         let endpoint = Endpoint::host(options, self.seed());
         self.add(endpoint.expect("the options are good"))
     }
 
     pub(crate) fn join(&mut self, player: Player, sponsor: usize, is_spectator: bool) -> usize {
         let invite = address(sponsor).to_string().parse().expect("an address is an invite");
-        let addresses = vec![address(sponsor)];
+        self.join_by(invite, player, is_spectator)
+    }
+
+    pub(crate) fn join_by(&mut self, invite: Invite, player: Player, is_spectator: bool) -> usize {
+        let addresses = vec![invite.address().parse().expect("a simulated host has no name")];
         self.join_with(JoinOptions { player, invite, addresses, listen: None, is_spectator })
     }
 
-    pub(crate) fn join_with(&mut self, options: JoinOptions) -> usize {
+    fn join_with(&mut self, options: JoinOptions) -> usize {
         let endpoint = Endpoint::join(options, None, self.seed());
         self.add(endpoint.expect("the options are good"))
     }

@@ -1,6 +1,6 @@
 use super::*;
 use crate::simulator::{VERSIONS, address, player};
-use crate::{Invite, JoinOptions, MemberId, NetError, Player, Refusal, Role, Ruling, Versions};
+use crate::{HostOptions, Invite, MemberId, NetError, Player, Refusal, Role, Ruling, Versions};
 
 fn with_password(name: &str, password: Option<&str>) -> Player {
     Player { password: password.map(str::to_owned), ..player(name) }
@@ -19,6 +19,79 @@ fn refusal(table: &mut Table, joiner: usize) -> (NetError, String) {
 fn assert_refused(table: &mut Table, joiner: usize, why: Refusal) {
     let host = address(0).to_string();
     assert_eq!(refusal(table, joiner), (NetError::Refused { host, why }, why.to_string()));
+}
+
+/// An invite through a member, as it is after being passed on as text.
+fn invite(table: &Table, member: usize) -> Invite {
+    let invite = table.actors[member].endpoint.invite(&address(member).to_string());
+    invite.unwrap().to_string().parse().unwrap()
+}
+
+fn closed_game(seed: u64, host: Player) -> Table {
+    let mut table = Table::new(seed, STORM);
+    table.host_with(HostOptions { player: host, listen: address(0), players: 1, is_open: false });
+    table
+}
+
+fn assert_refused_by(table: &mut Table, joiner: usize, member: usize, why: Refusal) {
+    let host = address(member).to_string();
+    assert_eq!(refusal(table, joiner).0, NetError::Refused { host, why });
+}
+
+#[test]
+fn without_the_invites_secret_nobody_gets_in_at_any_member_even_to_watch() {
+    let mut table = closed_game(13, player("ann"));
+    let bob = table.join_by(invite(&table, 0), player("bob"), false);
+    seat(&mut table, bob);
+    for (member, is_spectator) in [(0, false), (0, true), (bob, false)] {
+        let stranger = table.join(player("stranger"), member, is_spectator);
+        assert_refused_by(&mut table, stranger, member, Refusal::InviteNeeded);
+    }
+    let half = table.join_by(Invite { secret: None, ..invite(&table, 0) }, player("half"), false);
+    assert_refused(&mut table, half, Refusal::InviteNeeded);
+    let yesterdays = invite(&closed_game(14, player("ann")), 0);
+    let late = table.join_by(yesterdays, player("late"), false);
+    assert_refused(&mut table, late, Refusal::WrongInvite);
+
+    let cy = table.join_by(invite(&table, bob), player("cy"), false);
+    seat(&mut table, cy);
+    assert_eq!(names(&table.actors[0]), ["ann", "bob", "cy"]);
+    finish(&mut table, &[0, bob, cy]);
+}
+
+#[test]
+fn an_owner_revokes_the_invites_of_every_member_and_those_who_are_in_stay() {
+    let mut table = closed_game(15, player("ann"));
+    let bob = table.join_by(invite(&table, 0), player("bob"), false);
+    seat(&mut table, bob);
+    let old = [0, bob].map(|member| (member, invite(&table, member)));
+    assert!(table.actors[bob].endpoint.revoke_invites().is_err());
+    table.actors[0].endpoint.revoke_invites().unwrap();
+    table.run(seconds(2.0));
+    for (member, invite) in old {
+        let eve = table.join_by(invite, player("eve"), false);
+        assert_refused_by(&mut table, eve, member, Refusal::WrongInvite);
+    }
+    let cy = table.join_by(invite(&table, bob), player("cy"), false);
+    seat(&mut table, cy);
+    finish(&mut table, &[0, bob, cy]);
+}
+
+#[test]
+fn the_password_does_in_place_of_an_invite_until_invites_are_revoked() {
+    let friend = |name| with_password(name, Some("sesame"));
+    let mut table = closed_game(16, friend("ann"));
+    let bob = table.join(friend("bob"), 0, false);
+    seat(&mut table, bob);
+    let invited = table.join_by(invite(&table, 0), player("invited"), false);
+    assert_refused(&mut table, invited, Refusal::PasswordNeeded);
+
+    table.actors[0].endpoint.revoke_invites().unwrap();
+    table.run(seconds(2.0));
+    let eve = table.join(friend("eve"), 0, false);
+    assert_refused(&mut table, eve, Refusal::InviteNeeded);
+    let cy = table.join_by(invite(&table, 0), friend("cy"), false);
+    seat(&mut table, cy);
 }
 
 #[test]
@@ -98,16 +171,9 @@ fn a_joiner_with_a_password_or_a_key_does_not_trust_another_host() {
     let joiner = table.join(with_password("careful", Some("secret")), 0, false);
     assert_refused(&mut table, joiner, Refusal::NoPassword);
     for host in ["another host", "p0"] {
-        let invite = Invite::new(address(0).to_string(), &player(host).identity);
-        let (invite, addresses) = (invite.to_string().parse().unwrap(), vec![address(0)]);
-        let player = player("careful");
-        table.join_with(JoinOptions {
-            player,
-            invite,
-            addresses,
-            listen: None,
-            is_spectator: false,
-        });
+        let key = Some(player(host).identity.key().fingerprint());
+        let invite = Invite { key, ..invite(&table, 0) };
+        table.join_by(invite, player("careful"), false);
     }
     assert_eq!(refusal(&mut table, 2).0, NetError::Impostor(address(0).to_string()));
     seat(&mut table, 3);

@@ -5,9 +5,9 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_file::AtomicWriteFile;
 use basemap::{Mercator, TileId};
 use pmtiles::{Compression, PmTilesWriter, TileCoord, TileType};
-use tempfile::NamedTempFile;
 
 use super::gzip::PortableGzip;
 use crate::Error;
@@ -25,7 +25,7 @@ pub(crate) struct Cover {
 
 /// A new file, which is removed unless it is published.
 pub(crate) struct Draft {
-    file: NamedTempFile,
+    file: AtomicWriteFile,
     path: PathBuf,
 }
 
@@ -56,17 +56,9 @@ fn place_empty_leaf_section(mut file: &File) -> io::Result<()> {
 impl Draft {
     /// Fails now, before any work, if the file could not be put at `path`.
     pub(crate) fn new(path: &Path) -> Result<Self, Error> {
-        let create = || {
-            // A link is written through. A device or a folder must never be renamed over.
-            let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-            let folder = path.parent().filter(|_| path.is_file() || !path.exists());
-            let folder = folder.ok_or(io::Error::other("it is not a regular file"))?;
-            let mut builder = tempfile::Builder::new();
-            let file =
-                builder.prefix(".interlock-").make_in(folder, |path| File::create_new(path))?;
-            Ok(Self { file, path })
-        };
-        create().map_err(|cause| Error::Write { path: path.into(), cause })
+        let file =
+            atomic_file::create(path).map_err(|cause| Error::Write { path: path.into(), cause })?;
+        Ok(Self { file, path: path.into() })
     }
 
     /// Writes tiles in the archive's own order, in which equal neighbours share one entry.
@@ -108,12 +100,11 @@ impl Draft {
             writer.add_tile(coordinates(tile).map_err(failed)?, &bytes).map_err(refused)?;
         }
         writer.finalize().map_err(refused)?;
-        place_empty_leaf_section(self.file.as_file()).map_err(failed)?;
-        self.file.as_file().sync_all().map_err(failed)
+        place_empty_leaf_section(self.file.as_file()).map_err(failed)
     }
 
     pub(crate) fn publish(self) -> Result<(), Error> {
         let Self { file, path } = self;
-        file.persist(&path).map(drop).map_err(|failure| Error::Write { path, cause: failure.error })
+        file.commit().map_err(|cause| Error::Write { path, cause })
     }
 }

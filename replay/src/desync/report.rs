@@ -8,7 +8,6 @@ use sim_deterministic::{Patch, Snapshot};
 
 use super::testimony::{Stored, Testimony};
 use crate::FileError;
-use crate::atomic::draft_in;
 use crate::blocks::{BlockKind, FileKind, Reader, pack};
 
 /// The most letters of a peer's name in a report's.
@@ -57,17 +56,17 @@ pub fn write_report(
     let peer: String = odd.peer().chars().take(NAME_LETTERS).map(safe).collect();
     let named = |suffix: &str| dir.join(format!("desync-{}-{peer}{suffix}.ild", odd.tick().0));
     fs::create_dir_all(dir)?;
-    let mut draft = draft_in(dir)?;
-    draft.write_all(&[FileKind::Report.header(), block].concat())?;
-    draft.as_file().sync_all()?;
-    // Peers on one machine may write into one folder at one moment.
+    // Peers on one machine may write into one folder at one moment, so the name is taken first.
     let (mut path, mut number) = (named(""), 1);
-    while let Err(refused) = draft.persist_noclobber(&path) {
-        if refused.error.kind() != ErrorKind::AlreadyExists {
-            return Err(refused.error.into());
+    while let Err(error) = File::create_new(&path) {
+        if error.kind() != ErrorKind::AlreadyExists {
+            return Err(error.into());
         }
         number += 1;
-        (draft, path) = (refused.file, named(&format!("-{number}")));
+        path = named(&format!("-{number}"));
     }
+    let bytes = [FileKind::Report.header(), block].concat();
+    atomic_file::write(&path, |file| file.write_all(&bytes))
+        .inspect_err(|_| _ = fs::remove_file(&path))?;
     Ok(path)
 }

@@ -3,6 +3,7 @@
 mod frames;
 mod index;
 mod log;
+mod output;
 mod recorder;
 mod seek;
 mod source;

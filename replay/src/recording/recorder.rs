@@ -1,7 +1,6 @@
 //! Writing a recording as its game goes on.
 
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -13,11 +12,14 @@ use sim_deterministic::{Frame, Frozen, Outline, World};
 
 use super::frames::{Chain, Frames, Note};
 use super::index::{Index, trailer};
+use super::output::Output;
+use crate::FileError;
 use crate::blocks::{BlockKind, FILE_HEADER_BYTES, FileKind, pack};
-use crate::{FileError, write_atomically};
 
 /// Nothing stays unwritten for longer, unless it comes after a keyframe that is still being packed.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);
+/// The most that waits in memory for room on the disk.
+const BACKLOG_BYTES: usize = if cfg!(test) { 64 << 10 } else { 64 << 20 };
 
 // Work is what replaying costs, counted in ticks of one train. It is reckoned from the frames and
 // not by the clock, so that keyframes fall in the same places on every machine.
@@ -69,10 +71,16 @@ impl Packed {
 }
 
 /// A recording that is being written. If it is dropped unfinished, it reads as cut off.
+///
+/// After [`FileError::Io`] it can still be used. What the disk refused waits in memory, and every
+/// call tries again. Past 64 MiB frames are left out, and the recording resumes from the world as
+/// it is when there is room. After any other error it must be dropped.
 pub struct Recorder {
-    /// None once a write has failed, since anything more would turn a cut into damage.
-    file: Option<File>,
-    bytes: u64,
+    output: Output,
+    /// Whether frames are being left out.
+    is_skipping: bool,
+    /// Whether a block could not be packed, after which any more would turn a cut into damage.
+    is_broken: bool,
     index: Index,
     chain: Chain,
     base: Base,
@@ -93,13 +101,14 @@ impl Recorder {
     pub fn create(path: &Path, world: &mut World) -> Result<Self, FileError> {
         let Packed { block, base, .. } = Packed::whole(BlockKind::Keyframe, &world.freeze())?;
         let start = [FileKind::Recording.header(), block].concat();
-        let file = write_atomically(path, |file| file.write_all(&start))?;
+        let file = atomic_file::write(path, |file| file.write_all(&start))?;
         let (mut index, bytes, hash) = (Index::default(), start.len() as u64, world.hash());
         let at = [FILE_HEADER_BYTES as u64, bytes];
         index.add_keyframe(BlockKind::Keyframe, at, world.tick(), hash);
         Ok(Self {
-            file: Some(file),
-            bytes,
+            output: Output::new(file, bytes),
+            is_skipping: false,
+            is_broken: false,
             index,
             chain: Chain::starting_at(hash),
             base,
@@ -115,6 +124,9 @@ impl Recorder {
 
     /// Adds the frame that `world` has just stepped, and a keyframe if one is due.
     pub fn push(&mut self, frame: Frame, world: &mut World) -> Result<(), FileError> {
+        if self.is_skipping {
+            return self.write(world);
+        }
         let trains = world.design().count(Kind::Train) as u64;
         let work = FRAME_WORK
             + frame.ticks.0.unsigned_abs().saturating_mul(trains)
@@ -125,12 +137,16 @@ impl Recorder {
         self.pending.checks.push(self.chain.add(&frame, world.hash()));
         self.pending.frames.push(frame);
         if self.span_work >= SPAN_WORK.max(SPAN_WORK_A_TRAIN * trains) {
-            self.keyframe(world)
+            self.add_keyframe(world)?;
         } else if self.block_work >= BLOCK_WORK {
-            self.end_block()
-        } else {
-            self.tend()
+            self.end_block()?;
         }
+        self.tend(world)
+    }
+
+    /// The size that the file has once all that is packed is written.
+    pub fn bytes(&self) -> u64 {
+        self.output.length()
     }
 
     /// Adds a note after the frames so far.
@@ -140,44 +156,68 @@ impl Recorder {
     }
 
     /// Writes what has waited for half a second. Call it often while no frames come.
-    pub fn tend(&mut self) -> Result<(), FileError> {
+    pub fn tend(&mut self, world: &mut World) -> Result<(), FileError> {
+        if !self.pending.is_empty()
+            && self.pending_since.get_or_insert_with(Instant::now).elapsed() >= FLUSH_AFTER
+        {
+            self.end_block()?;
+        }
         self.collect_if_ready()?;
-        if self.pending.is_empty() {
-            return Ok(());
-        }
-        let now = Instant::now();
-        match now - *self.pending_since.get_or_insert(now) >= FLUSH_AFTER {
-            true => self.end_block(),
-            false => Ok(()),
-        }
+        self.write(world)
     }
 
     /// Keeps the world that the frames so far led to, unless the last keyframe is of it already.
     /// A peer that was outvoted does so before it gives its world up, so that its recording shows
     /// what went wrong.
     pub fn keyframe(&mut self, world: &mut World) -> Result<(), FileError> {
-        if self.just_kept == Some(world.hash()) {
-            return self.end_block();
-        }
-        self.flush()?;
-        let base = self.base.clone();
-        self.start_span(world, move |world| Packed::against(base, world));
-        Ok(())
+        self.add_keyframe(world)?;
+        self.write(world)
     }
 
     /// Goes on from a world that need not follow from the frames so far, at any tick.
     pub fn resume(&mut self, world: &mut World) -> Result<(), FileError> {
-        self.flush()?;
-        self.start_span(world, |world| Packed::whole(BlockKind::Resumption, world));
-        Ok(())
+        if !self.is_skipping {
+            self.add_resumption(world)?;
+        }
+        self.write(world)
     }
 
     /// Ends the recording with the world that its frames led to.
     pub fn finish(mut self, world: &mut World) -> Result<(), FileError> {
         self.keyframe(world)?;
-        self.flush()?;
-        self.write(&[pack(BlockKind::Index, &self.index)?, trailer(self.bytes)].concat())?;
-        Ok(self.file.take().map_or(Ok(()), |file| file.sync_all())?)
+        self.pack_all()?;
+        let ending = [pack(BlockKind::Index, &self.index)?, trailer(self.bytes())];
+        self.output.add(&ending.concat());
+        self.output.drain()?;
+        Ok(self.output.file.sync_all()?)
+    }
+
+    fn add_keyframe(&mut self, world: &mut World) -> Result<(), FileError> {
+        if self.is_skipping || self.just_kept == Some(world.hash()) {
+            return self.end_block();
+        }
+        self.pack_all()?;
+        let base = self.base.clone();
+        self.start_span(world, move |world| Packed::against(base, world));
+        Ok(())
+    }
+
+    fn add_resumption(&mut self, world: &mut World) -> Result<(), FileError> {
+        self.pack_all()?;
+        self.start_span(world, |world| Packed::whole(BlockKind::Resumption, world));
+        Ok(())
+    }
+
+    /// Writes what is packed, and starts or stops leaving frames out.
+    fn write(&mut self, world: &mut World) -> Result<(), FileError> {
+        if let Err(error) = self.output.drain() {
+            self.is_skipping |= self.output.unwritten() > BACKLOG_BYTES;
+            return Err(error.into());
+        }
+        match std::mem::take(&mut self.is_skipping) {
+            true => self.add_resumption(world),
+            false => Ok(()),
+        }
     }
 
     /// Has a keyframe packed on another thread, so that frames go on.
@@ -194,6 +234,11 @@ impl Recorder {
 
     /// Writes all that is waiting, now, even if that means waiting for a keyframe to be packed.
     pub fn flush(&mut self) -> Result<(), FileError> {
+        self.pack_all()?;
+        Ok(self.output.drain()?)
+    }
+
+    fn pack_all(&mut self) -> Result<(), FileError> {
         self.end_block()?;
         self.collect()
     }
@@ -213,38 +258,37 @@ impl Recorder {
         }
     }
 
-    /// Writes the keyframe that was being packed, and the blocks that follow it.
+    /// Takes in the keyframe that was being packed, and the blocks that follow it.
     fn collect(&mut self) -> Result<(), FileError> {
+        self.is_broken = true;
         if let Some(packing) = self.packing.take() {
-            let packed = packing.join().expect("packing does not panic");
             let Packed { kind, block, state: (tick, hash), base } =
-                packed.inspect_err(|_| self.file = None)?;
-            let offset = self.bytes;
-            self.write(&block)?;
-            self.index.add_keyframe(kind, [offset, self.bytes], tick, hash);
+                packing.join().expect("packing does not panic")?;
+            let offset = self.bytes();
+            self.output.add(&block);
+            self.index.add_keyframe(kind, [offset, self.bytes()], tick, hash);
             self.base = base;
         }
         for frames in std::mem::take(&mut self.queued) {
-            let block = pack(BlockKind::Frames, &frames).inspect_err(|_| self.file = None)?;
-            self.write(&block)?;
-            self.index.add_frames(&frames, self.bytes);
+            self.output.add(&pack(BlockKind::Frames, &frames)?);
+            self.index.add_frames(&frames, self.bytes());
         }
+        self.is_broken = false;
         Ok(())
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut file =
-            self.file.take().ok_or_else(|| io::Error::other("an earlier write failed"))?;
-        file.write_all(bytes)?;
-        self.bytes += bytes.len() as u64;
-        self.file = Some(file);
-        Ok(())
+    /// Swaps the file for another handle, such as one that cannot be written.
+    #[cfg(test)]
+    pub(crate) fn swap_file(&mut self, file: std::fs::File) -> std::fs::File {
+        std::mem::replace(&mut self.output.file, file)
     }
 }
 
 impl Drop for Recorder {
     /// The last frames before a panic are those that explain it.
     fn drop(&mut self) {
-        let _ = self.flush();
+        if !self.is_broken {
+            let _ = self.flush();
+        }
     }
 }

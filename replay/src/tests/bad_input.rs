@@ -212,17 +212,3 @@ fn a_block_past_the_limit_is_refused_before_it_is_read() {
     let bytes = [FileKind::Save.header(), sealed(header)].concat();
     assert!(matches!(from_bytes(&bytes), Err(FileError::TooLarge(0xffff_ffff))));
 }
-
-#[test]
-fn a_write_that_fails_leaves_the_earlier_file_and_nothing_else() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("world.ilk");
-    fs::write(&path, "earlier").unwrap();
-    let failed = write_atomically(&path, |file| {
-        std::io::Write::write_all(file, b"half")?;
-        Err(std::io::Error::other("the disk is full"))
-    });
-    assert!(failed.is_err());
-    assert_eq!(fs::read_to_string(&path).unwrap(), "earlier");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
-}

@@ -152,7 +152,7 @@ fn a_stalled_game_is_written_within_a_second_and_a_dropped_one_at_once() {
     game.run(1, 2);
     game.recorder.note(Note::Present { author: ADA, name: "Ada".into() });
     std::thread::sleep(Duration::from_millis(500));
-    game.recorder.tend().unwrap();
+    game.recorder.tend(&mut game.world).unwrap();
     let so_far = Recording::open(&path).unwrap();
     assert!(so_far.is_truncated() && so_far.last_tick() == Tick(2) && so_far.players() == ["Ada"]);
     game.run(1, 2);
@@ -173,4 +173,38 @@ fn an_hour_of_live_play_takes_under_3_mb_besides_keyframes() {
     let recording = game.recording();
     let frames = recording.bytes() - recording.keyframes().map(|(_, bytes)| bytes).sum::<u64>();
     assert!(10 * frames < 3_000_000, "{frames}");
+}
+
+/// Plays `frames` edits while the file refuses every write, and one more once it takes them again.
+fn recorded_through_a_full_disk(frames: u64) -> (Recording, World) {
+    let mut game = Game::of(ring());
+    game.run(3, 100);
+    let good = game.recorder.swap_file(fs::File::open(game.path()).unwrap());
+    for number in 1..=frames {
+        let frame = frame([build(number, &format!("Halt {number}"))], 100);
+        game.world.step(&frame);
+        let pushed = game.recorder.push(frame, &mut game.world).and(game.recorder.flush());
+        assert!(matches!(pushed, Err(FileError::Io(_))));
+    }
+    game.recorder.swap_file(good);
+    game.run(1, 100);
+    game.step(frame([rename(1, "Afterwards")], 100));
+    let (bytes, world) = game.finish();
+    assert!(in_file(&bytes, verify).unwrap().first_bad_tick.is_none());
+    (Recording::from_bytes(bytes).unwrap(), world)
+}
+
+#[test]
+fn a_disk_that_is_full_for_a_while_costs_no_frame() {
+    let (recording, mut world) = recorded_through_a_full_disk(20);
+    assert_eq!((recording.frames(), recording.commands()), (25, 21));
+    assert_eq!(played_from(&recording, Tick(0)).hash(), world.hash());
+}
+
+#[test]
+fn a_disk_that_is_full_for_long_leaves_a_gap_and_the_recording_resumes() {
+    let (recording, mut world) = recorded_through_a_full_disk(1000);
+    assert!(recording.marks().iter().any(|mark| mark.what == Marked::Resumed));
+    assert!(matches!(recording.seek(Tick(100_000)), Err(FileError::NotRecorded(_))));
+    assert_eq!(played_from(&recording, Tick(0)).hash(), world.hash());
 }

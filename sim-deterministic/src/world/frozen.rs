@@ -59,7 +59,7 @@ impl Frozen {
     }
 
     /// A world to go on from. It takes about as long as loading a save.
-    pub fn thaw(self) -> World {
+    pub fn thaw(&self) -> World {
         let running = self.running.clone();
         World::restore(Snapshot { design: self.design.objects(), running })
             .expect("a world's own state is sound")

@@ -1,16 +1,19 @@
 //! Orders from the terminal: Ctrl-C, and lines of standard input.
 
+use std::sync::atomic::Ordering;
 use std::sync::mpsc::Sender;
+use std::time::Duration;
 
 use game_loop::{HashState, Member, Order, Role};
 
 use super::watchers::SharedStatus;
 use crate::report::{Failure, say};
+use crate::signals;
 
 const ORDERS: &str = "the orders are say TEXT, who, invite, pause, resume, speed N|max, leave, \
-                      and for owners role owner|builder|spectator NAME, kick NAME, ban NAME and stop";
-/// What a shell reports for a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
+                      and for owners role owner|builder|spectator NAME, kick NAME, ban NAME, revoke \
+                      and stop";
+const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 /// Standard input is read only if `reads_input`, because a shell suspends a background job that
 /// reads its terminal.
@@ -23,15 +26,16 @@ pub(super) fn listen(
         let sender = sender.clone();
         std::thread::spawn(move || read(&sender, &status));
     }
-    let mut has_asked = false;
-    let interrupt = move || {
-        if std::mem::replace(&mut has_asked, true) {
-            std::process::exit(INTERRUPTED);
+    let is_asked = signals::catch()?;
+    signals::catch_hangup(&is_asked)?;
+    std::thread::spawn(move || {
+        while !is_asked.load(Ordering::SeqCst) {
+            std::thread::sleep(SIGNAL_POLL);
         }
         say("leaving; Ctrl-C again quits at once");
         let _ = sender.send(Order::Leave);
-    };
-    ctrlc::set_handler(interrupt).map_err(Failure::input)
+    });
+    Ok(())
 }
 
 fn read(orders: &Sender<Order>, status: &SharedStatus) {
@@ -75,6 +79,7 @@ fn order(line: &str) -> Result<Order, String> {
     Ok(match first_word(line) {
         ("pause", "") => Order::Pause,
         ("resume", "") => Order::Resume,
+        ("revoke", "") => Order::RevokeInvites,
         ("stop", "") => Order::Stop,
         ("leave", "") => Order::Leave,
         ("speed", speed) => Order::Speed(speed.parse()?),

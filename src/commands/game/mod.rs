@@ -3,25 +3,24 @@
 mod addresses;
 mod builder;
 mod console;
-mod home;
 mod password;
 mod watchers;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 use game_loop::{
-    Arrival, Autosave, Bot, Desync, FIRST_PLAYER, GameResult, Order, Part, Terms, VERSIONS, Watcher,
+    Arrival, Bot, Desync, FIRST_PLAYER, GameResult, Home, IdentityLock, Keeping, Label, Order,
+    Part, Terms, VERSIONS, Watcher,
 };
 use net_lockstep::{HostOptions, Invite, JoinOptions, Peer};
 use serde_json::{Value, json};
+use sim_deterministic::World;
 
 use self::builder::Builder;
 pub(crate) use self::builder::Commission;
-pub(super) use self::home::HOME_VARIABLE;
-use self::home::Home;
-#[cfg(feature = "gui")]
-pub(super) use self::home::home_folder;
 use self::watchers::Watchers;
 use super::session::end_after;
 use crate::arguments::{Host, Join, Player};
@@ -37,6 +36,9 @@ pub(super) const LISTENING: &str = "listening on ";
 pub(crate) struct Front {
     pub(crate) watcher: Box<dyn Watcher + Send>,
     pub(crate) orders: Receiver<Order>,
+    /// Set if the window goes without its player's say.
+    pub(crate) interruption: Arc<AtomicBool>,
+    pub(crate) label: Label,
 }
 
 /// A player on this machine, ready to host or to join.
@@ -44,20 +46,30 @@ struct Seat<'a> {
     arguments: &'a Player,
     player: net_lockstep::Player,
     home: Home,
+    _identity: IdentityLock,
     watchers: Watchers,
     orders: Receiver<Order>,
-    is_headless: bool,
+    /// A window's interruption and label.
+    window: Option<(Arc<AtomicBool>, Label)>,
 }
 
 pub(crate) fn host(arguments: &Host, front: Option<Front>) -> Result<Report, Failure> {
-    let Host { wait_for, speed, player, .. } = arguments;
-    player.stepping.check_outputs(Some(&arguments.world))?;
+    arguments.player.stepping.check_outputs(Some(&arguments.world))?;
+    host_world(files::open(&arguments.world)?, arguments, front)
+}
+
+pub(crate) fn host_world(
+    world: World,
+    arguments: &Host,
+    front: Option<Front>,
+) -> Result<Report, Failure> {
+    let Host { wait_for, speed, open, player, .. } = arguments;
     let listen = addresses::to_bind(&arguments.listen)?;
-    let world = files::open(&arguments.world)?;
     let until = arguments.length.map(|length| end_after(&world, length)).transpose()?;
     let script = script::prepare(player.stepping.open_script()?.as_ref(), &world, FIRST_PLAYER)?;
     let mut seat = Seat::take(player, "host", front)?;
-    let peer = Peer::host(HostOptions { player: seat.player.clone(), listen, players: *wait_for })?;
+    let (player, players) = (seat.player.clone(), *wait_for);
+    let peer = Peer::host(HostOptions { player, listen, players, is_open: *open })?;
     seat.watchers.notice(&format!("{LISTENING}{}", peer.local_addr()));
     let terms = Terms { speed: *speed, is_paused: false, until };
     let start = Arrival { world, terms, frames: 0, author: FIRST_PLAYER, orders: Vec::new() };
@@ -85,23 +97,26 @@ impl<'a> Seat<'a> {
     fn take(arguments: &'a Player, name: &str, front: Option<Front>) -> Result<Self, Failure> {
         let name = if arguments.builder { "builder" } else { name };
         let name = arguments.name.as_deref().unwrap_or(name).to_owned();
-        let password = arguments.password_file.as_deref().map(password::read).transpose()?;
-        let password = password.or_else(|| arguments.password.clone());
+        let typed = || arguments.password.as_deref().map(password::typed);
+        let password =
+            arguments.password_file.as_deref().map(password::read).or_else(typed).transpose()?;
         arguments.advertise.as_deref().map(addresses::check_advertised).transpose()?;
-        let (home, identity) = Home::open(&name)?;
+        let home = Home::find().map_err(Failure::input)?;
+        let (identity, _identity) = home.identity(&name).map_err(Failure::input)?;
         let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };
-        let is_headless = front.is_none();
-        let (watchers, orders) = match front {
-            Some(Front { watcher, orders }) => (Watchers::new(Some(watcher)), orders),
+        let (watchers, orders, window) = match front {
+            Some(Front { watcher, orders, interruption, label }) => {
+                (Watchers::new(Some(watcher)), orders, Some((interruption, label)))
+            }
             None => {
                 let (mut watchers, (sender, orders)) = (Watchers::new(None), mpsc::channel());
                 let commission = arguments.commission.clone();
                 watchers.builder = commission.map(|it| Builder::start(it, sender.clone()));
                 console::listen(arguments.console, watchers.status(), sender)?;
-                (watchers, orders)
+                (watchers, orders, None)
             }
         };
-        Ok(Self { arguments, player, home, watchers, orders, is_headless })
+        Ok(Self { arguments, player, home, _identity, watchers, orders, window })
     }
 
     /// `is_listening` says whether the user chose the port, and so may have opened it to others.
@@ -114,16 +129,25 @@ impl<'a> Seat<'a> {
     ) -> Result<Report, Failure> {
         let Player { advertise, autosave, stepping, .. } = self.arguments;
         let address = addresses::to_give(peer.local_addr(), advertise.as_deref());
-        let invite = Invite::new(address, &self.player.identity).to_string();
-        if is_listening {
-            self.watchers.notice(&format!("invite: {invite}"));
+        self.watchers.prints_invites = is_listening;
+        if let Some(invite) = peer.invite(&address) {
+            self.watchers.invite(&invite.to_string());
         }
-        let folder = self.home.new_game(&self.player.name)?;
+        let (interruption, label) = self.window.unzip();
+        let is_headless = label.is_none();
+        let keeping = Keeping {
+            name: self.player.name,
+            autosave: Duration::from_secs(*autosave),
+            records: stepping.record.is_none() || !is_headless,
+            label,
+            continues: None,
+        };
+        let keeper = self.home.keep(keeping).map_err(Failure::input)?;
+        let folder = keeper.folder().to_owned();
         self.watchers.notice(&format!("keeping this game in {folder:?}"));
         let (mut stepper, onlooker) = stepping.start(start.world, start.terms.until, script)?;
-        if stepping.record.is_none() {
-            stepper.record(&folder.join("game.ilr"))?;
-        }
+        stepper.keep_with(keeper);
+        stepper.set_interruption(interruption.unwrap_or_default());
         self.watchers.onlooker = Some(onlooker);
         let part = Part {
             terms: start.terms,
@@ -131,8 +155,7 @@ impl<'a> Seat<'a> {
             orders: start.orders,
             bot: stepping.bot.map(|seed| Bot { seed }),
             reports: stepping.reports.clone().unwrap_or_else(|| folder.clone()),
-            autosave: Autosave { folder: folder.clone(), interval: Duration::from_secs(*autosave) },
-            invite,
+            address,
         };
         let GameResult { desyncs, lost, longest_pause, error, .. } =
             game_loop::play(&mut peer, &mut stepper, part, &self.orders, &mut self.watchers);
@@ -141,7 +164,7 @@ impl<'a> Seat<'a> {
         let bytes_sent = peer.bytes_sent();
         drop(peer);
 
-        let difference = desyncs.first().filter(|_| self.is_headless).map(failure);
+        let difference = desyncs.first().filter(|_| is_headless).map(failure);
         let failures = difference.into_iter().chain(error.map(Failure::from)).collect();
         let onlooker = self.watchers.onlooker.take().expect("it was put there above");
         Ok((stepping.finish(stepper, onlooker, failures))

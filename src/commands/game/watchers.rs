@@ -27,6 +27,10 @@ pub(super) struct Watchers {
     /// Once there is a world.
     pub(super) onlooker: Option<Onlooker>,
     pub(super) builder: Option<Builder>,
+    /// Whether others are expected to join through this peer.
+    pub(super) prints_invites: bool,
+    /// The invite that was last printed.
+    invite: String,
     window: Option<Box<dyn Watcher + Send>>,
     status: SharedStatus,
     /// What is being fetched, and how that goes.
@@ -38,6 +42,8 @@ impl Watchers {
         Self {
             onlooker: None,
             builder: None,
+            prints_invites: false,
+            invite: String::new(),
             window,
             status: SharedStatus::default(),
             fetching: None,
@@ -46,6 +52,14 @@ impl Watchers {
 
     pub(super) fn status(&self) -> SharedStatus {
         self.status.clone()
+    }
+
+    /// Prints an invite that is new. A window has a button for it, and keeps it off the screen.
+    pub(super) fn invite(&mut self, invite: &str) {
+        if self.prints_invites && self.invite != invite {
+            self.say(&format!("invite: {invite}"));
+            invite.clone_into(&mut self.invite);
+        }
     }
 
     fn say(&mut self, text: &str) {
@@ -87,6 +101,7 @@ impl Watcher for Watchers {
 
     fn status(&mut self, status: &Status) {
         *self.status.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(status.clone());
+        status.invite.iter().for_each(|invite| self.invite(invite));
         self.builder.iter_mut().for_each(|builder| builder.status(status));
         self.window.iter_mut().for_each(|window| window.status(status));
     }
@@ -100,6 +115,12 @@ impl Watcher for Watchers {
         self.fetching.take_if(|(shown, _)| *shown != task);
         self.fetching.get_or_insert_with(|| (task, Progress::eager(task))).1.set(done, total);
         self.window.iter_mut().for_each(|window| window.fetching(task, done, total));
+    }
+
+    fn ended(&mut self, world: Frozen) {
+        if let Some(window) = &mut self.window {
+            window.ended(world);
+        }
     }
 
     fn desync(&mut self, tick: Tick) {

@@ -1,6 +1,7 @@
 //! The commands that open a window or draw a picture.
 
 mod home_region;
+mod origin;
 mod render;
 mod sessions;
 mod start_screen;
@@ -11,6 +12,7 @@ use basemap::Layers;
 use client::{Aim, Closing, Ground, Look, Opening, Session, Window};
 use serde_json::json;
 
+use self::origin::Origin;
 pub(crate) use self::render::render;
 use self::start_screen::StartScreen;
 use super::arguments::{Scenery, Theme};
@@ -95,12 +97,10 @@ pub(super) fn in_window(
     (scenery, found): (&Scenery, Layers),
     game: impl Game,
 ) -> Result<Report, Failure> {
+    let origin = Origin { layers: scenery.layers().or(found), ..Origin::titled(title) };
     let scenery = (scenery.ground()?, scenery.aim());
     match Window::open() {
-        Ok(window) => {
-            let (session, result) = sessions::game(title, game);
-            show(window, (session.on(found), result), scenery, false)
-        }
+        Ok(window) => show(window, sessions::game(origin, game), scenery, false),
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so the game is played headless"));
             game(None)

@@ -14,6 +14,7 @@ use crate::commands::regions;
 use crate::commands::session::end_after;
 use crate::commands::window::Render;
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report, say};
 use crate::time::clock;
@@ -58,7 +59,7 @@ pub(crate) fn render(
     let inputs = [world, &scenery.map, &scenery.population, &scenery.heights, &scenery.style]
         .into_iter()
         .filter_map(Option::as_deref);
-    files::check_outputs(&[output], &inputs.collect::<Vec<_>>())?;
+    outputs::check(&[(Content::Report, output)], &inputs.collect::<Vec<_>>())?;
     let mut ground = scenery.ground()?;
     let found = world.as_deref().map(regions::beside).unwrap_or_default();
     let world = world.as_deref().map(|path| world_at(path, *at)).transpose()?.unwrap_or_default();
@@ -67,7 +68,7 @@ pub(crate) fn render(
     let still =
         client::render(&world, ground, scenery.aim(), (*size, *density)).map_err(Failure::input)?;
     still.warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
-    replay::write_atomically(output, |file| file.write_all(&still.png))
+    atomic_file::write(output, |file| file.write_all(&still.png))
         .map_err(|error| Failure::file("write", output, error))?;
     Ok(Report::default()
         .with("tick", world.tick().0)

@@ -3,17 +3,19 @@
 use std::io;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use clap::{Args, Command, FromArgMatches};
 use client::{Feed, Session};
-use game_loop::{FIRST_PLAYER, GameSpeed, Order, Pace, Status, Watcher};
+use game_loop::{FIRST_PLAYER, GameSpeed, Home, Keeping, Order, Pace, Status, Watcher};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Frozen, MadeCall, Refusal, World};
 
 use super::Started;
 use super::home_region;
+use super::origin::Origin;
 use super::render::{destination, is_recording};
-use crate::arguments::Stepping;
+use crate::arguments::{AUTOSAVE_SECONDS, Stepping};
 use crate::commands::game::Front;
 use crate::commands::recordings::seek;
 use crate::commands::regions;
@@ -54,6 +56,10 @@ impl Watcher for Both<'_> {
     fn status(&mut self, status: &Status) {
         self.0.status(status);
     }
+
+    fn ended(&mut self, world: Frozen) {
+        self.0.ended(world);
+    }
 }
 
 /// Arguments as if these words had been typed, so that the rest have their defaults.
@@ -74,42 +80,73 @@ fn deliver(
     failure.map_or(Ok(()), Err)
 }
 
+/// A world that is ready to be played.
+type Ready = (World, Pace, Option<Prepared>);
+
 fn step(
-    (world, pace, script): (World, Pace, Option<Prepared>),
-    stepping: &Stepping,
+    (world, pace, script): Ready,
+    (stepping, keeping): (&Stepping, Keeping),
     (feed, orders): (&mut Feed, &Receiver<Option<Order>>),
 ) -> Result<Report, Failure> {
     let (mut stepper, mut onlooker) = stepping.start(world, pace.until, script)?;
-    let played = game_loop::play_alone(&mut stepper, pace, orders, &mut Both(feed, &mut onlooker));
-    Ok(stepping.finish(stepper, onlooker, played.err().into_iter().map(Failure::from).collect()))
+    stepper.set_interruption(feed.interruption());
+    let (mut both, mut folder) = (Both(feed, &mut onlooker), None);
+    match Home::find().and_then(|home| home.keep(keeping)) {
+        Ok(keeper) => {
+            folder = Some(keeper.folder().to_string_lossy().into_owned());
+            stepper.keep_with(keeper);
+        }
+        Err(error) => both.notice(&format!("this world is not being autosaved: {error}")),
+    }
+    let played = game_loop::play_alone(&mut stepper, pace, orders, &mut both);
+    let failures = played.err().into_iter().map(Failure::from).collect();
+    Ok(stepping.finish(stepper, onlooker, failures).with("folder", folder))
 }
 
-/// Plays the world that `make` gives, which may be slow, with no flags.
+/// Plays the world that `make` gives, which may be slow.
+fn alone_with(
+    origin: Origin,
+    stepping: Stepping,
+    make: impl FnOnce(&mut Feed) -> Result<Ready, Failure> + Send + 'static,
+) -> Started {
+    let keeping = Keeping {
+        name: "solo".to_owned(),
+        autosave: Duration::from_secs(AUTOSAVE_SECONDS),
+        records: true,
+        label: Some(origin.label()),
+        continues: origin.continues.clone(),
+    };
+    let (sender, result) = mpsc::channel();
+    let session = Session::alone(&origin.title, move |mut feed, orders| {
+        let played = make(&mut feed)
+            .and_then(|ready| step(ready, (&stepping, keeping), (&mut feed, &orders)));
+        deliver(played, &sender)
+    });
+    (origin.describe(session), result)
+}
+
+/// The same, with no flags.
 pub(super) fn alone(
-    title: &str,
+    origin: Origin,
     pace: Pace,
     make: impl FnOnce(&mut Feed) -> Result<World, Failure> + Send + 'static,
 ) -> Started {
-    let (sender, result) = mpsc::channel();
-    let session = Session::alone(title, move |mut feed, orders| {
-        let stepping = parsed(&[])?;
-        let played = make(&mut feed)
-            .and_then(|world| step((world, pace, None), &stepping, (&mut feed, &orders)));
-        deliver(played, &sender)
-    });
-    (session, result)
+    let stepping = parsed(&[]).expect("every flag has a default");
+    alone_with(origin, stepping, move |feed| Ok((make(feed)?, pace, None)))
 }
 
 pub(super) fn built_in() -> Started {
-    let (session, result) = alone(BUILT_IN, MORNING, home_region::world);
-    (session.on(home_region::layers()), result)
+    alone(Origin::in_region(BUILT_IN), MORNING, home_region::world)
 }
 
-pub(super) fn game(title: &str, game: impl Game) -> Started {
-    let (sender, result) = mpsc::channel();
-    let play =
-        move |feed, orders| deliver(game(Some(Front { watcher: Box::new(feed), orders })), &sender);
-    (Session::game(title, play), result)
+/// In a game each player saves a copy of their own, so the host's file is not written over.
+pub(super) fn game(origin: Origin, game: impl Game) -> Started {
+    let ((sender, result), label) = (mpsc::channel(), origin.label());
+    let play = move |feed: Feed, orders| {
+        let interruption = feed.interruption();
+        deliver(game(Some(Front { watcher: Box::new(feed), orders, interruption, label })), &sender)
+    };
+    (Session::game(&origin.title, play).on(origin.layers), result)
 }
 
 pub(super) fn playback(path: &Path, pace: Pace) -> Started {
@@ -125,7 +162,7 @@ pub(super) fn playback(path: &Path, pace: Pace) -> Started {
 
 /// Does all of `play` that can be refused, so that no window opens only to close again.
 pub(super) fn prepare(arguments: Play) -> Result<Box<dyn FnOnce() -> Started>, Failure> {
-    let Play { world: path, at, length, speed, paused: is_paused, stepping, .. } = arguments;
+    let Play { world: path, at, length, speed, paused: is_paused, stepping, scenery } = arguments;
     if stepping.bot.is_some() {
         return Err(Failure::input(
             "`play` takes no --bot; `host` does, with no other player needed",
@@ -158,17 +195,10 @@ pub(super) fn prepare(arguments: Play) -> Result<Box<dyn FnOnce() -> Started>, F
     };
     // The built-in region may have to be generated, which the window is not to wait for.
     let ready = path.as_deref().map(|path| schedule(files::open(path)?, Tick(0))).transpose()?;
-    let (name, layers) = match &path {
-        Some(path) => (title(path), regions::beside(path)),
-        None => (BUILT_IN.to_owned(), home_region::layers()),
+    let origin = path.as_deref().map_or_else(|| Origin::in_region(BUILT_IN), Origin::file);
+    let origin = Origin { layers: scenery.layers().or(origin.layers), ..origin };
+    let make = move |feed: &mut Feed| {
+        ready.map_or_else(|| schedule(home_region::world(feed)?, MORNING.from), Ok)
     };
-    Ok(Box::new(move || {
-        let (sender, result) = mpsc::channel();
-        let play = move |mut feed, orders| {
-            let start =
-                ready.map_or_else(|| schedule(home_region::world(&mut feed)?, MORNING.from), Ok);
-            deliver(start.and_then(|start| step(start, &stepping, (&mut feed, &orders))), &sender)
-        };
-        (Session::alone(&name, play).opened_from(path).on(layers), result)
-    }))
+    Ok(Box::new(move || alone_with(origin, stepping, make)))
 }

@@ -4,19 +4,19 @@ use std::path::PathBuf;
 
 use basemap::Layers;
 use client::{Feed, Hosting, Launcher, Seat, Session, Start, Writer};
-use game_loop::{Pace, Watcher};
+use game_loop::{Home, Pace, Unfinished, Watcher};
 use scenario::gtfs::{self, Import, NaiveDate};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
 use super::home_region;
+use super::origin::Origin;
 use super::render::is_recording;
 use super::sessions::{self, AS_IT_IS, parsed};
 use crate::arguments::{Host, Join, Player};
-use crate::commands::game::{self, Front};
-use crate::commands::regions;
+use crate::commands::game;
 use crate::commands::window::{address, title};
-use crate::report::{Failure, Report, say};
+use crate::report::{Failure, say};
 use crate::{files, time};
 
 /// Few railways run at midnight, which is when a new world starts.
@@ -32,7 +32,9 @@ fn import(
     save: Option<PathBuf>,
     feed: &mut Feed,
 ) -> Result<World, Failure> {
-    files::check_outputs(save.as_deref().as_slice(), &[&path])?;
+    if let Some(save) = &save {
+        atomic_file::create(save).map_err(|error| Failure::file("write", save, error))?;
+    }
     let imported =
         gtfs::import(&path, date, 1, &mut |done, total| feed.fetching("importing", done, total));
     let Import { mut world, dropped, .. } =
@@ -50,16 +52,9 @@ fn player(Seat { name, password }: Seat) -> Result<Player, String> {
 }
 
 /// All but the world.
-fn host_arguments(Hosting { listen, advertise, seat }: Hosting) -> Result<Host, String> {
+fn host_arguments(Hosting { listen, advertise, is_open, seat }: Hosting) -> Result<Host, String> {
     let player = Player { advertise, ..player(seat)? };
-    Ok(Host { listen, player, ..parsed(&["-", "--listen", "-"])? })
-}
-
-fn host_world(mut world: World, arguments: Host, front: Option<Front>) -> Result<Report, Failure> {
-    let folder = tempfile::tempdir().map_err(Failure::input)?;
-    let arguments = Host { world: folder.path().join("world.ilk"), ..arguments };
-    files::write(&mut world, &arguments.world)?;
-    game::host(&arguments, front)
+    Ok(Host { listen, open: is_open, player, ..parsed(&["-", "--listen", "-"])? })
 }
 
 impl Launcher for StartScreen {
@@ -69,42 +64,51 @@ impl Launcher for StartScreen {
             Start::Empty => {
                 let make =
                     |feed: &mut Feed| home_region::world(feed).map(|_| scenario::greenfield());
-                return Ok(sessions::alone(UNSAVED, BREAKFAST, make).0.on(home_region::layers()));
+                sessions::alone(Origin::in_region(UNSAVED), BREAKFAST, make)
             }
-            Start::Alone(world) => sessions::alone(UNSAVED, AS_IT_IS, |_| Ok(*world)),
+            Start::Alone(world) => {
+                sessions::alone(Origin::titled(UNSAVED), AS_IT_IS, |_| Ok(*world))
+            }
+            Start::Continue(unfinished) => {
+                let (origin, pace) =
+                    (Origin::unfinished(*unfinished.clone()), Pace { is_paused: true, ..AS_IT_IS });
+                sessions::alone(origin, pace, move |feed| {
+                    let progress = &mut |done, total| feed.fetching("recovering", done, total);
+                    unfinished.world(progress).map_err(Failure::input)
+                })
+            }
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
-                let (file, layers) = (Some(path.clone()), regions::beside(&path));
-                let (session, _) =
-                    sessions::alone(&title(&path), AS_IT_IS, move |_| files::open(&path));
-                return Ok(session.opened_from(file).on(layers));
+                sessions::alone(Origin::file(&path), AS_IT_IS, move |_| files::open(&path))
             }
             Start::Import { feed: path, date, save } => {
                 let date = time::date(&date)?;
-                sessions::alone(&title(&path), BREAKFAST, move |feed| {
-                    import(path, date, save, feed)
-                })
+                let origin = Origin { file: save.clone(), ..Origin::titled(&title(&path)) };
+                sessions::alone(origin, BREAKFAST, move |feed| import(path, date, save, feed))
             }
             Start::HostFile(path, hosting) => {
                 let arguments = Host { world: path, ..host_arguments(hosting)? };
-                let (name, layers) = (title(&arguments.world), regions::beside(&arguments.world));
-                return Ok(sessions::game(&name, move |front| game::host(&arguments, front))
-                    .0
-                    .on(layers));
+                let origin = Origin::file(&arguments.world);
+                sessions::game(origin, move |front| game::host(&arguments, front))
             }
             Start::Host(world, hosting) => {
                 let arguments = host_arguments(hosting)?;
-                sessions::game(UNSAVED, move |front| host_world(*world, arguments, front))
+                let origin = Origin { is_edited: true, ..Origin::titled(UNSAVED) };
+                sessions::game(origin, move |front| game::host_world(*world, &arguments, front))
             }
             Start::Join { host, seat, spectates } => {
                 let player = player(seat)?;
                 let arguments = Join { host, listen: None, spectate: spectates, player };
-                sessions::game(&address(&arguments.host), move |front| {
+                sessions::game(Origin::titled(&address(&arguments.host)), move |front| {
                     game::join(&arguments, front)
                 })
             }
         };
         Ok(session)
+    }
+
+    fn unfinished(&self) -> Vec<Unfinished> {
+        Home::find().map(|home| home.unfinished()).unwrap_or_default()
     }
 
     fn layers_under(&self, world: &World) -> Layers {

@@ -1,0 +1,163 @@
+//! The start screen's pages.
+
+use egui::{RichText, Ui};
+
+use super::{Page, StartScreen, centred, primary, unfinished};
+use crate::panels::Wish;
+use crate::panels::widgets::{field, section};
+use crate::{Hosting, Seat, Start};
+
+const WORLDS: [&str; 3] = ["ilk", "ilr", "toml"];
+const PASSWORD: &str = "Password";
+
+pub(super) fn intro(ui: &mut Ui, title: &str, text: &str) {
+    ui.heading(title);
+    ui.add(egui::Label::new(RichText::new(text).weak()).wrap());
+}
+
+/// Two fields side by side, each with its title and its hint.
+fn pair(ui: &mut Ui, fields: [(&str, &mut String, &str); 2]) {
+    ui.columns(2, |columns| {
+        for (ui, (title, text, hint)) in columns.iter_mut().zip(fields) {
+            section(ui, title);
+            ui.add(field(text, hint).password(title == PASSWORD));
+        }
+    });
+}
+
+fn filled(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+impl StartScreen {
+    /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
+    pub(super) fn form(&mut self, ui: &mut Ui, has_world: bool) -> (&'static str, Option<Wish>) {
+        const ANYWHERE: &str = "0.0.0.0:4650";
+        let seat = Seat { name: filled(&self.name), password: filled(&self.password) };
+        // A fault needs room, which the listing gives up.
+        let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
+        let (long, short, shortest) = (room(266.0), room(196.0), room(104.0));
+        let (button, start) = match self.page {
+            Page::Unfinished => return ("", unfinished::page(ui, &self.unfinished, long)),
+            Page::New => {
+                intro(
+                    ui,
+                    "The region",
+                    "Hills, rivers, towns and their railway, in the morning peak.",
+                );
+                let is_chosen = ui.add(primary("Start the region")).clicked();
+                ui.add_space(18.0);
+                intro(
+                    ui,
+                    "An empty world",
+                    "The same region with no track and no trains, on a Monday morning.",
+                );
+                let start = match ui.add(centred("Start empty".into())).clicked() {
+                    true => Some(Start::Empty),
+                    false => is_chosen.then_some(Start::BuiltIn),
+                };
+                ("", start)
+            }
+            Page::Open => {
+                intro(ui, "Open a world", "A save or a scenario to play, or a recording to watch.");
+                self.world.show(ui, "A .ilk, .toml or .ilr file", &WORLDS, long);
+                ("Open", self.world.path().filter(|path| !path.is_dir()).map(Start::Open))
+            }
+            Page::Save => {
+                intro(
+                    ui,
+                    "Save the world",
+                    "A .ilk file keeps everything, and a .toml file only what was built.",
+                );
+                self.target.show(ui, "A name for the file", &["ilk", "toml"], long);
+                return ("Save", self.target.world_path().map(Wish::Save));
+            }
+            Page::Import => {
+                intro(
+                    ui,
+                    "Import a timetable",
+                    "Track is laid for a GTFS feed's trains, trams and metros.",
+                );
+                self.feed.show(ui, "A .zip file or a folder", &["zip"], short);
+                pair(
+                    ui,
+                    [
+                        ("Day of service", &mut self.date, "YYYY-MM-DD"),
+                        ("Save as", &mut self.save.text, "city.ilk, or leave empty"),
+                    ],
+                );
+                let (date, save) = (self.date.trim().to_owned(), self.save.world_path());
+                (
+                    "Import",
+                    self.feed.path().filter(|_| !date.is_empty()).map(|feed| Start::Import {
+                        feed,
+                        date,
+                        save,
+                    }),
+                )
+            }
+            Page::Host => {
+                intro(ui, "Host a game", "Friends can join with your invite while it runs.");
+                self.world.show(
+                    ui,
+                    "The world that is open now, or else a file",
+                    &WORLDS,
+                    shortest,
+                );
+                pair(
+                    ui,
+                    [("Your name", &mut self.name, "host"), (PASSWORD, &mut self.password, "none")],
+                );
+                pair(
+                    ui,
+                    [
+                        ("Listen on", &mut self.listen, ANYWHERE),
+                        ("Public address", &mut self.advertise, "this machine's"),
+                    ],
+                );
+                ui.checkbox(&mut self.is_open_to_all, "Let in anybody who has the address");
+                let listen = filled(&self.listen).unwrap_or_else(|| ANYWHERE.to_owned());
+                let hosting = Hosting {
+                    listen,
+                    advertise: filled(&self.advertise),
+                    is_open: self.is_open_to_all,
+                    seat,
+                };
+                match self.world.path().filter(|path| !path.is_dir()) {
+                    Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
+                    None => {
+                        return ("Host the open world", has_world.then_some(Wish::Host(hosting)));
+                    }
+                }
+            }
+            Page::Join => {
+                intro(ui, "Join a game", "The world comes from the host.");
+                section(ui, "Invite or address");
+                ui.add(field(&mut self.host, "Paste an invite, or type an open game's ADDR:PORT"));
+                pair(
+                    ui,
+                    [
+                        ("Your name", &mut self.name, "player"),
+                        (PASSWORD, &mut self.password, "none"),
+                    ],
+                );
+                ui.checkbox(&mut self.spectates, "Only watch");
+                let spectates = self.spectates;
+                ("Join", filled(&self.host).map(|host| Start::Join { host, seat, spectates }))
+            }
+            Page::Map => {
+                intro(
+                    ui,
+                    "Choose a map",
+                    "Or a layer of heights or population. It is yours alone: other players can have another, or none.",
+                );
+                self.map.show(ui, "A .pmtiles file", &["pmtiles"], long);
+                return (
+                    "Use this map",
+                    self.map.path().filter(|path| !path.is_dir()).map(Wish::Map),
+                );
+            }
+        };
+        (button, start.map(Wish::Start))
+    }
+}

@@ -1,0 +1,72 @@
+//! Play that ended without its player's say, and taking it up again.
+
+use std::path::Path;
+
+use chrono::{DateTime, Local};
+use replay::FileError;
+use sim_deterministic::World;
+
+use super::manifest::{EARLIER_RECORDING, Label, Manifest, PastGame, RECORDING};
+use super::{Home, HomeError, autosave, unusable};
+
+/// A world whose play was cut short by a kill, a crash or a signal.
+#[derive(Clone, Debug)]
+pub struct Unfinished(PastGame);
+
+impl Home {
+    /// What can be continued: every unfinished game with edits, from the last played, and then the
+    /// last of all if it is unfinished too.
+    pub fn unfinished(&self) -> Vec<Unfinished> {
+        let games = self.past_games().into_iter().enumerate();
+        let mut offered: Vec<Unfinished> = games
+            .filter(|(place, it)| {
+                it.manifest.is_unfinished && (it.manifest.label.is_edited || *place == 0)
+            })
+            .map(|(_, game)| Unfinished(game))
+            .collect();
+        offered.sort_by_key(|it| !it.label().is_edited);
+        offered
+    }
+}
+
+impl Unfinished {
+    /// Where its files are.
+    pub fn folder(&self) -> &Path {
+        &self.0.folder
+    }
+
+    /// What it is known by.
+    pub fn label(&self) -> &Label {
+        &self.0.manifest.label
+    }
+
+    /// The local date and time at which it was last written.
+    pub fn last_played(&self) -> String {
+        DateTime::<Local>::from(self.0.last_played).format("%Y-%m-%d %H:%M").to_string()
+    }
+
+    /// The latest world in its files. `progress` hears how the reading goes.
+    pub fn world(&self, progress: &mut dyn FnMut(u64, u64)) -> Result<World, HomeError> {
+        let mut first_of = |names: Vec<String>| {
+            let mut fault = None::<FileError>;
+            let world = names.iter().find_map(|name| {
+                let opened = replay::open(&self.folder().join(name), progress);
+                opened.map(|it| it.world).map_err(|error| _ = fault.get_or_insert(error)).ok()
+            });
+            world.ok_or_else(|| fault.map(|it| it.to_string()).unwrap_or_default())
+        };
+        let recorded = first_of([RECORDING, EARLIER_RECORDING].map(str::to_owned).into());
+        // An autosave is the later only where the recording stalled or is damaged.
+        match (recorded, first_of((0..=autosave::KEPT).map(autosave::name).collect())) {
+            (Ok(recorded), Ok(saved)) if saved.tick() > recorded.tick() => Ok(saved),
+            (Ok(world), _) | (_, Ok(world)) => Ok(world),
+            (Err(why), _) => Err(HomeError::NotContinued(self.folder().to_owned(), why)),
+        }
+    }
+
+    /// Stops offering it. Its files stay, like those of any other game.
+    pub fn dismiss(&self) -> Result<(), HomeError> {
+        let manifest = Manifest { is_unfinished: false, ..self.0.manifest.clone() };
+        manifest.write(self.folder()).map_err(unusable(self.folder()))
+    }
+}
