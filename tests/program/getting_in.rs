@@ -3,6 +3,8 @@
 use std::net::UdpSocket;
 
 use crate::co_op::host;
+#[cfg(target_os = "linux")]
+use crate::namespace::{Namespace, PUBLIC};
 use crate::sandbox::Sandbox;
 
 #[test]
@@ -37,11 +39,63 @@ fn an_invite_is_good_only_whole_and_only_for_its_host() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn beyond_loopback_only_the_invite_gets_in_until_it_is_revoked() {
+    let mut sandbox = Sandbox::new();
+    let _namespace = Namespace::around(&mut sandbox);
+    sandbox.ok("generate rings --trains 10 -o rings.ilk");
+    let mut host = sandbox.start(&format!(
+        "host rings.ilk --listen 0.0.0.0:4650 --advertise {PUBLIC} --headless --console"
+    ));
+    let invite = host.hear("invite: ");
+    for address in [PUBLIC, "127.0.0.1"] {
+        sandbox.fails(&format!("join {address}:4650 --headless --name Eve"), 4, "by invite only");
+        assert!(host.hear("refused Eve: ").contains("by invite only"));
+    }
+    let mut bob = sandbox
+        .start(&format!("join {invite} --listen 0.0.0.0:4651 --headless --console --name Bob"));
+    let bobs = bob.hear("invite: ");
+    host.hear("Bob joined");
+    sandbox.fails(&format!("join {PUBLIC}:4651 --headless"), 4, "by invite only");
+    bob.tell("revoke");
+    bob.hear("not sent: only an owner");
+
+    host.tell("revoke");
+    let (_, new) = (host.hear("invite: "), bob.hear("invite: "));
+    for old in [invite, bobs] {
+        sandbox.fails(&format!("join {old} --headless"), 4, "has been revoked");
+    }
+    let mut cy = sandbox.start(&format!("join {new} --headless --name Cy"));
+    cy.hear("playing: ");
+    host.tell("stop");
+    let [host, bob, cy] = [host, bob, cy].map(|peer| peer.ok()["hash"].clone());
+    assert_eq!([bob, cy], [host.clone(), host]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_open_game_or_the_password_needs_no_invite() {
+    let mut sandbox = Sandbox::new();
+    let _namespace = Namespace::around(&mut sandbox);
+    sandbox.ok("generate rings --trains 10 -o rings.ilk");
+    sandbox.write("password", "sesame");
+    for (hosts, joins) in [("--open", ""), ("--password-file password", "--password-file password")]
+    {
+        let flags = "--listen 0.0.0.0:4650 --headless --wait-for 2 --speed max --for 1m";
+        let host = sandbox.start(&format!("host rings.ilk {flags} {hosts}"));
+        let joined = sandbox.ok(&format!("join {PUBLIC}:4650 --headless {joins}"));
+        assert_eq!(joined["hash"], host.ok()["hash"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_host_on_ipv6_is_reached_by_address_and_by_name() {
     if UdpSocket::bind("[::1]:0").is_err() {
         return eprintln!("skipped: this machine has no IPv6");
     }
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    let _namespace = Namespace::around(&mut sandbox);
     sandbox.ok("generate rings --trains 10 -o rings.ilk");
     let flags = "--listen [::]:0 --advertise localhost --wait-for 3 --speed max --for 1m";
     let mut host = sandbox.start(&format!("host rings.ilk --headless {flags}"));

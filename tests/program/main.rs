@@ -7,6 +7,9 @@ mod feeds;
 mod getting_in;
 mod inspect;
 mod maps;
+#[cfg(target_os = "linux")]
+mod namespace;
+mod outputs;
 mod physics;
 mod recordings;
 mod regions;

@@ -62,6 +62,21 @@ fn check_the_builder_joins_a_game_and_then_every_town(sandbox: &Sandbox) {
     assert!(sandbox.ok("run built.ilk --for 7h --frame-ticks 6000")["calls"].as_u64() > Some(30));
 }
 
+fn check_only_an_untouched_region_is_replaced(sandbox: &Sandbox) {
+    let again = "generate region --seed 3 --small -o land";
+    let generated = sandbox.read("land/world.ilk");
+    sandbox.ok(again);
+    sandbox.ok("generate demo -o demo.ilk");
+    for (file, why) in [("evening.ilk", "has been played"), ("demo.ilk", "not the world of")] {
+        sandbox.write("land/world.ilk", sandbox.read(file));
+        sandbox.fails(again, 2, why);
+        assert!(sandbox.read("land/world.ilk") == sandbox.read(file));
+    }
+    sandbox.write("land/world.ilk", generated);
+    sandbox.write("mine/map.pmtiles", "a map of my town");
+    sandbox.fails("generate region -o mine", 2, "not part of a generated region");
+}
+
 /// One test, because a region is dear to generate.
 #[test]
 fn a_region_has_a_railway_that_runs_and_a_map_that_the_builder_can_play_on() {
@@ -76,6 +91,7 @@ fn a_region_has_a_railway_that_runs_and_a_map_that_the_builder_can_play_on() {
 
     check_the_first_day(&sandbox);
     check_wrong_layers_are_refused_by_name(&sandbox);
+    check_only_an_untouched_region_is_replaced(&sandbox);
     check_the_builder_joins_a_game_and_then_every_town(&sandbox);
 }
 

@@ -1,14 +1,19 @@
 //! A folder to run the program in.
 
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
+
+pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
 
 pub(crate) struct Sandbox {
     folder: tempfile::TempDir,
     pub(crate) program: PathBuf,
+    /// The command that the program is run by way of, if any.
+    pub(crate) launcher: Vec<String>,
     /// What is added to the program's environment, which has no display unless one is given here.
     pub(crate) variables: Vec<(&'static str, String)>,
 }
@@ -33,11 +38,21 @@ pub(crate) fn given(variable: &str) -> Option<PathBuf> {
     value.map(PathBuf::from)
 }
 
+/// Waits for something that should soon be so.
+pub(crate) fn until(what: &str, is_so: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !is_so() {
+        assert!(began.elapsed() < PATIENCE, "never {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
 impl Sandbox {
     pub(crate) fn new() -> Self {
         Self {
             folder: tempfile::tempdir().unwrap(),
             program: env!("CARGO_BIN_EXE_interlock").into(),
+            launcher: Vec::new(),
             variables: vec![("SDL_VIDEO_DRIVER", "x11".to_owned())],
         }
     }
@@ -57,7 +72,9 @@ impl Sandbox {
 
     /// Starts the program with `--json` and the words of `line`.
     pub(crate) fn start(&self, line: &str) -> Running {
-        let mut command = Command::new(&self.program);
+        let mut words = self.launcher.iter().map(Path::new).chain([self.program.as_path()]);
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words);
         command.args(line.split_whitespace()).arg("--json").current_dir(self.folder.path());
         command.env("INTERLOCK_HOME", self.path("home"));
         command.env_remove("DISPLAY").envs(self.variables.iter().cloned());

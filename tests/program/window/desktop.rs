@@ -4,9 +4,8 @@ use std::io::{BufRead, BufReader, Cursor};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{PATIENCE, Sandbox};
 
-const PATIENCE: Duration = Duration::from_secs(180);
 const TOOLS: &str = "the window's tests need what scripts/test installs";
 const SETTINGS: &str = "\
 khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG

@@ -6,3 +6,4 @@ mod driving;
 mod first_line;
 mod layers;
 mod pictures;
+mod recovery;
