@@ -9,6 +9,7 @@ mod commands;
 pub mod design;
 mod duty;
 pub mod encoding;
+pub mod escape;
 mod geometry;
 mod key;
 pub mod limits;
@@ -34,7 +35,7 @@ pub use world::{
     Cover, Divergence, Engine, Frame, Frozen, Image, Kernel, Outline, Patch, Snapshot, Standstill,
     Stepped, TrainView, Twin, Unsound, World,
 };
-pub use world::{Errand, Wait};
+pub use world::{Errand, Stuck, Wait};
 
 /// The version of the rules. It rises when the same state and commands can give another result.
 pub const RULES_VERSION: u32 = 1;

@@ -19,11 +19,9 @@ pub const UNDO_STEPS: usize = 100;
 /// The stored size of those, past which the oldest are forgotten. The newest never is.
 pub(crate) const UNDO_BYTES: usize = 4 << 20;
 /// The height of a node above sea level.
-pub(crate) const HEIGHT: RangeInclusive<Millimetres> =
-    Millimetres(-11_000_000)..=Millimetres(9_000_000);
+pub const HEIGHT: RangeInclusive<Millimetres> = Millimetres(-11_000_000)..=Millimetres(9_000_000);
 /// The straight line between the ends of a piece.
-pub(crate) const PIECE_SPAN: RangeInclusive<Millimetres> =
-    Millimetres(500)..=Millimetres(50_000_000);
+pub const PIECE_SPAN: RangeInclusive<Millimetres> = Millimetres(500)..=Millimetres(50_000_000);
 /// The steepest piece.
 pub const GRADIENT: Permille = Permille(150);
 /// Pieces on one side of a node.
@@ -51,8 +49,7 @@ pub const BRAKE_FACTOR: RangeInclusive<Permille> = Permille(100)..=Permille(2000
 /// The levels that track can lie on.
 pub const DEPTH: RangeInclusive<i8> = -3..=3;
 /// The range of a speed signal.
-pub(crate) const SIGNAL_RANGE: RangeInclusive<Millimetres> =
-    Millimetres(1000)..=Millimetres(50_000_000);
+pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(50_000_000);
 /// Stations this close are linked for walking without being asked.
 pub const NEARBY: Millimetres = Millimetres(400_000);
 /// The longest walk that can be chosen.
@@ -70,7 +67,7 @@ pub const NEIGHBOURHOODS: usize = 1000;
 /// People in a neighbourhood.
 pub const RESIDENTS: People = People(1_000_000);
 /// Passengers that a train holds.
-pub(crate) const CAPACITY: People = People(100_000);
+pub const CAPACITY: People = People(100_000);
 /// Journeys on a weekday, where their number is given.
 pub const JOURNEYS: u32 = 1_000_000_000;
 /// The fare for boarding, and that for a kilometre.
@@ -91,5 +88,5 @@ pub(crate) const SCHEDULE_SLOTS: RangeInclusive<usize> = 1..=20_000;
 pub(crate) const SPREAD_SLOTS: usize = 2_000_000;
 /// Sections in a path that is only timed.
 pub(crate) const PATH_SECTIONS: usize = 1_000_000;
-/// Pieces in the path of one leg. A longer path counts as none.
+/// Pieces in the path of one leg. No train takes a longer one.
 pub(crate) const PATH_PIECES: usize = 20_000;

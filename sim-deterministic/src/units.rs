@@ -185,7 +185,8 @@ in_words! {
     People: 1000, "";
 }
 
-/// As `1,250,000`, or as `2.50` where there are hundredths and it is under a thousand.
+/// As `1,250,000`, or as `2.50` where there are hundredths and it is under a thousand. `{:#}` never
+/// leaves hundredths out, for amounts that are compared.
 impl fmt::Display for Money {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (whole, hundredths) = (self.0.unsigned_abs() / 100, self.0.unsigned_abs() % 100);
@@ -193,7 +194,7 @@ impl fmt::Display for Money {
         for place in (1..text.len()).rev().skip(2).step_by(3) {
             text.insert(place, ',');
         }
-        if whole < 1000 && hundredths > 0 {
+        if (whole < 1000 || formatter.alternate()) && hundredths > 0 {
             text += &format!(".{hundredths:02}");
         }
         write!(formatter, "{}{text}", if self.0 < 0 { "-" } else { "" })

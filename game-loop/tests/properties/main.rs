@@ -4,5 +4,6 @@ mod determinism;
 mod passengers;
 mod safety;
 mod state;
+mod stuck;
 mod undo;
 mod worlds;

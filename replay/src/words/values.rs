@@ -112,7 +112,7 @@ impl Words<'_> {
             "Newtons" => Newtons(number as u32).to_string(),
             "Permille" => Permille(number as u16).to_string(),
             "People" => number.to_string(),
-            "Money" => Money(number as i64).to_string(),
+            "Money" => format!("{:#}", Money(number as i64)),
             "Gradient" => Gradient(number as i32).to_string(),
             kind => {
                 let &kind = Kind::ALL.iter().find(|known| known.name() == kind)?;

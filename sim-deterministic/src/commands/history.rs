@@ -103,6 +103,7 @@ impl History {
     ) -> Result<(), Refusal> {
         let step = self.next(author, direction).and_then(|key| self.steps.get(key));
         let step = step.ok_or(match direction {
+            Direction::Undo if self.depths(author).1 == limits::UNDO_STEPS => Refusal::UndoLimit,
             Direction::Undo => Refusal::NothingToUndo,
             Direction::Redo => Refusal::NothingToRedo,
         })?;

@@ -44,6 +44,9 @@ pub enum Refusal {
     /// The author has no edit left to undo.
     #[error("there is nothing to undo")]
     NothingToUndo,
+    /// The author has undone all the edits that are kept.
+    #[error("there is nothing more to undo: only the last {limit} edits are kept", limit = limits::UNDO_STEPS)]
+    UndoLimit,
     /// The author has undone nothing since their last edit.
     #[error("there is nothing to redo")]
     NothingToRedo,
@@ -51,7 +54,7 @@ pub enum Refusal {
     #[error("{0} has been changed by another player since")]
     ChangedSince(ObjectId),
     /// The company has not the money.
-    #[error("it costs {cost}, and the company has {balance}")]
+    #[error("it costs {cost:#}, and the company has {balance:#}")]
     TooDear {
         /// What the command would cost.
         cost: Money,
@@ -72,7 +75,7 @@ impl Refusal {
     /// The object that the refusal is about, if it is about one.
     pub fn object(&self) -> Option<ObjectId> {
         match *self {
-            Self::Empty | Self::TooLarge(_) | Self::Full(_) => None,
+            Self::Empty | Self::TooLarge(_) | Self::Full(_) | Self::UndoLimit => None,
             Self::NothingToUndo | Self::NothingToRedo | Self::TooDear { .. } => None,
             Self::Repeated(id)
             | Self::ForeignKey(id)
@@ -102,7 +105,7 @@ pub(super) fn within<T: PartialOrd + Display>(
     if range.contains(&value) {
         return Ok(());
     }
-    Err(format!("its {what} is {value}, and must be from {} to {}", range.start(), range.end()))
+    Err(format!("its {what} is {value:#}, and must be from {} to {}", range.start(), range.end()))
 }
 
 pub(super) fn text(name: &str) -> Verdict {

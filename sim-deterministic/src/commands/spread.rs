@@ -4,6 +4,7 @@ use super::Refusal;
 use super::draft::Draft;
 use crate::design::{ScheduleSlot, Train, Work};
 use crate::key::Key;
+use crate::limits::SPREAD_SLOTS;
 use crate::units::{Seconds, Ticks, WEEK};
 
 pub(super) fn draft(
@@ -16,17 +17,20 @@ pub(super) fn draft(
     let refuse = |fault: String| Err(Refusal::Invalid(leader.into(), fault));
     let round = u64::from(headway.0) * trains.len() as u64;
     if !(1..=WEEK.0.into()).contains(&round) {
-        return refuse(
-            "the headway must be at least 1 s, and the fleet must come round in a week".to_owned(),
-        );
+        return refuse(format!(
+            "{} trains at a headway of {headway} come round in {round} s, and that must be from \
+             1 s to {WEEK}, a week",
+            trains.len()
+        ));
     }
-    if trains.len() * schedule.len() > crate::limits::SPREAD_SLOTS {
-        return Err(Refusal::TooLarge(trains.len() * schedule.len()));
+    let slots = trains.len() * schedule.len();
+    if slots > SPREAD_SLOTS {
+        return refuse(format!("the spread makes {slots} slots, and the limit is {SPREAD_SLOTS}"));
     }
     let mut schedule = schedule.to_vec();
     for slot in &mut schedule {
         if slot.start >= WEEK {
-            return refuse("a slot starts after the end of the week".to_owned());
+            return refuse(format!("a slot starts at {}, and the week ends at {WEEK}", slot.start));
         }
         if let Work::Line(key, interval @ None) = &mut slot.work {
             let line = design.get(*key).ok_or(Refusal::Missing((*key).into()))?;

@@ -8,7 +8,7 @@ use crate::design::{
     Depot, Joint, Neighbourhood, Node, Object, ObjectId, Piece, Platform, Record, Signal,
     SignalKind,
 };
-use crate::geometry::{Bearing, Bounds, Curve};
+use crate::geometry::{Bearing, Bounds, Curve, Position};
 use crate::key::Key;
 use crate::limits;
 use crate::signalling::Measure;
@@ -18,7 +18,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
         Object::Node(_, node) => {
             text(&node.name)?;
-            require(node.position.is_on_earth(), "its position is not on Earth")?;
+            check_position(node.position)?;
             within("bearing in hundredths of a degree", node.bearing.0, 0..=Bearing::TURN - 1)?;
             within("height", node.height, limits::HEIGHT)
         }
@@ -35,7 +35,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
             text(&signal.name)
         }
         Object::Station(_, station) => {
-            require(station.position.is_on_earth(), "its position is not on Earth")?;
+            check_position(station.position)?;
             station.catchment.as_deref().map_or(Ok(()), check_catchment)?;
             text(&station.name)
         }
@@ -55,6 +55,13 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
         }
         _ => Ok(()),
     }
+}
+
+fn check_position(position: Position) -> Verdict {
+    require(
+        position.is_on_earth(),
+        "its position is not on Earth, where latitude is within 90° and longitude within 180°",
+    )
 }
 
 fn check_catchment(catchment: &[Neighbourhood]) -> Verdict {
@@ -103,7 +110,10 @@ pub(super) fn check_crowding(draft: &Draft<'_>) -> Result<(), Refusal> {
         draft,
         |piece: &Piece| piece.ends,
         |joint| Some(graph.leaving(port(joint)?).len()),
-        (limits::BRANCHES, "too many pieces meet at one of its ends"),
+        (
+            limits::BRANCHES,
+            &format!("at most {} pieces meet on one side of a node", limits::BRANCHES),
+        ),
     )?;
     check_room(
         draft,

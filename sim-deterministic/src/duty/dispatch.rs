@@ -173,9 +173,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn is_at(&self, goal: Goal) -> bool {
-        self.routes[self.train].held().last().is_some_and(|last| {
-            driver::is_at(self.progress, last.stretch.end) && goal.is_end_of(last.way, self.design)
-        })
+        self.routes[self.train].is_at(goal, self.progress, self.design)
     }
 
     fn stable(&mut self, depot: Key<Depot>, start: Tick) -> Next {

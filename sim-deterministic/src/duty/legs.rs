@@ -1,17 +1,37 @@
 //! Choosing a standing train's path, setting it off, and pacing it.
 
 use super::dispatch::{Dispatch, Next};
-use super::{Place, Working};
+use super::{Duty, Place, Working};
 use crate::design::{Piece, Way};
 use crate::key::Key;
 use crate::motion::driver::{self, Stretches};
-use crate::signalling::{Edge, Goal, Origin, Path};
+use crate::signalling::{Edge, Goal, Graph, Origin, Path, Route};
+use crate::units::Length;
 
 /// A way of getting somewhere.
 pub(super) struct Plan {
     pub(super) reverses: bool,
     has_choice: bool,
     pub(super) path: Path,
+}
+
+impl Duty {
+    /// Where a standing train's path can begin: by going on, and by reversing.
+    pub(crate) fn origins(
+        &self,
+        route: &Route,
+        rear: Length,
+        graph: &Graph,
+    ) -> [Option<Origin>; 2] {
+        let held = route.held();
+        let onward = match self.place {
+            Place::Stored(depot) => Some(Origin::Depot(depot)),
+            Place::Undelivered | Place::OnTrack => held.last().map(|last| Origin::After(last.way)),
+        };
+        let may_reverse =
+            |_: &_| graph.may_reverse(held.iter().map(|step| step.edge()), rear - route.start);
+        [onward, held.first().filter(may_reverse).map(|first| Origin::After(first.way.reversed()))]
+    }
 }
 
 impl Dispatch<'_> {
@@ -27,27 +47,18 @@ impl Dispatch<'_> {
         via: &[Key<Piece>],
         mut goals: impl Iterator<Item = Goal> + Clone,
     ) -> Option<Plan> {
-        let held = self.routes[self.train].held();
-        let onward = match (self.duty.place, held.last()) {
-            (Place::Stored(depot), _) => Origin::Depot(depot),
-            (_, last) => Origin::After(last?.way),
-        };
-        let rear = self.progress.position - self.dynamics.length - self.routes[self.train].start;
-        let may_reverse = self.graph.may_reverse(held.iter().map(|step| step.edge()), rear);
-        let back =
-            held.first().filter(|_| may_reverse).map(|first| Origin::After(first.way.reversed()));
+        let rear = self.progress.position - self.dynamics.length;
+        let [onward, back] = self.duty.origins(&self.routes[self.train], rear, self.graph);
         let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);
         goals.find_map(|goal| {
-            let found = [(false, Some(onward)), (true, back)].into_iter().filter_map(
-                |(reverses, origin)| {
-                    let (path, length) = self.paths.find(
-                        track,
-                        origin?,
-                        via.iter().copied().map(Goal::Piece).chain([goal]),
-                    )?;
+            let found =
+                [(false, onward), (true, back)].into_iter().filter_map(|(reverses, origin)| {
+                    let (path, length) = self
+                        .paths
+                        .find(track, origin?, via.iter().copied().map(Goal::Piece).chain([goal]))
+                        .ok()?;
                     Some((length, Plan { reverses, has_choice, path }))
-                },
-            );
+                });
             Some(found.min_by_key(|(length, _)| *length)?.1)
         })
     }

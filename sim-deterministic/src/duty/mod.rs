@@ -5,6 +5,7 @@ mod dispatch;
 mod halt;
 mod legs;
 mod outlook;
+mod outstanding;
 mod schedule;
 mod timetable;
 

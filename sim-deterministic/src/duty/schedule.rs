@@ -101,6 +101,12 @@ fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_
     }
 }
 
+/// The last job that starts before `tick`.
+pub(super) fn job_before(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
+    let current = Occurrence::at(schedule, tick - Ticks(1));
+    current.job(current.latest_start(tick - Ticks(1), timetable))
+}
+
 /// The job that follows the one that started at `taken`.
 pub(super) fn next_job(
     train: &Train,

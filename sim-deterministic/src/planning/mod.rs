@@ -58,6 +58,7 @@ impl Scratch {
         match self.train.and_then(|train| self.world.train(train)?.standstill) {
             Some(
                 why @ (Standstill::NoPath
+                | Standstill::PathTooLong
                 | Standstill::DoesNotFit
                 | Standstill::Stalled
                 | Standstill::HeldBy(_)),

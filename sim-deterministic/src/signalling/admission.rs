@@ -34,16 +34,18 @@ pub(crate) enum Admitted {
     Diverted(Vec<Way>),
 }
 
-pub(crate) struct Admission<'a, F> {
+pub(crate) struct Admission<'a, F, C> {
     pub(crate) design: &'a Design,
     pub(crate) graph: &'a Graph,
     pub(crate) interlocking: &'a Interlocking,
     pub(crate) paths: &'a mut Paths,
     /// Where each train is going. Signalling does not know why.
     pub(crate) outset_of: F,
+    /// Whether a train is taken into account. One that is not is as good as gone.
+    pub(crate) counts: C,
 }
 
-impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
+impl<F: Fn(Slot) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     fn key(&self, train: Slot) -> Key<Train> {
         Key::from_raw(self.design.trains.key(train))
     }
@@ -83,7 +85,7 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
                 met[first..].sort_by_key(|&train| self.key(train));
             }
             for train in met {
-                if !trains.contains(&train) && trains.len() < MOST_TRAINS {
+                if !trains.contains(&train) && trains.len() < MOST_TRAINS && (self.counts)(train) {
                     trains.push(train);
                     itineraries.push(self.survey(
                         train,
@@ -108,11 +110,13 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
         let (mut trains, mut itineraries) = (vec![train], Vec::new());
         let (mut holders, mut would_lock, mut is_solvable_now) = (Vec::new(), false, None);
         for (choice, &Move { ref edges, to, .. }) in stands[0].moves.iter().enumerate() {
-            if let Some(holder) = self.interlocking.obstacle(train, edges, self.graph) {
+            if let Some(holder) =
+                self.interlocking.obstacle_among(train, edges, self.graph, &self.counts)
+            {
                 holders.push(self.key(holder));
                 continue;
             }
-            if edges.iter().any(|&edge| self.paths.is_two_way(edge, self.graph)) {
+            if self.paths.has_two_way(edges, self.graph) {
                 if itineraries.is_empty() {
                     itineraries.push(self.survey(train, &outset, Some(planned), MOST_STANDS));
                     self.gather(&mut trains, &mut itineraries);
@@ -154,7 +158,7 @@ impl<F: Fn(Slot) -> Outset> Admission<'_, F> {
             path.extend(
                 goals
                     .find_map(|&goal| {
-                        self.paths.find(track, origin, via.iter().copied().chain([goal]))
+                        self.paths.find(track, origin, via.iter().copied().chain([goal])).ok()
                     })?
                     .0,
             );

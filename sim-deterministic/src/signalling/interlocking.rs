@@ -94,14 +94,26 @@ impl Interlocking {
 
     /// The first train that holds any of some edges, or a way across one.
     pub(crate) fn obstacle(&self, train: Slot, edges: &[Edge], graph: &Graph) -> Option<Slot> {
+        self.obstacle_among(train, edges, graph, &|_| true)
+    }
+
+    /// The same, as if only the trains that `counts` were on the track.
+    pub(crate) fn obstacle_among(
+        &self,
+        train: Slot,
+        edges: &[Edge],
+        graph: &Graph,
+        counts: &impl Fn(Slot) -> bool,
+    ) -> Option<Slot> {
         edges.iter().find_map(|&edge| {
             let across =
                 graph.crossed_by(edge.piece).iter().filter_map(|&piece| self.holders.of(piece));
             let others = across
                 .chain(self.crosser(graph.entry(edge), graph))
-                .filter(|&other| other != train);
+                .filter(|&other| other != train && counts(other));
             self.holders
                 .of(edge.piece)
+                .filter(|&holder| counts(holder))
                 .or_else(|| others.min_by_key(|&other| self.routes.key(other)))
         })
     }
@@ -128,8 +140,12 @@ impl Interlocking {
     ) -> Result<(), &'static str> {
         let RouteRecord { ways, held, start, waiting_since } = record;
         let held = ways.get(..*held as usize).ok_or("it holds more than its route")?;
-        if ways.len() > 3 * limits::PATH_PIECES || !(0..1 << 61).contains(&start.bits()) {
-            return Err("its route is too long");
+        const { assert!(3 * limits::PATH_PIECES == 60_000) };
+        if ways.len() > 3 * limits::PATH_PIECES {
+            return Err("its route has over 60,000 pieces");
+        }
+        if !(0..1 << 61).contains(&start.bits()) {
+            return Err("its route starts at an impossible distance");
         }
         if waiting_since.is_some() && held.len() == ways.len() {
             return Err("it waits for no track");

@@ -102,7 +102,7 @@ impl Surveyor<'_> {
                 let (passed, stops) = run_over
                     .iter()
                     .fold((from.passed, false), |(passed, _), &edge| self.pass(passed, edge));
-                let is_two_way = edges.iter().any(|&edge| self.paths.is_two_way(edge, self.graph));
+                let is_two_way = self.paths.has_two_way(&edges, self.graph);
                 let clear = if is_two_way { 0 } else { from.one_way_sections + 1 };
                 let stand = self.stand(&[body.as_slice(), &edges].concat(), passed, stops, clear);
                 let to = *known.entry((passed, stand.body.clone())).or_insert_with(|| {

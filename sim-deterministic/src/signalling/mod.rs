@@ -16,5 +16,5 @@ pub(crate) use admission::{Admission, Admitted, Denial};
 pub(crate) use graph::{Edge, Graph, Measure};
 pub(crate) use interlocking::{Interlocking, Request};
 pub(crate) use itinerary::{Outset, Waymark};
-pub(crate) use paths::{Goal, Origin, Path, Paths};
+pub(crate) use paths::{Goal, NoPath, Origin, Path, Paths};
 pub(crate) use route::{Holders, Route, RouteRecord, Section};

@@ -71,6 +71,14 @@ impl Goal {
     }
 }
 
+/// Why there is no path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum NoPath {
+    Unconnected,
+    /// The shortest has more than [`limits::PATH_PIECES`].
+    TooLong,
+}
+
 #[derive(Clone)]
 struct Found {
     ways: Arc<[Way]>,
@@ -112,6 +120,11 @@ impl Paths {
         self.two_way.includes(edge, graph)
     }
 
+    /// Whether any piece of a section is two-way.
+    pub(crate) fn has_two_way(&mut self, section: &[Edge], graph: &Graph) -> bool {
+        section.iter().any(|&edge| self.is_two_way(edge, graph))
+    }
+
     /// Shows the shortest path to `visit`, and returns its millimetres.
     fn shortest(
         &mut self,
@@ -151,17 +164,35 @@ impl Paths {
         track: (&Design, &Graph),
         mut origin: Origin,
         goals: impl Iterator<Item = Goal>,
-    ) -> Option<(Path, i64)> {
+    ) -> Result<(Path, i64), NoPath> {
         let (mut path, mut millimetres) = (Path::new(), 0);
         for goal in goals {
-            millimetres +=
-                self.shortest(track, (origin, goal), |ways| path.extend_from_slice(ways))?;
+            let found = self.shortest(track, (origin, goal), |ways| path.extend_from_slice(ways));
+            millimetres += found.ok_or(NoPath::Unconnected)?;
             origin = path.last().map_or(origin, |&last| Origin::After(last));
             if path.len() > limits::PATH_PIECES {
-                return None;
+                return Err(NoPath::TooLong);
             }
         }
-        Some((path, millimetres))
+        Ok((path, millimetres))
+    }
+
+    /// Why no path leads from any of `origins`, over each of `via`, to any of `goals`, if none does.
+    pub(crate) fn fault(
+        &mut self,
+        track: (&Design, &Graph),
+        origins: [Option<Origin>; 2],
+        via: &[Key<Piece>],
+        goals: impl IntoIterator<Item = Goal>,
+    ) -> Option<NoPath> {
+        let mut fault = NoPath::Unconnected;
+        for goal in goals {
+            for origin in origins.into_iter().flatten() {
+                let marks = via.iter().copied().map(Goal::Piece).chain([goal]);
+                fault = fault.max(self.find(track, origin, marks).err()?);
+            }
+        }
+        Some(fault)
     }
 }
 

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
+use super::paths::Goal;
 use crate::design::{Design, Way};
 use crate::encoding::encode_into;
 use crate::motion::Progress;
-use crate::motion::driver::Stretch;
+use crate::motion::driver::{self, Stretch};
 use crate::units::{Length, Tick};
 
 /// The pieces from one signal to the next.
@@ -115,6 +116,13 @@ impl Route {
     #[inline]
     pub(crate) fn authority(&self) -> Length {
         self.held().last().map_or(Length::ZERO, |last| last.stretch.end)
+    }
+
+    /// Whether a train stands at the end of its authority, and that is a goal.
+    pub(crate) fn is_at(&self, goal: Goal, progress: &Progress, design: &Design) -> bool {
+        self.held().last().is_some_and(|last| {
+            driver::is_at(progress, last.stretch.end) && goal.is_end_of(last.way, design)
+        })
     }
 
     /// Whether [`Self::release`] would give anything up.

@@ -6,7 +6,7 @@ use super::World;
 use crate::design::{Piece, Train};
 use crate::duty::{self, Place, Timetable};
 use crate::key::Key;
-use crate::signalling::{Admission, Admitted, Denial, Edge, Origin, Outset};
+use crate::signalling::{Admission, Admitted, Denial, Edge, Origin, Outset, Paths};
 use crate::units::{Tick, Ticks};
 
 /// A train that has been denied all its choices looks at them again this often.
@@ -88,8 +88,7 @@ impl World {
     ) -> Result<Admitted, Option<Denial>> {
         let duty = self.duties[train];
         let is_free = self.interlocking.obstacle(train, section, &self.graph).is_none();
-        if !duty.has_choice && !section.iter().any(|&edge| self.paths.is_two_way(edge, &self.graph))
-        {
+        if !duty.has_choice && !self.paths.has_two_way(section, &self.graph) {
             return if is_free { Ok(Admitted::AsPlanned) } else { Err(None) };
         }
         let stands = match duty.denial {
@@ -100,9 +99,21 @@ impl World {
         if stands && beat.0 % RECONSIDER.0 != 0 {
             return Err(duty.denial);
         }
-        let Self { design, graph, interlocking, paths, duties, departures, fleet, .. } = self;
-        let (design, interlocking) = (&*design, &*interlocking);
-        let outset_of = |train: Slot| {
+        let mut paths = std::mem::take(&mut self.paths);
+        let verdict = self.admission(&mut paths, beat, |_| true).admit(train, section);
+        self.paths = paths;
+        verdict.map_err(Some)
+    }
+
+    /// What chooses among sections, taking into account the trains that `counts`.
+    pub(super) fn admission<'a, C: Fn(Slot) -> bool>(
+        &'a self,
+        paths: &'a mut Paths,
+        beat: Tick,
+        counts: C,
+    ) -> Admission<'a, impl Fn(Slot) -> Outset, C> {
+        let Self { design, graph, interlocking, duties, departures, fleet, .. } = self;
+        let outset_of = move |train: Slot| {
             let (ahead, duty) = (interlocking.routes[train].ahead(), duties[train]);
             let is_ahead = |piece: Key<Piece>| ahead.iter().any(|step| step.way.piece == piece);
             let is_ahead: Option<&dyn Fn(_) -> _> =
@@ -121,8 +132,6 @@ impl World {
                 },
             }
         };
-        Admission { design, graph, interlocking, paths, outset_of }
-            .admit(train, section)
-            .map_err(Some)
+        Admission { design, graph, interlocking, paths, outset_of, counts }
     }
 }

@@ -2,7 +2,6 @@
 
 mod beat;
 mod business;
-mod deadlocks;
 mod drill;
 mod engine;
 mod frozen;
@@ -15,6 +14,7 @@ mod scratch;
 mod shard;
 mod showing;
 mod snapshot;
+mod stuck;
 mod twin;
 mod view;
 mod waits;
@@ -31,6 +31,7 @@ pub use patch::{Outline, Patch};
 pub use restore::Unsound;
 pub use showing::{Assignment, Pathfinder};
 pub use snapshot::Snapshot;
+pub use stuck::Stuck;
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
 pub use waits::{Errand, Wait};

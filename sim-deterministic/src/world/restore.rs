@@ -93,7 +93,7 @@ impl World {
     /// Takes in all running state but the trains'.
     fn restore_rest(&mut self, running: Running) -> Result<(), Unsound> {
         if !(Tick(0)..=limits::LAST_TICK).contains(&running.tick) {
-            return Err(Unsound::Shape("its tick is out of range"));
+            return Err(Unsound::Shape("its tick is not within the 100 years that a world lasts"));
         }
         (self.tick, self.outcome, self.authors) = (running.tick, running.outcome, Table::default());
         for (author, counter) in running.authors {

@@ -1,6 +1,6 @@
 //! What a window asks beyond [`World::train`]. Nothing here writes to the world.
 
-use super::World;
+use super::{Standstill, World};
 use crate::design::{Piece, Train, Way};
 use crate::duty::{Job, Service, Stage};
 use crate::key::Key;
@@ -41,8 +41,20 @@ impl Pathfinder<'_> {
         let goals = || via.iter().copied().chain([to]).map(Goal::Piece);
         let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
         let found =
-            origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()));
+            origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()).ok());
         Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0.into_vec())
+    }
+
+    /// Why there is no such path, if there is none.
+    pub fn fault(
+        &mut self,
+        from: Key<Piece>,
+        via: &[Key<Piece>],
+        to: Key<Piece>,
+    ) -> Option<Standstill> {
+        let track = (&self.world.design, &self.world.graph);
+        let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
+        self.paths.fault(track, origins.map(Some), via, [Goal::Piece(to)]).map(Standstill::of)
     }
 }
 

@@ -44,11 +44,14 @@ pub enum Standstill {
     DoesNotFit,
     /// It is too weak for the gradient.
     Stalled,
+    /// The shortest path to where it must go has more pieces than a leg may.
+    PathTooLong,
 }
 
 impl Standstill {
     /// The reason in a few words, without whom it waits for.
     pub fn in_brief(self) -> &'static str {
+        const { assert!(crate::limits::PATH_PIECES == 20_000) };
         match self {
             Self::Idle => "it has nothing to do yet",
             Self::Calling => "it is making a call",
@@ -59,6 +62,7 @@ impl Standstill {
             Self::NoPath => "no open track leads there",
             Self::DoesNotFit => "it is too long for the track it is to be put on",
             Self::Stalled => "it is too weak for the gradient",
+            Self::PathTooLong => "the path there is over the limit of 20,000 pieces in a leg",
         }
     }
 
@@ -166,7 +170,11 @@ impl World {
             }
         }
         match (duty.trouble, duty.job) {
-            (Some(Trouble::NoPath), _) => Standstill::NoPath,
+            (Some(Trouble::NoPath), _) => {
+                // The answer is usually among those that the train's last attempt left behind.
+                let fault = self.path_fault(train, &mut self.engine.memory().paths);
+                fault.unwrap_or(Standstill::NoPath)
+            }
             (Some(Trouble::DoesNotFit), _) => Standstill::DoesNotFit,
             (_, Some(Job::Work(Working { stage: Stage::Calling(_), .. }))) => Standstill::Calling,
             _ if duty.pace > Speed::ZERO && self.anchors[train].alarm.is_none() => {

@@ -1,8 +1,8 @@
 //! Trains, stops and waits, in words.
 
-use super::{Standstill, World};
+use super::{Standstill, Stuck, World};
 use crate::design::{Stop, StopAt, Train};
-use crate::duty::Service;
+use crate::duty::{Job, Service};
 use crate::key::Key;
 use crate::units::Tick;
 
@@ -72,9 +72,39 @@ impl Words<'_> {
                 name_or_key(self.0.design().get(signal).map(|signal| &signal.name), signal)
             );
         }
-        if let Some(call) = self.0.call_in_hand(train) {
-            text += &format!("; its call is {}", self.call(call));
+        text + &self.call_in_hand(train)
+    }
+
+    /// Why a train cannot move again, with the train in its way and its call.
+    pub fn stuck(self, stuck: &Stuck) -> String {
+        let other = |other| match stuck {
+            Stuck { is_deadlocked: true, .. } => format!("{}, in a deadlock", self.train(other)),
+            Stuck { is_behind_parked: true, .. } => {
+                format!("{}, which is parked there for good", self.train(other))
+            }
+            _ => format!("{}, which is stuck", self.train(other)),
+        };
+        let brief = stuck.why.in_brief();
+        let text = match stuck.why {
+            Standstill::HeldBy(train) if train == stuck.train => format!("{brief} by its own rear"),
+            Standstill::HeldBy(train) => format!("{brief} by {}", other(train)),
+            Standstill::WouldLock(train) => format!("{brief} against {}", other(train)),
+            Standstill::Behind(train) => format!("it is to leave the depot after {}", other(train)),
+            why => why.in_brief().to_owned(),
+        };
+        text + &self.call_in_hand(stuck.train)
+    }
+
+    /// Words that end a reason with the call or the depot that a train is bound for.
+    fn call_in_hand(self, train: Key<Train>) -> String {
+        let design = self.0.design();
+        match design.trains.slot(train.raw()).and_then(|train| self.0.duties[train].job) {
+            Some(Job::Work(it)) => format!("; its call is {}", self.call((it.service, it.call))),
+            Some(Job::Stable(depot, _)) => {
+                let name = name_or_key(design.get(depot).map(|depot| &depot.name), depot);
+                format!("; it is bound for depot {name}")
+            }
+            None => String::new(),
         }
-        text
     }
 }

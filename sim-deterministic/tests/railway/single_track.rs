@@ -108,6 +108,11 @@ fn a_deadlock_that_the_layout_forces_names_its_ring() {
     assert_eq!(layout.world.deadlocks(), Vec::<Vec<_>>::new());
     layout.until(130);
     assert_eq!(layout.world.deadlocks(), [trains]);
+    let stuck = layout.world.stuck().into_iter().map(|it| (it.train, it.since, it.is_deadlocked));
+    assert_eq!(
+        Vec::from_iter(stuck),
+        [(trains[0], Tick(10_000), true), (trains[1], Tick(12_100), true)]
+    );
     assert_eq!(layout.view(trains[0]).standstill, Some(Standstill::HeldBy(trains[1])));
 
     layout.edit(Command::Remove(vec![trains[1].into()])).unwrap();
