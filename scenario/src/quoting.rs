@@ -36,11 +36,6 @@ pub(crate) fn all_quoted<T: AsRef<str>>(texts: impl IntoIterator<Item = T>) -> S
     }
 }
 
-/// A message with nothing in it that could steer a terminal.
-pub(crate) fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
-}
-
 /// The known word most like `word`, in any case.
 pub(crate) fn nearest<'a>(
     word: &str,

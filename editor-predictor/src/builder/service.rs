@@ -137,7 +137,11 @@ pub(super) fn provide(
         };
         let first = FIRST + phase + number * HEADWAY;
         if first > LAST {
-            return Err("this type of train is too slow for the line".to_owned());
+            return Err(format!(
+                "this type of train is too slow for the line: it would take {fleet} trains, and \
+                 only {number} can start in a day, one every {} min",
+                HEADWAY / 60
+            ));
         }
         plan.add(rostered(train, work, [first, interval], from));
     }

@@ -77,7 +77,10 @@ fn guarded(plan: &mut Plan<'_>, spot: Spot, heading: Heading) -> Option<Joint> {
 }
 
 fn row(from: Spot, to: Spot, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-    let ways = way_between(hand.site, from, to)?;
+    let Some(ways) = way_between(hand.site, from, to) else {
+        plan.remark = Some(Err(format!("no way there is found within {MOST_PIECES} pieces")));
+        return None;
+    };
     let (spacing, kind) = (f64::from(hand.settings.spacing.0) / 1000.0, kind(hand.settings));
     let (mut due, mut placed) = (0.0, 0);
     for (place, way) in ways.iter().enumerate() {
@@ -95,6 +98,10 @@ fn row(from: Spot, to: Spot, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()>
                 plan.add(Signal { name: String::new(), guards, kind });
             }
             (due, placed) = (due + spacing, placed + 1);
+        }
+        if due <= length {
+            plan.remark = Some(Ok(format!("a row ends after {MOST_SIGNALS} signals")));
+            break;
         }
         due -= length;
     }

@@ -112,6 +112,19 @@ fn a_signal_faces_by_the_side_that_is_clicked_and_a_row_by_the_drag() {
 }
 
 #[test]
+fn a_row_of_signals_says_when_it_ends_at_its_limit() {
+    let (_, mut player) = straight(false);
+    player.editor.choose(ToolKind::Signal);
+    player.set(|it| it.spacing.0 = 5000);
+    player.point([50.0, 0.0]);
+    player.act(Event::Press);
+    for (east, remark) in [(900.0, None), (1900.0, Some("a row ends after 200 signals"))] {
+        player.point([east, 0.0]);
+        assert_eq!(player.editor.preview().figures.as_deref(), remark);
+    }
+}
+
+#[test]
 fn a_depot_has_a_door_on_each_track_and_a_waypoint_is_a_short_named_piece() {
     let (mut world, mut player) = straight(true);
     player.click(ToolKind::Depot, &[[0.0, 0.0]]);

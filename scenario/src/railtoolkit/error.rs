@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::quoting::printable;
+use sim_deterministic::escape::printable;
 
 /// A railtoolkit file that cannot be used. Its message holds no control characters.
 #[derive(Debug, thiserror::Error)]

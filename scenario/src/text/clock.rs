@@ -81,7 +81,9 @@ fn time_of_day(text: &str) -> Result<i64, &'static str> {
     let is_plain = minutes.len() == 2 && !hours.contains('.');
     match (part(hours, 360_000, 48), part(minutes, 6000, 60), part(seconds, 100, 60)) {
         (Some(hours), Some(minutes), Some(seconds)) if is_plain => Ok(hours + minutes + seconds),
-        _ => Err("it ends in a time on the 24-hour clock, as in Mon 06:00 or Mon 18:30:15"),
+        _ => Err(
+            "it ends in a time on the 24-hour clock, or up to 47:59:59 for the next day, as in Mon 06:00 or Mon 18:30:15",
+        ),
     }
 }
 
@@ -128,7 +130,7 @@ impl Calendar {
             let midnight = match day.to_lowercase().strip_prefix("day") {
                 Some(number) => match number.trim().parse::<u16>() {
                     Ok(number @ 1..) => i64::from(number - 1) * DAY,
-                    _ => return Err("days are numbered from 1"),
+                    _ => return Err("days are numbered from 1 to 36500"),
                 },
                 None if day.is_empty() => 0,
                 None => self.midnight(weekday(day)?),

@@ -16,7 +16,9 @@ mod write;
 pub use clock::{
     length_in_seconds, length_of_time, seconds_since_midnight, show_seconds, show_time_of_day,
 };
-pub use read::{is_scenario, read_expectations, read_scenario, read_scenario_with_expectations};
+pub use read::{
+    Contents, is_scenario, read_expectations, read_scenario, read_scenario_with_expectations,
+};
 pub use script::{Cue, Script, ScriptFile};
 pub use source::TextError;
 pub use write::write_scenario;

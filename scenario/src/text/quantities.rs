@@ -1,5 +1,9 @@
 //! Numbers with units, read to the nearest step that the design holds and written exactly.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use sim_deterministic::limits;
 use sim_deterministic::units::{
     Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille,
 };
@@ -9,8 +13,21 @@ use super::value::Value;
 /// Units, each with its size in the design's steps.
 type Units = &'static [(&'static str, f64)];
 
-/// A number in one of `units`, as a whole number of steps.
-fn measured<T: TryFrom<i64>>(value: Value<'_>, units: Units, example: &str) -> Option<T> {
+/// How far from the origin a place can be given in metres.
+pub(super) const OFFSET: RangeInclusive<Millimetres> =
+    Millimetres(-i32::MAX)..=Millimetres(i32::MAX);
+
+fn out_of_range(range: &RangeInclusive<impl Display>) -> String {
+    format!("it must be from {} to {}", range.start(), range.end())
+}
+
+/// A number in one of `units`, as a whole number of steps. The simulation checks its limits, so
+/// `range` is named only for a number that is too far out even to be stored.
+fn measured<T: TryFrom<i64>>(
+    value: Value<'_>,
+    (units, example): (Units, &str),
+    range: RangeInclusive<impl Display>,
+) -> Option<T> {
     value.parsed(|text| {
         let is_numeric = |letter: char| letter.is_ascii_digit() || "+-._".contains(letter);
         let (number, unit) =
@@ -25,64 +42,69 @@ fn measured<T: TryFrom<i64>>(value: Value<'_>, units: Units, example: &str) -> O
                 "write it as in {example}{units}, with a point before any decimals"
             ));
         };
-        T::try_from(libm::round(number * size) as i64).map_err(|_| "it is out of range".to_owned())
+        T::try_from(libm::round(number * size) as i64).map_err(|_| out_of_range(&range))
     })
 }
 
-pub(super) fn length(value: Value<'_>) -> Option<Millimetres> {
+pub(super) fn length(value: Value<'_>, range: RangeInclusive<Millimetres>) -> Option<Millimetres> {
     const UNITS: Units =
         &[("mm", 1.0), ("m", 1e3), ("km", 1e6), ("ft", 304.8), ("yd", 914.4), ("mi", 1_609_344.0)];
-    measured(value, UNITS, "\"1.2 km\"").map(Millimetres)
+    measured(value, (UNITS, "\"1.2 km\""), range).map(Millimetres)
 }
 
 pub(super) fn speed(value: Value<'_>) -> Option<KmPerHour> {
-    measured(value, &[("km/h", 1.0), ("mph", 1.609_344), ("m/s", 3.6)], "\"80 km/h\"")
-        .map(KmPerHour)
+    const UNITS: Units = &[("km/h", 1.0), ("mph", 1.609_344), ("m/s", 3.6)];
+    measured(value, (UNITS, "\"80 km/h\""), limits::SPEED).map(KmPerHour)
 }
 
-pub(super) fn mass(value: Value<'_>) -> Option<Kilograms> {
-    measured(value, &[("kg", 1.0), ("t", 1e3)], "\"200 t\"").map(Kilograms)
+pub(super) fn mass(value: Value<'_>, range: RangeInclusive<Kilograms>) -> Option<Kilograms> {
+    measured(value, (&[("kg", 1.0), ("t", 1e3)], "\"200 t\""), range).map(Kilograms)
 }
 
 pub(super) fn force(value: Value<'_>) -> Option<Newtons> {
-    measured(value, &[("N", 1.0), ("kN", 1e3)], "\"300 kN\"").map(Newtons)
+    const UNITS: Units = &[("N", 1.0), ("kN", 1e3)];
+    measured(value, (UNITS, "\"300 kN\""), Newtons(0)..=limits::EFFORT).map(Newtons)
 }
 
 pub(super) fn deceleration(value: Value<'_>) -> Option<MmPerS2> {
-    measured(value, &[("m/s2", 1e3), ("m/s²", 1e3), ("m/s^2", 1e3)], "\"0.9 m/s2\"").map(MmPerS2)
+    const UNITS: Units = &[("m/s2", 1e3), ("m/s²", 1e3), ("m/s^2", 1e3)];
+    measured(value, (UNITS, "\"0.9 m/s2\""), limits::BRAKING).map(MmPerS2)
 }
 
-pub(super) fn factor(value: Value<'_>) -> Option<Permille> {
-    measured(value, &[("", 1e3), ("%", 10.0)], "1.05").map(Permille)
+pub(super) fn factor(value: Value<'_>, range: RangeInclusive<Permille>) -> Option<Permille> {
+    measured(value, (&[("", 1e3), ("%", 10.0)], "1.05"), range).map(Permille)
 }
 
 /// A bare 5 could mean 5% or 500%, so the sign is needed.
-pub(super) fn share(value: Value<'_>) -> Option<Permille> {
-    measured(value, &[("%", 10.0)], "\"5%\"").map(Permille)
+pub(super) fn share(value: Value<'_>, most: &str) -> Option<Permille> {
+    measured(value, (&[("%", 10.0)], "\"5%\""), "0%"..=most).map(Permille)
 }
 
-pub(super) fn money(value: Value<'_>) -> Option<Money> {
-    measured(value, &[("", 100.0)], "2.50").map(Money)
+pub(super) fn money(value: Value<'_>, most: Money) -> Option<Money> {
+    measured(value, (&[("", 100.0)], "2.50"), Money(0)..=most).map(Money)
 }
 
-pub(super) fn people(value: Value<'_>) -> Option<People> {
-    whole(value).map(People)
+pub(super) fn people(value: Value<'_>, most: People) -> Option<People> {
+    whole(value, 0..=most.0).map(People)
 }
 
-/// Ten-millionths of a degree.
-pub(super) fn degrees(value: Value<'_>) -> Option<i32> {
-    measured(value, &[("", 1e7), ("°", 1e7)], "47.3769")
+/// Ten-millionths of a degree, of which there are up to `most` whole ones either way.
+pub(super) fn degrees(value: Value<'_>, most: i32) -> Option<i32> {
+    measured(value, (&[("", 1e7), ("°", 1e7)], "47.3769"), -most..=most)
 }
 
 /// Hundredths of a degree.
 pub(super) fn bearing(value: Value<'_>) -> Option<i32> {
-    measured(value, &[("", 100.0), ("°", 100.0)], "90")
+    measured(value, (&[("", 100.0), ("°", 100.0)], "90"), 0..=360)
 }
 
-pub(super) fn whole<T: TryFrom<i128>>(value: Value<'_>) -> Option<T> {
+pub(super) fn whole<T: TryFrom<i128> + Display>(
+    value: Value<'_>,
+    range: RangeInclusive<T>,
+) -> Option<T> {
     value.parsed(|text| {
         let number: i128 = text.replace('_', "").parse().map_err(|_| "it is a whole number")?;
-        T::try_from(number).map_err(|_| "it is out of range")
+        T::try_from(number).map_err(|_| out_of_range(&range))
     })
 }
 

@@ -5,10 +5,11 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use sim_deterministic::escape::printable;
 use toml::de::{DeTable, DeValue};
 
 use super::value::Value;
-use crate::quoting::{nearest, printable, quoted};
+use crate::quoting::{nearest, quoted};
 
 /// The most bytes in a scenario or a script.
 pub(super) const MOST_BYTES: u64 = 256 << 20;
@@ -83,10 +84,10 @@ impl Source {
         Ok(read.expect("nothing is left unread without a problem being reported"))
     }
 
-    /// Whether any of these tables can be made out, however broken the rest is.
-    pub(super) fn has_any(&self, tables: &[&str]) -> bool {
+    /// The tables that can be made out, however broken the rest is.
+    pub(super) fn tables(&self) -> Vec<String> {
         let (root, _) = DeTable::parse_recoverable(&self.text);
-        root.get_ref().keys().any(|key| tables.contains(&key.get_ref().as_ref()))
+        root.get_ref().keys().map(|key| key.get_ref().to_string()).collect()
     }
 
     fn line(&self, at: usize) -> usize {

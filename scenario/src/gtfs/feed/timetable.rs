@@ -22,7 +22,9 @@ impl LatLon {
     /// Refuses what is off the globe, and the 0,0 that exporters write for "unknown".
     pub(super) fn checked(lat: f64, lon: f64) -> Result<Self, String> {
         if !(-90.0..=90.0).contains(&lat) || !(-180.0..=180.0).contains(&lon) {
-            Err(format!("the coordinates {lat:?},{lon:?} are out of range"))
+            Err(format!(
+                "the coordinates {lat:?},{lon:?} are out of range: latitude is within 90 and longitude within 180"
+            ))
         } else if lat == 0.0 && lon == 0.0 {
             Err("the coordinates are 0,0".to_owned())
         } else {

@@ -2,6 +2,7 @@
 
 use sim_deterministic::Command;
 use sim_deterministic::design::{Company, Delays, Demand, Fares};
+use sim_deterministic::limits;
 use sim_deterministic::units::Permille;
 
 use super::Reader;
@@ -20,8 +21,8 @@ pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
         return Some(None);
     }
     let fields = value.fields(&["chance", "longest", "seed"])?;
-    let seed = fields.or("seed", 0, quantities::whole);
-    let chance = fields.need("chance", quantities::share);
+    let seed = fields.or("seed", 0, |it| quantities::whole(it, 0..=u64::MAX));
+    let chance = fields.need("chance", |it| quantities::share(it, "100%"));
     let longest = fields.need("longest", clock::seconds);
     Some(Some(Delays { seed: seed?, chance: chance?, longest: longest? }))
 }
@@ -30,21 +31,22 @@ fn demand(value: Value<'_>) -> Option<Option<Demand>> {
     match (value.is_false(), value.is_true()) {
         (true, _) => Some(None),
         (_, true) => Some(Some(Demand::Population)),
-        _ => Some(Some(Demand::Journeys(quantities::whole(value)?))),
+        _ => Some(Some(Demand::Journeys(quantities::whole(value, 0..=limits::JOURNEYS)?))),
     }
 }
 
 fn fares(value: Value<'_>) -> Option<Fares> {
     let (fields, usual) = (value.fields(&["boarding", "per_km"])?, Company::default().fares);
-    let boarding = fields.or("boarding", usual.boarding, quantities::money);
-    let per_km = fields.or("per_km", usual.per_km, quantities::money);
+    let boarding = fields.or("boarding", usual.boarding, |it| quantities::money(it, limits::FARE));
+    let per_km = fields.or("per_km", usual.per_km, |it| quantities::money(it, limits::FARE));
     Some(Fares { boarding: boarding?, per_km: per_km? })
 }
 
 impl Settings {
     /// These settings with those in a table on top.
     pub(in crate::text) fn and(self, fields: &Fields<'_>) -> Option<Self> {
-        let brake_factor = fields.maybe("brake_factor", quantities::factor);
+        let brake_factor =
+            fields.maybe("brake_factor", |it| quantities::factor(it, limits::BRAKE_FACTOR));
         let delays = fields.maybe("delays", delays);
         Some(Self {
             brake_factor: brake_factor?.or(self.brake_factor),
@@ -76,7 +78,7 @@ impl Reader {
         let usual = Company::default();
         let passengers = fields.maybe("passengers", demand);
         let fares = fields.or("fares", usual.fares, fares);
-        let capital = fields.maybe("capital", quantities::money);
+        let capital = fields.maybe("capital", |it| quantities::money(it, limits::CAPITAL));
         let company = Company {
             first_weekday: first_weekday?,
             passengers: passengers?.flatten(),

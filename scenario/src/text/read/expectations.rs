@@ -18,12 +18,12 @@ const CHANGE: Seconds = Seconds(60);
 const ALL: Permille = Permille(1000);
 
 fn share(value: Value<'_>) -> Option<Permille> {
-    let share = quantities::share(value)?;
+    let share = quantities::share(value, "100%")?;
     if share > ALL { value.refuse("a share is at most 100%") } else { Some(share) }
 }
 
 fn from_1_to(most: u32, value: Value<'_>) -> Option<u32> {
-    let number = quantities::whole(value)?;
+    let number = quantities::whole(value, 1..=most)?;
     let refuse = || value.refuse(format!("{:?} is from 1 to {most}", value.key));
     (1..=most).contains(&number).then_some(number).or_else(refuse)
 }
@@ -100,7 +100,9 @@ impl Reader {
             "greatest_delay" => Measure::GreatestDelay(fields.need("at_most", seconds)?),
             "least_headway" => Measure::LeastHeadway(fields.need("at_least", seconds)?),
             "connection" => self.connection(&fields)?,
-            "fleet" => Measure::Fleet(fields.need("at_most", quantities::whole)?),
+            "fleet" => {
+                Measure::Fleet(fields.need("at_most", |it| quantities::whole(it, 0..=u32::MAX))?)
+            }
             _ => fields
                 .need("no_deadlock", |value| value.word(&[("true", ())]))
                 .map(|()| Measure::NoDeadlock)?,

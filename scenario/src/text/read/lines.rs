@@ -85,8 +85,10 @@ impl Reader {
 
     fn line<'a>(&mut self, fields: &Fields<'a>) -> Option<Untimed<'a>> {
         let (name, colour) = (name(fields), fields.maybe("colour", colour));
-        let (stock, margin) =
-            (fields.maybe("stock", |id| self.stock(id)), fields.or("margin", MARGIN, share));
+        let (stock, margin) = (
+            fields.maybe("stock", |id| self.stock(id)),
+            fields.or("margin", MARGIN, |it| share(it, "6553.5%")),
+        );
         let dwell = fields.or("dwell", DWELL, seconds).unwrap_or(DWELL);
         let stops = fields.need("stops", |stops| stops.list(|stop| self.stop(stop, dwell)));
         let (stops, is_open) = stops.map(|stops| stops.into_iter().unzip()).unzip();

@@ -61,8 +61,38 @@ pub fn read_expectations(path: &Path, world: &World) -> Result<Vec<Expectations>
 /// Whether a TOML file is meant as a scenario, and is not a script or another program's.
 /// One that cannot be read counts, so that its fault is heard of.
 pub fn is_scenario(path: &Path) -> bool {
-    Source::load(path)
-        .map_or(true, |source| source.has_any(&["nodes", "track", "trains", "fleets"]))
+    Contents::of(path).is_none_or(|contents| contents == Contents::Scenario)
+}
+
+/// What a text file of any name is meant as, by the tables that can be made out in it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Contents {
+    /// A railway, with or without expectations.
+    Scenario,
+    /// Expectations alone.
+    Expectations,
+    /// Commands.
+    Script,
+    /// None of those.
+    Other,
+}
+
+impl Contents {
+    /// There is none for a file that cannot be read as text.
+    pub fn of(path: &Path) -> Option<Self> {
+        let tables = Source::load(path).ok()?.tables();
+        let has = |wanted: &str| tables.iter().any(|table| table == wanted);
+        Some(if ["nodes", "track", "trains", "fleets"].into_iter().any(has) {
+            Self::Scenario
+        } else if has("expect") {
+            Self::Expectations
+        } else if has("command") {
+            Self::Script
+        } else {
+            Self::Other
+        })
+    }
 }
 
 pub(super) struct Reader {

@@ -1,6 +1,8 @@
 //! Stations with their platforms, walks and depots.
 
 use sim_deterministic::design::{Depot, Neighbourhood, Piece, Platform, Station, Walk};
+use sim_deterministic::limits;
+use sim_deterministic::units::Millimetres;
 use sim_deterministic::{Key, Position};
 
 use super::{Heading, Reader, name};
@@ -15,11 +17,13 @@ const STATION_KEYS: [&str; 9] =
 fn neighbourhood(row: Value<'_>) -> Option<Neighbourhood> {
     let fields = row.fields(&["tile", "people", "distance"])?;
     let tile = fields.need("tile", |tile| {
-        let [column, row] = tile.pair("a column and a row")?.map(quantities::whole);
+        let [column, row] =
+            tile.pair("a column and a row")?.map(|it| quantities::whole(it, 0..=u16::MAX));
         Some([column?, row?])
     });
-    let people = fields.need("people", quantities::people);
-    let distance = fields.need("distance", quantities::length);
+    let people = fields.need("people", |it| quantities::people(it, limits::RESIDENTS));
+    let distance =
+        fields.need("distance", |it| quantities::length(it, Millimetres(0)..=limits::CATCHMENT));
     Some(Neighbourhood { tile: tile?, people: people?, distance: distance? })
 }
 
@@ -28,7 +32,7 @@ fn catchment(fields: &Fields<'_>) -> Option<Option<Vec<Neighbourhood>>> {
         return fields.maybe("catchment", |rows| rows.list(neighbourhood));
     };
     fields.forbid(&["catchment"], "cannot be used with population");
-    Some(Some(vec![Neighbourhood::unshared(quantities::people(population)?)]))
+    Some(Some(vec![Neighbourhood::unshared(quantities::people(population, limits::RESIDENTS)?)]))
 }
 
 impl Reader {

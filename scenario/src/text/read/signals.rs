@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use sim_deterministic::design::{Joint, Signal, SignalKind};
+use sim_deterministic::limits;
 
 use super::track::{Lineside, side};
 use super::{Heading, Reader, name};
@@ -19,8 +20,10 @@ fn kind(fields: &Fields<'_>) -> Option<SignalKind> {
         fields.forbid(&["limit", "range"], "is only for a signal with kind = \"speed\"");
         return Some(kind);
     }
-    let (limit, range) =
-        (fields.need("limit", quantities::speed), fields.need("range", quantities::length));
+    let (limit, range) = (
+        fields.need("limit", quantities::speed),
+        fields.need("range", |it| quantities::length(it, limits::SIGNAL_RANGE)),
+    );
     Some(SignalKind::Speed { limit: limit?, range: range? })
 }
 

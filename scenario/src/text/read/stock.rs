@@ -4,6 +4,7 @@ use std::path::Path;
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{Resistance, Stock};
+use sim_deterministic::limits;
 use sim_deterministic::units::{Kilograms, KmPerHour, Newtons, Permille};
 
 use super::{Heading, Reader, name, unknown};
@@ -65,17 +66,22 @@ pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
     let base = base(fields)?;
     let base = base.as_ref();
     let name = name(fields);
-    let length = fields.or("length", base.map(|base| base.length), length);
-    let load = fields.or("load", base.map_or(Kilograms(0), |base| base.load), mass);
-    let mass = fields.or("mass", base.map(|base| base.mass), mass);
+    let length =
+        fields.or("length", base.map(|base| base.length), |it| length(it, limits::TRAIN_LENGTH));
+    let load = fields.or("load", base.map_or(Kilograms(0), |base| base.load), |it| {
+        mass(it, Kilograms(0)..=*limits::MASS.end())
+    });
+    let mass = fields.or("mass", base.map(|base| base.mass), |it| mass(it, limits::MASS));
     let rotating_mass =
-        fields.or("rotating_mass", base.map_or(Permille(1000), |base| base.rotating_mass), factor);
+        fields.or("rotating_mass", base.map_or(Permille(1000), |base| base.rotating_mass), |it| {
+            factor(it, limits::ROTATING_MASS)
+        });
     let top_speed = fields.or("top_speed", base.map(|base| base.top_speed), speed);
     let effort =
         fields.or("effort", base.map(|base| base.effort.clone()), |rows| rows.list(effort_row));
     let resistance = fields.or("resistance", base.map(|base| base.resistance.clone()), resistance);
     let braking = fields.or("braking", base.map(|base| base.braking), deceleration);
-    let capacity = fields.maybe("capacity", people);
+    let capacity = fields.maybe("capacity", |it| people(it, limits::CAPACITY));
     Some(Stock {
         capacity: capacity?.or(base.map(|base| base.capacity)).unwrap_or(usual_capacity(length?)),
         name: name?,

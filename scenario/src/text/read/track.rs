@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sim_deterministic::design::{Joint, Node, Piece, Side, SignalKind};
+use sim_deterministic::limits;
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Key, Position};
 
@@ -47,7 +48,8 @@ pub(super) fn side(value: Value<'_>) -> Option<Side> {
 }
 
 fn on_earth(fields: &Fields<'_>) -> Option<Position> {
-    let [latitude, longitude] = ["lat", "lon"].map(|key| fields.need(key, quantities::degrees));
+    let [latitude, longitude] = [("lat", 90), ("lon", 180)]
+        .map(|(key, most)| fields.need(key, |it| quantities::degrees(it, most)));
     Some(Position { latitude: latitude?, longitude: longitude? })
 }
 
@@ -67,7 +69,7 @@ impl<'a> Chain<'a> {
 
     fn build(&self) -> Option<Build> {
         let limit = self.fields.need("limit", quantities::speed);
-        let depth = self.fields.or("depth", 0, quantities::whole);
+        let depth = self.fields.or("depth", 0, |it| quantities::whole(it, limits::DEPTH));
         let [sketch, closed] =
             ["sketch", "closed"].map(|key| self.fields.or(key, false, Value::flag));
         Some(Build { limit: limit?, depth: depth?, is_sketch: sketch?, is_closed: closed? })
@@ -95,8 +97,8 @@ impl Reader {
             return on_earth(fields);
         }
         let (x, y) = (
-            fields.need("x", quantities::length),
-            fields.or("y", Millimetres(0), quantities::length),
+            fields.need("x", |it| quantities::length(it, quantities::OFFSET)),
+            fields.or("y", Millimetres(0), |it| quantities::length(it, quantities::OFFSET)),
         );
         let [east, north] = [x?, y?].map(|length| f64::from(length.0) / 1000.0);
         Some(plane::moved(self.origin, Offset { east, north }))
@@ -125,7 +127,8 @@ impl Reader {
 
     fn node(&self, fields: &Fields<'_>) -> Option<Node> {
         let (name, position) = (name(fields), self.position(fields));
-        let height = fields.or("height", Millimetres(0), quantities::length);
+        let height =
+            fields.or("height", Millimetres(0), |it| quantities::length(it, limits::HEIGHT));
         let bearing =
             Bearing(fields.or("bearing", 0, quantities::bearing)?.rem_euclid(36_000) as u16);
         Some(Node { name: name?, position: position?, height: height?, bearing })

@@ -2,6 +2,7 @@
 
 use sim_deterministic::Command;
 use sim_deterministic::design::{Delivery, Depot, ScheduleSlot, Train, Way, Work};
+use sim_deterministic::limits;
 use sim_deterministic::units::{Seconds, Tick};
 
 use super::{Heading, Reader, name};
@@ -36,7 +37,8 @@ pub(super) struct Fleet<'a> {
 }
 
 fn count(value: Value<'_>) -> Option<u16> {
-    let count = Some(quantities::whole(value)?).filter(|count| (1..=FLEET).contains(count));
+    let count =
+        Some(quantities::whole(value, 1..=FLEET)?).filter(|count| (1..=FLEET).contains(count));
     count.or_else(|| value.refuse(format!("a fleet has from 1 to {FLEET} trains")))
 }
 
@@ -77,7 +79,7 @@ impl Reader {
     fn on_track(&self, fields: &Fields<'_>, on: Value<'_>) -> Option<Delivery> {
         fields.forbid(&["depot"], "cannot be used with on");
         let (way, backward) = (self.way(on), fields.or("backward", false, Value::flag));
-        let front = fields.maybe("front", quantities::length);
+        let front = fields.maybe("front", |it| quantities::length(it, limits::PIECE_SPAN));
         let way = Way { backward: way?.backward != backward?, ..way? };
         Some(Delivery::Track { way, front: front?.or(self.world.piece_length(way.piece))? })
     }

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{Company, Demand, Design};
+use sim_deterministic::escape::{printable, with_unicode_escapes};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::clock::{self, Calendar};
@@ -50,7 +51,12 @@ struct Writer<'a> {
 struct Table(Vec<String>);
 
 fn string(text: impl AsRef<str>) -> String {
-    TomlStringBuilder::new(text.as_ref()).as_basic().to_toml_value()
+    with_unicode_escapes(&TomlStringBuilder::new(text.as_ref()).as_basic().to_toml_value())
+}
+
+/// A key, which is in quotes only if it needs them.
+fn toml_key(id: &str) -> String {
+    if printable(id) == id { id.to_toml_key() } else { string(id) }
 }
 
 /// A quantity that the design holds in thousandths of `unit`.
@@ -119,7 +125,7 @@ impl Writer<'_> {
             (id.trim_end_matches(|letter: char| letter.is_ascii_digit()), id.len(), id)
         });
         let table = |(id, (key, record)): (&str, _)| {
-            (id.to_toml_key(), self.identified(fields(self, key, record), (key, record), id))
+            (toml_key(id), self.identified(fields(self, key, record), (key, record), id))
         };
         all.into_iter().map(table).collect()
     }

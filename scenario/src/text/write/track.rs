@@ -7,9 +7,8 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::units::KmPerHour;
 use sim_deterministic::{Key, Position};
-use toml_writer::ToTomlKey;
 
-use super::{Table, Writer, list, long_list, string, thousandths};
+use super::{Table, Writer, list, long_list, string, thousandths, toml_key};
 use crate::text::plane;
 use crate::text::quantities::decimal;
 
@@ -124,7 +123,7 @@ impl Writer<'_> {
             .with("piece", self.id(platform.piece))
             .with_some("stop_id", platform.stop_id.as_ref().map(string));
         (
-            format!("platforms.{}", own_id.to_toml_key()),
+            format!("platforms.{}", toml_key(own_id)),
             self.identified(table, (key, platform), own_id).inline(),
         )
     }
