@@ -1,12 +1,12 @@
 //! The table of calls made, as CSV.
 
-use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
 use sim_deterministic::MadeCall;
 use sim_deterministic::design::Design;
+use sim_deterministic::escape::printable;
 
 use crate::report::Failure;
 
@@ -28,11 +28,12 @@ pub(crate) struct CallsFile {
     rows: csv::Writer<File>,
 }
 
-/// Text that a spreadsheet will not take for a formula.
-fn as_text(text: &str) -> Cow<'_, str> {
+/// Text that is safe to print, and that a spreadsheet will not take for a formula.
+fn as_text(text: &str) -> String {
+    let text = printable(text);
     let is_formula =
         text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err();
-    if is_formula { format!("'{text}").into() } else { text.into() }
+    if is_formula { format!("'{text}") } else { text }
 }
 
 impl CallsFile {
@@ -56,10 +57,10 @@ impl CallsFile {
             .unwrap_or_else(|| &design.get(platform.station).expect(THERE).name);
         let train = &design.get(call.train).expect(THERE).name;
         self.rows.write_field(format!("{}@{}", call.train, call.start.0 / 100))?;
-        self.rows.write_field(&*as_text(call.service.name(design).expect(THERE)))?;
-        self.rows.write_field(&*as_text(stop))?;
+        self.rows.write_field(as_text(call.service.name(design).expect(THERE)))?;
+        self.rows.write_field(as_text(stop))?;
         self.rows.write_field(format!("#{berth}"))?;
-        self.rows.write_field(&*as_text(&format!("{train} #{}", call.train)))?;
+        self.rows.write_field(as_text(&format!("{train} #{}", call.train)))?;
         let times = [call.planned_arrival, call.arrival, call.planned_departure, call.departure];
         Ok(self.rows.write_record(times.map(|time| time.to_string()))?)
     }

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use sim_deterministic::escape::printable;
 
 use crate::report::say;
 
@@ -54,7 +55,7 @@ impl Progress {
             state.set_len(total.unwrap_or(u64::MAX));
             state.set_pos(done);
         });
-        self.bar.set_message(text);
+        self.bar.set_message(printable(&text));
     }
 
     /// Says something without the bar getting in the way.

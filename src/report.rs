@@ -9,6 +9,7 @@ use game_loop::LoopError;
 use net_lockstep::{ErrorKind, NetError};
 use replay::FileError;
 use serde_json::{Map, Value};
+use sim_deterministic::escape::{printable_lines, with_unicode_escapes};
 
 /// How many entries of a list the text form shows.
 const LISTED: usize = 20;
@@ -85,14 +86,9 @@ impl From<Failure> for Report {
     }
 }
 
-/// Text with nothing in it that could steer a terminal.
-fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n', "\u{fffd}")
-}
-
 /// Writes a line to standard error. If nobody is listening, the work still goes on.
 pub(crate) fn say(text: &str) {
-    let _ = writeln!(std::io::stderr(), "{}", printable(text));
+    let _ = writeln!(std::io::stderr(), "{}", printable_lines(text));
 }
 
 fn in_words(value: &Value) -> String {
@@ -151,14 +147,17 @@ impl Report {
                 text += &format!("  and {} more, which --json lists\n", items.len() - LISTED);
             }
         }
-        printable(&text)
+        printable_lines(&text)
     }
 
     pub(crate) fn print(mut self, json: bool) -> ExitCode {
         if let Some(failure) = self.failures.first().filter(|_| json) {
             self.fields.insert("error".to_owned(), failure.message.as_str().into());
         }
-        let text = if json { format!("{}\n", Value::Object(self.fields)) } else { self.text() };
+        let text = match json {
+            true => with_unicode_escapes(&Value::Object(self.fields).to_string()) + "\n",
+            false => self.text(),
+        };
         match std::io::stdout().write_all(text.as_bytes()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
                 self.failures.push(Failure::input(format!("cannot print the result: {error}")));

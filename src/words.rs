@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 pub(crate) use sim_deterministic::Words;
-use sim_deterministic::World;
+use sim_deterministic::{Stuck, World};
 
 /// Each deadlock as the names in its ring, each of which waits for the next.
 pub(crate) fn deadlocks(world: &World) -> Vec<Value> {
@@ -10,4 +10,11 @@ pub(crate) fn deadlocks(world: &World) -> Vec<Value> {
         ring.into_iter().map(|train| Words(world).train(train)).collect()
     };
     world.deadlocks().into_iter().map(|ring| json!({ "cycle": names(ring) })).collect()
+}
+
+/// Each stuck train, and why it is.
+pub(crate) fn stuck(trains: &[Stuck], world: &World) -> Vec<Value> {
+    let words = Words(world);
+    let row = |it: &Stuck| json!({ "train": words.train(it.train), "why": words.stuck(it), "since_tick": it.since.0 });
+    trains.iter().map(row).collect()
 }

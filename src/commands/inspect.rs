@@ -12,7 +12,7 @@ use crate::arguments::Estimate;
 use crate::files;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
-use crate::words::{Words, deadlocks};
+use crate::words::{Words, deadlocks, stuck};
 
 fn standing(world: &World) -> Vec<Value> {
     let words = Words(world);
@@ -67,6 +67,7 @@ pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
         .with("tick", world.tick().0)
         .with("problems", problems(&world))
         .with("deadlocks", deadlocks(&world))
+        .with("stuck", stuck(&world.stuck(), &world))
         .with("standing", standing(&world))
         .with("walks", walks))
 }

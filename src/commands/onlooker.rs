@@ -13,7 +13,7 @@ use crate::calls::CallsFile;
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
 use crate::time::clock;
-use crate::words::deadlocks;
+use crate::words;
 
 /// Shows progress and notices, and writes down calls.
 pub(super) struct Onlooker {
@@ -59,6 +59,7 @@ impl Onlooker {
         failures: Vec<Failure>,
     ) -> Report {
         let unwritten = self.calls.and_then(|calls| calls.finish().err());
+        let stuck = world.stuck();
         let report = Report::default()
             .with("tick", world.tick().0)
             .with("frames", totals.frames)
@@ -67,9 +68,11 @@ impl Onlooker {
             .with("kernel", kernel.name())
             .with("trains", world.design().count(Kind::Train))
             .with("calls", totals.calls)
+            .with("calls_missed", world.calls_missed(self.start, &stuck))
             .with("commands", totals.commands)
             .with("rejected", totals.rejected)
-            .with("deadlocks", deadlocks(world));
+            .with("deadlocks", words::deadlocks(world))
+            .with("stuck", words::stuck(&stuck, world));
         with_business(report, world).failing(failures).failing(unwritten)
     }
 }

@@ -38,7 +38,8 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
     std::fs::copy(&feed, sandbox.path("feed.zip")).unwrap();
     let imported = sandbox.ok(&format!("import gtfs feed.zip --date {date} -o world.ilk"));
     assert_eq!((&imported["runs"], &imported["calls"]), (&runs.into(), &calls.into()));
-    sandbox.ok("run world.ilk --for 4d --frame-ticks 100000 --calls calls.csv");
+    let ran = sandbox.ok("run world.ilk --for 4d --frame-ticks 100000 --calls calls.csv");
+    assert_eq!((&ran["stuck"], &ran["calls_missed"]), (&serde_json::json!([]), &0.into()));
 
     let mut by_run: BTreeMap<String, Vec<Row>> = BTreeMap::new();
     let mut by_platform: BTreeMap<String, Vec<(f64, f64)>> = BTreeMap::new();

@@ -42,7 +42,9 @@ fn assert_outcome_survives(sandbox: &Sandbox, time: &str) {
 fn assert_keeps_time(example: &str, calls: usize) {
     let sandbox = Sandbox::new();
     sandbox.write("example.toml", example);
-    sandbox.ok("run example.toml --for 7d1h --frame-ticks 100000 --calls calls.csv --paranoid");
+    let ran =
+        sandbox.ok("run example.toml --for 7d1h --frame-ticks 100000 --calls calls.csv --paranoid");
+    assert_eq!((&ran["stuck"], &ran["calls_missed"]), (&serde_json::json!([]), &0.into()));
     let rows = sandbox.rows("calls.csv");
     for row in &rows {
         let [planned_arrival, arrival, planned_departure, departure] =
@@ -217,6 +219,21 @@ fn one_mistake_is_one_problem() {
         ("1.5 km", "1,5 km", ":7: \"market_west\" cannot be \"1,5 km\""),
         ("\"harbour_east\", \"m", "\"harbor_east\", \"m", ":11: there is no node \"harbor_east\""),
         ("60 km/h", "700 km/h", ":11: piece \"shed..harbour_west\": its speed limit"),
+        (
+            "60 km/h",
+            "70000 km/h",
+            ":12: \"limit\" cannot be \"70000 km/h\": it must be from 1 km/h to 600",
+        ),
+        (
+            "limit =",
+            "depth = 200\nlimit =",
+            ":12: \"depth\" cannot be \"200\": it must be from -3 to 3",
+        ),
+        (
+            "1.56 km",
+            "3000 km",
+            ":8: \"market_east\" cannot be \"3000 km\": it must be from -2147483.647 m",
+        ),
         ("1.56 km", "1.4 km", ":11: the track turns back at \"market_west\""),
         ("[stations]", "[staions]", ":14: unknown key \"staions\"; the nearest is \"stations\""),
         ("[\"market_west\", ", "[\"shed\", ", ":16: there is no piece between \"shed\" and"),

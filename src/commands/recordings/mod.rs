@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use replay::Recording;
+use sim_deterministic::escape::printable;
 use sim_deterministic::units::{Tick, Ticks};
 
 use crate::progress::Progress;
@@ -105,8 +106,7 @@ impl Lines {
     /// Prints one line. What players wrote can neither steer a terminal nor pass for another line.
     fn print(&mut self, line: &str) {
         if self.failed.is_none() {
-            let line = line.replace(char::is_control, "\u{fffd}");
-            self.failed = writeln!(std::io::stdout(), "{line}").err();
+            self.failed = writeln!(std::io::stdout(), "{}", printable(line)).err();
         }
     }
 
