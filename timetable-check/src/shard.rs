@@ -1,5 +1,6 @@
 //! Sharing the work among the jobs of a CI system.
 
+use std::fmt;
 use std::str::FromStr;
 
 /// One of several jobs that together do each piece of work once.
@@ -22,6 +23,12 @@ impl Default for Shard {
     /// The only job.
     fn default() -> Self {
         Self { index: 0, count: 1 }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}/{}", self.index + 1, self.count)
     }
 }
 

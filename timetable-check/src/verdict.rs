@@ -1,10 +1,13 @@
 //! How one world fared.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
+use crate::Shard;
 use crate::changes::Group;
 use crate::charts::Charts;
-use crate::expectations::Finding;
+use crate::expectations::Judgement;
+use crate::findings::Finding;
 use crate::outcome::Checkpoint;
 use crate::words::{Calendar, counted};
 
@@ -15,11 +18,12 @@ pub enum Standing {
     Passed,
     /// Its ledger has been written, and it meets its expectations.
     Blessed,
-    /// It differs from its ledger, has none, or misses an expectation.
+    /// It differs from its ledger, has none, misses an expectation, or has a stuck train. Or only
+    /// its ledger is left.
     Failed,
     /// It or its ledger was written by another version.
     OtherVersion,
-    /// It or its ledger cannot be read.
+    /// It or its ledger cannot be read, or a file of expectations is misnamed.
     BadInput,
 }
 
@@ -34,9 +38,13 @@ pub struct Verdict {
     pub(crate) notes: Vec<String>,
     pub(crate) extent: Option<Extent>,
     pub(crate) groups: Vec<Group>,
+    pub(crate) expectations: Vec<Judgement>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) charts: Charts,
     pub(crate) calendar: Calendar,
+    pub(crate) shard: Shard,
+    /// The time on the clock that loading and running it took.
+    pub(crate) took: Duration,
 }
 
 /// How much was run, and where it ended.
@@ -65,18 +73,44 @@ impl Standing {
 }
 
 impl Verdict {
+    /// One with nothing in it yet.
+    pub(crate) fn new(world: &Path, ledger: &Path, shard: Shard) -> Self {
+        Self {
+            world: world.to_owned(),
+            ledger: ledger.to_owned(),
+            against_ledger: None,
+            fault: None,
+            notes: Vec::new(),
+            extent: None,
+            groups: Vec::new(),
+            expectations: Vec::new(),
+            findings: Vec::new(),
+            charts: Charts::default(),
+            calendar: Calendar::default(),
+            shard,
+            took: Duration::ZERO,
+        }
+    }
+
+    /// Words for its stuck trains, if it has any.
+    pub(crate) fn stuck(&self) -> Option<String> {
+        let (first, count) = (self.findings.first()?, counted(self.findings.len(), "stuck train"));
+        Some(format!("{:?} has {count}: {}", self.world, first.sentence()))
+    }
+
     /// The verdict in a word.
     pub fn standing(&self) -> Standing {
-        let missed = self.findings.iter().any(|it| !it.is_met()).then_some(Standing::Failed);
-        self.against_ledger.max(missed).unwrap_or(Standing::Passed)
+        let fails = !self.findings.is_empty() || self.expectations.iter().any(|it| !it.is_met());
+        self.against_ledger.max(fails.then_some(Standing::Failed)).unwrap_or(Standing::Passed)
     }
 
     /// Why it did not pass, and what to do about it.
     pub fn complaint(&self) -> Option<String> {
-        let missed = self.findings.iter().filter(|finding| !finding.is_met()).count();
+        let missed = self.expectations.iter().filter(|judgement| !judgement.is_met()).count();
         let missed = (missed > 0)
             .then(|| format!("{:?} misses {}", self.world, counted(missed, "expectation")));
-        let parts: Vec<String> = missed.into_iter().chain(self.fault.clone()).collect();
+        let parts: Vec<String> =
+            [missed, self.stuck(), self.fault.clone()].into_iter().flatten().collect();
         (!parts.is_empty()).then(|| parts.join("; "))
     }
 

@@ -12,7 +12,7 @@ use sim_deterministic::units::{Tick, Ticks};
 use timetable_check::{Options, Shard, Standing, Subject, Verdict, reports};
 
 use crate::progress::Progress;
-use crate::report::{Exit, Failure, Report, say};
+use crate::report::{Exit, Failure, Report};
 use crate::{files, time};
 
 /// Run worlds against their ledgers and expectations, and say what has changed and why
@@ -140,8 +140,8 @@ pub(crate) fn check(arguments: &Check, json: bool) -> Result<Report, Failure> {
     let found = timetable_check::find(&arguments.paths, arguments.ledgers.as_deref())
         .map_err(Failure::input)?;
     arguments.check_outputs(&found.subjects)?;
-    found.orphans.iter().for_each(|path| say(&format!("the ledger {path:?} has no world here")));
-    let verdicts = run(&found.subjects, &options);
+    let mut verdicts = run(&found.subjects, &options);
+    verdicts.extend(timetable_check::check_strays(&found, options.shard));
 
     let mut gravest_first: Vec<&Verdict> = verdicts.iter().collect();
     gravest_first.sort_by_key(|verdict| Reverse(verdict.standing()));

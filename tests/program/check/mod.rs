@@ -4,7 +4,10 @@ mod causes;
 mod expectations;
 mod feeds;
 mod files;
+mod names;
 mod reports;
+mod strays;
+mod stuck;
 
 use std::path::Path;
 use std::process::Command;

@@ -59,3 +59,26 @@ fn names_stay_text() {
         assert!(["<img", "]]>", "\u{fffe}"].iter().all(|it| !text.contains(it)));
     }
 }
+
+#[test]
+fn junit_cases_have_their_own_names_a_time_and_the_failure_in_their_body() {
+    let sandbox = Sandbox::new();
+    for name in ["a.toml", "b.toml"] {
+        sandbox.write(name, format!("{FOLLOWING}[[expect]]\nfleet = [3, 3]"));
+    }
+    sandbox.fails("check . --for 1d --junit out.xml", 1, "has no ledger");
+    let junit = sandbox.text("out.xml");
+    let part = |text: &str, from: &str, to: &str| {
+        text.split_once(from).unwrap().1.split_once(to).unwrap().0.to_owned()
+    };
+    let (mut names, mut seconds) = (std::collections::BTreeSet::new(), 0.0);
+    for case in junit.split("<testcase").skip(1) {
+        names.insert(part(case, " name=\"", "\""));
+        seconds += part(case, " time=\"", "\"").parse::<f64>().unwrap();
+        let failure = part(case, "<failure message=\"", "</failure>");
+        let (message, body) = failure.split_once("\">").unwrap();
+        assert!(!message.is_empty() && body.contains(message), "{case}");
+    }
+    let total: f64 = part(&junit, " time=\"", "\"").parse().unwrap();
+    assert!(names.len() == 6 && (total - seconds).abs() < 0.004, "{junit}");
+}

@@ -30,6 +30,11 @@ pub(super) fn ledger_text(path: &Path) -> Result<Option<String>, Fault> {
     }
 }
 
+/// Whether a file under a ledger's name holds something else.
+fn is_foreign(text: &str) -> bool {
+    !text.trim().is_empty() && !ledger::is_ledger(text)
+}
+
 impl Job<'_> {
     /// The command that would write the ledger.
     fn blessing(&self, terms: Terms) -> String {
@@ -60,13 +65,46 @@ impl Job<'_> {
         )
     }
 
+    fn newer(&self, error: FileError) -> Fault {
+        let path = &self.subject.ledger;
+        Fault(
+            Standing::OtherVersion,
+            format!(
+                "cannot use {path:?}: {error}; use a newer Interlock, since --bless leaves a \
+                 newer ledger as it is"
+            ),
+        )
+    }
+
+    fn foreign(&self) -> Fault {
+        let path = &self.subject.ledger;
+        bad_input(format!(
+            "{path:?} is not a ledger, and --bless leaves it as it is; move it, or give --ledgers"
+        ))
+    }
+
+    /// Whether blessing may write over a file: only an empty one, or a ledger that is not newer.
+    pub(super) fn may_replace(&self, text: &str) -> Result<(), Fault> {
+        match ledger::newer_version(text) {
+            Some(LedgerError::Version { what, found, known }) => {
+                Err(self.newer(FileError::Version { what, found, known }))
+            }
+            _ if is_foreign(text) => Err(self.foreign()),
+            _ => Ok(()),
+        }
+    }
+
     pub(super) fn read_ledger(&self, text: &str, terms: Terms) -> Result<Ledger, Fault> {
         let (path, advice) = (&self.subject.ledger, self.blessing(terms));
         let ledger = ledger::read(text).map_err(|error| match error {
+            LedgerError::Version { what, found, known } if found > known => {
+                self.newer(FileError::Version { what, found, known })
+            }
             LedgerError::Version { what, found, known } => {
                 let error = FileError::Version { what, found, known };
                 Fault(Standing::OtherVersion, format!("cannot use {path:?}: {error}; write it again with {advice}"))
             }
+            LedgerError::Damaged { .. } if is_foreign(text) => self.foreign(),
             LedgerError::Damaged { line, fault } => bad_input(format!(
                 "{path:?} is damaged at line {line}: {fault}; restore it, or write it again with {advice}"
             )),

@@ -5,6 +5,7 @@ mod loading;
 mod trials;
 
 use std::num::NonZeroUsize;
+use std::time::Instant;
 
 use rayon::prelude::*;
 use scenario::gtfs::NaiveDate;
@@ -14,11 +15,12 @@ use sim_deterministic::limits::LAST_TICK;
 use sim_deterministic::units::{Tick, Ticks, WEEK};
 
 use self::ledgers::ledger_text;
-use crate::charts::{self, Charts};
-use crate::expectations::{Finding, deadlocks, measure};
+use crate::charts;
+use crate::expectations::{Judgement, deadlocks, measure};
+use crate::findings::keep_first;
 use crate::ledger::{self, Ledger, Terms};
 use crate::outcome::{Outcome, watch};
-use crate::search::{Form, Subject};
+use crate::search::{Form, Found, Subject};
 use crate::verdict::{Extent, Standing, Verdict};
 use crate::words::{Calendar, DAY, counted, typed};
 use crate::{Shard, changes};
@@ -78,6 +80,34 @@ pub fn check(
     pool.build().map_or_else(|_| all(), |pool| pool.install(all))
 }
 
+/// Gives a verdict for each of the shard's share of the files that no world accounts for: ledgers
+/// whose worlds are gone, and what look like misnamed files of expectations.
+pub fn check_strays(found: &Found, shard: Shard) -> Vec<Verdict> {
+    let orphans = found.orphans.iter().map(|path| {
+        let message = format!(
+            "the ledger {path:?} has no world; restore the world, or delete the ledger if it is \
+             meant to be gone"
+        );
+        (path, Standing::Failed, message)
+    });
+    let misnamed = found.misnamed.iter().map(|(path, right)| {
+        let advice = match right {
+            Some(right) if right.exists() => format!("move what it holds into {right:?}"),
+            Some(right) => format!("rename it to {right:?}"),
+            None => "those of a world NAME go in NAME.expect.toml beside it".to_owned(),
+        };
+        let message = format!("{path:?} looks like expectations, but no world reads it; {advice}");
+        (path, Standing::BadInput, message)
+    });
+    let strays = orphans.chain(misnamed).zip(found.subjects.len()..);
+    let verdicts = strays.filter(|&(_, number)| shard.owns(number, 0)).map(|(stray, _)| {
+        let (path, standing, message) = stray;
+        let verdict = Verdict::new(path, path, shard);
+        Verdict { against_ledger: Some(standing), fault: Some(message), ..verdict }
+    });
+    verdicts.collect()
+}
+
 fn bad_input(message: impl ToString) -> Fault {
     Fault(Standing::BadInput, message.to_string())
 }
@@ -90,28 +120,21 @@ impl Job<'_> {
         if !owns_ledger && *form != Form::Scenario && expectations.is_none() {
             return None;
         }
-        let mut verdict = Verdict {
-            world: path.clone(),
-            ledger: ledger.clone(),
-            against_ledger: owns_ledger.then_some(Standing::Passed),
-            fault: None,
-            notes: Vec::new(),
-            extent: None,
-            groups: Vec::new(),
-            findings: Vec::new(),
-            charts: Charts::default(),
-            calendar: Calendar::default(),
-        };
+        let mut verdict = Verdict::new(path, ledger, shard);
+        verdict.against_ledger = owns_ledger.then_some(Standing::Passed);
         if let Err(Fault(standing, message)) = self.run(&mut verdict) {
             (verdict.against_ledger, verdict.fault) = (Some(standing), Some(message));
         }
-        (verdict.against_ledger.is_some() || !verdict.findings.is_empty()).then_some(verdict)
+        (verdict.against_ledger.is_some() || !verdict.expectations.is_empty()).then_some(verdict)
     }
 
     fn watch(&self, world: World, length: Ticks) -> Result<Outcome, Fault> {
-        let outcome = match world.tick() + length <= LAST_TICK && length <= LONGEST {
-            true => watch(world, length, self.progress),
-            false => Err("that is past the longest period, or the last tick".to_owned()),
+        let outcome = if length > LONGEST {
+            Err(format!("a check runs for at most {}", typed(LONGEST)))
+        } else if world.tick() + length > LAST_TICK {
+            Err("a world lasts at most 100 years".to_owned())
+        } else {
+            watch(world, length, self.progress)
         };
         outcome.map_err(|why| {
             bad_input(format!("cannot run {:?} for {}: {why}", self.subject.path, typed(length)))
@@ -120,7 +143,10 @@ impl Job<'_> {
 
     fn run(&self, verdict: &mut Verdict) -> Result<(), Fault> {
         let (options, owns_ledger) = (self.options, verdict.against_ledger.is_some());
-        let text = ledger_text(&self.subject.ledger)?;
+        let (began, text) = (Instant::now(), ledger_text(&self.subject.ledger)?);
+        if let Some(text) = text.as_deref().filter(|_| options.bless && owns_ledger) {
+            self.may_replace(text)?;
+        }
         let stored = text.as_deref().map(ledger::read_terms).unwrap_or_default();
         let length = options.length.or(stored.length).unwrap_or(WEEK.ticks());
         let date = options.date.or(stored.date).filter(|_| self.subject.form == Form::Feed);
@@ -137,19 +163,22 @@ impl Job<'_> {
         let (world, sets) = self.load(date, &mut verdict.notes)?;
         let design = world.design();
         verdict.calendar = Calendar { first_weekday: design.company().first_weekday };
-        let (outcome, trials) = rayon::join(
-            || owns_ledger.then(|| self.watch(world.clone(), length)),
+        let ((outcome, took), trials) = rayon::join(
+            || (owns_ledger.then(|| self.watch(world.clone(), length)), began.elapsed()),
             || self.trials(&world, &sets, length),
         );
-        let (outcome, mut trials) = (outcome.transpose()?, trials?);
-        let Some(outcome) = outcome else {
-            verdict.findings = trials;
-            return Ok(());
-        };
+        verdict.took = took;
+        let outcome = outcome.transpose()?;
+        (verdict.expectations, verdict.findings) = trials?;
+        let Some(outcome) = outcome else { return Ok(()) };
         let plain = sets.iter().filter(|set| set.trial.is_none()).flat_map(|set| &set.each);
-        let finding = |it| Finding::new(it, None, vec![(None, measure(it, &outcome, design))]);
-        verdict.findings = plain.map(finding).collect();
-        verdict.findings.append(&mut trials);
+        let judgement = |it| {
+            let (began, reading) = (Instant::now(), measure(it, &outcome, design));
+            Judgement::new(it, None, vec![(None, reading)], began.elapsed())
+        };
+        verdict.expectations.splice(..0, plain.map(judgement));
+        verdict.findings.extend_from_slice(&outcome.stuck);
+        keep_first(&mut verdict.findings);
         let now = Ledger { terms, design: ledger::design_hashes(design), outcome };
         describe(&now, design, verdict);
         if let Some(before) = &mut before {

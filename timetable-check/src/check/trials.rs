@@ -1,5 +1,7 @@
 //! Running a world under many seeds of random delay.
 
+use std::time::Instant;
+
 use rayon::prelude::*;
 use scenario::expectation::Expectations;
 use sim_deterministic::design::{Company, Delays};
@@ -7,17 +9,18 @@ use sim_deterministic::units::Ticks;
 use sim_deterministic::{Author, Command, World};
 
 use super::{Fault, Job, bad_input};
-use crate::expectations::{Finding, measure};
+use crate::expectations::{Judgement, measure};
+use crate::findings::{Finding, keep_first};
 
 impl Job<'_> {
-    /// This shard's part of each trial.
+    /// This shard's part of each trial, and the trains that are stuck in any.
     pub(super) fn trials(
         &self,
         world: &World,
         sets: &[Expectations],
         length: Ticks,
-    ) -> Result<Vec<Finding>, Fault> {
-        let (mut findings, mut piece) = (Vec::new(), 0);
+    ) -> Result<(Vec<Judgement>, Vec<Finding>), Fault> {
+        let (mut judgements, mut findings, mut piece) = (Vec::new(), Vec::new(), 0);
         for (set, trial) in sets.iter().filter_map(|set| Some((set, set.trial?))) {
             // One seed can fail a bound on all of them, but a lower percentile needs them together.
             let is_split = trial.percentile == 100;
@@ -36,21 +39,26 @@ impl Job<'_> {
                     .map_err(bad_input)?;
                 Ok((seed, self.watch(world, length)?))
             };
-            let readings = own.into_par_iter().map(|index| {
+            let began = Instant::now();
+            let days = own.into_par_iter().map(|index| {
                 let (seed, outcome) = day(index)?;
-                Ok(set
-                    .each
-                    .iter()
-                    .map(|it| (Some(seed), measure(it, &outcome, world.design())))
-                    .collect())
+                let readings =
+                    set.each.iter().map(|it| (Some(seed), measure(it, &outcome, world.design())));
+                let stuck = outcome.stuck.iter().map(|it| it.with_seed(seed));
+                Ok((readings.collect(), stuck.collect()))
             });
-            let readings: Vec<Vec<_>> = readings.collect::<Result<_, Fault>>()?;
+            let (readings, stuck): (Vec<Vec<_>>, Vec<Vec<_>>) =
+                days.collect::<Result<_, Fault>>()?;
+            findings.extend(stuck.into_iter().flatten());
+            keep_first(&mut findings);
+            // The measures of one table share its runs, and so the time that those took.
+            let took = began.elapsed() / set.each.len() as u32;
             for (index, expectation) in set.each.iter().enumerate().filter(|_| !readings.is_empty())
             {
                 let readings = readings.iter().map(|day| day[index].clone()).collect();
-                findings.push(Finding::new(expectation, Some(trial), readings));
+                judgements.push(Judgement::new(expectation, Some(trial), readings, took));
             }
         }
-        Ok(findings)
+        Ok((judgements, findings))
     }
 }

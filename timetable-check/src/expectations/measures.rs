@@ -175,11 +175,9 @@ pub(crate) fn measure(
         }
         Measure::Fleet(_) => scope.fleet(),
         Measure::NoDeadlock => {
-            let rings = deadlocks(outcome, design);
-            Some(Reading {
-                value: rings.len() as i64,
-                detail: rings.into_iter().next().unwrap_or_default(),
-            })
+            let ring = deadlocks(outcome, design).into_iter().next();
+            let detail = ring.or_else(|| Some(outcome.stuck.first()?.sentence()));
+            Some(Reading { value: outcome.stuck.len() as i64, detail: detail.unwrap_or_default() })
         }
     }
 }

@@ -2,6 +2,8 @@
 
 mod measures;
 
+use std::time::Duration;
+
 use scenario::expectation::{Expectation, Measure, Trial};
 use sim_deterministic::units::{Permille, Ticks};
 
@@ -29,7 +31,7 @@ pub(crate) enum Unit {
 }
 
 /// An expectation and how it fared.
-pub(crate) struct Finding {
+pub(crate) struct Judgement {
     pub(crate) kind: &'static str,
     pub(crate) place: String,
     /// As in `punctuality within 3 min on Red`.
@@ -40,6 +42,8 @@ pub(crate) struct Finding {
     pub(crate) trial: Option<Trial>,
     /// The seed, if any, and the reading of each outcome, best first. No reading is the worst.
     pub(crate) readings: Vec<(Option<u64>, Option<Reading>)>,
+    /// The time spent on it, on the clock.
+    pub(crate) took: Duration,
 }
 
 impl Unit {
@@ -69,11 +73,12 @@ impl Unit {
     }
 }
 
-impl Finding {
+impl Judgement {
     pub(crate) fn new(
         expectation: &Expectation,
         trial: Option<Trial>,
         mut readings: Vec<(Option<u64>, Option<Reading>)>,
+        took: Duration,
     ) -> Self {
         let share = |share: Permille| i64::from(share.0) * WHOLE / 1000;
         let runs = expectation.runs.as_ref().map(|runs| &runs.words);
@@ -111,7 +116,7 @@ impl Finding {
                 ("fleet", format!("fleet{of}"), Unit::Count("train"), (*most).into(), false)
             }
             Measure::NoDeadlock => {
-                ("no_deadlock", "no deadlock".into(), Unit::Count("deadlock"), 0, false)
+                ("no_deadlock", "no deadlock".into(), Unit::Count("stuck train"), 0, false)
             }
         };
         readings.sort_by_key(|(seed, reading)| {
@@ -119,7 +124,7 @@ impl Finding {
             (badness.unwrap_or(i64::MAX), std::cmp::Reverse(*seed))
         });
         let place = expectation.place.clone();
-        Self { kind, place, subject, unit, bound, is_floor, trial, readings }
+        Self { kind, place, subject, unit, bound, is_floor, trial, readings, took }
     }
 
     /// The outcome that this many in a hundred are at least as good as.

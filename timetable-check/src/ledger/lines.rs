@@ -2,6 +2,7 @@
 //! can pass for a change in the railway.
 
 use hashes::Hash;
+use sim_deterministic::escape::with_unicode_escapes;
 
 use super::LedgerError;
 
@@ -16,7 +17,7 @@ pub(super) fn sealed(text: &str) -> String {
 
 /// A name as it stands at the end of a line.
 pub(super) fn quoted(name: &str) -> String {
-    serde_json::Value::from(name).to_string()
+    with_unicode_escapes(&serde_json::Value::from(name).to_string())
 }
 
 /// A line whose check digits are right: words, and then names in quotes.

@@ -16,7 +16,7 @@ use sim_deterministic::design::{Design, Kind};
 use sim_deterministic::encoding::encode_into;
 use sim_deterministic::units::Ticks;
 
-pub(crate) use self::read::{read, read_terms};
+pub(crate) use self::read::{is_ledger, newer_version, read, read_terms};
 pub(crate) use self::write::write;
 use crate::outcome::Outcome;
 

@@ -12,6 +12,10 @@ use crate::outcome::{
     Call, Checkpoint, Event, Hold, MOST_CALLS, Outcome, Place, ServiceId, Side, Working, WorkingId,
 };
 
+/// The first lines: what each gives the version of, its words, and the version that is known here.
+const HEADS: [(&str, &[&str], u32); 2] =
+    [("format", &["interlock", "ledger"], FORMAT_VERSION), ("rules", &["rules"], RULES_VERSION)];
+
 #[derive(Default)]
 struct Reader<'a> {
     terms: Terms,
@@ -172,14 +176,28 @@ pub(crate) fn read_terms(text: &str) -> Terms {
     terms
 }
 
+/// Whether a text is a ledger or what is left of one.
+pub(crate) fn is_ledger(text: &str) -> bool {
+    text.trim_start_matches('\u{feff}').starts_with("interlock ledger")
+        || lines(text).any(|line| line.is_ok())
+}
+
+/// The first version that a ledger states which is newer than ours, even in a line that is damaged
+/// or on one side of a merge conflict.
+pub(crate) fn newer_version(text: &str) -> Option<LedgerError> {
+    text.trim_start_matches('\u{feff}').lines().find_map(|line| {
+        let words: Vec<&str> = line.split_whitespace().take(3).collect();
+        HEADS.into_iter().find_map(|(what, head, known)| {
+            let found = words.strip_prefix(head)?.first()?.parse().ok()?;
+            (found > known).then_some(LedgerError::Version { what, found, known })
+        })
+    })
+}
+
 pub(crate) fn read(text: &str) -> Result<Ledger, LedgerError> {
     let damaged = |line, fault| LedgerError::Damaged { line, fault };
     let (mut lines, mut reader, mut last) = (lines(text), Reader::default(), 1);
-    let heads: [(_, &[&str], _); 2] = [
-        ("format", &["interlock", "ledger"], FORMAT_VERSION),
-        ("rules", &["rules"], RULES_VERSION),
-    ];
-    for (what, head, known) in heads {
+    for (what, head, known) in HEADS {
         let (line, Line { words, .. }) = lines.next().ok_or(damaged(last, "it is cut off"))??;
         let found = words.strip_prefix(head).and_then(|rest| rest.first()?.parse().ok());
         let found = found.ok_or(damaged(line, "it does not begin as a ledger does"))?;
@@ -188,7 +206,7 @@ pub(crate) fn read(text: &str) -> Result<Ledger, LedgerError> {
         }
         last = line;
     }
-    let mut count = heads.len();
+    let mut count = HEADS.len();
     while let Some((number, line)) = lines.next().transpose()? {
         if let ["end", stated] = line.words[..] {
             let Reader { terms, design, mut outcome, .. } = reader;

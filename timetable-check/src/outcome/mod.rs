@@ -10,7 +10,9 @@ use sim_deterministic::design::{Design, Line, Piece, Platform, Signal, Station, 
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service, Standstill};
 
+pub(crate) use self::owed::planned_platform;
 pub(crate) use self::watch::watch;
+use crate::findings::Finding;
 
 /// The most calls in one outcome.
 pub(crate) const MOST_CALLS: usize = 20_000_000;
@@ -24,6 +26,8 @@ pub(crate) struct Outcome {
     pub(crate) workings: Vec<Working>,
     /// Each ring of trains that wait for each other at the end. A ledger does not keep them.
     pub(crate) deadlocks: Vec<Vec<Key<Train>>>,
+    /// The trains that are stuck at the end, earliest first. A ledger does not keep them either.
+    pub(crate) stuck: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

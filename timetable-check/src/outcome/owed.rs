@@ -33,6 +33,15 @@ fn calls(service: Service, start: Tick, design: &Design) -> Vec<(usize, Key<Plat
     calls
 }
 
+/// The first choice of platform for a stop, or for the next call if it is a waypoint.
+pub(crate) fn planned_platform(
+    (service, stop): (Service, u16),
+    design: &Design,
+) -> Option<Key<Platform>> {
+    let next = calls(service, Tick(0), design).into_iter().find(|call| call.0 >= usize::from(stop));
+    next.map(|(_, platform, _)| platform)
+}
+
 /// The runs that a schedule starts after one tick and before another.
 fn runs_between<'a>(
     train: &'a Train,

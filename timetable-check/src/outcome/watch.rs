@@ -11,6 +11,7 @@ use super::{
     Call, Checkpoint, Event, Hold, Live, MOST_CALLS, Outcome, Place, ServiceId, Side, Spot,
     Working, WorkingId,
 };
+use crate::findings::Finding;
 use crate::words::MINUTE;
 
 /// The period is cut into at most this many spans of whole minutes.
@@ -72,6 +73,9 @@ pub(crate) fn watch(
     // Runs that began before the period come on top of those that were counted.
     check_size(outcome.workings.iter().map(|working| working.calls.len()))?;
     outcome.deadlocks = world.deadlocks();
+    outcome.stuck =
+        world.stuck().iter().map(|it| Finding::of(it, &world, &outcome.places)).collect();
+    outcome.stuck.sort_by_key(|finding| finding.since);
     outcome.workings.sort_by_key(|working| working.id);
     Ok(outcome)
 }

@@ -75,8 +75,17 @@ fn changes(verdict: &Verdict) -> String {
     format!("<h3>{runs} changed, from {causes}</h3>\n<ul class=\"changes\">\n{listed}{more}</ul>\n")
 }
 
+fn stuck(verdict: &Verdict) -> String {
+    let lines = super::text::findings(verdict);
+    if lines.is_empty() {
+        return String::new();
+    }
+    let listed: String = lines.iter().map(|it| format!("<li>{}</li>\n", escaped(it))).collect();
+    format!("<h3>Stuck trains</h3>\n<ul class=\"changes\">\n{listed}</ul>\n")
+}
+
 fn expectations(verdict: &Verdict) -> String {
-    let Some(widest) = verdict.findings.iter().max_by_key(|it| it.percentiles().count()) else {
+    let Some(widest) = verdict.expectations.iter().max_by_key(|it| it.percentiles().count()) else {
         return String::new();
     };
     let columns = widest.percentiles().count();
@@ -85,19 +94,19 @@ fn expectations(verdict: &Verdict) -> String {
     let mut html = format!(
         "<h3>Expectations</h3>\n<div class=\"wide\"><table><tr><th></th><th>Measure</th><th>Wanted</th><th class=\"figure\">Found</th>{heads}</tr>\n"
     );
-    for finding in &verdict.findings {
-        let spread = finding.percentiles().map(|(_, value)| finding.value_words(value));
-        let figures = [finding.value_words(finding.value())]
+    for judgement in &verdict.expectations {
+        let spread = judgement.percentiles().map(|(_, value)| judgement.value_words(value));
+        let figures = [judgement.value_words(judgement.value())]
             .into_iter()
             .chain(spread)
             .chain(std::iter::repeat(String::new()));
         html += &format!(
             "<tr><td>{}</td><td title=\"{}\">{}<div class=\"faint\">{}</div></td><td>{}</td>{}</tr>\n",
-            if finding.is_met() { badge("passed", "met") } else { badge("failed", "missed") },
-            escaped(&finding.place),
-            escaped(&finding.subject),
-            escaped(&finding.detail()),
-            finding.wanted(),
+            if judgement.is_met() { badge("passed", "met") } else { badge("failed", "missed") },
+            escaped(&judgement.place),
+            escaped(&judgement.subject),
+            escaped(&judgement.detail()),
+            judgement.wanted(),
             figures
                 .take(1 + columns)
                 .map(|it| format!("<td class=\"figure\">{it}</td>"))
@@ -129,7 +138,7 @@ fn section(number: usize, verdict: &Verdict, is_alone: bool) -> String {
     html.extend(
         verdict.notes.iter().map(|note| format!("<p class=\"note\">{}</p>\n", escaped(note))),
     );
-    html += &(expectations(verdict) + &changes(verdict));
+    html.extend([stuck(verdict), expectations(verdict), changes(verdict)]);
     if let Some(lateness) = &verdict.charts.lateness {
         let others = verdict.charts.scenes.iter().filter(|scene| scene.group.is_none());
         html += &format!(

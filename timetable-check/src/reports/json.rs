@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use crate::Verdict;
-use crate::expectations::Finding;
+use crate::expectations::Judgement;
+use crate::findings::Finding;
 use crate::words::seconds;
 
 fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
@@ -25,26 +26,40 @@ fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
     })
 }
 
-fn finding(finding: &Finding) -> Value {
-    let number = |value: Option<i64>| value.map(|value| finding.unit.number(value));
-    let percentiles: Map<_, _> =
-        finding.percentiles().map(|(it, value)| (format!("p{it}"), number(value).into())).collect();
+fn judgement(judgement: &Judgement) -> Value {
+    let number = |value: Option<i64>| value.map(|value| judgement.unit.number(value));
+    let percentiles: Map<_, _> = judgement
+        .percentiles()
+        .map(|(it, value)| (format!("p{it}"), number(value).into()))
+        .collect();
     let mut seeds: Vec<_> =
-        finding.readings.iter().filter_map(|(seed, it)| Some(((*seed)?, it))).collect();
+        judgement.readings.iter().filter_map(|(seed, it)| Some(((*seed)?, it))).collect();
     seeds.sort_by_key(|&(seed, _)| seed);
     let seeds = seeds
         .into_iter()
         .map(|(seed, it)| json!({ "seed": seed, "value": number(it.as_ref().map(|it| it.value)) }));
     json!({
-        "kind": finding.kind,
-        "met": finding.is_met(),
-        "value": number(finding.value()),
-        "bound": number(Some(finding.bound)),
-        "unit": finding.unit.name(),
+        "kind": judgement.kind,
+        "met": judgement.is_met(),
+        "value": number(judgement.value()),
+        "bound": number(Some(judgement.bound)),
+        "unit": judgement.unit.name(),
         "percentiles": percentiles,
         "seeds": seeds.collect::<Vec<_>>(),
-        "place": finding.place,
+        "place": judgement.place,
+        "text": judgement.sentence(),
+    })
+}
+
+fn finding(finding: &Finding) -> Value {
+    json!({
+        "kind": "stuck",
+        "trip": finding.trip,
+        "stop": finding.stop,
         "text": finding.sentence(),
+        "train": finding.train,
+        "since_tick": finding.since.0,
+        "seed": finding.seed,
     })
 }
 
@@ -61,7 +76,8 @@ fn world(verdict: &Verdict) -> Value {
         "hash": extent.map(|it| &it.end.state),
         "outcome_hash": extent.map(|it| &it.end.outcome),
         "notes": verdict.notes,
-        "expectations": verdict.findings.iter().map(finding).collect::<Vec<_>>(),
+        "findings": verdict.findings.iter().map(finding).collect::<Vec<_>>(),
+        "expectations": verdict.expectations.iter().map(judgement).collect::<Vec<_>>(),
     })
 }
 

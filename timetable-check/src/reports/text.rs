@@ -1,11 +1,13 @@
 //! The report for a terminal or a log.
 
-use super::markup::printable;
+use sim_deterministic::escape::printable;
+
 use super::{entries, tally};
 use crate::Verdict;
+use crate::findings::Finding;
 use crate::words::counted;
 
-/// How many first causes, and knock-on changes under each, are listed.
+/// How many first causes or stuck trains, and knock-on changes under each cause, are listed.
 const FIRSTS: usize = 20;
 const KNOCK_ONS: usize = 8;
 
@@ -28,19 +30,29 @@ pub(super) fn changes(verdict: &Verdict) -> Vec<String> {
     lines
 }
 
-/// Each world's changes, expectations and notes, and then a count.
+/// The stuck trains.
+pub(super) fn findings(verdict: &Verdict) -> Vec<String> {
+    let listed = verdict.findings.iter().take(FIRSTS).map(Finding::sentence);
+    let more = verdict.findings.len().checked_sub(FIRSTS).filter(|&more| more > 0);
+    let more =
+        more.map(|it| format!("and {}, which --json lists", counted(it, "more stuck train")));
+    listed.chain(more).collect()
+}
+
+/// Each world's stuck trains, changes, expectations and notes, and then a count.
 pub fn text(verdicts: &[Verdict]) -> String {
     let mut lines = Vec::new();
     for verdict in verdicts {
         let (standing, word) = (verdict.standing(), verdict.standing().name());
         let word = if standing.is_good() { word.to_owned() } else { word.to_uppercase() };
         lines.push(format!("{word:7}  {}: {}", verdict.name(), verdict.summary()));
-        let findings = verdict.findings.iter().map(|finding| match finding.is_met() {
-            true => format!("met: {}", finding.sentence()),
-            false => format!("MISSED: {} [{}]", finding.sentence(), finding.place),
+        let judgements = verdict.expectations.iter().map(|judgement| match judgement.is_met() {
+            true => format!("met: {}", judgement.sentence()),
+            false => format!("MISSED: {} [{}]", judgement.sentence(), judgement.place),
         });
         let notes = verdict.notes.iter().map(|note| format!("note: {note}"));
-        let details = changes(verdict).into_iter().chain(findings).chain(notes);
+        let details =
+            findings(verdict).into_iter().chain(changes(verdict)).chain(judgements).chain(notes);
         lines.extend(details.map(|line| format!("  {line}")));
     }
     lines.push(tally(verdicts));

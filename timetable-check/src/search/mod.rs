@@ -1,14 +1,17 @@
 //! Finding the worlds and feeds among files and folders, and where their ledgers are.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsString;
+mod misnamed;
+mod orphans;
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use scenario::{gtfs, text};
 
 /// Folders of other programs' output, which are large and hold copies.
-const PASSED_OVER: [&str; 2] = ["target", "node_modules"];
+const PASSED_OVER: [&str; 3] = ["target", "node_modules", "__MACOSX"];
 
 /// A world or a feed to check.
 #[derive(Clone, Debug)]
@@ -36,8 +39,10 @@ pub(crate) enum Form {
 pub struct Found {
     /// The worlds, in the order of their paths.
     pub subjects: Vec<Subject>,
-    /// Ledgers in the folders that belong to none of them.
+    /// Ledgers whose worlds are gone.
     pub orphans: Vec<PathBuf>,
+    /// Files that look like expectations and that no world reads, each with its likely name.
+    pub(crate) misnamed: Vec<(PathBuf, Option<PathBuf>)>,
 }
 
 /// Why there is nothing to check.
@@ -64,7 +69,37 @@ struct Search<'a> {
     ledgers: Option<&'a Path>,
     /// By their true paths, so that one that is named twice is checked once.
     subjects: BTreeMap<PathBuf, Subject>,
-    seen_ledgers: BTreeSet<PathBuf>,
+    /// The folders that were given to be searched.
+    folders: Vec<PathBuf>,
+    /// The files in them that are no worlds.
+    others: Vec<PathBuf>,
+}
+
+/// Whether a search leaves out a file or a folder.
+fn is_passed_over(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || PASSED_OVER.contains(&&*name)
+}
+
+/// What a folder holds that a search looks at, or nothing if it cannot be read.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let listed = fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let paths = listed.map(|entry| folder.join(entry.file_name()));
+    let mut paths: Vec<PathBuf> = paths.filter(|path| !is_passed_over(path)).collect();
+    paths.sort();
+    paths
+}
+
+/// The name of the world in a file or a folder that nobody has named, if it holds one.
+fn world_name(path: &Path) -> Option<&OsStr> {
+    let is_world = match extension(path).as_str() {
+        _ if path.is_dir() => return path.file_name().filter(|_| gtfs::is_feed(path)),
+        _ if !path.is_file() => false,
+        "toml" => text::is_scenario(path),
+        "zip" => gtfs::is_feed(path),
+        other => matches!(other, "ilk" | "ilr"),
+    };
+    path.file_stem().filter(|_| is_world)
 }
 
 fn extension(path: &Path) -> String {
@@ -75,6 +110,13 @@ fn extension(path: &Path) -> String {
 fn identity(path: &Path) -> PathBuf {
     let folder = std::path::absolute(path).ok().and_then(|it| it.parent()?.canonicalize().ok());
     folder.zip(path.file_name()).map_or(path.to_owned(), |(folder, name)| folder.join(name))
+}
+
+impl Subject {
+    /// The name that its ledger and its expectations go by.
+    fn name(&self) -> &OsStr {
+        self.ledger.file_stem().unwrap_or_default()
+    }
 }
 
 impl Search<'_> {
@@ -92,8 +134,8 @@ impl Search<'_> {
             Some(folder) => folder.join(name(".ledger")),
             None => named.with_file_name(name(".ledger")),
         };
-        let expectations =
-            Some(named.with_file_name(name(".expect.toml"))).filter(|it| it.exists());
+        let expectations = Some(named.with_file_name(name(".expect.toml")))
+            .filter(|it| it.symlink_metadata().is_ok());
         Subject { path: named, ledger, form, expectations }
     }
 
@@ -108,12 +150,11 @@ impl Search<'_> {
             "zip" => Form::Feed,
             "ilk" | "ilr" => Form::Binary,
             "ledger" if is_given => return Err(SearchError::Ledger(path.to_owned())),
-            "ledger" => {
-                self.seen_ledgers.insert(path.to_owned());
+            _ if is_given => Form::Binary,
+            _ => {
+                self.others.push(path.to_owned());
                 return Ok(());
             }
-            _ if is_given => Form::Binary,
-            _ => return Ok(()),
         };
         let subject = self.subject(path, form);
         let is_world = match form {
@@ -129,15 +170,14 @@ impl Search<'_> {
         };
         if is_world {
             self.subjects.entry(identity(&subject.path)).or_insert(subject);
-        } else if is_folder && (is_given || !path.is_symlink()) {
+        } else if !is_folder {
+            self.others.push(path.to_owned());
+        } else if is_given || !path.is_symlink() {
+            self.folders.extend(is_given.then(|| path.to_owned()));
             for entry in fs::read_dir(path).map_err(unreadable)? {
-                let entry = entry.map_err(unreadable)?;
-                let name = entry.file_name().to_string_lossy().into_owned();
-                if !name.starts_with('.')
-                    && name != "__MACOSX"
-                    && !PASSED_OVER.contains(&name.as_str())
-                {
-                    self.take(&entry.path(), false)?;
+                let path = entry.map_err(unreadable)?.path();
+                if !is_passed_over(&path) {
+                    self.take(&path, false)?;
                 }
             }
         }
@@ -153,9 +193,10 @@ fn has_namesake(path: &Path) -> bool {
 
 /// The worlds that `paths` name or hold. Each has its ledger beside it, or else in `ledgers`.
 pub fn find(paths: &[PathBuf], ledgers: Option<&Path>) -> Result<Found, SearchError> {
-    let mut search = Search { ledgers, subjects: BTreeMap::new(), seen_ledgers: BTreeSet::new() };
+    let mut search =
+        Search { ledgers, subjects: BTreeMap::new(), folders: Vec::new(), others: Vec::new() };
     paths.iter().try_for_each(|path| search.take(path, true))?;
-    let subjects: Vec<Subject> = search.subjects.into_values().collect();
+    let subjects: Vec<Subject> = search.subjects.values().cloned().collect();
     let mut owners: BTreeMap<PathBuf, &Subject> = BTreeMap::new();
     for subject in &subjects {
         if let Some(other) = owners.insert(identity(&subject.ledger), subject) {
@@ -170,6 +211,10 @@ pub fn find(paths: &[PathBuf], ledgers: Option<&Path>) -> Result<Found, SearchEr
         let paths: Vec<String> = paths.iter().map(|path| format!("{path:?}")).collect();
         return Err(SearchError::Nothing(paths.join(", ")));
     }
-    let orphans = search.seen_ledgers.into_iter().filter(|it| !owners.contains_key(&identity(it)));
-    Ok(Found { orphans: orphans.collect(), subjects })
+    Ok(Found { orphans: search.orphans(), misnamed: search.misnamed(), subjects })
+}
+
+/// Each file once, however it was reached, in the order of their true paths.
+fn distinct(paths: impl IntoIterator<Item = PathBuf>) -> impl Iterator<Item = PathBuf> {
+    paths.into_iter().map(|it| (identity(&it), it)).collect::<BTreeMap<_, _>>().into_values()
 }

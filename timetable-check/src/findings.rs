@@ -1,0 +1,59 @@
+//! What is wrong with a railway whatever its ledger says: the trains that are stuck.
+
+use sim_deterministic::design::Train;
+use sim_deterministic::units::Tick;
+use sim_deterministic::{Key, Stuck, Words, World};
+
+use crate::outcome::{Place, planned_platform};
+use crate::words::Calendar;
+
+/// A train that is stuck at the end of the period.
+#[derive(Clone)]
+pub(crate) struct Finding {
+    pub(crate) key: Key<Train>,
+    pub(crate) train: String,
+    /// The run that it has in hand, unless it is bound for a depot.
+    pub(crate) trip: Option<String>,
+    /// The stop that it is at or heading for, as in a table of calls.
+    pub(crate) stop: Option<String>,
+    pub(crate) since: Tick,
+    /// The seed of the random delays under which it happened, if it took a trial's.
+    pub(crate) seed: Option<u64>,
+    text: String,
+}
+
+impl Finding {
+    pub(crate) fn of(stuck: &Stuck, world: &World, places: &[Place]) -> Self {
+        let (design, words) = (world.design(), Words(world));
+        let call = world.errand(stuck.train).and_then(|errand| errand.call);
+        let platform = call.and_then(|call| planned_platform(call, design));
+        let place =
+            platform.and_then(|key| places.binary_search_by_key(&key, |it| it.platform).ok());
+        let train = words.train(stuck.train);
+        let since = Calendar { first_weekday: design.company().first_weekday }.moment(stuck.since);
+        Self {
+            key: stuck.train,
+            trip: call.and_then(|(service, _)| service.name(design)).map(str::to_owned),
+            stop: place.map(|place| places[place].stop().to_owned()),
+            since: stuck.since,
+            seed: None,
+            text: format!("train {train} is stuck from {since}: {}", words.stuck(stuck)),
+            train,
+        }
+    }
+
+    pub(crate) fn with_seed(&self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self.clone() }
+    }
+
+    pub(crate) fn sentence(&self) -> String {
+        self.seed.map_or(self.text.clone(), |seed| format!("with seed {seed}, {}", self.text))
+    }
+}
+
+/// Keeps one for each train, without delays or else of the lowest seed. The earliest come first.
+pub(crate) fn keep_first(findings: &mut Vec<Finding>) {
+    findings.sort_by_key(|it| (it.key, it.seed));
+    findings.dedup_by_key(|it| it.key);
+    findings.sort_by_key(|it| (it.seed, it.since));
+}
