@@ -105,11 +105,12 @@ fn strip(
 
 fn state(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>, brief: &Brief) {
     let (sight, railway) = (desk.sight, &desk.sight.railway);
-    let why = sight.why.as_ref().filter(|(train, _)| *train == key && brief.is_kept_waiting());
-    let Some((_, why)) = why else { return callout(ui, &activity(sight, brief).0, TEXT) };
-    let other = brief.standstill.and_then(|why| why.waits_for());
-    callout(ui, &format!("{}.", sentence(why)), if other.is_some() { WARNING } else { BAD });
-    if let Some(other) = other.map(Thing::Train) {
+    let why =
+        sight.why.as_ref().filter(|it| it.train == key && (it.is_stuck || brief.is_kept_waiting()));
+    let Some(why) = why else { return callout(ui, &activity(sight, brief).0, TEXT) };
+    let colour = if why.waits_for.is_some() && !why.is_stuck { WARNING } else { BAD };
+    callout(ui, &format!("{}.", sentence(&why.words)), colour);
+    if let Some(other) = why.waits_for.map(Thing::Train) {
         let text = format!("Waits for {}  →", shown(&railway.name(other).unwrap_or_default()));
         if ui.add(egui::Button::new(text).truncate()).clicked() {
             desk.focus.visit(other);

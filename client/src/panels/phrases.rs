@@ -87,7 +87,7 @@ pub(super) fn price(cost: Money, sight: &Sight) -> Option<(String, Color32)> {
         0 => None,
         ..0 => Some((format!("sells for {}", Money(-cost.0)), TEXT)),
         _ if company.capital.is_some() && cost > balance => {
-            Some((format!("costs {cost}, and you have {balance}"), BAD))
+            Some((format!("costs {cost:#}, and you have {balance:#}"), BAD))
         }
         _ => Some((format!("costs {cost}"), TEXT)),
     }

@@ -1,4 +1,4 @@
-//! The problem list: trains with no path, deadlocks, and schedules that cannot be met.
+//! The problem list: stuck trains, deadlocks, gaps in lines, and schedules that cannot be met.
 
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use egui::{Label, RichText, ScrollArea, Sense, Ui, UiBuilder};
 use sim_deterministic::design::{Line, Object, Stop, StopAt, Train, Work};
 use sim_deterministic::units::{Seconds, Tick};
-use sim_deterministic::{Author, Command, Key, Problem, Service, Standstill, Words, World};
+use sim_deterministic::{Author, Command, Key, Problem, Service, Standstill, Stuck, Words, World};
 
 use super::Desk;
 use super::phrases::{counted, sentence};
@@ -37,7 +37,7 @@ fn place_of(stop: &Stop, world: &World) -> Option<Thing> {
     })
 }
 
-/// What keeps trains standing at this moment.
+/// The trains that cannot move again without an edit.
 fn standing(world: &World) -> Vec<Entry> {
     let words = Words(world);
     let deadlock = |ring: Vec<Key<Train>>| {
@@ -45,22 +45,17 @@ fn standing(world: &World) -> Vec<Entry> {
         let words = format!("Each holds track that another needs: {}.", names.join(", "));
         Entry { title: "Deadlock".to_owned(), words, is_grave: true, place: Thing::Train(ring[0]) }
     };
-    let stuck = |(key, _): (_, &Train)| {
-        let why = world.train(key)?.standstill?;
-        let kind = match why {
-            Standstill::NoPath => "No path",
-            Standstill::DoesNotFit | Standstill::Stalled => "Stuck",
-            _ => return None,
-        };
-        Some(Entry {
-            title: format!("{kind}: {}", words.train(key)),
-            words: format!("{}.", sentence(&words.standstill(key, why))),
-            is_grave: true,
-            place: Thing::Train(key),
-        })
+    let entry = |stuck: &Stuck| Entry {
+        title: format!("Stuck: {}", words.train(stuck.train)),
+        words: format!("{}.", sentence(&words.stuck(stuck))),
+        is_grave: true,
+        place: Thing::Train(stuck.train),
     };
-    let stuck = world.design().iter().filter_map(stuck);
-    world.deadlocks().into_iter().map(deadlock).chain(stuck).collect()
+    // The list is cut short, so the trains that hold up the rest come first.
+    let mut stuck = world.stuck();
+    stuck.sort_by_key(|it| (it.why.waits_for().is_some() && !it.is_behind_parked, it.since));
+    let rings = stuck.iter().any(|it| it.is_deadlocked).then(|| world.deadlocks());
+    rings.into_iter().flatten().map(deadlock).chain(stuck.iter().map(entry)).collect()
 }
 
 /// The legs of lines that no track serves, whether or not a train works them yet.
@@ -76,20 +71,20 @@ fn gaps(world: &World) -> Vec<Entry> {
     for (_, line) in design.iter::<Line>() {
         for [from, to] in line.stops.array_windows() {
             let (starts, ends) = (pieces(from), pieces(to));
-            let mut pairs =
-                starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
-            if !pairs.any(|(a, b)| a == b || pathfinder.leg(*a, &to.via, *b).is_some()) {
-                entries.extend(place_of(to, world).map(|place| Entry {
-                    title: format!("No path: {}", line.name),
-                    words: format!(
-                        "No track leads from {} to {}.",
-                        words.stop(from),
-                        words.stop(to)
-                    ),
-                    is_grave: true,
-                    place,
-                }));
-            }
+            let pairs = starts.iter().flat_map(|start| ends.iter().map(move |end| (start, end)));
+            let faults = pairs.map(|(a, b)| pathfinder.fault(*a, &to.via, *b).filter(|_| a != b));
+            let Some(faults) = faults.collect::<Option<Vec<_>>>() else { continue };
+            let leg = format!("from {} to {}", words.stop(from), words.stop(to));
+            let text = match faults.into_iter().find(|&why| why != Standstill::NoPath) {
+                Some(why) => format!("No train can run {leg}: {}.", why.in_brief()),
+                None => format!("No track leads {leg}."),
+            };
+            entries.extend(place_of(to, world).map(|place| Entry {
+                title: format!("No path: {}", line.name),
+                words: text,
+                is_grave: true,
+                place,
+            }));
         }
     }
     entries

@@ -8,13 +8,11 @@ use std::time::{Duration, Instant};
 
 use editor_predictor::Gesture;
 use game_loop::{Status, Watcher};
-use sim_deterministic::design::Train;
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{
-    Command, Frozen, Key, MadeCall, Refusal, Service, Standstill, Words, World,
-};
+use sim_deterministic::{Command, Frozen, MadeCall, Refusal, Service, World};
 
 use super::business::Business;
+use super::reason::Reason;
 use super::sight::{Interest, Made, Sight, TURNS};
 use super::surveyor::Surveyor;
 use super::trains::{Roster, Source};
@@ -50,8 +48,7 @@ pub struct Feed {
     history: Arc<Vec<Made>>,
     /// How many of the latest calls the history has not seen, or none if it is to be made afresh.
     unseen: Option<usize>,
-    /// Finding a train's signal searches them all, so the words are kept while the reason lasts.
-    why: Option<((Key<Train>, Standstill), String)>,
+    why: Option<Reason>,
 }
 
 impl Feed {
@@ -110,12 +107,10 @@ impl Feed {
         }
     }
 
-    fn explain(&mut self, world: &World) -> Option<(Key<Train>, String)> {
-        let train = self.interest.train()?;
-        let Some(why) = world.train(train)?.standstill else { return self.why.take().and(None) };
-        self.why.take_if(|(known, _)| *known != (train, why));
-        let words = || ((train, why), Words(world).standstill(train, why));
-        Some((train, self.why.get_or_insert_with(words).1.clone()))
+    fn explain(&mut self, world: &World, has_paused: bool) -> Option<Reason> {
+        let last = self.why.take().filter(|_| !has_paused);
+        self.why = Reason::of(self.interest.train()?, world, last);
+        self.why.clone()
     }
 
     /// Hands the window a new sight, unless it would be the same as the last.
@@ -169,7 +164,7 @@ impl Feed {
             steps,
             is_crowded: self.roster.is_crowded(),
             roster: self.roster.parts.to_vec(),
-            why: self.explain(world),
+            why: self.explain(world, is_at_rest && turns > 0),
             history: Arc::clone(&self.history),
             business: Business::of(world, &railway, interest),
             railway: Arc::clone(&railway),

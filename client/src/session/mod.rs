@@ -5,6 +5,7 @@ mod echoes;
 mod feed;
 mod news;
 mod playback;
+mod reason;
 mod sight;
 mod surveyor;
 #[cfg(test)]

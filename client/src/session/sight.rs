@@ -10,6 +10,7 @@ use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Assignment, Key, Standstill};
 
 use super::business::Business;
+use super::reason::Reason;
 use crate::railway::{Bounds, Curve, Railway, Route, Thing};
 
 /// Trains out of view are copied in this many turns.
@@ -101,7 +102,7 @@ pub(crate) struct Sight {
     /// Every train, in [`TURNS`] parts.
     pub(crate) roster: Vec<Arc<Vec<Brief>>>,
     /// Why the inspected train stands.
-    pub(crate) why: Option<(Key<Train>, String)>,
+    pub(crate) why: Option<Reason>,
     /// The recent calls of the diagram's route.
     pub(crate) history: Arc<Vec<Made>>,
     pub(crate) business: Business,

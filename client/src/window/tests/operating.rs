@@ -180,6 +180,27 @@ fn problems_are_listed_and_lead_to_their_place() {
 }
 
 #[test]
+fn a_stuck_train_is_listed_and_its_inspector_says_why() {
+    let mut world = world(
+        r#"
+        [lines]
+        Down.stops = ["Harbour", "Market"]
+        Stay.stops = [{ at = "Market", leg = "0s", dwell = "1h" }]
+
+        [trains]
+        Tram = { stock = "tram", schedule = [{ at = "Mon 06:00", line = "Down" }] }
+        Cafe = { stock = "tram", on = ["c", "d"], schedule = [{ at = "Mon 00:00", line = "Stay" }] }
+        "#,
+    );
+    step(&mut world, 7 * 360_000);
+    let mut player = Player::new(alone(world), Look::default());
+    player.press(Key::F5);
+    player.find("held by Cafe, which is parked there for good");
+    player.click("Stuck: Tram");
+    player.find("Stuck since day 1 06:00:00.00: the track ahead is held by Cafe");
+}
+
+#[test]
 fn quitting_asks_about_unsaved_work_and_goes_on_only_once_it_is_saved() {
     let (mut player, folder) = (player(""), tempfile::tempdir().unwrap());
     player.delay_some_calls();
