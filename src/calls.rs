@@ -66,7 +66,7 @@ impl CallsFile {
     }
 
     pub(crate) fn finish(self) -> Result<(), Failure> {
-        let written = replay::write_atomically(&self.path, |file| {
+        let written = atomic_file::write(&self.path, |file| {
             let mut rows = self.rows.into_inner().map_err(csv::IntoInnerError::into_error)?;
             rows.rewind()?;
             io::copy(&mut rows, file).map(drop)

@@ -29,11 +29,6 @@ pub(crate) fn open(path: &Path) -> Result<World, Failure> {
     Ok(opened.world)
 }
 
-pub(crate) fn check_outputs(outputs: &[&Path], kept: &[&Path]) -> Result<(), Failure> {
-    let outputs: Vec<_> = outputs.iter().map(|&it| (crate::outputs::Content::World, it)).collect();
-    crate::outputs::check(&outputs, kept)
-}
-
 fn write_text(world: &World, path: &Path) -> Result<(), Failure> {
     atomic_file::write(path, |file| text::write_scenario(world.design(), file))
         .map_err(|error| Failure::file("write", path, error))?;

@@ -89,8 +89,7 @@ impl Content {
             Ok(found) if Some(found) != kind => Err(in_the_way(path, found.name())),
             Ok(_)
                 if self == Self::NewWorld
-                    && stored_world(path)
-                        .is_some_and(|it| it.last_counter(game_loop::FIRST_PLAYER) > 0) =>
+                    && stored_world(path).is_some_and(|it| it.has_players_edits()) =>
             {
                 Err(in_the_way(path, "a world that players have built in"))
             }

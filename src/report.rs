@@ -20,6 +20,11 @@ pub(crate) enum Exit {
     BadInput = 2,
     OtherVersion = 3,
     GameLost = 4,
+    /// As for any other panic.
+    #[cfg(feature = "gui")]
+    Crashed = 101,
+    /// What a shell reports for a program that Ctrl-C ended.
+    Interrupted = 130,
 }
 
 #[derive(Debug)]

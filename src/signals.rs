@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-use crate::report::Failure;
+use crate::report::{Exit, Failure};
 
 const STOPS: [c_int; 2] = [SIGINT, SIGTERM];
 
@@ -16,7 +16,7 @@ const STOPS: [c_int; 2] = [SIGINT, SIGTERM];
 pub(crate) fn catch() -> Result<Arc<AtomicBool>, Failure> {
     let is_asked = Arc::<AtomicBool>::default();
     for signal in STOPS {
-        flag::register_conditional_shutdown(signal, 130, is_asked.clone())
+        flag::register_conditional_shutdown(signal, Exit::Interrupted as c_int, is_asked.clone())
             .and_then(|_| flag::register(signal, is_asked.clone()))
             .map_err(Failure::input)?;
     }

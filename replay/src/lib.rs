@@ -18,7 +18,6 @@ use std::path::Path;
 
 use sim_deterministic::World;
 
-pub use atomic_file::write as write_atomically;
 pub use blocks::FileKind;
 pub use desync::{Machine, Report, Testimony, Witness, write_report};
 pub use diff::{Diff, Difference};

@@ -10,6 +10,7 @@ use sim_deterministic::{Author, Command, Problem, Standstill, World};
 
 use crate::arguments::Estimate;
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
 use crate::words::{Words, deadlocks, stuck};
@@ -75,7 +76,7 @@ pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
 pub(crate) fn estimate(
     Estimate { world: path, line: wanted, margin, output }: &Estimate,
 ) -> Result<Report, Failure> {
-    files::check_outputs(output.as_deref().as_slice(), &[])?;
+    outputs::check(output.as_deref().map(|it| (Content::World, it)).as_slice(), &[])?;
     let mut world = files::open(path)?;
     let (design, words, mut progress) =
         (world.design(), Words(&world), Progress::new("estimating"));

@@ -35,11 +35,7 @@ fn users_file(folder: &Path) -> Option<(PathBuf, &'static str)> {
     }
     let why = match outputs::stored_world(&world) {
         None if !world.exists() => return None,
-        Some(world)
-            if world.tick() > Tick(0) || world.last_counter(game_loop::FIRST_PLAYER) > 0 =>
-        {
-            "it has been played"
-        }
+        Some(world) if world.tick() > Tick(0) || world.has_players_edits() => "it has been played",
         Some(world) if is_built_on(&world, folder) => return None,
         _ => "it is not the world of a generated region",
     };

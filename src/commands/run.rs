@@ -21,7 +21,7 @@ pub(crate) fn run(Run { world, length, frame_ticks, stepping }: &Run) -> Result<
     let ran = game_loop::run(&mut stepper, until, Ticks(*frame_ticks), bot, &mut onlooker);
     let now = stepper.world().tick();
     let interrupted = (now < until).then(|| Failure {
-        exit: Exit::BadInput,
+        exit: Exit::Interrupted,
         message: format!("interrupted at {}; the outputs go up to there", clock(now)),
     });
     let failure = ran.err().map(Failure::from).or(interrupted);

@@ -101,7 +101,7 @@ impl<'a> App<'a> {
             pace,
             Some("Interlock".to_owned()),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(" - ").replace(char::is_control, " ")
+        sim_deterministic::escape::printable(&parts.into_iter().flatten().collect::<Vec<_>>().join(" - "))
     }
 
     fn refuse(&mut self, why: String) {

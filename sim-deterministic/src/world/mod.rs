@@ -140,6 +140,12 @@ impl World {
         self.authors.get(author.0.into()).copied().unwrap_or(0)
     }
 
+    /// Whether any player has edited it, and not only the importer or generator that made it.
+    pub fn has_players_edits(&self) -> bool {
+        self.history.steps.slots().next().is_some()
+            || self.authors.iter().any(|(author, _)| author != u64::from(Author::SCENARIO.0))
+    }
+
     /// A hash of which run called where and when. Names and internals do not show in it.
     pub fn outcome_hash(&self) -> Hash {
         self.outcome

@@ -11,9 +11,10 @@ use scenario::gtfs::NaiveDate;
 use sim_deterministic::units::{Tick, Ticks};
 use timetable_check::{Options, Shard, Standing, Subject, Verdict, reports};
 
+use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Exit, Failure, Report};
-use crate::{files, time};
+use crate::time;
 
 /// Run worlds against their ledgers and expectations, and say what has changed and why
 #[derive(Args)]
@@ -83,11 +84,14 @@ impl Check {
     /// Fails now, before any work, if a file cannot be written or would replace one that is read.
     fn check_outputs(&self, subjects: &[Subject]) -> Result<(), Failure> {
         let reports = [&self.junit, &self.html, &self.svg].into_iter().flatten();
-        let mut written: Vec<&Path> = reports.map(PathBuf::as_path).collect();
+        let mut written: Vec<_> = reports.map(|path| (Content::Report, path.as_path())).collect();
         let mut read: Vec<&Path> = subjects.iter().map(|subject| subject.path.as_path()).collect();
         let ledgers = subjects.iter().map(|subject| subject.ledger.as_path());
-        if self.bless { &mut written } else { &mut read }.extend(ledgers);
-        files::check_outputs(&written, &read)
+        match self.bless {
+            true => written.extend(ledgers.map(|ledger| (Content::Ledger, ledger))),
+            false => read.extend(ledgers),
+        }
+        outputs::check(&written, &read)
     }
 
     fn write_reports(&self, verdicts: &[Verdict]) -> Vec<Failure> {
@@ -99,7 +103,7 @@ impl Check {
                     line.unwrap_or_default()
                 ))
             })?;
-            let written = replay::write_atomically(path, |file| file.write_all(text.as_bytes()));
+            let written = atomic_file::write(path, |file| file.write_all(text.as_bytes()));
             written.map(drop).map_err(|error| Failure::file("write", path, error))
         };
         let results = [

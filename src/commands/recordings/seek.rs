@@ -8,6 +8,7 @@ use sim_deterministic::units::Tick;
 
 use super::warn_if_cut_off;
 use crate::files;
+use crate::outputs::{self, Content};
 use crate::report::{Failure, Report};
 use crate::time::clock;
 
@@ -37,7 +38,7 @@ pub(crate) fn world_at(recording: &Recording, path: &Path, tick: Tick) -> Result
 }
 
 pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Report, Failure> {
-    files::check_outputs(output.as_slice(), &[path])?;
+    outputs::check(output.map(|it| (Content::World, it)).as_slice(), &[path])?;
     let recording = open(path)?;
     let mut world = world_at(&recording, path, tick)?;
     if let Some(output) = output {

@@ -179,7 +179,7 @@ impl Job<'_> {
             )));
         }
         if stored.is_none_or(|stored| !stored.lines().eq(text.lines())) {
-            replay::write_atomically(path, |file| file.write_all(text.as_bytes()))
+            atomic_file::write(path, |file| file.write_all(text.as_bytes()))
                 .map_err(|error| bad_input(format!("cannot write {path:?}: {error}")))?;
             verdict.against_ledger = Some(Standing::Blessed);
             verdict.notes.push(format!("wrote {}", path.display()));

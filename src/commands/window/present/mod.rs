@@ -18,7 +18,7 @@ use self::start_screen::StartScreen;
 use super::arguments::{Scenery, Theme};
 use super::{Game, Play};
 use crate::commands::demo;
-use crate::report::{Failure, Report, say};
+use crate::report::{Exit, Failure, Report, say};
 
 /// A session, and where its result comes once it has ended.
 type Started = (Session, Receiver<Result<Report, Failure>>);
@@ -61,7 +61,14 @@ fn show(
     let Closing { center, zoom, size: [width, height], selected, frames, frame_times, .. } =
         match closed {
             Ok(closing) => closing,
-            Err(error) => return Ok(report.failing([Failure::input(error)])),
+            Err(error) => {
+                let exit = if matches!(error, client::Error::Crashed) {
+                    Exit::Crashed
+                } else {
+                    Exit::BadInput
+                };
+                return Ok(report.failing([Failure { exit, message: error.to_string() }]));
+            }
         };
     let milliseconds = |percentile: usize| {
         let time = frame_times.get(frame_times.len() * percentile / 100);
