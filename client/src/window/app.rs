@@ -101,7 +101,9 @@ impl<'a> App<'a> {
             pace,
             Some("Interlock".to_owned()),
         ];
-        sim_deterministic::escape::printable(&parts.into_iter().flatten().collect::<Vec<_>>().join(" - "))
+        sim_deterministic::escape::printable(
+            &parts.into_iter().flatten().collect::<Vec<_>>().join(" - "),
+        )
     }
 
     fn refuse(&mut self, why: String) {
