@@ -12,6 +12,8 @@ use crate::{Event, Frame, MemberId, NetError, Roster};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(20);
 const MOST_CATCH_UP: Duration = Duration::from_millis(500);
+/// Virtual time stands still within a step, so no time limit would end a loop there.
+const MAX_EVENTS_PER_STEP: usize = 100_000;
 
 /// How many of each actor's commands have been run.
 pub(super) type Applied = BTreeMap<usize, u32>;
@@ -94,7 +96,10 @@ impl Actor {
     }
 
     pub(super) fn act(&mut self, now: Duration, referee: &mut Referee) {
-        while self.is_running() && now >= self.busy_until {
+        for _ in 0..MAX_EVENTS_PER_STEP {
+            if !self.is_running() || now < self.busy_until {
+                return;
+            }
             if self.state.frames >= self.until {
                 self.endpoint.game.finish();
             }
@@ -111,6 +116,7 @@ impl Actor {
                 Err(error) => self.ending = Some(Err(error)),
             }
         }
+        panic!("peer {} is given events without end", self.place);
     }
 
     fn run(&mut self, now: Duration, frame: &Frame, referee: &mut Referee) {

@@ -48,7 +48,7 @@ fn a_joiner_that_is_turned_away_is_sent_no_more_than_it_sent() {
 #[test]
 fn garbage_from_a_stranger_is_harmless() {
     let mut dice = fastrand::Rng::with_seed(3);
-    for _ in 0..100 {
+    for _ in 0..scaled(100) {
         // Small bytes are the likeliest to decode.
         let input: Vec<u8> = (0..4000).map(|_| dice.u8(..) >> dice.u8(0..8)).collect();
         hostile_stranger(&input);
@@ -58,7 +58,7 @@ fn garbage_from_a_stranger_is_harmless() {
 #[test]
 fn a_member_who_garbles_its_packets_crashes_nobody_and_forges_nothing() {
     let mut dice = fastrand::Rng::with_seed(4);
-    for _ in 0..150 {
+    for _ in 0..scaled(150) {
         let mut input = vec![dice.u8(..)];
         for _ in 0..dice.u8(1..40) {
             input.extend([dice.u8(..30), dice.u8(..), dice.u8(..), dice.u8(..)]);

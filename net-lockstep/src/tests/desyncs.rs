@@ -42,7 +42,9 @@ fn if_the_winner_dies_at_once_the_outvoted_keeps_its_edits_over_a_follower_that_
     table.join(player("watcher"), 0, true);
     table.run(seconds(3.0));
     table.actors[0].state.fault = 1;
+    let deadline = table.now + seconds(10.0);
     while table.actors[0].roster.members[1].is_seated {
+        assert!(table.now < deadline, "nobody was outvoted");
         table.actors[1].submit(10).unwrap();
         table.run(table.step);
     }
@@ -66,7 +68,7 @@ fn a_fault_in_the_very_last_frame_is_still_caught_and_mended() {
     let mut table = Table::playing(5, STORM, 3);
     table.actors.iter_mut().for_each(|actor| actor.until = 200);
     table.actors[2].frame_cost = table.step;
-    table.run_until(seconds(20.0), |table| table.actors[2].state.frames == 199);
+    assert!(table.run_until(seconds(20.0), |table| table.actors[2].state.frames == 199));
     table.actors[2].state.fault = 1;
     assert!(table.run_until(seconds(10.0), |table| !table.actors[2].is_running()));
     assert_eq!(table.actors[2].state, table.actors[0].state);

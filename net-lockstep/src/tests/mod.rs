@@ -14,6 +14,11 @@ use crate::{Departure, Event};
 
 const STORM: Weather = Weather { loss_percent: 20, duplicate_percent: 10, delay_ms: 1..15, ..CALM };
 
+/// How many seeds to try: `INTERLOCK_SEEDS=N` tries N times as many as the default.
+fn scaled(default: u64) -> u64 {
+    default * std::env::var("INTERLOCK_SEEDS").map_or(1, |times| times.parse().unwrap())
+}
+
 fn seconds(count: f64) -> Duration {
     Duration::from_secs_f64(count)
 }

@@ -1,12 +1,16 @@
+//! Games with random faults, one for each seed.
+
 use std::ops::Range;
 
+use super::scaled;
 use crate::simulator::story::tell;
 
-/// `INTERLOCK_SEEDS` is a count, or a range such as `17..18`.
+/// `INTERLOCK_ONLY_SEED` repeats a seed that failed.
 fn seeds() -> Range<u64> {
-    let text = std::env::var("INTERLOCK_SEEDS").unwrap_or("300".to_owned());
-    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
-    first.parse().unwrap()..end.parse().unwrap()
+    match std::env::var("INTERLOCK_ONLY_SEED").map(|seed| seed.parse().unwrap()) {
+        Ok(seed) => seed..seed + 1,
+        Err(_) => 0..scaled(300),
+    }
 }
 
 #[test]
@@ -14,13 +18,15 @@ fn no_seed_breaks_a_rule() {
     let threads = std::thread::available_parallelism().unwrap().get();
     let share = |first| {
         let seeds = seeds().skip(first).step_by(threads);
-        seeds.filter_map(|seed| tell(seed, true).err()).collect::<Vec<_>>()
+        seeds.map(|seed| tell(seed, true)).collect::<Vec<_>>()
     };
-    let violations: Vec<String> = std::thread::scope(|scope| {
+    let outcomes: Vec<Result<usize, String>> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|it| scope.spawn(move || share(it))).collect();
         workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
     });
-    println!("{} seeds, {} violations", seeds().count(), violations.len());
+    let sent: usize = outcomes.iter().flatten().sum();
+    let violations: Vec<String> = outcomes.into_iter().filter_map(Result::err).collect();
+    println!("{} seeds, {sent} bytes sent, {} violations", seeds().count(), violations.len());
     assert!(violations.is_empty(), "{}", violations.join("\n"));
 }
 
