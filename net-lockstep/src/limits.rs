@@ -37,7 +37,7 @@ pub(crate) const MAX_LOG_BYTES: usize = 64 << 20;
 /// The largest UDP payload. It crosses any IPv6 path unfragmented.
 pub(crate) const MAX_DATAGRAM_BYTES: usize = 1200;
 
-/// The longest input delay, in frames. Twice this must fit the 128 inputs that ggrs can queue.
+/// The longest input delay, in frames.
 pub(crate) const MAX_DELAY: u8 = 50;
 
 /// How long a player may be silent. The game stands still meanwhile.

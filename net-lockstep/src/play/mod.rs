@@ -2,8 +2,8 @@
 
 mod checks;
 mod commands;
+mod input_buffer;
 mod lane;
-mod pacer;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
@@ -12,8 +12,8 @@ use serde_bytes::ByteBuf;
 
 pub(crate) use self::checks::Checks;
 pub(crate) use self::commands::Commands;
+use self::input_buffer::InputBuffer;
 use self::lane::Lane;
-use self::pacer::Pacer;
 use crate::MemberId;
 use crate::epoch::{Dues, Epoch, EpochId, Promise};
 use crate::identity::Tag;
@@ -29,8 +29,9 @@ pub(crate) struct Seat {
     start: u64,
     delay: u32,
     me: Tag,
+    own_seat: usize,
     players: Vec<(Tag, MemberId)>,
-    pacer: Pacer,
+    inputs: InputBuffer,
     lanes: Vec<Lane>,
     /// How many of the epoch's frames have our input, and how many are decided.
     given: u32,
@@ -73,8 +74,9 @@ impl Seat {
             start: epoch.start,
             delay,
             me,
+            own_seat: place,
             players: epoch.players().map(|player| (player.tag, player.id)).collect(),
-            pacer: Pacer::new(place, epoch.seats.len(), epoch.delay),
+            inputs: InputBuffer::new(epoch.seats.len(), epoch.delay),
             lanes: lanes.collect(),
             given: delay,
             decided: 0,
@@ -100,7 +102,7 @@ impl Seat {
         let lane = self.lanes.iter_mut().find(|lane| lane.tag == from);
         let Some(lane) = lane.filter(|_| pulse.epoch == self.epoch) else { return Ok(()) };
         // A player cannot run a frame without our input, nor give an input without having run all
-        // the frames that it could. The first keeps ggrs's queues from overflowing, and the second
+        // the frames that it could. The first bounds the input buffer, and the second
         // lets no frame escape comparison.
         let least = pulse.given.checked_sub(self.delay + 1).map(|run| self.start + u64::from(run));
         if pulse.given > self.given + self.delay + 1
@@ -115,7 +117,7 @@ impl Seat {
         for frame in lane.received..pulse.given {
             let rises = pulse.dues.iter().filter(|&&(at, _)| at <= frame);
             lane.due = rises.fold(lane.due, |due, &(_, risen)| due.max(risen));
-            self.pacer.deliver(lane.seat, frame, lane.due);
+            self.inputs.push(lane.seat, lane.due);
         }
         lane.received = lane.received.max(pulse.given);
         lane.acknowledged = lane.acknowledged.max(pulse.received);
@@ -142,11 +144,12 @@ impl Seat {
                 self.rises.push_back((self.given, due));
                 self.due = due;
             }
+            self.inputs.push(self.own_seat, self.due);
             self.given += 1;
             let known = self.lanes.iter().map(|lane| lane.acknowledged).min().unwrap_or(self.given);
             while self.rises.pop_front_if(|(frame, _)| *frame < known).is_some() {}
         }
-        let dues = self.pacer.advance(self.due);
+        let dues = self.inputs.pop_frame();
         self.is_stalled = dues.is_none();
         let commands = self.frame(&dues?, queues);
         self.decided += 1;
@@ -201,7 +204,7 @@ impl Seat {
         self.is_stalled && self.stopped.is_none()
     }
 
-    /// ggrs counts frames in an `i32`, so an epoch must end before that runs out.
+    /// Inputs are counted in a `u32`, so an epoch must end before that runs out.
     pub(crate) fn is_worn_out(&self) -> bool {
         self.decided > 1 << 30
     }
