@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use crate::endpoint::Endpoint;
 use crate::identity::entropy;
-use crate::limits::MAX_DATAGRAM_BYTES;
 use crate::udp::{self, Listener, Udp};
 use crate::{Event, HostOptions, Invite, JoinOptions, MemberId, NetError, Ruling, Standing};
 
@@ -29,7 +28,7 @@ impl Driver {
 
     fn send(&mut self) {
         while let Some((to, datagram)) = self.endpoint.poll_datagram() {
-            self.udp.send(to, datagram);
+            self.udp.send(to, &datagram);
         }
     }
 }
@@ -51,20 +50,16 @@ pub struct Peer {
 }
 
 fn listen(shared: &Weak<Shared>, listener: &Listener) {
-    // The extra byte shows an oversized datagram, which the system cuts to fit.
-    let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
     loop {
-        let read = listener.read(&mut buffer);
+        let received = listener.receive();
         let Some(shared) = shared.upgrade() else { return };
         let mut driver = shared.driver.lock().expect(POISONED);
-        let Driver { endpoint, udp, began } = &mut *driver;
-        match read {
+        let Driver { endpoint, began, .. } = &mut *driver;
+        match received {
             Ok(None) => {}
-            Ok(Some((length, from))) => {
-                if let Some(packet) = udp.unwrap(from, &buffer[..length]) {
-                    endpoint.handle_time(began.elapsed());
-                    endpoint.handle_datagram(packet.addr(), packet.payload());
-                }
+            Ok(Some((from, payload))) => {
+                endpoint.handle_time(began.elapsed());
+                endpoint.handle_datagram(from, &payload);
             }
             Err(error) => endpoint.fail(error),
         }

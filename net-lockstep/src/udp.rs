@@ -1,19 +1,19 @@
-//! A UDP socket that carries laminar's unreliable packets.
+//! The UDP socket under a [`Peer`](crate::Peer): [`Udp`] sends, and a [`Listener`] receives on the
+//! network thread. Each datagram starts with a fixed prefix, and any that lacks it is dropped here.
 
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use laminar::{Config, Connection, ConnectionMessenger, Packet, SocketEvent, VirtualConnection};
 use socket2::{Domain, Socket, Type};
 
 use crate::NetError;
 use crate::limits::MAX_DATAGRAM_BYTES;
 
-/// laminar's header is two bytes of its version and then these: a whole packet,
-/// unreliable, unordered. Any other kind would make it keep state for a stranger.
-const PLAIN_PACKET: [u8; 3] = [0, 0, 0];
+/// Starts every datagram. It never changes, so that a peer of any version can be told of the
+/// mismatch.
+pub(crate) const MAGIC: [u8; 5] = [0x54, 0x09, 0, 0, 0];
 /// Room for full windows from several members at once, as far as the system allows it.
 const RECEIVE_BUFFER_BYTES: usize = 2 << 20;
 
@@ -40,38 +40,11 @@ fn canonical(address: SocketAddr) -> SocketAddr {
     }
 }
 
-/// The socket as laminar writes to it.
-struct Port {
-    socket: Arc<UdpSocket>,
-    config: Config,
-    bytes_sent: u64,
-}
-
-impl ConnectionMessenger<SocketEvent> for Port {
-    fn config(&self) -> &Config {
-        &self.config
-    }
-
-    /// laminar's idea of who is connected is not used: Noise sessions decide that.
-    fn send_event(&mut self, _address: &SocketAddr, _event: SocketEvent) {}
-
-    /// A send that fails, as it does while a route is down, is a lost datagram.
-    fn send_packet(&mut self, address: &SocketAddr, payload: &[u8]) {
-        if payload.len() <= MAX_DATAGRAM_BYTES
-            && let Ok(sent) = self.socket.send_to(payload, address)
-        {
-            self.bytes_sent += sent as u64;
-        }
-    }
-}
-
-/// The sending half, which also unwraps what a [`Listener`] has read.
+/// The sending half.
 pub(crate) struct Udp {
-    port: Port,
+    socket: Arc<UdpSocket>,
     pub(crate) address: SocketAddr,
-    /// Plain packets have no state, so one connection serves every address.
-    /// laminar's own manager would allocate one for each stranger.
-    connection: VirtualConnection,
+    bytes_sent: u64,
 }
 
 /// The receiving half.
@@ -102,42 +75,47 @@ impl Udp {
         socket.set_write_timeout(Some(tick))?;
         socket.bind(&address.into())?;
         let socket = Arc::new(UdpSocket::from(socket));
-        let (address, config) = (socket.local_addr()?, Config::default());
-        let connection = VirtualConnection::new(address, &config, Instant::now());
+        let address = socket.local_addr()?;
         let listener = Listener { socket: Arc::clone(&socket), address };
-        Ok((Self { port: Port { socket, config, bytes_sent: 0 }, address, connection }, listener))
+        Ok((Self { socket, address, bytes_sent: 0 }, listener))
     }
 
     pub(crate) fn bytes_sent(&self) -> u64 {
-        self.port.bytes_sent
+        self.bytes_sent
     }
 
-    pub(crate) fn send(&mut self, to: SocketAddr, datagram: Vec<u8>) {
+    /// A send that fails, as it does while a route is down, is a lost datagram.
+    pub(crate) fn send(&mut self, to: SocketAddr, payload: &[u8]) {
         let to = match to {
             SocketAddr::V4(to) if self.address.is_ipv6() => {
                 (to.ip().to_ipv6_mapped(), to.port()).into()
             }
             _ => to,
         };
-        self.connection.remote_address = to;
-        let packet = Packet::unreliable(to, datagram);
-        self.connection.process_event(&mut self.port, packet, Instant::now());
-    }
-
-    /// The payload of what was read, if it is one of ours.
-    pub(crate) fn unwrap(&mut self, from: SocketAddr, bytes: &[u8]) -> Option<Packet> {
-        if bytes.len() > MAX_DATAGRAM_BYTES || bytes.get(2..5) != Some(&PLAIN_PACKET) {
-            return None;
+        let datagram = [&MAGIC, payload].concat();
+        if datagram.len() <= MAX_DATAGRAM_BYTES
+            && let Ok(sent) = self.socket.send_to(&datagram, to)
+        {
+            self.bytes_sent += sent as u64;
         }
-        self.connection.remote_address = canonical(from);
-        let packets = self.connection.process_incoming(bytes, Instant::now());
-        packets.into_iter().flatten().next().map(|(packet, _)| packet)
     }
 }
 
+/// What follows the prefix, if the datagram is one of ours.
+fn payload(datagram: &[u8]) -> Option<&[u8]> {
+    datagram.strip_prefix(&MAGIC).filter(|_| datagram.len() <= MAX_DATAGRAM_BYTES)
+}
+
 impl Listener {
-    /// Sleeps until something arrives, for a tick at most.
-    pub(crate) fn read(&self, buffer: &mut [u8]) -> Result<Option<(usize, SocketAddr)>, NetError> {
+    /// Waits for a tick at most, and returns the sender and the payload of what came.
+    pub(crate) fn receive(&self) -> Result<Option<(SocketAddr, Vec<u8>)>, NetError> {
+        // The extra byte shows an oversized datagram, which the system cuts to fit.
+        let mut buffer = [0; MAX_DATAGRAM_BYTES + 1];
+        let Some((length, from)) = self.read(&mut buffer)? else { return Ok(None) };
+        Ok(payload(&buffer[..length]).map(|payload| (canonical(from), payload.to_vec())))
+    }
+
+    fn read(&self, buffer: &mut [u8]) -> Result<Option<(usize, SocketAddr)>, NetError> {
         use io::ErrorKind::{
             ConnectionRefused, ConnectionReset, Interrupted, TimedOut, WouldBlock,
         };
@@ -150,5 +128,33 @@ impl Listener {
             _ if error.raw_os_error() == Some(WSAEMSGSIZE) => Ok(None),
             _ => Err(NetError::Socket { address: self.address, cause: error.to_string() }),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_prefix_is_that_of_release_1_and_other_datagrams_are_dropped() {
+        let (loopback, limit) = ((Ipv4Addr::LOCALHOST, 0).into(), Duration::from_secs(10));
+        let (mut udp, listener) = Udp::bind(loopback, limit).unwrap();
+        let other = UdpSocket::bind(loopback).unwrap();
+        other.set_read_timeout(Some(limit)).unwrap();
+        let (address, mut buffer) = (other.local_addr().unwrap(), [0; 16]);
+
+        udp.send(address, &[0; MAX_DATAGRAM_BYTES]);
+        udp.send(address, b"hello");
+        let length = other.recv(&mut buffer).unwrap();
+        let sent = &buffer[..length];
+        assert_eq!(sent, b"\x54\x09\0\0\0hello");
+
+        let oversized = [sent, &[0; MAX_DATAGRAM_BYTES]].concat();
+        for foreign in [&sent[..3], &sent[1..], &oversized] {
+            other.send_to(foreign, udp.address).unwrap();
+            assert_eq!(listener.receive(), Ok(None));
+        }
+        other.send_to(sent, udp.address).unwrap();
+        assert_eq!(listener.receive(), Ok(Some((address, b"hello".to_vec()))));
     }
 }

@@ -8,8 +8,8 @@ use std::time::Duration;
 use fastrand::Rng;
 
 use crate::limits::MAX_DATAGRAM_BYTES;
+use crate::udp::MAGIC;
 
-const LAMINAR_HEADER_BYTES: usize = 5;
 /// Those of IPv4 and UDP.
 const OUTER_HEADER_BYTES: usize = 28;
 /// A home router's queue holds this much sending, and drops the rest.
@@ -65,10 +65,10 @@ impl Network {
     }
 
     pub(crate) fn send(&mut self, now: Duration, from: usize, to: SocketAddr, bytes: Vec<u8>) {
-        let size = bytes.len() + LAMINAR_HEADER_BYTES + OUTER_HEADER_BYTES;
+        let size = bytes.len() + MAGIC.len() + OUTER_HEADER_BYTES;
         // The socket drops these too.
         let IpAddr::V4(ip) = to.ip() else { return };
-        if bytes.len() + LAMINAR_HEADER_BYTES > MAX_DATAGRAM_BYTES {
+        if bytes.len() + MAGIC.len() > MAX_DATAGRAM_BYTES {
             return;
         }
         let datagram = Datagram { from, to: ip.octets()[3].into(), bytes };
