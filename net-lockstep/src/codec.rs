@@ -1,4 +1,5 @@
-//! The only module that knows bincode.
+//! Encoding and hashing of messages. This is the only module that uses bincode, so every decode has
+//! a size limit.
 
 use bincode::config::standard;
 use serde::Serialize;
@@ -20,16 +21,16 @@ pub(crate) fn take<T: DeserializeOwned, const LIMIT: usize>(bytes: &mut &[u8]) -
     Some(value)
 }
 
-/// Trailing bytes are ignored, which lets a greeting be padded.
+/// Trailing bytes are ignored, which lets a hello be padded.
 pub(crate) fn decode<T: DeserializeOwned, const LIMIT: usize>(mut bytes: &[u8]) -> Option<T> {
     take::<T, LIMIT>(&mut bytes)
 }
 
-/// The first `N` bytes of the hash of `parts`, which are of fixed lengths but for the last.
-pub(crate) fn digest<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
+/// The first `N` bytes of the hash of `pieces`, which are of fixed lengths but for the last.
+pub(crate) fn digest<const N: usize>(pieces: &[&[u8]]) -> [u8; N] {
     let mut hasher = blake3::Hasher::new();
-    for part in parts {
-        hasher.update(part);
+    for piece in pieces {
+        hasher.update(piece);
     }
     let hash = hasher.finalize();
     std::array::from_fn(|index| hash.as_bytes()[index])

@@ -1,9 +1,12 @@
-//! The core: datagrams and time in, datagrams and events out.
+//! The socket-free core: datagrams and time in, datagrams and events out.
+//!
+//! An [`Endpoint`] passes what its [`Mesh`] decrypts to a [`Joiner`] until it is admitted, and to
+//! its [`Game`] from then on.
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use crate::door::{Door, Joiner};
+use crate::admission::{Inviter, Joiner};
 use crate::game::Game;
 use crate::invite::InviteSecret;
 use crate::mesh::Mesh;
@@ -14,11 +17,11 @@ const LONGEST_STEP: Duration = Duration::from_millis(500);
 
 pub(crate) struct Endpoint {
     pub(crate) mesh: Mesh,
-    /// Until it has been let in.
+    /// Until it has been admitted.
     joiner: Option<Joiner>,
     pub(crate) game: Game,
     /// The caller's clock as last given, and this peer's own.
-    told: Duration,
+    caller_time: Duration,
     now: Duration,
     failure: Option<NetError>,
 }
@@ -28,9 +31,9 @@ impl Endpoint {
     pub(crate) fn host(options: HostOptions, seed: [u8; 32]) -> Result<Self, NetError> {
         options.check()?;
         let mut mesh = Mesh::new(&options.player, seed);
-        let door = Door::new(options.player.password.clone(), Some(options.listen));
-        let mut game = Game::new(mesh.me, door);
-        game.found(options, &mut mesh);
+        let inviter = Inviter::new(options.player.password.clone(), Some(options.listen));
+        let mut game = Game::new(mesh.me, inviter);
+        game.host(options, &mut mesh);
         Ok(Self::new(mesh, None, game))
     }
 
@@ -42,18 +45,19 @@ impl Endpoint {
     ) -> Result<Self, NetError> {
         options.check()?;
         let mesh = Mesh::new(&options.player, seed);
-        let game = Game::new(mesh.me, Door::new(options.player.password.clone(), options.listen));
+        let game =
+            Game::new(mesh.me, Inviter::new(options.player.password.clone(), options.listen));
         Ok(Self::new(mesh, Some(Joiner::new(options, local)), game))
     }
 
     fn new(mesh: Mesh, joiner: Option<Joiner>, game: Game) -> Self {
-        Self { mesh, joiner, game, told: Duration::ZERO, now: Duration::ZERO, failure: None }
+        Self { mesh, joiner, game, caller_time: Duration::ZERO, now: Duration::ZERO, failure: None }
     }
 
     /// Sets the clock, which is the time since the endpoint was made.
     pub(crate) fn handle_time(&mut self, time: Duration) {
-        self.now += time.saturating_sub(self.told).min(LONGEST_STEP);
-        self.told = self.told.max(time);
+        self.now += time.saturating_sub(self.caller_time).min(LONGEST_STEP);
+        self.caller_time = self.caller_time.max(time);
     }
 
     pub(crate) fn fail(&mut self, error: NetError) {
@@ -61,16 +65,16 @@ impl Endpoint {
     }
 
     pub(crate) fn handle_datagram(&mut self, from: SocketAddr, bytes: &[u8]) {
-        let Some(heard) = self.mesh.handle_datagram(self.now, from, bytes) else { return };
+        let Some(event) = self.mesh.handle_datagram(self.now, from, bytes) else { return };
         let Some(joiner) = &mut self.joiner else {
-            return self.game.handle(self.now, heard, &mut self.mesh);
+            return self.game.handle(self.now, event, &mut self.mesh);
         };
-        match joiner.handle(self.now, heard, &mut self.mesh) {
+        match joiner.handle(self.now, event, &mut self.mesh) {
             Ok(None) => {}
-            Ok(Some(sponsor)) => {
+            Ok(Some(inviter)) => {
                 self.joiner = None;
-                self.mesh.stop_calling_host();
-                self.game.admit_by(self.now, sponsor, &mut self.mesh);
+                self.mesh.stop_dialling_host();
+                self.game.join_through(self.now, inviter, &mut self.mesh);
             }
             Err(error) => self.fail(error),
         }
@@ -115,17 +119,17 @@ impl Endpoint {
 
     /// An invite through this peer, once it is a member.
     pub(crate) fn invite(&self, address: &str) -> Option<Invite> {
-        let key = Some(self.mesh.proven().key.fingerprint());
+        let key = Some(self.mesh.identity().key.fingerprint());
         Some(Invite { address: address.to_owned(), key, secret: Some(self.game.invite_secret()?) })
     }
 
     pub(crate) fn revoke_invites(&mut self) -> Result<(), NetError> {
-        self.game.revoke_invites(InviteSecret::from_random(self.mesh.draw()))
+        self.game.revoke_invites(InviteSecret::from_random(self.mesh.random_bytes()))
     }
 
     /// Says goodbye once, with no waiting for an answer.
     pub(crate) fn abandon(&mut self) {
-        self.game.say_farewell(&mut self.mesh);
+        self.game.say_goodbye(&mut self.mesh);
         self.mesh.flush(self.now);
     }
 }

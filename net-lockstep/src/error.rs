@@ -1,4 +1,5 @@
-//! Why a game could not start or go on.
+//! Why a game could not start or go on. [`NetError`] is what callers get, [`ErrorKind`] picks an
+//! exit code, and [`Refusal`] also travels to a joiner that is refused.
 
 use std::net::SocketAddr;
 
@@ -23,7 +24,6 @@ pub enum ErrorKind {
 
 /// Why a game could not start or go on, or a request was not accepted.
 #[derive(Clone, Debug, Error, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum NetError {
     /// The socket could not be opened.
     #[error("cannot listen on {address}: {cause}")]
@@ -66,7 +66,7 @@ pub enum NetError {
     /// Whoever answered is not who the invite names, or does not know the password.
     #[error("whoever answers at {0} is not the host that was asked for; get a new invite")]
     Impostor(String),
-    /// The host turned this player away.
+    /// The host refused this player.
     #[error("the host at {host} refused: {why}")]
     Refused {
         /// Where the host is.
@@ -77,7 +77,7 @@ pub enum NetError {
     /// Everybody who had the world went before it had come.
     #[error("the game's players were lost before the world had come from them")]
     NoWorld,
-    /// The others put this player out.
+    /// An owner kicked or banned this player.
     #[error("this player {0}")]
     PutOut(Departure),
     /// The socket stopped working.
@@ -90,9 +90,8 @@ pub enum NetError {
     },
 }
 
-/// Why a joiner of the right version is turned away.
+/// Why a joiner of the right version is refused.
 #[derive(Clone, Copy, Debug, Error, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Refusal {
     /// The joiner has only the address.
     #[error("the game is by invite only; ask one of its players for the whole invite")]

@@ -1,4 +1,5 @@
-//! What a peer tells its caller.
+//! What a peer tells its caller: a series of [`Event`]s in the order to act on them, and a status
+//! to ask for at any time.
 
 use std::time::Duration;
 
@@ -8,7 +9,6 @@ use crate::{Departure, MemberId, Role};
 /// Something for the caller to do or to show. Frames, rosters and desyncs come in the same order
 /// on every peer.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Event {
     /// Run this frame, and confirm it before asking for more.
     Frame(Frame),
@@ -39,7 +39,7 @@ pub enum Event {
         /// What it shows.
         bytes: Vec<u8>,
     },
-    /// Somebody was turned away.
+    /// Somebody was refused.
     Refused {
         /// Their name or address, fit to show.
         who: String,
@@ -61,7 +61,6 @@ pub struct Frame {
 
 /// Somebody in a game.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Member {
     /// The same whenever that identity comes back.
     pub id: MemberId,
@@ -78,7 +77,7 @@ pub struct Member {
 pub struct Roster {
     /// The members, in the order that they came.
     pub members: Vec<Member>,
-    /// Who went since the last roster, and how.
+    /// Who departed since the last roster, and how.
     pub departed: Vec<(String, Departure)>,
     /// How many more players the first frame waits for.
     pub awaited: u8,
@@ -89,7 +88,6 @@ pub struct Roster {
 
 /// A disagreement about the state.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Desync {
     /// The first frame after which hashes differed.
     pub frame: u64,
@@ -101,9 +99,8 @@ pub struct Desync {
 
 /// How things are for one peer at the moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Standing {
-    /// This peer, once it has been let in.
+    /// This peer, once it has been admitted.
     pub you: Option<MemberId>,
     /// The round trip to each member for whom it is known.
     pub round_trips: Vec<(MemberId, Duration)>,

@@ -1,4 +1,5 @@
-//! Who a peer is: a lasting key, and a tag for one visit.
+//! Who a peer is. An [`Identity`] is a lasting key, an [`Incarnation`] is one run of a program with
+//! that key, and a [`PeerId`] is the hash of both.
 
 use std::fmt;
 
@@ -55,18 +56,18 @@ pub(crate) struct PublicKey(pub(crate) [u8; 32]);
 pub(crate) type Fingerprint = [u8; 15];
 
 /// Drawn afresh each time that a program joins or hosts.
-pub(crate) type Visit = [u8; 8];
+pub(crate) type Incarnation = [u8; 8];
 
 impl PublicKey {
     pub(crate) fn fingerprint(self) -> Fingerprint {
         digest(&[&self.0])
     }
 
-    pub(crate) fn tag(self, visit: Visit) -> Tag {
-        Tag(digest(&[&self.0, &visit]))
+    pub(crate) fn peer_id(self, incarnation: Incarnation) -> PeerId {
+        PeerId(digest(&[&self.0, &incarnation]))
     }
 }
 
 /// One running peer. It is a hash of the key, so nobody else can complete a handshake as it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Tag([u8; 8]);
+pub(crate) struct PeerId([u8; 8]);

@@ -1,4 +1,5 @@
-//! What one player gives another to get in.
+//! Invites, and their text form. An [`Invite`] names a member to dial, pins that member's key, and
+//! carries the game's [`InviteSecret`], which is proved and never sent.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,11 +1,21 @@
-//! Agreeing on frames and members. `docs/network.md` describes the protocol.
+//! Deterministic lockstep over UDP: every member gets the same frames in the same order, and their
+//! hashes are compared. Commands and snapshots are opaque bytes. `docs/network.md` describes the
+//! protocol.
 //!
-//! Commands and snapshots are opaque bytes here. The core has no socket, clock or source of
-//! randomness of its own, and [`Peer`] drives it over UDP.
+//! The core has no socket, clock or source of randomness of its own. [`Peer`] drives it over UDP,
+//! and the tests drive it in a simulator. From the bottom up:
+//!
+//! - `mesh`: an encrypted link to each member, direct or relayed. It carries the messages of
+//!   `wire`.
+//! - `transfer`: reliable streams over those links.
+//! - `admission`: invites and passwords, for a peer that is not a member yet.
+//! - `lockstep`: one epoch's exchange of inputs and hashes.
+//! - `epoch`: the members and seats, and the rules by which they change.
+//! - `game`: one member's state machine, which ties those to the `log` of frames.
+//! - `endpoint`: a mesh and a game behind one interface of datagrams, time and events.
 
-mod allowance;
+mod admission;
 mod codec;
-mod door;
 mod endpoint;
 mod epoch;
 mod error;
@@ -14,12 +24,13 @@ mod game;
 mod identity;
 mod invite;
 mod limits;
+mod lockstep;
 mod log;
 mod mesh;
 mod names;
 mod options;
 mod peer;
-mod play;
+mod rate_limit;
 #[cfg(any(test, feature = "fuzzing"))]
 #[cfg_attr(not(test), allow(dead_code, reason = "the fuzzer uses only part of it"))]
 #[cfg_attr(not(feature = "fuzzing"), allow(unreachable_pub))]

@@ -1,4 +1,5 @@
-//! The bounds on sizes and waits that a user or a caller can meet.
+//! The bounds on sizes and waits that a user or a caller can meet. `docs/network.md` lists them.
+//! Those that only tune the protocol are beside the code that uses them.
 
 use std::time::Duration;
 
@@ -25,8 +26,8 @@ pub const MAX_SNAPSHOT_BYTES: usize = 256 << 20;
 /// The largest message outside the frames.
 pub const MAX_ASIDE_BYTES: usize = 64 << 20;
 
-/// The largest glimpse, which fits one datagram.
-pub(crate) const MAX_GLIMPSE_BYTES: usize = 1000;
+/// The largest presence update, which fits one datagram.
+pub(crate) const MAX_PRESENCE_BYTES: usize = 1000;
 
 /// The most that one player's commands may weigh while they wait for a frame.
 pub(crate) const MAX_BACKLOG_BYTES: usize = 32 << 20;

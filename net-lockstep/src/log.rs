@@ -1,4 +1,7 @@
 //! The recent history of a game: frames and epochs, in the order that every peer takes them.
+//!
+//! Entries are added as they are decided or fed, taken by the caller, and then kept a while for
+//! followers. A [`LogPoint`] names a position together with the history before it.
 
 use std::collections::VecDeque;
 
@@ -10,7 +13,7 @@ use crate::codec::{digest, encode};
 use crate::epoch::Epoch;
 use crate::limits::MAX_LOG_BYTES;
 use crate::transfer::weight;
-use crate::wire::Check;
+use crate::wire::Checksum;
 
 /// Kept behind the end, so that a follower whose donor has gone can go on from another.
 const SPARE_ENTRIES: u64 = 8192;
@@ -19,23 +22,23 @@ const ENTRY_WEIGHT: usize = 128;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Entry {
     /// Its commands, and the chain after it once somebody has run it.
-    Frame(Vec<(MemberId, ByteBuf)>, Option<Check>),
+    Frame(Vec<(MemberId, ByteBuf)>, Option<Checksum>),
     Epoch(Box<Epoch>),
 }
 
-/// A place in a history. Equal marks have equal histories before them.
+/// A place in a history. Equal points have equal histories before them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Mark {
+pub(crate) struct LogPoint {
     /// The entries before it.
     pub(crate) position: u64,
     /// How many of those are frames.
     pub(crate) frames: u64,
-    pub(crate) digest: Check,
+    pub(crate) digest: Checksum,
 }
 
-struct Kept {
+struct Stored {
     entry: Entry,
-    after: Mark,
+    after: LogPoint,
     /// Its weight and that of all before it.
     weight: u64,
 }
@@ -43,44 +46,44 @@ struct Kept {
 #[derive(Default)]
 pub(crate) struct Log {
     /// Where the entries that are kept begin, and the weight of those dropped.
-    first: (Mark, u64),
-    entries: VecDeque<Kept>,
+    first: (LogPoint, u64),
+    entries: VecDeque<Stored>,
     /// How many entries the caller has been given.
     taken: u64,
 }
 
 impl Log {
-    pub(crate) fn starting_at(mark: Mark) -> Self {
-        Self { first: (mark, 0), entries: VecDeque::new(), taken: mark.position }
+    pub(crate) fn starting_at(point: LogPoint) -> Self {
+        Self { first: (point, 0), entries: VecDeque::new(), taken: point.position }
     }
 
     fn place(&self, position: u64) -> Option<usize> {
         usize::try_from(position.checked_sub(self.first.0.position)?).ok()
     }
 
-    /// The mark at a position, and the weight before it.
-    fn at(&self, position: u64) -> Option<(Mark, u64)> {
+    /// The point at a position, and the weight before it.
+    fn at(&self, position: u64) -> Option<(LogPoint, u64)> {
         match self.place(position)? {
             0 => Some(self.first),
-            place => self.entries.get(place - 1).map(|kept| (kept.after, kept.weight)),
+            place => self.entries.get(place - 1).map(|stored| (stored.after, stored.weight)),
         }
     }
 
-    fn last(&self) -> (Mark, u64) {
-        self.entries.back().map_or(self.first, |kept| (kept.after, kept.weight))
+    fn last(&self) -> (LogPoint, u64) {
+        self.entries.back().map_or(self.first, |stored| (stored.after, stored.weight))
     }
 
-    pub(crate) fn end(&self) -> Mark {
+    pub(crate) fn end(&self) -> LogPoint {
         self.last().0
     }
 
-    pub(crate) fn mark_at(&self, position: u64) -> Option<Mark> {
-        self.at(position).map(|(mark, _)| mark)
+    pub(crate) fn point_at(&self, position: u64) -> Option<LogPoint> {
+        self.at(position).map(|(point, _)| point)
     }
 
-    /// The entry at a position, and the mark after it.
-    pub(crate) fn get(&self, position: u64) -> Option<(&Entry, Mark)> {
-        self.entries.get(self.place(position)?).map(|kept| (&kept.entry, kept.after))
+    /// The entry at a position, and the point after it.
+    pub(crate) fn get(&self, position: u64) -> Option<(&Entry, LogPoint)> {
+        self.entries.get(self.place(position)?).map(|stored| (&stored.entry, stored.after))
     }
 
     pub(crate) fn push(&mut self, entry: Entry) {
@@ -91,13 +94,13 @@ impl Log {
             }
             Entry::Epoch(epoch) => (encode(&epoch.id), encode(epoch).len(), 0),
         };
-        let after = Mark {
+        let after = LogPoint {
             position: end.position + 1,
             frames: end.frames + frames,
             digest: digest(&[&end.digest, &content]),
         };
         let weight = before + (size + ENTRY_WEIGHT) as u64;
-        self.entries.push_back(Kept { entry, after, weight });
+        self.entries.push_back(Stored { entry, after, weight });
     }
 
     pub(crate) fn is_drained(&self) -> bool {
@@ -110,15 +113,15 @@ impl Log {
         self.last().1 - taken < MAX_LOG_BYTES as u64
     }
 
-    /// The next entry for the caller, and the mark after it.
-    pub(crate) fn take(&mut self) -> Option<(Entry, Mark)> {
+    /// The next entry for the caller, and the point after it.
+    pub(crate) fn take(&mut self) -> Option<(Entry, LogPoint)> {
         let (entry, after) = self.get(self.taken).map(|(entry, after)| (entry.clone(), after))?;
         self.taken += 1;
         Some((entry, after))
     }
 
     /// Records the chain after the frame that ends at `after`, and returns what stood there.
-    pub(crate) fn confirm(&mut self, after: Mark, chain: Check) -> Option<Check> {
+    pub(crate) fn confirm(&mut self, after: LogPoint, chain: Checksum) -> Option<Checksum> {
         let place = self.place(after.position - 1)?;
         match &mut self.entries.get_mut(place)?.entry {
             Entry::Frame(_, check) => check.replace(chain),
@@ -133,9 +136,9 @@ impl Log {
         // The last entry taken may not have been confirmed yet.
         while self.first.0.position + 1 < self.taken
             && (self.first.0.position < wanted || weight - self.first.1 > MAX_LOG_BYTES as u64)
-            && let Some(kept) = self.entries.pop_front()
+            && let Some(stored) = self.entries.pop_front()
         {
-            self.first = (kept.after, kept.weight);
+            self.first = (stored.after, stored.weight);
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Names and chat, which come from strangers and end up on terminals.
+//! Checks on text from other peers. Names and chat end up on terminals, so control characters are
+//! refused or replaced, and a name that is taken gets a number.
 
 use crate::limits::MAX_NAME_BYTES;
 

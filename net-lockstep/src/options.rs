@@ -1,4 +1,5 @@
-//! What a caller asks for when it hosts or joins.
+//! What a caller asks for when it hosts or joins, and the checks that are made of it before any
+//! socket is opened.
 
 use std::net::SocketAddr;
 

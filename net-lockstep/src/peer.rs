@@ -1,4 +1,7 @@
 //! Drives the core with a real socket and the real clock.
+//!
+//! A [`Peer`] and its network thread share one [`Endpoint`] behind a mutex. The thread feeds it
+//! datagrams and time, and wakes the caller when there may be an event.
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Weak};
@@ -36,7 +39,7 @@ impl Driver {
 struct Shared {
     driver: Mutex<Driver>,
     /// Rung whenever the core may have something new for the caller.
-    news: Condvar,
+    changed: Condvar,
 }
 
 /// One member's end of a game.
@@ -66,7 +69,7 @@ fn listen(shared: &Weak<Shared>, listener: &Listener) {
         driver.pump();
         let is_over = driver.endpoint.is_over();
         drop(driver);
-        shared.news.notify_one();
+        shared.changed.notify_one();
         if is_over {
             return;
         }
@@ -81,7 +84,7 @@ impl Peer {
         Ok(Self::start(endpoint, Udp::bind(listen, TICK)?))
     }
 
-    /// Binds a joiner's socket, and knocks for up to 10 s. A snapshot is the first event.
+    /// Binds a joiner's socket, and asks to join for up to 10 s. A snapshot is the first event.
     pub fn join(options: JoinOptions) -> Result<Self, NetError> {
         options.check()?;
         let listen = options.listen.unwrap_or_else(|| udp::any_port(&options.addresses));
@@ -96,7 +99,7 @@ impl Peer {
     fn start(endpoint: Endpoint, (udp, listener): (Udp, Listener)) -> Self {
         let address = udp.address;
         let driver = Mutex::new(Driver { endpoint, udp, began: Instant::now() });
-        let shared = Arc::new(Shared { driver, news: Condvar::new() });
+        let shared = Arc::new(Shared { driver, changed: Condvar::new() });
         let weak = Arc::downgrade(&shared);
         std::thread::spawn(move || listen(&weak, &listener));
         Self { shared, address }
@@ -144,7 +147,7 @@ impl Peer {
                 return Ok(event);
             }
             (driver, has_asked) =
-                (self.shared.news.wait_timeout(driver, rest).expect(POISONED).0, true);
+                (self.shared.changed.wait_timeout(driver, rest).expect(POISONED).0, true);
         }
     }
 
@@ -184,7 +187,7 @@ impl Peer {
     }
 
     /// An invite through this peer, which others reach at `address`. A joiner has none to give
-    /// until it has been let in.
+    /// until it has been admitted.
     pub fn invite(&self, address: &str) -> Option<Invite> {
         self.driver().endpoint.invite(address)
     }

@@ -1,4 +1,5 @@
-//! The numbers that two programs must share to play together.
+//! The numbers that two programs must share to play together. The caller gives its [`Versions`],
+//! and [`WireVersions`] adds the protocol's own for the handshake.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,19 +17,19 @@ pub struct Versions {
 
 /// All three versions, in a layout that never changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Edition {
+pub(crate) struct WireVersions {
     protocol: u32,
     format: u32,
     rules: u32,
 }
 
-impl From<Versions> for Edition {
+impl From<Versions> for WireVersions {
     fn from(Versions { format, rules }: Versions) -> Self {
         Self { protocol: PROTOCOL, format, rules }
     }
 }
 
-impl Edition {
+impl WireVersions {
     /// Names both sides of each number that differs, in the same words on both machines.
     pub(crate) fn difference(host: Self, joiner: Self) -> String {
         [

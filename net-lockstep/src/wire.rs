@@ -1,32 +1,36 @@
 //! Everything that peers say to each other inside Noise.
+//!
+//! A packet is a series of [`Message`]s, any of which may be lost. What must arrive is cut into
+//! [`Chunk`]s on a [`Channel`]. The encoding follows the order of fields and variants, so a change
+//! here needs a new protocol version.
 
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::epoch::{Commit, Epoch, EpochId, Promise, Wish};
-use crate::identity::Tag;
-use crate::log::{Entry, Mark};
+use crate::epoch::{Commit, Epoch, EpochId, Promise, Proposal};
+use crate::identity::PeerId;
+use crate::log::{Entry, LogPoint};
 use crate::{Departure, Refusal};
 
 /// The first bytes of a hash chain.
-pub(crate) type Check = [u8; 8];
+pub(crate) type Checksum = [u8; 8];
 
 /// A sealed packet is a series of these.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Part {
+pub(crate) enum Message {
     Ping(Ping),
     /// A datagram to pass on, sealed for somebody whom its sender cannot reach.
-    Forward(Tag, #[serde(with = "serde_bytes")] Vec<u8>),
-    Knock(Knock),
-    Answer(Answer),
-    Beat(Beat),
-    Pulse(Pulse),
+    Forward(PeerId, #[serde(with = "serde_bytes")] Vec<u8>),
+    JoinRequest(JoinRequest),
+    JoinResponse(JoinResponse),
+    Heartbeat(Heartbeat),
+    InputPacket(InputPacket),
     Chunk(Channel, Chunk),
     Ack(Channel, ChunkAck),
-    /// The sender is no longer in a game with the receiver: it left, or put the receiver out.
-    Farewell(Departure),
-    Glimpse(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// The sender is no longer in a game with the receiver: it left, or removed the receiver.
+    Goodbye(Departure),
+    Presence(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 /// Measures a link and finds its route.
@@ -38,7 +42,7 @@ pub(crate) struct Ping {
     pub(crate) echo: Option<u32>,
     pub(crate) hears_directly: bool,
     /// Those to whom the sender can pass datagrams on.
-    pub(crate) neighbours: Vec<Tag>,
+    pub(crate) neighbours: Vec<PeerId>,
 }
 
 /// One side's message in the password exchange.
@@ -46,9 +50,9 @@ pub(crate) type Share = [u8; 32];
 /// Shows that a side derived the same key from that exchange, or knows an invite's secret.
 pub(crate) type Proof = [u8; 16];
 
-/// A request to be let in, repeated until it is settled. It is larger than any answer.
+/// A request to be admitted, repeated until it is settled. It is larger than any answer.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Knock {
+pub(crate) struct JoinRequest {
     pub(crate) name: String,
     pub(crate) is_spectator: bool,
     pub(crate) has_password: bool,
@@ -63,33 +67,33 @@ pub(crate) struct Knock {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) enum Answer {
+pub(crate) enum JoinResponse {
     Challenge(Share),
     Wait,
     Admitted(Proof),
     Refused(Refusal),
 }
 
-/// What a member wants and believes. It is repeated whole, so loss only delays it.
+/// A member's view of the game, and its requests. It is repeated whole, so loss only delays it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stance {
+pub(crate) struct MemberState {
     pub(crate) epoch: EpochId,
     pub(crate) parent: EpochId,
     /// The epoch's number, or 0 until a joiner has been told of one.
     pub(crate) number: u64,
-    pub(crate) condition: Condition,
+    pub(crate) sync_state: SyncState,
     /// The coordinator, once the member has stopped deciding frames in this epoch.
-    pub(crate) follows: Option<Tag>,
+    pub(crate) follows: Option<PeerId>,
     /// The players that it can no longer play with.
-    pub(crate) suspects: Vec<Tag>,
-    /// Its oldest wish that no epoch has answered, and how many came before that.
-    pub(crate) wish: Option<(u64, Wish)>,
+    pub(crate) suspects: Vec<PeerId>,
+    /// Its oldest proposal that no epoch has answered, and how many came before that.
+    pub(crate) proposal: Option<(u64, Proposal)>,
     pub(crate) is_leaving: bool,
     pub(crate) is_finished: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Condition {
+pub(crate) enum SyncState {
     /// It has never had the state.
     #[default]
     Empty,
@@ -106,29 +110,29 @@ pub(crate) enum Condition {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Beat {
-    pub(crate) stance: Stance,
+pub(crate) struct Heartbeat {
+    pub(crate) member_state: MemberState,
     /// The end of its log.
     pub(crate) position: u64,
     pub(crate) agreed: u64,
     /// The input delay that its own round trips call for.
     pub(crate) delay: u8,
     /// What it wants the receiver to feed it.
-    pub(crate) request: Option<Request>,
+    pub(crate) request: Option<FeedRequest>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Request {
+pub(crate) struct FeedRequest {
     /// Each request has a stream of its own.
     pub(crate) number: u32,
     /// The end of the asker's log, or none if it needs a snapshot.
-    pub(crate) from: Option<Mark>,
+    pub(crate) from: Option<LogPoint>,
 }
 
-/// One player's inputs and hash for another. Every field is cumulative, so any one pulse makes
+/// One player's inputs and hash for another. Every field is cumulative, so any one packet makes
 /// up for all that were lost, and its size does not grow with the round trip.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Pulse {
+pub(crate) struct InputPacket {
     pub(crate) epoch: EpochId,
     /// For how many of the epoch's frames the sender has given an input.
     pub(crate) given: u32,
@@ -140,7 +144,7 @@ pub(crate) struct Pulse {
     pub(crate) holds: u64,
     /// How many of the game's frames it has run, and its chain after them.
     pub(crate) confirmed: u64,
-    pub(crate) check: Check,
+    pub(crate) check: Checksum,
 }
 
 /// Streams are apart so that a large body in one never holds up another.
@@ -148,7 +152,7 @@ pub(crate) struct Pulse {
 pub(crate) enum Channel {
     Control,
     Commands,
-    Asides,
+    Direct,
     Feed(u32),
 }
 
@@ -182,17 +186,17 @@ pub(crate) enum Control {
 
 /// A body of a feed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Fed {
+pub(crate) enum FeedItem {
     /// The next body is a snapshot.
-    Welcome(Welcome),
+    SnapshotHeader(SnapshotHeader),
     Entry(Entry),
 }
 
 /// Where in a game's history a snapshot was taken.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Welcome {
-    pub(crate) mark: Mark,
-    pub(crate) chain: Check,
+pub(crate) struct SnapshotHeader {
+    pub(crate) point: LogPoint,
+    pub(crate) chain: Checksum,
     pub(crate) epoch: Epoch,
     pub(crate) bytes: u64,
 }

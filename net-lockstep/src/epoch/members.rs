@@ -1,11 +1,12 @@
-//! Who may come in, and what owners may decide.
+//! The rules of membership: who may join, and what owners may decide. A member asks for a change
+//! with a [`Proposal`], which the coordinator applies to the next epoch.
 
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
 use super::{Epoch, Known, Member};
-use crate::identity::{PublicKey, Tag, Visit};
+use crate::identity::{Incarnation, PeerId, PublicKey};
 use crate::invite::InviteSecret;
 use crate::limits::{MAX_ADDRESSES, MAX_IDENTITIES, MAX_PLAYERS, MAX_SPECTATORS};
 use crate::{Departure, MemberId, Refusal, Role, Ruling, names};
@@ -21,32 +22,47 @@ pub(crate) struct Access {
     pub(crate) was_revoked: bool,
 }
 
-/// Somebody who has shown a sponsor their key, and the invite or the password.
+/// Somebody who has shown an inviter their key, and the invite or the password.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Candidate {
     pub(crate) key: PublicKey,
-    pub(crate) visit: Visit,
+    pub(crate) incarnation: Incarnation,
     pub(crate) name: String,
     pub(crate) is_spectator: bool,
     pub(crate) addresses: Vec<SocketAddr>,
-    /// Where it found its sponsor, which is worth trying for others too.
+    /// Where it found its inviter, which is worth trying for others too.
     pub(crate) dialled: SocketAddr,
 }
 
 /// What a member asks the coordinator to put into the next epoch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Wish {
+pub(crate) enum Proposal {
     Admit(Candidate),
-    Rule(MemberId, Ruling),
+    Moderate(MemberId, Ruling),
     /// Revoke every invite, by putting this secret in place of theirs.
     Revoke(InviteSecret),
 }
 
 impl Member {
-    pub(super) fn new(who: (PublicKey, Visit), id: MemberId, name: String, role: Role) -> Self {
-        let ((key, visit), addresses) = (who, Vec::new());
-        let tag = key.tag(visit);
-        Self { tag, visit, id, name, role, addresses, issued: 0, wishes: 0, seated_from: 0 }
+    pub(super) fn new(
+        who: (PublicKey, Incarnation),
+        id: MemberId,
+        name: String,
+        role: Role,
+    ) -> Self {
+        let ((key, incarnation), addresses) = (who, Vec::new());
+        let peer_id = key.peer_id(incarnation);
+        Self {
+            peer_id,
+            incarnation,
+            id,
+            name,
+            role,
+            addresses,
+            issued: 0,
+            proposals: 0,
+            seated_from: 0,
+        }
     }
 
     fn add_address(&mut self, address: SocketAddr) {
@@ -85,60 +101,68 @@ impl Epoch {
         self.has_place(id, role).map(|()| (id, role))
     }
 
-    pub(super) fn member_mut(&mut self, tag: Tag) -> Option<&mut Member> {
-        self.members.iter_mut().find(|member| member.tag == tag)
+    pub(super) fn member_mut(&mut self, peer_id: PeerId) -> Option<&mut Member> {
+        self.members.iter_mut().find(|member| member.peer_id == peer_id)
     }
 
-    pub(super) fn remove(&mut self, tag: Tag, how: Departure) {
-        if let Some(place) = self.members.iter().position(|member| member.tag == tag) {
-            self.departed.push((tag, self.members.remove(place).name, how));
-            self.seats.retain(|&seat| seat != tag);
+    pub(super) fn remove(&mut self, peer_id: PeerId, how: Departure) {
+        if let Some(place) = self.members.iter().position(|member| member.peer_id == peer_id) {
+            self.departed.push((peer_id, self.members.remove(place).name, how));
+            self.seats.retain(|&seat| seat != peer_id);
         }
     }
 
     /// The member with this key, who must have gone before the key can come in again.
-    pub(crate) fn holder_of(&self, key: PublicKey) -> Option<Tag> {
+    pub(crate) fn holder_of(&self, key: PublicKey) -> Option<PeerId> {
         let id = self.known.iter().position(|known| known.key == key)?;
-        self.by_id(MemberId(id as u16)).map(|member| member.tag)
+        self.by_id(MemberId(id as u16)).map(|member| member.peer_id)
     }
 
-    /// The member whom a wish of `from` would put out.
-    pub(crate) fn put_out_by(&self, from: Tag, wish: &Wish) -> Option<Tag> {
-        match *wish {
-            Wish::Rule(id, Ruling::Kick | Ruling::Ban) if self.has_role(from, Role::Owner) => {
-                self.by_id(id).map(|member| member.tag)
+    /// The member whom a proposal of `from` would kick or ban.
+    pub(crate) fn expelled_by(&self, from: PeerId, proposal: &Proposal) -> Option<PeerId> {
+        match *proposal {
+            Proposal::Moderate(id, Ruling::Kick | Ruling::Ban)
+                if self.has_role(from, Role::Owner) =>
+            {
+                self.by_id(id).map(|member| member.peer_id)
             }
             _ => None,
         }
     }
 
-    /// Answers a wish, which comes to nothing if it is not allowed. The `coordinator` must stay.
-    pub(super) fn grant(&mut self, from: Tag, wish: &Wish, coordinator: Tag) -> Option<()> {
-        self.member_mut(from)?.wishes += 1;
-        let put_out = self.put_out_by(from, wish);
-        if put_out == Some(coordinator) {
+    /// Answers a proposal, which comes to nothing if it is not allowed. The `coordinator` must
+    /// stay.
+    pub(super) fn grant(
+        &mut self,
+        from: PeerId,
+        proposal: &Proposal,
+        coordinator: PeerId,
+    ) -> Option<()> {
+        self.member_mut(from)?.proposals += 1;
+        let expelled = self.expelled_by(from, proposal);
+        if expelled == Some(coordinator) {
             return None;
         }
-        match *wish {
-            Wish::Admit(ref candidate) => self.admit(from, candidate)?,
-            Wish::Rule(id, Ruling::Role(role)) if self.has_role(from, Role::Owner) => {
+        match *proposal {
+            Proposal::Admit(ref candidate) => self.admit(from, candidate)?,
+            Proposal::Moderate(id, Ruling::Role(role)) if self.has_role(from, Role::Owner) => {
                 self.has_place(id, role).ok()?;
-                self.set_role(self.by_id(id)?.tag, role);
+                self.set_role(self.by_id(id)?.peer_id, role);
             }
-            Wish::Revoke(secret) if self.has_role(from, Role::Owner) => {
+            Proposal::Revoke(secret) if self.has_role(from, Role::Owner) => {
                 self.access = Access { secret, was_revoked: true, ..self.access };
             }
-            Wish::Rule(_, Ruling::Role(_)) | Wish::Revoke(_) => {}
-            Wish::Rule(_, Ruling::Kick) => self.remove(put_out?, Departure::Kicked),
-            Wish::Rule(id, Ruling::Ban) => {
-                self.remove(put_out?, Departure::Banned);
+            Proposal::Moderate(_, Ruling::Role(_)) | Proposal::Revoke(_) => {}
+            Proposal::Moderate(_, Ruling::Kick) => self.remove(expelled?, Departure::Kicked),
+            Proposal::Moderate(id, Ruling::Ban) => {
+                self.remove(expelled?, Departure::Banned);
                 self.known[usize::from(id.0)].is_banned = true;
             }
         }
         Some(())
     }
 
-    fn admit(&mut self, sponsor: Tag, candidate: &Candidate) -> Option<()> {
+    fn admit(&mut self, inviter: PeerId, candidate: &Candidate) -> Option<()> {
         let (id, role) =
             self.place_for(candidate).ok().filter(|&(id, _)| self.by_id(id).is_none())?;
         if usize::from(id.0) == self.known.len() {
@@ -146,15 +170,15 @@ impl Epoch {
         }
         let taken: Vec<String> = self.members.iter().map(|member| member.name.clone()).collect();
         let name = names::distinct(&candidate.name, &taken);
-        let mut member = Member::new((candidate.key, candidate.visit), id, name, role);
+        let mut member = Member::new((candidate.key, candidate.incarnation), id, name, role);
         candidate.addresses.iter().for_each(|&address| member.add_address(address));
         self.members.push(member);
-        self.member_mut(sponsor)?.add_address(candidate.dialled);
+        self.member_mut(inviter)?.add_address(candidate.dialled);
         Some(())
     }
 
-    fn set_role(&mut self, tag: Tag, role: Role) {
-        if let Some(member) = self.member_mut(tag) {
+    fn set_role(&mut self, peer_id: PeerId, role: Role) {
+        if let Some(member) = self.member_mut(peer_id) {
             member.role = role;
             let id = usize::from(member.id.0);
             self.known[id].role = role;
@@ -165,9 +189,9 @@ impl Epoch {
     pub(super) fn find_owner(&mut self) {
         let first = |role: Role| self.members.iter().find(|member| member.role == role);
         if first(Role::Owner).is_none()
-            && let Some(heir) = first(Role::Builder)
+            && let Some(successor) = first(Role::Builder)
         {
-            self.set_role(heir.tag, Role::Owner);
+            self.set_role(successor.peer_id, Role::Owner);
         }
     }
 }

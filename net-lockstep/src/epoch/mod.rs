@@ -2,6 +2,9 @@
 //!
 //! Its id is a hash of all of it and of its parent's id. Peers in one epoch therefore have one
 //! history, and the two sides of a partition can never take each other's frames.
+//!
+//! All here is data and pure functions. `change` builds the next epoch, with `members` for
+//! proposals and `vote` for desyncs.
 
 mod change;
 mod members;
@@ -12,11 +15,11 @@ use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::change::{Agenda, Commit, Dues, Promise};
-pub(crate) use self::members::{Access, Candidate, Wish};
-use crate::identity::{PublicKey, Tag, Visit};
+pub(crate) use self::change::{ChangePlan, Commit, DueCounts, Promise};
+pub(crate) use self::members::{Access, Candidate, Proposal};
+use crate::identity::{Incarnation, PeerId, PublicKey};
 use crate::limits::{MAX_ADDRESSES, MAX_DELAY, MAX_IDENTITIES, MAX_PLAYERS, MAX_SPECTATORS};
-use crate::mesh::Proven;
+use crate::mesh::PeerIdentity;
 use crate::{Desync, Roster, codec, event, names};
 
 /// Counts from other peers are refused above this, so that sums of them cannot overflow.
@@ -49,19 +52,17 @@ impl fmt::Display for Role {
 
 /// What an owner can decide about another member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Ruling {
     /// Give this role, which the member keeps on coming back.
     Role(Role),
-    /// Put the member out.
+    /// Remove the member.
     Kick,
-    /// Put the member out, and refuse that identity for the rest of the game.
+    /// Remove the member, and refuse that identity for the rest of the game.
     Ban,
 }
 
-/// How a member went.
+/// How a member departed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
 pub enum Departure {
     /// Of its own accord.
     #[error("left")]
@@ -93,16 +94,16 @@ struct Known {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Member {
-    pub(crate) tag: Tag,
-    visit: Visit,
+    pub(crate) peer_id: PeerId,
+    incarnation: Incarnation,
     pub(crate) id: MemberId,
     name: String,
     pub(crate) role: Role,
     pub(crate) addresses: Vec<SocketAddr>,
     /// How many of its commands earlier epochs ran.
     pub(crate) issued: u64,
-    /// How many of its wishes have been answered.
-    pub(crate) wishes: u64,
+    /// How many of its proposals have been answered.
+    pub(crate) proposals: u64,
     /// The frame from which it has had a seat without a break.
     pub(crate) seated_from: u64,
 }
@@ -120,24 +121,29 @@ pub(crate) struct Epoch {
     pub(crate) access: Access,
     /// In the order that they came.
     pub(crate) members: Vec<Member>,
-    /// The players, whom frames wait for, in the order that they sat down.
-    pub(crate) seats: Vec<Tag>,
+    /// The players, whom frames wait for, in the order that they took their seats.
+    pub(crate) seats: Vec<PeerId>,
     /// By member id.
     known: Vec<Known>,
     /// Who was in the parent and is not in this.
-    pub(crate) departed: Vec<(Tag, String, Departure)>,
-    /// The first bad frame, the outvoted and the standing, if the parent ended in a desync.
+    pub(crate) departed: Vec<(PeerId, String, Departure)>,
+    /// The first bad frame, the outvoted and the winners, if the parent ended in a desync.
     verdict: Option<(u64, Vec<MemberId>, Vec<MemberId>)>,
 }
 
 impl Epoch {
-    pub(crate) fn first(host: Proven, name: String, players: u8, access: Access) -> Self {
+    pub(crate) fn first(host: PeerIdentity, name: String, players: u8, access: Access) -> Self {
         let mut epoch = Self {
             number: 1,
             wanted_seats: players,
             access,
-            members: vec![Member::new((host.key, host.visit), MemberId(0), name, Role::Owner)],
-            seats: vec![host.tag()],
+            members: vec![Member::new(
+                (host.key, host.incarnation),
+                MemberId(0),
+                name,
+                Role::Owner,
+            )],
+            seats: vec![host.peer_id()],
             known: vec![Known { key: host.key, role: Role::Owner, is_banned: false }],
             ..Self::default()
         };
@@ -145,7 +151,7 @@ impl Epoch {
         epoch
     }
 
-    /// The beginning of the next epoch, which is this one with no news.
+    /// The beginning of the next epoch, which is this one with no departures or desync.
     fn child(&self, start: u64) -> Self {
         let (parent, number) = (self.id, self.number + 1);
         Self { parent, number, start, departed: Vec::new(), verdict: None, ..self.clone() }
@@ -166,41 +172,41 @@ impl Epoch {
         EpochId(codec::digest(&[&bytes[size_of::<EpochId>()..]]))
     }
 
-    pub(crate) fn member(&self, tag: Tag) -> Option<&Member> {
-        self.members.iter().find(|member| member.tag == tag)
+    pub(crate) fn member(&self, peer_id: PeerId) -> Option<&Member> {
+        self.members.iter().find(|member| member.peer_id == peer_id)
     }
 
     pub(crate) fn by_id(&self, id: MemberId) -> Option<&Member> {
         self.members.iter().find(|member| member.id == id)
     }
 
-    pub(crate) fn id_of(&self, tag: Tag) -> Option<MemberId> {
-        self.member(tag).map(|member| member.id)
+    pub(crate) fn id_of(&self, peer_id: PeerId) -> Option<MemberId> {
+        self.member(peer_id).map(|member| member.id)
     }
 
-    pub(crate) fn has_role(&self, tag: Tag, role: Role) -> bool {
-        self.member(tag).is_some_and(|member| member.role == role)
+    pub(crate) fn has_role(&self, peer_id: PeerId, role: Role) -> bool {
+        self.member(peer_id).is_some_and(|member| member.role == role)
     }
 
     /// The members with seats, in the seats' order.
     pub(crate) fn players(&self) -> impl Iterator<Item = &Member> {
-        self.seats.iter().filter_map(|&tag| self.member(tag))
+        self.seats.iter().filter_map(|&peer_id| self.member(peer_id))
     }
 
     /// Whether it is within every bound, and each member is who its key says.
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let is_member = |(place, member): (usize, &Member)| {
             let key = self.known.get(usize::from(member.id.0)).map(|known| known.key);
-            key.is_some_and(|key| key.tag(member.visit) == member.tag)
+            key.is_some_and(|key| key.peer_id(member.incarnation) == member.peer_id)
                 && self.members[..place]
                     .iter()
-                    .all(|earlier| earlier.id != member.id && earlier.tag != member.tag)
+                    .all(|earlier| earlier.id != member.id && earlier.peer_id != member.peer_id)
                 && names::is_valid(&member.name)
                 && member.addresses.len() <= MAX_ADDRESSES
-                && member.issued.max(member.wishes) <= LARGEST_COUNT
+                && member.issued.max(member.proposals) <= LARGEST_COUNT
         };
-        let is_seat = |(place, &tag): (usize, &Tag)| {
-            self.member(tag).is_some() && !self.seats[..place].contains(&tag)
+        let is_seat = |(place, &peer_id): (usize, &PeerId)| {
+            self.member(peer_id).is_some() && !self.seats[..place].contains(&peer_id)
         };
         let most = MAX_PLAYERS + MAX_SPECTATORS;
         self.members.len().max(self.departed.len()) <= most
@@ -222,7 +228,7 @@ impl Epoch {
         let keys = |epoch: &Self| epoch.known.iter().map(|known| known.key).collect::<Vec<_>>();
         (self.parent, self.number) == (parent.id, parent.number + 1)
             && keys(self).starts_with(&keys(parent))
-            && self.is_sound()
+            && self.is_valid()
     }
 
     pub(crate) fn desync(&self) -> Option<Desync> {
@@ -235,7 +241,7 @@ impl Epoch {
             id: member.id,
             name: member.name.clone(),
             role: member.role,
-            is_seated: self.seats.contains(&member.tag),
+            is_seated: self.seats.contains(&member.peer_id),
         });
         Roster {
             members: members.collect(),

@@ -1,81 +1,90 @@
-//! One member's side of a game.
+//! One member's state machine.
 //!
 //! A member is a **player** while it has a seat: it gives inputs, and frames wait for it. Otherwise
-//! it is a **follower**, which a player feeds with frames and nobody waits for. Spectators always
-//! follow. Joiners and outvoted peers do until they have caught up.
+//! it is a **follower**, which a player, its **donor**, feeds with frames and nobody waits for.
+//! Spectators always follow. Joiners and outvoted peers do until they have caught up.
+//!
+//! [`Game`] holds the state, with a `remote_peer` for each other member. Each other submodule adds
+//! the methods for one job, and [`Game::advance`] runs those in order:
+//!
+//! - `receive`, `send` and `presence` handle messages, and `api` serves the caller.
+//! - `epoch_change`, `coordinator` and `epoch_entry` go from one epoch to the next.
+//! - `follower` and `donor` are the two ends of a feed.
+//! - `shutdown` ends or leaves the game.
 
-mod caller;
-mod changing;
-mod coordinating;
-mod ending;
-mod entering;
-mod feeding;
-mod fellow;
-mod following;
-mod glimpses;
-mod hearing;
-mod speaking;
+mod api;
+mod coordinator;
+mod donor;
+mod epoch_change;
+mod epoch_entry;
+mod follower;
+mod presence;
+mod receive;
+mod remote_peer;
+mod send;
+mod shutdown;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::changing::Change;
-use self::ending::Phase;
-use self::feeding::{Leash, Snapshots};
-use self::fellow::Fellow;
-use self::following::Pace;
-use self::glimpses::Glimpse;
-use crate::allowance::Allowance;
-use crate::door::Door;
-use crate::epoch::{Epoch, Wish};
-use crate::identity::Tag;
-use crate::log::{Log, Mark};
+use self::donor::{CatchUpThrottle, Snapshots};
+use self::epoch_change::Change;
+use self::follower::Progress;
+use self::presence::Presence;
+use self::remote_peer::RemotePeer;
+use self::shutdown::Phase;
+use crate::admission::Inviter;
+use crate::epoch::{Epoch, Proposal};
+use crate::identity::PeerId;
+use crate::lockstep::{CommandQueue, HashChain, Queues, Seat};
+use crate::log::{Log, LogPoint};
 use crate::mesh::Mesh;
-use crate::play::{Checks, Commands, Queues, Seat};
-use crate::wire::{Check, Stance};
+use crate::rate_limit::RateLimiter;
+use crate::wire::{Checksum, MemberState};
 use crate::{Departure, Event, NetError};
 
-/// What the caller's state is worth.
+/// Whether the caller has the game's state.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum State {
     Missing,
     /// It has been handed a snapshot, and has not come back for more.
     Loading,
-    Sound,
+    Synced,
     /// It differs from the game's, and only a snapshot will do.
-    Wrong,
+    Diverged,
 }
 
 pub(crate) struct Game {
-    me: Tag,
-    door: Door,
-    refusals: Allowance,
+    me: PeerId,
+    inviter: Inviter,
+    refusals: RateLimiter,
     phase: Phase,
 
-    /// The last epoch in the log, or for a peer that needs a snapshot the last that it has heard of.
+    /// The last epoch in the log, or for a peer that needs a snapshot the last that it has heard
+    /// of.
     epoch: Epoch,
     entered: Duration,
-    fellows: BTreeMap<Tag, Fellow>,
-    /// Those who were put out a moment ago, how, and until when to tell them so.
-    former: Vec<(Tag, Departure, Duration)>,
-    farewell_due: Duration,
+    peers: BTreeMap<PeerId, RemotePeer>,
+    /// Those who were removed a moment ago, how, and until when to tell them so.
+    former: Vec<(PeerId, Departure, Duration)>,
+    goodbye_due: Duration,
     /// Whether other members' loopback addresses mean this machine.
     is_local: bool,
-    /// Wishes that no epoch has answered, and how many were answered.
-    wishes: (VecDeque<Wish>, u64),
+    /// Proposals that no epoch has answered, and how many were answered.
+    proposals: (VecDeque<Proposal>, u64),
     /// What was last said of this member, and until when it is repeated quickly.
-    stance: (Stance, Duration),
-    glimpse: Glimpse,
+    member_state: (MemberState, Duration),
+    presence: Presence,
 
     log: Log,
-    checks: Checks,
+    checks: HashChain,
     /// The first bad frame of each desync in the log that the caller has not heard of.
     disputed: VecDeque<u64>,
     state: State,
     events: VecDeque<Event>,
     /// The end of the frame that the caller is running.
-    running: Option<Mark>,
+    running: Option<LogPoint>,
     queues: Queues,
 
     seat: Option<Seat>,
@@ -85,64 +94,64 @@ pub(crate) struct Game {
     /// The commit that began this epoch, for players who missed it.
     commit: Option<Arc<Vec<u8>>>,
     /// Who holds the game up, after how many inputs, and since when.
-    laggard: Option<((Tag, u32), Duration)>,
+    laggard: Option<((PeerId, u32), Duration)>,
     snapshots: Snapshots,
-    leash: Option<Leash>,
+    throttle: Option<CatchUpThrottle>,
 
-    pace: Option<Pace>,
+    progress: Option<Progress>,
     requests: u32,
     /// Since when no player has been heard.
-    orphaned: Option<Duration>,
+    no_players_since: Option<Duration>,
 
     /// The simulator turns this off to show that its checks can fail.
     #[cfg(test)]
-    pub(crate) pools_logs: bool,
+    pub(crate) merges_logs: bool,
 }
 
 impl Game {
-    pub(crate) fn new(me: Tag, door: Door) -> Self {
+    pub(crate) fn new(me: PeerId, inviter: Inviter) -> Self {
         Self {
             me,
-            door,
-            refusals: Allowance::default(),
+            inviter,
+            refusals: RateLimiter::default(),
             phase: Phase::default(),
             epoch: Epoch::default(),
             entered: Duration::ZERO,
-            fellows: BTreeMap::new(),
+            peers: BTreeMap::new(),
             former: Vec::new(),
-            farewell_due: Duration::ZERO,
+            goodbye_due: Duration::ZERO,
             is_local: true,
-            wishes: (VecDeque::new(), 0),
-            stance: (Stance::default(), Duration::ZERO),
-            glimpse: Glimpse::default(),
+            proposals: (VecDeque::new(), 0),
+            member_state: (MemberState::default(), Duration::ZERO),
+            presence: Presence::default(),
             log: Log::default(),
-            checks: Checks::starting_at(0, Check::default(), 0),
+            checks: HashChain::starting_at(0, Checksum::default(), 0),
             disputed: VecDeque::new(),
             state: State::Missing,
             events: VecDeque::new(),
             running: None,
-            queues: [(me, Commands::default())].into(),
+            queues: [(me, CommandQueue::default())].into(),
             seat: None,
             last_seated: 0,
             change: None,
             commit: None,
             laggard: None,
             snapshots: Snapshots::default(),
-            leash: None,
-            pace: None,
+            throttle: None,
+            progress: None,
             requests: 0,
-            orphaned: None,
+            no_players_since: None,
             #[cfg(test)]
-            pools_logs: true,
+            merges_logs: true,
         }
     }
 
     pub(crate) fn advance(&mut self, now: Duration, mesh: &mut Mesh) -> Result<(), NetError> {
-        for (&tag, fellow) in &mut self.fellows {
-            fellow.keep_in_step(tag, mesh);
+        for (&peer_id, peer) in &mut self.peers {
+            peer.reset_on_new_session(peer_id, mesh);
         }
         self.read_streams(now, mesh);
-        self.check_not_put_out(now)?;
+        self.check_not_expelled(now)?;
         if !self.is_closing() {
             self.follow(now, mesh)?;
             self.change_epoch(now, mesh);
@@ -152,23 +161,23 @@ impl Game {
         }
         self.feed(now);
         self.approach_end(now);
-        self.speak(now, mesh);
+        self.send_due(now, mesh);
         Ok(())
     }
 
-    /// The fellows that have been heard lately, and have not gone.
-    fn living(&self, now: Duration) -> impl Iterator<Item = (Tag, &Fellow)> {
-        let fellows = self.fellows.iter().map(|(&tag, fellow)| (tag, fellow));
-        fellows.filter(move |(_, fellow)| fellow.is_alive(now))
+    /// The remote peers that have been heard lately, and have not gone.
+    fn live_peers(&self, now: Duration) -> impl Iterator<Item = (PeerId, &RemotePeer)> {
+        let peers = self.peers.iter().map(|(&peer_id, peer)| (peer_id, peer));
+        peers.filter(move |(_, peer)| peer.is_alive(now))
     }
 
     /// The other members that have seats, in the order of those.
-    fn other_players(&self) -> impl Iterator<Item = (Tag, &Fellow)> {
-        self.epoch.seats.iter().filter_map(|&tag| Some((tag, self.fellows.get(&tag)?)))
+    fn other_players(&self) -> impl Iterator<Item = (PeerId, &RemotePeer)> {
+        self.epoch.seats.iter().filter_map(|&peer_id| Some((peer_id, self.peers.get(&peer_id)?)))
     }
 
-    /// Treats a member as gone, for what it sent.
-    fn blame(&mut self, tag: Tag) {
-        self.fellows.entry(tag).and_modify(|fellow| fellow.has_breached = true);
+    /// Treats a member as disconnected, because it broke the protocol.
+    fn mark_faulty(&mut self, peer_id: PeerId) {
+        self.peers.entry(peer_id).and_modify(|peer| peer.is_faulty = true);
     }
 }

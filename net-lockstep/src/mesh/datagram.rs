@@ -1,41 +1,42 @@
-//! What travels in the clear.
+//! The outer format of a datagram, which travels in the clear: the three messages of a handshake, a
+//! sealed packet, or any of those in a relayed wrapper.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::identity::Tag;
-use crate::versions::Edition;
+use crate::identity::PeerId;
+use crate::versions::WireVersions;
 
-/// A greeting is padded to this size, which is above that of any reply.
-pub(super) const GREETING_BYTES: usize = 160;
+/// A hello is padded to this size, which is above that of any reply.
+pub(super) const HELLO_BYTES: usize = 160;
 
 /// A random number by which one side finds a handshake or a link, whatever address it comes from.
-pub(super) type Index = [u8; 4];
+pub(super) type ConnectionId = [u8; 4];
 
 /// The first two have the same layout in every version of the protocol.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Datagram {
-    /// `body` is a [`Greeting`] if the edition is this one.
-    Greeting {
-        edition: Edition,
-        caller: Index,
+    /// `body` is a [`Hello`] if the versions are ours.
+    Hello {
+        versions: WireVersions,
+        initiator: ConnectionId,
         body: ByteBuf,
     },
-    OtherEdition {
-        edition: Edition,
-        caller: Index,
+    VersionMismatch {
+        versions: WireVersions,
+        initiator: ConnectionId,
     },
     Reply {
-        caller: Index,
-        callee: Index,
+        initiator: ConnectionId,
+        responder: ConnectionId,
         noise: ByteBuf,
     },
     Confirmation {
-        callee: Index,
+        responder: ConnectionId,
         noise: ByteBuf,
     },
     Sealed {
-        to: Index,
+        to: ConnectionId,
         nonce: u64,
         body: ByteBuf,
     },
@@ -44,10 +45,10 @@ pub(crate) enum Datagram {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Greeting {
+pub(super) struct Hello {
     /// Whom a relay is to pass the reply to.
-    pub(super) from: Tag,
-    /// Who is wanted, unless the caller is a joiner that does not know yet.
-    pub(super) to: Option<Tag>,
+    pub(super) from: PeerId,
+    /// Who is wanted, unless the initiator is a joiner that does not know yet.
+    pub(super) to: Option<PeerId>,
     pub(super) noise: ByteBuf,
 }

@@ -1,48 +1,49 @@
-//! A session with one peer, and what is known of the way to it.
+//! One link: a Noise session and the state of its path. Pings measure the round trip and advertise
+//! relays, probes look for a direct path, and messages are batched into packets.
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use super::datagram::{Datagram, Index};
+use super::datagram::{ConnectionId, Datagram};
 use super::noise::Session;
 use crate::codec;
-use crate::identity::Tag;
-use crate::wire::{Part, Ping};
+use crate::identity::PeerId;
+use crate::wire::{Message, Ping};
 
 /// A direct path is given up for a relay after this much silence on it.
 const DIRECT_SILENCE: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_millis(200);
-/// A link's first pings come faster, and so do those that follow news.
+/// A link's first pings come faster, and so do those that follow a change of route.
 const EAGER_INTERVAL: Duration = Duration::from_millis(40);
 const EAGER_PINGS: u8 = 4;
 const LONGEST_PROBE_INTERVAL: Duration = Duration::from_secs(2);
 const LONGEST_ROUND_TRIP: Duration = Duration::from_secs(3);
-/// The most bytes of parts in a packet that a relay may have to wrap.
+/// The most bytes of messages in a packet that a relay may have to wrap.
 const PACKET_BYTES: usize = 1100;
 
 pub(crate) struct Link {
     pub(crate) session: Session,
-    /// The index that its packets to us carry, and the one that ours carry.
-    pub(super) ours: Index,
-    theirs: Index,
+    /// The id that its packets to us carry, and the one that ours carry.
+    pub(super) ours: ConnectionId,
+    theirs: ConnectionId,
     /// The handshake's last message, which is repeated until the other side is heard.
     pub(super) confirmation: Option<Vec<u8>>,
     pub(super) confirmed_at: Duration,
-    pub(crate) heard: Duration,
+    pub(crate) last_heard: Duration,
     /// Where it was last heard from without a relay, and when.
     direct: Option<(SocketAddr, Duration)>,
     hears_us_directly: bool,
-    pub(super) neighbours: Vec<Tag>,
+    pub(super) neighbours: Vec<PeerId>,
     pub(crate) round_trip: Option<Duration>,
     /// Its last stamp, and when that came.
     stamp: Option<(u32, Duration)>,
     ping_due: Duration,
     eager_pings: u8,
     /// What the last ping said of routes.
-    told: (bool, Vec<Tag>),
+    advertised: (bool, Vec<PeerId>),
     probe_due: Duration,
     probes: u32,
-    /// Encoded parts, in packets.
+    /// Encoded messages, in packets.
     packets: Vec<Vec<u8>>,
 }
 
@@ -55,7 +56,7 @@ impl Link {
     pub(super) fn new(
         now: Duration,
         session: Session,
-        [ours, theirs]: [Index; 2],
+        [ours, theirs]: [ConnectionId; 2],
         address: Option<SocketAddr>,
     ) -> Self {
         Self {
@@ -64,7 +65,7 @@ impl Link {
             theirs,
             confirmation: None,
             confirmed_at: now,
-            heard: now,
+            last_heard: now,
             direct: address.map(|address| (address, now)),
             hears_us_directly: address.is_some(),
             neighbours: Vec::new(),
@@ -72,15 +73,15 @@ impl Link {
             stamp: None,
             ping_due: now,
             eager_pings: EAGER_PINGS,
-            told: (false, Vec::new()),
+            advertised: (false, Vec::new()),
             probe_due: now,
             probes: 0,
             packets: Vec::new(),
         }
     }
 
-    pub(super) fn was_called_by(&self, caller: Index) -> bool {
-        self.theirs == caller
+    pub(super) fn was_initiated_by(&self, initiator: ConnectionId) -> bool {
+        self.theirs == initiator
     }
 
     /// The last address that worked, however long ago.
@@ -99,7 +100,7 @@ impl Link {
 
     /// Takes note of a packet. The link moves to a new address only once the old one is silent.
     pub(super) fn arrived(&mut self, now: Duration, address: Option<SocketAddr>) {
-        (self.heard, self.confirmation) = (now, None);
+        (self.last_heard, self.confirmation) = (now, None);
         if let Some(address) = address
             && (self.address() == Some(address) || !self.is_heard_directly(now))
         {
@@ -124,22 +125,22 @@ impl Link {
         }
     }
 
-    fn ping(&self, now: Duration) -> Part {
-        Part::Ping(Ping {
+    fn ping(&self, now: Duration) -> Message {
+        Message::Ping(Ping {
             stamp: millis(now),
             echo: self.stamp.map(|(stamp, at)| stamp.wrapping_add(millis(now - at))),
-            hears_directly: self.told.0,
-            neighbours: self.told.1.clone(),
+            hears_directly: self.advertised.0,
+            neighbours: self.advertised.1.clone(),
         })
     }
 
     /// Queues a ping if one is due. Only a peer that can be reached is of use as a relay, so only
     /// a direct link hears of `neighbours`.
-    pub(super) fn keep_pinging(&mut self, now: Duration, neighbours: &[Tag]) {
+    pub(super) fn keep_pinging(&mut self, now: Duration, neighbours: &[PeerId]) {
         let hears = self.is_heard_directly(now);
         let neighbours = if hears { neighbours } else { &[] };
-        if (self.told.0, &self.told.1[..]) != (hears, neighbours) {
-            self.told = (hears, neighbours.to_vec());
+        if (self.advertised.0, &self.advertised.1[..]) != (hears, neighbours) {
+            self.advertised = (hears, neighbours.to_vec());
             (self.ping_due, self.eager_pings) = (now, EAGER_PINGS);
         }
         if now >= self.ping_due {
@@ -149,7 +150,7 @@ impl Link {
         }
     }
 
-    /// A packet that tries the direct way, if one is due. Both sides try, which opens most NATs.
+    /// A packet that tries the direct path, if one is due. Both sides try, which opens most NATs.
     pub(super) fn probe(&mut self, now: Duration) -> Option<Vec<u8>> {
         if self.is_direct(now) {
             self.probes = 0;
@@ -163,8 +164,8 @@ impl Link {
         Some(self.seal(&codec::encode(&self.ping(now))))
     }
 
-    pub(super) fn queue(&mut self, part: &Part) {
-        let bytes = codec::encode(part);
+    pub(super) fn queue(&mut self, message: &Message) {
+        let bytes = codec::encode(message);
         match self.packets.last_mut() {
             Some(packet) if packet.len() + bytes.len() <= PACKET_BYTES => packet.extend(bytes),
             _ => self.packets.push(bytes),

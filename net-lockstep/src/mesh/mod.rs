@@ -1,6 +1,7 @@
-//! An encrypted link from every member to every other, direct or through a third.
+//! An encrypted link from every member to every other, direct or through a relay.
 //!
-//! A relay passes sealed datagrams on, and can neither read nor forge them.
+//! [`Mesh`] routes and batches messages. `handshakes` makes a [`Link`] with `noise`, and `datagram`
+//! is the outer format. A relay passes sealed datagrams on, and can neither read nor forge them.
 
 mod datagram;
 mod handshakes;
@@ -15,13 +16,13 @@ use self::datagram::Datagram;
 use self::handshakes::Handshakes;
 pub(crate) use self::link::Link;
 use self::noise::Keys;
-pub(crate) use self::noise::Proven;
+pub(crate) use self::noise::PeerIdentity;
 use crate::Player;
 use crate::codec::{self, DATAGRAM};
-use crate::identity::Tag;
+use crate::identity::PeerId;
 use crate::limits::SILENCE_LIMIT;
-use crate::versions::Edition;
-use crate::wire::Part;
+use crate::versions::WireVersions;
+use crate::wire::Message;
 
 /// The most links with peers that are not members. The one heard from longest ago makes room.
 const MAX_STRANGERS: usize = 64;
@@ -31,35 +32,35 @@ const RESEND_INTERVAL: Duration = Duration::from_millis(100);
 /// A member to keep a link with.
 #[derive(Clone, Debug)]
 pub(crate) struct Contact {
-    pub(crate) tag: Tag,
+    pub(crate) peer_id: PeerId,
     pub(crate) addresses: Vec<SocketAddr>,
-    /// Of two members, the one that came later calls the other.
-    pub(crate) is_called: bool,
+    /// Of two members, the one that came later dials the other.
+    pub(crate) is_dialled: bool,
 }
 
-/// What a datagram came to.
-pub(crate) enum Heard {
-    Parts {
-        from: Tag,
-        parts: Vec<Part>,
+/// What a received datagram means for the layers above.
+pub(crate) enum MeshEvent {
+    Messages {
+        from: PeerId,
+        messages: Vec<Message>,
         is_newest: bool,
     },
-    /// The joiner's call was answered by this peer.
-    Answered(Proven),
-    /// The joiner's call was refused by a peer of this edition.
-    RefusedBy(Edition),
-    /// A caller of another edition was refused.
-    Refused(SocketAddr, Edition),
+    /// The joiner's handshake with this peer is complete.
+    Connected(PeerIdentity),
+    /// The joiner's hello was refused by a peer with these versions.
+    VersionRefusedBy(WireVersions),
+    /// An initiator with other versions was refused.
+    VersionRefused(SocketAddr, WireVersions),
 }
 
-/// The way that a datagram came, and that its answer goes.
+/// The path by which a datagram came, and by which its answer goes.
 #[derive(Clone, Copy)]
-struct Way {
+struct Path {
     address: SocketAddr,
     is_relayed: bool,
 }
 
-impl Way {
+impl Path {
     fn direct(self) -> Option<SocketAddr> {
         (!self.is_relayed).then_some(self.address)
     }
@@ -71,10 +72,10 @@ pub(crate) type Tamper = Box<dyn FnMut(&mut Vec<u8>) + Send>;
 
 pub(crate) struct Mesh {
     keys: Keys,
-    pub(crate) me: Tag,
+    pub(crate) me: PeerId,
     /// In the order in which they are preferred as relays.
     contacts: Vec<Contact>,
-    links: BTreeMap<Tag, Link>,
+    links: BTreeMap<PeerId, Link>,
     handshakes: Handshakes,
     outbox: VecDeque<(SocketAddr, Vec<u8>)>,
     #[cfg(any(test, feature = "fuzzing"))]
@@ -85,7 +86,7 @@ impl Mesh {
     pub(crate) fn new(player: &Player, seed: [u8; 32]) -> Self {
         let keys = Keys::new(player.identity.clone(), player.versions.into(), seed);
         Self {
-            me: keys.me.tag(),
+            me: keys.me.peer_id(),
             keys,
             contacts: Vec::new(),
             links: BTreeMap::new(),
@@ -96,35 +97,35 @@ impl Mesh {
         }
     }
 
-    pub(crate) fn proven(&self) -> Proven {
+    pub(crate) fn identity(&self) -> PeerIdentity {
         self.keys.me
     }
 
-    pub(crate) fn edition(&self) -> Edition {
-        self.keys.edition
+    pub(crate) fn versions(&self) -> WireVersions {
+        self.keys.versions
     }
 
     /// Secret random bytes.
-    pub(crate) fn draw(&mut self) -> [u8; 32] {
-        self.keys.draw()
+    pub(crate) fn random_bytes(&mut self) -> [u8; 32] {
+        self.keys.random_bytes()
     }
 
     pub(crate) fn set_contacts(&mut self, contacts: Vec<Contact>) {
         self.contacts = contacts;
     }
 
-    fn contact(&self, tag: Tag) -> Option<&Contact> {
-        self.contacts.iter().find(|contact| contact.tag == tag)
+    fn contact(&self, peer_id: PeerId) -> Option<&Contact> {
+        self.contacts.iter().find(|contact| contact.peer_id == peer_id)
     }
 
-    pub(crate) fn link(&self, tag: Tag) -> Option<&Link> {
-        self.links.get(&tag)
+    pub(crate) fn link(&self, peer_id: PeerId) -> Option<&Link> {
+        self.links.get(&peer_id)
     }
 
-    /// Queues a part for the next flush. Without a link it is lost, as any may be.
-    pub(crate) fn send(&mut self, to: Tag, part: &Part) {
+    /// Queues a message for the next flush. Without a link it is lost, as any may be.
+    pub(crate) fn send(&mut self, to: PeerId, message: &Message) {
         if let Some(link) = self.links.get_mut(&to) {
-            link.queue(part);
+            link.queue(message);
         }
     }
 
@@ -137,31 +138,31 @@ impl Mesh {
         now: Duration,
         address: SocketAddr,
         bytes: &[u8],
-    ) -> Option<Heard> {
+    ) -> Option<MeshEvent> {
         let (datagram, size, is_relayed) = match codec::decode::<_, DATAGRAM>(bytes)? {
             Datagram::Relayed(inner) => (codec::decode::<_, DATAGRAM>(&inner)?, inner.len(), true),
             datagram => (datagram, bytes.len(), false),
         };
-        let way = Way { address, is_relayed };
+        let path = Path { address, is_relayed };
         let Datagram::Sealed { to, nonce, body } = datagram else {
-            return self.handle_handshake(now, way, datagram, size);
+            return self.handle_handshake(now, path, datagram, size);
         };
         let (&from, link) = self.links.iter_mut().find(|(_, link)| link.ours == to)?;
         let (packet, is_newest) = link.session.open(nonce, &body)?;
-        link.arrived(now, way.direct());
-        let (mut rest, mut parts) = (&packet[..], Vec::new());
-        while let Some(part) = codec::take::<_, DATAGRAM>(&mut rest) {
-            match part {
-                Part::Ping(ping) => self.links.get_mut(&from)?.handle_ping(now, ping, is_newest),
-                Part::Forward(to, datagram) => self.forward(from, to, datagram),
-                part => parts.push(part),
+        link.arrived(now, path.direct());
+        let (mut rest, mut messages) = (&packet[..], Vec::new());
+        while let Some(message) = codec::take::<_, DATAGRAM>(&mut rest) {
+            match message {
+                Message::Ping(ping) => self.links.get_mut(&from)?.handle_ping(now, ping, is_newest),
+                Message::Forward(to, datagram) => self.forward(from, to, datagram),
+                message => messages.push(message),
             }
         }
-        Some(Heard::Parts { from, parts, is_newest })
+        Some(MeshEvent::Messages { from, messages, is_newest })
     }
 
     /// Passes a datagram on, from one member to another only.
-    fn forward(&mut self, from: Tag, to: Tag, datagram: Vec<u8>) {
+    fn forward(&mut self, from: PeerId, to: PeerId, datagram: Vec<u8>) {
         let address = self.contact(from).and(self.contact(to)).and(self.link(to));
         if let Some(address) = address.and_then(Link::address) {
             self.outbox.push_back((address, codec::encode(&Datagram::Relayed(datagram.into()))));
@@ -169,17 +170,18 @@ impl Mesh {
     }
 
     /// The members that can be reached directly and say that they can reach `to`.
-    fn relays(&self, now: Duration, to: Tag) -> impl Iterator<Item = Tag> {
-        let tags = self.contacts.iter().map(|contact| contact.tag);
-        tags.filter(move |&tag| {
-            self.link(tag).is_some_and(|link| link.is_direct(now) && link.neighbours.contains(&to))
+    fn relays(&self, now: Duration, to: PeerId) -> impl Iterator<Item = PeerId> {
+        let peer_ids = self.contacts.iter().map(|contact| contact.peer_id);
+        peer_ids.filter(move |&peer_id| {
+            self.link(peer_id)
+                .is_some_and(|link| link.is_direct(now) && link.neighbours.contains(&to))
         })
     }
 
     /// Every address that a peer was given as, or was last heard at.
-    fn addresses(&self, tag: Tag) -> Vec<SocketAddr> {
-        let mut addresses = self.contact(tag).map_or_else(Vec::new, |to| to.addresses.clone());
-        let last = self.link(tag).and_then(Link::address);
+    fn addresses(&self, peer_id: PeerId) -> Vec<SocketAddr> {
+        let mut addresses = self.contact(peer_id).map_or_else(Vec::new, |to| to.addresses.clone());
+        let last = self.link(peer_id).and_then(Link::address);
         addresses.extend(last.filter(|last| !addresses.contains(last)));
         addresses
     }
@@ -189,54 +191,56 @@ impl Mesh {
     }
 
     /// Sends directly where that is known to work or there is no other way.
-    fn route(&mut self, now: Duration, to: Tag, datagram: Vec<u8>) {
+    fn route(&mut self, now: Duration, to: PeerId, datagram: Vec<u8>) {
         let link = self.link(to);
         let (is_direct, address) =
             (link.is_some_and(|link| link.is_direct(now)), link.and_then(Link::address));
         let relay = if is_direct { None } else { self.relays(now, to).next() };
         match (relay, address) {
-            (Some(relay), _) => self.send(relay, &Part::Forward(to, datagram)),
+            (Some(relay), _) => self.send(relay, &Message::Forward(to, datagram)),
             (None, Some(address)) => self.outbox.push_back((address, datagram)),
             (None, None) => {}
         }
     }
 
     fn add_link(&mut self, link: Link) {
-        let strangers = self.links.iter().filter(|(tag, _)| self.contact(**tag).is_none());
+        let strangers = self.links.iter().filter(|(peer_id, _)| self.contact(**peer_id).is_none());
         if strangers.clone().count() >= MAX_STRANGERS
-            && let Some((&oldest, _)) = strangers.min_by_key(|(_, link)| link.heard)
+            && let Some((&oldest, _)) = strangers.min_by_key(|(_, link)| link.last_heard)
         {
             self.links.remove(&oldest);
         }
-        self.links.insert(link.session.other.tag(), link);
+        self.links.insert(link.session.other.peer_id(), link);
     }
 
-    /// Makes calls, pings and probes, and seals all that has been queued.
+    /// Dials, pings and probes, and seals all that has been queued.
     pub(crate) fn flush(&mut self, now: Duration) {
         let contacts = &self.contacts;
-        self.links.retain(|tag, link| {
-            now - link.heard < STRANGER_SILENCE || contacts.iter().any(|known| known.tag == *tag)
+        self.links.retain(|peer_id, link| {
+            now - link.last_heard < STRANGER_SILENCE
+                || contacts.iter().any(|known| known.peer_id == *peer_id)
         });
-        self.keep_calling(now);
-        let mut neighbours: Vec<Tag> = self.contacts.iter().map(|contact| contact.tag).collect();
+        self.keep_dialling(now);
+        let mut neighbours: Vec<PeerId> =
+            self.contacts.iter().map(|contact| contact.peer_id).collect();
         let members = neighbours.clone();
-        neighbours.retain(|&tag| self.link(tag).is_some_and(|link| link.is_direct(now)));
-        for tag in members {
-            let Some(link) = self.links.get_mut(&tag) else { continue };
+        neighbours.retain(|&peer_id| self.link(peer_id).is_some_and(|link| link.is_direct(now)));
+        for peer_id in members {
+            let Some(link) = self.links.get_mut(&peer_id) else { continue };
             link.keep_pinging(now, &neighbours);
             if let Some(probe) = link.probe(now) {
-                self.send_to_all(&self.addresses(tag), &probe);
+                self.send_to_all(&self.addresses(peer_id), &probe);
             }
         }
         // What is relayed goes first, so that it can share packets on the links that carry it.
-        let mut tags: Vec<(bool, Tag)> =
-            self.links.iter().map(|(&tag, link)| (link.is_direct(now), tag)).collect();
-        tags.sort_unstable();
-        tags.into_iter().for_each(|(_, tag)| self.flush_link(now, tag));
+        let mut peer_ids: Vec<(bool, PeerId)> =
+            self.links.iter().map(|(&peer_id, link)| (link.is_direct(now), peer_id)).collect();
+        peer_ids.sort_unstable();
+        peer_ids.into_iter().for_each(|(_, peer_id)| self.flush_link(now, peer_id));
     }
 
-    fn flush_link(&mut self, now: Duration, tag: Tag) {
-        let Some(link) = self.links.get_mut(&tag) else { return };
+    fn flush_link(&mut self, now: Duration, peer_id: PeerId) {
+        let Some(link) = self.links.get_mut(&peer_id) else { return };
         let mut datagrams = Vec::new();
         if link.confirmation.is_some() && now >= link.confirmed_at {
             link.confirmed_at = now + RESEND_INTERVAL;
@@ -251,11 +255,11 @@ impl Mesh {
             };
             datagrams.push(link.seal(&packet));
         }
-        datagrams.into_iter().for_each(|datagram| self.route(now, tag, datagram));
+        datagrams.into_iter().for_each(|datagram| self.route(now, peer_id, datagram));
     }
 
     /// Whether a link should be made, or made again because the other side may have lost it.
-    pub(crate) fn lacks_link(&self, now: Duration, tag: Tag) -> bool {
-        self.link(tag).is_none_or(|link| now - link.heard > SILENCE_LIMIT)
+    pub(crate) fn lacks_link(&self, now: Duration, peer_id: PeerId) -> bool {
+        self.link(peer_id).is_none_or(|link| now - link.last_heard > SILENCE_LIMIT)
     }
 }

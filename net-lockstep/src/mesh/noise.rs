@@ -1,4 +1,5 @@
-//! The Noise XX handshake, and the sealing of packets after it.
+//! The Noise XX handshake, and the sealing of packets after it. [`Keys`] starts a [`Handshake`],
+//! which ends in a [`Session`] with a replay window.
 
 use rand_chacha::ChaCha20Rng;
 use rand_chacha::rand_core::{RngCore, SeedableRng};
@@ -9,8 +10,8 @@ use snow::{Builder, HandshakeState, StatelessTransportState};
 
 use crate::Identity;
 use crate::codec::{self, DATAGRAM};
-use crate::identity::{PublicKey, Tag, Visit};
-use crate::versions::Edition;
+use crate::identity::{Incarnation, PeerId, PublicKey};
+use crate::versions::WireVersions;
 
 const PATTERN: &str = "Noise_XX_25519_AESGCM_BLAKE2s";
 const SEAL_BYTES: usize = 16;
@@ -49,51 +50,52 @@ impl CryptoResolver for Seeded {
     }
 }
 
-/// What each side proves itself to be.
+/// Who a handshake proves a peer to be.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Proven {
+pub(crate) struct PeerIdentity {
     pub(crate) key: PublicKey,
-    pub(crate) visit: Visit,
+    pub(crate) incarnation: Incarnation,
     /// Rises with each of its handshakes, so that a late one cannot replace a newer.
     pub(super) attempt: u64,
 }
 
-impl Proven {
-    pub(crate) fn tag(&self) -> Tag {
-        self.key.tag(self.visit)
+impl PeerIdentity {
+    pub(crate) fn peer_id(&self) -> PeerId {
+        self.key.peer_id(self.incarnation)
     }
 }
 
 /// This peer's side of every handshake.
 pub(super) struct Keys {
     identity: Identity,
-    pub(super) me: Proven,
-    pub(super) edition: Edition,
+    pub(super) me: PeerIdentity,
+    pub(super) versions: WireVersions,
     random: ChaCha20Rng,
 }
 
 impl Keys {
-    pub(super) fn new(identity: Identity, edition: Edition, seed: [u8; 32]) -> Self {
-        let me = Proven { key: identity.key(), visit: Visit::default(), attempt: 0 };
-        let mut keys = Self { identity, me, edition, random: ChaCha20Rng::from_seed(seed) };
-        keys.me.visit = keys.draw();
+    pub(super) fn new(identity: Identity, versions: WireVersions, seed: [u8; 32]) -> Self {
+        let me =
+            PeerIdentity { key: identity.key(), incarnation: Incarnation::default(), attempt: 0 };
+        let mut keys = Self { identity, me, versions, random: ChaCha20Rng::from_seed(seed) };
+        keys.me.incarnation = keys.random_bytes();
         keys
     }
 
-    pub(super) fn draw<const N: usize>(&mut self) -> [u8; N] {
+    pub(super) fn random_bytes<const N: usize>(&mut self) -> [u8; N] {
         let mut bytes = [0; N];
         self.random.fill_bytes(&mut bytes);
         bytes
     }
 
-    pub(super) fn begin(&mut self, is_caller: bool) -> Handshake {
+    pub(super) fn begin(&mut self, is_initiator: bool) -> Handshake {
         self.me.attempt += 1;
-        let (seed, prologue) = (self.draw(), codec::encode(&self.edition));
+        let (seed, prologue) = (self.random_bytes(), codec::encode(&self.versions));
         let build = || {
             let builder = Builder::with_resolver(PATTERN.parse()?, Box::new(Seeded(seed)))
                 .local_private_key(self.identity.secret())?
                 .prologue(&prologue)?;
-            if is_caller { builder.build_initiator() } else { builder.build_responder() }
+            if is_initiator { builder.build_initiator() } else { builder.build_responder() }
         };
         let state = build().expect("the pattern and its primitives are built in");
         Handshake { state: Box::new(state), me: self.me, other: None }
@@ -102,15 +104,15 @@ impl Keys {
 
 pub(super) struct Handshake {
     state: Box<HandshakeState>,
-    me: Proven,
-    other: Option<Proven>,
+    me: PeerIdentity,
+    other: Option<PeerIdentity>,
 }
 
 impl Handshake {
     /// The next message. All but the first say who is speaking.
     pub(super) fn write(&mut self) -> Option<Vec<u8>> {
         let is_first = self.state.is_initiator() && self.other.is_none();
-        let payload = codec::encode(&(self.me.visit, self.me.attempt));
+        let payload = codec::encode(&(self.me.incarnation, self.me.attempt));
         let mut message = vec![0; MESSAGE_BYTES];
         let length = self.state.write_message(if is_first { &[] } else { &payload }, &mut message);
         message.truncate(length.ok()?);
@@ -122,8 +124,9 @@ impl Handshake {
         let mut payload = [0; MESSAGE_BYTES];
         let length = self.state.read_message(message, &mut payload).ok()?;
         if let Some(key) = self.state.get_remote_static() {
-            let (visit, attempt) = codec::decode::<_, DATAGRAM>(&payload[..length])?;
-            self.other = Some(Proven { key: PublicKey(key.try_into().ok()?), visit, attempt });
+            let (incarnation, attempt) = codec::decode::<_, DATAGRAM>(&payload[..length])?;
+            self.other =
+                Some(PeerIdentity { key: PublicKey(key.try_into().ok()?), incarnation, attempt });
         }
         Some(())
     }
@@ -142,7 +145,7 @@ impl Handshake {
 
 /// The keys that two peers share.
 pub(crate) struct Session {
-    pub(crate) other: Proven,
+    pub(crate) other: PeerIdentity,
     /// Equal on both sides, and in no other session.
     pub(crate) binding: [u8; 32],
     transport: StatelessTransportState,

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::{CALM, Table, address, player};
+use super::{IDEAL, Simulation, address, player};
 
 const STRANGER: usize = 200;
 
 /// Sends a host the datagrams in `input`, each after a byte that gives its length.
 pub fn hostile_stranger(mut input: &[u8]) {
-    let mut table = Table::new(0, CALM);
-    table.host(player("host"), 1);
-    let endpoint = &mut table.actors[0].endpoint;
+    let mut sim = Simulation::new(0, IDEAL);
+    sim.host(player("host"), 1);
+    let endpoint = &mut sim.nodes[0].endpoint;
     while let Some((&length, rest)) = input.split_first() {
         let datagram;
         (datagram, input) = rest.split_at(rest.len().min(length.into()));
@@ -31,32 +31,32 @@ pub fn hostile_stranger(mut input: &[u8]) {
 pub fn hostile_member(input: &[u8]) {
     let Some((&choice, edits)) = input.split_first() else { return };
     let mut edits: Vec<[u8; 4]> = edits.as_chunks().0.iter().rev().copied().collect();
-    let mut table = Table::new(0, CALM);
-    table.step = Duration::from_millis(10);
-    table.host(player("host"), 1);
-    table.join(player("builder"), 0, false);
-    table.join(player("other"), 0, choice & 4 != 0);
-    let liar = usize::from(choice % 3);
-    table.referee.liar = Some(liar);
-    table.actors[liar].endpoint.mesh.tamper = Some(Box::new(move |packet| {
+    let mut sim = Simulation::new(0, IDEAL);
+    sim.step = Duration::from_millis(10);
+    sim.host(player("host"), 1);
+    sim.join(player("builder"), 0, false);
+    sim.join(player("other"), 0, choice & 4 != 0);
+    let tamperer = usize::from(choice % 3);
+    sim.checker.tamperer = Some(tamperer);
+    sim.nodes[tamperer].endpoint.mesh.tamper = Some(Box::new(move |packet| {
         while let Some([_, how, at, with]) = edits.pop_if(|edit| edit[0] == 0) {
             change(packet, how, at.into(), with);
         }
         edits.last_mut().into_iter().for_each(|edit| edit[0] -= 1);
     }));
     for round in 0..8 {
-        table.run(Duration::from_millis(200));
-        for actor in &mut table.actors {
+        sim.run(Duration::from_millis(200));
+        for node in &mut sim.nodes {
             // A spectator's is refused.
-            let _ = actor.submit(round * 200);
+            let _ = node.submit(round * 200);
         }
         if round == 5 {
-            table.actors[usize::from(choice >> 3) % 3].endpoint.game.leave();
+            sim.nodes[usize::from(choice >> 3) % 3].endpoint.game.leave();
         }
     }
     // A follower can only believe its donor, so a lying host can show it anything.
-    if liar != 0 {
-        assert_eq!(table.referee.forgery(), None);
+    if tamperer != 0 {
+        assert_eq!(sim.checker.forgery(), None);
     }
 }
 

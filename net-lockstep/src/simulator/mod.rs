@@ -1,35 +1,39 @@
 //! The real core in virtual time, on a network that misbehaves as its seed says.
+//!
+//! A [`Simulation`] steps each [`Node`] over a [`Network`], and checks the `invariants`.
+//! `fault_injection` plays whole games with random faults, and `hostile` has the fuzzer's entry
+//! points.
 
-mod actor;
-mod hostile;
-mod network;
-mod referee;
 #[cfg(test)]
-pub(crate) mod story;
+pub(crate) mod fault_injection;
+mod hostile;
+mod invariants;
+mod network;
+mod node;
 
 use std::net::SocketAddr;
 use std::time::Duration;
 
 use fastrand::Rng;
 
-pub(crate) use self::actor::Actor;
 pub use self::hostile::{hostile_member, hostile_stranger};
-pub(crate) use self::network::{CALM, Network, Weather};
-use self::referee::Referee;
+use self::invariants::InvariantChecker;
+pub(crate) use self::network::{Conditions, IDEAL, Network};
+pub(crate) use self::node::Node;
 use crate::endpoint::Endpoint;
 use crate::{HostOptions, Identity, Invite, JoinOptions, Player, Versions};
 
 pub(crate) const VERSIONS: Versions = Versions { format: 1, rules: 1 };
 
 /// Every peer of a test, by its place in the order of starting.
-pub(crate) struct Table {
+pub(crate) struct Simulation {
     pub(crate) now: Duration,
     /// How often each peer gets to act.
     pub(crate) step: Duration,
-    pub(crate) actors: Vec<Actor>,
+    pub(crate) nodes: Vec<Node>,
     pub(crate) network: Network,
-    pub(crate) referee: Referee,
-    pub(crate) dice: Rng,
+    pub(crate) checker: InvariantChecker,
+    pub(crate) rng: Rng,
 }
 
 /// The player of this name, who always has the same identity.
@@ -38,47 +42,47 @@ pub(crate) fn player(name: &str) -> Player {
     Player { name: name.to_owned(), identity, password: None, versions: VERSIONS }
 }
 
-pub(crate) fn address(actor: usize) -> SocketAddr {
-    ([192, 0, 2, actor as u8], 4000).into()
+pub(crate) fn address(node: usize) -> SocketAddr {
+    ([192, 0, 2, node as u8], 4000).into()
 }
 
-impl Table {
-    pub(crate) fn new(seed: u64, weather: Weather) -> Self {
-        let mut dice = Rng::with_seed(seed);
+impl Simulation {
+    pub(crate) fn new(seed: u64, conditions: Conditions) -> Self {
+        let mut rng = Rng::with_seed(seed);
         Self {
             now: Duration::ZERO,
             step: Duration::from_millis(4),
-            actors: Vec::new(),
-            network: Network::new(dice.fork(), weather),
-            referee: Referee::default(),
-            dice,
+            nodes: Vec::new(),
+            network: Network::new(rng.fork(), conditions),
+            checker: InvariantChecker::default(),
+            rng,
         }
     }
 
     /// A game in which `players` have seats and frames flow.
-    pub(crate) fn playing(seed: u64, weather: Weather, players: u8) -> Self {
-        let mut table = Self::new(seed, weather);
-        table.host(player("p0"), players);
+    pub(crate) fn playing(seed: u64, conditions: Conditions, players: u8) -> Self {
+        let mut sim = Self::new(seed, conditions);
+        sim.host(player("p0"), players);
         for place in 1..players {
-            table.join(player(&format!("p{place}")), 0, false);
+            sim.join(player(&format!("p{place}")), 0, false);
         }
-        let has_begun = |table: &Self| table.actors.iter().all(|actor| actor.state.frames > 0);
-        assert!(table.run_until(Duration::from_secs(40), has_begun), "the game did not begin");
-        table
+        let has_begun = |sim: &Self| sim.nodes.iter().all(|node| node.state.frames > 0);
+        assert!(sim.run_until(Duration::from_secs(40), has_begun), "the game did not begin");
+        sim
     }
 
     fn seed(&mut self) -> [u8; 32] {
-        std::array::from_fn(|_| self.dice.u8(..))
+        std::array::from_fn(|_| self.rng.u8(..))
     }
 
     fn add(&mut self, endpoint: Endpoint) -> usize {
-        self.actors.push(Actor::new(self.actors.len(), endpoint, self.now));
-        self.actors.len() - 1
+        self.nodes.push(Node::new(self.nodes.len(), endpoint, self.now));
+        self.nodes.len() - 1
     }
 
     /// Hosts a game that is open to whoever has the address.
     pub(crate) fn host(&mut self, player: Player, players: u8) -> usize {
-        let listen = address(self.actors.len());
+        let listen = address(self.nodes.len());
         self.host_with(HostOptions { player, listen, players, is_open: true })
     }
 
@@ -87,8 +91,8 @@ impl Table {
         self.add(endpoint.expect("the options are good"))
     }
 
-    pub(crate) fn join(&mut self, player: Player, sponsor: usize, is_spectator: bool) -> usize {
-        let invite = address(sponsor).to_string().parse().expect("an address is an invite");
+    pub(crate) fn join(&mut self, player: Player, inviter: usize, is_spectator: bool) -> usize {
+        let invite = address(inviter).to_string().parse().expect("an address is an invite");
         self.join_by(invite, player, is_spectator)
     }
 
@@ -104,19 +108,19 @@ impl Table {
 
     fn take_step(&mut self) {
         self.now += self.step;
-        for actor in self.actors.iter_mut().filter(|actor| actor.is_running()) {
-            actor.endpoint.handle_time(self.now - actor.began);
+        for node in self.nodes.iter_mut().filter(|node| node.is_running()) {
+            node.endpoint.handle_time(self.now - node.began);
         }
         while let Some(datagram) = self.network.arrival(self.now) {
-            if let Some(actor) = self.actors.get_mut(datagram.to).filter(|to| to.is_running()) {
-                actor.endpoint.handle_datagram(address(datagram.from), &datagram.bytes);
+            if let Some(node) = self.nodes.get_mut(datagram.to).filter(|to| to.is_running()) {
+                node.endpoint.handle_datagram(address(datagram.from), &datagram.bytes);
             }
         }
-        for actor in self.actors.iter_mut().filter(|actor| actor.is_running()) {
-            actor.act(self.now, &mut self.referee);
-            actor.endpoint.advance();
-            while let Some((to, bytes)) = actor.endpoint.poll_datagram() {
-                self.network.send(self.now, actor.place, to, bytes);
+        for node in self.nodes.iter_mut().filter(|node| node.is_running()) {
+            node.act(self.now, &mut self.checker);
+            node.endpoint.advance();
+            while let Some((to, bytes)) = node.endpoint.poll_datagram() {
+                self.network.send(self.now, node.place, to, bytes);
             }
         }
     }

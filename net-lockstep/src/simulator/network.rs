@@ -1,4 +1,5 @@
-//! A network that loses, delays, reorders, duplicates and cuts.
+//! A simulated network that loses, delays, reorders, duplicates and cuts, as its [`Conditions`]
+//! say. It also counts the traffic, with every header.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{IpAddr, SocketAddr};
@@ -16,7 +17,7 @@ const OUTER_HEADER_BYTES: usize = 28;
 const LONGEST_QUEUE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug)]
-pub(crate) struct Weather {
+pub(crate) struct Conditions {
     pub(crate) loss_percent: u8,
     pub(crate) duplicate_percent: u8,
     /// One way. Each datagram draws its own, which reorders them.
@@ -25,8 +26,8 @@ pub(crate) struct Weather {
     pub(crate) uplink_bytes: Option<u32>,
 }
 
-pub(crate) const CALM: Weather =
-    Weather { loss_percent: 0, duplicate_percent: 0, delay_ms: 1..2, uplink_bytes: None };
+pub(crate) const IDEAL: Conditions =
+    Conditions { loss_percent: 0, duplicate_percent: 0, delay_ms: 1..2, uplink_bytes: None };
 
 #[derive(Clone)]
 pub(crate) struct Datagram {
@@ -36,14 +37,14 @@ pub(crate) struct Datagram {
 }
 
 pub(crate) struct Network {
-    pub(crate) weather: Weather,
+    pub(crate) conditions: Conditions,
     /// From whom to whom nothing gets through.
     pub(crate) cuts: BTreeSet<(usize, usize)>,
     /// The bytes from each peer to each other, with every header.
     pub(crate) traffic: BTreeMap<(usize, usize), usize>,
     /// Everything sent, while somebody is listening in.
     pub(crate) capture: Option<Vec<Datagram>>,
-    dice: Rng,
+    rng: Rng,
     sent: u64,
     in_flight: BTreeMap<(Duration, u64), Datagram>,
     /// When each peer's uplink will have sent all that it has been given.
@@ -51,13 +52,13 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    pub(super) fn new(dice: Rng, weather: Weather) -> Self {
+    pub(super) fn new(rng: Rng, conditions: Conditions) -> Self {
         Self {
-            weather,
+            conditions,
             cuts: BTreeSet::new(),
             traffic: BTreeMap::new(),
             capture: None,
-            dice,
+            rng,
             sent: 0,
             in_flight: BTreeMap::new(),
             uplinks: BTreeMap::new(),
@@ -75,7 +76,7 @@ impl Network {
         *self.traffic.entry((from, datagram.to)).or_default() += size;
         self.capture.iter_mut().for_each(|capture| capture.push(datagram.clone()));
         let mut leaves = now;
-        if let Some(rate) = self.weather.uplink_bytes {
+        if let Some(rate) = self.conditions.uplink_bytes {
             let free = self.uplinks.entry(from).or_default();
             if *free > now + LONGEST_QUEUE {
                 return;
@@ -83,21 +84,21 @@ impl Network {
             *free = now.max(*free) + Duration::from_secs(size as u64) / rate;
             leaves = *free;
         }
-        if self.cuts.contains(&(from, datagram.to)) || self.happens(self.weather.loss_percent) {
+        if self.cuts.contains(&(from, datagram.to)) || self.happens(self.conditions.loss_percent) {
             return;
         }
-        if self.happens(self.weather.duplicate_percent) {
-            self.carry(leaves, datagram.clone());
+        if self.happens(self.conditions.duplicate_percent) {
+            self.schedule(leaves, datagram.clone());
         }
-        self.carry(leaves, datagram);
+        self.schedule(leaves, datagram);
     }
 
     fn happens(&mut self, percent: u8) -> bool {
-        self.dice.u8(0..100) < percent
+        self.rng.u8(0..100) < percent
     }
 
-    fn carry(&mut self, leaves: Duration, datagram: Datagram) {
-        let delay = Duration::from_millis(self.dice.u64(self.weather.delay_ms.clone()));
+    fn schedule(&mut self, leaves: Duration, datagram: Datagram) {
+        let delay = Duration::from_millis(self.rng.u64(self.conditions.delay_ms.clone()));
         self.sent += 1;
         self.in_flight.insert((leaves + delay, self.sent), datagram);
     }
@@ -109,13 +110,13 @@ impl Network {
     /// Loses what a peer has on its way to some of the others, as if it had died before sending it.
     #[cfg(test)]
     pub(crate) fn lose_some_from(&mut self, sender: usize) {
-        let unlucky = self.dice.u64(..);
+        let unlucky = self.rng.u64(..);
         self.in_flight.retain(|_, it| it.from != sender || unlucky >> (it.to % 64) & 1 == 0);
     }
 
-    /// Cuts every way between the two sides.
+    /// Cuts every path between the two sides.
     #[cfg(test)]
-    pub(crate) fn part(&mut self, one: &[usize], other: &[usize]) {
+    pub(crate) fn partition(&mut self, one: &[usize], other: &[usize]) {
         for (&a, &b) in one.iter().flat_map(|a| other.iter().map(move |b| (a, b))) {
             self.cuts.extend([(a, b), (b, a)]);
         }

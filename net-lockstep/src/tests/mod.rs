@@ -1,18 +1,19 @@
-//! Stories told in the simulator.
+//! Tests of the whole protocol in the simulator, one file a topic, and the helpers that they share.
 
+mod admission;
 mod bad_input;
+mod departures;
 mod desyncs;
-mod getting_in;
-mod going;
-mod pace;
+mod pacing;
 mod seeds;
 
 use std::time::Duration;
 
-use crate::simulator::{Actor, CALM, Table, Weather};
+use crate::simulator::{Conditions, IDEAL, Node, Simulation};
 use crate::{Departure, Event};
 
-const STORM: Weather = Weather { loss_percent: 20, duplicate_percent: 10, delay_ms: 1..15, ..CALM };
+const LOSSY: Conditions =
+    Conditions { loss_percent: 20, duplicate_percent: 10, delay_ms: 1..15, ..IDEAL };
 
 /// How many seeds to try: `INTERLOCK_SEEDS=N` tries N times as many as the default.
 fn scaled(default: u64) -> u64 {
@@ -23,31 +24,31 @@ fn seconds(count: f64) -> Duration {
     Duration::from_secs_f64(count)
 }
 
-fn names(actor: &Actor) -> Vec<&str> {
-    actor.roster.members.iter().map(|member| member.name.as_str()).collect()
+fn names(node: &Node) -> Vec<&str> {
+    node.roster.members.iter().map(|member| member.name.as_str()).collect()
 }
 
-fn departures(actor: &Actor) -> Vec<(&str, Departure)> {
-    let rosters = actor.heard.iter().filter_map(|event| match event {
+fn departures(node: &Node) -> Vec<(&str, Departure)> {
+    let rosters = node.events.iter().filter_map(|event| match event {
         Event::Roster(roster) => Some(&roster.departed),
         _ => None,
     });
     rosters.flatten().map(|(name, how)| (name.as_str(), *how)).collect()
 }
 
-fn seat(table: &mut Table, actor: usize) {
-    assert!(table.run_until(seconds(20.0), |table| table.actors[actor].is_seated()));
+fn seat(sim: &mut Simulation, node: usize) {
+    assert!(sim.run_until(seconds(20.0), |sim| sim.nodes[node].is_seated()));
 }
 
 /// Ends the game a little later, and checks that `peers` end well and alike.
-fn finish(table: &mut Table, peers: &[usize]) {
-    let last = table.actors.iter().map(|actor| actor.state.frames).max().unwrap() + 60;
-    table.actors.iter_mut().for_each(|actor| actor.until = last);
-    table.run_until(seconds(40.0), |table| peers.iter().all(|&it| !table.actors[it].is_running()));
+fn finish(sim: &mut Simulation, peers: &[usize]) {
+    let last = sim.nodes.iter().map(|node| node.state.frames).max().unwrap() + 60;
+    sim.nodes.iter_mut().for_each(|node| node.until = last);
+    sim.run_until(seconds(40.0), |sim| peers.iter().all(|&it| !sim.nodes[it].is_running()));
     for &peer in peers {
-        assert_eq!(table.actors[peer].ending, Some(Ok(())), "peer {peer}");
-        assert_eq!(table.actors[peer].state.frames, last, "peer {peer}");
-        assert_eq!(table.actors[peer].state, table.actors[peers[0]].state, "peer {peer}");
+        assert_eq!(sim.nodes[peer].ending, Some(Ok(())), "peer {peer}");
+        assert_eq!(sim.nodes[peer].state.frames, last, "peer {peer}");
+        assert_eq!(sim.nodes[peer].state, sim.nodes[peers[0]].state, "peer {peer}");
     }
-    assert_eq!(table.referee.verdict(), Ok(()));
+    assert_eq!(sim.checker.verdict(), Ok(()));
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scaled;
-use crate::simulator::story::tell;
+use crate::simulator::fault_injection::run_seed;
 
 /// `INTERLOCK_ONLY_SEED` repeats a seed that failed.
 fn seeds() -> Range<u64> {
@@ -18,7 +18,7 @@ fn no_seed_breaks_a_rule() {
     let threads = std::thread::available_parallelism().unwrap().get();
     let share = |first| {
         let seeds = seeds().skip(first).step_by(threads);
-        seeds.map(|seed| tell(seed, true)).collect::<Vec<_>>()
+        seeds.map(|seed| run_seed(seed, true)).collect::<Vec<_>>()
     };
     let outcomes: Vec<Result<usize, String>> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|it| scope.spawn(move || share(it))).collect();
@@ -31,16 +31,16 @@ fn no_seed_breaks_a_rule() {
 }
 
 #[test]
-fn the_checks_fail_when_logs_are_not_pooled() {
-    let violations: Vec<String> = (0..20).filter_map(|seed| tell(seed, false).err()).collect();
+fn the_checks_fail_when_logs_are_not_merged() {
+    let violations: Vec<String> = (0..20).filter_map(|seed| run_seed(seed, false).err()).collect();
     let count = |words| violations.iter().filter(|it| it.contains(words)).count();
-    println!("{} of 20 seeds fail without pooling", violations.len());
+    println!("{} of 20 seeds fail without merging", violations.len());
     assert!(count("has different frames") + count("lost a confirmed command") > 0);
 }
 
 #[test]
-fn a_seed_tells_the_same_story_every_time() {
-    let sent: Vec<_> = [1, 1, 2].into_iter().map(|seed| tell(seed, true).unwrap()).collect();
+fn a_seed_plays_the_same_game_every_time() {
+    let sent: Vec<_> = [1, 1, 2].into_iter().map(|seed| run_seed(seed, true).unwrap()).collect();
     assert_eq!(sent[0], sent[1]);
     assert_ne!(sent[0], sent[2]);
 }

@@ -1,4 +1,7 @@
-//! Delivering bodies of any size, once each and in order, over lossy datagrams.
+//! Reliable streams: bodies of any size, delivered once each and in order over lossy datagrams.
+//!
+//! A [`Sender`] cuts bodies into chunks and resends them. A [`Receiver`] reorders them and sends
+//! selective acknowledgements. Neither knows what a body means.
 
 mod receiver;
 mod sender;
@@ -14,7 +17,7 @@ const WINDOW: usize = u128::BITS as usize;
 
 /// The other side sent what no correct peer sends.
 #[derive(Debug)]
-pub(crate) struct Breach;
+pub(crate) struct ProtocolViolation;
 
 /// What a body counts for against a memory bound, so that empty ones count too.
 pub(crate) fn weight(body: &[u8]) -> usize {

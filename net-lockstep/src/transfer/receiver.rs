@@ -1,9 +1,10 @@
-//! Puts chunks back in order and joins them into bodies.
+//! The receiving half of a stream. It puts chunks back in order and joins them into bodies, and
+//! stops acknowledging while too many of those wait to be taken.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::mem;
 
-use super::{Breach, WINDOW, weight};
+use super::{ProtocolViolation, WINDOW, weight};
 use crate::wire::{Chunk, ChunkAck};
 
 /// No more is accepted while whole bodies of this weight are waiting to be taken.
@@ -34,7 +35,7 @@ impl Receiver {
         }
     }
 
-    pub(crate) fn handle_chunk(&mut self, chunk: Chunk) -> Result<(), Breach> {
+    pub(crate) fn handle_chunk(&mut self, chunk: Chunk) -> Result<(), ProtocolViolation> {
         // A full receiver is silent, so that the sender offers the chunk again ever more slowly.
         if self.whole_weight >= UNTAKEN_BYTES {
             return Ok(());
@@ -45,7 +46,7 @@ impl Receiver {
         }
         while let Some(chunk) = self.early.remove(&self.next) {
             if self.partial.len() + chunk.bytes.len() > self.max_body_bytes {
-                return Err(Breach);
+                return Err(ProtocolViolation);
             }
             self.next += 1;
             self.partial.extend_from_slice(&chunk.bytes);

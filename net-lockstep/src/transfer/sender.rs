@@ -1,4 +1,5 @@
-//! Cuts bodies into chunks and resends each until it is acknowledged.
+//! The sending half of a stream. It cuts bodies into chunks and resends each until it is
+//! acknowledged, within a congestion window that follows queueing delay.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -8,10 +9,10 @@ use std::time::Duration;
 use super::{CHUNK_BYTES, WINDOW, weight};
 use crate::wire::{Chunk, ChunkAck};
 
-const LEAST_IN_FLIGHT: usize = 2 * CHUNK_BYTES;
-const FIRST_IN_FLIGHT: usize = 4 * CHUNK_BYTES;
+const MIN_IN_FLIGHT: usize = 2 * CHUNK_BYTES;
+const INITIAL_IN_FLIGHT: usize = 4 * CHUNK_BYTES;
 /// This many full datagrams fit a default Linux receive buffer with room to spare.
-const MOST_IN_FLIGHT: usize = 64 * CHUNK_BYTES;
+const MAX_IN_FLIGHT: usize = 64 * CHUNK_BYTES;
 /// The longest queue that chunks may build up, since inputs wait in it too.
 const QUEUE_TARGET: Duration = Duration::from_millis(25);
 /// The shortest round trip is forgotten after one or two of these, as the route may have changed.
@@ -29,16 +30,16 @@ struct Slot {
 
 /// How much may be in flight. It follows delay and not loss, which on a radio link says nothing.
 #[derive(Default)]
-struct Throttle {
+struct CongestionWindow {
     bytes: Option<usize>,
     /// The shortest round trips of this span and of the last.
     shortest: [Option<Duration>; 2],
     span_began: Duration,
 }
 
-impl Throttle {
+impl CongestionWindow {
     fn bytes(&self) -> usize {
-        self.bytes.unwrap_or(FIRST_IN_FLIGHT)
+        self.bytes.unwrap_or(INITIAL_IN_FLIGHT)
     }
 
     fn acknowledged(&mut self, now: Duration, bytes: usize, round_trip: Duration) {
@@ -52,7 +53,7 @@ impl Throttle {
             true => self.bytes() + bytes / 2,
             false => self.bytes().saturating_sub(bytes / 2),
         };
-        self.bytes = Some(allowed.clamp(LEAST_IN_FLIGHT, MOST_IN_FLIGHT));
+        self.bytes = Some(allowed.clamp(MIN_IN_FLIGHT, MAX_IN_FLIGHT));
     }
 }
 
@@ -65,7 +66,7 @@ pub(crate) struct Sender {
     window: VecDeque<Slot>,
     /// The number of the window's first chunk.
     base: u64,
-    throttle: Throttle,
+    congestion: CongestionWindow,
     round_trip: Option<Duration>,
     /// When the newest chunk known to have arrived was sent.
     echoed: Duration,
@@ -86,8 +87,8 @@ impl Sender {
     }
 
     /// Whether the window could soon run dry.
-    pub(crate) fn is_hungry(&self) -> bool {
-        self.queue_weight < MOST_IN_FLIGHT
+    pub(crate) fn has_room(&self) -> bool {
+        self.queue_weight < MAX_IN_FLIGHT
     }
 
     /// Whether the receiver has everything.
@@ -117,7 +118,7 @@ impl Sender {
                 bytes += slot.range.len();
             }
         }
-        self.throttle.acknowledged(now, bytes, sample);
+        self.congestion.acknowledged(now, bytes, sample);
         while self.window.pop_front_if(|slot| slot.acknowledged).is_some() {
             self.base += 1;
         }
@@ -130,10 +131,10 @@ impl Sender {
         let round_trip = self.round_trip.unwrap_or(link);
         // The wait grows in a long silence, so a receiver that is full is not flooded.
         let silence = now - self.unanswered_since.unwrap_or(now);
-        let patience = (round_trip * 3 / 2 + RESEND_MARGIN).max(silence / 8).min(LONGEST_RESEND);
+        let timeout = (round_trip * 3 / 2 + RESEND_MARGIN).max(silence / 8).min(LONGEST_RESEND);
         // A chunk that a later one overtook by more than reordering explains is lost too.
         let is_lost =
-            |sent_at: Duration| now >= sent_at + patience || sent_at + round_trip / 4 < self.echoed;
+            |sent_at: Duration| now >= sent_at + timeout || sent_at + round_trip / 4 < self.echoed;
         let mut chunks = Vec::new();
         for (number, slot) in (self.base..).zip(&mut self.window) {
             if slot.acknowledged || !slot.sent_at.is_none_or(is_lost) {
@@ -154,7 +155,7 @@ impl Sender {
     fn fill_window(&mut self) {
         let unacknowledged = self.window.iter().filter(|slot| !slot.acknowledged);
         let mut in_flight: usize = unacknowledged.map(|slot| slot.range.len()).sum();
-        while in_flight < self.throttle.bytes()
+        while in_flight < self.congestion.bytes()
             && self.window.len() < WINDOW
             && let Some(body) = self.queue.front().cloned()
         {

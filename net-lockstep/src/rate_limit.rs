@@ -1,4 +1,5 @@
-//! Rate limits.
+//! A token bucket, kept as a time: each use has a cost, and the clock pays it back. It limits
+//! handshakes, password guesses, commands and messages.
 
 use std::time::Duration;
 
@@ -7,11 +8,11 @@ const BURST: Duration = Duration::from_secs(5);
 
 /// Each use costs some time, which the clock pays back.
 #[derive(Default)]
-pub(crate) struct Allowance {
+pub(crate) struct RateLimiter {
     spent_until: Duration,
 }
 
-impl Allowance {
+impl RateLimiter {
     pub(crate) fn has_room(&self, now: Duration) -> bool {
         self.spent_until < now + BURST
     }
@@ -21,7 +22,7 @@ impl Allowance {
     }
 
     /// Spends `cost` if there is room.
-    pub(crate) fn admits(&mut self, now: Duration, cost: Duration) -> bool {
+    pub(crate) fn try_spend(&mut self, now: Duration, cost: Duration) -> bool {
         let has_room = self.has_room(now);
         if has_room {
             self.spend(now, cost);

@@ -8,10 +8,10 @@ use std::time::Duration;
 use super::{Game, State};
 use crate::codec;
 use crate::epoch::{Commit, Promise};
-use crate::identity::Tag;
+use crate::identity::PeerId;
 use crate::log::Entry;
 use crate::mesh::Mesh;
-use crate::wire::{Condition, Control};
+use crate::wire::{Control, SyncState};
 
 /// A coordinator that is alive and has not committed after this long never will.
 const COORDINATOR_LIMIT: Duration = Duration::from_secs(15);
@@ -19,45 +19,47 @@ const COORDINATOR_LIMIT: Duration = Duration::from_secs(15);
 /// A change that this player has stopped for.
 pub(super) struct Change {
     pub(super) promise: Promise,
-    pub(super) coordinator: Tag,
+    pub(super) coordinator: PeerId,
     pub(super) since: Duration,
     /// Each coordinator that it has followed, any of which may have committed before dying.
-    followed: Vec<Tag>,
+    followed: Vec<PeerId>,
 }
 
 impl Game {
     /// The first player who is alive and staying. Every player works this out for itself.
-    fn coordinator(&self, now: Duration) -> Option<Tag> {
-        let put_out = self.put_out(now);
-        let staying = self.epoch.seats.iter().copied().filter(|tag| match self.fellows.get(tag) {
-            Some(player) => player.is_alive(now) && !player.is_leaving(),
-            None => !self.is_leaving(),
-        });
-        staying.min_by_key(|tag| put_out.contains(tag))
+    fn coordinator(&self, now: Duration) -> Option<PeerId> {
+        let expelled = self.expelled(now);
+        let staying =
+            self.epoch.seats.iter().copied().filter(|peer_id| match self.peers.get(peer_id) {
+                Some(player) => player.is_alive(now) && !player.is_leaving(),
+                None => !self.is_leaving(),
+            });
+        staying.min_by_key(|peer_id| expelled.contains(peer_id))
     }
 
-    fn must_stop(&self, now: Duration, coordinator: Tag, mesh: &Mesh) -> bool {
+    fn must_stop(&self, now: Duration, coordinator: PeerId, mesh: &Mesh) -> bool {
         let has_stopped = self.other_players().any(|(_, player)| {
-            let theirs = player.stance().filter(|theirs| theirs.condition == Condition::Seated);
+            let theirs =
+                player.member_state().filter(|theirs| theirs.sync_state == SyncState::Seated);
             theirs.is_some_and(|theirs| {
                 let is_waiting = theirs.epoch == self.epoch.id && theirs.follows.is_some();
                 player.is_alive(now) && (is_waiting || theirs.parent == self.epoch.id)
             })
         });
-        let has_commit = self.fellows.values().any(|fellow| fellow.talk.offer.is_some());
-        // At the end of a game, the others' going is no news.
-        let has_news = || {
+        let has_commit = self.peers.values().any(|peer| peer.connection.pending_commit.is_some());
+        // At the end of a game, the others' leaving needs no new epoch.
+        let has_reason = || {
             !self.suspects(now).is_empty() || coordinator == self.me && self.wants_change(now, mesh)
         };
         has_stopped
             || has_commit
             || self.seat.as_ref().is_some_and(|seat| seat.calls_for_vote())
-            || !self.is_finished() && has_news()
+            || !self.is_finished() && has_reason()
     }
 
     pub(super) fn change_epoch(&mut self, now: Duration, mesh: &mut Mesh) {
-        for fellow in self.fellows.values_mut() {
-            fellow.talk.offer.take_if(|offer| offer.epoch.parent != self.epoch.id);
+        for peer in self.peers.values_mut() {
+            peer.connection.pending_commit.take_if(|commit| commit.epoch.parent != self.epoch.id);
         }
         let Some(seat) = &self.seat else { return };
         let laggard = seat.laggard();
@@ -69,11 +71,11 @@ impl Game {
             return;
         }
         self.follow_coordinator(now, coordinator);
-        if let Some((from, commit)) = self.take_offer(coordinator) {
-            let is_sound = commit.epoch.may_follow(&self.epoch);
-            match is_sound && commit.epoch.member(self.me).is_some() {
+        if let Some((from, commit)) = self.take_pending_commit(coordinator) {
+            let is_valid = commit.epoch.may_follow(&self.epoch);
+            match is_valid && commit.epoch.member(self.me).is_some() {
                 true => self.install(now, commit, mesh),
-                false => self.blame(from),
+                false => self.mark_faulty(from),
             }
         } else if coordinator == self.me
             && let Some(commit) = self.coordinate(now, mesh)
@@ -82,7 +84,7 @@ impl Game {
         }
     }
 
-    fn follow_coordinator(&mut self, now: Duration, coordinator: Tag) {
+    fn follow_coordinator(&mut self, now: Duration, coordinator: PeerId) {
         let Some(seat) = &mut self.seat else { return };
         let change = self.change.get_or_insert_with(|| Change {
             promise: seat.stop(&self.queues, &self.checks),
@@ -96,47 +98,47 @@ impl Game {
         if !change.followed.contains(&coordinator) {
             change.followed.push(coordinator);
         }
-        let Some(fellow) = self.fellows.get_mut(&coordinator) else { return };
-        fellow.has_breached |= now - change.since > COORDINATOR_LIMIT;
-        if fellow.talk.promised.replace(self.epoch.id) != Some(self.epoch.id) {
+        let Some(peer) = self.peers.get_mut(&coordinator) else { return };
+        peer.is_faulty |= now - change.since > COORDINATOR_LIMIT;
+        if peer.connection.promised.replace(self.epoch.id) != Some(self.epoch.id) {
             let promise = Control::Promise(change.promise.clone());
-            fellow.talk.control.sender.push(codec::encode(&promise));
+            peer.connection.control.sender.push(codec::encode(&promise));
         }
     }
 
     /// A commit from the coordinator. One that takes over also accepts, from anybody, a commit that
     /// its predecessor made, and so carries it to those who missed it.
-    fn take_offer(&mut self, coordinator: Tag) -> Option<(Tag, Commit)> {
+    fn take_pending_commit(&mut self, coordinator: PeerId) -> Option<(PeerId, Commit)> {
         let followed = &self.change.as_ref()?.followed;
-        self.fellows.iter_mut().find_map(|(&tag, fellow)| {
-            let is_inherited = |maker: Tag| maker != self.me && followed.contains(&maker);
-            let is_trusted = |offer: &mut Commit| {
-                tag == coordinator || coordinator == self.me && is_inherited(offer.coordinator)
+        self.peers.iter_mut().find_map(|(&peer_id, peer)| {
+            let is_inherited = |maker: PeerId| maker != self.me && followed.contains(&maker);
+            let is_trusted = |commit: &mut Commit| {
+                peer_id == coordinator || coordinator == self.me && is_inherited(commit.coordinator)
             };
-            Some((tag, fellow.talk.offer.take_if(is_trusted)?))
+            Some((peer_id, peer.connection.pending_commit.take_if(is_trusted)?))
         })
     }
 
     fn install(&mut self, now: Duration, commit: Commit, mesh: &mut Mesh) {
         let passed_on = codec::encode(&Control::Commit(commit.clone()));
         #[cfg(test)]
-        let commit = self.without_pooling(commit);
-        if self.add_pooled_frames(&commit).is_none() {
+        let commit = self.without_merging(commit);
+        if self.add_merged_frames(&commit).is_none() {
             // It made no promise in time, and ran frames that the game did not.
-            self.state = State::Wrong;
+            self.state = State::Diverged;
             return self.enter(now, commit.epoch, false, mesh);
         }
         let own = commit.epoch.id_of(self.me);
         let outvoted = commit.epoch.desync().map_or_else(Vec::new, |desync| desync.outvoted);
         self.append(now, commit.epoch, true, mesh);
         if self.seat.is_none() && own.is_some_and(|own| outvoted.contains(&own)) {
-            self.state = State::Wrong;
+            self.state = State::Diverged;
         }
         self.commit = Some(passed_on.into());
     }
 
     /// Adds to the log the frames that it lacks before a commit's epoch, if it can.
-    fn add_pooled_frames(&mut self, commit: &Commit) -> Option<()> {
+    fn add_merged_frames(&mut self, commit: &Commit) -> Option<()> {
         let lacking = commit.epoch.start.checked_sub(self.log.end().frames)?;
         let known = commit.frames.len().checked_sub(usize::try_from(lacking).ok()?)?;
         let (seat, frames) = (self.seat.as_ref()?, &commit.frames[known..]);
@@ -151,8 +153,8 @@ impl Game {
 
     /// Has each player start the epoch from wherever it happened to stop.
     #[cfg(test)]
-    fn without_pooling(&self, mut commit: Commit) -> Commit {
-        if !self.pools_logs {
+    fn without_merging(&self, mut commit: Commit) -> Commit {
+        if !self.merges_logs {
             commit.epoch.start = self.log.end().frames;
         }
         commit

@@ -1,19 +1,20 @@
-//! What the caller does and is told.
+//! The game as its caller sees it. Events come out of the log, the hash of each frame goes back in,
+//! and commands, messages and an owner's requests are checked and queued.
 
 use std::time::Duration;
 
 use super::{Game, State};
-use crate::epoch::Wish;
+use crate::epoch::Proposal;
 use crate::error::check_size;
-use crate::identity::Tag;
+use crate::identity::PeerId;
 use crate::invite::InviteSecret;
 use crate::limits::{MAX_ASIDE_BYTES, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES};
 use crate::log::Entry;
 use crate::mesh::Mesh;
-use crate::wire::{Check, Condition};
+use crate::wire::{Checksum, SyncState};
 use crate::{Desync, Event, Frame, MemberId, NetError, Role, Ruling, Standing};
 
-const MAX_WISHES: usize = 64;
+const MAX_PROPOSALS: usize = 64;
 
 impl Game {
     pub(crate) fn poll_event(&mut self, now: Duration, is_frame_due: bool) -> Option<Event> {
@@ -24,11 +25,11 @@ impl Game {
         if self.is_over() {
             return Some(Event::Ended);
         }
-        if let Some(glimpse) = self.take_glimpse(now) {
-            return Some(glimpse);
+        if let Some(presence) = self.take_presence(now) {
+            return Some(presence);
         }
         if self.state == State::Loading {
-            self.state = State::Sound;
+            self.state = State::Synced;
         }
         if self.log.is_drained() {
             if self.begin_snapshot() {
@@ -57,11 +58,11 @@ impl Game {
     }
 
     fn may_decide(&mut self, now: Duration) -> bool {
-        self.epoch.wanted_seats == 0 && self.phase.is_playing() && self.has_slack(now)
+        self.epoch.wanted_seats == 0 && self.phase.is_playing() && self.throttle_allows_frame(now)
     }
 
     /// A frame that a snapshot has overtaken needs no confirming, and gets none.
-    pub(crate) fn confirm(&mut self, state: Check) {
+    pub(crate) fn confirm(&mut self, state: Checksum) {
         let Some(after) = self.running.take() else { return };
         let chain = self.checks.add(after.digest, state);
         match (self.log.confirm(after, chain), &mut self.seat) {
@@ -71,9 +72,9 @@ impl Game {
             }
             (_, Some(seat)) => seat.compare(&mut self.checks),
             // A follower is fed only hashes that all players have agreed on.
-            (Some(_), None) if self.state == State::Sound => {
-                self.state = State::Wrong;
-                let standing = self.epoch.players().filter(|player| player.tag != self.me);
+            (Some(_), None) if self.state == State::Synced => {
+                self.state = State::Diverged;
+                let standing = self.epoch.players().filter(|player| player.peer_id != self.me);
                 self.events.push_back(Event::Desync(Desync {
                     frame: after.frames - 1,
                     outvoted: self.epoch.id_of(self.me).into_iter().collect(),
@@ -104,12 +105,14 @@ impl Game {
 
     pub(crate) fn send_aside(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
         check_size("a message", &bytes, MAX_ASIDE_BYTES)?;
-        let tag = self.epoch.by_id(to).map(|member| member.tag);
-        let Some(fellow) = tag.and_then(|tag| self.fellows.get_mut(&tag)) else { return Ok(()) };
-        if fellow.talk.asides.sender.backlog() > MAX_BACKLOG_BYTES {
+        let peer_id = self.epoch.by_id(to).map(|member| member.peer_id);
+        let Some(peer) = peer_id.and_then(|peer_id| self.peers.get_mut(&peer_id)) else {
+            return Ok(());
+        };
+        if peer.connection.direct.sender.backlog() > MAX_BACKLOG_BYTES {
             return Err(NetError::Backlog);
         }
-        fellow.talk.asides.sender.push(bytes);
+        peer.connection.direct.sender.push(bytes);
         Ok(())
     }
 
@@ -120,9 +123,9 @@ impl Game {
                 "every place in that role is taken"
             }
             Ruling::Kick | Ruling::Ban if self.epoch.id_of(self.me) == Some(about) => {
-                "an owner can leave, but not put themselves out"
+                "an owner can leave, but not kick or ban themselves"
             }
-            _ => return self.wish(Wish::Rule(about, ruling)),
+            _ => return self.propose(Proposal::Moderate(about, ruling)),
         };
         Err(NetError::NotAllowed(refusal))
     }
@@ -133,42 +136,44 @@ impl Game {
 
     pub(crate) fn revoke_invites(&mut self, replacement: InviteSecret) -> Result<(), NetError> {
         match self.epoch.has_role(self.me, Role::Owner) {
-            true => self.wish(Wish::Revoke(replacement)),
+            true => self.propose(Proposal::Revoke(replacement)),
             false => Err(NetError::NotAllowed("only an owner can do that")),
         }
     }
 
-    pub(super) fn wish(&mut self, wish: Wish) -> Result<(), NetError> {
-        if self.wishes.0.len() >= MAX_WISHES {
+    pub(super) fn propose(&mut self, proposal: Proposal) -> Result<(), NetError> {
+        if self.proposals.0.len() >= MAX_PROPOSALS {
             return Err(NetError::Backlog);
         }
-        self.wishes.0.push_back(wish);
+        self.proposals.0.push_back(proposal);
         Ok(())
     }
 
-    /// This peer, once it has been let in.
+    /// This peer, once it has been admitted.
     pub(crate) fn id(&self) -> Option<MemberId> {
         self.epoch.id_of(self.me)
     }
 
     pub(crate) fn standing(&self, now: Duration, mesh: &Mesh) -> Standing {
-        let id = |tag: Tag| self.epoch.id_of(tag);
-        let round_trip = |&tag: &Tag| Some((id(tag)?, mesh.link(tag)?.round_trip?));
+        let id = |peer_id: PeerId| self.epoch.id_of(peer_id);
+        let round_trip = |&peer_id: &PeerId| Some((id(peer_id)?, mesh.link(peer_id)?.round_trip?));
         let laggard = self.seat.as_ref().filter(|seat| seat.is_stalled());
-        let laggard = laggard.and_then(|seat| seat.laggard()).map(|(tag, _)| tag);
-        let donor = self.donor().and_then(|(_, donor)| donor.beat.as_ref());
-        let is_behind = self.stance.0.condition == Condition::CatchingUp;
+        let laggard = laggard.and_then(|seat| seat.laggard()).map(|(peer_id, _)| peer_id);
+        let donor = self.donor().and_then(|(_, donor)| donor.heartbeat.as_ref());
+        let is_behind = self.member_state.0.sync_state == SyncState::CatchingUp;
         let wants_seat = self.seat.is_none() && !self.epoch.has_role(self.me, Role::Spectator);
         let own = &self.queues[&self.me];
         Standing {
             you: self.id(),
-            round_trips: self.fellows.keys().filter_map(round_trip).collect(),
-            awaited: self.holder_of_leash().or(laggard).and_then(id),
+            round_trips: self.peers.keys().filter_map(round_trip).collect(),
+            awaited: self.throttled_by().or(laggard).and_then(id),
             unreachable: (self.other_players())
                 .filter(|(_, player)| wants_seat && !player.is_alive(now))
-                .filter_map(|(tag, _)| id(tag))
+                .filter_map(|(peer_id, _)| id(peer_id))
                 .collect(),
-            download: self.donor().and_then(|(_, donor)| donor.talk.drawing.as_ref()?.download()),
+            download: self
+                .donor()
+                .and_then(|(_, donor)| donor.connection.incoming_feed.as_ref()?.download()),
             catching_up: (donor.filter(|_| is_behind))
                 .map(|donor| (self.checks.confirmed(), donor.agreed)),
             pending_commands: (own.held() - own.issued()) as usize,

@@ -1,4 +1,5 @@
-//! One member's commands that are in no frame yet.
+//! One member's commands that are in no frame yet. They are numbered from its first, so that an
+//! input can name them by a count.
 
 use std::collections::VecDeque;
 
@@ -6,14 +7,14 @@ use crate::limits::MAX_BACKLOG_BYTES;
 use crate::transfer::weight;
 
 #[derive(Default)]
-pub(crate) struct Commands {
+pub(crate) struct CommandQueue {
     /// How many came before those kept.
     first: u64,
     bodies: VecDeque<Vec<u8>>,
     weight: usize,
 }
 
-impl Commands {
+impl CommandQueue {
     /// How many have been put into frames.
     pub(crate) fn issued(&self) -> u64 {
         self.first

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::epoch::Dues;
+use crate::epoch::DueCounts;
 
 /// By seat, the inputs for the frames that are not decided yet.
 pub(super) struct InputBuffer(Vec<VecDeque<u64>>);
@@ -21,7 +21,7 @@ impl InputBuffer {
     }
 
     /// Takes everybody's input for the next frame, if all are here.
-    pub(super) fn pop_frame(&mut self) -> Option<Dues> {
+    pub(super) fn pop_frame(&mut self) -> Option<DueCounts> {
         if self.0.iter().any(VecDeque::is_empty) {
             return None;
         }

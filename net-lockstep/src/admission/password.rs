@@ -12,7 +12,7 @@ use crate::wire::{Proof, Share};
 #[derive(Clone, Copy)]
 pub(super) enum Side {
     Joiner = b'A' as isize,
-    Sponsor = b'B' as isize,
+    Inviter = b'B' as isize,
 }
 
 pub(super) struct Exchange {
@@ -24,7 +24,7 @@ pub(super) struct Exchange {
 #[derive(Clone, Copy)]
 pub(super) struct Proofs {
     pub(super) joiner: Proof,
-    pub(super) sponsor: Proof,
+    pub(super) inviter: Proof,
 }
 
 impl Exchange {
@@ -39,9 +39,9 @@ impl Exchange {
         let random = ChaCha20Rng::from_seed(seed);
         let ((state, message), other) = match side {
             Side::Joiner => {
-                (Spake2::start_a_with_rng(&password, &binding, &binding, random), Side::Sponsor)
+                (Spake2::start_a_with_rng(&password, &binding, &binding, random), Side::Inviter)
             }
-            Side::Sponsor => {
+            Side::Inviter => {
                 (Spake2::start_b_with_rng(&password, &binding, &binding, random), Side::Joiner)
             }
         };
@@ -50,6 +50,7 @@ impl Exchange {
 
     pub(super) fn finish(self, share: &Share) -> Option<Proofs> {
         let key = self.state.finish(&[&[self.other as u8], &share[..]].concat()).ok()?;
-        Some(Proofs { joiner: digest(&[&key, b"joiner"]), sponsor: digest(&[&key, b"sponsor"]) })
+        // The labels are part of the protocol.
+        Some(Proofs { joiner: digest(&[&key, b"joiner"]), inviter: digest(&[&key, b"sponsor"]) })
     }
 }

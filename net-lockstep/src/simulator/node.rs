@@ -1,11 +1,12 @@
-//! A caller of the core, whose whole world is a hash of the commands that it has run.
+//! One simulated peer: an endpoint, and a caller that takes its events as the game loop would. Its
+//! whole world is a hash of the commands that it has run.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::referee::Referee;
+use super::invariants::InvariantChecker;
 use crate::codec::{self, DATAGRAM};
 use crate::endpoint::Endpoint;
 use crate::{Event, Frame, MemberId, NetError, Roster};
@@ -15,7 +16,7 @@ const MOST_CATCH_UP: Duration = Duration::from_millis(500);
 /// Virtual time stands still within a step, so no time limit would end a loop there.
 const MAX_EVENTS_PER_STEP: usize = 100_000;
 
-/// How many of each actor's commands have been run.
+/// How many of each node's commands have been run.
 pub(super) type Applied = BTreeMap<usize, u32>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -28,7 +29,7 @@ pub(crate) struct State {
     pub(crate) fault: u64,
 }
 
-pub(crate) struct Actor {
+pub(crate) struct Node {
     pub(super) place: usize,
     pub(crate) endpoint: Endpoint,
     pub(super) began: Duration,
@@ -42,7 +43,7 @@ pub(crate) struct Actor {
     pub(crate) submitted: u32,
     pub(crate) roster: Roster,
     /// Every event but frames and snapshots.
-    pub(crate) heard: Vec<Event>,
+    pub(crate) events: Vec<Event>,
     /// The longest time between two of its frames.
     pub(crate) longest_pause: Duration,
     /// How it stopped, if it has. A crash is no error.
@@ -54,7 +55,7 @@ pub(crate) struct Actor {
     busy_until: Duration,
 }
 
-impl Actor {
+impl Node {
     pub(super) fn new(place: usize, endpoint: Endpoint, now: Duration) -> Self {
         Self {
             place,
@@ -66,7 +67,7 @@ impl Actor {
             until: u64::MAX,
             submitted: 0,
             roster: Roster::default(),
-            heard: Vec::new(),
+            events: Vec::new(),
             longest_pause: Duration::ZERO,
             ending: None,
             last_frame: None,
@@ -95,7 +96,7 @@ impl Actor {
         self.endpoint.game.submit(command).inspect(|()| self.submitted += 1)
     }
 
-    pub(super) fn act(&mut self, now: Duration, referee: &mut Referee) {
+    pub(super) fn act(&mut self, now: Duration, checker: &mut InvariantChecker) {
         for _ in 0..MAX_EVENTS_PER_STEP {
             if !self.is_running() || now < self.busy_until {
                 return;
@@ -107,24 +108,24 @@ impl Actor {
             match self.endpoint.poll_event(now >= self.frame_due) {
                 Ok(None) => return,
                 Ok(Some(Event::Frame(frame))) => {
-                    self.run(now, &frame, referee);
+                    self.run(now, &frame, checker);
                     if self.endpoint.game.decided() > decided {
-                        referee.decided(self);
+                        checker.decided(self);
                     }
                 }
-                Ok(Some(event)) => self.hear(event, referee),
+                Ok(Some(event)) => self.handle_event(event, checker),
                 Err(error) => self.ending = Some(Err(error)),
             }
         }
         panic!("peer {} is given events without end", self.place);
     }
 
-    fn run(&mut self, now: Duration, frame: &Frame, referee: &mut Referee) {
+    fn run(&mut self, now: Duration, frame: &Frame, checker: &mut InvariantChecker) {
         if self.state.frames < self.until {
-            referee.runs(self, frame);
+            checker.runs(self, frame);
             for (_, command) in &frame.commands {
-                if let Some((actor, _)) = codec::decode::<(usize, u32), DATAGRAM>(command) {
-                    *self.state.applied.entry(actor).or_default() += 1;
+                if let Some((node, _)) = codec::decode::<(usize, u32), DATAGRAM>(command) {
+                    *self.state.applied.entry(node).or_default() += 1;
                 }
             }
             let commands = codec::encode(&frame.commands);
@@ -144,7 +145,7 @@ impl Actor {
         self.busy_until = now + self.frame_cost;
     }
 
-    fn hear(&mut self, event: Event, referee: &mut Referee) {
+    fn handle_event(&mut self, event: Event, checker: &mut InvariantChecker) {
         match &event {
             Event::Snapshot { bytes, .. } => {
                 self.state = codec::decode::<_, DATAGRAM>(bytes).unwrap_or_default();
@@ -158,14 +159,14 @@ impl Actor {
             }
             Event::Roster(roster) => {
                 if !std::mem::take(&mut self.is_restored) {
-                    referee.enters(self, roster);
+                    checker.enters(self, roster);
                 }
                 self.roster = roster.clone();
-                referee.knows(self);
+                checker.knows(self);
             }
             Event::Ended => self.ending = Some(Ok(())),
             _ => {}
         }
-        self.heard.push(event);
+        self.events.push(event);
     }
 }

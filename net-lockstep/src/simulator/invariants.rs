@@ -1,18 +1,19 @@
-//! What must hold of every game, whatever the network does.
+//! What must hold of every game, whatever the network does. Nodes report each frame and epoch here,
+//! and a test asks for the verdict at its end.
 
 use std::collections::BTreeMap;
 
-use super::actor::{Actor, Applied};
+use super::node::{Applied, Node};
 use crate::codec::{self, DATAGRAM};
 use crate::epoch::EpochId;
 use crate::{Frame, MemberId, Roster};
 
 #[derive(Default)]
-pub(crate) struct Referee {
+pub(crate) struct InvariantChecker {
     violations: Vec<String>,
     ids: BTreeMap<usize, MemberId>,
-    /// An actor whose packets are tampered with, so that its commands may say anything.
-    pub(super) liar: Option<usize>,
+    /// A node whose packets are tampered with, so that its commands may say anything.
+    pub(super) tamperer: Option<usize>,
     /// The frames and the history with which each epoch was first entered.
     entries: BTreeMap<EpochId, (u64, [u8; 8])>,
     /// The history after each frame that a player decided in each epoch.
@@ -23,19 +24,19 @@ pub(crate) struct Referee {
     exits: Vec<(EpochId, usize, Applied)>,
 }
 
-impl Referee {
-    pub(super) fn knows(&mut self, actor: &Actor) {
-        self.ids.extend(actor.id().map(|id| (actor.place, id)));
+impl InvariantChecker {
+    pub(super) fn knows(&mut self, node: &Node) {
+        self.ids.extend(node.id().map(|id| (node.place, id)));
     }
 
     /// Each command is its author's own, and the next of them.
-    pub(super) fn runs(&mut self, actor: &Actor, frame: &Frame) {
-        let (place, mut applied) = (actor.place, actor.state.applied.clone());
-        if frame.number != actor.state.frames {
+    pub(super) fn runs(&mut self, node: &Node, frame: &Frame) {
+        let (place, mut applied) = (node.place, node.state.applied.clone());
+        if frame.number != node.state.frames {
             self.violations.push(format!("peer {place} ran frame {} out of turn", frame.number));
         }
-        let liar = self.liar.and_then(|liar| self.ids.get(&liar));
-        for (id, command) in frame.commands.iter().filter(|(id, _)| Some(id) != liar) {
+        let tamperer = self.tamperer.and_then(|tamperer| self.ids.get(&tamperer));
+        for (id, command) in frame.commands.iter().filter(|(id, _)| Some(id) != tamperer) {
             let claim = codec::decode::<(usize, u32), DATAGRAM>(command);
             let Some((author, number)) = claim.filter(|(it, _)| self.ids.get(it) == Some(id))
             else {
@@ -43,7 +44,7 @@ impl Referee {
                 continue;
             };
             let next = applied.entry(author).or_default();
-            if number != *next && self.liar.is_none() {
+            if number != *next && self.tamperer.is_none() {
                 self.violations.push(format!(
                     "peer {place} ran command {number} of peer {author} in place of {next}"
                 ));
@@ -53,10 +54,10 @@ impl Referee {
     }
 
     /// Players decide the same frames.
-    pub(super) fn decided(&mut self, actor: &Actor) {
-        let (epoch, state) = (actor.roster.epoch, &actor.state);
+    pub(super) fn decided(&mut self, node: &Node) {
+        let (epoch, state) = (node.roster.epoch, &node.state);
         if *self.histories.entry((epoch, state.frames)).or_insert(state.history) != state.history {
-            let (place, frames) = (actor.place, state.frames);
+            let (place, frames) = (node.place, state.frames);
             self.violations.push(format!("peer {place} has different frames by frame {frames}"));
         }
         let confirmed = self.confirmed.entry(epoch).or_default();
@@ -67,15 +68,15 @@ impl Referee {
     }
 
     /// Whoever is in one epoch has run the same frames before it.
-    pub(super) fn enters(&mut self, actor: &Actor, roster: &Roster) {
-        let (place, state) = (actor.place, &actor.state);
+    pub(super) fn enters(&mut self, node: &Node, roster: &Roster) {
+        let (place, state) = (node.place, &node.state);
         let entry = (state.frames, state.history);
         if *self.entries.entry(roster.epoch).or_insert(entry) != entry {
             let frames = state.frames;
             self.violations.push(format!("peer {place} has different frames by frame {frames}"));
         }
-        if actor.is_seated() && state.frames < actor.until {
-            self.exits.push((actor.roster.epoch, place, state.applied.clone()));
+        if node.is_seated() && state.frames < node.until {
+            self.exits.push((node.roster.epoch, place, state.applied.clone()));
         }
     }
 

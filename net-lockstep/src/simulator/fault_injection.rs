@@ -1,0 +1,266 @@
+//! One seed's game: random crashes, joins, partitions, desyncs and kicks, then a calm in which play
+//! must resume, and an orderly end.
+
+use std::time::Duration;
+
+use super::{Conditions, Node, Simulation, player};
+use crate::limits::MAX_PLAYERS;
+use crate::{Event, NetError, Refusal, Role, Ruling};
+
+const INTERVAL: Duration = Duration::from_millis(100);
+/// Above the longest that a peer waits for another, which is a silent spectator's 30 s.
+const RECOVERY_LIMIT: Duration = Duration::from_secs(45);
+const MAX_NODES: usize = 12;
+
+struct FaultyGame {
+    sim: Simulation,
+    names: Vec<String>,
+    merges_logs: bool,
+    /// What has been done, to print with a violation.
+    log: Vec<String>,
+    was_cut: bool,
+    has_gone: bool,
+    was_faulty: bool,
+    /// When the cuts in the network end.
+    heals: Option<Duration>,
+}
+
+/// Plays a seed's game, and returns how many bytes were sent in it or what went wrong.
+pub(crate) fn run_seed(seed: u64, merges_logs: bool) -> Result<usize, String> {
+    let mut rng = fastrand::Rng::with_seed(!seed);
+    let least = rng.u64(1..80);
+    let conditions = Conditions {
+        loss_percent: rng.choice([0, 2, 5, 10, 20, 30]).unwrap_or(0),
+        duplicate_percent: rng.u8(0..10),
+        delay_ms: least..least + rng.u64(1..60),
+        uplink_bytes: None,
+    };
+    let mut game = FaultyGame {
+        log: vec![format!("{conditions:?}")],
+        sim: Simulation::new(seed, conditions),
+        names: Vec::new(),
+        merges_logs,
+        was_cut: false,
+        has_gone: false,
+        was_faulty: false,
+        heals: None,
+    };
+    game.sim.step = Duration::from_millis(rng.u64(8..=20));
+    let players = rng.choice([1, 2, 2, 3, 3, 3, 3, 4, 4, 5]).unwrap_or(1);
+    let outcome = game.play(players);
+    let sent = game.sim.network.traffic.values().sum();
+    let outcome = game.sim.checker.verdict().and(outcome).map(|()| sent);
+    outcome.map_err(|why| {
+        format!("seed {seed}: {why}\n{}\n{}", game.log.join("\n"), game.describe_nodes())
+    })
+}
+
+impl FaultyGame {
+    fn play(&mut self, players: u8) -> Result<(), String> {
+        self.sim.host(player("p0"), players);
+        self.register("p0".to_owned());
+        (1..players).for_each(|place| self.join(format!("p{place}"), 0, false));
+        let has_begun = |sim: &Simulation| sim.nodes.iter().all(|node| node.state.frames > 0);
+        self.wait_until("the game did not begin", has_begun)?;
+        for _ in 0..self.sim.rng.u8(1..=7) {
+            self.inject_fault(None);
+            while self.sim.rng.u8(0..3) == 0 {
+                self.fault_during_epoch_change();
+            }
+            // Many faults come while the last is still being dealt with, or just as it is noticed.
+            let intervals = [0..3, 0..10, 28..36][self.sim.rng.usize(0..3)].clone();
+            (0..self.sim.rng.u8(intervals)).for_each(|_| self.run_interval());
+            let rest = self.sim.rng.u64(0..100);
+            self.sim.run(Duration::from_millis(rest));
+        }
+        while self.heals.is_some() {
+            self.run_interval();
+        }
+        self.sim.network.conditions.loss_percent = 0;
+        self.log.push(format!("{:?} calm", self.sim.now));
+        self.resume()?;
+        self.finish()
+    }
+
+    fn wait_until(
+        &mut self,
+        or: &str,
+        is_done: impl Fn(&Simulation) -> bool,
+    ) -> Result<(), String> {
+        if self.sim.run_until(RECOVERY_LIMIT, is_done) { Ok(()) } else { Err(or.to_owned()) }
+    }
+
+    fn register(&mut self, name: String) {
+        self.sim.nodes[self.names.len()].endpoint.game.merges_logs = self.merges_logs;
+        self.names.push(name);
+    }
+
+    fn join(&mut self, name: String, inviter: usize, is_spectator: bool) {
+        self.sim.join(player(&name), inviter, is_spectator);
+        self.register(name);
+    }
+
+    fn submit_commands(&mut self) {
+        let Simulation { nodes, rng, .. } = &mut self.sim;
+        for node in nodes.iter_mut().filter(|node| node.is_running() && node.id().is_some()) {
+            if rng.bool() {
+                let bytes = if rng.u8(0..40) == 0 { rng.usize(..30_000) } else { 20 };
+                // A spectator's is refused.
+                let _ = node.submit(bytes);
+            }
+        }
+    }
+
+    fn run_interval(&mut self) {
+        self.submit_commands();
+        self.sim.run(INTERVAL);
+        if self.heals.take_if(|heals| self.sim.now >= *heals).is_some() {
+            self.sim.network.cuts.clear();
+        }
+    }
+
+    /// Strikes the first peer to enter a new epoch, before all the others can have heard of it.
+    fn fault_during_epoch_change(&mut self) {
+        let before: Vec<_> = self.sim.nodes.iter().map(|node| node.roster.epoch).collect();
+        let victim = |sim: &Simulation| {
+            (0..before.len()).find(|&place| sim.nodes[place].roster.epoch != before[place])
+        };
+        for _ in 0..35 {
+            self.submit_commands();
+            if self.sim.run_until(INTERVAL, |sim| victim(sim).is_some()) {
+                return self.inject_fault(victim(&self.sim));
+            }
+        }
+    }
+
+    fn inject_fault(&mut self, victim: Option<usize>) {
+        let Simulation { nodes, rng, network, now, .. } = &mut self.sim;
+        let (mut running, gone): (Vec<usize>, Vec<usize>) =
+            (0..nodes.len()).partition(|&place| nodes[place].is_running());
+        // The first is the likeliest to be coordinating.
+        let first = running.first().copied().filter(|_| rng.bool());
+        let first = victim.filter(|victim| running.contains(victim)).or(first);
+        let Some(one) = first.or_else(|| rng.choice(&running).copied()) else { return };
+        rng.shuffle(&mut running);
+        let (other, has_room) = (running[0], nodes.len() < MAX_NODES);
+        let mut joiner = None;
+        let fault = match rng.u8(0..12) {
+            0..=2 => {
+                (nodes[one].ending, self.has_gone) = (Some(Ok(())), true);
+                network.lose_some_from(one);
+                "crashes".to_owned()
+            }
+            3 => {
+                nodes[one].endpoint.game.leave();
+                self.has_gone = true;
+                "leaves".to_owned()
+            }
+            4..=6 if has_room => {
+                let back = rng.choice(&gone).filter(|_| rng.bool());
+                let back = back.map(|&place| self.names[place].clone());
+                let back = back.filter(|back| running.iter().all(|&it| self.names[it] != *back));
+                joiner = Some((back.unwrap_or(format!("p{}", nodes.len())), rng.u8(0..4) == 0));
+                format!("is asked by peer {} as {joiner:?}", nodes.len())
+            }
+            kind @ 7..=9 => {
+                let (near, far) = running.split_at(rng.usize(..=running.len()));
+                let span = Duration::from_millis(rng.u64(100..6000));
+                (self.heals, self.was_cut) = (Some(*now + span), true);
+                if kind == 9 {
+                    network.cuts.insert((one, other));
+                    format!("cannot reach peer {other} for {span:?}")
+                } else {
+                    network.partition(near, far);
+                    format!("sees {near:?} parted from {far:?} for {span:?}")
+                }
+            }
+            10 => {
+                (nodes[one].state.fault, self.was_faulty) = (rng.u64(1..), true);
+                "has a fault".to_owned()
+            }
+            _ => {
+                let roles = [Role::Owner, Role::Builder, Role::Spectator].map(Ruling::Role);
+                let ruling = rng.choice(roles).filter(|_| rng.bool()).unwrap_or(Ruling::Kick);
+                let about = nodes[other].id();
+                let result = about.map(|id| nodes[one].endpoint.game.rule(id, ruling));
+                self.has_gone |= ruling == Ruling::Kick;
+                format!("rules {ruling:?} on peer {other}: {result:?}")
+            }
+        };
+        self.log.push(format!("{now:?} peer {one} {fault}"));
+        joiner.into_iter().for_each(|(name, is_spectator)| self.join(name, one, is_spectator));
+    }
+
+    /// Everybody runs new frames, and every builder has a seat and all its commands.
+    fn resume(&mut self) -> Result<(), String> {
+        let before: Vec<u64> = self.sim.nodes.iter().map(|node| node.state.frames).collect();
+        self.wait_until("play did not resume", |sim| {
+            let running = || sim.nodes.iter().filter(|node| node.is_running());
+            let is_settled = |node: &Node| {
+                let mut members = node.roster.members.iter();
+                let own = members.clone().find(|member| Some(member.id) == node.id());
+                let applied = node.state.applied.get(&node.place).copied().unwrap_or(0);
+                let mates = || running().filter(|mate| mate.roster.epoch == node.roster.epoch);
+                node.state.frames > before[node.place] + 30
+                    && own.is_some_and(|own| {
+                        own.role == Role::Spectator || own.is_seated && applied == node.submitted
+                    })
+                    && mates().all(|mate| mate.state.fault == node.state.fault)
+                    && members.all(|member| {
+                        !member.is_seated || mates().any(|mate| mate.id() == Some(member.id))
+                    })
+            };
+            running().all(is_settled)
+        })
+    }
+
+    fn finish(&mut self) -> Result<(), String> {
+        let nodes = &mut self.sim.nodes;
+        let stayers: Vec<usize> = (0..nodes.len()).filter(|&it| nodes[it].is_running()).collect();
+        let last = stayers.iter().map(|&it| nodes[it].state.frames).max().unwrap_or(0);
+        nodes.iter_mut().for_each(|node| node.until = last + 10);
+        let have_ended = |sim: &Simulation| sim.nodes.iter().all(|node| !node.is_running());
+        self.wait_until("the game did not end", have_ended)?;
+        let nodes = &self.sim.nodes;
+        for (&one, &other) in stayers.iter().flat_map(|a| stayers.iter().map(move |b| (a, b))) {
+            let (ours, theirs) = (&nodes[one], &nodes[other]);
+            let are_together =
+                !self.was_cut && !self.has_gone || ours.roster.epoch == theirs.roster.epoch;
+            if are_together && ours.ending == theirs.ending && ours.state != theirs.state {
+                return Err(format!("peers {one} and {other} ended in different states"));
+            }
+        }
+        nodes.iter().try_for_each(|node| self.check_ending(node))
+    }
+
+    /// Whether the faults explain all that happened to a node.
+    fn check_ending(&self, node: &Node) -> Result<(), String> {
+        let is_desync = |event: &Event| matches!(event, Event::Desync(_));
+        match &node.ending {
+            _ if !self.was_faulty && node.events.iter().any(is_desync) => {
+                Err(format!("peer {} saw a desync that no fault caused", node.place))
+            }
+            Some(Err(NetError::NoAnswer(_) | NetError::NoWorld | NetError::PutOut(_)))
+                if self.was_cut || self.has_gone =>
+            {
+                Ok(())
+            }
+            Some(Err(NetError::Refused { why: Refusal::Full, .. }))
+                if self.names.len() > MAX_PLAYERS =>
+            {
+                Ok(())
+            }
+            Some(Err(error)) => Err(format!("peer {} failed: {error}", node.place)),
+            _ => Ok(()),
+        }
+    }
+
+    fn describe_nodes(&self) -> String {
+        let line = |node: &Node| {
+            let Node { place, state, roster, ending, submitted, .. } = node;
+            let id = node.id();
+            format!("peer {place} {id:?}: {ending:?}, {submitted} sent, {state:?}, {roster:?}\n")
+        };
+        self.sim.nodes.iter().map(line).collect()
+    }
+}
