@@ -6,6 +6,8 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use tracing::{Span, info, info_span};
+
 use crate::admission::{Inviter, Joiner};
 use crate::game::Game;
 use crate::invite::InviteSecret;
@@ -24,6 +26,8 @@ pub(crate) struct Endpoint {
     caller_time: Duration,
     now: Duration,
     failure: Option<NetError>,
+    /// Tells apart the events of several peers in one process.
+    span: Span,
 }
 
 impl Endpoint {
@@ -33,8 +37,10 @@ impl Endpoint {
         let mut mesh = Mesh::new(&options.player, seed);
         let inviter = Inviter::new(options.player.password.clone(), Some(options.listen));
         let mut game = Game::new(mesh.me, inviter);
+        let span = info_span!("peer", me = ?mesh.me).entered();
+        info!(listen = %options.listen, players = options.players, open = options.is_open, "hosting");
         game.host(options, &mut mesh);
-        Ok(Self::new(mesh, None, game))
+        Ok(Self::new(mesh, None, game, span.exit()))
     }
 
     /// `local` is this peer's address on its own network.
@@ -47,11 +53,21 @@ impl Endpoint {
         let mesh = Mesh::new(&options.player, seed);
         let game =
             Game::new(mesh.me, Inviter::new(options.player.password.clone(), options.listen));
-        Ok(Self::new(mesh, Some(Joiner::new(options, local)), game))
+        let span = info_span!("peer", me = ?mesh.me).entered();
+        info!(addresses = ?options.addresses, spectator = options.is_spectator, "joining");
+        Ok(Self::new(mesh, Some(Joiner::new(options, local)), game, span.exit()))
     }
 
-    fn new(mesh: Mesh, joiner: Option<Joiner>, game: Game) -> Self {
-        Self { mesh, joiner, game, caller_time: Duration::ZERO, now: Duration::ZERO, failure: None }
+    fn new(mesh: Mesh, joiner: Option<Joiner>, game: Game, span: Span) -> Self {
+        Self {
+            mesh,
+            joiner,
+            game,
+            caller_time: Duration::ZERO,
+            now: Duration::ZERO,
+            failure: None,
+            span,
+        }
     }
 
     /// Sets the clock, which is the time since the endpoint was made.
@@ -61,10 +77,14 @@ impl Endpoint {
     }
 
     pub(crate) fn fail(&mut self, error: NetError) {
-        self.failure.get_or_insert(error);
+        if self.failure.is_none() {
+            info!(parent: &self.span, %error, "failed");
+            self.failure = Some(error);
+        }
     }
 
     pub(crate) fn handle_datagram(&mut self, from: SocketAddr, bytes: &[u8]) {
+        let _span = self.span.clone().entered();
         let Some(event) = self.mesh.handle_datagram(self.now, from, bytes) else { return };
         let Some(joiner) = &mut self.joiner else {
             return self.game.handle(self.now, event, &mut self.mesh);
@@ -72,6 +92,7 @@ impl Endpoint {
         match joiner.handle(self.now, event, &mut self.mesh) {
             Ok(None) => {}
             Ok(Some(inviter)) => {
+                info!(inviter = ?inviter.peer_id, "admitted");
                 self.joiner = None;
                 self.mesh.stop_dialling_host();
                 self.game.join_through(self.now, inviter, &mut self.mesh);
@@ -85,6 +106,7 @@ impl Endpoint {
         if self.is_over() {
             return;
         }
+        let _span = self.span.clone().entered();
         let result = match &mut self.joiner {
             Some(_) if self.game.is_leaving() => {
                 self.game.end();

@@ -69,5 +69,12 @@ impl PublicKey {
 }
 
 /// One running peer. It is a hash of the key, so nobody else can complete a handshake as it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct PeerId([u8; 8]);
+
+/// The first half, which is enough to tell peers apart in a log.
+impl fmt::Debug for PeerId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0[..4].iter().try_for_each(|byte| write!(formatter, "{byte:02x}"))
+    }
+}

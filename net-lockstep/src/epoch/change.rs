@@ -100,11 +100,15 @@ fn merge_logs(parent: &Epoch, voters: &[(PeerId, &Promise)]) -> (Vec<DueCounts>,
 }
 
 impl ChangePlan {
-    pub(crate) fn is_empty(&self) -> bool {
-        self.departures.is_empty()
-            && self.unseated.is_empty()
-            && self.proposals.is_empty()
-            && self.newcomer.is_none()
+    /// Why it needs a new epoch, if it changes members or seats.
+    pub(crate) fn reason(&self) -> Option<&'static str> {
+        let reasons = [
+            (!self.departures.is_empty(), "a member has departed"),
+            (!self.unseated.is_empty(), "a player loses its seat"),
+            (!self.proposals.is_empty(), "a member has a proposal"),
+            (self.newcomer.is_some(), "a follower has caught up"),
+        ];
+        reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
     }
 
     /// The first of `voters` is the coordinator. A player who is not among them loses their seat.

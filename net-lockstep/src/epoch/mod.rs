@@ -14,6 +14,7 @@ use std::fmt;
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
+use tracing::info;
 
 pub(crate) use self::change::{ChangePlan, Commit, DueCounts, Promise};
 pub(crate) use self::members::{Access, Candidate, Proposal};
@@ -234,6 +235,28 @@ impl Epoch {
     pub(crate) fn desync(&self) -> Option<Desync> {
         let (frame, outvoted, standing) = self.verdict.clone()?;
         Some(Desync { frame, outvoted, standing })
+    }
+
+    /// Logs how it differs from the epoch that this peer was in.
+    pub(crate) fn log_changes(&self, before: &Self) {
+        let Self { number, start, delay, seats, .. } = self;
+        info!(epoch = number, start, delay, ?seats, "entered an epoch");
+        if let Some((frame, outvoted, winners)) = &self.verdict {
+            info!(frame, ?outvoted, ?winners, "desync vote");
+        }
+        for (peer, name, how) in &self.departed {
+            info!(?peer, name, %how, "member departed");
+        }
+        for Member { peer_id: peer, id, name, role, .. } in &self.members {
+            match before.member(*peer) {
+                None => info!(?peer, id = id.0, name, %role, "new member"),
+                Some(earlier) if earlier.role != *role => info!(?peer, name, %role, "role changed"),
+                Some(_) => {}
+            }
+        }
+        if before.number > 0 && self.access != before.access {
+            info!("invites revoked");
+        }
     }
 
     pub(crate) fn roster(&self) -> Roster {

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use tracing::info;
+
 use super::{Game, State};
 use crate::epoch::Proposal;
 use crate::error::check_size;
@@ -73,6 +75,7 @@ impl Game {
             (_, Some(seat)) => seat.compare(&mut self.checks),
             // A follower is fed only hashes that all players have agreed on.
             (Some(_), None) if self.state == State::Synced => {
+                info!(frame = after.frames - 1, "this follower's hash differs from the players'");
                 self.state = State::Diverged;
                 let standing = self.epoch.players().filter(|player| player.peer_id != self.me);
                 self.events.push_back(Event::Desync(Desync {

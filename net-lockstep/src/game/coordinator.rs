@@ -89,12 +89,14 @@ impl Game {
         }
     }
 
-    pub(super) fn wants_change(&self, now: Duration, mesh: &Mesh) -> bool {
+    pub(super) fn reason_to_change(&self, now: Duration, mesh: &Mesh) -> Option<&'static str> {
         let (plan, delay) = (self.plan(now, mesh), self.epoch.delay);
         let is_mistimed = plan.delay >= delay + TOO_SHORT || plan.delay + TOO_LONG <= delay;
-        !plan.is_empty()
-            || is_mistimed && self.epoch.seats.len() > 1 && now - self.entered > DELAY_HOLD_TIME
-            || self.seat.as_ref().is_some_and(|seat| seat.is_near_frame_limit())
+        let may_retime = self.epoch.seats.len() > 1 && now - self.entered > DELAY_HOLD_TIME;
+        let is_long = self.seat.as_ref().is_some_and(|seat| seat.is_near_frame_limit());
+        plan.reason()
+            .or((is_mistimed && may_retime).then_some("the input delay must change"))
+            .or(is_long.then_some("the epoch is near its limit of frames"))
     }
 
     /// The commit, once every player has promised or has been given up.

@@ -4,6 +4,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tracing::info;
+
 use super::Game;
 use crate::error::check_size;
 use crate::identity::PeerId;
@@ -137,6 +139,8 @@ impl Game {
                 };
                 match snapshots.ready.as_ref().filter(|(header, _)| is_recent(header)) {
                     Some((header, bytes)) if is_seated || header.point.frames <= limit => {
+                        let frames = header.point.frames;
+                        info!(peer = ?peer_id, bytes = header.bytes, frames, "sending a snapshot");
                         feed.sender.push(codec::encode(&FeedItem::SnapshotHeader(header.clone())));
                         feed.sender.push(Arc::clone(bytes));
                         feed.cursor = Some(header.point);

@@ -5,6 +5,8 @@
 
 use std::time::Duration;
 
+use tracing::{debug, info};
+
 use super::{Game, State};
 use crate::codec;
 use crate::epoch::{Commit, Promise};
@@ -37,7 +39,12 @@ impl Game {
         staying.min_by_key(|peer_id| expelled.contains(peer_id))
     }
 
-    fn must_stop(&self, now: Duration, coordinator: PeerId, mesh: &Mesh) -> bool {
+    fn reason_to_stop(
+        &self,
+        now: Duration,
+        coordinator: PeerId,
+        mesh: &Mesh,
+    ) -> Option<&'static str> {
         let has_stopped = self.other_players().any(|(_, player)| {
             let theirs =
                 player.member_state().filter(|theirs| theirs.sync_state == SyncState::Seated);
@@ -47,14 +54,20 @@ impl Game {
             })
         });
         let has_commit = self.peers.values().any(|peer| peer.connection.pending_commit.is_some());
-        // At the end of a game, the others' leaving needs no new epoch.
-        let has_reason = || {
-            !self.suspects(now).is_empty() || coordinator == self.me && self.wants_change(now, mesh)
-        };
-        has_stopped
-            || has_commit
-            || self.seat.as_ref().is_some_and(|seat| seat.calls_for_vote())
-            || !self.is_finished() && has_reason()
+        if self.seat.as_ref().is_some_and(|seat| seat.calls_for_vote()) {
+            Some("hashes differ")
+        } else if has_stopped || has_commit {
+            Some("another player has stopped")
+        } else if self.is_finished() {
+            // At the end of a game, the others' leaving needs no new epoch.
+            None
+        } else if !self.suspects(now).is_empty() {
+            Some("a player is disconnected")
+        } else if coordinator == self.me {
+            self.reason_to_change(now, mesh)
+        } else {
+            None
+        }
     }
 
     pub(super) fn change_epoch(&mut self, now: Duration, mesh: &mut Mesh) {
@@ -67,15 +80,16 @@ impl Game {
             self.laggard = laggard.map(|laggard| (laggard, now));
         }
         let Some(coordinator) = self.coordinator(now) else { return };
-        if self.change.is_none() && !self.must_stop(now, coordinator, mesh) {
-            return;
+        if self.change.is_none() {
+            let Some(reason) = self.reason_to_stop(now, coordinator, mesh) else { return };
+            info!(epoch = self.epoch.number, ?coordinator, reason, "stopping for a new epoch");
         }
         self.follow_coordinator(now, coordinator);
         if let Some((from, commit)) = self.take_pending_commit(coordinator) {
             let is_valid = commit.epoch.may_follow(&self.epoch);
             match is_valid && commit.epoch.member(self.me).is_some() {
                 true => self.install(now, commit, mesh),
-                false => self.mark_faulty(from),
+                false => self.mark_faulty(from, "an invalid commit"),
             }
         } else if coordinator == self.me
             && let Some(commit) = self.coordinate(now, mesh)
@@ -93,13 +107,16 @@ impl Game {
             followed: Vec::new(),
         });
         if change.coordinator != coordinator {
+            debug!(?coordinator, "following another coordinator");
             (change.coordinator, change.since) = (coordinator, now);
         }
         if !change.followed.contains(&coordinator) {
             change.followed.push(coordinator);
         }
         let Some(peer) = self.peers.get_mut(&coordinator) else { return };
-        peer.is_faulty |= now - change.since > COORDINATOR_LIMIT;
+        if now - change.since > COORDINATOR_LIMIT {
+            peer.mark_faulty(coordinator, "no commit in time");
+        }
         if peer.connection.promised.replace(self.epoch.id) != Some(self.epoch.id) {
             let promise = Control::Promise(change.promise.clone());
             peer.connection.control.sender.push(codec::encode(&promise));
@@ -125,6 +142,7 @@ impl Game {
         let commit = self.without_merging(commit);
         if self.add_merged_frames(&commit).is_none() {
             // It made no promise in time, and ran frames that the game did not.
+            info!(start = commit.epoch.start, "this log does not fit the commit");
             self.state = State::Diverged;
             return self.enter(now, commit.epoch, false, mesh);
         }

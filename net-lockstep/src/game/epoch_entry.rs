@@ -57,6 +57,7 @@ impl Game {
         may_take_seat: bool,
         mesh: &mut Mesh,
     ) {
+        epoch.log_changes(&self.epoch);
         for &peer_id in self.peers.keys().filter(|&&peer_id| epoch.member(peer_id).is_none()) {
             let departed = epoch.departed.iter().find(|(gone, ..)| *gone == peer_id);
             let how = departed.map_or(Departure::Silent, |&(.., how)| how);

@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
+use tracing::{debug, info};
+
 use super::remote_peer::RemotePeer;
 use super::{Game, State};
 use crate::epoch::LARGEST_COUNT;
@@ -61,7 +63,7 @@ impl Game {
         if let Some((donor, _)) = self.donor()
             && self.read_feed(now, donor, mesh).is_err()
         {
-            self.mark_faulty(donor);
+            self.mark_faulty(donor, "an invalid feed");
         }
         if self.seat.is_some() {
             return Ok(());
@@ -89,11 +91,9 @@ impl Game {
             let link = mesh.link(peer_id).filter(|link| link.is_direct(now));
             (peer.is_leaving(), link.and_then(|link| link.round_trip).unwrap_or(Duration::MAX))
         });
-        let Some(peer) =
-            nearest.map(|(peer_id, _)| peer_id).and_then(|peer_id| self.peers.get_mut(&peer_id))
-        else {
-            return;
-        };
+        let Some((donor, _)) = nearest else { return };
+        let Some(peer) = self.peers.get_mut(&donor) else { return };
+        debug!(?donor, needs_snapshot, "requesting a feed");
         self.requests = self.requests.wrapping_add(1);
         peer.connection.heartbeat_due = now;
         peer.connection.incoming_feed = Some(IncomingFeed {
@@ -164,6 +164,7 @@ impl Game {
         {
             return Err(ProtocolViolation);
         }
+        info!(bytes = bytes.len(), frames = point.frames, "received a snapshot");
         self.log = Log::starting_at(point);
         self.disputed.clear();
         self.checks = HashChain::starting_at(point.frames, chain, self.checks.compared);
@@ -227,6 +228,7 @@ impl Game {
         let gone: Vec<(PeerId, Departure)> = (self.peers.iter())
             .filter_map(|(&peer_id, peer)| Some((peer_id, peer.departure(now, SILENCE_LIMIT)?)))
             .collect();
+        info!(frames = self.log.end().frames, "taking over, since no player is left");
         (self.state, self.no_players_since, self.last_seated) = (State::Synced, None, 0);
         self.append(now, self.epoch.taken_over(self.me, self.log.end().frames, &gone), true, mesh);
         Ok(())

@@ -177,7 +177,7 @@ impl Game {
     }
 
     /// Treats a member as disconnected, because it broke the protocol.
-    fn mark_faulty(&mut self, peer_id: PeerId) {
-        self.peers.entry(peer_id).and_modify(|peer| peer.is_faulty = true);
+    fn mark_faulty(&mut self, peer_id: PeerId, reason: &'static str) {
+        self.peers.entry(peer_id).and_modify(|peer| peer.mark_faulty(peer_id, reason));
     }
 }

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use tracing::info;
+
 use super::Game;
 use super::remote_peer::CONTROL_BYTES;
 use crate::admission::JoinOutcome;
@@ -37,7 +39,7 @@ impl Game {
                     peer.reset_on_new_session(from, mesh);
                 }
                 if self.handle_messages(now, from, messages, is_newest).is_err() {
-                    self.mark_faulty(from);
+                    self.mark_faulty(from, "an invalid packet");
                 }
             }
             MeshEvent::VersionRefused(address, versions) => {
@@ -50,6 +52,7 @@ impl Game {
 
     fn report_refusal(&mut self, now: Duration, who: String, why: String) {
         if self.events.len() < MAX_EVENTS && self.refusals.try_spend(now, REFUSAL_COST) {
+            info!(who, why, "refused a joiner");
             self.events.push_back(Event::Refused { who, why });
         }
     }
@@ -69,9 +72,11 @@ impl Game {
             Some(JoinOutcome::Accepted(candidate)) => {
                 let is_same =
                     |it: &Proposal| matches!(it, Proposal::Admit(it) if it.key == candidate.key);
-                if !self.proposals.0.iter().any(is_same) {
-                    // If too many are waiting, its next request asks again.
-                    let _ = self.propose(Proposal::Admit(candidate));
+                // If too many are waiting, its next request asks again.
+                if !self.proposals.0.iter().any(is_same)
+                    && self.propose(Proposal::Admit(candidate)).is_ok()
+                {
+                    info!(peer = ?from, name = request.name, "proposing a joiner");
                 }
             }
             Some(JoinOutcome::Refused(why)) => {
@@ -130,7 +135,7 @@ impl Game {
                     Some(Control::Introduction(epoch)) => introduction = Some(epoch),
                     Some(Control::Promise(promise)) => peer.connection.promise = Some(promise),
                     Some(Control::Commit(commit)) => peer.connection.pending_commit = Some(commit),
-                    None => peer.is_faulty = true,
+                    None => peer.mark_faulty(peer_id, "an undecodable control message"),
                 }
             }
             let mut queue = self.queues.get_mut(&peer_id);

@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use tracing::info;
+
 use super::donor::OutgoingFeed;
 use super::follower::IncomingFeed;
 use crate::Departure;
@@ -145,6 +147,12 @@ impl RemotePeer {
         if self.connection.binding.replace(binding).is_some_and(|earlier| earlier != binding) {
             self.connection = Connection::new(Some(binding));
             self.heartbeat.iter_mut().for_each(|heartbeat| heartbeat.request = None);
+        }
+    }
+
+    pub(super) fn mark_faulty(&mut self, peer_id: PeerId, reason: &'static str) {
+        if !std::mem::replace(&mut self.is_faulty, true) {
+            info!(peer = ?peer_id, reason, "protocol violation");
         }
     }
 

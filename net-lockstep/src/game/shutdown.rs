@@ -3,6 +3,8 @@
 
 use std::time::Duration;
 
+use tracing::info;
+
 use super::remote_peer::RemotePeer;
 use super::{Game, State};
 use crate::identity::PeerId;
@@ -105,7 +107,10 @@ impl Game {
         if is_overdue
             || is_ready && self.live_peers(now).all(|(peer_id, one)| self.is_served(peer_id, one))
         {
-            self.phase.closing.get_or_insert(now);
+            if !self.is_closing() {
+                info!(leaving = self.is_leaving(), timed_out = is_overdue, "saying goodbye");
+                self.phase.closing = Some(now);
+            }
         }
         if let Some(since) = self.phase.closing {
             let is_alone = self.peers.is_empty();

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use tracing::debug;
+
 use super::datagram::{ConnectionId, Datagram, HELLO_BYTES, Hello};
 use super::noise::Handshake;
 use super::{Link, Mesh, MeshEvent, Path, RESEND_INTERVAL};
@@ -70,6 +72,7 @@ impl Mesh {
     }
 
     fn new_outgoing(&mut self, now: Duration, to: Option<PeerId>) -> Outgoing {
+        debug!(?to, "starting a handshake");
         let (mut handshake, id) = (self.keys.begin(true), self.keys.random_bytes());
         let noise = handshake.write().expect("a first message depends on nothing received").into();
         let body = codec::encode(&Hello { from: self.me, to, noise }).into();

@@ -33,6 +33,8 @@ pub(crate) struct Link {
     /// Where it was last heard from without a relay, and when.
     direct: Option<(SocketAddr, Duration)>,
     hears_us_directly: bool,
+    /// The relay that its last packet went through, so that a change is logged.
+    pub(super) relay: Option<PeerId>,
     pub(super) neighbours: Vec<PeerId>,
     pub(crate) round_trip: Option<Duration>,
     /// Its last stamp, and when that came.
@@ -68,6 +70,7 @@ impl Link {
             last_heard: now,
             direct: address.map(|address| (address, now)),
             hears_us_directly: address.is_some(),
+            relay: None,
             neighbours: Vec::new(),
             round_trip: None,
             stamp: None,

@@ -12,6 +12,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use tracing::{debug, info};
+
 use self::datagram::Datagram;
 use self::handshakes::Handshakes;
 pub(crate) use self::link::Link;
@@ -196,6 +198,11 @@ impl Mesh {
         let (is_direct, address) =
             (link.is_some_and(|link| link.is_direct(now)), link.and_then(Link::address));
         let relay = if is_direct { None } else { self.relays(now, to).next() };
+        if let Some(link) = self.links.get_mut(&to)
+            && std::mem::replace(&mut link.relay, relay) != relay
+        {
+            info!(peer = ?to, ?relay, direct = is_direct, "route changed");
+        }
         match (relay, address) {
             (Some(relay), _) => self.send(relay, &Message::Forward(to, datagram)),
             (None, Some(address)) => self.outbox.push_back((address, datagram)),
@@ -204,6 +211,7 @@ impl Mesh {
     }
 
     fn add_link(&mut self, link: Link) {
+        debug!(peer = ?link.session.other.peer_id(), address = ?link.address(), "handshake complete");
         let strangers = self.links.iter().filter(|(peer_id, _)| self.contact(**peer_id).is_none());
         if strangers.clone().count() >= MAX_STRANGERS
             && let Some((&oldest, _)) = strangers.min_by_key(|(_, link)| link.last_heard)

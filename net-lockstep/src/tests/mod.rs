@@ -4,6 +4,7 @@ mod admission;
 mod bad_input;
 mod departures;
 mod desyncs;
+mod logging;
 mod pacing;
 mod seeds;
 
