@@ -38,7 +38,7 @@ impl Endpoint {
         let inviter = Inviter::new(options.player.password.clone(), Some(options.listen));
         let mut game = Game::new(mesh.me, inviter);
         let span = info_span!("peer", me = ?mesh.me).entered();
-        info!(listen = %options.listen, players = options.players, open = options.is_open, "hosting");
+        info!(%options.listen, options.players, options.is_open, "hosting");
         game.host(options, &mut mesh);
         Ok(Self::new(mesh, None, game, span.exit()))
     }
@@ -54,7 +54,7 @@ impl Endpoint {
         let game =
             Game::new(mesh.me, Inviter::new(options.player.password.clone(), options.listen));
         let span = info_span!("peer", me = ?mesh.me).entered();
-        info!(addresses = ?options.addresses, spectator = options.is_spectator, "joining");
+        info!(?options.addresses, options.is_spectator, "joining");
         Ok(Self::new(mesh, Some(Joiner::new(options, local)), game, span.exit()))
     }
 

@@ -188,7 +188,7 @@ pub(crate) enum Control {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum FeedItem {
     /// The next body is a snapshot.
-    SnapshotHeader(SnapshotHeader),
+    SnapshotHeader(Box<SnapshotHeader>),
     Entry(Entry),
 }
 

@@ -50,9 +50,10 @@ impl Game {
         let proposals: Vec<(PeerId, Proposal)> =
             self.open_proposals(now).map(|(from, proposal)| (from, proposal.clone())).collect();
         let is_returning = |peer_id: PeerId| {
-            proposals.iter().any(
-                |(_, proposal)| matches!(proposal, Proposal::Admit(it) if epoch.holder_of(it.key) == Some(peer_id)),
-            )
+            proposals.iter().any(|(_, proposal)| match proposal {
+                Proposal::Admit(candidate) => epoch.holder_of(candidate.key) == Some(peer_id),
+                _ => false,
+            })
         };
         let departures = self.peers.iter().filter_map(|(&peer_id, peer)| {
             let is_urgent = epoch.seats.contains(&peer_id) || is_returning(peer_id);

@@ -141,7 +141,8 @@ impl Game {
                     Some((header, bytes)) if is_seated || header.point.frames <= limit => {
                         let frames = header.point.frames;
                         info!(peer = ?peer_id, bytes = header.bytes, frames, "sending a snapshot");
-                        feed.sender.push(codec::encode(&FeedItem::SnapshotHeader(header.clone())));
+                        let item = FeedItem::SnapshotHeader(Box::new(header.clone()));
+                        feed.sender.push(codec::encode(&item));
                         feed.sender.push(Arc::clone(bytes));
                         feed.cursor = Some(header.point);
                     }

@@ -128,7 +128,7 @@ impl Game {
                 continue;
             }
             match codec::decode::<_, FEED_ITEM_BYTES>(&body).ok_or(ProtocolViolation)? {
-                FeedItem::SnapshotHeader(header) => feed.header = Some(header),
+                FeedItem::SnapshotHeader(header) => feed.header = Some(*header),
                 FeedItem::Entry(_) if !feed.is_contiguous => {
                     return Err(ProtocolViolation);
                 }

@@ -104,13 +104,10 @@ impl Game {
             Goal::Leave => (true, LEAVING_LIMIT),
         };
         let is_overdue = now - *self.phase.since.get_or_insert(now) > limit;
-        if is_overdue
-            || is_ready && self.live_peers(now).all(|(peer_id, one)| self.is_served(peer_id, one))
-        {
-            if !self.is_closing() {
-                info!(leaving = self.is_leaving(), timed_out = is_overdue, "saying goodbye");
-                self.phase.closing = Some(now);
-            }
+        let are_served = || self.live_peers(now).all(|(peer_id, one)| self.is_served(peer_id, one));
+        if !self.is_closing() && (is_overdue || is_ready && are_served()) {
+            info!(leaving = self.is_leaving(), timed_out = is_overdue, "saying goodbye");
+            self.phase.closing = Some(now);
         }
         if let Some(since) = self.phase.closing {
             let is_alone = self.peers.is_empty();

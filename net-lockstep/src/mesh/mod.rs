@@ -211,14 +211,15 @@ impl Mesh {
     }
 
     fn add_link(&mut self, link: Link) {
-        debug!(peer = ?link.session.other.peer_id(), address = ?link.address(), "handshake complete");
+        let peer_id = link.session.other.peer_id();
+        debug!(peer = ?peer_id, address = ?link.address(), "handshake complete");
         let strangers = self.links.iter().filter(|(peer_id, _)| self.contact(**peer_id).is_none());
         if strangers.clone().count() >= MAX_STRANGERS
             && let Some((&oldest, _)) = strangers.min_by_key(|(_, link)| link.last_heard)
         {
             self.links.remove(&oldest);
         }
-        self.links.insert(link.session.other.peer_id(), link);
+        self.links.insert(peer_id, link);
     }
 
     /// Dials, pings and probes, and seals all that has been queued.

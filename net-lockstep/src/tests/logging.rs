@@ -4,8 +4,9 @@ use std::fmt::{Debug, Write};
 use std::sync::{Arc, Mutex};
 
 use tracing::field::Field;
+use tracing::level_filters::LevelFilter;
 use tracing::span::{Attributes, Id, Record};
-use tracing::{Metadata, Subscriber};
+use tracing::{Dispatch, Metadata, Subscriber};
 
 use super::*;
 use crate::simulator::{address, player};
@@ -13,17 +14,27 @@ use crate::{HostOptions, Player};
 
 const PASSWORD: &str = "open sesame";
 
-/// Keeps the fields of every event and span, at every level.
-#[derive(Default)]
-struct Recorder(Mutex<String>);
+/// Keeps the fields of every event and span.
+struct Recorder {
+    level: LevelFilter,
+    text: Mutex<String>,
+}
 
 impl Recorder {
+    fn new(level: LevelFilter) -> Self {
+        Self { level, text: Mutex::default() }
+    }
+
     fn write(&self, field: &Field, value: &dyn Debug) {
-        writeln!(self.0.lock().unwrap(), "{field}={value:?}").unwrap();
+        writeln!(self.text.lock().unwrap(), "{field}={value:?}").unwrap();
     }
 }
 
 impl Subscriber for Recorder {
+    fn max_level_hint(&self) -> Option<LevelFilter> {
+        Some(self.level)
+    }
+
     fn enabled(&self, _: &Metadata<'_>) -> bool {
         true
     }
@@ -64,12 +75,12 @@ fn play_eventful_game() -> String {
 
 #[test]
 fn the_log_explains_a_game_and_holds_no_secret() {
-    // `tracing` turns off for good an event that is first met on a thread with no subscriber,
-    // unless one is made later. So each is met before this one is made.
-    play_eventful_game();
-    let recorder = Arc::new(Recorder::default());
+    // While there is only one subscriber, `tracing` turns off for good any event that another
+    // test's thread meets first. With two, it asks both.
+    let _second = Dispatch::new(Recorder::new(LevelFilter::OFF));
+    let recorder = Arc::new(Recorder::new(LevelFilter::TRACE));
     let code = tracing::subscriber::with_default(Arc::clone(&recorder), play_eventful_game);
-    let log = recorder.0.lock().unwrap();
+    let log = recorder.text.lock().unwrap();
     for expected in [
         "handshake complete",
         "admitted",
