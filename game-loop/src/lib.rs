@@ -15,6 +15,8 @@ mod script;
 mod solo;
 mod status;
 mod stepper;
+#[cfg(test)]
+mod sync_test;
 mod watcher;
 
 pub use alone::{Metronome, Pace, play_alone};
