@@ -12,7 +12,7 @@ use crate::admission::{Inviter, Joiner};
 use crate::game::Game;
 use crate::invite::InviteSecret;
 use crate::mesh::Mesh;
-use crate::{Event, HostOptions, Invite, JoinOptions, NetError, Standing};
+use crate::{Event, HostOptions, Invite, JoinOptions, NetError, PeerStatus};
 
 /// A gap in this peer's own running counts as no more than this of anybody else's silence.
 const LONGEST_STEP: Duration = Duration::from_millis(500);
@@ -135,8 +135,8 @@ impl Endpoint {
         self.failure.is_some() || self.game.is_over()
     }
 
-    pub(crate) fn standing(&self) -> Standing {
-        self.game.standing(self.now, &self.mesh)
+    pub(crate) fn status(&self) -> PeerStatus {
+        self.game.status(self.now, &self.mesh)
     }
 
     /// An invite through this peer, once it is a member.

@@ -79,7 +79,7 @@ pub enum NetError {
     NoWorld,
     /// An owner kicked or banned this player.
     #[error("this player {0}")]
-    PutOut(Departure),
+    Expelled(Departure),
     /// The socket stopped working.
     #[error("cannot receive on {address}: {cause}")]
     Socket {

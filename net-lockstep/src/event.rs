@@ -26,17 +26,17 @@ pub enum Event {
     /// Somebody needs the state as it is now. It may be given later, while frames go on.
     SnapshotWanted,
     /// A member sent this outside the frames.
-    Aside {
+    DirectMessage {
         /// The sender.
         from: MemberId,
         /// The message.
         bytes: Vec<u8>,
     },
-    /// The newest that has come of what a member [shows](crate::Peer::show).
-    Glimpse {
+    /// The newest that has come of a member's [presence](crate::Peer::set_presence).
+    Presence {
         /// The sender.
         from: MemberId,
-        /// What it shows.
+        /// Its cursor or its edit in progress.
         bytes: Vec<u8>,
     },
     /// Somebody was refused.
@@ -93,13 +93,13 @@ pub struct Desync {
     pub frame: u64,
     /// Those whose state is given up.
     pub outvoted: Vec<MemberId>,
-    /// Those whose state stands.
-    pub standing: Vec<MemberId>,
+    /// Those whose state is kept.
+    pub winners: Vec<MemberId>,
 }
 
 /// How things are for one peer at the moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Standing {
+pub struct PeerStatus {
     /// This peer, once it has been admitted.
     pub you: Option<MemberId>,
     /// The round trip to each member for whom it is known.

@@ -42,12 +42,12 @@ mod udp;
 mod versions;
 mod wire;
 
-pub use epoch::{Departure, MemberId, Role, Ruling};
+pub use epoch::{Departure, MemberId, Moderation, Role};
 pub use error::{ErrorKind, NetError, Refusal};
-pub use event::{Desync, Event, Frame, Member, Roster, Standing};
+pub use event::{Desync, Event, Frame, Member, PeerStatus, Roster};
 pub use identity::Identity;
 pub use invite::Invite;
-pub use limits::{MAX_ASIDE_BYTES, MAX_COMMAND_BYTES, MAX_SNAPSHOT_BYTES};
+pub use limits::{MAX_COMMAND_BYTES, MAX_DIRECT_MESSAGE_BYTES, MAX_SNAPSHOT_BYTES};
 pub use names::one_line;
 pub use options::{HostOptions, JoinOptions, Player};
 pub use peer::Peer;

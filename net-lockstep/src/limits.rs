@@ -24,7 +24,7 @@ pub const MAX_COMMAND_BYTES: usize = 8 << 20;
 pub const MAX_SNAPSHOT_BYTES: usize = 256 << 20;
 
 /// The largest message outside the frames.
-pub const MAX_ASIDE_BYTES: usize = 64 << 20;
+pub const MAX_DIRECT_MESSAGE_BYTES: usize = 64 << 20;
 
 /// The largest presence update, which fits one datagram.
 pub(crate) const MAX_PRESENCE_BYTES: usize = 1000;

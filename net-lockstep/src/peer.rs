@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use crate::endpoint::Endpoint;
 use crate::identity::entropy;
 use crate::udp::{self, Listener, Udp};
-use crate::{Event, HostOptions, Invite, JoinOptions, MemberId, NetError, Ruling, Standing};
+use crate::{Event, HostOptions, Invite, JoinOptions, MemberId, Moderation, NetError, PeerStatus};
 
 /// The longest that a timer of the core can be late by.
 const TICK: Duration = Duration::from_millis(4);
@@ -171,19 +171,19 @@ impl Peer {
     }
 
     /// Sends one member a message outside the frames. Spectators can too.
-    pub fn send_aside(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
-        self.act(|endpoint| endpoint.game.send_aside(to, bytes))
+    pub fn send_direct_message(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.send_direct_message(to, bytes))
     }
 
-    /// Shows every member up to 1,000 bytes, in place of what was shown before. Up to twenty a
+    /// Sends every member up to 1,000 bytes, which replace the last that were set. Up to twenty a
     /// second are sent, and any may be lost.
-    pub fn show(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
-        self.act(|endpoint| endpoint.game.show(bytes))
+    pub fn set_presence(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.set_presence(bytes))
     }
 
-    /// Has an owner's ruling put into the next roster.
-    pub fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
-        self.act(|endpoint| endpoint.game.rule(about, ruling))
+    /// Has an owner's kick, ban or change of role take effect with the next roster.
+    pub fn moderate(&mut self, about: MemberId, moderation: Moderation) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.moderate(about, moderation))
     }
 
     /// An invite through this peer, which others reach at `address`. A joiner has none to give
@@ -209,8 +209,8 @@ impl Peer {
     }
 
     /// How things are at the moment.
-    pub fn standing(&self) -> Standing {
-        self.driver().endpoint.standing()
+    pub fn status(&self) -> PeerStatus {
+        self.driver().endpoint.status()
     }
 
     /// The UDP payload sent so far, with resends and what was relayed for others.

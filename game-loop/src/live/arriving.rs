@@ -34,7 +34,7 @@ pub fn arrive(
         for order in orders.try_iter() {
             if order == Order::Leave { peer.leave() } else { kept.push(order) }
         }
-        let (event, standing) = (peer.next_event(false, LONGEST_WAIT)?, peer.standing());
+        let (event, standing) = (peer.next_event(false, LONGEST_WAIT)?, peer.status());
         match (event, standing.you) {
             (Some(Event::Snapshot { bytes, frames }), Some(you)) => {
                 let (terms, world) = unpack(&bytes)?;

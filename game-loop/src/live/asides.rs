@@ -1,6 +1,6 @@
 //! What members tell each other outside the frames.
 
-use net_lockstep::{MAX_ASIDE_BYTES, MemberId, NetError, one_line};
+use net_lockstep::{MAX_DIRECT_MESSAGE_BYTES, MemberId, NetError, one_line};
 use replay::Note;
 use serde::{Deserialize, Serialize};
 use sim_deterministic::encoding::{decode, encode};
@@ -18,7 +18,7 @@ pub(super) enum Aside {
 
 impl Live<'_> {
     pub(super) fn hear(&mut self, from: MemberId, bytes: &[u8]) {
-        match decode::<Aside, MAX_ASIDE_BYTES>(bytes) {
+        match decode::<Aside, MAX_DIRECT_MESSAGE_BYTES>(bytes) {
             Ok(Aside::Chat(text)) => self.show_chat(from, &text),
             Ok(Aside::Testimony(frame, bytes)) => self.evidence.receive(from, frame, bytes),
             Err(_) => {}
@@ -33,7 +33,7 @@ impl Live<'_> {
         self.show_chat(self.you, text);
         let aside = encode(&Aside::Chat(text.to_owned()));
         let mut members = self.roster.members.iter();
-        members.try_for_each(|member| self.peer.send_aside(member.id, aside.clone()))
+        members.try_for_each(|member| self.peer.send_direct_message(member.id, aside.clone()))
     }
 
     fn show_chat(&mut self, from: MemberId, text: &str) {

@@ -76,7 +76,7 @@ impl Evidence {
 impl Live<'_> {
     /// The outvoted tell all whose state stands, and the first of those tells the outvoted.
     pub(super) fn testify(&mut self, desync: &net_lockstep::Desync) {
-        let net_lockstep::Desync { frame, outvoted, standing, .. } = desync;
+        let net_lockstep::Desync { frame, outvoted, winners: standing } = desync;
         let ended = self.evidence.recent.iter().find(|(number, _)| number == frame);
         let tick = ended.map_or(self.stepper.world().tick(), |&(_, tick)| tick);
         let peers: Vec<String> = outvoted.iter().map(|&id| self.name_of(id)).collect();
@@ -114,7 +114,9 @@ impl Live<'_> {
         to: &[MemberId],
     ) -> Result<(), Box<dyn Error>> {
         let aside = encode(&Aside::Testimony(frame, own.to_bytes()?));
-        Ok(to.iter().try_for_each(|&member| self.peer.send_aside(member, aside.clone()))?)
+        Ok(to
+            .iter()
+            .try_for_each(|&member| self.peer.send_direct_message(member, aside.clone()))?)
     }
 
     /// Writes the reports that have all their evidence, or will get no more.

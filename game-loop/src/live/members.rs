@@ -91,7 +91,7 @@ impl Live<'_> {
     }
 
     pub(super) fn show_status(&mut self) {
-        let standing = self.peer.standing();
+        let standing = self.peer.status();
         if let Some((done, total)) = standing.download {
             self.watcher.fetching("downloading", done, total);
         } else if let Some((done, total)) = standing.catching_up {

@@ -103,7 +103,7 @@ pub fn play(
     orders: &Receiver<Order>,
     watcher: &mut dyn Watcher,
 ) -> GameResult {
-    let you = peer.standing().you.expect("a peer with the world is a member");
+    let you = peer.status().you.expect("a peer with the world is a member");
     stepper.tend_files(watcher);
     stepper.bear_witness(part.frames);
     stepper.player = author_of(you);
@@ -150,8 +150,8 @@ impl Live<'_> {
                 Some(Event::Desync(desync)) => self.testify(&desync),
                 Some(Event::Snapshot { bytes, frames }) => self.restore(&bytes, frames)?,
                 Some(Event::SnapshotWanted) => self.begin_snapshot(),
-                Some(Event::Aside { from, bytes }) => self.hear(from, &bytes),
-                Some(Event::Glimpse { from, bytes }) => {
+                Some(Event::DirectMessage { from, bytes }) => self.hear(from, &bytes),
+                Some(Event::Presence { from, bytes }) => {
                     self.watcher.gesture(&self.name_of(from), &bytes);
                 }
                 Some(Event::Refused { who, why }) => {

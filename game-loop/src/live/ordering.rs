@@ -3,7 +3,7 @@
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
-use net_lockstep::{NetError, Role, Ruling};
+use net_lockstep::{Moderation, NetError, Role};
 use sim_deterministic::encoding::encode;
 
 use super::{Live, author_of};
@@ -36,7 +36,7 @@ impl Live<'_> {
         let early = std::mem::take(&mut self.early_orders);
         early.into_iter().chain(orders.try_iter()).for_each(|order| self.give(order));
         if let Some(since) = self.leaving {
-            let is_pending = self.roster.awaited == 0 && self.peer.standing().pending_commands > 0;
+            let is_pending = self.roster.awaited == 0 && self.peer.status().pending_commands > 0;
             if !is_pending || self.has_ended() || since.elapsed() > LAST_EDITS_LIMIT {
                 self.peer.leave();
             }
@@ -67,16 +67,16 @@ impl Live<'_> {
                 Ok(())
             }
             Order::Chat(text) => self.chat(&text),
-            Order::Gesture(bytes) => self.peer.show(bytes),
+            Order::Gesture(bytes) => self.peer.set_presence(bytes),
             Order::Edit(ref command) => {
                 if let Err(error) = self.peer.submit(encode(&order)) {
                     self.watcher.unsent(command, &error.to_string());
                 }
                 Ok(())
             }
-            Order::Kick(name) => self.rule(&name, Ruling::Kick),
-            Order::Ban(name) => self.rule(&name, Ruling::Ban),
-            Order::SetRole(name, role) => self.rule(&name, Ruling::Role(role)),
+            Order::Kick(name) => self.rule(&name, Moderation::Kick),
+            Order::Ban(name) => self.rule(&name, Moderation::Ban),
+            Order::SetRole(name, role) => self.rule(&name, Moderation::SetRole(role)),
             Order::RevokeInvites => self.peer.revoke_invites(),
             Order::Stop if !self.has_role(Role::Owner) => {
                 Err(NetError::NotAllowed("only an owner can end the game"))
@@ -88,9 +88,9 @@ impl Live<'_> {
         }
     }
 
-    fn rule(&mut self, name: &str, ruling: Ruling) -> Result<(), NetError> {
+    fn rule(&mut self, name: &str, ruling: Moderation) -> Result<(), NetError> {
         let member = self.roster.members.iter().find(|member| member.name == name);
         let unknown = || NetError::BadOption(format!("nobody in the game is called {name:?}"));
-        self.peer.rule(member.ok_or_else(unknown)?.id, ruling)
+        self.peer.moderate(member.ok_or_else(unknown)?.id, ruling)
     }
 }

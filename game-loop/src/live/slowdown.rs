@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use net_lockstep::{MemberId, Standing};
+use net_lockstep::{MemberId, PeerStatus};
 
 use super::Live;
 use crate::orders::FRAME_INTERVAL;
@@ -37,7 +37,7 @@ impl Slowdown {
 }
 
 impl Live<'_> {
-    pub(super) fn judge_pace(&mut self, standing: &Standing) {
+    pub(super) fn judge_pace(&mut self, standing: &PeerStatus) {
         let is_playing = self.roster.awaited == 0 && !self.has_ended() && self.leaving.is_none();
         if !is_playing {
             self.slowdown = Slowdown::default();

@@ -9,7 +9,7 @@ use super::{Epoch, Known, Member};
 use crate::identity::{Incarnation, PeerId, PublicKey};
 use crate::invite::InviteSecret;
 use crate::limits::{MAX_ADDRESSES, MAX_IDENTITIES, MAX_PLAYERS, MAX_SPECTATORS};
-use crate::{Departure, MemberId, Refusal, Role, Ruling, names};
+use crate::{Departure, MemberId, Moderation, Refusal, Role, names};
 
 /// What a joiner must have, at whichever member it asks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,7 +38,7 @@ pub(crate) struct Candidate {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Proposal {
     Admit(Candidate),
-    Moderate(MemberId, Ruling),
+    Moderate(MemberId, Moderation),
     /// Revoke every invite, by putting this secret in place of theirs.
     Revoke(InviteSecret),
 }
@@ -121,7 +121,7 @@ impl Epoch {
     /// The member whom a proposal of `from` would kick or ban.
     pub(crate) fn expelled_by(&self, from: PeerId, proposal: &Proposal) -> Option<PeerId> {
         match *proposal {
-            Proposal::Moderate(id, Ruling::Kick | Ruling::Ban)
+            Proposal::Moderate(id, Moderation::Kick | Moderation::Ban)
                 if self.has_role(from, Role::Owner) =>
             {
                 self.by_id(id).map(|member| member.peer_id)
@@ -145,16 +145,18 @@ impl Epoch {
         }
         match *proposal {
             Proposal::Admit(ref candidate) => self.admit(from, candidate)?,
-            Proposal::Moderate(id, Ruling::Role(role)) if self.has_role(from, Role::Owner) => {
+            Proposal::Moderate(id, Moderation::SetRole(role))
+                if self.has_role(from, Role::Owner) =>
+            {
                 self.has_place(id, role).ok()?;
                 self.set_role(self.by_id(id)?.peer_id, role);
             }
             Proposal::Revoke(secret) if self.has_role(from, Role::Owner) => {
                 self.access = Access { secret, was_revoked: true, ..self.access };
             }
-            Proposal::Moderate(_, Ruling::Role(_)) | Proposal::Revoke(_) => {}
-            Proposal::Moderate(_, Ruling::Kick) => self.remove(expelled?, Departure::Kicked),
-            Proposal::Moderate(id, Ruling::Ban) => {
+            Proposal::Moderate(_, Moderation::SetRole(_)) | Proposal::Revoke(_) => {}
+            Proposal::Moderate(_, Moderation::Kick) => self.remove(expelled?, Departure::Kicked),
+            Proposal::Moderate(id, Moderation::Ban) => {
                 self.remove(expelled?, Departure::Banned);
                 self.known[usize::from(id.0)].is_banned = true;
             }

@@ -53,9 +53,9 @@ impl fmt::Display for Role {
 
 /// What an owner can decide about another member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ruling {
+pub enum Moderation {
     /// Give this role, which the member keeps on coming back.
-    Role(Role),
+    SetRole(Role),
     /// Remove the member.
     Kick,
     /// Remove the member, and refuse that identity for the rest of the game.
@@ -73,7 +73,7 @@ pub enum Departure {
     Silent,
     /// It sent what no correct peer sends.
     #[error("broke the network protocol")]
-    Breach,
+    ProtocolViolation,
     /// By an owner.
     #[error("was kicked")]
     Kicked,
@@ -219,7 +219,7 @@ impl Epoch {
             && self.members.iter().enumerate().all(is_member)
             && self.seats.iter().enumerate().all(is_seat)
             && self.departed.iter().all(|(_, name, _)| names::is_valid(name))
-            && self.verdict.iter().all(|(_, odd, standing)| odd.len() + standing.len() <= most)
+            && self.verdict.iter().all(|(_, odd, winners)| odd.len() + winners.len() <= most)
             && self.id == self.hash()
     }
 
@@ -233,8 +233,8 @@ impl Epoch {
     }
 
     pub(crate) fn desync(&self) -> Option<Desync> {
-        let (frame, outvoted, standing) = self.verdict.clone()?;
-        Some(Desync { frame, outvoted, standing })
+        let (frame, outvoted, winners) = self.verdict.clone()?;
+        Some(Desync { frame, outvoted, winners })
     }
 
     /// Logs how it differs from the epoch that this peer was in.

@@ -10,11 +10,11 @@ use crate::epoch::Proposal;
 use crate::error::check_size;
 use crate::identity::PeerId;
 use crate::invite::InviteSecret;
-use crate::limits::{MAX_ASIDE_BYTES, MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES};
+use crate::limits::{MAX_BACKLOG_BYTES, MAX_COMMAND_BYTES, MAX_DIRECT_MESSAGE_BYTES};
 use crate::log::Entry;
 use crate::mesh::Mesh;
 use crate::wire::{Checksum, SyncState};
-use crate::{Desync, Event, Frame, MemberId, NetError, Role, Ruling, Standing};
+use crate::{Desync, Event, Frame, MemberId, Moderation, NetError, PeerStatus, Role};
 
 const MAX_PROPOSALS: usize = 64;
 
@@ -77,11 +77,11 @@ impl Game {
             (Some(_), None) if self.state == State::Synced => {
                 info!(frame = after.frames - 1, "this follower's hash differs from the players'");
                 self.state = State::Diverged;
-                let standing = self.epoch.players().filter(|player| player.peer_id != self.me);
+                let winners = self.epoch.players().filter(|player| player.peer_id != self.me);
                 self.events.push_back(Event::Desync(Desync {
                     frame: after.frames - 1,
                     outvoted: self.epoch.id_of(self.me).into_iter().collect(),
-                    standing: standing.map(|player| player.id).collect(),
+                    winners: winners.map(|player| player.id).collect(),
                 }));
             }
             _ => {}
@@ -106,8 +106,12 @@ impl Game {
         Ok(())
     }
 
-    pub(crate) fn send_aside(&mut self, to: MemberId, bytes: Vec<u8>) -> Result<(), NetError> {
-        check_size("a message", &bytes, MAX_ASIDE_BYTES)?;
+    pub(crate) fn send_direct_message(
+        &mut self,
+        to: MemberId,
+        bytes: Vec<u8>,
+    ) -> Result<(), NetError> {
+        check_size("a message", &bytes, MAX_DIRECT_MESSAGE_BYTES)?;
         let peer_id = self.epoch.by_id(to).map(|member| member.peer_id);
         let Some(peer) = peer_id.and_then(|peer_id| self.peers.get_mut(&peer_id)) else {
             return Ok(());
@@ -119,16 +123,20 @@ impl Game {
         Ok(())
     }
 
-    pub(crate) fn rule(&mut self, about: MemberId, ruling: Ruling) -> Result<(), NetError> {
-        let refusal = match ruling {
+    pub(crate) fn moderate(
+        &mut self,
+        about: MemberId,
+        moderation: Moderation,
+    ) -> Result<(), NetError> {
+        let refusal = match moderation {
             _ if !self.epoch.has_role(self.me, Role::Owner) => "only an owner can do that",
-            Ruling::Role(role) if self.epoch.has_place(about, role).is_err() => {
+            Moderation::SetRole(role) if self.epoch.has_place(about, role).is_err() => {
                 "every place in that role is taken"
             }
-            Ruling::Kick | Ruling::Ban if self.epoch.id_of(self.me) == Some(about) => {
+            Moderation::Kick | Moderation::Ban if self.epoch.id_of(self.me) == Some(about) => {
                 "an owner can leave, but not kick or ban themselves"
             }
-            _ => return self.propose(Proposal::Moderate(about, ruling)),
+            _ => return self.propose(Proposal::Moderate(about, moderation)),
         };
         Err(NetError::NotAllowed(refusal))
     }
@@ -157,7 +165,7 @@ impl Game {
         self.epoch.id_of(self.me)
     }
 
-    pub(crate) fn standing(&self, now: Duration, mesh: &Mesh) -> Standing {
+    pub(crate) fn status(&self, now: Duration, mesh: &Mesh) -> PeerStatus {
         let id = |peer_id: PeerId| self.epoch.id_of(peer_id);
         let round_trip = |&peer_id: &PeerId| Some((id(peer_id)?, mesh.link(peer_id)?.round_trip?));
         let laggard = self.seat.as_ref().filter(|seat| seat.is_stalled());
@@ -166,7 +174,7 @@ impl Game {
         let is_behind = self.member_state.0.sync_state == SyncState::CatchingUp;
         let wants_seat = self.seat.is_none() && !self.epoch.has_role(self.me, Role::Spectator);
         let own = &self.queues[&self.me];
-        Standing {
+        PeerStatus {
             you: self.id(),
             round_trips: self.peers.keys().filter_map(round_trip).collect(),
             awaited: self.throttled_by().or(laggard).and_then(id),

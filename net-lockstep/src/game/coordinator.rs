@@ -117,7 +117,7 @@ impl Game {
             let can_play = !voters.iter().any(|&(voter, _)| self.are_apart(peer_id, voter));
             match promise {
                 Some(promise) if !promise.fits(&self.epoch, &change.promise) => {
-                    plan.departures.push((peer_id, Departure::Breach));
+                    plan.departures.push((peer_id, Departure::ProtocolViolation));
                 }
                 Some(promise) if can_play => voters.push((peer_id, promise)),
                 _ if is_overdue => plan.departures.push((peer_id, Departure::Silent)),

@@ -22,7 +22,7 @@ pub(super) struct Presence {
 }
 
 impl Game {
-    pub(crate) fn show(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
+    pub(crate) fn set_presence(&mut self, bytes: Vec<u8>) -> Result<(), NetError> {
         check_size("a presence update", &bytes, MAX_PRESENCE_BYTES)?;
         (self.presence.bytes, self.presence.repeats_left) = (bytes, REPEATS);
         Ok(())
@@ -43,7 +43,7 @@ impl Game {
         self.peers.iter_mut().find_map(|(&peer_id, peer)| {
             let bytes = peer.presence.take_if(|_| now >= peer.presence_due)?;
             peer.presence_due = now + INTERVAL / 2;
-            Some(Event::Glimpse { from: self.epoch.id_of(peer_id)?, bytes })
+            Some(Event::Presence { from: self.epoch.id_of(peer_id)?, bytes })
         })
     }
 }

@@ -157,7 +157,7 @@ impl Game {
                 && let Some(bytes) = peer.connection.direct.receiver.poll_body()
             {
                 peer.message_rate_limiter.spend(now, MESSAGE_COST);
-                self.events.push_back(Event::Aside { from, bytes });
+                self.events.push_back(Event::DirectMessage { from, bytes });
             }
         }
         if let Some(epoch) = introduction

@@ -10,7 +10,7 @@ use super::follower::IncomingFeed;
 use crate::Departure;
 use crate::epoch::{Commit, EpochId, Promise};
 use crate::identity::PeerId;
-use crate::limits::{MAX_ASIDE_BYTES, MAX_COMMAND_BYTES, SILENCE_LIMIT};
+use crate::limits::{MAX_COMMAND_BYTES, MAX_DIRECT_MESSAGE_BYTES, SILENCE_LIMIT};
 use crate::mesh::Mesh;
 use crate::rate_limit::RateLimiter;
 use crate::transfer::{ProtocolViolation, Receiver, Sender, Stream};
@@ -61,7 +61,7 @@ impl Connection {
             heartbeat_due: Duration::ZERO,
             control: Stream::new(CONTROL_BYTES),
             commands: Stream::new(size_of::<u64>() + MAX_COMMAND_BYTES),
-            direct: Stream::new(MAX_ASIDE_BYTES),
+            direct: Stream::new(MAX_DIRECT_MESSAGE_BYTES),
             commands_sent: 0,
             promised: None,
             epoch_sent: None,
@@ -159,7 +159,7 @@ impl RemotePeer {
     /// How it has gone, if it has or has been silent for longer than `limit`.
     pub(super) fn departure(&self, now: Duration, limit: Duration) -> Option<Departure> {
         match self.goodbye {
-            _ if self.is_faulty => Some(Departure::Breach),
+            _ if self.is_faulty => Some(Departure::ProtocolViolation),
             Some(Departure::Left) => Some(Departure::Left),
             Some(_) => Some(Departure::Silent),
             None => (now - self.last_heard > limit).then_some(Departure::Silent),

@@ -124,13 +124,13 @@ impl Game {
     /// A kick or a ban is believed once every player has acted on it, and only if somebody could
     /// make it.
     pub(super) fn check_not_expelled(&self, now: Duration) -> Result<(), NetError> {
-        let ruling = self.peers.values().find_map(|peer| {
+        let expulsion = self.peers.values().find_map(|peer| {
             peer.goodbye.filter(|how| matches!(how, Departure::Kicked | Departure::Banned))
         });
-        let Some(how) = ruling else { return Ok(()) };
+        let Some(how) = expulsion else { return Ok(()) };
         let has_owner = self.peers.keys().any(|&peer_id| self.epoch.has_role(peer_id, Role::Owner));
         match has_owner && !self.other_players().any(|(_, player)| player.is_alive(now)) {
-            true => Err(NetError::PutOut(how)),
+            true => Err(NetError::Expelled(how)),
             false => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::{Conditions, Node, Simulation, player};
 use crate::limits::MAX_PLAYERS;
-use crate::{Event, NetError, Refusal, Role, Ruling};
+use crate::{Event, Moderation, NetError, Refusal, Role};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 /// Above the longest that a peer waits for another, which is a silent spectator's 30 s.
@@ -179,12 +179,13 @@ impl FaultyGame {
                 "has a fault".to_owned()
             }
             _ => {
-                let roles = [Role::Owner, Role::Builder, Role::Spectator].map(Ruling::Role);
-                let ruling = rng.choice(roles).filter(|_| rng.bool()).unwrap_or(Ruling::Kick);
+                let roles = [Role::Owner, Role::Builder, Role::Spectator].map(Moderation::SetRole);
+                let moderation =
+                    rng.choice(roles).filter(|_| rng.bool()).unwrap_or(Moderation::Kick);
                 let about = nodes[other].id();
-                let result = about.map(|id| nodes[one].endpoint.game.rule(id, ruling));
-                self.has_gone |= ruling == Ruling::Kick;
-                format!("rules {ruling:?} on peer {other}: {result:?}")
+                let result = about.map(|id| nodes[one].endpoint.game.moderate(id, moderation));
+                self.has_gone |= moderation == Moderation::Kick;
+                format!("decides {moderation:?} on peer {other}: {result:?}")
             }
         };
         self.log.push(format!("{now:?} peer {one} {fault}"));
@@ -240,7 +241,7 @@ impl FaultyGame {
             _ if !self.was_faulty && node.events.iter().any(is_desync) => {
                 Err(format!("peer {} saw a desync that no fault caused", node.place))
             }
-            Some(Err(NetError::NoAnswer(_) | NetError::NoWorld | NetError::PutOut(_)))
+            Some(Err(NetError::NoAnswer(_) | NetError::NoWorld | NetError::Expelled(_)))
                 if self.was_cut || self.has_gone =>
             {
                 Ok(())

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::simulator::{VERSIONS, address, player};
-use crate::{HostOptions, Invite, MemberId, NetError, Player, Refusal, Role, Ruling, Versions};
+use crate::{HostOptions, Invite, MemberId, Moderation, NetError, Player, Refusal, Role, Versions};
 
 fn with_password(name: &str, password: Option<&str>) -> Player {
     Player { password: password.map(str::to_owned), ..player(name) }
@@ -117,7 +117,7 @@ fn a_late_joiner_downloads_a_large_world_while_the_others_play() {
     sim.nodes.iter_mut().for_each(|node| node.world_bytes = 5 << 20);
     sim.join(player("late"), 0, false);
     let is_halfway = |sim: &Simulation| {
-        sim.nodes[2].endpoint.standing().download.is_some_and(|(done, all)| done > all / 2)
+        sim.nodes[2].endpoint.status().download.is_some_and(|(done, all)| done > all / 2)
     };
     assert!(sim.run_until(seconds(10.0), is_halfway));
     seat(&mut sim, 2);
@@ -129,7 +129,7 @@ fn a_late_joiner_downloads_a_large_world_while_the_others_play() {
 fn a_player_who_crashed_comes_back_with_the_same_id_and_role() {
     let mut sim = Simulation::playing(3, LOSSY, 3);
     let id = sim.nodes[1].id().unwrap();
-    sim.nodes[0].endpoint.game.rule(id, Ruling::Role(Role::Owner)).unwrap();
+    sim.nodes[0].endpoint.game.moderate(id, Moderation::SetRole(Role::Owner)).unwrap();
     sim.run(seconds(1.0));
     sim.nodes[1].ending = Some(Ok(()));
     let back = sim.join(player("p1"), 2, false);
@@ -214,12 +214,12 @@ fn a_joiner_gives_up_after_ten_seconds() {
 fn the_kicked_may_come_back_and_the_banned_may_not_through_any_member() {
     let mut sim = Simulation::playing(10, LOSSY, 4);
     let [owner, kicked, banned] = [0, 1, 2].map(|it| sim.nodes[it].id().unwrap());
-    assert!(sim.nodes[3].endpoint.game.rule(owner, Ruling::Kick).is_err());
-    sim.nodes[0].endpoint.game.rule(kicked, Ruling::Kick).unwrap();
-    sim.nodes[0].endpoint.game.rule(banned, Ruling::Ban).unwrap();
+    assert!(sim.nodes[3].endpoint.game.moderate(owner, Moderation::Kick).is_err());
+    sim.nodes[0].endpoint.game.moderate(kicked, Moderation::Kick).unwrap();
+    sim.nodes[0].endpoint.game.moderate(banned, Moderation::Ban).unwrap();
     sim.run(seconds(5.0));
-    assert_eq!(sim.nodes[1].ending, Some(Err(NetError::PutOut(Departure::Kicked))));
-    assert_eq!(sim.nodes[2].ending, Some(Err(NetError::PutOut(Departure::Banned))));
+    assert_eq!(sim.nodes[1].ending, Some(Err(NetError::Expelled(Departure::Kicked))));
+    assert_eq!(sim.nodes[2].ending, Some(Err(NetError::Expelled(Departure::Banned))));
     sim.nodes[0].endpoint.game.leave();
     sim.run(seconds(2.0));
     let (back, barred) = (sim.join(player("p1"), 3, false), sim.join(player("p2"), 3, false));
@@ -233,7 +233,7 @@ fn the_kicked_may_come_back_and_the_banned_may_not_through_any_member() {
 fn a_builder_made_a_spectator_loses_its_seat_and_can_be_given_it_again() {
     let mut sim = Simulation::playing(11, LOSSY, 2);
     for (role, is_seated) in [(Role::Spectator, false), (Role::Builder, true)] {
-        sim.nodes[0].endpoint.game.rule(MemberId(1), Ruling::Role(role)).unwrap();
+        sim.nodes[0].endpoint.game.moderate(MemberId(1), Moderation::SetRole(role)).unwrap();
         sim.run(seconds(3.0));
         assert_eq!(sim.nodes[1].is_seated(), is_seated);
         assert_eq!(sim.nodes[1].submit(10).is_ok(), is_seated);
@@ -251,9 +251,11 @@ fn peers_that_cannot_reach_each_other_play_and_talk_through_a_third() {
     (1..3).for_each(|peer| seat(&mut sim, peer));
     sim.nodes[1].submit(100_000).unwrap();
     let [ann, bob] = [1, 2].map(|it| sim.nodes[it].id().unwrap());
-    sim.nodes[1].endpoint.game.send_aside(bob, b"hello".to_vec()).unwrap();
+    sim.nodes[1].endpoint.game.send_direct_message(bob, b"hello".to_vec()).unwrap();
     sim.run(seconds(4.0));
     finish(&mut sim, &[0, 1, 2]);
     assert_eq!(sim.nodes[2].state.applied[&1], 1);
-    assert!(sim.nodes[2].events.contains(&Event::Aside { from: ann, bytes: b"hello".to_vec() }));
+    assert!(
+        sim.nodes[2].events.contains(&Event::DirectMessage { from: ann, bytes: b"hello".to_vec() })
+    );
 }

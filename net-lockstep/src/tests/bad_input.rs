@@ -82,7 +82,7 @@ fn a_member_who_breaks_the_protocol_is_disconnected_and_the_rest_play_on() {
         *packet = crate::codec::encode(&crate::wire::Message::InputPacket(inputs));
     }));
     finish(&mut sim, &[0, 1]);
-    assert_eq!(departures(&sim.nodes[0]), [("p2", Departure::Breach)]);
+    assert_eq!(departures(&sim.nodes[0]), [("p2", Departure::ProtocolViolation)]);
 }
 
 #[test]

@@ -101,7 +101,7 @@ fn a_slow_player_slows_the_game_and_is_named() {
     let mut named = 0;
     for _ in 0..50 {
         sim.run(seconds(0.04));
-        let awaited = sim.nodes[0].endpoint.standing().awaited;
+        let awaited = sim.nodes[0].endpoint.status().awaited;
         assert!(awaited.is_none() || awaited == sim.nodes[2].id());
         named += u32::from(awaited.is_some());
     }
@@ -140,12 +140,12 @@ fn of_many_presence_updates_few_are_sent_and_the_last_arrives_even_through_a_rel
     sim.network.partition(&[1], &[2]);
     sim.run(seconds(2.0));
     for number in 0..250 {
-        sim.nodes[1].endpoint.game.show(vec![number; 1000]).unwrap();
+        sim.nodes[1].endpoint.game.set_presence(vec![number; 1000]).unwrap();
         sim.run(sim.step);
     }
     sim.run(seconds(0.2));
     let seen = sim.nodes[2].events.iter().filter_map(|event| match event {
-        Event::Glimpse { bytes, .. } => Some(bytes[0]),
+        Event::Presence { bytes, .. } => Some(bytes[0]),
         _ => None,
     });
     let seen: Vec<u8> = seen.collect();
@@ -153,5 +153,5 @@ fn of_many_presence_updates_few_are_sent_and_the_last_arrives_even_through_a_rel
         (15..=24).contains(&seen.len()) && seen.is_sorted() && seen.ends_with(&[249]),
         "{seen:?}"
     );
-    assert!(sim.nodes[1].endpoint.game.show(vec![0; 1001]).is_err());
+    assert!(sim.nodes[1].endpoint.game.set_presence(vec![0; 1001]).is_err());
 }

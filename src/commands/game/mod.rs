@@ -160,7 +160,7 @@ impl<'a> Seat<'a> {
         let GameResult { desyncs, lost, longest_pause, error, .. } =
             game_loop::play(&mut peer, &mut stepper, part, &self.orders, &mut self.watchers);
         // A change of members after the end adds a frame that is compared and never stepped.
-        let frames_compared = peer.standing().frames_compared.min(stepper.totals().frames);
+        let frames_compared = peer.status().frames_compared.min(stepper.totals().frames);
         let bytes_sent = peer.bytes_sent();
         drop(peer);
 
