@@ -3,6 +3,7 @@
 mod bad_input;
 mod check;
 mod co_op;
+mod corpus;
 mod feeds;
 mod getting_in;
 mod inspect;
