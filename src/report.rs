@@ -35,7 +35,7 @@ pub(crate) struct Failure {
 
 fn exit_of(error: &FileError) -> Exit {
     match error {
-        FileError::Version { .. } => Exit::OtherVersion,
+        FileError::Version { .. } | FileError::Newer(_) => Exit::OtherVersion,
         FileError::DoesNotReplay(_) => Exit::Difference,
         _ => Exit::BadInput,
     }

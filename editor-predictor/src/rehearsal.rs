@@ -57,7 +57,7 @@ impl Stage {
         let before = match self.0.take().filter(|(copied, _)| *copied == objects) {
             Some((_, world)) => world,
             None => {
-                let mut world = World::scratch();
+                let mut world = World::scratch(site.prices());
                 world.rebuild(objects.clone())?;
                 world
             }

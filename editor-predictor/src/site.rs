@@ -39,6 +39,10 @@ impl<'a> Site<'a> {
         Self { survey, layers: [None, Some(flying)] }
     }
 
+    pub(crate) fn prices(self) -> sim_deterministic::design::Prices {
+        *self.survey.world().design().prices()
+    }
+
     pub(crate) fn under(self, changes: &'a Changes) -> Self {
         Self { layers: [Some(changes), self.layers[1]], ..self }
     }

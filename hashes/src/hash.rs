@@ -21,6 +21,11 @@ impl Hash {
         Self(hasher.update(&self.0).update(bytes).finalize().into())
     }
 
+    /// The hash whose [`bytes`](Self::bytes) these are.
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
     /// All 32 bytes.
     pub fn bytes(&self) -> &[u8; 32] {
         &self.0

@@ -11,7 +11,8 @@ fn encode(value: &u32, buffer: &mut Vec<u8>) {
 
 const CODEC: Codec<u32> = Codec {
     encode,
-    decode: |bytes| u32::from_le_bytes(bytes.split_off(..4).unwrap().try_into().unwrap()),
+    pack: encode,
+    unpack: |bytes| u32::from_le_bytes(bytes.split_off(..4).unwrap().try_into().unwrap()),
 };
 
 fn from_nothing(model: &BTreeMap<u64, u32>) -> Digest {

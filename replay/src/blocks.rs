@@ -10,6 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sim_deterministic::RULES_VERSION;
 use sim_deterministic::encoding::{decode, encode};
+use sim_deterministic::stored::{self, ReadError};
 
 use crate::{FORMAT_VERSION, FileError};
 
@@ -41,6 +42,25 @@ pub enum FileKind {
     Testimony,
 }
 
+/// The versions in a file's header.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Versions {
+    /// How its contents are laid out.
+    pub format: u32,
+    /// How the simulation behaved and was hashed.
+    pub rules: u32,
+}
+
+impl Versions {
+    const OURS: Self = Self { format: FORMAT_VERSION, rules: RULES_VERSION };
+
+    /// Whether the hashes in the file are those that this program would take. If not, its states
+    /// are migrated as they are read, and only its checksums vouch for them.
+    pub fn are_current(self) -> bool {
+        self == Self::OURS
+    }
+}
+
 impl FileKind {
     const ALL: [Self; 4] = [Self::Save, Self::Recording, Self::Report, Self::Testimony];
 
@@ -70,10 +90,11 @@ impl FileKind {
 
     /// The header has this layout in every version, so that any version can name any other.
     pub(crate) fn header(self) -> Vec<u8> {
-        sealed(
-            [self.magic().as_slice(), &FORMAT_VERSION.to_le_bytes(), &RULES_VERSION.to_le_bytes()]
-                .concat(),
-        )
+        self.header_of(Versions::OURS)
+    }
+
+    pub(crate) fn header_of(self, Versions { format, rules }: Versions) -> Vec<u8> {
+        sealed([self.magic().as_slice(), &format.to_le_bytes(), &rules.to_le_bytes()].concat())
     }
 }
 
@@ -136,10 +157,14 @@ pub(crate) fn pack_bytes(kind: BlockKind, plain: &[u8]) -> Result<Vec<u8>, FileE
     Ok([sealed(header), packed].concat())
 }
 
+pub(crate) type StateReader<'a> =
+    stored::Reader<std::io::Take<zstd::stream::read::Decoder<'a, &'a [u8]>>>;
+
 /// A block whose checksums are right.
 pub(crate) struct Block {
     pub(crate) kind: BlockKind,
     pub(crate) offset: u64,
+    pub(crate) versions: Versions,
     packed: Vec<u8>,
     plain_bytes: usize,
 }
@@ -156,10 +181,20 @@ impl Block {
         plain.map_err(|error| self.damaged(error))
     }
 
-    /// Its contents, unpacked as they are read.
-    pub(crate) fn stream(&self) -> Result<impl Read, FileError> {
+    /// Has `read` take all of contents that hold states. They are unpacked as they are read.
+    pub(crate) fn read<T>(
+        &self,
+        read: impl FnOnce(&mut StateReader<'_>) -> Result<T, ReadError>,
+    ) -> Result<T, FileError> {
         let unpacking = zstd::stream::read::Decoder::with_buffer(self.packed.as_slice())?;
-        Ok(unpacking.take(self.plain_bytes as u64))
+        let mut reader =
+            StateReader::new(unpacking.take(self.plain_bytes as u64), self.versions.format);
+        read(&mut reader).and_then(|value| reader.finish().map(|()| value)).map_err(|error| {
+            match error {
+                ReadError::UnknownSection { .. } => FileError::Newer(error.to_string()),
+                ReadError::Unsound(fault) => self.damaged(fault),
+            }
+        })
     }
 
     pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Result<T, FileError> {
@@ -171,6 +206,8 @@ pub(crate) struct Reader<R> {
     source: R,
     /// The place in the file that has been reached.
     pub(crate) offset: u64,
+    /// Those of the header, once that has been read.
+    pub(crate) versions: Versions,
 }
 
 impl<R: Read> Reader<R> {
@@ -180,7 +217,7 @@ impl<R: Read> Reader<R> {
 
     /// A reader of a source that stands at `offset` in its file.
     pub(crate) fn at(source: R, offset: u64) -> Self {
-        Self { source, offset }
+        Self { source, offset, versions: Versions::OURS }
     }
 
     fn header(&mut self) -> Result<FileKind, FileError> {
@@ -199,12 +236,15 @@ impl<R: Read> Reader<R> {
             return Err(if is_ours { wrong_checksum(0) } else { FileError::Foreign });
         }
         let kind = kind.ok_or(FileError::Foreign)?;
-        for (what, offset, known) in [("format", 0, FORMAT_VERSION), ("rules", 4, RULES_VERSION)] {
-            let found = number_at(&header, MAGIC_BYTES + offset);
-            if found != known {
+        let [format, rules] = [0, 4].map(|offset| number_at(&header, MAGIC_BYTES + offset));
+        for (what, found, known) in
+            [("format", format, FORMAT_VERSION), ("rules", rules, RULES_VERSION)]
+        {
+            if !(1..=known).contains(&found) {
                 return Err(FileError::Version { what, found, known });
             }
         }
+        self.versions = Versions { format, rules };
         Ok(kind)
     }
 
@@ -249,7 +289,13 @@ impl<R: Read> Reader<R> {
         if Hash::of(&packed).short() != header[9..9 + CHECK_BYTES] {
             return Err(wrong_checksum(offset));
         }
-        Ok(Some(Block { kind, offset, packed, plain_bytes: plain_bytes as usize }))
+        Ok(Some(Block {
+            kind,
+            offset,
+            versions: self.versions,
+            packed,
+            plain_bytes: plain_bytes as usize,
+        }))
     }
 
     /// The one block of a file that has no more.

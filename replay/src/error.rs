@@ -20,7 +20,7 @@ pub enum FileError {
         /// What was wanted.
         wanted: &'static str,
     },
-    /// It was written by another version.
+    /// It was written by a later version.
     #[error("it has {what} version {found}, and this Interlock has {what} version {known}")]
     Version {
         /// `format` or `rules`.
@@ -30,6 +30,9 @@ pub enum FileError {
         /// This program's version.
         known: u32,
     },
+    /// It holds something that a later version wrote.
+    #[error("{0}")]
+    Newer(String),
     /// It ends before it holds a whole world.
     #[error("it is cut off before the end of its world")]
     CutOff,

@@ -1,18 +1,20 @@
 //! Each decoder as a function of any bytes, for fuzzers. None may panic or take much memory.
 //!
-//! A fuzzer would never get past the checksums, so each function tries its bytes twice: as a
-//! file, and as what a file's blocks hold.
+//! A fuzzer would never get past the checksums, so each function tries its bytes as a
+//! file, and as what the blocks of a file of the newest or the oldest format hold.
 
 use crate::blocks::{BlockKind, FileKind, pack_bytes};
-use crate::{Recording, Report, Testimony};
+use crate::{Recording, Report, Testimony, Versions};
 
-fn both_ways(bytes: &[u8], file: FileKind, kind: BlockKind) -> [Vec<u8>; 2] {
-    [bytes.to_vec(), [file.header(), pack_bytes(kind, bytes).unwrap_or_default()].concat()]
+fn every_way(bytes: &[u8], file: FileKind, kind: BlockKind) -> [Vec<u8>; 3] {
+    let block = pack_bytes(kind, bytes).unwrap_or_default();
+    let oldest = file.header_of(Versions { format: 1, rules: 1 });
+    [bytes.to_vec(), [file.header(), block.clone()].concat(), [oldest, block].concat()]
 }
 
 /// Loads a save.
 pub fn save(bytes: &[u8]) {
-    for file in both_ways(bytes, FileKind::Save, BlockKind::Keyframe) {
+    for file in every_way(bytes, FileKind::Save, BlockKind::Keyframe) {
         let _ = crate::from_bytes(&file);
     }
 }
@@ -38,10 +40,10 @@ pub fn recording(bytes: &[u8]) {
 
 /// Reads a desync report, and a testimony as it comes from another peer.
 pub fn report(bytes: &[u8]) {
-    for file in both_ways(bytes, FileKind::Report, BlockKind::Evidence) {
+    for file in every_way(bytes, FileKind::Report, BlockKind::Evidence) {
         let _ = Report::from_bytes(&file);
     }
-    for file in both_ways(bytes, FileKind::Testimony, BlockKind::Evidence) {
+    for file in every_way(bytes, FileKind::Testimony, BlockKind::Evidence) {
         let _ = Testimony::from_bytes(&file);
     }
 }

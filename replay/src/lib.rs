@@ -18,7 +18,7 @@ use std::path::Path;
 
 use sim_deterministic::World;
 
-pub use blocks::FileKind;
+pub use blocks::{FileKind, Versions};
 pub use desync::{Machine, Report, Testimony, Witness, write_report};
 pub use diff::{Diff, Difference};
 pub use error::FileError;
@@ -27,11 +27,9 @@ pub use recording::{
     Verification,
 };
 pub use save::{from_bytes, frozen_to_bytes, save, save_frozen, to_bytes};
+pub use sim_deterministic::stored::FORMAT_VERSION;
 
 use crate::blocks::{FILE_HEADER_BYTES, Reader};
-
-/// The version of the file formats. It rises when the same state is stored as other bytes.
-pub const FORMAT_VERSION: u32 = 1;
 
 /// A world from a file.
 #[non_exhaustive]
@@ -48,7 +46,7 @@ pub fn open(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Opened, F
     // The header is read only once, since a save may come through a pipe.
     let mut file = File::open(path)?;
     let header = Reader::new(&mut file).take(FILE_HEADER_BYTES as u64)?;
-    if header != FileKind::Recording.header() {
+    if Reader::new(header.as_slice()).expect_header(FileKind::Recording).is_err() {
         return Ok(Opened { world: save::read(header.chain(file))?, truncated: false });
     }
     let recording = Recording::checked(file, progress)?;

@@ -4,44 +4,43 @@ use std::io::{Read, Write};
 use std::path::Path;
 
 use hashes::Hash;
-use serde::Deserialize;
+use sim_deterministic::stored::State;
 use sim_deterministic::{Frozen, Snapshot, World};
 
 use crate::FileError;
 use crate::blocks::{Block, BlockKind, FileKind, Reader, damaged, pack};
 
-/// A whole world and its whole hash, as a [`Frozen`] one is encoded.
-#[derive(Deserialize)]
-pub(crate) struct Keyframe {
-    pub(crate) hash: Hash,
-    pub(crate) snapshot: Snapshot,
+/// A block of a whole world: its hash, and then its state.
+pub(crate) fn pack_world(kind: BlockKind, world: &Frozen) -> Result<Vec<u8>, FileError> {
+    pack(kind, &(world.hash(), State::Frozen(world)))
+}
+
+/// The hash that such a block claims, and its state, unchecked.
+pub(crate) fn unpack_snapshot(block: &Block) -> Result<(Hash, Snapshot), FileError> {
+    block.read(|reader| Ok((reader.value()?, reader.snapshot()?)))
 }
 
 pub(crate) fn read(source: impl Read) -> Result<World, FileError> {
-    unpack(&Reader::new(source).only_block(FileKind::Save, BlockKind::Keyframe)?)
+    let block = Reader::new(source).only_block(FileKind::Save, BlockKind::Keyframe)?;
+    let (hash, world) = block.read(|reader| Ok((reader.value()?, reader.world()?)))?;
+    checked(world, block.versions.are_current().then_some(hash), block.offset)
 }
 
-fn checked(mut world: World, hash: Hash, offset: u64) -> Result<World, FileError> {
-    match world.hash() == hash {
+/// The world of the block at `offset`, unless it should have a hash and has another.
+pub(crate) fn checked(
+    mut world: World,
+    hash: Option<Hash>,
+    offset: u64,
+) -> Result<World, FileError> {
+    match hash.is_none_or(|hash| world.hash() == hash) {
         true => Ok(world),
         false => Err(damaged(offset, "its world does not have its hash")),
     }
 }
 
-/// The world of a block that has a whole one.
-fn unpack(block: &Block) -> Result<World, FileError> {
-    let (world, hash) = World::load(block.stream()?).map_err(|fault| block.damaged(fault))?;
-    checked(world, hash, block.offset)
-}
-
-/// The world of a snapshot from the block at `offset`, which must have the hash claimed.
-pub(crate) fn load(snapshot: Snapshot, hash: Hash, offset: u64) -> Result<World, FileError> {
-    checked(World::restore(snapshot).map_err(|fault| damaged(offset, fault))?, hash, offset)
-}
-
 /// The bytes of a save of a frozen world.
 pub fn frozen_to_bytes(world: &Frozen) -> Result<Vec<u8>, FileError> {
-    Ok([FileKind::Save.header(), pack(BlockKind::Keyframe, world)?].concat())
+    Ok([FileKind::Save.header(), pack_world(BlockKind::Keyframe, world)?].concat())
 }
 
 /// The bytes of a save.

@@ -11,12 +11,14 @@ mod duty;
 pub mod encoding;
 pub mod escape;
 mod geometry;
+mod hashed;
 mod key;
 pub mod limits;
 mod motion;
 mod passengers;
 mod planning;
 mod signalling;
+pub mod stored;
 pub mod units;
 mod world;
 
@@ -37,8 +39,9 @@ pub use world::{
 };
 pub use world::{Errand, Stuck, Wait};
 
-/// The version of the rules. It rises when the same state and commands can give another result.
-pub const RULES_VERSION: u32 = 1;
+/// The version of the rules. It rises when the same state and commands can give another result, or
+/// another hash.
+pub const RULES_VERSION: u32 = 2;
 
 /// The entry for a slot in a column kept beside a table, which grows to hold it.
 fn cell<T: Clone + Default>(column: &mut Vec<T>, slot: hashes::Slot) -> &mut T {

@@ -90,3 +90,6 @@ pub(crate) const SPREAD_SLOTS: usize = 2_000_000;
 pub(crate) const PATH_SECTIONS: usize = 1_000_000;
 /// Pieces in the path of one leg. No train takes a longer one.
 pub(crate) const PATH_PIECES: usize = 20_000;
+
+/// The highest entry in a world's price list.
+pub(crate) const PRICE: Money = Money::whole(10_000_000);

@@ -70,9 +70,11 @@ impl Player {
                     Some(Step::Frame(frame)) => {
                         (commands, self.rest) = (frame.commands, frame.ticks)
                     }
-                    Some(Step::Resume(world)) => {
-                        self.world = *world;
-                        self.feed.start_afresh();
+                    Some(Step::Resume(mut world)) => {
+                        if world.hash() != self.world.hash() {
+                            self.world = *world;
+                            self.feed.start_afresh();
+                        }
                     }
                     None => break false,
                 }

@@ -68,7 +68,8 @@ fn stops(works: &Works) -> Vec<Stop> {
 
 /// Times a line in a world that holds nothing else.
 fn timed(plan: &Plan<'_>, key: Key<Line>, stock: Key<Stock>) -> Result<Line, String> {
-    let (site, mut world) = (plan.site(), World::scratch());
+    let site = plan.site();
+    let mut world = World::scratch(site.prices());
     let wanted = plan.changes.objects.keys().copied().chain([stock.into()]).collect();
     let company = Command::SetCompany(site.survey.world().design().company().clone());
     (world.rebuild(with_references(site, wanted)))

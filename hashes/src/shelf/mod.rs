@@ -11,12 +11,14 @@ use crate::{Digest, Slot};
 /// A shelf that packs its pages leaves this many of the newest alone, and so all of a small one.
 const OPEN_PAGES: usize = 256;
 
-/// How records are turned into the bytes that are hashed, and back.
+/// How records are turned into bytes.
 pub struct Codec<T> {
-    /// Appends a record.
+    /// Appends the bytes that a record is hashed as.
     pub encode: fn(&T, &mut Vec<u8>),
-    /// Reads what was appended, and moves on past it.
-    pub decode: fn(&mut &[u8]) -> T,
+    /// Appends a record in as few bytes as may be, to be kept in memory.
+    pub pack: fn(&T, &mut Vec<u8>),
+    /// Reads what was packed, and moves on past it.
+    pub unpack: fn(&mut &[u8]) -> T,
 }
 
 impl<T> Copy for Codec<T> {}

@@ -61,7 +61,7 @@ impl<T> Page<T> {
         self.records.get_or_init(|| {
             let mut bytes = self.packed.as_deref().unwrap_or_default();
             let record =
-                |_| (bytes.split_off_first() == Some(&1)).then(|| (codec.decode)(&mut bytes));
+                |_| (bytes.split_off_first() == Some(&1)).then(|| (codec.unpack)(&mut bytes));
             (0..PAGE).map(record).collect()
         })
     }
@@ -86,7 +86,7 @@ impl<T> Page<T> {
         let mut bytes = Vec::new();
         for record in &records {
             bytes.push(record.is_some().into());
-            record.iter().for_each(|record| (codec.encode)(record, &mut bytes));
+            record.iter().for_each(|record| (codec.pack)(record, &mut bytes));
         }
         self.packed = Some(bytes.as_slice().into());
     }

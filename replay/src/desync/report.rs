@@ -4,9 +4,9 @@ use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use sim_deterministic::{Patch, Snapshot};
+use sim_deterministic::stored::State;
 
-use super::testimony::{Stored, Testimony};
+use super::testimony::{Testimony, Unchecked};
 use crate::FileError;
 use crate::blocks::{BlockKind, FileKind, Reader, pack};
 
@@ -34,12 +34,17 @@ impl Report {
 
     fn read(source: impl Read) -> Result<Self, FileError> {
         let block = Reader::new(source).only_block(FileKind::Report, BlockKind::Evidence)?;
-        let (start, odd, standing): (Snapshot, Stored, Option<(Patch, Stored)>) = block.unpack()?;
-        let standing = standing.map(|(own_start, standing)| {
-            let start = start.clone().patched(own_start).map_err(|fault| block.damaged(fault))?;
-            standing.starting_from(start, &block)
-        });
-        Ok(Self { standing: standing.transpose()?, odd: odd.starting_from(start, &block)? })
+        let (odd, standing) = block.read(|reader| {
+            let start = reader.snapshot()?;
+            let (odd, has_standing) =
+                (Unchecked::read(reader, start.clone())?, reader.value::<bool>()?);
+            let own_start = has_standing.then(|| reader.patched(start)).transpose()?;
+            Ok((odd, own_start.map(|start| Unchecked::read(reader, start)).transpose()?))
+        })?;
+        Ok(Self {
+            odd: odd.check(&block)?,
+            standing: standing.map(|it| it.check(&block)).transpose()?,
+        })
     }
 }
 
@@ -50,8 +55,9 @@ pub fn write_report(
     odd: &Testimony,
     standing: Option<&Testimony>,
 ) -> Result<PathBuf, FileError> {
-    let standing = standing.map(|standing| (standing.start.patch(&odd.start), standing.stored()));
-    let block = pack(BlockKind::Evidence, &(&odd.start, odd.stored(), standing))?;
+    let own_start = standing.map(|standing| standing.start.patch(&odd.start));
+    let standing = own_start.as_ref().map(State::Patch).zip(standing.map(Testimony::ending));
+    let block = pack(BlockKind::Evidence, &(State::Snapshot(&odd.start), odd.ending(), standing))?;
     let safe = |letter: char| if letter.is_alphanumeric() { letter } else { '_' };
     let peer: String = odd.peer().chars().take(NAME_LETTERS).map(safe).collect();
     let named = |suffix: &str| dir.join(format!("desync-{}-{peer}{suffix}.ild", odd.tick().0));

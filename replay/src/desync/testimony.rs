@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{ARCH, OS};
 
 use serde::{Deserialize, Serialize};
+use sim_deterministic::stored::{ReadError, State};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Author, Frame, Patch, Snapshot, World};
 
 use super::witness::MOST_FRAMES;
 use crate::FileError;
-use crate::blocks::{Block, BlockKind, FileKind, Reader, pack};
+use crate::blocks::{Block, BlockKind, FileKind, Reader, StateReader, pack};
 use crate::recording::{end_of, is_in_time, is_possible};
 
 /// How many commands from before the last agreed state are kept.
@@ -74,6 +75,7 @@ pub(crate) struct Account {
     /// The last commands before the first state.
     pub(crate) earlier: Vec<Told>,
     /// The frames from the first state to the second. There are none if no agreed state was left.
+    #[serde(with = "sim_deterministic::stored::frames")]
     pub(crate) frames: Vec<Frame>,
     /// Those who issued any of these commands, where they are known.
     pub(crate) names: Vec<(Author, String)>,
@@ -87,23 +89,31 @@ pub struct Testimony {
     pub(crate) after: Snapshot,
 }
 
-/// A testimony as it is stored, but for the state that it starts from.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Stored {
-    account: Account,
-    after: Patch,
+pub(super) struct Ending<'a>(&'a Account, Patch);
+
+impl Serialize for Ending<'_> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.0, State::Patch(&self.1)).serialize(serializer)
+    }
 }
 
-impl Stored {
+/// An account and the state that it came to, as they were read and before they are checked.
+pub(super) struct Unchecked {
+    account: Account,
+    start: Snapshot,
+    after: Snapshot,
+}
+
+impl Unchecked {
+    /// Reads what [`Testimony::ending`] gave.
+    pub(super) fn read(reader: &mut StateReader<'_>, start: Snapshot) -> Result<Self, ReadError> {
+        Ok(Self { account: reader.value()?, after: reader.patched(start.clone())?, start })
+    }
+
     /// The testimony, if it is one that a witness could have given. The later state need not be a
     /// sound one, since it is the evidence of a fault.
-    pub(super) fn starting_from(
-        self,
-        start: Snapshot,
-        block: &Block,
-    ) -> Result<Testimony, FileError> {
-        let Self { account, after } = self;
-        let after = start.clone().patched(after).map_err(|fault| block.damaged(fault))?;
+    pub(super) fn check(self, block: &Block) -> Result<Testimony, FileError> {
+        let Self { account, start, after } = self;
         let Machine { version, system, cpu, kernel } = &account.machine;
         let mut ticks =
             account.earlier.iter().map(|told| told.tick).chain([account.tick, start.tick()]);
@@ -158,20 +168,22 @@ impl Testimony {
         &self.account.machine
     }
 
-    pub(super) fn stored(&self) -> Stored {
-        Stored { account: self.account.clone(), after: self.after.patch(&self.start) }
+    /// All of it but the state that it starts from.
+    pub(super) fn ending(&self) -> Ending<'_> {
+        Ending(&self.account, self.after.patch(&self.start))
     }
 
     /// Its bytes, to send to another peer.
     pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
-        let block = pack(BlockKind::Evidence, &(&self.start, self.stored()))?;
+        let block = pack(BlockKind::Evidence, &(State::Snapshot(&self.start), self.ending()))?;
         Ok([FileKind::Testimony.header(), block].concat())
     }
 
     /// Reads what another peer sent, trusting none of it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
         let block = Reader::new(bytes).only_block(FileKind::Testimony, BlockKind::Evidence)?;
-        let (start, stored): (Snapshot, Stored) = block.unpack()?;
-        stored.starting_from(start, &block)
+        let read =
+            block.read(|reader| reader.snapshot().and_then(|start| Unchecked::read(reader, start)));
+        read?.check(&block)
     }
 }

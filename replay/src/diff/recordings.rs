@@ -30,6 +30,8 @@ struct Side<'a> {
     chain: Chain,
     begun: Option<Begun>,
     last_commands: Option<Tick>,
+    /// Where the span is marked as having gone astray, which stands in for an older recording's checks.
+    outvoted_at: Option<Tick>,
     has_ended: bool,
     /// The recorded state is not the one that playing has just come to.
     has_strayed: bool,
@@ -48,6 +50,7 @@ impl<'a> Side<'a> {
             chain: Chain::starting_at(span.hash),
             begun: None,
             last_commands: None,
+            outvoted_at: recording.outvoted_at(place),
             has_ended: false,
             has_strayed: false,
             drilled: None,
@@ -75,11 +78,14 @@ impl<'a> Side<'a> {
                 (None, Some(next)) if next.is_resumed => {
                     *self = Self::at(self.recording, self.place + 1)?
                 }
-                (None, Some(next)) if next.hash != self.world.hash() => self.has_strayed = true,
+                (None, Some(next)) if self.recording.hash_at(next)? != self.world.hash() => {
+                    self.has_strayed = true;
+                }
                 (None, Some(next)) => {
                     (self.items, self.chain) =
                         (self.recording.items(next), Chain::starting_at(next.hash));
                     self.place += 1;
+                    self.outvoted_at = self.recording.outvoted_at(self.place);
                 }
             }
         }
@@ -92,6 +98,10 @@ impl<'a> Side<'a> {
         let Some(Begun { frame, check, .. }) = self.begun.take_if(|begun| begun.end == tick) else {
             return;
         };
+        if !self.recording.has_checks() {
+            self.has_strayed = self.outvoted_at == Some(tick);
+            return;
+        }
         let mut before = self.chain;
         self.has_strayed = self.chain.add(&frame, self.world.hash()) != check;
         if self.has_strayed {

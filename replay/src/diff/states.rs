@@ -1,7 +1,7 @@
 //! Comparing two states, section by section and record by record, as they are hashed.
 
 use hashes::Hash;
-use sim_deterministic::design::ObjectId;
+use sim_deterministic::design::{Kind, ObjectId};
 use sim_deterministic::encoding::encode;
 use sim_deterministic::{Snapshot, World};
 
@@ -85,6 +85,10 @@ impl Diff {
         for ((section, id), records) in unequal(states.map(Snapshot::passengers)) {
             let absent = || Tree::Record(vec![(section, Tree::Nothing)]);
             self.add_fields(words, id, records.map(|it| it.as_ref().map_or_else(absent, Tree::of)));
+        }
+        if states[0].capital() != states[1].capital() {
+            let company = ObjectId::stored(Kind::Company, 0);
+            self.add_fields(words, company, states.map(|state| Tree::of(state.capital())));
         }
         for (author, counters) in unequal(states.map(|state| state.counters().iter().copied())) {
             let counters =

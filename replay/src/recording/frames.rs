@@ -2,7 +2,6 @@
 
 use hashes::Hash;
 use serde::{Deserialize, Serialize};
-use sim_deterministic::encoding::encode_into;
 use sim_deterministic::units::{Seconds, Tick, Ticks};
 use sim_deterministic::{Author, Frame, limits};
 
@@ -32,7 +31,7 @@ impl Chain {
         let mut bytes = Vec::with_capacity(64);
         bytes.extend(self.0);
         bytes.extend(state.bytes());
-        encode_into(frame, &mut bytes);
+        frame.write_hashed(&mut bytes);
         self.0 = Hash::of(&bytes).short();
         self.0
     }
@@ -75,6 +74,7 @@ pub enum Note {
 /// One block. Frames lie apart from their checks, which do not compress.
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Frames {
+    #[serde(with = "sim_deterministic::stored::frames")]
     pub(crate) frames: Vec<Frame>,
     pub(crate) checks: Vec<Check>,
     /// Each after this many of the frames.

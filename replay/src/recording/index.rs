@@ -4,13 +4,13 @@ use std::io::Read;
 
 use hashes::Hash;
 use serde::{Deserialize, Serialize};
+use sim_deterministic::Author;
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Author, Patch};
 
 use super::frames::{Check, Frames, Note, end_of, is_in_time};
 use crate::FileError;
 use crate::blocks::{BlockKind, Reader, sealed, wrong_checksum};
-use crate::save::Keyframe;
+use crate::save::unpack_snapshot;
 
 pub(super) const TRAILER_BYTES: u64 = 16;
 
@@ -176,11 +176,11 @@ impl Index {
                     return Ok((index, is_cut_off));
                 }
                 BlockKind::Patch => {
-                    let (hash, patch): (Hash, Patch) = block.unpack()?;
-                    (patch.tick(), hash)
+                    let (hash, tick) = block.read(|it| Ok((it.value()?, it.tick_of_patch()?)))?;
+                    (tick, hash)
                 }
                 BlockKind::Keyframe | BlockKind::Resumption => {
-                    let Keyframe { hash, snapshot } = block.unpack()?;
+                    let (hash, snapshot) = unpack_snapshot(&block)?;
                     (snapshot.tick(), hash)
                 }
             };

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use hashes::Hash;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Patch, Snapshot, World};
+use sim_deterministic::{Snapshot, World};
 
 pub(crate) use frames::Chain;
 #[cfg(test)]
@@ -35,8 +35,8 @@ pub use verify::Verification;
 use self::index::{Index, TRAILER_BYTES};
 use self::source::{Source, indexed};
 use crate::FileError;
-use crate::blocks::{BlockKind, FileKind, damaged};
-use crate::save::{self, Keyframe};
+use crate::blocks::{BlockKind, FILE_HEADER_BYTES, Versions, damaged};
+use crate::save;
 
 /// An open recording. It holds the index, and reads the rest as it is needed.
 ///
@@ -54,7 +54,7 @@ impl Recording {
     /// Opens a recording by its index. Damage is found only in the parts that are later read.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let file = File::open(path)?;
-        Self::read(file.metadata()?.len(), Source::new(file))
+        Self::read(file.metadata()?.len(), Source::open(file)?)
     }
 
     /// Opens a recording and reads all of it, to find any damage now. `progress` is told how much
@@ -70,15 +70,14 @@ impl Recording {
         file: File,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, FileError> {
-        Self::scan(file.metadata()?.len(), Source::new(file), progress)
+        Self::scan(file.metadata()?.len(), Source::open(file)?, progress)
     }
 
     pub(crate) fn from_bytes(bytes: Vec<u8>) -> Result<Self, FileError> {
-        Self::read(bytes.len() as u64, Source::new(Cursor::new(bytes)))
+        Self::read(bytes.len() as u64, Source::open(Cursor::new(bytes))?)
     }
 
     fn read(bytes: u64, source: Source) -> Result<Self, FileError> {
-        source.reader(0).expect_header(FileKind::Recording)?;
         match Self::stored_index(bytes, &source) {
             Some(index) => Ok(Self { source, bytes, index: Arc::new(index), is_truncated: false }),
             None => Self::scan(bytes, source, &mut |_, _| {}),
@@ -102,8 +101,7 @@ impl Recording {
         source: Source,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Result<Self, FileError> {
-        let mut reader = source.reader(0);
-        reader.expect_header(FileKind::Recording)?;
+        let reader = source.reader(FILE_HEADER_BYTES as u64);
         let (index, is_truncated) =
             Index::rebuild(reader, &mut |done| progress(done.min(bytes), bytes))?;
         Ok(Self { source, bytes, index: Arc::new(index), is_truncated })
@@ -114,6 +112,11 @@ impl Recording {
         let mut reader = self.source.reader(self.spans()[0].offset);
         while reader.offset < self.last_span().end_offset && reader.next_block()?.is_some() {}
         Ok(())
+    }
+
+    /// The versions that wrote it.
+    pub fn versions(&self) -> Versions {
+        self.source.versions
     }
 
     /// Whether it was cut off, or is still being written.
@@ -176,14 +179,14 @@ impl Recording {
     /// The state in a span's keyframe, unchecked.
     pub(crate) fn snapshot(&self, span: &Span) -> Result<Snapshot, FileError> {
         let whole = [BlockKind::Keyframe, BlockKind::Resumption];
-        let Keyframe { snapshot, .. } =
-            indexed(&mut self.source.reader(span.base), &whole)?.unpack()?;
+        let (_, snapshot) =
+            save::unpack_snapshot(&indexed(&mut self.source.reader(span.base), &whole)?)?;
         let snapshot = match span.base == span.offset {
             true => snapshot,
             false => {
                 let block = indexed(&mut self.source.reader(span.offset), &[BlockKind::Patch])?;
-                let (_, patch): (Hash, Patch) = block.unpack()?;
-                snapshot.patched(patch).map_err(|fault| block.damaged(fault))?
+                block
+                    .read(|reader| reader.value::<Hash>().and_then(|_| reader.patched(snapshot)))?
             }
         };
         match snapshot.tick() == span.start {
@@ -194,7 +197,34 @@ impl Recording {
 
     /// The world that a span starts from.
     pub(crate) fn world(&self, span: &Span) -> Result<World, FileError> {
-        save::load(self.snapshot(span)?, span.hash, span.offset)
+        let world =
+            World::restore(self.snapshot(span)?).map_err(|fault| damaged(span.offset, fault))?;
+        save::checked(world, self.has_checks().then_some(span.hash), span.offset)
+    }
+
+    /// Whether its frames' checks and its keyframes' hashes can be compared with this program's.
+    /// An older recording's cannot, so it is held to its keyframes' states alone.
+    pub(crate) fn has_checks(&self) -> bool {
+        self.versions().are_current()
+    }
+
+    /// The hash that this program gives a span's keyframe.
+    pub(crate) fn hash_at(&self, span: &Span) -> Result<Hash, FileError> {
+        Ok(if self.has_checks() { span.hash } else { self.snapshot(span)?.hash() })
+    }
+
+    /// The end of the frame at which the recording's own peer went astray, if a desync is marked in
+    /// this span and the peer then took another's world.
+    pub(crate) fn outvoted_at(&self, place: usize) -> Option<Tick> {
+        let (span, later) = self.spans().get(place..)?.split_first()?;
+        let resumption = later.iter().position(|it| it.is_resumed)?;
+        let ticks =
+            self.marks().iter().filter(|mark| mark.what == Marked::Desync).map(|mark| mark.tick);
+        let given_up = later[..resumption].last().unwrap_or(span).end;
+        ticks
+            .filter(|&tick| tick <= given_up)
+            .max()
+            .filter(|&tick| span.start < tick && tick <= span.end)
     }
 
     /// Decodes what seeking and playing would, and simulates nothing.

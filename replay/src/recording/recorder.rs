@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use hashes::Hash;
 use sim_deterministic::design::Kind;
+use sim_deterministic::stored::State;
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Frame, Frozen, Outline, World};
 
@@ -15,6 +16,7 @@ use super::index::{Index, trailer};
 use super::output::Output;
 use crate::FileError;
 use crate::blocks::{BlockKind, FILE_HEADER_BYTES, FileKind, pack};
+use crate::save::pack_world;
 
 /// Nothing stays unwritten for longer, unless it comes after a keyframe that is still being packed.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);
@@ -50,7 +52,7 @@ struct Packed {
 impl Packed {
     fn whole(kind: BlockKind, world: &Frozen) -> Result<Self, FileError> {
         let (state, base) = ((world.tick(), world.hash()), Base(world.outline(), 0));
-        Ok(Self { kind, block: pack(kind, world)?, state, base })
+        Ok(Self { kind, block: pack_world(kind, world)?, state, base })
     }
 
     fn against(Base(outline, patched): Base, world: &Frozen) -> Result<Self, FileError> {
@@ -63,7 +65,7 @@ impl Packed {
         let (kind, state) = (BlockKind::Patch, (world.tick(), world.hash()));
         Ok(Self {
             kind,
-            block: pack(kind, &(world.hash(), patch))?,
+            block: pack(kind, &(world.hash(), State::Patch(&patch)))?,
             state,
             base: Base(outline, patched),
         })

@@ -26,7 +26,8 @@ impl Stretch {
 pub enum Step {
     /// Step this frame.
     Frame(Frame),
-    /// Go on from this world, as the recording peer did after a desync or a rejoin.
+    /// Go on from this world, as the recording peer did after a desync or a rejoin. An older
+    /// recording gives one at every keyframe, in case today's rules have led elsewhere.
     Resume(Box<World>),
 }
 
@@ -90,6 +91,7 @@ impl Recording {
             world.step(&frame);
             last = Some((std::mem::replace(&mut chain, Chain(check)), frame));
         }
+        let last = last.filter(|_| self.has_checks());
         if last.is_some_and(|(mut before, frame)| before.add(&frame, world.hash()) != chain.0) {
             return Err(FileError::DoesNotReplay(world.tick()));
         }
@@ -129,7 +131,7 @@ impl Onward {
             self.stretches.pop();
             let Some(Stretch { span, .. }) = self.stretches.last() else { break };
             (self.items, self.tick) = (self.recording.items(span), span.start);
-            if span.is_resumed {
+            if span.is_resumed || !self.recording.has_checks() {
                 return Ok(Some(Step::Resume(Box::new(self.recording.world(span)?))));
             }
         }

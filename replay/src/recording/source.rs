@@ -10,7 +10,7 @@ use sim_deterministic::Frame;
 use super::frames::{Check, Frames, Note};
 use super::index::Span;
 use crate::FileError;
-use crate::blocks::{Block, BlockKind, Reader, damaged};
+use crate::blocks::{Block, BlockKind, FileKind, Reader, Versions, damaged};
 
 pub(super) trait Bytes: Read + Seek + Send {}
 
@@ -21,6 +21,7 @@ impl<T: Read + Seek + Send> Bytes for T {}
 pub(super) struct Source {
     bytes: Arc<Mutex<dyn Bytes>>,
     offset: u64,
+    pub(super) versions: Versions,
 }
 
 impl Read for Source {
@@ -34,12 +35,20 @@ impl Read for Source {
 }
 
 impl Source {
-    pub(super) fn new(bytes: impl Bytes + 'static) -> Self {
-        Self { bytes: Arc::new(Mutex::new(bytes)), offset: 0 }
+    /// Refuses what is not a recording of a version that can be read.
+    pub(super) fn open(mut bytes: impl Bytes + 'static) -> Result<Self, FileError> {
+        bytes.rewind()?;
+        let mut header = Reader::new(&mut bytes);
+        header.expect_header(FileKind::Recording)?;
+        let versions = header.versions;
+        Ok(Self { bytes: Arc::new(Mutex::new(bytes)), offset: 0, versions })
     }
 
     pub(super) fn reader(&self, offset: u64) -> Reader<BufReader<Self>> {
-        Reader::at(BufReader::with_capacity(1 << 16, Self { offset, ..self.clone() }), offset)
+        let mut reader =
+            Reader::at(BufReader::with_capacity(1 << 16, Self { offset, ..self.clone() }), offset);
+        reader.versions = self.versions;
+        reader
     }
 
     pub(super) fn items(&self, span: &Span) -> Items {

@@ -31,6 +31,9 @@ pub struct Verification {
     pub first_bad_tick: Option<Tick>,
     /// Whether the recording marks a desync at that frame.
     pub is_marked_desync: bool,
+    /// How many frames had nothing to be compared with: those after an older recording's last
+    /// keyframe.
+    pub unchecked_frames: u64,
 }
 
 /// What the threads share.
@@ -54,23 +57,28 @@ impl Work<'_> {
                 world = restored.map_err(|fault| damaged(span.offset, fault))?;
             }
             let (mut chain, mut items) = (Chain::starting_at(span.hash), recording.items(span));
-            let mut agrees = world.hash() == span.hash;
+            let has_checks = recording.has_checks();
+            let mut agrees = !has_checks || world.hash() == span.hash;
+            let next = spans.get(place + 1).filter(|next| !next.is_resumed);
             while agrees && let Some((frame, check)) = items.next_frame()? {
                 if self.first_bad.load(Relaxed) < place {
                     return Ok(None);
                 }
                 world.step(&frame);
-                agrees = chain.add(&frame, world.hash()) == check;
+                agrees = !has_checks || chain.add(&frame, world.hash()) == check;
                 frames += 1;
                 if frames.is_multiple_of(64) {
                     self.frames_done.fetch_add(64, Relaxed);
                 }
             }
-            if agrees && let Some(next) = spans.get(place + 1).filter(|next| !next.is_resumed) {
-                agrees = world.hash() == next.hash && recording.snapshot(next)?.hash() == next.hash;
+            if agrees && let Some(next) = next {
+                agrees = world.hash() == recording.snapshot(next)?.hash()
+                    && (!has_checks || world.hash() == next.hash);
             }
             if !agrees || place + 1 == spans.len() {
-                let first_bad_tick = (!agrees).then_some(world.tick());
+                let marked = recording.outvoted_at(place).filter(|_| !has_checks);
+                let first_bad_tick = (!agrees).then(|| marked.unwrap_or(world.tick()));
+                let unchecked_frames = if has_checks || next.is_some() { 0 } else { span.frames };
                 let is_marked_desync = (recording.marks().iter())
                     .any(|mark| mark.what == Marked::Desync && Some(mark.tick) == first_bad_tick);
                 let truncated = recording.is_truncated();
@@ -80,6 +88,7 @@ impl Work<'_> {
                     truncated,
                     first_bad_tick,
                     is_marked_desync,
+                    unchecked_frames,
                 }));
             }
         }
@@ -89,7 +98,7 @@ impl Work<'_> {
 
 impl Recording {
     /// Replays every span from its keyframe, and checks each frame and that the span ends in the
-    /// next keyframe. Each thread holds one world and one block. A mismatch is a result, not an
+    /// next keyframe. Of an older recording only the latter can be checked. Each thread holds one world and one block. A mismatch is a result, not an
     /// error. `progress` is told how much is done, and of how much.
     pub fn verify(
         &self,

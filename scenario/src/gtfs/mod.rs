@@ -73,3 +73,8 @@ pub(crate) fn build(mut timetable: Timetable) -> Result<Import, ImportError> {
     timetable.dropped.append(&mut fleet.dropped);
     Ok(Import { world, dropped: timetable.dropped })
 }
+
+/// An id as part of a key, in such a form that no two lists of ids run together alike.
+fn in_quotes(id: &str) -> String {
+    format!("\"{}\"", id.replace('\\', "\\\\").replace('"', "\\\""))
+}

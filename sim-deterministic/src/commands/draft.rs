@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, cost, running_checks, timetable_checks, track_checks};
+use super::{Refusal, cost, editing_checks, running_checks, timetable_checks, track_checks};
 use crate::design::{
     Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Record, Run, Station, Walk,
 };
@@ -16,9 +16,9 @@ use crate::{World, limits};
 
 /// One object before and after. At least one side is there.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Change {
-    pub(super) before: Option<Object>,
-    pub(super) after: Option<Object>,
+pub(crate) struct Change {
+    pub(crate) before: Option<Object>,
+    pub(crate) after: Option<Object>,
 }
 
 impl Change {
@@ -43,11 +43,13 @@ pub(crate) struct Changeset {
 pub(super) struct Draft<'a> {
     pub(super) world: &'a World,
     pub(super) changes: BTreeMap<ObjectId, Change>,
+    /// Whether its objects come from a stored world, and not from an edit.
+    pub(super) is_loading: bool,
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn new(world: &'a World) -> Self {
-        Self { world, changes: BTreeMap::new() }
+        Self { world, changes: BTreeMap::new(), is_loading: false }
     }
 
     /// The design before the command.
@@ -171,8 +173,11 @@ impl<'a> Draft<'a> {
     }
 
     fn check_object(&self, object: &Object) -> Result<(), Refusal> {
-        let verdict = track_checks::check_object(object, self)
-            .and_then(|()| timetable_checks::check_object(object, self));
+        let verdict = track_checks::check_object(object)
+            .and_then(|()| timetable_checks::check_object(object, self))
+            .and_then(|()| {
+                if self.is_loading { Ok(()) } else { editing_checks::check_object(object, self) }
+            });
         verdict.map_err(|fault| Refusal::Invalid(object.id(), fault))
     }
 

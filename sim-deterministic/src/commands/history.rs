@@ -17,8 +17,8 @@ const SERIAL_BITS: u32 = 48;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Step {
     /// In order of id.
-    changes: Vec<Change>,
-    is_undone: bool,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) is_undone: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

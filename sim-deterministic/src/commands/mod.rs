@@ -6,6 +6,7 @@
 mod apply;
 mod cost;
 mod draft;
+mod editing_checks;
 mod history;
 mod refusal;
 mod running_checks;
@@ -15,6 +16,7 @@ mod track_checks;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use draft::Change;
 pub(crate) use history::{History, Step, author_of as author_of_step};
 pub use refusal::Refusal;
 pub(crate) use timetable_checks::check_stock;
@@ -165,10 +167,19 @@ impl World {
         self.history.depths(author)
     }
 
-    /// Adds stored objects, whoever made them, through the checks that any command meets. It is
-    /// for loading a world, never for playing one: no other peer would know of it.
+    /// Adds objects, whoever made them, through the checks that any command meets. It is
+    /// for making a world, never for playing one: no other peer would know of it.
     pub fn rebuild(&mut self, objects: Vec<Object>) -> Result<(), Refusal> {
-        let mut draft = Draft::new(self);
+        self.add_all(objects, false)
+    }
+
+    /// The same for a stored world's objects, which meet only the checks that keep the step safe.
+    pub(crate) fn reload(&mut self, objects: Vec<Object>) -> Result<(), Refusal> {
+        self.add_all(objects, true)
+    }
+
+    fn add_all(&mut self, objects: Vec<Object>, is_loading: bool) -> Result<(), Refusal> {
+        let mut draft = Draft { is_loading, ..Draft::new(self) };
         objects.into_iter().try_for_each(|object| draft.add(object))?;
         let changeset = draft.check()?;
         self.apply(changeset);

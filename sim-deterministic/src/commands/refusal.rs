@@ -109,6 +109,5 @@ pub(super) fn within<T: PartialOrd + Display>(
 }
 
 pub(super) fn text(name: &str) -> Verdict {
-    within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
     require(!name.contains(char::is_control), "its name holds a control character")
 }

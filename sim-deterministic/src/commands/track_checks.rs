@@ -5,8 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::draft::{Draft, Reshaped};
 use super::refusal::{Refusal, Verdict, require, text, within};
 use crate::design::{
-    Depot, Joint, Neighbourhood, Node, Object, ObjectId, Piece, Platform, Record, Signal,
-    SignalKind,
+    Joint, Neighbourhood, Node, Object, ObjectId, Piece, Platform, Record, Signal, SignalKind,
 };
 use crate::geometry::{Bearing, Bounds, Curve, Position};
 use crate::key::Key;
@@ -14,7 +13,7 @@ use crate::limits;
 use crate::signalling::Measure;
 use crate::units::{Gradient, Millimetres, People};
 
-pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
+pub(super) fn check_object(object: &Object) -> Verdict {
     match object {
         Object::Node(_, node) => {
             text(&node.name)?;
@@ -40,9 +39,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
             text(&station.name)
         }
         Object::Walk(_, walk) => {
-            require(walk.stations[0] != walk.stations[1], "it leads from a station to itself")?;
-            let [from, to] = walk.stations.map(|station| draft.get(station).position);
-            within("length", from.distance_to(to), Millimetres(0)..=limits::WALK)
+            require(walk.stations[0] != walk.stations[1], "it leads from a station to itself")
         }
         Object::Platform(_, platform) => {
             text(&platform.name)?;
@@ -50,8 +47,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
         }
         Object::Depot(_, depot) => {
             text(&depot.name)?;
-            within("number of doors", depot.doors.len(), limits::DOORS)?;
-            check_reach(depot, draft)
+            within("number of doors", depot.doors.len(), limits::DOORS)
         }
         _ => Ok(()),
     }
@@ -69,14 +65,6 @@ fn check_catchment(catchment: &[Neighbourhood]) -> Verdict {
     catchment.iter().try_for_each(|near| {
         within("population of one neighbourhood", near.people, People(0)..=limits::RESIDENTS)?;
         within("distance from a neighbourhood", near.distance, Millimetres(0)..=limits::CATCHMENT)
-    })
-}
-
-fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
-    let first = draft.get(depot.doors[0]).position;
-    depot.doors.iter().try_for_each(|&door| {
-        let distance = first.distance_to(draft.get(door).position);
-        within("reach from its first door", distance, Millimetres(0)..=limits::DEPOT_REACH)
     })
 }
 

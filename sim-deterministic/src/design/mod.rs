@@ -1,7 +1,7 @@
 //! The design: what was built and planned, as plain records that name each other by key.
 //!
-//! These records are what files store and hashes cover, so their fields and order are part of
-//! the format. What the simulation derives from them lives in the layers that use it.
+//! `tables` has the one list of their kinds. Files hold them as the types of `crate::stored`, and
+//! what the simulation derives from them lives in the layers that use it.
 
 mod company;
 mod prices;
@@ -12,7 +12,8 @@ mod track;
 mod walks;
 
 pub use company::{Company, Delays, Demand, Fares};
-pub(crate) use prices::upkeep;
+pub(crate) use prices::Capital;
+pub use prices::Prices;
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub(crate) use tables::{FrozenDesign, ObjectRef};

@@ -3,13 +3,12 @@
 use std::fmt;
 
 use hashes::{Digest, Frozen, Hash, Shelf, Slot, hash_sections};
-use serde::ser::SerializeSeq;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Company, Depot, Line, Node, Piece, Platform, Run, Signal, Station, Stock, Train, Walk,
+    Company, Depot, Line, Node, Piece, Platform, Prices, Run, Signal, Station, Stock, Train, Walk,
 };
-use crate::encoding::{codec, encode_into};
+use crate::encoding::{FixedWidth, codec};
 use crate::key::Key;
 
 /// A kind of record in the design.
@@ -104,13 +103,36 @@ macro_rules! kinds {
             pub(crate) fn digests(all: &[Self]) -> Vec<(&'static str, Digest)> {
                 vec![$({
                     let records = all.iter().filter_map(|it| Some((it.id().key, it.record::<$kind>()?)));
-                    ($name, Digest::of_section(records, encode_into))
+                    ($name, Digest::of_section(records, FixedWidth::write))
                 }),*]
             }
         }
 
-        /// An object that is only borrowed. It is encoded as an [`Object`] is.
-        #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+        impl FixedWidth for Kind {
+            fn write(&self, bytes: &mut Vec<u8>) {
+                self.name().to_owned().write(bytes);
+            }
+
+            fn read(bytes: &mut &[u8]) -> Option<Self> {
+                let name = String::read(bytes)?;
+                Self::ALL.iter().copied().find(|kind| kind.name() == name)
+            }
+        }
+
+        impl FixedWidth for Object {
+            fn write(&self, bytes: &mut Vec<u8>) {
+                self.id().write(bytes);
+                match self { $(Self::$kind(_, record) => record.write(bytes),)* }
+            }
+
+            fn read(bytes: &mut &[u8]) -> Option<Self> {
+                let ObjectId { kind, key } = ObjectId::read(bytes)?;
+                match kind { $(Kind::$kind => Some($kind::read(bytes)?.keyed(Key::from_raw(key))),)* }
+            }
+        }
+
+        /// An object that is only borrowed.
+        #[derive(Clone, Copy, PartialEq, Eq)]
         pub(crate) enum ObjectRef<'a> {
             $($kind(Key<$kind>, &'a $kind),)*
         }
@@ -147,6 +169,7 @@ macro_rules! kinds {
         #[derive(Clone)]
         pub struct Design {
             $(pub(crate) $table: Shelf<$kind>,)*
+            pub(crate) prices: Prices,
             /// How often each object is referred to, by kind and slot. A cache.
             mentions: [Vec<u32>; Kind::ALL.len()],
             /// The piece of each platform, by slot. A cache.
@@ -155,7 +178,7 @@ macro_rules! kinds {
 
         impl Design {
             pub(crate) fn new() -> Self {
-                Self { $($table: Shelf::new(codec(), Kind::$kind.is_seldom_read()),)* mentions: Default::default(), berths: Vec::new() }
+                Self { $($table: Shelf::new(codec(), Kind::$kind.is_seldom_read()),)* prices: Prices::default(), mentions: Default::default(), berths: Vec::new() }
             }
 
             pub(crate) fn slot_of(&self, id: ObjectId) -> Option<Slot> {
@@ -264,15 +287,6 @@ impl FrozenDesign {
     }
 }
 
-/// As the list of its objects.
-impl Serialize for FrozenDesign {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut list = serializer.serialize_seq(Some(self.count))?;
-        self.iter().try_for_each(|object| list.serialize_element(&object))?;
-        list.end()
-    }
-}
-
 impl Object {
     /// Its record, if it is of this kind.
     pub fn record<T: Record>(&self) -> Option<&T> {
@@ -281,6 +295,16 @@ impl Object {
 }
 
 impl Design {
+    /// What things cost in this world.
+    pub fn prices(&self) -> &Prices {
+        &self.prices
+    }
+
+    /// A hash of the objects of one kind.
+    pub fn hash_of(&self, kind: Kind) -> Hash {
+        hash_sections(&self.digests()[kind as usize..][..1])
+    }
+
     /// The record of a key.
     #[inline]
     pub fn get<T: Record>(&self, key: Key<T>) -> Option<&T> {

@@ -30,6 +30,11 @@ pub enum Side {
 }
 
 impl Side {
+    /// Where and in what direction track leaves this side of a node with this position and bearing.
+    pub(crate) fn leaving(self, (position, bearing): (Position, Bearing)) -> (Position, Bearing) {
+        (position, if self == Self::Front { bearing } else { bearing.reversed() })
+    }
+
     /// The other side.
     #[must_use]
     pub fn opposite(self) -> Self {

@@ -11,7 +11,7 @@ impl Delays {
     /// The delay to one call of the run that a train starts at `start`.
     pub(super) fn at(self, train: Key<Train>, start: Tick, call: u16) -> Ticks {
         let draw = u64::from_le_bytes(
-            Hash::of(&encode(&("delay", self.seed, train, start, call))).short(),
+            Hash::of(&encode(&("delay", self.seed, train.raw(), start.0, call))).short(),
         );
         if draw % 1000 >= u64::from(self.chance.0) {
             return Ticks(0);

@@ -51,15 +51,15 @@ pub(crate) enum Stage {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Working {
     pub(crate) service: Service,
-    start: Tick,
+    pub(crate) start: Tick,
     /// How much longer than its dwell the train is to stand at the first stop.
-    layover: Seconds,
+    pub(crate) layover: Seconds,
     pub(crate) call: u16,
     pub(crate) stage: Stage,
     /// How many of the leg's waypoints were behind the train when an edit cut its path.
-    passed: u16,
+    pub(crate) passed: u16,
     /// Which of the call's platforms it stands at.
-    berth: u8,
+    pub(crate) berth: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ pub(crate) struct Duty {
     pub(crate) place: Place,
     pub(crate) job: Option<Job>,
     /// The start of the last job taken from the schedule, if one has been since it was set.
-    taken: Option<Tick>,
+    pub(crate) taken: Option<Tick>,
     /// The speed that the driver keeps under. Zero holds the train where it is.
     pub(crate) pace: Speed,
     pub(crate) trouble: Option<Trouble>,

@@ -3,7 +3,7 @@
 use fixed::types::I2F62;
 
 use super::{Bearing, Position, Vector, between, millimetres, norm, scale};
-use crate::design::{Node, Piece, Side};
+use crate::design::{Node, Piece};
 use crate::key::Key;
 use crate::units::{KmPerHour, Millimetres, Speed};
 
@@ -34,13 +34,13 @@ const STEPS: i64 = 8;
 
 impl Curve {
     pub(crate) fn of<'a>(piece: &Piece, node: impl Fn(Key<Node>) -> &'a Node) -> Self {
-        Self::between(piece.ends.map(|end| match (node(end.node), end.side) {
-            (node, Side::Front) => (node.position, node.bearing),
-            (node, Side::Back) => (node.position, node.bearing.reversed()),
+        Self::between(piece.ends.map(|end| {
+            let node = node(end.node);
+            end.side.leaving((node.position, node.bearing))
         }))
     }
 
-    fn between(ends: [(Position, Bearing); 2]) -> Self {
+    pub(crate) fn between(ends: [(Position, Bearing); 2]) -> Self {
         let [(start, leaving), (end, returning)] =
             ends.map(|(place, bearing)| place.in_space(bearing));
         let chord = between(start, end);

@@ -77,27 +77,30 @@ impl std::ops::AddAssign for Figures {
 
 /// The figures of the last hours that had any, each with its number from tick 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Hours(Vec<(u32, Figures)>);
+#[serde(transparent)]
+pub(crate) struct Hours {
+    pub(crate) recent: Vec<(u32, Figures)>,
+}
 
 impl Hours {
     fn add(&mut self, now: Seconds, figures: Figures) {
         let hour = now.0 / HOUR.0;
-        match self.0.last_mut() {
+        match self.recent.last_mut() {
             Some((last, sum)) if *last == hour => *sum += figures,
             _ => {
-                self.0.retain(|&(old, _)| old < hour && hour - old < limits::HOURS_KEPT);
-                self.0.push((hour, figures));
+                self.recent.retain(|&(old, _)| old < hour && hour - old < limits::HOURS_KEPT);
+                self.recent.push((hour, figures));
             }
         }
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Totals {
-    pub(super) ever: Figures,
-    hours: Hours,
+pub(crate) struct Totals {
+    pub(crate) ever: Figures,
+    pub(crate) hours: Hours,
     /// When the network last changed with anyone under way. Older plans are made again.
-    pub(super) changed: Seconds,
+    pub(crate) changed: Seconds,
 }
 
 #[derive(Clone, Default)]
@@ -162,7 +165,7 @@ impl Passengers {
             Account::Line(line) => self.books.lines.get(line.raw()),
             Account::Station(station) => self.books.stations.get(station.raw()),
         };
-        hours.map_or(&[], |hours| &hours.0)
+        hours.map_or(&[], |hours| &hours.recent)
     }
 
     /// Enters a finished call: how full the train left, and the cost of the leg and the dwell.
@@ -177,7 +180,8 @@ impl Passengers {
         let (station, carried) = (design.station_of(stop), self.aboard(call.train.raw()));
         let goes_on = carried > 0 || usize::from(call.index) + 1 < stops.len();
         let time = i64::from(stop.leg.0) + i64::from(stop.dwell.0);
-        let costs = Money(stock.hourly_cost().0 * time / i64::from(HOUR.0));
+        let costs =
+            Money(design.prices().of_an_hour(stock).0.saturating_mul(time) / i64::from(HOUR.0));
         let mut figures = Figures { costs, ..Figures::default() };
         if station.is_some() && goes_on {
             (figures.carried, figures.places) = (carried, stock.capacity.0.into());

@@ -22,6 +22,7 @@ use smallvec::SmallVec;
 
 use self::books::Books;
 pub use self::books::{Account, Figures, Headcount};
+pub(crate) use self::books::{Hours, Totals};
 use self::network::Networks;
 pub(crate) use self::records::Records;
 pub use self::search::Journey;
@@ -45,7 +46,7 @@ pub struct Ride {
     /// The line.
     pub line: Key<Line>,
     /// Which of its stops to get on and off at. Those past its last are in its next round.
-    stops: [u16; 2],
+    pub(crate) stops: [u16; 2],
     /// Where to get on.
     pub from: Key<Station>,
     /// Where to get off.
@@ -58,34 +59,34 @@ pub struct Ride {
 
 /// People who set out together for one place. A full train can split them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Party {
-    people: People,
-    destination: Key<Station>,
-    set_out: Seconds,
+pub(crate) struct Party {
+    pub(crate) people: People,
+    pub(crate) destination: Key<Station>,
+    pub(crate) set_out: Seconds,
     /// When they came to the platform, which is still to come while they walk.
-    since: Seconds,
-    planned: Seconds,
+    pub(crate) since: Seconds,
+    pub(crate) planned: Seconds,
     /// The rides that are left, the present one first. With none they need a plan, or have arrived.
-    rides: SmallVec<[Ride; 2]>,
+    pub(crate) rides: SmallVec<[Ride; 2]>,
 }
 
 /// Those at one station, or walking to it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Crowd {
+pub(crate) struct Crowd {
     /// In the order that they board.
-    parties: Vec<Party>,
+    pub(crate) parties: Vec<Party>,
     /// When the station joined the queue for planning, if it is in it.
-    queued: Option<Seconds>,
+    pub(crate) queued: Option<Seconds>,
 }
 
 /// Those on one train.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Load {
-    parties: Vec<Party>,
+pub(crate) struct Load {
+    pub(crate) parties: Vec<Party>,
     /// Where its doors last let anyone through.
-    station: Key<Station>,
+    pub(crate) station: Key<Station>,
     /// When the last of them is through.
-    busy_until: Tick,
+    pub(crate) busy_until: Tick,
 }
 
 fn count(parties: &[Party]) -> u64 {

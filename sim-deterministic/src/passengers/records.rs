@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::books::{Hours, Totals};
 use super::{Crowd, Load, Party, Passengers, count};
 use crate::design::{Design, Kind, ObjectId};
-use crate::encoding::encode_into;
+use crate::encoding::FixedWidth;
+use crate::encoding::fixed_width::read_records;
 use crate::key::Key;
-use crate::world::decoded;
 use crate::{is_storable, limits};
 
 /// More people than this never set out.
@@ -19,7 +19,7 @@ macro_rules! sections {
         /// Each section's records, by the key of what they belong to.
         #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
         pub(crate) struct Records {
-            $($field: Vec<(u64, $record)>,)*
+            $(pub(crate) $field: Vec<(u64, $record)>,)*
         }
 
         /// Any one record.
@@ -35,14 +35,14 @@ macro_rules! sections {
             pub(crate) fn digests(&self) -> impl Iterator<Item = (&'static str, Digest)> {
                 [$({
                     let records = self.$field.iter().map(|(key, record)| (*key, record));
-                    (stringify!($field), Digest::of_section(records, encode_into))
+                    (stringify!($field), Digest::of_section(records, FixedWidth::write))
                 }),*].into_iter()
             }
 
             /// Reads each section from the bytes of its records, given its place among these.
             pub(crate) fn decode<'a>(section: impl Fn(usize) -> Vec<(u64, &'a [u8])>) -> Option<Self> {
                 let mut places = 0..;
-                Some(Self { $($field: decoded(section(places.next()?))?,)* })
+                Some(Self { $($field: read_records(section(places.next()?))?,)* })
             }
 
             /// Every record, by its section and what it belongs to, in that order.
@@ -57,7 +57,7 @@ macro_rules! sections {
 
         impl Passengers {
             pub(crate) fn digests(&mut self) -> impl Iterator<Item = (&'static str, Digest)> {
-                [$((stringify!($field), self.$($path).+.digest(encode_into))),*].into_iter()
+                [$((stringify!($field), self.$($path).+.digest(FixedWidth::write))),*].into_iter()
             }
 
             pub(crate) fn journals(&mut self) -> impl Iterator<Item = &mut dyn Journal> {

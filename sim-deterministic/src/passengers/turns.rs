@@ -6,7 +6,7 @@ use super::books::{Figures, HOUR};
 use super::network::Network;
 use super::places::{Place, Places};
 use super::{CHANGE, LONGEST_JOURNEY, PATIENCE, Party, Passengers, Ride, count, second};
-use crate::design::{Demand, Station, upkeep};
+use crate::design::{Demand, Station};
 use crate::duty::Timetable;
 use crate::key::Key;
 use crate::units::{Money, Seconds, Tick};
@@ -49,7 +49,7 @@ impl Passengers {
     ) {
         let (now, network) = (second(beat), self.networks.get(timetable));
         if now.0.is_multiple_of(HOUR.0) {
-            self.open_hour(now, worth);
+            self.open_hour(now, timetable.design.prices().upkeep(worth));
         }
         let calendar = (demand, timetable.design.company().first_weekday);
         for &place in network.catchments.turns(now) {
@@ -62,9 +62,9 @@ impl Passengers {
     }
 
     /// Pays the hour's upkeep, and lets those go whose train is stuck.
-    fn open_hour(&mut self, now: Seconds, worth: Money) {
+    fn open_hour(&mut self, now: Seconds, upkeep: Money) {
         let has_had_enough = |party: &Party| party.rides[0].arrival + PATIENCE < now;
-        let mut figures = Figures { costs: upkeep(worth), ..Figures::default() };
+        let mut figures = Figures { costs: upkeep, ..Figures::default() };
         for train in self.loads.slots().collect::<Vec<_>>() {
             if self.loads[train].parties.iter().any(has_had_enough) {
                 let gone = self.loads[train].parties.extract_if(.., |party| has_had_enough(party));

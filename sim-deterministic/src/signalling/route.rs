@@ -10,7 +10,8 @@ use smallvec::SmallVec;
 use super::graph::{Edge, Graph};
 use super::paths::Goal;
 use crate::design::{Design, Way};
-use crate::encoding::encode_into;
+use crate::encoding::FixedWidth;
+use crate::encoding::fixed_width::write_list;
 use crate::motion::Progress;
 use crate::motion::driver::{self, Stretch};
 use crate::units::{Length, Tick};
@@ -71,35 +72,27 @@ pub(crate) struct Route {
 
 /// A route as it is stored and hashed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct RouteRecord<Ways = SmallVec<[Way; 4]>> {
-    pub(super) ways: Ways,
-    pub(super) held: u32,
-    pub(super) start: Length,
-    pub(super) waiting_since: Option<Tick>,
-}
-
-/// Serialises as the list of its ways, without copying them.
-struct WaysOf<'a>(&'a [Step]);
-
-impl Serialize for WaysOf<'_> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|step| step.way))
-    }
+pub(crate) struct RouteRecord {
+    pub(crate) ways: SmallVec<[Way; 4]>,
+    pub(crate) held: u32,
+    pub(crate) start: Length,
+    pub(crate) waiting_since: Option<Tick>,
 }
 
 impl Route {
-    fn with<Ways>(&self, ways: Ways) -> RouteRecord<Ways> {
+    pub(crate) fn record(&self) -> RouteRecord {
+        let ways = self.steps.iter().map(|step| step.way).collect();
         RouteRecord { ways, held: self.held, start: self.start, waiting_since: self.waiting_since }
     }
 
-    pub(crate) fn record(&self) -> RouteRecord {
-        self.with(self.steps.iter().map(|step| step.way).collect())
-    }
-
-    /// Appends the encoding of its record.
+    /// Appends the encoding of its record, without making one.
     #[inline]
-    pub(crate) fn encode(&self, buffer: &mut Vec<u8>) {
-        encode_into(&self.with(WaysOf(&self.steps)), buffer);
+    pub(crate) fn encode(&self, bytes: &mut Vec<u8>) {
+        let Self { steps, held, start, waiting_since } = self;
+        write_list(steps.iter().map(|step| &step.way), bytes);
+        held.write(bytes);
+        start.write(bytes);
+        waiting_since.write(bytes);
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use super::grants::{Answer, DepotQueues};
 use super::shard::{Attended, Common, Shard, needs_track};
 use crate::Activity;
 use crate::design::Demand;
+use crate::duty::Service;
 use crate::duty::{Halt, MadeCall, Timetable};
 use crate::encoding::encode_into;
 use crate::key::Key;
@@ -216,7 +217,13 @@ impl World {
         let mut bytes = Vec::with_capacity(48 * calls.len());
         for call in calls {
             let MadeCall { service, start, index, platform, arrival, departure, .. } = call;
-            encode_into(&(service, start, index, platform, arrival, departure), &mut bytes);
+            // Plain numbers, since this hash is the same in every version.
+            let service = match service {
+                Service::Line(line) => (0_u8, line.raw()),
+                Service::Run(run) => (1, run.raw()),
+            };
+            let platform = platform.map(|platform| platform.raw());
+            encode_into(&(service, start.0, index, platform, arrival.0, departure.0), &mut bytes);
         }
         self.outcome = self.outcome.chain(&bytes);
     }

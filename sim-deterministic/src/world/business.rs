@@ -39,7 +39,7 @@ impl World {
         self.passengers.ever()
     }
 
-    /// What all that is built would cost to build. A command costs what it adds to this.
+    /// What was paid for all that stands. A command costs what it adds to this.
     pub fn worth(&self) -> Money {
         self.worth
     }

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use hashes::Hash;
-use serde::{Serialize, Serializer};
 
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
@@ -12,13 +11,12 @@ use crate::design::FrozenDesign;
 use crate::units::Tick;
 
 /// A world at one moment. It shares its design and its trains with the world.
-/// It is encoded as its hash and then a [`crate::Snapshot`].
 pub struct Frozen {
     hash: Hash,
     tick: Tick,
-    pub(super) design: FrozenDesign,
+    pub(crate) design: FrozenDesign,
     /// Gathered by whoever first reads it, which gives the world its pages of trains back.
-    pub(super) running: LazyLock<Running, Box<dyn FnOnce() -> Running + Send>>,
+    pub(crate) running: LazyLock<Running, Box<dyn FnOnce() -> Running + Send>>,
 }
 
 impl World {
@@ -63,12 +61,5 @@ impl Frozen {
         let running = self.running.clone();
         World::restore(Snapshot { design: self.design.objects(), running })
             .expect("a world's own state is sound")
-    }
-}
-
-impl Serialize for Frozen {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // Gathered before the design is written, so that the world seldom has to copy a page.
-        (self.hash, &self.design, &*self.running).serialize(serializer)
     }
 }

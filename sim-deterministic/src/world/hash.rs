@@ -5,8 +5,8 @@ use hashes::{Digest, Hash, hash_sections};
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
 use crate::Activity;
-use crate::design::Object;
-use crate::encoding::encode_into;
+use crate::design::{Capital, Object};
+use crate::encoding::FixedWidth;
 use crate::signalling::Route;
 use crate::units::Tick;
 
@@ -17,16 +17,28 @@ pub(super) type Named = Vec<(&'static str, Digest)>;
 pub(super) struct Sections {
     named: Named,
     hash: Hash,
+    capital: Option<(Capital, Digest)>,
+}
+
+fn digest_of(capital: &Capital) -> Digest {
+    Digest::of_section([(0, capital)], FixedWidth::write)
+}
+
+impl Sections {
+    fn digest_of(&mut self, capital: Capital) -> Digest {
+        self.capital.take_if(|(hashed, _)| *hashed != capital);
+        self.capital.get_or_insert_with(|| (capital, digest_of(&capital))).1
+    }
 }
 
 impl Default for Sections {
     fn default() -> Self {
-        Self { named: Vec::new(), hash: hash_sections(&[]) }
+        Self { named: Vec::new(), hash: hash_sections(&[]), capital: None }
     }
 }
 
 /// The names of the sections that follow the design's and come before the passengers'.
-const RUNNING: [&str; 5] = ["author", "motion", "route", "duty", "undo"];
+const RUNNING: [&str; 6] = ["author", "motion", "route", "duty", "undo", "capital"];
 
 fn root(sections: Hash, outcome: Hash, tick: Tick) -> Hash {
     sections.chain(&[outcome.bytes().as_slice(), &tick.0.to_le_bytes()].concat())
@@ -40,21 +52,23 @@ impl World {
         let pages = columns.zip(self.interlocking.routes.pages());
         let mut pages: Vec<_> = pages.filter(|((anchors, _), _)| anchors.is_marked()).collect();
         self.engine.share_out(&mut pages, |((anchors, duties), routes)| {
-            anchors.settle(encode_into);
-            duties.settle(encode_into);
+            anchors.settle(FixedWidth::write);
+            duties.settle(FixedWidth::write);
             routes.settle(Route::encode);
         });
-        let mut named = self.design.digests();
+        let capital = self.capital();
+        let (mut named, capital) = (self.design.digests(), self.sections.digest_of(capital));
         named.extend(RUNNING.into_iter().zip([
-            self.authors.digest(encode_into),
-            self.anchors.digest(encode_into),
+            self.authors.digest(FixedWidth::write),
+            self.anchors.digest(FixedWidth::write),
             self.interlocking.routes.digest(Route::encode),
-            self.duties.digest(encode_into),
-            self.history.steps.digest(encode_into),
+            self.duties.digest(FixedWidth::write),
+            self.history.steps.digest(FixedWidth::write),
+            capital,
         ]));
         named.extend(self.passengers.digests());
         if named != self.sections.named {
-            self.sections = Sections { hash: hash_sections(&named), named };
+            (self.sections.hash, self.sections.named) = (hash_sections(&named), named);
         }
         root(self.sections.hash, self.outcome, self.tick)
     }
@@ -68,22 +82,23 @@ impl World {
 impl Running {
     /// The world's hash from nothing, given the sections of its design.
     pub(super) fn hash(&self, mut named: Named) -> Hash {
-        fn column<'a, T: serde::Serialize + 'a>(
+        fn column<'a, T: FixedWidth + 'a>(
             trains: &'a [TrainRecord],
             field: impl Fn(&'a TrainRecord) -> &'a T,
         ) -> Digest {
             Digest::of_section(
                 trains.iter().map(|train| (train.key.raw(), field(train))),
-                encode_into,
+                FixedWidth::write,
             )
         }
         let authors = self.authors.iter().map(|(author, counter)| (author.0.into(), counter));
         named.extend(RUNNING.into_iter().zip([
-            Digest::of_section(authors, encode_into),
+            Digest::of_section(authors, FixedWidth::write),
             column(&self.trains, |train| &train.motion),
             column(&self.trains, |train| &train.route),
             column(&self.trains, |train| &train.duty),
-            Digest::of_section(self.undo.iter().map(|(key, step)| (*key, step)), encode_into),
+            Digest::of_section(self.undo.iter().map(|(key, step)| (*key, step)), FixedWidth::write),
+            digest_of(&self.capital),
         ]));
         named.extend(self.passengers.digests());
         root(hash_sections(&named), self.outcome, self.tick)

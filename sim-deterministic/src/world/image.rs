@@ -3,12 +3,11 @@
 
 use hashes::{Hash, Journal, read_journal};
 use rustc_hash::FxHashMap;
-use serde::de::DeserializeOwned;
 
 use super::World;
 use super::snapshot::{Running, Snapshot, TrainRecord};
-use crate::design::FrozenDesign;
-use crate::encoding::decode;
+use crate::design::{Capital, FrozenDesign};
+use crate::encoding::fixed_width::read_records;
 use crate::passengers::Records;
 use crate::units::Tick;
 use crate::{Author, Key};
@@ -34,6 +33,7 @@ struct Section {
 pub struct Image {
     tick: Tick,
     outcome: Hash,
+    capital: Capital,
     is_whole: bool,
     /// It shares its records with the world's, and is left out of changes that have none to it.
     design: Option<FrozenDesign>,
@@ -56,6 +56,7 @@ impl World {
         Some(Image {
             tick: self.tick,
             outcome: self.outcome,
+            capital: self.capital(),
             is_whole,
             design: has_changed.then(|| self.design.frozen()),
             bytes: journals.iter().map(Vec::len).sum(),
@@ -116,7 +117,7 @@ impl Image {
             *self = later;
             return;
         }
-        (self.tick, self.outcome) = (later.tick, later.outcome);
+        (self.tick, self.outcome, self.capital) = (later.tick, later.outcome, later.capital);
         self.design = later.design.or(self.design.take());
         self.settle(later.sections);
     }
@@ -133,10 +134,11 @@ impl Image {
     /// The state that it shows, unless it holds only changes.
     pub fn snapshot(&self) -> Option<Snapshot> {
         let design = self.design.as_ref().filter(|_| self.is_whole)?.objects();
-        let authors = decoded(self.records(AUTHORS))?.into_iter();
-        let columns =
-            decoded(self.records(MOTION))?.into_iter().zip(decoded(self.records(ROUTES))?);
-        let trains = columns.zip(decoded(self.records(DUTIES))?);
+        let authors = read_records(self.records(AUTHORS))?.into_iter();
+        let columns = read_records(self.records(MOTION))?
+            .into_iter()
+            .zip(read_records(self.records(ROUTES))?);
+        let trains = columns.zip(read_records(self.records(DUTIES))?);
         let trains = trains.map(|(((key, motion), (_, route)), (_, duty))| TrainRecord {
             key: Key::from_raw(key),
             motion,
@@ -147,16 +149,11 @@ impl Image {
             tick: self.tick,
             outcome: self.outcome,
             authors: authors.map(|(author, counter)| (Author(author as u16), counter)).collect(),
-            undo: decoded(self.records(UNDO))?,
+            undo: read_records(self.records(UNDO))?,
+            capital: self.capital,
             passengers: Records::decode(|place| self.records(PASSENGERS + place))?,
             trains: trains.collect(),
         };
         Some(Snapshot { design, running })
     }
-}
-
-/// The records of a section, from their bytes.
-pub(crate) fn decoded<T: DeserializeOwned>(records: Vec<(u64, &[u8])>) -> Option<Vec<(u64, T)>> {
-    let read = |(key, bytes)| Some((key, decode::<T, { usize::MAX }>(bytes).ok()?));
-    records.into_iter().map(read).collect()
 }

@@ -26,11 +26,12 @@ use serde::{Deserialize, Serialize};
 pub use engine::{Engine, Kernel};
 pub use frozen::Frozen;
 pub use image::Image;
-pub(crate) use image::decoded;
+pub(crate) use patch::Part;
 pub use patch::{Outline, Patch};
 pub use restore::Unsound;
 pub use showing::{Assignment, Pathfinder};
 pub use snapshot::Snapshot;
+pub(crate) use snapshot::{Running, TrainRecord};
 pub use stuck::Stuck;
 pub use twin::{Divergence, Twin};
 pub use view::{Cover, Standstill, TrainView};
@@ -79,6 +80,8 @@ pub struct World {
     pub(crate) interlocking: Interlocking,
     pub(crate) passengers: Passengers,
     outcome: Hash,
+    /// What was paid for all that stands.
+    pub(crate) worth: Money,
 
     // The rest is rebuilt from the above, and never changes an answer.
     pub(crate) graph: Graph,
@@ -88,7 +91,6 @@ pub struct World {
     desks: Vec<shard::Desk>,
     pub(crate) fleet: Fleet,
     pub(crate) departures: Departures,
-    pub(crate) worth: Money,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
     engine: engine::Running,

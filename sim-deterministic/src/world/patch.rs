@@ -1,24 +1,22 @@
 //! A snapshot that does not repeat the design which it shares with an earlier one.
 
-use serde::{Deserialize, Serialize};
-
 use super::frozen::Frozen;
 use super::restore::Unsound;
 use super::snapshot::{Running, Snapshot};
 use crate::design::{Object, ObjectRef};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Part {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
     /// The earlier snapshot's objects from one place up to another.
     Kept(u64, u64),
     Fresh(Object),
 }
 
 /// All running state, and a design in terms of an earlier snapshot's.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
-    design: Vec<Part>,
-    running: Running,
+    pub(crate) design: Vec<Part>,
+    pub(crate) running: Running,
 }
 
 impl Patch {
@@ -38,11 +36,6 @@ impl Patch {
             }
         }
         Self { design, running }
-    }
-
-    /// The tick that it shows.
-    pub fn tick(&self) -> crate::units::Tick {
-        self.running.tick
     }
 
     /// How many objects it holds itself.
@@ -80,8 +73,8 @@ impl Snapshot {
         Patch::between(earlier, later, self.running.clone())
     }
 
-    /// The state that a patch against this snapshot stands for.
-    pub fn patched(self, Patch { design: parts, running }: Patch) -> Result<Self, Unsound> {
+    /// The design that a patch against this snapshot stands for.
+    pub(crate) fn patched_design(self, parts: Vec<Part>) -> Result<Vec<Object>, Unsound> {
         let count = self.design.len() as u64;
         let (mut design, mut earlier, mut place) = (Vec::new(), self.design.into_iter(), 0);
         for part in parts {
@@ -97,6 +90,6 @@ impl Snapshot {
                 }
             }
         }
-        Ok(Self { design, running })
+        Ok(design)
     }
 }

@@ -1,15 +1,13 @@
 //! From stored state to a world, checking everything that the step relies on.
 
-use std::io::Read;
-
-use hashes::{Hash, Table};
+use hashes::Table;
 
 use super::snapshot::{Running, Snapshot, TrainRecord};
 use super::{Engine, World};
 use crate::commands::History;
 use crate::design::{Kind, Object, ObjectId};
 use crate::duty::Timetable;
-use crate::encoding::{Malformed, Stream};
+use crate::encoding::Malformed;
 use crate::motion::Regime;
 use crate::passengers::Passengers;
 use crate::units::Tick;
@@ -24,7 +22,7 @@ const MISMATCH: Unsound = Unsound::Shape("its trains and their running state do 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Unsound {
-    /// Its design fails the checks that commands meet.
+    /// Its design is one that the simulation could not run.
     #[error("{0}")]
     Design(#[from] Refusal),
     /// One train's running state is impossible.
@@ -48,27 +46,7 @@ impl World {
         Ok(world)
     }
 
-    /// The same from all the bytes of a [`crate::Frozen`] world, with the hash that they claim. It
-    /// reads a record at a time, so it needs little more memory than the world does.
-    pub fn load(source: impl Read) -> Result<(Self, Hash), Unsound> {
-        let (mut world, mut stream) = (Self::default(), Stream::new(source));
-        let hash = stream.next()?;
-        world.restore_design(stream.list()?)?;
-        let (tick, outcome, authors, undo, passengers) = stream.next()?;
-        world.restore_rest(Running {
-            tick,
-            outcome,
-            authors,
-            undo,
-            passengers,
-            trains: Vec::new(),
-        })?;
-        world.restore_trains(stream.list()?)?;
-        stream.finish()?;
-        Ok((world, hash))
-    }
-
-    fn restore_design(
+    pub(crate) fn restore_design(
         &mut self,
         objects: impl Iterator<Item = Result<Object, Malformed>>,
     ) -> Result<(), Unsound> {
@@ -84,18 +62,22 @@ impl World {
             }
             batch.push(object);
             if batch.len() == BATCH {
-                self.rebuild(std::mem::take(&mut batch))?;
+                self.reload(std::mem::take(&mut batch))?;
             }
         }
-        Ok(self.rebuild(batch)?)
+        Ok(self.reload(batch)?)
     }
 
     /// Takes in all running state but the trains'.
-    fn restore_rest(&mut self, running: Running) -> Result<(), Unsound> {
+    pub(crate) fn restore_rest(&mut self, running: Running) -> Result<(), Unsound> {
         if !(Tick(0)..=limits::LAST_TICK).contains(&running.tick) {
             return Err(Unsound::Shape("its tick is not within the 100 years that a world lasts"));
         }
         (self.tick, self.outcome, self.authors) = (running.tick, running.outcome, Table::default());
+        if !running.capital.prices.is_sound() {
+            return Err(Unsound::Shape("its prices are impossible"));
+        }
+        (self.design.prices, self.worth) = (running.capital.prices, running.capital.spent);
         for (author, counter) in running.authors {
             self.authors.put(author.0.into(), counter);
         }
@@ -106,7 +88,7 @@ impl World {
         Ok(())
     }
 
-    fn restore_trains(
+    pub(crate) fn restore_trains(
         &mut self,
         trains: impl Iterator<Item = Result<TrainRecord, Malformed>>,
     ) -> Result<(), Unsound> {

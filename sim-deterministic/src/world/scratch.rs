@@ -1,7 +1,7 @@
 //! What an editor needs to try commands out away from the real world.
 
 use super::World;
-use crate::design::{Node, Piece};
+use crate::design::{Node, Piece, Prices};
 use crate::key::Key;
 use crate::signalling::Edge;
 use crate::units::{KmPerHour, Length};
@@ -9,8 +9,9 @@ use crate::units::{KmPerHour, Length};
 impl World {
     /// An empty world for trying commands in, and not for running trains: it does not work out
     /// which pieces cross, which is slow and decides no refusal.
-    pub fn scratch() -> Self {
+    pub fn scratch(prices: Prices) -> Self {
         let mut world = Self::default();
+        world.design.prices = prices;
         world.graph.ignores_crossings = true;
         world
     }

@@ -8,7 +8,7 @@ use super::engine::Memory;
 use crate::Activity;
 use crate::design::Design;
 use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Summary, Timetable};
-use crate::encoding::encode_into;
+use crate::encoding::FixedWidth;
 use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Progress, Tracker, driver};
 use crate::signalling::{Graph, Holders, Request, Route, Section};
 use crate::units::{BEAT, Speed, Tick};
@@ -288,8 +288,8 @@ impl Shard<'_> {
     fn settle(&mut self) {
         if self.common.is_hash_near {
             Activity::Hashing.begin();
-            self.anchors.settle(encode_into);
-            self.duties.settle(encode_into);
+            self.anchors.settle(FixedWidth::write);
+            self.duties.settle(FixedWidth::write);
             self.routes.settle(Route::encode);
         }
     }

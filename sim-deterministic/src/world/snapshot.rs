@@ -1,11 +1,11 @@
-//! All state as plain data, with keys and no slots: what files store and joiners download.
+//! All state as plain data, with keys and no slots: what a file is read into, and what a diff compares.
 
 use hashes::Hash;
 use serde::{Deserialize, Serialize};
 
 use super::World;
 use crate::commands::{Step, author_of_step};
-use crate::design::{Object, ObjectId, Train};
+use crate::design::{Capital, Object, ObjectId, Train};
 use crate::duty::Duty;
 use crate::motion::Anchor;
 use crate::passengers::Records;
@@ -16,27 +16,27 @@ use crate::{Author, Key};
 /// The whole state of a world.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
-    pub(super) design: Vec<Object>,
-    pub(super) running: Running,
+    pub(crate) design: Vec<Object>,
+    pub(crate) running: Running,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Running {
-    pub(super) tick: Tick,
-    pub(super) outcome: Hash,
-    pub(super) authors: Vec<(Author, u64)>,
-    pub(super) undo: Vec<(u64, Step)>,
-    pub(super) passengers: Records,
-    /// Last, so that they can be loaded one at a time.
-    pub(super) trains: Vec<TrainRecord>,
+pub(crate) struct Running {
+    pub(crate) tick: Tick,
+    pub(crate) outcome: Hash,
+    pub(crate) authors: Vec<(Author, u64)>,
+    pub(crate) undo: Vec<(u64, Step)>,
+    pub(crate) capital: Capital,
+    pub(crate) passengers: Records,
+    pub(crate) trains: Vec<TrainRecord>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct TrainRecord {
-    pub(super) key: Key<Train>,
-    pub(super) motion: Anchor,
-    pub(super) route: RouteRecord,
-    pub(super) duty: Duty,
+pub(crate) struct TrainRecord {
+    pub(crate) key: Key<Train>,
+    pub(crate) motion: Anchor,
+    pub(crate) route: RouteRecord,
+    pub(crate) duty: Duty,
 }
 
 impl Snapshot {
@@ -66,6 +66,11 @@ impl Snapshot {
         &self,
     ) -> impl Iterator<Item = ((Author, u64), &(impl Serialize + Eq + use<>))> {
         self.running.undo.iter().map(|(key, step)| ((author_of_step(*key), *key), step))
+    }
+
+    /// Its prices and what has been spent. They can only be compared and serialised.
+    pub fn capital(&self) -> &(impl Serialize + Eq + use<>) {
+        &self.running.capital
     }
 
     /// Each record of passengers and money, in order of its section and of what it belongs to. It
@@ -100,6 +105,10 @@ impl World {
         Running { trains: all, ..self.all_but_trains() }
     }
 
+    pub(super) fn capital(&self) -> Capital {
+        Capital { prices: self.design.prices, spent: self.worth }
+    }
+
     pub(super) fn all_but_trains(&self) -> Running {
         let authors =
             self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
@@ -109,6 +118,7 @@ impl World {
             authors: authors.collect(),
             trains: Vec::new(),
             undo: self.history.records(),
+            capital: self.capital(),
             passengers: self.passengers.records(),
         }
     }

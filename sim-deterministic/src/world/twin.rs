@@ -6,6 +6,7 @@ use super::hash::Named;
 use super::{Engine, Frame, Kernel, World};
 use crate::design::{Kind, Object};
 use crate::encoding::encode;
+use crate::stored::{FORMAT_VERSION, Reader, State};
 
 /// A twin is made afresh after one frame for each this many objects, so that reloading costs
 /// about the same for each frame in a world of any size.
@@ -40,8 +41,9 @@ impl Twin {
         let unloadable = |error: &dyn std::error::Error| Divergence::Unloadable(error.to_string());
         let snapshot = original.snapshot();
         let (design, bytes) =
-            (Object::digests(&snapshot.design), encode(&(Hash::default(), snapshot)));
-        let (mut world, _) = World::load(bytes.as_slice()).map_err(|error| unloadable(&error))?;
+            (Object::digests(&snapshot.design), encode(&State::Snapshot(&snapshot)));
+        let loaded = Reader::new(bytes.as_slice(), FORMAT_VERSION).world();
+        let mut world = loaded.map_err(|error| unloadable(&error))?;
         world.set_engine(Engine { kernel: Kernel::Reference, ..Engine::default() });
         let objects: usize = Kind::ALL.iter().map(|&kind| world.design.count(kind)).sum();
         Ok(Self { world, design, frames_left: objects / OBJECTS_A_FRAME })

@@ -16,8 +16,8 @@ pub(super) fn info(path: &Path) -> Result<Report, Failure> {
         marks.map(|mark| json!({ "time": clock(mark.tick), "tick": mark.tick.0 })).collect()
     };
     Ok(Report::default()
-        .with("format_version", replay::FORMAT_VERSION)
-        .with("rules_version", sim_deterministic::RULES_VERSION)
+        .with("format_version", recording.versions().format)
+        .with("rules_version", recording.versions().rules)
         .with("from", clock(recording.first_tick()))
         .with("to", clock(recording.last_tick()))
         .with("first_tick", recording.first_tick().0)

@@ -128,7 +128,14 @@ impl Job<'_> {
             .filter(|&kind| before.design.get(kind) != now.design.get(kind))
             .map(String::as_str)
             .collect();
+        let is_older = before.rules < now.rules;
         let edits = match kinds.into_iter().collect::<Vec<_>>().join(", ") {
+            _ if is_older => {
+                format!(
+                    "the ledger is of rules version {}, so only its calls are compared",
+                    before.rules
+                )
+            }
             kinds if kinds.is_empty() => "the design is as it was".to_owned(),
             kinds => format!("the design differs in: {kinds}"),
         };
@@ -141,6 +148,7 @@ impl Job<'_> {
         };
         if !verdict.groups.is_empty() {
             let is_relaid = self.subject.form == Form::Feed
+                && !is_older
                 && before.design.get("piece") != now.design.get("piece");
             let why = if is_relaid { "; an import lays track to suit its timetable" } else { "" };
             verdict.notes.push(edits + why);
@@ -148,6 +156,10 @@ impl Job<'_> {
                 "differs from its ledger in {}",
                 counted(verdict.changed_runs(), "run")
             ));
+        }
+        if is_older {
+            verdict.notes.push(edits);
+            return Ok(());
         }
         let mut pairs = before.outcome.checkpoints.iter().zip(&now.outcome.checkpoints);
         let Some((_, first)) = pairs.clone().find(|(was, is)| was != is) else { return Ok(()) };

@@ -179,7 +179,12 @@ impl Job<'_> {
         verdict.expectations.splice(..0, plain.map(judgement));
         verdict.findings.extend_from_slice(&outcome.stuck);
         keep_first(&mut verdict.findings);
-        let now = Ledger { terms, design: ledger::design_hashes(design), outcome };
+        let now = Ledger {
+            rules: sim_deterministic::RULES_VERSION,
+            terms,
+            design: ledger::design_hashes(design),
+            outcome,
+        };
         describe(&now, design, verdict);
         if let Some(before) = &mut before {
             before.outcome.adopt(&now.outcome.places);

@@ -10,10 +10,8 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use hashes::Hash;
 use scenario::gtfs::NaiveDate;
 use sim_deterministic::design::{Design, Kind};
-use sim_deterministic::encoding::encode_into;
 use sim_deterministic::units::Ticks;
 
 pub(crate) use self::read::{is_ledger, newer_version, read, read_terms};
@@ -26,6 +24,9 @@ const FORMAT_VERSION: u32 = 1;
 pub(crate) const MOST_BYTES: u64 = 256 << 20;
 
 pub(crate) struct Ledger {
+    /// The rules version that wrote it. Only under the same one do its state and design hashes say
+    /// anything.
+    pub(crate) rules: u32,
     pub(crate) terms: Terms,
     /// A short hash of the objects of each kind, to say which kinds have changed.
     pub(crate) design: BTreeMap<String, String>,
@@ -46,13 +47,8 @@ pub(crate) enum LedgerError {
 }
 
 pub(crate) fn design_hashes(design: &Design) -> BTreeMap<String, String> {
-    // Objects come kind by kind.
-    let mut objects = design.objects().into_iter();
-    let hash_of = |&kind: &Kind| {
-        let mut bytes = Vec::new();
-        objects.by_ref().take(design.count(kind)).for_each(|it| encode_into(&it, &mut bytes));
-        let hash = Hash::of(&bytes).to_string();
-        (!bytes.is_empty()).then(|| (kind.name().to_owned(), hash[..16].to_owned()))
-    };
-    Kind::ALL.iter().filter_map(hash_of).collect()
+    let kinds = Kind::ALL.iter().filter(|&&kind| design.count(kind) > 0);
+    kinds
+        .map(|&kind| (kind.name().to_owned(), format!("{:.16}", design.hash_of(kind).to_string())))
+        .collect()
 }

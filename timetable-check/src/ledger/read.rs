@@ -197,14 +197,15 @@ pub(crate) fn newer_version(text: &str) -> Option<LedgerError> {
 pub(crate) fn read(text: &str) -> Result<Ledger, LedgerError> {
     let damaged = |line, fault| LedgerError::Damaged { line, fault };
     let (mut lines, mut reader, mut last) = (lines(text), Reader::default(), 1);
+    let mut rules = 0;
     for (what, head, known) in HEADS {
         let (line, Line { words, .. }) = lines.next().ok_or(damaged(last, "it is cut off"))??;
         let found = words.strip_prefix(head).and_then(|rest| rest.first()?.parse().ok());
         let found = found.ok_or(damaged(line, "it does not begin as a ledger does"))?;
-        if found != known {
+        if !(1..=known).contains(&found) {
             return Err(LedgerError::Version { what, found, known });
         }
-        last = line;
+        (last, rules) = (line, found);
     }
     let mut count = HEADS.len();
     while let Some((number, line)) = lines.next().transpose()? {
@@ -216,7 +217,7 @@ pub(crate) fn read(text: &str) -> Result<Ledger, LedgerError> {
             }
             outcome.checkpoints.sort_by_key(|checkpoint| checkpoint.tick);
             outcome.workings.sort_by_key(|working| working.id);
-            return Ok(Ledger { terms, design, outcome });
+            return Ok(Ledger { rules, terms, design, outcome });
         }
         reader.take(line).ok_or(damaged(number, "it is no entry, or needs one that is missing"))?;
         (count, last) = (count + 1, number);

@@ -12,7 +12,12 @@ fn sample() -> String {
     world.execute(sim_deterministic::Author::SCENARIO, &command).unwrap();
     let terms = Terms { length: Some(HOUR), date: "2026-03-10".parse().ok() };
     let design = design_hashes(world.design());
-    write(&Ledger { terms, design, outcome: crate::outcome::watch(world, HOUR, &|_| {}).unwrap() })
+    write(&Ledger {
+        rules: sim_deterministic::RULES_VERSION,
+        terms,
+        design,
+        outcome: crate::outcome::watch(world, HOUR, &|_| {}).unwrap(),
+    })
 }
 
 #[test]

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use hashes::Hash;
-use sim_deterministic::RULES_VERSION;
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::lines::{quoted, sealed};
@@ -143,9 +142,8 @@ fn outcome_lines(outcome: &Outcome) -> Vec<String> {
     lists.chain(entries.into_iter().map(|(.., text)| text)).collect()
 }
 
-pub(crate) fn write(Ledger { terms, design, outcome }: &Ledger) -> String {
-    let mut lines =
-        vec![format!("interlock ledger {FORMAT_VERSION}"), format!("rules {RULES_VERSION}")];
+pub(crate) fn write(Ledger { rules, terms, design, outcome }: &Ledger) -> String {
+    let mut lines = vec![format!("interlock ledger {FORMAT_VERSION}"), format!("rules {rules}")];
     lines.extend(terms.length.map(|length| format!("for {}", typed(length))));
     lines.extend(terms.date.map(|date| format!("date {date}")));
     lines.extend(design.iter().map(|(kind, hash)| format!("design {kind} {hash}")));

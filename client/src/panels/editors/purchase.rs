@@ -65,8 +65,13 @@ impl Form for Purchase {
         fact(ui, "Braking", &format!("{} m/s²", f32::from(braking.0) / 1000.0), TEXT);
 
         fact(ui, "Passengers", &self.stock.capacity.to_string(), TEXT);
-        fact(ui, "An hour's work", &format!("costs {}", self.stock.hourly_cost()), TEXT);
-        let cost = Money(self.stock.price().0 * self.keys.len() as i64);
+        fact(
+            ui,
+            "An hour's work",
+            &format!("costs {}", design.prices().of_an_hour(&self.stock)),
+            TEXT,
+        );
+        let cost = Money(design.prices().of_train(&self.stock).0 * self.keys.len() as i64);
         price(cost, desk.sight).inspect(|(words, ink)| fact(ui, "Buying", words, *ink));
 
         section(ui, "Name, before the number");

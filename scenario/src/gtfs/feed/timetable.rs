@@ -63,6 +63,19 @@ pub(crate) enum Mode {
     Funicular,
 }
 
+impl Mode {
+    /// The word for it in what keys are made from, which ledgers rely on.
+    pub(crate) fn in_key(self) -> &'static str {
+        match self {
+            Self::Tram => "Tram",
+            Self::Metro => "Metro",
+            Self::Rail => "Rail",
+            Self::Monorail => "Monorail",
+            Self::Funicular => "Funicular",
+        }
+    }
+}
+
 /// A line as passengers know it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Route {

@@ -15,6 +15,7 @@ use crate::builder::Builder;
 use crate::gtfs::Time;
 use crate::gtfs::feed::{Timetable, Trip};
 use crate::gtfs::fleet::Task;
+use crate::gtfs::in_quotes;
 use crate::gtfs::journey::{DWELL, Journey};
 
 type Platforms = [Vec<Option<Key<Platform>>>];
@@ -32,7 +33,7 @@ pub(super) fn build(
         .map(|trip| {
             let repeat =
                 repeats.entry((&trip.id, trip.day)).and_modify(|count| *count += 1).or_default();
-            Key::derived(&format!("{:?} {} {repeat}", trip.id, trip.day))
+            Key::derived(&format!("{} {} {repeat}", in_quotes(&trip.id), trip.day))
         })
         .collect();
     let mut lines: BTreeMap<Key<Line>, Line> = BTreeMap::new();
@@ -69,9 +70,9 @@ pub(super) fn build(
 
 /// A route has a line for each sequence of stops that its trips make.
 fn line_key(trip: &Trip, timetable: &Timetable) -> Key<Line> {
-    let stops: Vec<&str> =
-        trip.calls.iter().map(|call| timetable.stops[call.stop].id.as_str()).collect();
-    Key::derived(&format!("{:?} {stops:?}", timetable.routes[trip.route].id))
+    let stops: Vec<String> =
+        trip.calls.iter().map(|call| in_quotes(&timetable.stops[call.stop].id)).collect();
+    Key::derived(&format!("{} [{}]", in_quotes(&timetable.routes[trip.route].id), stops.join(", ")))
 }
 
 /// A line with the times of one of its trips, and no platforms yet.

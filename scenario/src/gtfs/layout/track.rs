@@ -213,7 +213,7 @@ impl Laying<'_> {
         }
         for (ends, place) in needed {
             self.builder.piece(
-                Key::derived(&format!("connection {ends:?}")),
+                Key::derived(&format!("connection [{}, {}]", ends[0], ends[1])),
                 ends,
                 self.place_use[place].limit,
             );

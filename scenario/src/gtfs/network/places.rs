@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::Outline;
 use crate::earth::{LatLon, Offset};
 use crate::gtfs::feed::{Mode, Timetable};
+use crate::gtfs::in_quotes;
 
 /// The cosine of the widest angle, 80 degrees, at which a train can use a place.
 const ALIGNED: f64 = 0.17;
@@ -49,7 +50,12 @@ pub(super) fn find(timetable: &Timetable, outlines: &[Outline]) -> (Vec<Place>, 
             let alignment = |place: usize| places[place].direction.dot(direction);
             let best = here.iter().copied().max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)));
             let place = best.filter(|&place| alignment(place) >= ALIGNED).unwrap_or_else(|| {
-                let id = format!("{:?} {mode:?} {}", timetable.stops[stop].id, here.len());
+                let id = format!(
+                    "{} {} {}",
+                    in_quotes(&timetable.stops[stop].id),
+                    mode.in_key(),
+                    here.len()
+                );
                 here.push(places.len());
                 places.push(Place { id, stop, mode, centre, direction, room: f64::INFINITY });
                 places.len() - 1

@@ -1,4 +1,4 @@
-//! The one canonical encoding, for hashes, files and commands on the wire.
+//! bincode, behind limits on what a few bytes can ask for.
 
 use std::io::Read;
 
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 /// Why bytes are not a value.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct Malformed(String);
+pub struct Malformed(pub(crate) String);
 
 const ENDS_EARLY: &str = "it ends early";
 
@@ -63,7 +63,10 @@ impl bincode::de::read::Reader for Unread<'_, '_> {
 }
 
 /// Decodes the value that `bytes` begin with, and moves them on past it.
-fn decode_next<T: DeserializeOwned>(bytes: &mut &[u8], limit: usize) -> Result<T, Malformed> {
+pub(super) fn decode_next<T: DeserializeOwned>(
+    bytes: &mut &[u8],
+    limit: usize,
+) -> Result<T, Malformed> {
     // Decoding counts each integer at its full width, which is at most 8 times its bytes. Whatever
     // asks for more than that is not there.
     let allowed = bytes.len().saturating_mul(8).min(limit);
@@ -92,12 +95,6 @@ pub fn decode<T: DeserializeOwned, const LIMIT: usize>(mut bytes: &[u8]) -> Resu
         0 => Ok(value),
         left => Err(Malformed(format!("{left} bytes left over"))),
     }
-}
-
-/// How the records of the design are hashed and packed.
-pub(crate) fn codec<T: Serialize + DeserializeOwned>() -> hashes::Codec<T> {
-    let decode = |bytes: &mut &[u8]| decode_next(bytes, usize::MAX).expect("it was encoded here");
-    hashes::Codec { encode: encode_into, decode }
 }
 
 /// Values one after another, from a source too large to hold at once.

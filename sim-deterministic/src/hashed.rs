@@ -1,0 +1,108 @@
+//! What the hash of each record covers, and in what order.
+//!
+//! The lists are exhaustive: a new field or variant does not compile until it is here. Changing one
+//! changes the state hash, and so needs a new [rules version](crate::RULES_VERSION).
+
+use crate::commands::{Change, Step};
+use crate::design::{
+    Call, Capital, Company, Delays, Delivery, Demand, Depot, Fares, Joint, Line, Neighbourhood,
+    Node, ObjectId, Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Side, Signal,
+    SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Way, Work,
+};
+use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
+use crate::encoding::FixedWidth;
+use crate::encoding::fixed_width::fixed_width;
+use crate::motion::{Anchor, Brake, Power, Regime};
+use crate::passengers::{Crowd, Hours, Load, Party, Totals};
+use crate::signalling::{Denial, RouteRecord};
+use crate::{Command, Figures, Frame, Position, Ride, Service};
+
+// The design.
+fixed_width! {
+    struct Position { latitude, longitude }
+    struct Company { brake_factor, first_weekday, delays, passengers, fares, capital }
+    struct Delays { seed, chance, longest }
+    enum Demand { 0 Population, 1 Journeys(journeys) }
+    struct Fares { boarding, per_km }
+    struct Node { name, position, height, bearing }
+    enum Side { 0 Front, 1 Back }
+    struct Joint { node, side }
+    struct Piece { name, ends, limit, depth, is_sketch, is_closed }
+    struct Way { piece, backward }
+    struct Signal { name, guards, kind }
+    enum SignalKind { 0 Path, 1 OneWay, 2 Speed { limit, range } }
+    struct Station { name, position, catchment }
+    struct Neighbourhood { tile, people, distance }
+    struct Walk { stations }
+    struct Platform { name, stop_id, station, piece }
+    struct Depot { name, doors }
+    struct Stock {
+        name, length, mass, load, rotating_mass, top_speed, effort, resistance, braking, capacity,
+    }
+    struct Resistance { constant, linear, quadratic }
+    struct Line { name, colour, stops }
+    struct Stop { via, leg, at, dwell }
+    enum StopAt { 0 Platforms(platforms), 1 Waypoint(piece) }
+    struct Run { name, line, calls }
+    struct Call { via, platform, arrival, departure }
+    struct Train { name, stock, delivery, in_service, schedule, held_until }
+    enum Delivery { 0 Depot(depot), 1 Track { way, front } }
+    struct ScheduleSlot { start, work }
+    enum Work { 0 Line(line, interval), 1 Run(run), 2 Depot(depot) }
+}
+
+// Trains.
+fixed_width! {
+    struct Anchor { tick, position, speed, regime, watch, alarm }
+    enum Regime { 0 Standing, 1 Powering(power), 2 Cruising, 3 Braking(brake) }
+    struct Power { gradient, ceiling, horizon }
+    struct Brake { rate, stop, floor }
+    struct RouteRecord { ways, held, start, waiting_since }
+    struct Duty { place, job, taken, pace, trouble, brake_factor, has_choice, denial }
+    enum Place { 0 Undelivered, 1 Stored(depot), 2 OnTrack }
+    enum Job { 0 Work(working), 1 Stable(depot, start) }
+    struct Working { service, start, layover, call, stage, passed, berth }
+    enum Service { 0 Line(line), 1 Run(run) }
+    enum Stage { 0 Positioning, 1 Closing, 2 Running, 3 Calling(since), 4 Leaving(since) }
+    enum Trouble { 0 NoPath, 1 DoesNotFit }
+    enum Denial { 0 Held(train, other), 1 WouldLock(train), 2 Behind(train) }
+}
+
+// Passengers and money.
+fixed_width! {
+    struct Crowd { parties, queued }
+    struct Load { parties, station, busy_until }
+    struct Party { people, destination, set_out, since, planned, rides }
+    struct Ride { line, stops, from, to, departure, arrival }
+    struct Totals { ever, hours, changed }
+    struct Hours { recent }
+    struct Figures {
+        spawned, delivered, gave_up, boarded, seconds_waited, carried, places, fares, costs,
+    }
+    struct Capital { prices, spent }
+    struct Prices {
+        track, track_raised, track_sunk, signal, station, walk, platform, depot, train, train_speed,
+        running, running_length, upkeep_hours,
+    }
+}
+
+// Commands and their undoing.
+fixed_width! {
+    struct Frame { commands, ticks }
+    enum Command {
+        0 Build(objects), 1 Replace(objects), 2 Remove(ids), 3 Rename(id, name),
+        4 MoveNode(node, position), 5 SetLimit(piece, limit), 6 SetSchedule(train, schedule),
+        7 Spread { trains, schedule, headway }, 8 Hold(train, until), 9 SetClosed(piece, is_closed),
+        10 SetCompany(company), 11 Edit { build, replace, remove }, 12 Undo, 13 Redo,
+    }
+    struct ObjectId { kind, key }
+    struct Step { changes, is_undone }
+    struct Change { before, after }
+}
+
+impl Frame {
+    /// Appends the bytes that a hash of it is taken over.
+    pub fn write_hashed(&self, bytes: &mut Vec<u8>) {
+        self.write(bytes);
+    }
+}

@@ -1,0 +1,179 @@
+//! Reading a state of any format that has been released.
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use hashes::Hash;
+use serde::de::DeserializeOwned;
+
+use super::commands::StepV1;
+use super::convert::Stored;
+use super::design::{PartV1, StoredObject};
+use super::migrations::{self, Valuation};
+use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
+use super::{DESIGN, DESIGN_PATCH, RUNNING};
+use crate::design::{Capital, Object};
+use crate::encoding::{Malformed, Stream};
+use crate::passengers::Records;
+use crate::units::Tick;
+use crate::world::{Part, Running, TrainRecord};
+use crate::{Snapshot, Unsound, World};
+
+/// Why stored bytes are not a state.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ReadError {
+    /// A later Interlock wrote them.
+    #[error("its section {name:?} has version {version}, which this Interlock does not know")]
+    UnknownSection {
+        /// The section's name.
+        name: String,
+        /// Its version.
+        version: u32,
+    },
+    /// They are damaged.
+    #[error(transparent)]
+    Unsound(#[from] Unsound),
+}
+
+impl From<Malformed> for ReadError {
+    fn from(malformed: Malformed) -> Self {
+        Self::Unsound(malformed.into())
+    }
+}
+
+/// Reads the states and other values of one block of a file, in the order that they were written.
+pub struct Reader<R> {
+    stream: Stream<R>,
+    format: u32,
+    /// The sections of the present state that are still to be read.
+    sections: VecDeque<(String, u32)>,
+}
+
+impl<R: Read> Reader<R> {
+    /// `format` is the version in the file's header.
+    pub fn new(source: R, format: u32) -> Self {
+        Self { stream: Stream::new(source), format, sections: VecDeque::new() }
+    }
+
+    /// A value that is no part of a state.
+    pub fn value<T: DeserializeOwned>(&mut self) -> Result<T, ReadError> {
+        Ok(self.stream.next()?)
+    }
+
+    /// A whole state, as a world. It is read a record at a time, so it needs little more memory
+    /// than the world does.
+    pub fn world(&mut self) -> Result<World, ReadError> {
+        self.begin(DESIGN)?;
+        let (mut world, mut valuation) = (World::default(), self.valuation());
+        let objects = self.items::<StoredObject, Object>(DESIGN.0)?;
+        world.restore_design(objects.inspect(|object| {
+            valuation.iter_mut().zip(object).for_each(|(valuation, object)| valuation.add(object));
+        }))?;
+        world.restore_rest(self.all_but_trains(valuation)?)?;
+        world.restore_trains(self.items::<TrainRecordV1, TrainRecord>("trains")?)?;
+        Ok(world)
+    }
+
+    /// A whole state, unchecked.
+    pub fn snapshot(&mut self) -> Result<Snapshot, ReadError> {
+        self.begin(DESIGN)?;
+        let design = self.list::<StoredObject, Object>(DESIGN.0)?;
+        self.with_running(design)
+    }
+
+    /// A state that was written in terms of `earlier`, unchecked.
+    pub fn patched(&mut self, earlier: Snapshot) -> Result<Snapshot, ReadError> {
+        self.begin(DESIGN_PATCH)?;
+        let parts = self.list::<PartV1, Part>(DESIGN_PATCH.0)?;
+        self.with_running(earlier.patched_design(parts)?)
+    }
+
+    /// Reads through such a state without the earlier one, and gives its tick.
+    pub fn tick_of_patch(&mut self) -> Result<Tick, ReadError> {
+        self.begin(DESIGN_PATCH)?;
+        self.list::<PartV1, Part>(DESIGN_PATCH.0)?;
+        Ok(self.with_running(Vec::new())?.tick())
+    }
+
+    /// Refuses anything that is left over.
+    pub fn finish(self) -> Result<(), ReadError> {
+        Ok(self.stream.finish()?)
+    }
+
+    /// Reads the table of sections.
+    fn begin(&mut self, design: (&str, u32)) -> Result<(), ReadError> {
+        let implied = migrations::implied_sections(self.format, design.0);
+        self.sections = implied.map_or_else(|| self.stream.next(), Ok)?;
+        let is_known = |(name, version): &&(String, u32)| {
+            let mut known = [DESIGN, DESIGN_PATCH].into_iter().chain(RUNNING);
+            known.any(|(known, newest)| known == name && (1..=newest).contains(version))
+        };
+        match self.sections.iter().find(|section| !is_known(section)).cloned() {
+            Some((name, version)) => Err(ReadError::UnknownSection { name, version }),
+            None => Ok(()),
+        }
+    }
+
+    /// Moves on to a section that every state has, and gives its version.
+    fn section(&mut self, name: &str) -> Result<u32, ReadError> {
+        let next = self.sections.pop_front_if(|(next, _)| next == name);
+        let missing = || Malformed(format!("its section {name:?} is missing or out of place"));
+        Ok(next.ok_or_else(missing)?.1)
+    }
+
+    fn items<S: Stored<L> + DeserializeOwned, L>(
+        &mut self,
+        name: &str,
+    ) -> Result<impl Iterator<Item = Result<L, Malformed>>, ReadError> {
+        self.section(name)?;
+        Ok(self.stream.list::<S>()?.map(|item| item.map(S::live)))
+    }
+
+    fn list<S: Stored<L> + DeserializeOwned, L>(
+        &mut self,
+        name: &str,
+    ) -> Result<Vec<L>, ReadError> {
+        Ok(self.items::<S, L>(name)?.collect::<Result<_, _>>()?)
+    }
+
+    /// What is to work out the capital, if the state does not hold it.
+    fn valuation(&self) -> Option<Valuation> {
+        self.sections.iter().all(|(name, _)| name != "capital").then(Valuation::default)
+    }
+
+    fn capital(&mut self, valuation: Option<Valuation>) -> Result<Capital, ReadError> {
+        if let Some(valuation) = valuation {
+            return Ok(valuation.capital());
+        }
+        self.section("capital")?;
+        Ok(self.value::<CapitalV1>()?.live())
+    }
+
+    fn all_but_trains(&mut self, valuation: Option<Valuation>) -> Result<Running, ReadError> {
+        self.section("clock")?;
+        let (tick, outcome): (i64, [u8; 32]) = self.value()?;
+        Ok(Running {
+            tick: Tick(tick),
+            outcome: Hash::from_bytes(outcome),
+            authors: self.list::<(u16, u64), _>("authors")?,
+            undo: self.list::<(u64, StepV1), _>("undo")?,
+            capital: self.capital(valuation)?,
+            passengers: Records {
+                accounts: self.list::<(u64, TotalsV1), _>("accounts")?,
+                crowd: self.list::<(u64, CrowdV1), _>("crowd")?,
+                line_figures: self.list::<(u64, HoursV1), _>("line_figures")?,
+                load: self.list::<(u64, LoadV1), _>("load")?,
+                station_figures: self.list::<(u64, HoursV1), _>("station_figures")?,
+            },
+            trains: Vec::new(),
+        })
+    }
+
+    fn with_running(&mut self, design: Vec<Object>) -> Result<Snapshot, ReadError> {
+        let mut valuation = self.valuation();
+        valuation.iter_mut().for_each(|it| design.iter().for_each(|object| it.add(object)));
+        let rest = self.all_but_trains(valuation)?;
+        let trains = self.list::<TrainRecordV1, _>("trains")?;
+        Ok(Snapshot { design, running: Running { trains, ..rest } })
+    }
+}

@@ -1,0 +1,69 @@
+//! The stored form of trains under way, passengers and money.
+
+use super::convert::stored;
+use super::design::WayV1;
+use crate::design::{Capital, Prices};
+use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
+use crate::motion::{Anchor, Brake, Power, Regime};
+use crate::passengers::{Crowd, Hours, Load, Party, Totals};
+use crate::signalling::{Denial, RouteRecord};
+use crate::world::TrainRecord;
+use crate::{Figures, Ride, Service};
+
+stored! {
+    struct TrainRecordV1 for TrainRecord {
+        key: u64, motion: AnchorV1, route: RouteRecordV1, duty: DutyV1,
+    }
+    struct AnchorV1 for Anchor {
+        tick: i64, position: i64, speed: i32, regime: RegimeV1, watch: i64, alarm: Option<i64>,
+    }
+    enum RegimeV1 for Regime {
+        Standing, Powering(power: PowerV1), Cruising, Braking(brake: BrakeV1),
+    }
+    struct PowerV1 for Power { gradient: i32, ceiling: i32, horizon: i64 }
+    struct BrakeV1 for Brake { rate: i32, stop: i64, floor: i32 }
+    struct RouteRecordV1 for RouteRecord {
+        ways: Vec<WayV1>, held: u32, start: i64, waiting_since: Option<i64>,
+    }
+    struct DutyV1 for Duty {
+        place: PlaceV1, job: Option<JobV1>, taken: Option<i64>, pace: i32,
+        trouble: Option<TroubleV1>, brake_factor: u16, has_choice: bool, denial: Option<DenialV1>,
+    }
+    enum PlaceV1 for Place { Undelivered, Stored(depot: u64), OnTrack }
+    enum JobV1 for Job { Work(working: WorkingV1), Stable(depot: u64, start: i64) }
+    struct WorkingV1 for Working {
+        service: ServiceV1, start: i64, layover: u32, call: u16, stage: StageV1, passed: u16,
+        berth: u8,
+    }
+    enum ServiceV1 for Service { Line(line: u64), Run(run: u64) }
+    enum StageV1 for Stage {
+        Positioning, Closing, Running, Calling(since: i64), Leaving(since: i64),
+    }
+    enum TroubleV1 for Trouble { NoPath, DoesNotFit }
+    enum DenialV1 for Denial {
+        Held(train: u64, other: Option<u64>), WouldLock(train: u64), Behind(train: u64),
+    }
+}
+
+stored! {
+    struct CrowdV1 for Crowd { parties: Vec<PartyV1>, queued: Option<u32> }
+    struct LoadV1 for Load { parties: Vec<PartyV1>, station: u64, busy_until: i64 }
+    struct PartyV1 for Party {
+        people: u32, destination: u64, set_out: u32, since: u32, planned: u32, rides: Vec<RideV1>,
+    }
+    struct RideV1 for Ride {
+        line: u64, stops: [u16; 2], from: u64, to: u64, departure: u32, arrival: u32,
+    }
+    struct TotalsV1 for Totals { ever: FiguresV1, hours: HoursV1, changed: u32 }
+    struct HoursV1 for Hours { recent: Vec<(u32, FiguresV1)> }
+    struct FiguresV1 for Figures {
+        spawned: u64, delivered: u64, gave_up: u64, boarded: u64, seconds_waited: u64, carried: u64,
+        places: u64, fares: i64, costs: i64,
+    }
+    struct CapitalV1 for Capital { prices: PricesV1, spent: i64 }
+    struct PricesV1 for Prices {
+        track: i64, track_raised: i64, track_sunk: i64, signal: i64, station: i64, walk: i64,
+        platform: i64, depot: i64, train: i64, train_speed: i64, running: i64, running_length: i64,
+        upkeep_hours: u32,
+    }
+}

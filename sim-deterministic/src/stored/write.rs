@@ -1,0 +1,77 @@
+//! Writing a state in the present format.
+
+use serde::ser::{SerializeSeq, SerializeTuple};
+use serde::{Serialize, Serializer};
+
+use super::commands::StepV1;
+use super::convert::Stored;
+use super::design::{PartV1, StoredObject};
+use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
+use super::{DESIGN, DESIGN_PATCH, RUNNING};
+use crate::passengers::Records;
+use crate::world::Running;
+use crate::{Frozen, Patch, Snapshot};
+
+/// A state that serialises as its table of sections and their contents.
+#[derive(Clone, Copy)]
+pub enum State<'a> {
+    /// All of a frozen world.
+    Frozen(&'a Frozen),
+    /// All of a snapshot.
+    Snapshot(&'a Snapshot),
+    /// A state in terms of an earlier one.
+    Patch(&'a Patch),
+}
+
+/// This many items, which are converted one at a time as they are written.
+struct List<F>(usize, F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for List<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut list = serializer.serialize_seq(Some(self.0))?;
+        self.1().try_for_each(|item| list.serialize_element(&item))?;
+        list.end()
+    }
+}
+
+fn list<S: Stored<L> + Serialize, L>(items: &[L]) -> impl Serialize {
+    List(items.len(), || items.iter().map(S::of))
+}
+
+fn write_running<T: SerializeTuple>(running: &Running, sections: &mut T) -> Result<(), T::Error> {
+    let Running { tick, outcome, authors, undo, capital, passengers, trains } = running;
+    let Records { accounts, crowd, line_figures, load, station_figures } = passengers;
+    sections.serialize_element(&(tick.0, outcome.bytes()))?;
+    sections.serialize_element(&list::<(u16, u64), _>(authors))?;
+    sections.serialize_element(&list::<(u64, StepV1), _>(undo))?;
+    sections.serialize_element(&CapitalV1::of(capital))?;
+    sections.serialize_element(&list::<(u64, TotalsV1), _>(accounts))?;
+    sections.serialize_element(&list::<(u64, CrowdV1), _>(crowd))?;
+    sections.serialize_element(&list::<(u64, HoursV1), _>(line_figures))?;
+    sections.serialize_element(&list::<(u64, LoadV1), _>(load))?;
+    sections.serialize_element(&list::<(u64, HoursV1), _>(station_figures))?;
+    sections.serialize_element(&list::<TrainRecordV1, _>(trains))
+}
+
+impl Serialize for State<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        // A frozen world's trains are gathered first, so that the world seldom has to copy a page.
+        let (design, running) = match self {
+            Self::Frozen(frozen) => (DESIGN, &*frozen.running),
+            Self::Snapshot(snapshot) => (DESIGN, &snapshot.running),
+            Self::Patch(patch) => (DESIGN_PATCH, &patch.running),
+        };
+        let mut sections = serializer.serialize_tuple(2 + RUNNING.len())?;
+        sections.serialize_element(&[&[design][..], &RUNNING].concat())?;
+        match self {
+            Self::Frozen(Frozen { design, .. }) => sections
+                .serialize_element(&List(design.count, || design.iter().map(StoredObject::of_ref))),
+            Self::Snapshot(snapshot) => {
+                sections.serialize_element(&list::<StoredObject, _>(&snapshot.design))
+            }
+            Self::Patch(patch) => sections.serialize_element(&list::<PartV1, _>(&patch.design)),
+        }?;
+        write_running(running, &mut sections)?;
+        sections.end()
+    }
+}
