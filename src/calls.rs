@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 
-use sim_deterministic::MadeCall;
+use game_loop::Watcher;
 use sim_deterministic::design::Design;
 use sim_deterministic::escape::printable;
+use sim_deterministic::{Events, MadeCall, World};
 
 use crate::report::Failure;
 
@@ -47,7 +48,7 @@ impl CallsFile {
     }
 
     /// Adds a call from the frame just stepped, in which no command can have followed it.
-    pub(crate) fn add(&mut self, call: &MadeCall, design: &Design) -> io::Result<()> {
+    fn add(&mut self, call: &MadeCall, design: &Design) -> io::Result<()> {
         const THERE: &str = "what a call names outlasts the frame in which it is made";
         let Some(berth) = call.platform else { return Ok(()) };
         let platform = design.get(berth).expect(THERE);
@@ -72,5 +73,12 @@ impl CallsFile {
             io::copy(&mut rows, file).map(drop)
         });
         written.map(drop).map_err(|error| Failure::file("write", &self.path, error))
+    }
+}
+
+impl Watcher for CallsFile {
+    fn stepped(&mut self, world: &World, events: &Events) -> io::Result<()> {
+        let written = events.calls().try_for_each(|call| self.add(call, world.design()));
+        written.map_err(|error| io::Error::other(format!("cannot write the calls: {error}")))
     }
 }

@@ -4,11 +4,12 @@ mod arguments;
 mod calls;
 mod commands;
 mod files;
+mod logging;
 mod outputs;
 mod progress;
 mod report;
-mod script;
 mod signals;
+mod terminal;
 mod time;
 mod words;
 
@@ -26,7 +27,7 @@ use crate::report::{Failure, Report};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    let Arguments { json, verb, scenery } = match Arguments::try_parse() {
+    let Arguments { json, verbose, verb, scenery } = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         Err(error) if error.use_stderr() => {
             let json = std::env::args_os().any(|argument| argument == "--json");
@@ -36,6 +37,7 @@ fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
+    logging::start(verbose);
     let Some(verb) = verb else {
         return window::built_in(&scenery).unwrap_or_else(Report::from).print(json);
     };

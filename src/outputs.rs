@@ -6,7 +6,6 @@
 use std::path::{Path, PathBuf};
 
 use replay::{FileError, FileKind};
-use scenario::text;
 use sim_deterministic::World;
 
 use crate::files::has_extension;
@@ -40,8 +39,8 @@ fn in_the_way(path: &Path, what: &str) -> Failure {
 /// Whether writing a scenario's own design over it would leave it as it is.
 fn is_as_interlock_writes_it(path: &Path) -> bool {
     let mut written = Vec::new();
-    text::read_scenario(path)
-        .is_ok_and(|it| text::write_scenario(it.design(), &mut written).is_ok())
+    scenario::read_scenario(path)
+        .is_ok_and(|it| scenario::write_scenario(it.design(), &mut written).is_ok())
         && std::fs::read(path).is_ok_and(|found| found == written)
 }
 

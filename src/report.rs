@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use game_loop::LoopError;
-use net_lockstep::{ErrorKind, NetError};
+use game_loop::session::SessionError;
+use net_lockstep::ErrorKind;
 use replay::FileError;
 use serde_json::{Map, Value};
 use sim_deterministic::escape::{printable_lines, with_unicode_escapes};
@@ -53,24 +54,26 @@ impl Failure {
     }
 }
 
-impl From<NetError> for Failure {
-    fn from(error: NetError) -> Self {
-        LoopError::Net(error).into()
-    }
-}
-
-impl From<LoopError> for Failure {
-    fn from(error: LoopError) -> Self {
+impl From<SessionError> for Failure {
+    fn from(error: SessionError) -> Self {
         let exit = match &error {
-            LoopError::Paranoid(..) => Exit::Difference,
-            LoopError::Snapshot(error) => exit_of(error),
-            LoopError::NotBegun(_) => Exit::GameLost,
-            LoopError::Net(error) => match error.kind() {
-                ErrorKind::Usage => Exit::BadInput,
-                ErrorKind::Version => Exit::OtherVersion,
-                ErrorKind::Lost => Exit::GameLost,
+            SessionError::Input(_) | SessionError::Text(_) | SessionError::Home(_) => {
+                Exit::BadInput
+            }
+            SessionError::Read(_, error) | SessionError::Write(_, error) => exit_of(error),
+            SessionError::Loop(error) => match error {
+                LoopError::Paranoid(..) => Exit::Difference,
+                LoopError::Snapshot(error) => exit_of(error),
+                LoopError::NotBegun(_) => Exit::GameLost,
+                LoopError::Net(error) => match error.kind() {
+                    ErrorKind::Usage => Exit::BadInput,
+                    ErrorKind::Version => Exit::OtherVersion,
+                    ErrorKind::Lost => Exit::GameLost,
+                },
+                LoopError::Recording(..) | LoopError::Watcher(_) | LoopError::Unrecorded(_) => {
+                    Exit::BadInput
+                }
             },
-            _ => Exit::BadInput,
         };
         Self { exit, message: error.to_string() }
     }
@@ -129,8 +132,13 @@ impl Report {
         self
     }
 
+    /// The same, ahead of any others.
+    pub(crate) fn failing_first(mut self, failure: Option<Failure>) -> Self {
+        self.failures.splice(..0, failure);
+        self
+    }
+
     /// The failure that decides the exit code, if there is one.
-    #[cfg(feature = "gui")]
     pub(crate) fn failure(&self) -> Option<&Failure> {
         self.failures.first()
     }

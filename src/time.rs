@@ -1,11 +1,11 @@
 //! Times and dates as people type and read them.
 
-use scenario::gtfs::NaiveDate;
-pub(crate) use scenario::text::length_of_time as length;
+use gtfs_import::Date;
+pub(crate) use scenario::length_of_time as length;
 use sim_deterministic::units::Tick;
 
-pub(crate) fn date(text: &str) -> Result<NaiveDate, &'static str> {
-    let date = text.parse().ok().filter(|_| text.find('-') == Some(4));
+pub(crate) fn date(text: &str) -> Result<Date, &'static str> {
+    let date = Date::strptime("%Y-%m-%d", text).ok().filter(|_| text.find('-') == Some(4));
     date.ok_or("a date is a real day written year first, as in 2026-03-10")
 }
 

@@ -9,7 +9,7 @@ pub(crate) fn deadlocks(world: &World) -> Vec<Value> {
     let names = |ring: Vec<_>| -> Vec<String> {
         ring.into_iter().map(|train| Words(world).train(train)).collect()
     };
-    world.deadlocks().into_iter().map(|ring| json!({ "cycle": names(ring) })).collect()
+    world.query().deadlocks().into_iter().map(|ring| json!({ "cycle": names(ring) })).collect()
 }
 
 /// Each stuck train, and why it is.

@@ -18,7 +18,6 @@ const CACHE_BYTES: usize = 64 << 20;
 
 /// Where a path first meets a feature that the style marks with `gameplay_collider`.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Crossing {
     /// The value of `gameplay_collider`, such as `road`.
     pub kind: Arc<str>,

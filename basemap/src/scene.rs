@@ -47,7 +47,6 @@ impl Zooms {
 
 /// The triangles of one step of the style in one tile.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Batch {
     /// Its place in the drawing order. Each pass of each block is a step.
     pub step: u32,
@@ -70,7 +69,6 @@ pub struct Image {
 
 /// One tile, ready to upload. It never changes, and may be empty.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Mesh {
     /// No other mesh in this process has it, so it can key a cache of GPU buffers.
     pub id: u64,
@@ -88,7 +86,6 @@ pub struct Mesh {
 
 /// A mesh and its place in a view. One mesh may be placed several times, with different clips.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct PlacedTile {
     /// The square that the mesh's positions count from.
     pub tile: TileId,

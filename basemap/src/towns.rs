@@ -26,7 +26,6 @@ const ATTRIBUTES: [&str; 9] = [
 
 /// How much of a place it is, from the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum TownKind {
     /// A city.
     City,

@@ -23,7 +23,7 @@ struct Rings {
 impl Rings {
     /// Every train has been delivered and has made its first calls.
     fn under_way(trains: u32) -> Outcome<Self> {
-        let mut stepper = Stepper::new(scenario::rings(trains, &mut |_, _| {})?);
+        let mut stepper = Stepper::new(generators::rings(trains, &mut |_, _| {})?);
         run(&mut stepper, Seconds(2 * CYCLE), FRAME)?;
         Ok(Self { stepper, trains })
     }

@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use game_loop::{Stepper, Watcher};
 use sim_deterministic::units::{Seconds, Ticks};
-use sim_deterministic::{Activity, Engine, MadeCall, World};
+use sim_deterministic::{Activity, Engine, Events, MadeCall, World};
 
 use crate::Outcome;
 
 pub(crate) struct Nobody;
 
 impl Watcher for Nobody {
-    fn stepped(&mut self, _: &World, _: &[MadeCall]) -> std::io::Result<()> {
+    fn stepped(&mut self, _: &World, _: &Events) -> std::io::Result<()> {
         Ok(())
     }
 }

@@ -4,7 +4,6 @@ use std::fmt::Display;
 
 /// Why there is no window or no picture.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// There is nowhere to put a window.
     #[error("there is no display to open a window on ({0})")]

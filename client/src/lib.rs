@@ -1,6 +1,6 @@
 //! The window: SDL3, a Vulkan renderer and panels.
 //!
-//! A [`Session`] runs a world on a thread of its own, where a [`Feed`] copies out what is to be
+//! A [`Viewer`] runs a world on a thread of its own, where a [`Feed`] copies out what is to be
 //! seen. The window draws from those copies and can only send orders back. [`render`] draws the
 //! same picture with no window.
 
@@ -25,7 +25,7 @@ mod window;
 
 pub use error::Error;
 pub use ground::{Ground, Look};
-pub use session::{Feed, Session};
-pub use start::{Hosting, Seat, Start};
+pub use session::{Feed, Viewer};
+pub use start::Start;
 pub use still::{Aim, Still, render};
 pub use window::{Closing, Launcher, Opening, Window, Writer};

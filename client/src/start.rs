@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use game_loop::Unfinished;
+use game_loop::session::{HostOptions, JoinOptions};
 use sim_deterministic::World;
 
 /// What the player has asked to play. Text is as it was typed, and has not been checked.
@@ -27,36 +28,9 @@ pub enum Start {
         save: Option<PathBuf>,
     },
     /// A game of one's own, in the world of a file.
-    HostFile(PathBuf, Hosting),
+    HostFile(PathBuf, HostOptions),
     /// The same, in the world that was being shown.
-    Host(Box<World>, Hosting),
+    Host(Box<World>, HostOptions),
     /// Someone else's game.
-    Join {
-        /// An address or an invite.
-        host: String,
-        /// Who joins.
-        seat: Seat,
-        /// Whether only to watch.
-        spectates: bool,
-    },
-}
-
-/// How a game is to be hosted.
-pub struct Hosting {
-    /// The address to listen on.
-    pub listen: String,
-    /// The name or address for the invite, if one was given.
-    pub advertise: Option<String>,
-    /// Whether to let in those who have the address and no invite.
-    pub is_open: bool,
-    /// Who hosts.
-    pub seat: Seat,
-}
-
-/// Who a player is to be in a game.
-pub struct Seat {
-    /// Their name, if they gave one.
-    pub name: Option<String>,
-    /// The game's password, if it has one.
-    pub password: Option<String>,
+    Join(JoinOptions),
 }

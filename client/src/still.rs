@@ -43,7 +43,6 @@ impl Aim {
 }
 
 /// A picture that [`render`] made.
-#[non_exhaustive]
 pub struct Still {
     /// The bytes of a PNG file.
     pub png: Vec<u8>,

@@ -16,7 +16,6 @@ use crate::{Event, Gesture, Land, Pointer, Settings, Sketch, Survey, ToolKind, c
 
 /// What would happen if the edit in progress were confirmed.
 #[derive(Default)]
-#[non_exhaustive]
 pub struct Preview {
     /// What to draw.
     pub sketch: Sketch,
@@ -49,7 +48,7 @@ impl Editor {
     /// An editor with no tool in hand.
     pub fn new(survey: Arc<Survey>, author: Author) -> Self {
         Self {
-            keys: Keys { author, last: survey.world().last_counter(author) },
+            keys: Keys { author, last: survey.world().query().last_counter(author) },
             survey,
             kit: Kit::default(),
             kind: ToolKind::Look,
@@ -75,7 +74,8 @@ impl Editor {
             return;
         }
         self.survey = Arc::clone(survey);
-        self.keys = Keys { author, last: self.keys.last.max(survey.world().last_counter(author)) };
+        self.keys =
+            Keys { author, last: self.keys.last.max(survey.world().query().last_counter(author)) };
         for (command, refusal) in tried {
             self.flights.land(command);
             let Some(refusal) = refusal else { continue };

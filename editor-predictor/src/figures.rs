@@ -16,12 +16,12 @@ fn track(plan: &Plan<'_>, scratch: &World) -> Option<String> {
     let (mut length, mut radius, mut gradient, mut speed) = (0, f64::INFINITY, 0.0_f64, u16::MAX);
     for piece in strides().filter(|it| it.1 == first).map(|it| it.0).chain([first]) {
         let [from, to] = site.get(piece)?.ends.map(|end| site.get(end.node));
-        let own = scratch.piece_length(piece)?.0;
+        let own = scratch.query().piece_length(piece)?.0;
         let slope = 100.0 * f64::from(to?.height.0 - from?.height.0) / f64::from(own);
         length += i64::from(own);
         radius = radius.min(site.curve(piece)?.radius());
         gradient = if slope.abs() > gradient.abs() { slope } else { gradient };
-        speed = speed.min(scratch.piece_speed(piece)?.0);
+        speed = speed.min(scratch.query().piece_speed(piece)?.0);
     }
     let shape = if radius < 50_000.0 { format!("radius {radius:.0} m") } else { "straight".into() };
     let slope = match gradient {

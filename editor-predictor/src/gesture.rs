@@ -11,7 +11,6 @@ const FURTHEST: f32 = 0.01;
 
 /// A player's pointer, and the track of their edit in progress.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Gesture {
     /// Where they point.
     pub at: Mercator,

@@ -63,7 +63,7 @@ impl Stage {
             }
         };
         let mut world = self.0.insert((objects, before)).1.clone();
-        world.execute(author, command).map(|()| world)
+        world.apply(author, command).map(|()| world)
     }
 
     /// What the command that was last rehearsed costs, given the world after it.

@@ -4,7 +4,6 @@ use sim_deterministic::units::{KmPerHour, Millimetres};
 
 /// The kinds of signal that can be placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum SignalType {
     /// Trains may pass it from behind.
     Path,
@@ -16,7 +15,6 @@ pub enum SignalType {
 
 /// What the player has chosen for the tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Settings {
     /// The level of new track: below 0 a tunnel, and above it a bridge.
     pub depth: i8,

@@ -12,7 +12,6 @@ use crate::site::Site;
 
 /// One piece.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Stretch {
     /// Its shape.
     pub curve: Curve,
@@ -43,7 +42,6 @@ pub enum Mark {
 
 /// Shapes to draw over the railway, and the objects that they stand in for.
 #[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
 pub struct Sketch {
     /// Track.
     pub stretches: Vec<Stretch>,

@@ -75,7 +75,7 @@ impl Survey {
     pub(crate) fn referrers(&self, id: ObjectId) -> impl Iterator<Item = ObjectId> {
         let from = &self.mentions[self.mentions.partition_point(|(target, _)| *target < id)..];
         let others = from.iter().take_while(move |(target, _)| *target == id).map(|it| it.1);
-        let pieces = id.key().map(|node| self.world.pieces_at(node)).unwrap_or_default();
+        let pieces = id.key().map(|node| self.world.query().pieces_at(node)).unwrap_or_default();
         pieces.into_iter().map(ObjectId::from).chain(others)
     }
 }

@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut recorder = Recorder::create(Path::new(recording), &mut world)?;
     for number in 0..3600 * FRAMES_A_SECOND {
         let edit = |&author: &Author| {
-            let (seed, mut counter) = (author.0.into(), world.last_counter(author));
+            let (seed, mut counter) = (author.0.into(), world.query().last_counter(author));
             (number % FRAMES_AN_EDIT == seed % FRAMES_AN_EDIT)
                 .then(|| (author, Bot { seed }.edit(number, &world, author, &mut counter)))
         };

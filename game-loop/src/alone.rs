@@ -8,6 +8,7 @@ use sim_deterministic::{Frame, limits};
 
 use crate::orders::{FRAME_INTERVAL, MOST_CATCH_UP};
 use crate::{FIRST_PLAYER, GameSpeed, LoopError, Order, Status, Stepper, Watcher};
+use sim_deterministic::Events;
 
 /// The frames that lead up to [`Pace::from`].
 const RUN_UP: Ticks = Ticks(3000);
@@ -88,7 +89,7 @@ impl Metronome {
 ///
 /// While paused it sleeps, and shows the watcher the world again after each message. A message
 /// with no order in it does only that.
-pub fn play_alone(
+pub(crate) fn play_alone(
     stepper: &mut Stepper,
     pace: Pace,
     orders: &Receiver<Option<Order>>,
@@ -109,7 +110,7 @@ fn play(
     let until = pace.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
     let mut metronome = Metronome::new(Pace { until: Some(until), ..pace });
     watcher.status(&metronome.status());
-    stepper.show(&[], watcher)?;
+    stepper.show(&Events::default(), watcher)?;
     let mut tended = Instant::now();
     while let now = stepper.world().tick()
         && now < until
@@ -143,7 +144,7 @@ fn play(
             Ok(None) => {}
         }
         if metronome.is_stopped(stepper.world().tick()) {
-            stepper.show(&[], watcher)?;
+            stepper.show(&Events::default(), watcher)?;
         }
     }
     Ok(())
@@ -154,14 +155,14 @@ mod tests {
     use std::sync::mpsc::{self, Sender};
 
     use sim_deterministic::design::Company;
-    use sim_deterministic::{Command, MadeCall, World};
+    use sim_deterministic::{Command, Events, MadeCall, World};
 
     use super::*;
 
     struct Reporter(Sender<(Tick, u8)>);
 
     impl Watcher for Reporter {
-        fn stepped(&mut self, world: &World, _: &[MadeCall]) -> std::io::Result<()> {
+        fn stepped(&mut self, world: &World, _: &Events) -> std::io::Result<()> {
             self.0.send((world.tick(), world.design().company().first_weekday)).unwrap();
             Ok(())
         }

@@ -9,7 +9,6 @@ use sim_deterministic::units::Tick;
 
 /// Why a loop stopped early.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum LoopError {
     /// The recording could not be written.
     #[error("cannot write the recording {0:?}: {1}")]

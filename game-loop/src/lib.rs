@@ -1,10 +1,13 @@
-//! The one stepping loop: take a frame, step, hash, record, catch a desync.
+//! Running a world: the one stepping loop, and the sessions that are built on it.
 //!
-//! A [`Stepper`] does that for every kind of play. [`run`] makes its frames alone, and [`play`]
-//! takes them from a lockstep game. While people play, a [`Keeper`] records and autosaves in the
-//! [`Home`] folder.
+//! The command line and the window call [`session`], which opens, runs, plays, hosts, joins and
+//! saves. Under it a [`Stepper`] steps, hashes and records each frame, wherever that came from: `batch`
+//! makes frames as fast as it can, `alone` at the pace of a clock, and `live` takes them from a
+//! lockstep game. All that happens is told to a [`Watcher`]. While people play, `home` records,
+//! autosaves and logs in the [`Home`] folder.
 
 mod alone;
+mod batch;
 mod bot;
 mod error;
 mod home;
@@ -12,22 +15,22 @@ mod live;
 mod orders;
 mod recording;
 mod script;
-mod solo;
+pub mod session;
 mod status;
 mod stepper;
 #[cfg(test)]
 mod sync_test;
 mod watcher;
 
-pub use alone::{Metronome, Pace, play_alone};
+use alone::play_alone;
+pub use alone::{Metronome, Pace};
+pub use batch::{FIRST_PLAYER, run};
 pub use bot::Bot;
 pub use error::LoopError;
-pub use home::{HOME_VARIABLE, Home, HomeError, IdentityLock, Keeper, Keeping, Label, Unfinished};
-pub use live::{Arrival, Desync, GameResult, Part, Terms, VERSIONS, arrive, play};
+pub use home::{GameLog, HOME_VARIABLE, Home, HomeError, Label, NOTICE_TARGET, Unfinished};
+pub use live::Desync;
 pub use net_lockstep::Role;
 pub use orders::{GameSpeed, Order};
-pub use script::Script;
-pub use solo::{FIRST_PLAYER, run};
 pub use status::{HashState, Member, Status};
 pub use stepper::{Stepper, Totals};
 pub use watcher::Watcher;

@@ -58,7 +58,6 @@ impl fmt::Display for GameSpeed {
 
 /// What a player asks for. All but chat and gestures takes effect in the same frame on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Order {
     /// Edit the world.
     Edit(Command),

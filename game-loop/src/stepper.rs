@@ -7,15 +7,15 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use replay::{FileError, Note, Recorder, Testimony, Witness};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Engine, Frame, MadeCall, Twin, World};
+use sim_deterministic::{Author, Command, Engine, Events, Frame, Twin, World};
 
+use crate::home::Keeper;
 use crate::recording::LiveRecording;
-use crate::script::{Prompter, Script};
-use crate::{FIRST_PLAYER, Keeper, LoopError, Watcher};
+use crate::script::Prompter;
+use crate::{FIRST_PLAYER, LoopError, Watcher};
 
 /// What has been stepped so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Totals {
     /// Frames.
     pub frames: u64,
@@ -77,14 +77,14 @@ impl Stepper {
         Ok(())
     }
 
-    /// Has [`play`](crate::play) or [`play_alone`](crate::play_alone) keep the world safe.
-    pub fn keep_with(&mut self, keeper: Keeper) {
+    /// Has play, alone or in a game, keep the world safe.
+    pub(crate) fn keep_with(&mut self, keeper: Keeper) {
         self.keeper = Some(keeper);
     }
 
     /// Names a flag that is set when something other than the player's wish ends the loop.
     /// [`run`](crate::run) then stops, and play is left unfinished.
-    pub fn set_interruption(&mut self, flag: Arc<AtomicBool>) {
+    pub(crate) fn set_interruption(&mut self, flag: Arc<AtomicBool>) {
         self.interruption = flag;
     }
 
@@ -109,7 +109,7 @@ impl Stepper {
     }
 
     /// Has the loop issue a script's commands for the player on this machine, who is `author`.
-    pub fn follow(&mut self, script: Box<dyn Script>, author: Author) {
+    pub(crate) fn follow(&mut self, script: scenario::Script, author: Author) {
         (self.prompter, self.player) = (Prompter::new(script), author);
     }
 
@@ -120,7 +120,7 @@ impl Stepper {
 
     /// The last counter that a player has used, or that their script will.
     pub(crate) fn last_counter(&self, author: Author) -> u64 {
-        self.world.last_counter(author).max(self.prompter.reserved())
+        self.world.query().last_counter(author).max(self.prompter.reserved())
     }
 
     /// The world.
@@ -135,12 +135,10 @@ impl Stepper {
 
     /// Steps, hashes and records one frame. A recording that fails is told to the watcher.
     pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
-        let mut stepped = match &mut self.witness {
+        let events = match &mut self.witness {
             Some(witness) => witness.step(&frame, &mut self.world),
             None => self.world.step(&frame),
         };
-        // A waypoint that holds a train is no call.
-        stepped.calls.retain(|call| call.platform.is_some());
         if self.drill.is_some_and(|drill| drill <= self.world.tick())
             && self.world.drill_desync().is_some()
         {
@@ -151,16 +149,23 @@ impl Stepper {
             witness.saw(&frame, &mut self.world);
         }
         self.totals.frames += 1;
-        self.totals.calls += stepped.calls.len() as u64;
-        self.totals.commands += (frame.commands.len() - stepped.refused.len()) as u64;
-        self.totals.rejected += stepped.refused.len() as u64;
-        if stepped.refused.len() < frame.commands.len() {
+        let rejected = events.refusals().count();
+        self.totals.calls += events.calls().count() as u64;
+        self.totals.commands += (frame.commands.len() - rejected) as u64;
+        self.totals.rejected += rejected as u64;
+        if rejected < frame.commands.len() {
             self.keeper.iter_mut().for_each(Keeper::saw_edit);
         }
-        let commands = frame.commands.iter().enumerate();
-        for (place, (_, command)) in commands.filter(|(_, (author, _))| *author == self.player) {
-            let refusal = stepped.refused.iter().find(|(refused, _)| *refused == place);
-            let refusal = refusal.map(|(_, refusal)| refusal);
+        for ((author, command), result) in frame.commands.iter().zip(events.results()) {
+            let refusal = result.err();
+            tracing::debug!(
+                author = author.0,
+                refused = refusal.map(ToString::to_string),
+                "command"
+            );
+            if *author != self.player {
+                continue;
+            }
             watcher.tried(command, refusal);
             if let Some(news) = self.prompter.tried(command, refusal) {
                 watcher.notice(&news);
@@ -169,19 +174,19 @@ impl Stepper {
         let followed =
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         self.with_recorders(watcher, |recorder, world| recorder.push(frame.clone(), world));
-        self.show(&stepped.calls, watcher)?;
+        self.show(&events, watcher)?;
         followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))
     }
 
     pub(crate) fn show(
         &mut self,
-        calls: &[MadeCall],
+        events: &Events,
         watcher: &mut dyn Watcher,
     ) -> Result<(), LoopError> {
         while let Some(asker) = watcher.asker() {
             let _ = asker.send(self.world.freeze());
         }
-        watcher.stepped(&self.world, calls).map_err(LoopError::Watcher)
+        watcher.stepped(&self.world, events).map_err(LoopError::Watcher)
     }
 
     fn with_recorders(
@@ -222,7 +227,7 @@ impl Stepper {
         if let Some(keeper) = &mut self.keeper {
             keeper.finish(&mut self.world, was_cut_short, watcher);
         }
-        watcher.ended(self.world.freeze());
+        watcher.ended(&Arc::new(self.world.freeze()));
     }
 
     /// The first bytes of the world's hash, for comparing with other peers.

@@ -86,7 +86,7 @@ impl SyncTest {
 }
 
 fn world_with_moving_trains() -> World {
-    let mut world = scenario::rings(10, &mut |_, _| {}).unwrap();
+    let mut world = generators::rings(10, &mut |_, _| {}).unwrap();
     world.step(&Frame { commands: Vec::new(), ticks: Ticks(20_000) });
     world
 }

@@ -36,7 +36,6 @@ pub const HEIGHTS_FILE: &str = "heights.pmtiles";
 
 /// What was generated.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Region {
     /// The city and then the towns, from the largest down. Villages are left out.
     pub towns: Vec<Town>,
@@ -48,7 +47,6 @@ pub struct Region {
 
 /// A place that is worth a station.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Town {
     /// No other place in the region has it.
     pub name: String,
@@ -62,7 +60,6 @@ pub struct Town {
 
 /// How large a region is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Size {
     /// 55 km square, with ten towns.
     Full,
@@ -72,7 +69,6 @@ pub enum Size {
 
 /// Why nothing was written. It names the file.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// A file or its folder could not be written.
     #[error("cannot write {path:?}: {cause}")]

@@ -30,7 +30,6 @@ const ZSTD_LEVEL: i32 = 3;
 
 /// What a file holds. Its first bytes say so, whatever its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum FileKind {
     /// One world.
     Save,

@@ -4,7 +4,6 @@ use sim_deterministic::units::Tick;
 
 /// Why a file could not be read or written. The caller adds the file's name.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum FileError {
     /// The system refused.
     #[error("{0}")]

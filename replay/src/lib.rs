@@ -32,7 +32,6 @@ pub use sim_deterministic::stored::FORMAT_VERSION;
 use crate::blocks::{FILE_HEADER_BYTES, Reader};
 
 /// A world from a file.
-#[non_exhaustive]
 pub struct Opened {
     /// The world.
     pub world: World,

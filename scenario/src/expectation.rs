@@ -11,7 +11,6 @@ pub(crate) const MOST_SEEDS: u32 = 10_000;
 
 /// Expectations that are judged on the same days.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Expectations {
     /// The days of random delay to judge them on, or none for the world as it is.
     pub trial: Option<Trial>,
@@ -21,7 +20,6 @@ pub struct Expectations {
 
 /// A number of runs of the world that differ in their random delays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Trial {
     /// The delays of the first. Each later one has the next seed.
     pub delays: Delays,
@@ -33,7 +31,6 @@ pub struct Trial {
 
 /// One measure and its bound.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Expectation {
     /// The file and line that it is written on.
     pub place: String,
@@ -47,7 +44,6 @@ pub struct Expectation {
 
 /// Some lines and runs.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Runs {
     /// What the file calls them.
     pub words: String,
@@ -59,7 +55,6 @@ pub struct Runs {
 
 /// Some platforms.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Platforms {
     /// What the file calls them.
     pub words: String,

@@ -1,24 +1,25 @@
-//! Making worlds: the GTFS importer and the generators.
+//! Scenarios and scripts: designs and commands as TOML that a person can write and review.
 //!
-//! They build through the same commands as players. Their geometry uses only basic float
-//! operations and `libm`, so one input gives one world on every platform.
+//! `docs/scenarios.md` and `docs/scripts.md` give the format.
 
-mod builder;
-mod demo;
-mod earth;
+mod bearings;
+mod clock;
 pub mod expectation;
-pub mod gtfs;
-mod quoting;
-pub mod railtoolkit;
-mod rings;
-mod settled;
-mod stock;
-pub mod text;
+mod names;
+mod plane;
+mod quantities;
+mod read;
+mod script;
+mod source;
+mod value;
+mod write;
 
-pub use demo::{DEMO_LENGTH, demo};
-pub use rings::{RingsError, rings, rings_beside};
-pub use settled::{
-    RAILWAY_VERSION, RegionError, builders_stock, greenfield, is_peopled_from, region_layers,
-    settle_region,
+pub use clock::{
+    length_in_seconds, length_of_time, seconds_since_midnight, show_seconds, show_time_of_day,
 };
-pub use stock::catalogue;
+pub use read::{
+    Contents, is_scenario, read_expectations, read_scenario, read_scenario_with_expectations,
+};
+pub use script::{Cue, Script, ScriptFile};
+pub use source::TextError;
+pub use write::write_scenario;

@@ -7,7 +7,6 @@ static CURRENT: AtomicU8 = AtomicU8::new(0);
 
 /// A part of the simulation's work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Activity {
     /// Moving trains, and choosing their regimes.
     Motion,

@@ -3,19 +3,19 @@
 //! The lists are exhaustive: a new field or variant does not compile until it is here. Changing one
 //! changes the state hash, and so needs a new [rules version](crate::RULES_VERSION).
 
-use crate::commands::{Change, Step};
+use crate::commands::{Change, Command, Frame, Step};
 use crate::design::{
     Call, Capital, Company, Delays, Delivery, Demand, Depot, Fares, Joint, Line, Neighbourhood,
     Node, ObjectId, Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Side, Signal,
     SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Way, Work,
 };
-use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
+use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::fixed_width;
+use crate::geometry::Position;
 use crate::motion::{Anchor, Brake, Power, Regime};
-use crate::passengers::{Crowd, Hours, Load, Party, Totals};
+use crate::passengers::{Crowd, Figures, Hours, Load, Party, Ride, Totals};
 use crate::signalling::{Denial, RouteRecord};
-use crate::{Command, Figures, Frame, Position, Ride, Service};
 
 // The design.
 fixed_width! {

@@ -6,8 +6,6 @@ use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
-use crate::design::Record;
-
 const COUNTER_BITS: u32 = 47;
 const DERIVED: u64 = 1 << 63;
 
@@ -18,6 +16,12 @@ pub struct Author(pub u16);
 impl Author {
     /// Importers and generators, who alone may use derived keys.
     pub const SCENARIO: Self = Self(0);
+}
+
+/// A type that has keys.
+pub trait Keyed {
+    /// What a key of it is serialised as.
+    const KIND_NAME: &'static str;
 }
 
 /// The permanent key of a `T`: an author and a counter, or a hash of its id in a feed.
@@ -83,10 +87,10 @@ impl<T> fmt::Display for Key<T> {
 }
 
 /// A number under the name of its kind. The encoding drops the name, and a diff looks it up.
-impl<T: Record> Serialize for Key<T> {
+impl<T: Keyed> Serialize for Key<T> {
     #[inline]
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_newtype_struct(T::KIND.name(), &self.raw())
+        serializer.serialize_newtype_struct(T::KIND_NAME, &self.raw())
     }
 }
 

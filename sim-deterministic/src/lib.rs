@@ -2,29 +2,64 @@
 //!
 //! The world at a tick is a pure function of its starting state and the commands before that
 //! tick: frame length, kernel, thread count and reloading never show in it.
-#![deny(clippy::float_arithmetic)]
+//!
+//! The modules are layers. Each imports only from those that are declared before it below, which
+//! `tests/railway/layers.rs` checks. A [`World`] can step, apply a command, be
+//! [queried](Query) and give a [`Snapshot`].
+#![deny(clippy::float_arithmetic, clippy::wildcard_enum_match_arm)]
 
+// Numbers, names and bytes.
 mod activity;
-mod commands;
-pub mod design;
-mod duty;
-pub mod encoding;
+mod columns;
 pub mod escape;
-mod geometry;
-mod hashed;
+pub mod units;
+
+// Bounds, places and keys.
 mod key;
 pub mod limits;
+
+// Shapes on the Earth.
+mod geometry;
+
+// How values become bytes.
+pub mod encoding;
+
+// What was built and planned.
+pub mod design;
+
+// The edits that can be made to that, and how trains move.
+mod commands;
 mod motion;
-mod passengers;
-mod planning;
+
+// Where trains may move.
 mod signalling;
-pub mod stored;
-pub mod units;
+
+// Where they want to.
+mod duty;
+
+// Who rides them, and what happened.
+mod events;
+mod passengers;
+
+// All of that together.
 mod world;
 
+// Questions about a world, copies of it, and what its hash covers.
+mod hashed;
+mod query;
+mod snapshot;
+
+// Questions that need a copy to be run, and files.
+mod planning;
+pub mod stored;
+
+// The test that a copy runs as the original does.
+mod twin;
+
 pub use activity::Activity;
-pub use commands::{Command, Refusal};
-pub use duty::{MadeCall, Service};
+pub use commands::{Command, Frame, Refusal};
+pub use duty::{Assignment, MadeCall, PlannedCall, Service, Timetable};
+pub use events::{Event, Events, Wait};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
 pub use motion::run_bare_kernel;
@@ -32,26 +67,11 @@ pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };
-pub use world::{Assignment, Pathfinder, Words};
-pub use world::{
-    Cover, Divergence, Engine, Frame, Frozen, Image, Kernel, Outline, Patch, Snapshot, Standstill,
-    Stepped, TrainView, Twin, Unsound, World,
-};
-pub use world::{Errand, Stuck, Wait};
+pub use query::{Cover, Pathfinder, Query, Standstill, Stuck, TrainView, Words};
+pub use snapshot::{Frozen, Image, Outline, Patch, Snapshot, Unsound};
+pub use twin::{Divergence, Twin};
+pub use world::{Engine, Kernel, World};
 
 /// The version of the rules. It rises when the same state and commands can give another result, or
 /// another hash.
 pub const RULES_VERSION: u32 = 2;
-
-/// The entry for a slot in a column kept beside a table, which grows to hold it.
-fn cell<T: Clone + Default>(column: &mut Vec<T>, slot: hashes::Slot) -> &mut T {
-    if column.len() <= slot.index() {
-        column.resize(slot.index() + 1, T::default());
-    }
-    &mut column[slot.index()]
-}
-
-/// Whether a tick from a file is small enough to calculate with.
-fn is_storable(tick: units::Tick) -> bool {
-    tick.0.unsigned_abs() <= 2 * limits::LAST_TICK.0.unsigned_abs()
-}

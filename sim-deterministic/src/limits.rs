@@ -93,3 +93,8 @@ pub(crate) const PATH_PIECES: usize = 20_000;
 
 /// The highest entry in a world's price list.
 pub(crate) const PRICE: Money = Money::whole(10_000_000);
+
+/// Whether a tick from a file is small enough to calculate with.
+pub(crate) fn is_storable(tick: Tick) -> bool {
+    tick.0.unsigned_abs() <= 2 * LAST_TICK.0.unsigned_abs()
+}

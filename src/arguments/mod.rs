@@ -1,16 +1,15 @@
 //! The command line.
 
+mod options;
 mod playing;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, value_parser};
-use scenario::gtfs::NaiveDate;
+use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
+use gtfs_import::Date;
 use sim_deterministic::limits;
 
-#[cfg(feature = "gui")]
-pub(crate) use self::playing::AUTOSAVE_SECONDS;
-pub(crate) use self::playing::{Host, Join, KernelName, Player, Run, Stepping};
+pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
 use crate::commands::check::Check;
 use crate::commands::recordings::Replay;
 use crate::commands::window::{Play, Render, Scenery, Windowed};
@@ -27,6 +26,9 @@ pub(crate) struct Arguments {
     /// Print the result as one JSON object
     #[arg(long, global = true)]
     pub(crate) json: bool,
+    /// Log to standard error what is going on. Give it twice or three times for more
+    #[arg(short, long, global = true, action = ArgAction::Count)]
+    pub(crate) verbose: u8,
     #[command(subcommand)]
     pub(crate) verb: Option<Verb>,
     #[command(flatten)]
@@ -154,7 +156,7 @@ pub(crate) struct Gtfs {
     pub(crate) feed: PathBuf,
     /// The first day of service
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = time::date)]
-    pub(crate) date: NaiveDate,
+    pub(crate) date: Date,
     /// How many days to import. They repeat weekly, with no service on the days left out
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=7))]
     pub(crate) days: u8,

@@ -5,13 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum, value_parser};
 use game_loop::GameSpeed;
+use game_loop::session::AUTOSAVE_INTERVAL;
 use sim_deterministic::units::Ticks;
 
-use crate::commands::game::Commission;
 use crate::time;
-
-/// The real time between autosaves, by default.
-pub(crate) const AUTOSAVE_SECONDS: u64 = 120;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum KernelName {
@@ -87,14 +84,11 @@ pub(crate) struct Player {
     /// The game's password is the one line in this file
     #[arg(long, value_name = "F")]
     pub(crate) password_file: Option<PathBuf>,
-    /// The password that was typed in the window
-    #[arg(skip)]
-    pub(crate) password: Option<String>,
     /// The name or address at which others reach this machine, for the invite
     #[arg(long, value_name = "ADDR[:PORT]")]
     pub(crate) advertise: Option<String>,
     /// The real seconds between autosaves
-    #[arg(long, value_name = "SECONDS", default_value_t = AUTOSAVE_SECONDS)]
+    #[arg(long, value_name = "SECONDS", default_value_t = AUTOSAVE_INTERVAL.as_secs())]
     #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
     pub(crate) autosave: u64,
     /// Play without a window
@@ -103,9 +97,6 @@ pub(crate) struct Player {
     /// Play as the automatic builder, with no window: join the towns of --map, one after another
     #[arg(long, conflicts_with_all = ["bot", "script"])]
     pub(crate) builder: bool,
-    /// The builder's map, once that is open
-    #[arg(skip)]
-    pub(crate) commission: Option<Commission>,
     /// Take orders from standard input, one a line: say, who, speed, pause, kick and more
     #[arg(long, requires = "headless")]
     pub(crate) console: bool,

@@ -6,11 +6,11 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::Value;
 
-use super::game::LISTENING;
 use super::recordings::verify;
 use super::worlds;
 use crate::report::{Exit, Failure, Report, say};
 use game_loop::HOME_VARIABLE;
+use game_loop::session::LISTENING;
 
 const PEERS: [&str; 3] = ["red", "green", "blue"];
 
@@ -48,7 +48,7 @@ fn start(folder: &Path, peer: usize, arguments: &[&str]) -> io::Result<Process> 
 
 /// Plays the game, passing on what the host says. Returns each peer's result.
 fn play(folder: &Path) -> io::Result<Vec<Value>> {
-    let length = format!("{}s", scenario::DEMO_LENGTH.0);
+    let length = format!("{}s", generators::DEMO_LENGTH.0);
     let hosting = [
         "host",
         "coast.ilk",

@@ -18,7 +18,7 @@ use crate::words::{Words, deadlocks, stuck};
 fn standing(world: &World) -> Vec<Value> {
     let words = Words(world);
     let row = |(key, train): (_, &Train)| {
-        let view = world.train(key)?;
+        let view = world.query().train(key)?;
         let why = view.standstill.filter(|&why| view.depot.is_none() || why != Standstill::Idle)?;
         let waits_for = why.waits_for().map(|other| words.train(other));
         Some(
@@ -30,7 +30,8 @@ fn standing(world: &World) -> Vec<Value> {
 
 fn problems(world: &World) -> Vec<Value> {
     let (words, mut progress) = (Words(world), Progress::new("trying each schedule"));
-    let mut problems = world.schedule_problems(&mut |done, total| progress.set(done, total));
+    let mut problems =
+        world.query().schedule_problems(&mut |done, total| progress.set(done, total));
     problems.sort_by_key(|(_, problem)| match problem {
         Problem::Short(shortfall) => -shortfall.by.0,
         _ => i64::MIN,
@@ -68,7 +69,7 @@ pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
         .with("tick", world.tick().0)
         .with("problems", problems(&world))
         .with("deadlocks", deadlocks(&world))
-        .with("stuck", stuck(&world.stuck(), &world))
+        .with("stuck", stuck(&world.query().stuck(), &world))
         .with("standing", standing(&world))
         .with("walks", walks))
 }
@@ -104,6 +105,7 @@ pub(crate) fn estimate(
         let mut slowest = sim_deterministic::Estimate { legs: vec![None; line.stops.len()] };
         for &stock in &worked_by[&key] {
             let estimate = world
+                .query()
                 .estimate(key, stock)
                 .map_err(|error| Failure::input(format!("line {:?}: {error}", line.name)))?;
             slowest
@@ -122,9 +124,7 @@ pub(crate) fn estimate(
     }
     if let Some(output) = output {
         for line in filled {
-            world
-                .execute(Author::SCENARIO, &Command::Replace(vec![line]))
-                .map_err(Failure::input)?;
+            world.apply(Author::SCENARIO, &Command::Replace(vec![line])).map_err(Failure::input)?;
         }
         files::write(&mut world, output)?;
     }

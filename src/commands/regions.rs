@@ -22,7 +22,7 @@ pub(super) const ARCHIVES: [&str; 3] =
 /// Whether a world's stations draw on the people of the region in a folder.
 pub(super) fn is_built_on(world: &World, folder: &Path) -> bool {
     let population = Population::open(folder.join(region::POPULATION_FILE));
-    population.is_ok_and(|mut it| scenario::is_peopled_from(world, &mut it))
+    population.is_ok_and(|mut it| generators::is_peopled_from(world, &mut it))
 }
 
 /// Which of a region's files in a folder is not as `generate region` left it, and why, if one is not.
@@ -35,7 +35,9 @@ fn users_file(folder: &Path) -> Option<(PathBuf, &'static str)> {
     }
     let why = match outputs::stored_world(&world) {
         None if !world.exists() => return None,
-        Some(world) if world.tick() > Tick(0) || world.has_players_edits() => "it has been played",
+        Some(world) if world.tick() > Tick(0) || world.query().has_players_edits() => {
+            "it has been played"
+        }
         Some(world) if is_built_on(&world, folder) => return None,
         _ => "it is not the world of a generated region",
     };
@@ -54,7 +56,7 @@ pub(super) fn write(
         fs::remove_file(earlier).map_err(|error| Failure::file("replace", &path, error))?;
     }
     let (region, mut world) =
-        scenario::settle_region(which, folder, progress).map_err(Failure::input)?;
+        generators::settle_region(which, folder, progress).map_err(Failure::input)?;
     files::write(&mut world, &path)?;
     Ok((region, world))
 }
@@ -85,7 +87,7 @@ pub(crate) fn generate(seed: u64, is_small: bool, output: &Path) -> Result<Repor
 /// Those of a region's archives that lie in the same folder as a world.
 pub(super) fn beside(world: &Path) -> Layers {
     let Layers { map, population, heights, heights_encoding } =
-        scenario::region_layers(world.parent().unwrap_or(Path::new("")));
+        generators::region_layers(world.parent().unwrap_or(Path::new("")));
     let [map, population, heights] =
         [map, population, heights].map(|it| it.filter(|it| it.is_file()));
     Layers { map, population, heights, heights_encoding }

@@ -1,29 +1,29 @@
-//! `run`.
+//! `run`: a world alone, as fast as it can go.
 
-use game_loop::{Bot, FIRST_PLAYER};
+use game_loop::session::{Frontend, Session, end_after};
 use sim_deterministic::units::Ticks;
 
-use super::session::end_after;
+use super::outcome;
 use crate::arguments::Run;
 use crate::report::{Exit, Failure, Report};
+use crate::terminal::Terminal;
 use crate::time::clock;
-use crate::{files, script, signals};
+use crate::{files, signals};
 
 pub(crate) fn run(Run { world, length, frame_ticks, stepping }: &Run) -> Result<Report, Failure> {
-    stepping.check_outputs(Some(world))?;
+    let (options, mut calls) = stepping.options(Some(world))?;
     let world = files::open(world)?;
     let until = end_after(&world, *length)?;
-    let script = script::prepare(stepping.open_script()?.as_ref(), &world, FIRST_PLAYER)?;
-    let interruption = signals::catch()?;
-    let (mut stepper, mut onlooker) = stepping.start(world, Some(until), script)?;
-    stepper.set_interruption(interruption);
-    let bot = stepping.bot.map(|seed| Bot { seed });
-    let ran = game_loop::run(&mut stepper, until, Ticks(*frame_ticks), bot, &mut onlooker);
-    let now = stepper.world().tick();
+    let session = Session::new(world, options)?;
+    let watcher = &mut (Terminal::default(), &mut calls);
+    let frontend = Frontend { watcher, interruption: signals::catch()?, label: None };
+    let outcome = session.run(until, Ticks(*frame_ticks), frontend)?;
+    let now = outcome.world.tick();
     let interrupted = (now < until).then(|| Failure {
         exit: Exit::Interrupted,
         message: format!("interrupted at {}; the outputs go up to there", clock(now)),
     });
-    let failure = ran.err().map(Failure::from).or(interrupted);
-    Ok(stepping.finish(stepper, onlooker, Vec::from_iter(failure)))
+    let report = outcome::report(outcome, calls);
+    let interrupted = interrupted.filter(|_| report.failure().is_none());
+    Ok(report.failing(interrupted))
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use scenario::railtoolkit::{self, RunningPath};
+use railtoolkit::RunningPath;
 use serde_json::{Value, json};
 use sim_deterministic::design::Stock;
 use sim_deterministic::units::Seconds;
@@ -31,12 +31,12 @@ fn describe(stock: &Stock, json: bool) -> Value {
 
 pub(crate) fn list(json: bool) -> Report {
     let add = |report: Report, (id, stock): (&str, Stock)| report.with(id, describe(&stock, json));
-    scenario::catalogue().into_iter().fold(Report::default(), add)
+    authoring::stock::catalogue().into_iter().fold(Report::default(), add)
 }
 
 /// An id comes before a file of the same name, so that it means one train in every folder.
 fn find(train: &Path) -> Result<Stock, Failure> {
-    let (ids, mut stock): (Vec<_>, Vec<_>) = scenario::catalogue().into_iter().unzip();
+    let (ids, mut stock): (Vec<_>, Vec<_>) = authoring::stock::catalogue().into_iter().unzip();
     match ids.iter().position(|id| train.as_os_str() == *id) {
         Some(index) => Ok(stock.swap_remove(index)),
         None if train.extension().is_none() && !train.exists() => Err(Failure::input(format!(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use scenario::gtfs::{self, Import};
+use gtfs_import::Import;
 use serde_json::{Value, json};
 use sim_deterministic::design::{Company, Demand, Kind, Run};
 use sim_deterministic::{Author, Command, World};
@@ -18,9 +18,7 @@ impl Passengers {
         if let Some(journeys) = self.journeys {
             let passengers = Some(Demand::Journeys(journeys));
             let company = Company { passengers, ..world.design().company().clone() };
-            world
-                .execute(Author::SCENARIO, &Command::SetCompany(company))
-                .map_err(Failure::input)?;
+            world.apply(Author::SCENARIO, &Command::SetCompany(company)).map_err(Failure::input)?;
         }
         Ok(world)
     }
@@ -47,7 +45,8 @@ pub(crate) fn import(
 ) -> Result<Report, Failure> {
     outputs::check(&[(Content::NewWorld, &output.path)], &[feed])?;
     let mut progress = Progress::new("importing");
-    let imported = gtfs::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
+    let imported =
+        gtfs_import::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
     let Import { world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
     let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
@@ -64,13 +63,14 @@ pub(crate) fn rings(
     outputs::check(&[(content, output)], &[])?;
     let world = beside.map(files::open).transpose()?.unwrap_or_default();
     let mut progress = Progress::new("building");
-    let world = scenario::rings_beside(world, trains, &mut |done, total| progress.set(done, total));
+    let world =
+        generators::rings_beside(world, trains, &mut |done, total| progress.set(done, total));
     write(passengers.add_to(world.map_err(Failure::input)?)?, output)
 }
 
 pub(crate) fn demo(output: &Path) -> Result<Report, Failure> {
     outputs::check(&[(Content::NewWorld, output)], &[])?;
-    write(scenario::demo().map_err(Failure::input)?.world, output)
+    write(generators::demo().map_err(Failure::input)?.world, output)
 }
 
 pub(crate) fn convert(input: &Path, output: &Path) -> Result<Report, Failure> {

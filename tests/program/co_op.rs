@@ -42,7 +42,11 @@ fn lossy_link(host: &str, seed: u64, alive: &Arc<()>) -> String {
 }
 
 fn last_counter(sandbox: &Sandbox, file: &str, author: u16) -> u64 {
-    replay::open(&sandbox.path(file), &mut |_, _| {}).unwrap().world.last_counter(Author(author))
+    replay::open(&sandbox.path(file), &mut |_, _| {})
+        .unwrap()
+        .world
+        .query()
+        .last_counter(Author(author))
 }
 
 fn in_folder(result: &Value, file: &str) -> String {

@@ -93,7 +93,8 @@ fn undo_or_redo(sandbox: &Sandbox, step: &Value, command: &Command) -> Value {
     let path = sandbox.path(step["world"].as_str().unwrap());
     let mut world = replay::open(&path, &mut |_, _| {}).unwrap().world;
     let authors: Vec<u16> = serde_json::from_value(step["authors"].clone()).unwrap();
-    let turn = |author| world.execute(Author(author), command).ok().map(|()| world.balance().0);
+    let turn =
+        |author| world.apply(Author(author), command).ok().map(|()| world.query().balance().0);
     let balances: Vec<_> = authors.into_iter().map(turn).collect();
     replay::save(&mut world, &sandbox.path("turned.ilk")).unwrap();
     json!({ "balances": balances })

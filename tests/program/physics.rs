@@ -55,7 +55,7 @@ fn refused(train: &str, rows: &str, words: &str) {
 }
 
 fn reduced(train: &str) -> sim_deterministic::design::Stock {
-    scenario::railtoolkit::read_train(&railway(train, LEVEL).path("train.yaml")).unwrap()
+    railtoolkit::read_train(&railway(train, LEVEL).path("train.yaml")).unwrap()
 }
 
 #[test]

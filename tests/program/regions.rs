@@ -19,7 +19,7 @@ fn check_the_first_day(sandbox: &Sandbox) {
     assert!(delivered > 1000 && 10 * delivered >= 9 * (delivered + gave_up), "{day}");
 
     let world = replay::open(&sandbox.path("evening.ilk"), &mut |_, _| {}).unwrap().world;
-    let hours = world.hours(Account::Company);
+    let hours = world.query().hours(Account::Company);
     let rides = |hour: u32| hours.iter().find(|it| it.0 == hour).unwrap().1.boarded;
     let midday = (10..15).map(rides).max().unwrap();
     assert!([8, 17].iter().all(|&peak| 2 * rides(peak) > 3 * midday), "{hours:?}");

@@ -14,8 +14,7 @@ const PASSING_LOOP: &str = include_str!("../../examples/passing-loop.toml");
 fn read(text: &str) -> World {
     let sandbox = Sandbox::new();
     sandbox.write("world.toml", text);
-    scenario::text::read_scenario(&sandbox.path("world.toml"))
-        .unwrap_or_else(|error| panic!("{error}"))
+    scenario::read_scenario(&sandbox.path("world.toml")).unwrap_or_else(|error| panic!("{error}"))
 }
 
 fn design(sandbox: &Sandbox, save: &str) -> Vec<Object> {
@@ -137,7 +136,7 @@ fn a_main_line_stays_straight_and_its_loop_lies_parallel() {
     let bearings: BTreeSet<u16> =
         world.design().iter::<Node>().map(|(_, node)| node.bearing.0).collect();
     assert_eq!(bearings, [9000].into());
-    let length = world.piece_length(Key::derived("ash_east..west")).unwrap();
+    let length = world.query().piece_length(Key::derived("ash_east..west")).unwrap();
     assert!((length.0 - 4_800_000).abs() < 20, "{length:?}");
     assert_eq!(world.design().iter::<Signal>().count(), 4);
 }
@@ -178,7 +177,7 @@ fn stock_comes_from_a_file_beside_the_scenario() {
     );
     let stock = "[stock.tram]\nfile = \"railcar.yaml\"\ntop_speed = \"25 mph\"";
     sandbox.write("line/world.toml", format!("{SHUTTLE}\n{stock}"));
-    let world = scenario::text::read_scenario(&sandbox.path("line/world.toml")).unwrap();
+    let world = scenario::read_scenario(&sandbox.path("line/world.toml")).unwrap();
     let (_, stock) = world.design().nth::<Stock>(0).unwrap();
     assert_eq!((stock.length.0, stock.top_speed), (25_000, KmPerHour(40)));
 }

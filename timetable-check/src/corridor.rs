@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn a_branch_train_is_drawn_on_the_main_line_as_far_as_the_junction() {
-        let world = scenario::demo().unwrap().world;
+        let world = generators::demo().unwrap().world;
         let design = world.design();
         let station = |name: &str| design.iter::<Station>().find(|it| it.1.name == name).unwrap().0;
         let main = (design.iter::<Line>().map(|(_, line)| Corridor::along(line, design)))

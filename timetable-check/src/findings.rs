@@ -25,8 +25,8 @@ pub(crate) struct Finding {
 impl Finding {
     pub(crate) fn of(stuck: &Stuck, world: &World, places: &[Place]) -> Self {
         let (design, words) = (world.design(), Words(world));
-        let call = world.errand(stuck.train).and_then(|errand| errand.call);
-        let platform = call.and_then(|call| planned_platform(call, design));
+        let call = world.query().assignment(stuck.train).map(|it| (it.service, it.call));
+        let platform = call.and_then(|call| planned_platform(call, world.query().timetable()));
         let place =
             platform.and_then(|key| places.binary_search_by_key(&key, |it| it.platform).ok());
         let train = words.train(stuck.train);

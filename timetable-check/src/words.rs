@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn a_typed_length_reads_back() {
         for ticks in [0, 7, 150, 6007, 900_000, 60_480_000, 60_480_001].map(Ticks) {
-            assert_eq!(scenario::text::length_of_time(&typed(ticks)), Ok(ticks));
+            assert_eq!(scenario::length_of_time(&typed(ticks)), Ok(ticks));
         }
     }
 }

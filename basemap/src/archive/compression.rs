@@ -38,9 +38,9 @@ impl Compression {
                 Box::new(flate2::bufread::GzDecoder::new(input))
             }
             (Self::Brotli, _) => Box::new(brotli_decompressor::Decompressor::new(input, 1 << 16)),
-            (Self::Zstd, _) | (Self::Unknown, [0x28, 0xb5, 0x2f, 0xfd, ..]) => {
-                Box::new(ruzstd::decoding::StreamingDecoder::new(input).map_err(|e| e.to_string())?)
-            }
+            (Self::Zstd, _) | (Self::Unknown, [0x28, 0xb5, 0x2f, 0xfd, ..]) => Box::new(
+                zstd::Decoder::with_buffer(input).map_err(|e| e.to_string())?.single_frame(),
+            ),
             // Brotli has no signature to be known by.
             (Self::None | Self::Unknown, _) => return Ok(packed),
         };

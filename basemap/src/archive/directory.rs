@@ -1,6 +1,6 @@
 //! The sorted lists that say where each tile is.
 
-use integer_encoding::VarInt;
+use buffa::encoding::decode_varint;
 
 use super::header::{MAX_ZOOM, Span};
 use crate::TileId;
@@ -47,11 +47,7 @@ pub(super) struct Directory(Vec<Entry>);
 impl Directory {
     pub(super) fn parse(mut bytes: &[u8]) -> Result<Self, String> {
         let most = bytes.len() as u64 / 4;
-        let mut next = || {
-            let (value, length) = u64::decode_var(bytes).ok_or("it ends too soon")?;
-            bytes = &bytes[length..];
-            Ok::<_, String>(value)
-        };
+        let mut next = || decode_varint(&mut bytes).map_err(|_| "it ends too soon".to_owned());
         let count = next()?;
         if count > most {
             return Err(format!("it is too short for its {count} entries"));

@@ -44,7 +44,6 @@ pub struct Label {
 
 /// A label that has won its place.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct PlacedLabel {
     /// What to write, and how.
     pub label: Label,

@@ -26,7 +26,6 @@ pub type Color = [u8; 4];
 
 /// Light or dark ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Theme {
     /// For daylight.
     #[default]

@@ -23,12 +23,7 @@ impl Compressor for Packer {
         let mut bytes = Vec::new();
         fill(&mut bytes)?;
         if self.0 == Compression::Zstd {
-            ruzstd::encoding::compress(
-                &bytes[..],
-                out,
-                ruzstd::encoding::CompressionLevel::Fastest,
-            );
-            return Ok(());
+            return Ok(zstd::stream::copy_encode(&bytes[..], out, 1)?);
         }
         // Brotli at its simplest: one stored block, and an empty last one.
         let heading = ((bytes.len() as u32 - 1) << 4 | 1 << 20).to_le_bytes();

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
-use integer_encoding::VarInt;
+use buffa::encoding::encode_varint;
 
 const LEAF_TILES: u64 = 65_536;
 /// The tiles of zooms 0 to 14.
@@ -49,5 +49,7 @@ fn directory(entries: &[[u64; 4]]) -> Vec<u8> {
     numbers.extend(entries.iter().map(|entry| entry[1]));
     numbers.extend(entries.iter().map(|entry| entry[2]));
     numbers.extend(entries.iter().map(|entry| entry[3] + 1));
-    numbers.into_iter().flat_map(VarInt::encode_var_vec).collect()
+    let mut bytes = Vec::new();
+    numbers.into_iter().for_each(|number| encode_varint(number, &mut bytes));
+    bytes
 }

@@ -13,7 +13,7 @@ use sim_deterministic::{Author, World};
 
 pub(crate) use self::input::TOOLS;
 use crate::ground::Ground;
-use crate::session::Session;
+use crate::session::Viewer;
 
 /// All that is drawn of edits, this player's and the others'.
 #[derive(Default)]
@@ -44,7 +44,7 @@ pub(crate) struct Building {
 impl Default for Building {
     fn default() -> Self {
         let mut editor = Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO);
-        editor.set_stock(scenario::builders_stock());
+        editor.set_stock(generators::builders_stock());
         Self {
             editor,
             may_build: false,
@@ -63,7 +63,7 @@ impl Building {
     }
 
     /// Takes in the world, the fate of this player's edits, and the map.
-    pub(crate) fn listen(&mut self, session: &mut Session, ground: &Ground) {
+    pub(crate) fn listen(&mut self, session: &mut Viewer, ground: &Ground) {
         let Some((sight, status)) = session.sight.as_ref().zip(session.status.as_ref()) else {
             return self.may_build = false;
         };
@@ -75,14 +75,14 @@ impl Building {
         let (survey, echoes) = (&sight.railway.survey, &mut session.echoes);
         self.editor.update(survey, status.author, &std::mem::take(&mut echoes.tried));
         echoes.unsent.drain(..).for_each(|(command, why)| self.editor.unsent(&command, &why));
-        self.steps = survey.world().undo_steps(status.author);
+        self.steps = survey.world().query().undo_steps(status.author);
         if self.edition.replace(ground.edition) != Some(ground.edition) {
             self.editor.set_land(ground.land());
         }
     }
 
     /// Passes on what the editor has to send and to say. Says whether there was anything.
-    pub(crate) fn speak(&mut self, session: &mut Session) -> bool {
+    pub(crate) fn speak(&mut self, session: &mut Viewer) -> bool {
         let (commands, complaints) = (self.editor.take_commands(), self.editor.take_complaints());
         let has_news = !commands.is_empty() || !complaints.is_empty();
         for command in commands {
@@ -102,11 +102,11 @@ impl Building {
     }
 
     /// The other players' names, with where they point.
-    pub(crate) fn pointers(session: &Session) -> impl Iterator<Item = (&String, Mercator)> {
+    pub(crate) fn pointers(session: &Viewer) -> impl Iterator<Item = (&String, Mercator)> {
         session.gestures().map(|(name, gesture)| (name, gesture.at))
     }
 
-    pub(crate) fn edits(&self, session: &Session) -> Edits {
+    pub(crate) fn edits(&self, session: &Viewer) -> Edits {
         let (preview, flying) = (self.editor.preview(), self.editor.flying());
         Edits {
             hidden: Arc::new(&preview.sketch.hidden | &flying.hidden),

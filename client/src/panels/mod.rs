@@ -32,17 +32,18 @@ pub(crate) use self::editors::Subject;
 pub(crate) use self::question::{Answer, ask};
 pub(crate) use self::theme::apply as apply_theme;
 pub(crate) use self::toolbar::show as show_toolbar;
+use crate::Start;
 use crate::building::Building;
 use crate::focus::Focus;
 use crate::ground::Ground;
-use crate::session::{Session, Sight};
-use crate::{Hosting, Start};
+use crate::session::{Sight, Viewer};
+use game_loop::session::HostOptions;
 
 /// What a panel can ask of the window.
 pub(crate) enum Wish {
     Start(Start),
     /// Host the world that is being shown.
-    Host(Hosting),
+    Host(HostOptions),
     /// Give up on the session that is starting.
     Cancel,
     Map(PathBuf),
@@ -72,7 +73,7 @@ impl Tab {
 
 /// What every panel works with.
 pub(crate) struct Desk<'a> {
-    pub(crate) session: &'a Session,
+    pub(crate) session: &'a Viewer,
     pub(crate) sight: &'a Sight,
     pub(crate) focus: &'a mut Focus,
     pub(crate) building: &'a mut Building,
@@ -125,7 +126,7 @@ pub(crate) struct Panels {
 
 impl Panels {
     /// Gets ready for another session. A game begins with its players and its invite in sight.
-    pub(crate) fn greet(&mut self, session: &Session) {
+    pub(crate) fn greet(&mut self, session: &Viewer) {
         self.tab = session.is_shared().then_some(Tab::Players).or(self.tab);
         (self.editors, self.problems) = Default::default();
     }
@@ -194,7 +195,7 @@ impl Panels {
         ui: &Ui,
         (clear, view): (Rect, &basemap::View),
         ground: &Ground,
-        (session, pending): (&Session, Option<&Session>),
+        (session, pending): (&Viewer, Option<&Viewer>),
     ) -> Option<Wish> {
         notices::scale(ui, clear, view, ground.is_dark());
         if let Some(fault) = &ground.style_fault {

@@ -8,7 +8,7 @@ use super::phrases::sentence;
 use super::theme::{self, ACCENT, BAD};
 use super::widgets::{callout, write};
 use crate::fonts::regular;
-use crate::session::Session;
+use crate::session::Viewer;
 
 const LINGER: Duration = Duration::from_secs(8);
 const MOST_SHOWN: usize = 4;
@@ -64,7 +64,7 @@ pub(super) fn scale(ui: &Ui, clear: Rect, view: &basemap::View, is_dark: bool) {
     );
 }
 
-pub(super) fn messages(ui: &Ui, clear: Rect, session: &Session) {
+pub(super) fn messages(ui: &Ui, clear: Rect, session: &Viewer) {
     let fresh =
         session.messages.iter().rev().take(MOST_SHOWN).take_while(|it| it.heard.elapsed() < LINGER);
     let fresh: Vec<_> = fresh.collect();
@@ -86,7 +86,7 @@ pub(super) fn style_fault(ui: &Ui, clear: Rect, fault: &str) {
 }
 
 /// What a session is doing, while it has nothing to show or is catching up.
-pub(super) fn progress(ui: &mut Ui, session: &Session) {
+pub(super) fn progress(ui: &mut Ui, session: &Viewer) {
     let task = session.task.map(|task| format!("{}…", sentence(task.name)));
     let latest = session.messages.back().map(|message| sentence(&message.text));
     ui.label(task.or(latest).unwrap_or_else(|| format!("Opening {}…", session.title)));
@@ -95,7 +95,7 @@ pub(super) fn progress(ui: &mut Ui, session: &Session) {
     }
 }
 
-pub(super) fn waiting(ui: &Ui, clear: Rect, session: &Session) {
+pub(super) fn waiting(ui: &Ui, clear: Rect, session: &Viewer) {
     float(ui, "waiting", (clear, Align2::CENTER_CENTER, egui::Vec2::ZERO), |ui| {
         ui.set_width(320.0);
         progress(ui, session);

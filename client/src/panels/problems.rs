@@ -52,15 +52,16 @@ fn standing(world: &World) -> Vec<Entry> {
         place: Thing::Train(stuck.train),
     };
     // The list is cut short, so the trains that hold up the rest come first.
-    let mut stuck = world.stuck();
+    let mut stuck = world.query().stuck();
     stuck.sort_by_key(|it| (it.why.waits_for().is_some() && !it.is_behind_parked, it.since));
-    let rings = stuck.iter().any(|it| it.is_deadlocked).then(|| world.deadlocks());
+    let rings = stuck.iter().any(|it| it.is_deadlocked).then(|| world.query().deadlocks());
     rings.into_iter().flatten().map(deadlock).chain(stuck.iter().map(entry)).collect()
 }
 
 /// The legs of lines that no track serves, whether or not a train works them yet.
 fn gaps(world: &World) -> Vec<Entry> {
-    let (design, words, mut pathfinder) = (world.design(), Words(world), world.pathfinder());
+    let (design, words, mut pathfinder) =
+        (world.design(), Words(world), world.query().pathfinder());
     let pieces = |stop: &Stop| match &stop.at {
         StopAt::Platforms(all) => {
             all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect()
@@ -101,8 +102,8 @@ fn unmet(mut world: World) -> Vec<Entry> {
         ))
     };
     let trains: Vec<_> = world.design().iter().filter_map(from_depot).collect();
-    let _ = world.execute(Author::SCENARIO, &Command::Replace(trains));
-    let (words, mut problems) = (Words(&world), world.schedule_problems(&mut |_, _| {}));
+    let _ = world.apply(Author::SCENARIO, &Command::Replace(trains));
+    let (words, mut problems) = (Words(&world), world.query().schedule_problems(&mut |_, _| {}));
     problems.sort_by_key(|(_, problem)| match problem {
         Problem::Short(short) => -short.by.0,
         _ => i64::MIN,
@@ -114,8 +115,7 @@ fn unmet(mut world: World) -> Vec<Entry> {
         let (text, call) = match problem {
             Problem::Short(short) => {
                 let (call, by) = ((short.service, short.stop), (short.by.0 as u32).div_ceil(100));
-                let (by, due) =
-                    (scenario::text::show_seconds(Seconds(by)), words.weekly(short.due));
+                let (by, due) = (scenario::show_seconds(Seconds(by)), words.weekly(short.due));
                 (format!("It needs {by} more to reach {} by {due}.", words.call(call)), Some(call))
             }
             Problem::Stuck(why, call) => {

@@ -16,7 +16,7 @@ use crate::building::{Building, TOOLS};
 use crate::fonts::{regular, semibold};
 use crate::picture::player_colour;
 use crate::railway::beside;
-use crate::session::Session;
+use crate::session::Viewer;
 use crate::text::shown;
 
 fn length(ui: &mut Ui, name: &str, value: &mut Millimetres, range: std::ops::RangeInclusive<i32>) {
@@ -117,7 +117,7 @@ fn tag(ui: &Ui, clear: Rect, at: Pos2, text: &str, (ink, ground): (Color32, Colo
     painter.galley(rect.min + vec2(6.0, 4.0), galley, ink);
 }
 
-fn pointers(ui: &Ui, (clear, view): (Rect, &View), building: &Building, session: &Session) {
+fn pointers(ui: &Ui, (clear, view): (Rect, &View), building: &Building, session: &Viewer) {
     for (name, place) in Building::pointers(session) {
         let (at, colour) =
             (Pos2::from(view.pixel(beside(place, view.center))), player_colour(name));
@@ -142,7 +142,7 @@ pub(crate) fn show(
     ui: &Ui,
     (clear, view): (Rect, &View),
     building: &mut Building,
-    session: &Session,
+    session: &Viewer,
 ) {
     pointers(ui, (clear, view), building, session);
     if !building.may_build {

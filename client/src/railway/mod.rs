@@ -118,7 +118,7 @@ fn tracks(world: &World, masts: &[Mast]) -> Vec<Track> {
         Some(Track {
             key,
             curve: Curve::of(piece, |node| design.get(node))?,
-            metres: f64::from(world.piece_length(key)?.0) / 1000.0,
+            metres: f64::from(world.query().piece_length(key)?.0) / 1000.0,
             depth: piece.depth,
             is_platform: false,
             is_closed: piece.is_closed,

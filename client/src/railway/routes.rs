@@ -133,7 +133,7 @@ pub(super) fn trace(
     (tracks, places): (&mut [Track], &HashMap<Key<Piece>, u32>),
     stations: &mut [Place],
 ) -> (Vec<Route>, Vec<Pattern>) {
-    let (design, mut pathfinder) = (world.design(), world.pathfinder());
+    let (design, mut pathfinder) = (world.design(), world.query().pathfinder());
     let mut runs: HashMap<Key<Line>, Vec<&Run>> = HashMap::new();
     design.iter::<Run>().for_each(|(_, run)| runs.entry(run.line).or_default().push(run));
     let (mut routes, mut patterns) = (gather(design), Vec::new());

@@ -20,8 +20,8 @@ pub(crate) struct Business {
 impl Business {
     pub(super) fn of(world: &World, railway: &Railway, interest: Interest) -> Self {
         let present = interest.selected.and_then(|thing| match thing {
-            Thing::Train(train) => Some((thing, world.aboard(train))),
-            Thing::Station(station) => Some((thing, world.waiting(station))),
+            Thing::Train(train) => Some((thing, world.query().aboard(train))),
+            Thing::Station(station) => Some((thing, world.query().waiting(station))),
             _ => None,
         });
         let owner =
@@ -35,11 +35,12 @@ impl Business {
             }
             _ => vec![Account::Company],
         };
-        let hours =
-            accounts.into_iter().map(|account| world.hours(account)).reduce(|mut sum, more| {
+        let hours = accounts.into_iter().map(|account| world.query().hours(account)).reduce(
+            |mut sum, more| {
                 sum.iter_mut().zip(more).for_each(|(sum, more)| sum.1 += more.1);
                 sum
-            });
-        Self { balance: world.balance(), owner, present, hours: hours.unwrap_or_default() }
+            },
+        );
+        Self { balance: world.query().balance(), owner, present, hours: hours.unwrap_or_default() }
     }
 }

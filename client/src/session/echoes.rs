@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use editor_predictor::Gesture;
 use sim_deterministic::{Command, Refusal};
 
-use super::Session;
+use super::Viewer;
 
 #[derive(Default)]
 pub(crate) struct Echoes {
@@ -24,7 +24,7 @@ impl Echoes {
     }
 }
 
-impl Session {
+impl Viewer {
     /// What those who are still in the game are doing on the map.
     pub(crate) fn gestures(&self) -> impl Iterator<Item = (&String, &Gesture)> {
         let members = self.status.iter().flat_map(|status| &status.members);

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use editor_predictor::Gesture;
 use game_loop::{Status, Watcher};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Command, Frozen, MadeCall, Refusal, Service, World};
+use sim_deterministic::{Command, Events, Frozen, MadeCall, Refusal, World};
 
 use super::business::Business;
 use super::reason::Reason;
@@ -70,7 +70,7 @@ impl Feed {
         }
     }
 
-    /// The flag for [`game_loop::Stepper::set_interruption`]. It is set before the order to stop is
+    /// The flag for [`game_loop::session::Frontend`]. It is set before the order to stop is
     /// sent, unless the player chose to go.
     pub fn interruption(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.shared.interruption)
@@ -82,19 +82,16 @@ impl Feed {
         self.roster.forget_lateness();
     }
 
-    fn remember(&mut self, world: &World, calls: &[MadeCall]) {
+    fn remember(&mut self, world: &World, events: &Events) {
         while self.calls.pop_back_if(|call| call.times[1] > world.tick()).is_some() {}
-        for call in calls {
+        for call in events.calls() {
             self.roster.note(call);
-            let line = match call.service {
-                Service::Line(line) => Some(line),
-                Service::Run(run) => world.design().get(run).map(|run| run.line),
-            };
+            let line = call.service.line_key(world.design());
             let (&MadeCall { train, start, index, .. }, times) =
                 (call, [call.arrival, call.departure]);
             self.calls.extend(line.map(|line| Made { line, train, start, index, times }));
         }
-        self.unseen = self.unseen.map(|unseen| unseen + calls.len());
+        self.unseen = self.unseen.map(|unseen| unseen + events.calls().count());
         self.calls.drain(..self.calls.len().saturating_sub(MOST_CALLS));
     }
 
@@ -194,7 +191,7 @@ impl Feed {
 }
 
 impl Watcher for Feed {
-    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()> {
+    fn stepped(&mut self, world: &World, events: &Events) -> std::io::Result<()> {
         let last = self.last_stepped.replace(world.tick());
         if last > Some(world.tick()) {
             self.start_afresh();
@@ -206,7 +203,7 @@ impl Watcher for Feed {
         if self.fetched.take_if(|fetched| fetched.elapsed() > LONGEST_INTERVAL).is_some() {
             self.shared.tell(|news| news.task = None);
         }
-        self.remember(world, calls);
+        self.remember(world, events);
         let is_at_rest = last == Some(world.tick());
         let is_early = self.sight.as_ref().is_some_and(|it| it.taken.elapsed() < SHORTEST_INTERVAL);
         if is_at_rest || !is_early {
@@ -269,8 +266,8 @@ impl Watcher for Feed {
         }
     }
 
-    fn ended(&mut self, world: Frozen) {
-        self.shared.news().last = Some(Arc::new(world));
+    fn ended(&mut self, world: &Arc<Frozen>) {
+        self.shared.news().last = Some(Arc::clone(world));
     }
 
     fn desync(&mut self, tick: Tick) {

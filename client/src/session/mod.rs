@@ -22,7 +22,7 @@ use std::thread::JoinHandle;
 use basemap::Layers;
 use game_loop::{Order, Pace, Status, Watcher};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Frozen, World};
+use sim_deterministic::{Events, Frozen, World};
 
 use self::echoes::Echoes;
 pub use self::feed::Feed;
@@ -46,7 +46,7 @@ enum Line {
 
 /// A world that runs on a thread of its own. Dropping it leaves the game, and waits for the
 /// thread to write what it has to.
-pub struct Session {
+pub struct Viewer {
     pub(crate) title: String,
     /// The save that it came from, which can be written over without asking.
     pub(crate) file: Option<PathBuf>,
@@ -72,7 +72,7 @@ pub struct Session {
     thread: Option<JoinHandle<()>>,
 }
 
-impl Session {
+impl Viewer {
     fn start<T: Send + 'static>(
         title: &str,
         line: fn(Sender<T>) -> Line,
@@ -117,7 +117,7 @@ impl Session {
         Self::start(title, Line::Game, play)
     }
 
-    /// Runs `play`, which is to call [`game_loop::play_alone`]. Its error is shown to the player.
+    /// Runs `play`, which is to call [`game_loop::session::Session::play`]. Its error is shown to the player.
     pub fn alone(
         title: &str,
         play: impl FnOnce(Feed, Receiver<Option<Order>>) -> Result<(), String> + Send + 'static,
@@ -243,7 +243,7 @@ impl Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for Viewer {
     fn drop(&mut self) {
         self.shared.interruption.store(!self.is_dismissed, Ordering::SeqCst);
         self.order(if self.is_shared() { Order::Leave } else { Order::Stop });
@@ -259,7 +259,7 @@ pub(crate) fn glance(world: &World, interest: impl FnOnce(&Railway) -> Interest)
     let shared = Arc::<Shared>::default();
     let mut feed = Feed::new(Arc::clone(&shared));
     let mut look = || {
-        feed.stepped(world, &[]).expect("a feed writes nothing");
+        feed.stepped(world, &Events::default()).expect("a feed writes nothing");
         shared.news().sight.clone().expect("the first look always gives a sight")
     };
     shared.set_interest(interest(&look().railway));

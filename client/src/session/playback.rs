@@ -7,7 +7,7 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use game_loop::{Metronome, Order, Pace, Watcher};
 use replay::{FileError, Marked, Onward, Recording, Step};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Frame, MadeCall, World};
+use sim_deterministic::{Events, Frame, World};
 
 use super::Feed;
 
@@ -36,11 +36,11 @@ struct Player {
 }
 
 impl Player {
-    fn show(&mut self, calls: &[MadeCall]) {
+    fn show(&mut self, events: &Events) {
         while let Some(asker) = self.feed.asker() {
             let _ = asker.send(self.world.freeze());
         }
-        self.feed.stepped(&self.world, calls).expect("a feed writes nothing");
+        self.feed.stepped(&self.world, events).expect("a feed writes nothing");
     }
 
     fn seek(&mut self, tick: Tick) -> Result<(), FileError> {
@@ -60,7 +60,7 @@ impl Player {
     /// Frame length never shows in a world, so recorded frames are cut to suit the speed.
     /// Says whether there is more.
     fn play(&mut self, ticks: Ticks) -> Result<bool, FileError> {
-        let (end, mut calls) = (self.world.tick() + ticks, Vec::new());
+        let (end, mut events) = (self.world.tick() + ticks, Events::default());
         let has_more = loop {
             let mut commands = Vec::new();
             if self.world.tick() >= end {
@@ -81,10 +81,9 @@ impl Player {
             }
             let ticks = self.rest.min(end.since(self.world.tick()));
             self.rest = self.rest - ticks;
-            calls.extend(self.world.step(&Frame { commands, ticks }).calls);
+            events.0.extend(self.world.step(&Frame { commands, ticks }).0);
         };
-        calls.retain(|call| call.platform.is_some());
-        self.show(&calls);
+        self.show(&events);
         Ok(has_more)
     }
 }
@@ -149,7 +148,7 @@ pub(super) fn run(
         let status = metronome.status();
         player.feed.status(&status);
         if sought.is_some() || (should_look && status.is_paused) {
-            player.show(&[]);
+            player.show(&Events::default());
         }
         if pace.until.is_some_and(|until| player.world.tick() >= until.min(last)) {
             return Ok(player.world);

@@ -23,12 +23,12 @@ pub(crate) struct Reason {
 impl Reason {
     /// Why a train stands, if it does. The `last` reason is used again while it is likely to hold.
     pub(super) fn of(train: Key<Train>, world: &World, last: Option<Self>) -> Option<Self> {
-        let standstill = world.train(train)?.standstill?;
+        let standstill = world.query().train(train)?.standstill?;
         let holds = |last: &Self| {
             (last.train, last.standstill) == (train, standstill) && last.found.elapsed() < KEPT
         };
         last.filter(holds).or_else(|| {
-            let (words, stuck) = (Words(world), world.stuck_train(train));
+            let (words, stuck) = (Words(world), world.query().stuck_train(train));
             Some(Self {
                 train,
                 words: match &stuck {

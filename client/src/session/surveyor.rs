@@ -27,7 +27,7 @@ pub(super) struct Surveyor {
 impl Surveyor {
     pub(super) fn of(world: &World) -> Self {
         let (railway, took) = survey(world.clone());
-        Self { railway, took, design: world.design_hash(), making: None }
+        Self { railway, took, design: world.design().hash(), making: None }
     }
 
     /// Whether the railway is of the world that it was last shown.
@@ -43,7 +43,7 @@ impl Surveyor {
             other => other.and_then(Result::ok),
         };
         self.making = None;
-        let design = world.design_hash();
+        let design = world.design().hash();
         if std::mem::replace(&mut self.design, design) != design {
             let copy = world.clone();
             if self.took < QUICK {

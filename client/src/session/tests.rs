@@ -35,7 +35,7 @@ impl Watched {
 }
 
 fn rings(trains: u32) -> World {
-    scenario::rings(trains, &mut |_, _| {}).unwrap()
+    generators::rings(trains, &mut |_, _| {}).unwrap()
 }
 
 fn everywhere() -> Bounds {
@@ -60,7 +60,8 @@ fn trains_in_view_are_copied_at_every_frame_and_the_rest_a_sixteenth_at_a_time()
 
         assert!((10..20).contains(&sight.near.len()));
         for near in &sight.near {
-            let view = watched.world.train(sight.railway.trains[near.train as usize]).unwrap();
+            let view =
+                watched.world.query().train(sight.railway.trains[near.train as usize]).unwrap();
             assert_eq!(near.moved > 0.0, view.standstill.is_none());
         }
         before = sight;
@@ -93,7 +94,7 @@ fn a_train_keeps_its_length_on_a_curve_and_never_jumps_between_frames() {
 
 #[test]
 fn a_board_shows_the_departures_that_are_then_made() {
-    let mut watched = Watched::new(scenario::demo().unwrap().world, everywhere());
+    let mut watched = Watched::new(generators::demo().unwrap().world, everywhere());
     let (sight, _) = watched.step(Ticks(8 * 360_000 + 1));
     let design = sight.railway.design();
     let (station, _) = design.iter::<Station>().find(|(_, it)| it.name == "Ropewalk").unwrap();
@@ -120,7 +121,7 @@ fn the_railway_is_laid_out_again_only_when_the_design_changes() {
 
     let (key, _) = first.railway.design().iter::<Line>().next().unwrap();
     let command = sim_deterministic::Command::Rename(key.into(), "Circle".to_owned());
-    watched.world.execute(game_loop::FIRST_PLAYER, &command).unwrap();
+    watched.world.apply(game_loop::FIRST_PLAYER, &command).unwrap();
     watched.world.hash();
     // It may be laid out on another thread.
     assert!((0..100_000).any(|_| watched.step(Ticks(1)).0.railway.routes[0].name == "Circle"));

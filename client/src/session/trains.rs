@@ -56,9 +56,9 @@ impl Roster {
             let share = metres(cover.front) / track.metres;
             Some(track.curve.point(if cover.way.backward { 1.0 - share } else { share }))
         });
-        let held = view.holds.iter().filter_map(|way| world.piece_length(way.piece));
+        let held = view.holds.iter().filter_map(|way| world.query().piece_length(way.piece));
         let held: f64 = held.map(|length| f64::from(length.0) / 1000.0).sum();
-        let assignment = world.assignment(key);
+        let assignment = world.query().assignment(key);
         let late = self
             .left_late
             .get(&key)
@@ -81,7 +81,8 @@ impl Roster {
     pub(super) fn take_turn(&mut self, source: Source<'_>, region: Bounds) {
         self.turn = (self.turn + 1) % TURNS;
         let keys = source.railway.trains.chunks(turn_size(source.railway)).nth(self.turn);
-        let brief = |&key| source.world.train(key).map(|view| self.brief(source, key, &view));
+        let brief =
+            |&key| source.world.query().train(key).map(|view| self.brief(source, key, &view));
         let briefs = keys.unwrap_or_default().iter().map(|key| brief(key).unwrap_or_default());
         self.parts[self.turn] = Arc::new(briefs.collect());
         self.sift(self.turn, source.railway, region);
@@ -127,7 +128,7 @@ impl Roster {
         steps: &mut Vec<Step>,
     ) -> Option<Sighting> {
         let (railway, key) = (source.railway, source.railway.trains[train as usize]);
-        let view = source.world.train(key)?;
+        let view = source.world.query().train(key)?;
         let step = |way: &sim_deterministic::design::Way| {
             Some(Step { track: railway.track_place(way.piece)?, backward: way.backward })
         };

@@ -13,25 +13,26 @@ use crate::focus::Focus;
 use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, show_toolbar, speed_name};
 use crate::picture::{Draft, Easel, Shot};
 use crate::railway::Bounds;
-use crate::session::{CRASHED, Interest, Session};
-use crate::{Aim, Hosting, Start};
+use crate::session::{CRASHED, Interest, Viewer};
+use crate::{Aim, Start};
+use game_loop::session::HostOptions;
 
 pub(super) struct App<'a> {
     pub(super) easel: Easel,
     pub(super) camera: Camera,
-    pub(super) session: Session,
+    pub(super) session: Viewer,
     pub(super) should_close: bool,
     /// Whether it closes because its simulation panicked.
     pub(super) has_crashed: bool,
     launcher: &'a mut dyn Launcher,
     /// The session that takes over once it has something to show. Until then the other goes on.
-    pending: Option<(Session, Option<Aim>)>,
+    pending: Option<(Viewer, Option<Aim>)>,
     /// Whether the session is the one that the window was opened for, which closes it by ending.
     pub(super) is_first: bool,
     /// Where to look once there is a railway.
     aim: Option<Aim>,
     /// How to host the copy of the world that has been asked for.
-    hosting: Option<Hosting>,
+    hosting: Option<HostOptions>,
     pub(super) panels: Panels,
     focus: Focus,
     hand: Hand,

@@ -25,7 +25,7 @@ use self::display::Display;
 use self::input::Input;
 pub use self::saving::Writer;
 use crate::panels::Wish;
-use crate::{Aim, Error, Ground, Session, Start};
+use crate::{Aim, Error, Ground, Start, Viewer};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 const SMALLEST: [u32; 2] = [840, 500];
@@ -40,7 +40,7 @@ const FRAMES_TIMED: usize = 4096;
 /// What the window needs of the program around it.
 pub trait Launcher {
     /// Starts what the player has asked for, or says why not. It must not take long.
-    fn start(&mut self, start: Start) -> Result<Session, String>;
+    fn start(&mut self, start: Start) -> Result<Viewer, String>;
 
     /// The play that was cut short and can be continued.
     fn unfinished(&self) -> Vec<game_loop::Unfinished> {
@@ -62,7 +62,7 @@ pub trait Launcher {
 /// What a window shows first.
 pub struct Opening {
     /// The window closes when this ends, unless the player has started another.
-    pub session: Session,
+    pub session: Viewer,
     /// The map.
     pub ground: Ground,
     /// Where to look.
@@ -72,7 +72,6 @@ pub struct Opening {
 }
 
 /// How a window was left.
-#[non_exhaustive]
 pub struct Closing {
     /// The latitude and longitude of its middle.
     pub center: (f64, f64),

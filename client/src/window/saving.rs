@@ -6,13 +6,13 @@ use hashes::Hash;
 use sim_deterministic::World;
 
 use crate::errand::Errand;
-use crate::session::{CRASHED, Session};
+use crate::session::{CRASHED, Viewer};
 
 /// Writes a world to a file, or says why not.
 pub type Writer = fn(&mut World, &Path) -> Result<(), String>;
 
-fn design(session: &Session) -> Option<Hash> {
-    Some(session.sight.as_ref()?.railway.world().design_hash())
+fn design(session: &Viewer) -> Option<Hash> {
+    Some(session.sight.as_ref()?.railway.world().design().hash())
 }
 
 #[derive(Default)]
@@ -31,17 +31,17 @@ pub(super) fn keeps_everything(path: &Path) -> bool {
 
 impl Saving {
     /// Where to save without asking.
-    pub(super) fn path(&self, session: &Session) -> Option<PathBuf> {
+    pub(super) fn path(&self, session: &Viewer) -> Option<PathBuf> {
         self.path.clone().or_else(|| session.file.clone())
     }
 
     /// Time passing is not work, and a recording's edits are in the recording.
-    pub(super) fn is_needed(&self, session: &Session) -> bool {
+    pub(super) fn is_needed(&self, session: &Viewer) -> bool {
         let is_edited = self.kept.zip(design(session)).is_some_and(|(a, b)| a != b);
         session.timeline.is_none() && (is_edited || session.began_unsaved && self.path.is_none())
     }
 
-    pub(super) fn start(&mut self, session: &Session, path: PathBuf, write: Writer) {
+    pub(super) fn start(&mut self, session: &Viewer, path: PathBuf, write: Writer) {
         if session.sight.is_none() || self.writing.is_out() {
             return;
         }
@@ -49,7 +49,7 @@ impl Saving {
         self.writing = Errand::start(move || {
             let mut world = copy().ok_or_else(|| format!("cannot save: {CRASHED}"))?;
             write(&mut world, &path)?;
-            Ok((path, world.design_hash()))
+            Ok((path, world.design().hash()))
         });
     }
 
@@ -60,7 +60,7 @@ impl Saving {
     /// Says how a save has ended, once.
     pub(super) fn listen(
         &mut self,
-        session: &Session,
+        session: &Viewer,
         context: &egui::Context,
     ) -> Option<Result<PathBuf, String>> {
         self.kept = self.kept.or_else(|| design(session));

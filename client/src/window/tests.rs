@@ -16,14 +16,14 @@ use sim_deterministic::{Author, Command, Frame, Standstill, World};
 
 use self::player::Player;
 use super::app::App;
-use crate::{Aim, Ground, Launcher, Look, Opening, Session, Start};
+use crate::{Aim, Ground, Launcher, Look, Opening, Start, Viewer};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSED: Pace =
     Pace { from: Tick(0), until: None, speed: GameSpeed::Times(1), is_paused: true };
 
-fn alone(world: World) -> Session {
-    Session::alone("Test", move |mut feed, orders| {
+fn alone(world: World) -> Viewer {
+    Viewer::alone("Test", move |mut feed, orders| {
         let played = game_loop::play_alone(&mut Stepper::new(world), PAUSED, &orders, &mut feed);
         played.map_err(|error| error.to_string())
     })
@@ -34,7 +34,7 @@ fn step(world: &mut World, ticks: i64) {
 }
 
 fn morning() -> World {
-    let mut world = scenario::demo().unwrap().world;
+    let mut world = generators::demo().unwrap().world;
     step(&mut world, 8 * 360_000);
     world
 }
@@ -57,11 +57,11 @@ fn a_station_that_is_searched_for_shows_its_board_and_a_departure_leads_to_its_t
 #[test]
 fn the_figures_follow_what_is_selected() {
     use sim_deterministic::design::{Company, Demand};
-    let mut world = scenario::demo().unwrap().world;
+    let mut world = generators::demo().unwrap().world;
     let company = Company { passengers: Some(Demand::Population), ..Company::default() };
-    world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+    world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
     step(&mut world, 7 * 360_000);
-    let fares = world.figures().fares - world.figures().costs;
+    let fares = world.query().figures().fares - world.query().figures().costs;
     let whole = sim_deterministic::units::Money::whole((fares.0 as f64 / 100.0).round() as i64);
     let mut player = Player::new(alone(world), Look::default());
     player.click("Unlimited money");
@@ -80,7 +80,7 @@ fn the_figures_follow_what_is_selected() {
 #[test]
 fn a_list_draws_only_the_rows_that_can_be_seen() {
     let mut player =
-        Player::new(alone(scenario::rings(1000, &mut |_, _| {}).unwrap()), Look::default());
+        Player::new(alone(generators::rings(1000, &mut |_, _| {}).unwrap()), Look::default());
     player.click("Trains");
     player.find("1,000 trains");
     let rows = player.texts.iter().filter(|(text, _)| text.contains(", train ")).count();
@@ -89,15 +89,15 @@ fn a_list_draws_only_the_rows_that_can_be_seen() {
 
 #[test]
 fn the_inspector_says_why_a_train_waits_and_leads_to_the_one_in_its_way() {
-    let mut world = scenario::rings(10, &mut |_, _| {}).unwrap();
+    let mut world = generators::rings(10, &mut |_, _| {}).unwrap();
     step(&mut world, 1000);
     let trains: Vec<_> = world.design().iter::<sim_deterministic::design::Train>().collect();
     let (follower, key) = (trains[0].0, trains[1].0);
     world
-        .execute(game_loop::FIRST_PLAYER, &sim_deterministic::Command::Hold(key, Tick(360_000)))
+        .apply(game_loop::FIRST_PLAYER, &sim_deterministic::Command::Hold(key, Tick(360_000)))
         .unwrap();
     step(&mut world, 60_000);
-    assert_eq!(world.train(follower).unwrap().standstill, Some(Standstill::HeldBy(key)));
+    assert_eq!(world.query().train(follower).unwrap().standstill, Some(Standstill::HeldBy(key)));
 
     let mut player = Player::new(alone(world), Look::default());
     player.search(Key::F1, "train 1");
@@ -109,7 +109,7 @@ fn the_inspector_says_why_a_train_waits_and_leads_to_the_one_in_its_way() {
 #[test]
 fn a_followed_train_stays_in_the_middle() {
     let mut player =
-        Player::new(alone(scenario::rings(10, &mut |_, _| {}).unwrap()), Look::default());
+        Player::new(alone(generators::rings(10, &mut |_, _| {}).unwrap()), Look::default());
     player.search(Key::F1, "train 3");
     [Key::Num3, Key::Space].into_iter().for_each(|key| player.press(key));
     player.until("two minutes", |it| {
@@ -123,7 +123,7 @@ fn a_followed_train_stays_in_the_middle() {
     });
 }
 
-fn recording(path: &Path) -> Session {
+fn recording(path: &Path) -> Viewer {
     let mut world = morning();
     let mut recorder = replay::Recorder::create(path, &mut world).unwrap();
     for _ in 0..60 {
@@ -131,7 +131,7 @@ fn recording(path: &Path) -> Session {
         recorder.push(Frame { commands: Vec::new(), ticks: Ticks(6000) }, &mut world).unwrap();
     }
     recorder.finish(&mut world).unwrap();
-    Session::playback("Test", (path.to_owned(), PAUSED), |ended| {
+    Viewer::playback("Test", (path.to_owned(), PAUSED), |ended| {
         ended.map(drop).map_err(|it| it.to_string())
     })
 }
@@ -155,9 +155,9 @@ fn a_recording_is_scrubbed_both_ways_and_played_on_from_there() {
 }
 
 /// A game that stands still, and the orders that it is sent.
-fn game() -> (Session, Receiver<Order>) {
+fn game() -> (Viewer, Receiver<Order>) {
     let (heard, orders) = mpsc::channel();
-    let session = Session::game("Test", move |mut feed, orders| {
+    let session = Viewer::game("Test", move |mut feed, orders| {
         let member = |name: &str, role, hash_state, ping: Option<u64>| Member {
             name: name.to_owned(),
             role,

@@ -48,7 +48,6 @@ impl Place {
 }
 
 /// A railway that has passed every check, and is not yet built.
-#[non_exhaustive]
 pub struct Proposal {
     /// What builds it. One undo takes all of it back.
     pub command: Command,
@@ -78,7 +77,8 @@ pub fn join_places(
     let nothing = Changes::default();
     let site = Site::new(survey, &nothing);
     let route = Brief::new(site, ends, stock)?.survey(land)?;
-    let mut draft = Plan::new(site, Keys { author, last: survey.world().last_counter(author) });
+    let mut draft =
+        Plan::new(site, Keys { author, last: survey.world().query().last_counter(author) });
     let figures = plan(&mut draft, &route, (land, stock))?;
     let command = draft.command().expect("a route has track");
     Stage::default().rehearse(site, author, &command).map_err(|it| explain(&it, site))?;

@@ -73,10 +73,10 @@ fn timed(plan: &Plan<'_>, key: Key<Line>, stock: Key<Stock>) -> Result<Line, Str
     let wanted = plan.changes.objects.keys().copied().chain([stock.into()]).collect();
     let company = Command::SetCompany(site.survey.world().design().company().clone());
     (world.rebuild(with_references(site, wanted)))
-        .and_then(|()| world.execute(Author::SCENARIO, &company))
+        .and_then(|()| world.apply(Author::SCENARIO, &company))
         .map_err(|refusal| explain(&refusal, site))?;
     let mut line = site.get(key).expect("it has been planned").clone();
-    world.estimate(key, stock).map_err(|error| error.to_string())?.fill(&mut line, MARGIN);
+    world.query().estimate(key, stock).map_err(|error| error.to_string())?.fill(&mut line, MARGIN);
     Ok(line)
 }
 

@@ -47,7 +47,6 @@ impl Pointer {
 
 /// What the player does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Event {
     /// The pointer moves, or leaves the map.
     Point(Option<Pointer>),

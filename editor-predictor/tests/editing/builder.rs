@@ -19,7 +19,7 @@ fn join(world: &mut World, country: &Country, towns: [usize; 2]) -> Result<Strin
     let [from, to] = [from, to].map(|(name, at)| Place { name: name.clone(), centre: place(*at) });
     let survey = Survey::of(world.clone());
     let proposal = join_places((&survey, AUTHOR), (&country.land(), &unit()), [&from, &to])?;
-    world.execute(AUTHOR, &proposal.command).unwrap();
+    world.apply(AUTHOR, &proposal.command).unwrap();
     Ok(proposal.figures)
 }
 
@@ -27,14 +27,14 @@ fn network(country: &Country) -> World {
     let (mut world, land) = (World::default(), country.land());
     let mut network = Network::around(place([0.0; 2]), &land);
     while let Some(next) = network.next((&Survey::of(world.clone()), AUTHOR), (&land, &unit())) {
-        world.execute(AUTHOR, &next.unwrap().command).unwrap();
+        world.apply(AUTHOR, &next.unwrap().command).unwrap();
     }
     assert_eq!(network.joined(&Survey::of(world.clone())), vec![true; country.towns.len()]);
     world
 }
 
 fn run(world: &mut World, time: Seconds) -> Vec<MadeCall> {
-    world.step(&Frame { commands: Vec::new(), ticks: time.ticks() }).calls
+    world.step(&Frame { commands: Vec::new(), ticks: time.ticks() }).into_stops().collect()
 }
 
 fn assert_punctual(world: &World, calls: &[MadeCall]) {
@@ -42,7 +42,7 @@ fn assert_punctual(world: &World, calls: &[MadeCall]) {
         let is_on_time = call.arrival.since(call.planned_arrival) <= Ticks(100);
         assert!(is_on_time && call.departure == call.planned_departure, "{call:?}");
     }
-    assert!(world.deadlocks().is_empty());
+    assert!(world.query().deadlocks().is_empty());
 }
 
 /// Every piece, with 17 points along it.
@@ -69,7 +69,8 @@ fn on_any_terrain_the_network_keeps_the_rules_and_runs_a_day_on_time() {
             assert_eq!(country.met(&path, piece.depth).unwrap(), [""; 0], "seed {seed}");
         }
         // Only the four crossovers of each line are slow.
-        let speeds = world.design().iter::<Piece>().map(|it| world.piece_speed(it.0).unwrap().0);
+        let speeds =
+            world.design().iter::<Piece>().map(|it| world.query().piece_speed(it.0).unwrap().0);
         let slow = speeds.filter(|&speed| speed < 100).count();
         assert_eq!(slow, 4 * world.design().count(Kind::Line), "seed {seed}");
 
@@ -152,8 +153,8 @@ fn a_line_that_is_built_by_day_starts_within_minutes_and_can_still_be_undone() {
     assert_punctual(&world, &calls);
 
     // Its trains are under way, and go with it.
-    world.execute(AUTHOR, &Command::Undo).unwrap();
-    assert_eq!((world.design().objects(), world.worth()), (Vec::new(), Money(0)));
+    world.apply(AUTHOR, &Command::Undo).unwrap();
+    assert_eq!((world.design().objects(), world.query().worth()), (Vec::new(), Money(0)));
     assert_eq!(run(&mut world, Seconds(3600)), []);
 }
 

@@ -144,7 +144,7 @@ pub(crate) fn heights(world: &World, piece: &Piece) -> [f64; 2] {
 pub(crate) fn steepest(world: &World) -> f64 {
     let gradient = |(key, piece)| {
         let [from, to] = heights(world, piece);
-        1e5 * (to - from).abs() / f64::from(world.piece_length(key).unwrap().0)
+        1e5 * (to - from).abs() / f64::from(world.query().piece_length(key).unwrap().0)
     };
     world.design().iter::<Piece>().map(gradient).fold(0.0, f64::max)
 }

@@ -63,7 +63,7 @@ impl Player {
     pub(crate) fn deliver(&mut self, world: &mut World, count: usize) {
         self.wire.extend(self.editor.take_commands());
         let tried = self.wire.drain(..count.min(self.wire.len())).map(|command| {
-            let refusal = world.execute(self.author, &command).err();
+            let refusal = world.apply(self.author, &command).err();
             (command, refusal)
         });
         let tried: Vec<_> = tried.collect();

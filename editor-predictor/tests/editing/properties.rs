@@ -62,7 +62,7 @@ fn alone_the_preview_is_the_result_and_nothing_else_moves_the_hash() {
             let (hash, event) = (world.hash(), event(&mut player, &world, &mut rng));
             let (preview, tool) = (player.editor.preview(), player.editor.tool());
             let (shown, scratch) = (preview.sketch.clone(), preview.scratch.clone());
-            let worth = world.worth() + preview.cost;
+            let worth = world.query().worth() + preview.cost;
             refused += usize::from(preview.fault.is_some());
             player.act(event);
             let (was_sent, flying) = (!player.wire.is_empty(), player.editor.flying().clone());
@@ -73,14 +73,15 @@ fn alone_the_preview_is_the_result_and_nothing_else_moves_the_hash() {
                 continue;
             }
             used.insert(format!("{tool:?}"));
-            assert_eq!(world.worth(), worth, "seed {seed}");
+            assert_eq!(world.query().worth(), worth, "seed {seed}");
             let scratch = scratch.expect("only what was previewed is sent");
             for object in scratch.design().objects() {
                 assert_eq!(world.design().object(object.id()), Some(object), "seed {seed}");
             }
             for (piece, _) in scratch.design().iter::<Piece>() {
-                let measured =
-                    |world: &World| (world.piece_length(piece), world.piece_speed(piece));
+                let measured = |world: &World| {
+                    (world.query().piece_length(piece), world.query().piece_speed(piece))
+                };
                 assert_eq!(measured(&world), measured(&scratch), "seed {seed}");
             }
             let kept: Vec<_> = shown.stretches.into_iter().filter(|it| !it.is_removed).collect();
@@ -104,7 +105,7 @@ fn alone_nothing_that_builds_on_edits_in_flight_is_refused() {
             let (event, sent) = (event(&mut player, &future, &mut rng), player.wire.len());
             player.act(event);
             for command in player.wire.range(sent..) {
-                assert_eq!(future.execute(player.author, command), Ok(()), "seed {seed}");
+                assert_eq!(future.apply(player.author, command), Ok(()), "seed {seed}");
             }
             player.deliver(&mut world, usize::from(rng.u8(..20) == 0));
         }

@@ -14,7 +14,7 @@ fn has_node_at(world: &World, at: [f64; 2]) -> bool {
 
 fn can_run_between_platforms(world: &World) -> bool {
     let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece).collect();
-    world.pathfinder().leg(pieces[0], &[], pieces[pieces.len() - 1]).is_some()
+    world.query().pathfinder().leg(pieces[0], &[], pieces[pieces.len() - 1]).is_some()
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn two_stations_on_open_ground_are_joined_by_double_track_whichever_ends_are_pic
         assert_eq!(counts(&world, [Kind::Node, Kind::Piece, Kind::Station]), [8, 6, 2]);
         let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece).collect();
         let is_joined = |from: usize, to: usize| {
-            world.pathfinder().leg(pieces[from], &[], pieces[to]).is_some()
+            world.query().pathfinder().leg(pieces[from], &[], pieces[to]).is_some()
         };
         assert_eq!([is_joined(0, 2), is_joined(1, 3), is_joined(0, 3)], [true, true, false]);
     }
@@ -84,7 +84,7 @@ fn a_station_on_double_track_gets_two_numbered_platforms_of_the_chosen_length() 
     player.click(ToolKind::Station, &[[50.0, 0.0]]);
     player.settle(&mut world);
     let described = |(_, it): (_, &Platform)| {
-        (it.name.clone(), (world.piece_length(it.piece).unwrap().0 + 500) / 1000 / 5 * 5)
+        (it.name.clone(), (world.query().piece_length(it.piece).unwrap().0 + 500) / 1000 / 5 * 5)
     };
     let platforms: Vec<_> = world.design().iter().map(described).collect();
     assert_eq!(platforms, [("1".to_owned(), 200), ("2".to_owned(), 200)]);
@@ -132,7 +132,7 @@ fn a_depot_has_a_door_on_each_track_and_a_waypoint_is_a_short_named_piece() {
     player.click(ToolKind::Split, &[[400.0, -5.0]]);
     player.settle(&mut world);
     assert_eq!(world.design().iter::<Depot>().next().unwrap().1.doors.len(), 2);
-    let metres = |key| f64::from(world.piece_length(key).unwrap().0) / 1000.0;
+    let metres = |key| f64::from(world.query().piece_length(key).unwrap().0) / 1000.0;
     let pieces = world.design().iter::<Piece>();
     assert_eq!(pieces.filter(|&(key, piece)| is_waypoint(piece, metres(key))).count(), 1);
     assert_eq!(counts(&world, [Kind::Piece]), [5]);

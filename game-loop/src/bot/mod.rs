@@ -84,7 +84,7 @@ impl Bot {
         let edit = match self.random("how", number).u8(0..30) {
             0 => Some(Command::Undo),
             1 => mixed(&mut dice),
-            15.. if world.undo_steps(author).1 > 0 => Some(Command::Redo),
+            15.. if world.query().undo_steps(author).1 > 0 => Some(Command::Redo),
             _ => EDITS[dice.below(EDITS.len())](&mut dice),
         };
         edit.unwrap_or_else(|| track::begin(&mut dice))

@@ -123,7 +123,7 @@ pub(super) fn train(dice: &mut Dice<'_>) -> Option<Command> {
         Some(depot) => Delivery::Depot(depot),
         None => {
             let way = dice.way()?;
-            Delivery::Track { way, front: dice.world.piece_length(way.piece)? }
+            Delivery::Track { way, front: dice.world.query().piece_length(way.piece)? }
         }
     };
     let (stock, in_service) = (dice.key()?, dice.world.tick());

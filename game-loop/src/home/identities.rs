@@ -9,7 +9,7 @@ use net_lockstep::Identity;
 use super::{Home, HomeError, numbered, plain, unusable};
 
 /// Keeps other programs from using an identity, until it is dropped.
-pub struct IdentityLock {
+pub(crate) struct IdentityLock {
     _key_file: File,
 }
 
@@ -41,7 +41,7 @@ fn claim(path: &Path) -> io::Result<Option<(File, Identity)>> {
 
 impl Home {
     /// Each name has an identity of its own, and a spare for each copy that runs at the same time.
-    pub fn identity(&self, name: &str) -> Result<(Identity, IdentityLock), HomeError> {
+    pub(crate) fn identity(&self, name: &str) -> Result<(Identity, IdentityLock), HomeError> {
         let keys = self.0.join("identities");
         fs::create_dir_all(&keys).map_err(unusable(&keys))?;
         // Names that differ only in case or punctuation are still different players.

@@ -9,6 +9,7 @@ use replay::Note;
 use sim_deterministic::World;
 
 use super::autosave::Autosaver;
+use super::log::OpenLog;
 use super::manifest::{self, EARLIER_RECORDING, Label, Manifest, RECORDING};
 use super::{Home, HomeError, Unfinished, numbered, plain, pruning, unusable};
 use crate::Watcher;
@@ -20,24 +21,25 @@ const RECORDING_BYTES: u64 = if cfg!(test) { 16 << 10 } else { 256 << 20 };
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
 /// What to keep.
-pub struct Keeping {
+pub(crate) struct Keeping {
     /// The end of the folder's name.
-    pub name: String,
+    pub(crate) name: String,
     /// The real time between autosaves.
-    pub autosave: Duration,
+    pub(crate) autosave: Duration,
     /// Whether to record.
-    pub records: bool,
+    pub(crate) records: bool,
     /// What to offer it as if it is cut short. Play with no window is never offered.
-    pub label: Option<Label>,
+    pub(crate) label: Option<Label>,
     /// The play that this goes on from, which is dismissed once this is safe on the disk.
-    pub continues: Option<Unfinished>,
+    pub(crate) continues: Option<Unfinished>,
 }
 
 /// Records and autosaves a [`Stepper`](crate::Stepper)'s world. A failure to write is told to the
 /// watcher and tried again, and never stops play.
-pub struct Keeper {
+pub(crate) struct Keeper {
     folder: PathBuf,
     _lock: File,
+    _log: OpenLog,
     manifest: Manifest,
     is_manifest_written: bool,
     autosaver: Autosaver,
@@ -50,7 +52,7 @@ pub struct Keeper {
 
 impl Home {
     /// Makes the folder for one stretch of play, and room for it among the older ones.
-    pub fn keep(&self, keeping: Keeping) -> Result<Keeper, HomeError> {
+    pub(crate) fn keep(&self, keeping: Keeping) -> Result<Keeper, HomeError> {
         let Keeping { name, autosave, records, label, continues } = keeping;
         self.prune(pruning::WHOLE, pruning::LAST_STATES);
         let name = self.new_folder(&name)?;
@@ -58,6 +60,7 @@ impl Home {
         let is_unfinished = label.is_some();
         Ok(Keeper {
             _lock: manifest::lock(&folder).map_err(unusable(&folder))?,
+            _log: OpenLog::in_folder(&folder),
             manifest: Manifest { folder: name, is_unfinished, label: label.unwrap_or_default() },
             is_manifest_written: false,
             autosaver: Autosaver::new(folder.clone(), autosave),
@@ -72,7 +75,7 @@ impl Home {
     fn new_folder(&self, name: &str) -> Result<String, HomeError> {
         let games = self.games();
         fs::create_dir_all(&games).map_err(unusable(&games))?;
-        let stem = format!("{}-{}", chrono::Local::now().format("%Y-%m-%d-%H%M%S"), plain(name));
+        let stem = format!("{}-{}", jiff::Zoned::now().strftime("%Y-%m-%d-%H%M%S"), plain(name));
         let mut number = 1;
         loop {
             let name = numbered(&stem, number);
@@ -87,7 +90,7 @@ impl Home {
 
 impl Keeper {
     /// Its folder.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }
 

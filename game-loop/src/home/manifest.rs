@@ -12,17 +12,20 @@ use super::{Home, autosave};
 pub(super) const RECORDING: &str = "game.ilr";
 /// What was recorded before [`RECORDING`] last began again.
 pub(super) const EARLIER_RECORDING: &str = "earlier.ilr";
+pub(super) const LOG: &str = "game.log";
+pub(super) const EARLIER_LOG: &str = "earlier.log";
 const MANIFEST: &str = "game.json";
 const LOCK: &str = "game.lock";
 
 /// The name of every file that Interlock puts in a game's folder and may delete, the manifest last.
 pub(super) fn own_files() -> impl Iterator<Item = String> {
-    let others = [RECORDING, EARLIER_RECORDING, LOCK, MANIFEST].map(str::to_owned);
+    let others =
+        [RECORDING, EARLIER_RECORDING, LOG, EARLIER_LOG, LOCK, MANIFEST].map(str::to_owned);
     (0..=autosave::KEPT).map(autosave::name).chain(others)
 }
 
 pub(super) fn holds_a_world(own_file: &str) -> bool {
-    ![LOCK, MANIFEST].contains(&own_file)
+    ![LOG, EARLIER_LOG, LOCK, MANIFEST].contains(&own_file)
 }
 
 /// What a player knows a world by, and the archives that it was shown on.

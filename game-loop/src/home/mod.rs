@@ -7,6 +7,7 @@
 mod autosave;
 mod identities;
 mod keeper;
+mod log;
 mod manifest;
 mod pruning;
 #[cfg(test)]
@@ -16,8 +17,10 @@ mod unfinished;
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub use self::identities::IdentityLock;
-pub use self::keeper::{Keeper, Keeping};
+pub(crate) use self::identities::IdentityLock;
+pub(crate) use self::keeper::{Keeper, Keeping};
+pub(crate) use self::log::NoticeLog;
+pub use self::log::{GameLog, NOTICE_TARGET};
 pub use self::manifest::Label;
 pub use self::unfinished::Unfinished;
 

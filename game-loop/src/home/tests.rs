@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use sim_deterministic::design::{Record, Station};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Command, Key, MadeCall, Position, World};
+use sim_deterministic::{Command, Events, Key, MadeCall, Position, World};
 
 use super::pruning::Quota;
 use super::*;
@@ -21,7 +21,7 @@ const PAUSED: Pace = Pace { from: Tick(0), until: None, speed: GameSpeed::Max, i
 struct Fragile(usize);
 
 impl Watcher for Fragile {
-    fn stepped(&mut self, world: &World, _: &[MadeCall]) -> io::Result<()> {
+    fn stepped(&mut self, world: &World, _: &Events) -> io::Result<()> {
         assert!(stations(world) < self.0, "a crash");
         Ok(())
     }

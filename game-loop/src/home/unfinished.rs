@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chrono::{DateTime, Local};
+use jiff::Zoned;
 use replay::FileError;
 use sim_deterministic::World;
 
@@ -42,7 +42,8 @@ impl Unfinished {
 
     /// The local date and time at which it was last written.
     pub fn last_played(&self) -> String {
-        DateTime::<Local>::from(self.0.last_played).format("%Y-%m-%d %H:%M").to_string()
+        let time = Zoned::try_from(self.0.last_played);
+        time.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
     }
 
     /// The latest world in its files. `progress` hears how the reading goes.

@@ -10,21 +10,21 @@ use super::{LONGEST_WAIT, Terms, author_of};
 use crate::{LoopError, Order, Watcher};
 
 /// What a joiner is sent.
-pub struct Arrival {
+pub(crate) struct Arrival {
     /// The world.
-    pub world: World,
+    pub(crate) world: World,
     /// The game's terms as they stand.
-    pub terms: Terms,
+    pub(crate) terms: Terms,
     /// How many frames the game has had.
-    pub frames: u64,
+    pub(crate) frames: u64,
     /// The author of this player's commands.
-    pub author: Author,
+    pub(crate) author: Author,
     /// The orders that were given meanwhile.
-    pub orders: Vec<Order>,
+    pub(crate) orders: Vec<Order>,
 }
 
 /// Waits for a joiner to be let in and sent the world, unless it is ordered to leave.
-pub fn arrive(
+pub(crate) fn arrive(
     peer: &mut Peer,
     orders: &Receiver<Order>,
     watcher: &mut dyn Watcher,

@@ -22,7 +22,6 @@ const MAX_REPORTED: usize = 10;
 
 /// Peers that disagreed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Desync {
     /// The end of the first frame whose hashes differed.
     pub tick: Tick,

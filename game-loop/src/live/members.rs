@@ -120,6 +120,7 @@ impl Live<'_> {
         };
         if self.status.as_ref().is_some_and(|before| before.invite != status.invite) {
             self.watcher.notice("an owner revoked the invite; each player has a new one to give");
+            status.invite.iter().for_each(|invite| self.watcher.invite(invite));
         }
         if self.status.as_ref() != Some(&status) {
             self.watcher.status(self.status.insert(status));

@@ -19,16 +19,17 @@ use net_lockstep::{Event, MemberId, Peer, Roster, Versions};
 use replay::FileError;
 use sim_deterministic::Author;
 
-pub use self::arriving::{Arrival, arrive};
+pub(crate) use self::arriving::{Arrival, arrive};
 pub use self::evidence::Desync;
 use self::evidence::Evidence;
 use self::ordering::LiveBot;
 use self::slowdown::Slowdown;
-pub use self::snapshot::Terms;
+pub(crate) use self::snapshot::Terms;
 use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
+use sim_deterministic::Events;
 
 /// What peers must share in order to play together.
-pub const VERSIONS: Versions =
+pub(crate) const VERSIONS: Versions =
     Versions { format: replay::FORMAT_VERSION, rules: sim_deterministic::RULES_VERSION };
 
 /// How often orders and chores are looked at while no frames come.
@@ -36,32 +37,31 @@ const LONGEST_WAIT: Duration = Duration::from_millis(10);
 const STATUS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How one peer takes part in a game.
-pub struct Part {
+pub(crate) struct Part {
     /// The game's terms as they stand.
-    pub terms: Terms,
+    pub(crate) terms: Terms,
     /// How many frames the game has had.
-    pub frames: u64,
+    pub(crate) frames: u64,
     /// Orders to give before any others.
-    pub orders: Vec<Order>,
+    pub(crate) orders: Vec<Order>,
     /// The bot that edits for this player, if any.
-    pub bot: Option<Bot>,
+    pub(crate) bot: Option<Bot>,
     /// The folder for desync reports.
-    pub reports: PathBuf,
+    pub(crate) reports: PathBuf,
     /// Where others reach this peer, for its invite.
-    pub address: String,
+    pub(crate) address: String,
 }
 
 /// How a game went for one peer.
-#[non_exhaustive]
-pub struct GameResult {
+pub(crate) struct GameResult {
     /// Every disagreement, each of which was mended.
-    pub desyncs: Vec<Desync>,
+    pub(crate) desyncs: Vec<Desync>,
     /// The names of those who went silent, and so may have gone on in a game of their own.
-    pub lost: BTreeSet<String>,
+    pub(crate) lost: BTreeSet<String>,
     /// The longest that this player, while it had a seat, waited from one frame to the next.
-    pub longest_pause: Duration,
+    pub(crate) longest_pause: Duration,
     /// What went wrong, if anything did.
-    pub error: Option<LoopError>,
+    pub(crate) error: Option<LoopError>,
 }
 
 fn author_of(member: MemberId) -> Author {
@@ -96,7 +96,7 @@ struct Live<'a> {
 
 /// Plays a game until it ends or this player goes, sending the script's commands, the bot's edits
 /// and whatever arrives in `orders`. The peer is a host's, or has [arrived](arrive).
-pub fn play(
+pub(crate) fn play(
     peer: &mut Peer,
     stepper: &mut Stepper,
     part: Part,
@@ -174,7 +174,7 @@ impl Live<'_> {
     }
 
     fn show_world(&mut self) -> Result<(), LoopError> {
-        self.stepper.show(&[], self.watcher)
+        self.stepper.show(&Events::default(), self.watcher)
     }
 
     fn do_chores(&mut self) {

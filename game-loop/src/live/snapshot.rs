@@ -14,13 +14,13 @@ use crate::{GameSpeed, LoopError};
 
 /// What all peers share besides the world. Only orders in frames change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
+pub(crate) struct Terms {
     /// The speed that the game goes at unless paused.
-    pub speed: GameSpeed,
+    pub(crate) speed: GameSpeed,
     /// Whether the clock is stopped.
-    pub is_paused: bool,
+    pub(crate) is_paused: bool,
     /// The tick at which it ends, if it has one.
-    pub until: Option<Tick>,
+    pub(crate) until: Option<Tick>,
 }
 
 impl Terms {

@@ -28,7 +28,7 @@ fn every_way_of_running_a_random_world_ends_on_one_hash() {
             }
             world.set_engine(engine(kernel, 1));
             let mut world = run(world, seed, END, frame_ticks, &mut calls);
-            (world.hash(), world.outcome_hash(), calls.0)
+            (world.hash(), world.query().outcome_hash(), calls.0)
         };
         let expected = ending(Kernel::Reference, 100, None);
         let middle = fastrand::Rng::with_seed(seed).i64(1..END);
@@ -81,7 +81,7 @@ fn a_reloaded_twin_keeps_step_at_every_frame() {
 
 #[test]
 fn the_twin_test_catches_a_change_that_no_command_made() {
-    let mut stepper = Stepper::new(scenario::rings(10, &mut |_, _| {}).unwrap());
+    let mut stepper = Stepper::new(generators::rings(10, &mut |_, _| {}).unwrap());
     stepper.be_paranoid().unwrap();
     stepper.drill_desync(Tick(20_000));
     let ran = game_loop::run(&mut stepper, Tick(END), Ticks(100), None, &mut Calls::default());
@@ -90,9 +90,9 @@ fn the_twin_test_catches_a_change_that_no_command_made() {
 
 #[test]
 fn threads_do_not_show_in_a_world_large_enough_to_use_them() {
-    let mut world = scenario::rings(6000, &mut |_, _| {}).unwrap();
+    let mut world = generators::rings(6000, &mut |_, _| {}).unwrap();
     let company = Company { passengers: Some(Demand::Population), ..Company::default() };
-    world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+    world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
     let hashes = [1, 2, 5].map(|threads| {
         let mut world = world.clone();
         world.set_engine(engine(Kernel::Auto, threads));
@@ -109,7 +109,7 @@ fn the_bot_makes_every_kind_of_command_and_some_of_each_are_refused() {
         let edit = Bot { seed: 9 }.edit(number, &world, Author(1), &mut counter);
         let kind = format!("{edit:?}").split(['(', ' ']).next().unwrap().to_owned();
         let stepped = world.step(&Frame { commands: vec![(Author(1), edit)], ticks: Ticks(10) });
-        seen.insert((kind, stepped.refused.is_empty()));
+        seen.insert((kind, stepped.refusals().next().is_none()));
     }
     for kind in ["Build", "Replace", "Remove", "Rename", "MoveNode", "SetLimit"] {
         assert!(

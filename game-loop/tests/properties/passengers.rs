@@ -29,10 +29,10 @@ fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
         let (mut world, mut random) = (random_world(seed), fastrand::Rng::with_seed(seed));
         let company =
             Company { passengers: Some(Demand::Journeys(3_000_000)), ..Company::default() };
-        world.execute(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+        world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
         let (mut twin, mut counter) = (Twin::of(&world).unwrap(), 0);
         for number in 0..200 {
-            let before = world.headcount();
+            let before = world.query().headcount();
             let kind = random.usize(..120);
             let command = match [Kind::Station, Kind::Line, Kind::Train].get(kind) {
                 Some(&kind) => Some((Author(3), demolish(&world, kind, &mut random))),
@@ -44,8 +44,8 @@ fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
             };
             let frame =
                 Frame { commands: command.into_iter().collect(), ticks: Ticks(random.i64(0..700)) };
-            let is_refused = !world.step(&frame).refused.is_empty();
-            let (hash, count) = (world.hash(), world.headcount());
+            let is_refused = world.step(&frame).refusals().next().is_some();
+            let (hash, count) = (world.hash(), world.query().headcount());
             assert_eq!(
                 count.spawned,
                 count.delivered + count.gave_up + count.travelling,
@@ -59,11 +59,13 @@ fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
         }
         assert_eq!(
             World::restore(world.snapshot()).unwrap().balance(),
-            world.balance(),
+            world.query().balance(),
             "seed {seed}"
         );
-        (delivered, gave_up) =
-            (delivered + world.headcount().delivered, gave_up + world.headcount().gave_up);
+        (delivered, gave_up) = (
+            delivered + world.query().headcount().delivered,
+            gave_up + world.query().headcount().gave_up,
+        );
     }
     assert!(delivered > 500 && gave_up > 500, "{delivered} delivered, {gave_up} gave up");
     assert!(disturbed.iter().all(|&times| times > 10), "{disturbed:?}");

@@ -142,15 +142,17 @@ impl Inspector {
 }
 
 impl Watcher for Inspector {
-    fn stepped(&mut self, world: &World, calls: &[MadeCall]) -> std::io::Result<()> {
+    fn stepped(&mut self, world: &World, events: &Events) -> std::io::Result<()> {
         let design = world.design();
         assert!(
             calls.iter().all(|call| call.departure >= call.planned_departure),
             "a train left early"
         );
         self.sharpest_braking = self.sharpest_braking.max(design.company().brake_factor.0);
-        let now: BTreeMap<_, _> =
-            design.iter::<Train>().map(|(key, _)| (key, world.train(key).unwrap())).collect();
+        let now: BTreeMap<_, _> = design
+            .iter::<Train>()
+            .map(|(key, _)| (key, world.query().train(key).unwrap()))
+            .collect();
         for (key, piece) in design.iter::<Piece>() {
             let known = self.limits.entry(key).or_insert((piece.limit, Tick(0)));
             if known.0 != piece.limit {

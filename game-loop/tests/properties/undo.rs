@@ -17,18 +17,18 @@ fn edits_then_undos_restore_the_design_exactly_and_redos_bring_them_back() {
         for number in 0..60 {
             let edit = Bot { seed }.edit(number, &world, Author(1), &mut counter);
             if !matches!(edit, Command::Undo | Command::Redo)
-                && world.execute(Author(1), &edit).is_ok()
+                && world.apply(Author(1), &edit).is_ok()
             {
                 designs.push(world.snapshot().objects().to_vec());
             }
         }
         for design in designs.iter().rev().skip(1) {
-            assert_eq!(world.execute(Author(1), &Command::Undo), Ok(()), "seed {seed}");
+            assert_eq!(world.apply(Author(1), &Command::Undo), Ok(()), "seed {seed}");
             assert!(world.snapshot().objects() == design, "seed {seed}");
             undone += 1;
         }
         for design in &designs[1..] {
-            assert_eq!(world.execute(Author(1), &Command::Redo), Ok(()), "seed {seed}");
+            assert_eq!(world.apply(Author(1), &Command::Redo), Ok(()), "seed {seed}");
             assert!(world.snapshot().objects() == design, "seed {seed}");
         }
     }
@@ -42,7 +42,7 @@ fn three_players_editing_and_undoing_under_latency_converge_on_a_valid_world() {
     let (mut undone, mut contested) = (0, 0);
     for seed in seeds(8) {
         let (mut world, mut dice) = (random_world(seed), fastrand::Rng::with_seed(seed));
-        let mut counters = [1, 2, 3].map(|author| world.last_counter(Author(author)));
+        let mut counters = [1, 2, 3].map(|author| world.query().last_counter(Author(author)));
         let (mut twin, mut in_flight) = (Twin::of(&world).unwrap(), VecDeque::new());
         for number in 0..200 {
             let commands = (1..).map(Author).zip(&mut counters).map(|(author, counter)| {
@@ -59,7 +59,8 @@ fn three_players_editing_and_undoing_under_latency_converge_on_a_valid_world() {
                 continue;
             }
             let frame = in_flight.pop_front().unwrap();
-            let refused = world.step(&frame).refused;
+            let events = world.step(&frame);
+            let refused: Vec<_> = events.refusals().collect();
             let hash = world.hash();
             assert_eq!(twin.follow(&frame, &world, hash), Ok(()), "seed {seed}");
             for place in (0..3).filter(|&place| frame.commands[place].1 == Command::Undo) {

@@ -14,8 +14,9 @@ struct Maker {
 
 impl Maker {
     fn add<T: Record>(&mut self, record: T) -> Key<T> {
-        let key = Key::counted(Author::SCENARIO, self.world.last_counter(Author::SCENARIO) + 1);
-        self.world.execute(Author::SCENARIO, &Command::Build(vec![record.keyed(key)])).unwrap();
+        let key =
+            Key::counted(Author::SCENARIO, self.world.query().last_counter(Author::SCENARIO) + 1);
+        self.world.apply(Author::SCENARIO, &Command::Build(vec![record.keyed(key)])).unwrap();
         key
     }
 
@@ -109,11 +110,11 @@ pub(crate) fn random_world(seed: u64) -> World {
     // Only a world without passengers skips beats, so some have none.
     let passengers = (seed % 4 != 3).then_some(Demand::Journeys(300_000));
     let company = Command::SetCompany(Company { passengers, ..Company::default() });
-    maker.world.execute(Author::SCENARIO, &company).unwrap();
+    maker.world.apply(Author::SCENARIO, &company).unwrap();
     let mut counter = 0;
     for number in 0..maker.random.u64(0..40) {
         let edit = Bot { seed: !seed }.edit(number, &maker.world, Author(2), &mut counter);
-        let _refused_or_not = maker.world.execute(Author(2), &edit);
+        let _refused_or_not = maker.world.apply(Author(2), &edit);
     }
     maker.world
 }
@@ -122,7 +123,7 @@ pub(crate) fn random_world(seed: u64) -> World {
 pub(crate) struct Calls(pub(crate) Vec<MadeCall>);
 
 impl Watcher for Calls {
-    fn stepped(&mut self, _: &World, calls: &[MadeCall]) -> std::io::Result<()> {
+    fn stepped(&mut self, _: &World, events: &Events) -> std::io::Result<()> {
         self.0.extend_from_slice(calls);
         Ok(())
     }

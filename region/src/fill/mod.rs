@@ -22,7 +22,6 @@ const BATCH: usize = 32;
 
 /// What was added to a map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Filled {
     /// The new buildings.
     pub buildings: u64,

@@ -14,7 +14,6 @@ use crate::blocks::{BlockKind, FileKind, Reader, pack};
 const NAME_LETTERS: usize = 32;
 
 /// The testimonies about one desync.
-#[non_exhaustive]
 pub struct Report {
     /// That of the peer that was outvoted.
     pub odd: Testimony,

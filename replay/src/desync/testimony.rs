@@ -20,7 +20,6 @@ const TEXT_BYTES: usize = 256;
 
 /// What a peer was running on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Machine {
     /// Interlock's version, and whether it is a debug build.
     pub version: String,
@@ -51,7 +50,7 @@ impl Machine {
             cpu: cpu.map_or("unknown".to_owned(), |cpu| {
                 cpu[..cpu.floor_char_boundary(TEXT_BYTES)].to_owned()
             }),
-            kernel: world.kernel_name().to_owned(),
+            kernel: world.query().kernel_name().to_owned(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Frame, Image, Stepped, World};
+use sim_deterministic::{Events, Frame, Image, World};
 
 use super::testimony::{Account, EARLIER_COMMANDS, Machine, Testimony, Told};
 use crate::words::Words;
@@ -36,7 +36,7 @@ impl Witness {
     /// Starts from a world that every peer has, after `frames_run` frames of the game.
     pub fn new(world: &mut World, frames_run: u64) -> Self {
         Self {
-            start: world.image(),
+            start: Image::of(world),
             frames_before: frames_run,
             told: VecDeque::new(),
             frames: VecDeque::new(),
@@ -46,19 +46,19 @@ impl Witness {
     }
 
     /// Steps a frame, and notes what its commands came to. [`Witness::saw`] must follow.
-    pub fn step(&mut self, frame: &Frame, world: &mut World) -> Stepped {
+    pub fn step(&mut self, frame: &Frame, world: &mut World) -> Events {
         let (number, tick) = (self.frames_before + self.frames.len() as u64, world.tick());
         let first = self.told.len();
         self.told.extend(frame.commands.iter().map(|(author, command)| {
             let what = Words::Design(world.design()).command(command, tick);
             (number, Told { tick, author: *author, what, refused: None })
         }));
-        let stepped = world.step(frame);
-        for (place, refusal) in &stepped.refused {
+        let events = world.step(frame);
+        for (place, refusal) in events.refusals() {
             self.told[first + place].1.refused =
                 Some(Words::Design(world.design()).refusal(refusal));
         }
-        stepped
+        events
     }
 
     /// Where the last commands of the first `frames` frames lie among those told.
@@ -69,7 +69,7 @@ impl Witness {
 
     /// Takes in the frame that `world` has just stepped. Its number is the count of those before.
     pub fn saw(&mut self, frame: &Frame, world: &mut World) {
-        let changes = world.changes();
+        let changes = Image::of_changes(world);
         self.bytes += changes.bytes();
         self.frames.push_back((frame.clone(), world.tick()));
         self.changes.push_back((self.frames_before + self.frames.len() as u64, changes));

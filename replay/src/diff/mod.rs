@@ -11,7 +11,6 @@ use crate::Entry;
 
 /// One field with two values.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Difference {
     /// Its object's kind and name, as in `train "Red 2"`.
     pub object: String,
@@ -25,7 +24,6 @@ pub struct Difference {
 
 /// What comparing two sides came to.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Diff {
     /// The first tick at which they differ, if they do.
     pub tick: Option<Tick>,

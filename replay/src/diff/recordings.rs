@@ -68,7 +68,7 @@ impl<'a> Side<'a> {
             match (self.items.next_frame()?, self.next_span()) {
                 (Some((frame, check)), _) => {
                     for (author, command) in &frame.commands {
-                        let _refusal = self.world.execute(*author, command);
+                        let _refusal = self.world.apply(*author, command);
                         self.last_commands = Some(now);
                     }
                     self.begun = Some(Begun { end: end_of(&frame, now), frame, check });

@@ -39,7 +39,6 @@ impl Chain {
 
 /// Something that happened in a game and left the world as it was.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Note {
     /// Names an author: at the start, and at each join.
     Present {

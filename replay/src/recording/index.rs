@@ -21,7 +21,6 @@ pub(crate) fn trailer(index: u64) -> Vec<u8> {
 
 /// A place on a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Mark {
     /// When.
     pub tick: Tick,
@@ -31,7 +30,6 @@ pub struct Mark {
 
 /// What happened at a mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Marked {
     /// This author issued one command or more.
     Commands(Author),

@@ -13,7 +13,6 @@ use crate::words::Words;
 
 /// What sort of thing an entry tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum EntryKind {
     /// A command, applied or refused.
     Command,
@@ -27,7 +26,6 @@ pub enum EntryKind {
 
 /// One line of a log. Its text is as players gave it, control characters and all.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Entry {
     /// When.
     pub tick: Tick,
@@ -63,7 +61,7 @@ impl Scribe {
                 *author,
                 Words::Design(world.design()).command(command, world.tick()),
             );
-            let refusal = world.execute(*author, command).err();
+            let refusal = world.apply(*author, command).err();
             let refused = refusal.map(|refusal| Words::Design(world.design()).refusal(&refusal));
             tell(Entry { refused, ..entry });
         }

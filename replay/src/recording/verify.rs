@@ -19,7 +19,6 @@ const BATCHES_A_THREAD: usize = 4;
 const PROGRESS_EVERY: Duration = Duration::from_millis(100);
 
 /// What replaying a recording came to.
-#[non_exhaustive]
 pub struct Verification {
     /// The world after the last frame that was replayed.
     pub world: World,

@@ -25,7 +25,7 @@ fn of_games(games: [Game; 2]) -> Option<Diff> {
 
 /// A fault that is not a drill's: a station that no command of the frame built.
 fn phantom(world: &mut World) {
-    world.execute(ADA, &build(1, "Phantom")).unwrap();
+    world.apply(ADA, &build(1, "Phantom")).unwrap();
 }
 
 /// A peer's testimony about its second frame, after which `fault` strikes.
@@ -114,7 +114,7 @@ fn two_worlds_differ_by_named_fields_with_units() {
     for command in
         [Command::SetLimit(piece, KmPerHour(40)), Command::Replace(vec![Object::Train(key, train)])]
     {
-        b.execute(ADA, &command).unwrap();
+        b.apply(ADA, &command).unwrap();
     }
     let found = fields(&Diff::of_worlds(&a, &b));
     assert_eq!(found[0], format!("piece {piece} limit: 120 km/h | 40 km/h"));

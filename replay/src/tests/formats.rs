@@ -56,7 +56,7 @@ fn the_report_of_each_version_names_its_drill() {
 #[ignore = "writes the files of a new format version"]
 fn write_the_files_of_this_version() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/junction.toml");
-    let mut world = scenario::text::read_scenario(&example).unwrap();
+    let mut world = scenario::read_scenario(&example).unwrap();
     world.step(&frame([], 7 * 360_000));
     let (train, piece) = (first_train(&world), world.design().nth::<Piece>(0).unwrap().0);
     let commands = [

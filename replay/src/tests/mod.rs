@@ -25,7 +25,7 @@ fn verify(path: &Path, progress: &mut dyn FnMut(u64, u64)) -> Result<Verificatio
 }
 
 fn ring() -> World {
-    scenario::rings(10, &mut |_, _| {}).unwrap()
+    generators::rings(10, &mut |_, _| {}).unwrap()
 }
 
 fn station(counter: u64) -> Key<Station> {

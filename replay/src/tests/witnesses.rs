@@ -60,13 +60,13 @@ fn a_witness_that_hears_no_agreement_keeps_the_agreed_state_and_the_latest_ones(
 
 #[test]
 fn a_frame_costs_a_witness_only_what_it_changed() {
-    let mut world = scenario::rings(500, &mut |_, _| {}).unwrap();
+    let mut world = generators::rings(500, &mut |_, _| {}).unwrap();
     world.step(&frame([], 20_010));
-    let whole = world.image().bytes();
+    let whole = Image::of(world).bytes();
     world.step(&frame([], 2));
-    assert_eq!(world.changes().bytes(), 0);
+    assert_eq!(Image::of_changes(world).bytes(), 0);
     world.step(&frame([build(1, "Alder")], 2));
-    assert!((1..whole / 20).contains(&world.changes().bytes()));
+    assert!((1..whole / 20).contains(&Image::of_changes(world).bytes()));
 }
 
 #[test]

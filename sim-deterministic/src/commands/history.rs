@@ -6,12 +6,28 @@ use hashes::Table;
 use serde::{Deserialize, Serialize};
 
 use super::Refusal;
-use super::draft::{Change, Draft};
+use crate::design::{Object, ObjectId};
 use crate::encoding::encode;
-use crate::{Author, limits};
+use crate::key::Author;
+use crate::limits;
 
 /// A step's key is its author, and then this many bits that count the author's steps.
 const SERIAL_BITS: u32 = 48;
+
+/// One object before and after. At least one side is there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Change {
+    pub(crate) before: Option<Object>,
+    pub(crate) after: Option<Object>,
+}
+
+impl Change {
+    /// The object's id, unless the two sides do not make a change.
+    pub(crate) fn id(&self) -> Option<ObjectId> {
+        let [before, after] = [&self.before, &self.after].map(|side| side.as_ref().map(Object::id));
+        before.or(after).filter(|&id| after.is_none_or(|after| after == id))
+    }
+}
 
 /// One edit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,7 +38,7 @@ pub(crate) struct Step {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Direction {
+pub(crate) enum Direction {
     Undo,
     Redo,
 }
@@ -61,12 +77,12 @@ pub(crate) fn author_of(step: u64) -> Author {
 
 impl History {
     /// How many of an author's edits can be undone, and how many redone.
-    pub(super) fn depths(&self, author: Author) -> (usize, usize) {
+    pub(crate) fn depths(&self, author: Author) -> (usize, usize) {
         self.stacks.get(&author).map_or((0, 0), |it| (it.done, it.sizes.len() - it.done))
     }
 
     /// Adds an edit in place of those that were undone, and forgets the oldest if need be.
-    pub(super) fn push(&mut self, author: Author, changes: Vec<Change>) {
+    pub(crate) fn push(&mut self, author: Author, changes: Vec<Change>) {
         let first = u64::from(author.0) << SERIAL_BITS;
         let stack = self.stacks.entry(author).or_insert(Stack { first, ..Stack::default() });
         for place in stack.done..stack.sizes.len() {
@@ -93,36 +109,26 @@ impl History {
         (place < stack.sizes.len()).then(|| stack.key(place))
     }
 
-    /// Drafts the next undo or redo, if all that it touches is still as the author left it. The
-    /// checks that every command meets do the rest.
-    pub(super) fn draft(
+    /// The changes that an author's next undo or redo would make, in order of id.
+    pub(crate) fn changes(
         &self,
         author: Author,
         direction: Direction,
-        draft: &mut Draft<'_>,
-    ) -> Result<(), Refusal> {
+    ) -> Result<impl Iterator<Item = Change>, Refusal> {
         let step = self.next(author, direction).and_then(|key| self.steps.get(key));
         let step = step.ok_or(match direction {
             Direction::Undo if self.depths(author).1 == limits::UNDO_STEPS => Refusal::UndoLimit,
             Direction::Undo => Refusal::NothingToUndo,
             Direction::Redo => Refusal::NothingToRedo,
         })?;
-        for change in &step.changes {
-            let (from, to) = match direction {
-                Direction::Undo => (&change.after, &change.before),
-                Direction::Redo => (&change.before, &change.after),
-            };
-            let id = change.id().expect("a change has an object on one side");
-            if draft.design().object(id) != *from {
-                return Err(Refusal::ChangedSince(id));
-            }
-            draft.change(id, from.clone(), to.clone())?;
-        }
-        Ok(())
+        Ok(step.changes.iter().cloned().map(move |Change { before, after }| match direction {
+            Direction::Undo => Change { before: after, after: before },
+            Direction::Redo => Change { before, after },
+        }))
     }
 
-    /// Takes note that what [`Self::draft`] gave has been applied.
-    pub(super) fn turn(&mut self, author: Author, direction: Direction) {
+    /// Takes note that its [`Self::changes`] have been applied.
+    pub(crate) fn turn(&mut self, author: Author, direction: Direction) {
         let slot = self.next(author, direction).and_then(|key| self.steps.slot(key));
         let (Some(slot), Some(stack)) = (slot, self.stacks.get_mut(&author)) else { return };
         self.steps[slot].is_undone = direction == Direction::Undo;

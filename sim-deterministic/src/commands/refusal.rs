@@ -1,15 +1,11 @@
 //! Why a command was refused.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-
 use crate::design::{Kind, ObjectId};
 use crate::limits;
 use crate::units::Money;
 
 /// The reason that a command changed nothing. It is the same on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Refusal {
     /// The command names no object.
     #[error("the command names no object")]
@@ -88,26 +84,4 @@ impl Refusal {
             | Self::InUse { object: id, .. } => Some(id),
         }
     }
-}
-
-/// Says what is wrong with an object, in words that follow its name.
-pub(crate) type Verdict = Result<(), String>;
-
-pub(super) fn require(holds: bool, otherwise: &str) -> Verdict {
-    if holds { Ok(()) } else { Err(otherwise.to_owned()) }
-}
-
-pub(super) fn within<T: PartialOrd + Display>(
-    what: &str,
-    value: T,
-    range: RangeInclusive<T>,
-) -> Verdict {
-    if range.contains(&value) {
-        return Ok(());
-    }
-    Err(format!("its {what} is {value:#}, and must be from {} to {}", range.start(), range.end()))
-}
-
-pub(super) fn text(name: &str) -> Verdict {
-    require(!name.contains(char::is_control), "its name holds a control character")
 }

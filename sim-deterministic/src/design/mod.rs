@@ -24,7 +24,7 @@ pub use track::{
 };
 pub use walks::WalkLink;
 
-fn ids<T: Record>(keys: &[crate::Key<T>]) -> impl Iterator<Item = ObjectId> {
+fn ids<T: Record>(keys: &[crate::key::Key<T>]) -> impl Iterator<Item = ObjectId> {
     keys.iter().map(|&key| key.into())
 }
 

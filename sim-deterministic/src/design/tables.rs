@@ -9,10 +9,10 @@ use super::{
     Company, Depot, Line, Node, Piece, Platform, Prices, Run, Signal, Station, Stock, Train, Walk,
 };
 use crate::encoding::{FixedWidth, codec};
-use crate::key::Key;
+use crate::key::{Key, Keyed};
 
 /// A kind of record in the design.
-pub trait Record: Clone + sealed::Stored + 'static {
+pub trait Record: Clone + Keyed + sealed::Stored + 'static {
     /// Which kind this is.
     const KIND: Kind;
 
@@ -67,7 +67,6 @@ macro_rules! kinds {
     ($($kind:ident in $table:ident as $name:literal;)*) => {
         /// The kinds of object. Each refers only to kinds before it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        #[non_exhaustive]
         pub enum Kind {
             $(#[doc = concat!("A ", $name, ".")] $kind,)*
         }
@@ -84,7 +83,6 @@ macro_rules! kinds {
 
         /// Any object with its key.
         #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-        #[non_exhaustive]
         pub enum Object {
             $(#[doc = concat!("A ", $name, ".")] $kind(Key<$kind>, $kind),)*
         }
@@ -246,6 +244,10 @@ macro_rules! kinds {
                 }
             }
 
+            impl Keyed for $kind {
+                const KIND_NAME: &'static str = $name;
+            }
+
             impl sealed::Stored for $kind {
                 fn table(design: &Design) -> &Shelf<Self> {
                     &design.$table
@@ -300,6 +302,11 @@ impl Design {
         &self.prices
     }
 
+    /// A hash of every object. It costs the same however large the world is.
+    pub fn hash(&self) -> Hash {
+        hash_sections(&self.digests())
+    }
+
     /// A hash of the objects of one kind.
     pub fn hash_of(&self, kind: Kind) -> Hash {
         hash_sections(&self.digests()[kind as usize..][..1])
@@ -346,7 +353,7 @@ impl Design {
     pub(crate) fn count_mentions(&mut self, object: &Object, change: i32) {
         for id in object.references() {
             let slot = self.slot_of(id).expect("references are checked in planning");
-            let count = crate::cell(&mut self.mentions[id.kind as usize], slot);
+            let count = crate::columns::cell(&mut self.mentions[id.kind as usize], slot);
             *count = count.wrapping_add_signed(change);
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{Bearing, Position};
+use crate::geometry::{Bearing, Curve, Position};
 use crate::key::Key;
 use crate::units::{KmPerHour, Millimetres, People};
 
@@ -76,6 +76,13 @@ impl Piece {
     /// An open piece on the ground, with no name.
     pub fn new(ends: [Joint; 2], limit: KmPerHour) -> Self {
         Self { name: String::new(), ends, limit, depth: 0, is_sketch: false, is_closed: false }
+    }
+
+    pub(crate) fn curve<'a>(&self, node: impl Fn(Key<Node>) -> &'a Node) -> Curve {
+        Curve::between(self.ends.map(|end| {
+            let node = node(end.node);
+            end.side.leaving((node.position, node.bearing))
+        }))
     }
 }
 

@@ -9,7 +9,6 @@ use crate::units::Millimetres;
 
 /// Two stations that people can walk between.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct WalkLink {
     /// The stations, lower key first.
     pub stations: [Key<Station>; 2],

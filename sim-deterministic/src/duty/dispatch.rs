@@ -2,12 +2,11 @@
 
 use hashes::{Page, Slot};
 
-use super::timetable::{Call, Timetable};
+use super::timetable::{PlannedCall, Timetable};
 use super::{Duty, Halt, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
 use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
-use crate::motion::driver;
-use crate::motion::{Dynamics, Paces, Progress};
+use crate::motion::{Dynamics, Paces, Progress, driver};
 use crate::signalling::{Goal, Graph, Holders, Paths, Route};
 use crate::units::{Length, Seconds, Speed, Tick, Ticks};
 
@@ -51,12 +50,12 @@ pub(crate) struct Dispatch<'a> {
 
 impl Working {
     /// When the train must stand at the platform to keep both of a call's times.
-    pub(super) fn due(&self, call: Call<'_>) -> Tick {
+    pub(super) fn due(&self, call: PlannedCall<'_>) -> Tick {
         self.start + call.arrival.min(call.departure - call.dwell)
     }
 
     /// One of its calls, with any layover at the first.
-    pub(super) fn planned(self, index: usize, timetable: Timetable<'_>) -> Option<Call<'_>> {
+    pub(super) fn planned(self, index: usize, timetable: Timetable<'_>) -> Option<PlannedCall<'_>> {
         let mut call = timetable.call(self.service, index)?;
         let layover = if index == 0 { self.layover.ticks() } else { Ticks(0) };
         call.arrival = call.arrival - layover;
@@ -119,7 +118,7 @@ impl<'a> Dispatch<'a> {
         None
     }
 
-    pub(super) fn call(&self, working: Working, onward: usize) -> Option<Call<'a>> {
+    pub(super) fn call(&self, working: Working, onward: usize) -> Option<PlannedCall<'a>> {
         working.planned(usize::from(working.call) + onward, self.timetable)
     }
 
@@ -168,7 +167,7 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Which of a call's goals the train stands at, if any.
-    fn goal_reached(&self, call: Call<'_>) -> Option<usize> {
+    fn goal_reached(&self, call: PlannedCall<'_>) -> Option<usize> {
         call.goals(self.design).position(|goal| self.is_at(goal))
     }
 
@@ -223,7 +222,7 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Sends an empty train to its first call, as late as it can safely go.
-    fn position(&mut self, working: Working, call: Call<'_>, via: &[Key<Piece>]) -> Next {
+    fn position(&mut self, working: Working, call: PlannedCall<'_>, via: &[Key<Piece>]) -> Next {
         let Some(plan) = self.plan(via, call.goals(self.design)) else {
             return self.give_up(Trouble::NoPath);
         };
@@ -233,7 +232,7 @@ impl<'a> Dispatch<'a> {
         if self.now < set_off { Next::Wait(set_off) } else { self.set_off(&plan) }
     }
 
-    fn dwell(&mut self, working: Working, call: Call<'_>, arrival: Tick) -> Next {
+    fn dwell(&mut self, working: Working, call: PlannedCall<'_>, arrival: Tick) -> Next {
         let working = Working { berth: self.goal_reached(call).unwrap_or(0) as u8, ..working };
         self.duty.job = Some(working.at_stage(Stage::Calling(arrival)));
         let delays = self.design.company().delays.filter(|_| !call.platforms.is_empty());

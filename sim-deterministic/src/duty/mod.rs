@@ -13,14 +13,13 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use dispatch::Dispatch;
 pub(crate) use halt::Halt;
-pub(crate) use outlook::waymarks;
 pub(crate) use schedule::{Series, series};
-pub use timetable::Service;
-pub(crate) use timetable::{Departures, Timetable};
+pub(crate) use timetable::Departures;
+pub use timetable::{PlannedCall, Service, Timetable};
 
 use crate::design::{Delivery, Depot, Design, Piece, Platform, Train};
-use crate::is_storable;
 use crate::key::Key;
+use crate::limits::is_storable;
 use crate::signalling::Denial;
 use crate::units::{Permille, Seconds, Speed, Tick};
 
@@ -134,6 +133,24 @@ impl Duty {
         Summary { service, is_stored: matches!(self.place, Place::Stored(_)) }
     }
 
+    /// The run that the train is working or is to work next, unless it is bound for a depot.
+    pub(crate) fn assignment(&self, now: Tick) -> Option<Assignment> {
+        let Job::Work(Working { service, start, call, stage, .. }) = self.job? else { return None };
+        let since = match stage {
+            Stage::Calling(since) | Stage::Leaving(since) => Some(since),
+            Stage::Positioning | Stage::Closing | Stage::Running => None,
+        };
+        Some(Assignment {
+            service,
+            start,
+            call,
+            // A train that is early for its first call is given the time at which it is due.
+            arrival: since.filter(|&since| since <= now),
+            is_calling: since.is_some(),
+            is_positioning: stage == Stage::Positioning,
+        })
+    }
+
     /// Whether the train is working a run, and so may carry passengers.
     pub(crate) fn is_in_service(&self) -> bool {
         matches!(self.job, Some(Job::Work(working)) if working.stage != Stage::Positioning)
@@ -194,7 +211,6 @@ impl Duty {
 
 /// A call that a train has finished.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct MadeCall {
     /// The line or run that was being worked.
     pub service: Service,
@@ -215,4 +231,21 @@ pub struct MadeCall {
     pub planned_departure: Tick,
     /// When it moved off. For a run's last call, when it was free to.
     pub departure: Tick,
+}
+
+/// The working of a run that a train has in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Assignment {
+    /// Whose times it keeps.
+    pub service: Service,
+    /// When the working was planned to start.
+    pub start: Tick,
+    /// The call that it is making or heading for.
+    pub call: u16,
+    /// When it arrived for that call, if it has.
+    pub arrival: Option<Tick>,
+    /// Whether it stands at that call.
+    pub is_calling: bool,
+    /// Whether it has yet to reach the place where it takes up the run.
+    pub is_positioning: bool,
 }

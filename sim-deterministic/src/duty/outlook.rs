@@ -1,11 +1,11 @@
 //! Where a train is going next, for signalling to plan by.
 
 use super::timetable::Timetable;
-use super::{Duty, Job, Stage, schedule};
+use super::{Duty, Job, Place, Stage, schedule};
 use crate::design::{Piece, Train};
 use crate::key::Key;
-use crate::signalling::{Goal, Waymark};
-use crate::units::Tick;
+use crate::signalling::{Applicant, Goal, Origin, Outset, Route, Waymark};
+use crate::units::{Length, Tick};
 
 /// The outlook ends at a depot, or after this many runs or waymarks.
 const RUNS: usize = 3;
@@ -16,7 +16,7 @@ fn stop(goals: impl IntoIterator<Item = Goal>) -> Waymark {
 }
 
 /// The waymarks of a train, where `is_ahead` says whether a piece is on the path it has set.
-pub(crate) fn waymarks(
+fn waymarks(
     (train, mut duty): (&Train, Duty),
     now: Tick,
     timetable: Timetable<'_>,
@@ -56,4 +56,30 @@ pub(crate) fn waymarks(
         }
     }
     marks
+}
+
+impl Duty {
+    #[inline]
+    pub(crate) fn applicant(&self) -> Applicant {
+        let is_in_depot = matches!(self.place, Place::Stored(_));
+        Applicant { has_choice: self.has_choice, is_in_depot, denial: self.denial }
+    }
+
+    /// Where a train of this length is going from the end of its route's authority.
+    pub(crate) fn outset(
+        self,
+        (train, route, length): (&Train, &Route, Length),
+        now: Tick,
+        timetable: Timetable<'_>,
+    ) -> Outset {
+        let ahead = route.ahead();
+        let is_ahead = |piece: Key<Piece>| ahead.iter().any(|step| step.way.piece == piece);
+        let is_ahead: Option<&dyn Fn(_) -> _> =
+            if ahead.is_empty() { None } else { Some(&is_ahead) };
+        let depot = match self.place {
+            Place::Stored(depot) => Some(Origin::Depot(depot)),
+            Place::Undelivered | Place::OnTrack => None,
+        };
+        Outset { marks: waymarks((train, self), now, timetable, is_ahead), length, depot }
+    }
 }

@@ -1,6 +1,6 @@
 //! What a standing train has still to do: where it must go, since when, and the calls it owes.
 
-use super::timetable::{Call, Timetable};
+use super::timetable::{PlannedCall, Timetable};
 use super::{Duty, Job, Place, Service, Stage, Working, schedule};
 use crate::design::{Piece, Train, Work};
 use crate::key::Key;
@@ -9,7 +9,7 @@ use crate::units::{BEAT, Seconds, Tick, WEEK};
 
 impl Working {
     /// The calls that it has not finished.
-    fn remaining(self, timetable: Timetable<'_>) -> impl Iterator<Item = Call<'_>> {
+    fn remaining(self, timetable: Timetable<'_>) -> impl Iterator<Item = PlannedCall<'_>> {
         (usize::from(self.call)..).map_while(move |index| self.planned(index, timetable))
     }
 }
@@ -52,9 +52,8 @@ impl Duty {
         is_at: impl Fn(Goal) -> bool,
     ) -> bool {
         let is_here =
-            |call: Call<'_>| call.via.is_empty() && call.goals(timetable.design).any(&is_at);
-        let stays_for =
-            |service| (0..).map_while(|index| timetable.call(service, index)).all(&is_here);
+            |call: PlannedCall<'_>| call.via.is_empty() && call.goals(timetable.design).any(&is_at);
+        let stays_for = |service| timetable.calls(service).all(&is_here);
         let stays_now = self.job.is_none_or(|job| match job {
             Job::Work(working) => working.remaining(timetable).all(&is_here),
             Job::Stable(..) => false,

@@ -65,7 +65,7 @@ impl<'a> Occurrence<'a> {
 }
 
 /// The first job that starts after `tick`. A late train skips nothing.
-fn job_after(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
+pub(super) fn job_after(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
     let current = Occurrence::at(schedule, tick);
     let next = current.next();
     if let Some((interval, layover)) = current.interval(timetable)
@@ -89,7 +89,7 @@ fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_
     if start == tick {
         return job;
     }
-    let mut calls = (0..).map_while(|index| timetable.call(working.service, index));
+    let mut calls = timetable.calls(working.service);
     match (working.service, calls.position(|call| start + call.departure > tick)) {
         (Service::Line(_), Some(call)) => Job::Work(Working { call: call as u16, ..working }),
         _ => match job_after(schedule, tick, timetable) {

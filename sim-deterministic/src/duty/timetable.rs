@@ -1,13 +1,20 @@
-//! The calls of a line or a run, in one form.
+//! The timetable: the calls of a line or a run in one form, and the workings of a schedule.
+//!
+//! Trains, passengers, the checker and the panels all read what is planned from here.
+
+use std::iter::successors;
+use std::ops::Range;
 
 use hashes::Slot;
 use serde::{Deserialize, Serialize};
 
-use crate::cell;
-use crate::design::{Design, Line, Piece, Platform, Run, StopAt};
+use super::Job;
+use super::schedule::job_after;
+use crate::columns::cell;
+use crate::design::{Design, Line, Piece, Platform, Run, StopAt, Train};
 use crate::key::Key;
 use crate::signalling::Goal;
-use crate::units::{Seconds, Ticks};
+use crate::units::{Seconds, Tick, Ticks};
 
 /// Whose times a train keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -32,7 +39,8 @@ impl Service {
         design.get(self.line_key(design)?)
     }
 
-    pub(crate) fn line_key(self, design: &Design) -> Option<Key<Line>> {
+    /// Its key.
+    pub fn line_key(self, design: &Design) -> Option<Key<Line>> {
         match self {
             Self::Line(line) => Some(line),
             Self::Run(run) => Some(design.get(run)?.line),
@@ -55,19 +63,22 @@ impl Departures {
     }
 }
 
-/// One call. Times count from the start of the run.
+/// One stop of a line or a run. Times count from the start of the working.
 #[derive(Clone, Copy)]
-pub(super) struct Call<'a> {
+pub struct PlannedCall<'a> {
     pub(super) via: &'a [Key<Piece>],
     /// In order of preference. There are none at a waypoint.
-    pub(super) platforms: &'a [Key<Platform>],
+    pub platforms: &'a [Key<Platform>],
     waypoint: Option<Key<Piece>>,
-    pub(super) arrival: Ticks,
-    pub(super) departure: Ticks,
-    pub(super) dwell: Ticks,
+    /// When the train is due.
+    pub arrival: Ticks,
+    /// When it is to leave.
+    pub departure: Ticks,
+    /// The least time that it stands.
+    pub dwell: Ticks,
 }
 
-impl Call<'_> {
+impl PlannedCall<'_> {
     /// The goal of each platform in order, or of the waypoint.
     pub(super) fn goals(self, design: &Design) -> impl Iterator<Item = Goal> + Clone {
         let platforms = self.platforms.iter().map(|&platform| design.berth(platform));
@@ -75,13 +86,34 @@ impl Call<'_> {
     }
 }
 
+/// What a world's trains are planned to do.
 #[derive(Clone, Copy)]
-pub(crate) struct Timetable<'a> {
+pub struct Timetable<'a> {
     pub(crate) design: &'a Design,
     pub(crate) departures: &'a Departures,
 }
 
 impl<'a> Timetable<'a> {
+    /// Every stop of a line or a run, in order. There are none if it does not exist.
+    pub fn calls(self, service: Service) -> impl Iterator<Item = PlannedCall<'a>> {
+        (0..).map_while(move |index| self.call(service, index))
+    }
+
+    /// Each working that a train's schedule starts within a time, in order, whether or not the
+    /// train has entered service.
+    pub fn workings(
+        self,
+        train: Key<Train>,
+        starts: Range<Tick>,
+    ) -> impl Iterator<Item = (Service, Tick)> + 'a {
+        let after = move |tick| Some(job_after(&self.design.get(train)?.schedule, tick, self));
+        let jobs = successors(after(starts.start - Ticks(1)), move |job| after(job.start()));
+        jobs.take_while(move |job| job.start() < starts.end).filter_map(|job| match job {
+            Job::Work(working) => Some((working.service, working.start)),
+            Job::Stable(..) => None,
+        })
+    }
+
     /// When a line leaves each stop, and last its cycle.
     pub(crate) fn departures(self, line: Key<Line>) -> &'a [Seconds] {
         &self.departures.0[self.design.slot(line).index()]
@@ -93,8 +125,8 @@ impl<'a> Timetable<'a> {
         times[times.len() - 1].ticks()
     }
 
-    /// A call, unless it is past the last, or an edit has taken it away.
-    pub(super) fn call(self, service: Service, index: usize) -> Option<Call<'a>> {
+    /// One stop, unless it is past the last, or an edit has taken it away.
+    pub fn call(self, service: Service, index: usize) -> Option<PlannedCall<'a>> {
         let (line, own) = match service {
             Service::Line(line) => (self.design.lines.slot(line.raw())?, None),
             Service::Run(run) => {
@@ -109,7 +141,7 @@ impl<'a> Timetable<'a> {
         };
         let (departure, dwell) =
             (self.departures.0[line.index()][index].ticks(), stop.dwell.ticks());
-        let call = Call {
+        let call = PlannedCall {
             via: &stop.via,
             platforms,
             waypoint,
@@ -117,7 +149,7 @@ impl<'a> Timetable<'a> {
             departure,
             dwell,
         };
-        Some(own.map_or(call, |own| Call {
+        Some(own.map_or(call, |own| PlannedCall {
             via: if own.via.is_empty() { call.via } else { &own.via },
             platforms: if own.platform.is_some() { own.platform.as_slice() } else { platforms },
             waypoint: waypoint.filter(|_| own.platform.is_none()),

@@ -5,12 +5,12 @@
 
 use smallvec::SmallVec;
 
-use crate::key::Key;
+use crate::geometry::Bearing;
+use crate::key::{Author, Key};
 use crate::units::{
     Acceleration, Gradient, Kilograms, KmPerHour, Length, Millimetres, MmPerS2, Money, Newtons,
     People, Permille, Seconds, Speed, Tick, Ticks,
 };
-use crate::{Author, Bearing};
 
 /// A value with exactly one encoding.
 pub(crate) trait FixedWidth: Sized {

@@ -3,8 +3,6 @@
 use fixed::types::I2F62;
 
 use super::{Bearing, Position, Vector, between, millimetres, norm, scale};
-use crate::design::{Node, Piece};
-use crate::key::Key;
 use crate::units::{KmPerHour, Millimetres, Speed};
 
 /// The lowest and highest corner of a box in Earth-centred space, in metres.
@@ -33,13 +31,6 @@ pub(crate) struct Curve {
 const STEPS: i64 = 8;
 
 impl Curve {
-    pub(crate) fn of<'a>(piece: &Piece, node: impl Fn(Key<Node>) -> &'a Node) -> Self {
-        Self::between(piece.ends.map(|end| {
-            let node = node(end.node);
-            end.side.leaving((node.position, node.bearing))
-        }))
-    }
-
     pub(crate) fn between(ends: [(Position, Bearing); 2]) -> Self {
         let [(start, leaving), (end, returning)] =
             ends.map(|(place, bearing)| place.in_space(bearing));

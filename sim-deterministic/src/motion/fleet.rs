@@ -3,7 +3,7 @@
 use hashes::Slot;
 
 use super::Dynamics;
-use crate::cell;
+use crate::columns::cell;
 use crate::design::Stock;
 use crate::units::Permille;
 

@@ -124,7 +124,7 @@ impl Anchor {
         let (rate, far) = (dynamics.braking, Length::from_bits(1 << 61));
         let speeds = Speed::ZERO..=crate::limits::SPEED.end().speed();
         let in_range = (Tick(0)..=now).contains(&self.tick)
-            && self.alarm.is_none_or(crate::is_storable)
+            && self.alarm.is_none_or(crate::limits::is_storable)
             && speeds.contains(&self.speed)
             && (Length::ZERO..=end).contains(&self.position)
             && (Length::ZERO - far..=far).contains(&self.watch);

@@ -157,7 +157,7 @@ impl Tracker {
 
     /// Has the reference path follow a train, or with `is_there` false let it go.
     pub(crate) fn enrol(&mut self, train: Slot, is_there: bool) {
-        let cursor = crate::cell(&mut self.cursors, Slot::at(train.index() % PAGE));
+        let cursor = crate::columns::cell(&mut self.cursors, Slot::at(train.index() % PAGE));
         *cursor = is_there.then(Cursor::default);
     }
 

@@ -27,7 +27,6 @@ pub struct Headcount {
 
 /// Whose figures they are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Account {
     /// The whole railway's.
     Company,
@@ -39,7 +38,6 @@ pub enum Account {
 
 /// What happened in one hour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Figures {
     /// People who set out. A line has none.
     pub spawned: u64,

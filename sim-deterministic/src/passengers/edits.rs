@@ -1,13 +1,13 @@
 //! What an edit to the design does to passengers, and to the caches that they plan by.
 
 use super::{Passengers, count, second};
-use crate::design::{Design, Object, Station, Train};
+use crate::design::{Design, Kind, Object, Station, Train};
 use crate::key::Key;
 use crate::units::{Seconds, Tick};
 
 /// Whether a change can alter any journey.
 fn bears_on_journeys(before: Option<&Object>, after: Option<&Object>) -> bool {
-    use Object::{Line, Platform, Run, Station, Train, Walk};
+    use Object::{Line, Platform, Run, Station, Train};
     match (before, after) {
         (Some(Line(_, old)), Some(Line(_, new))) => old.stops != new.stops,
         (Some(Run(_, old)), Some(Run(_, new))) => (old.line, &old.calls) != (new.line, &new.calls),
@@ -18,10 +18,11 @@ fn bears_on_journeys(before: Option<&Object>, after: Option<&Object>) -> bool {
         (Some(Station(_, old)), Some(Station(_, new))) => {
             (old.position, &old.catchment) != (new.position, &new.catchment)
         }
-        _ => matches!(
-            before.or(after),
-            Some(Line(..) | Run(..) | Train(..) | Station(..) | Walk(..))
-        ),
+        _ => before.or(after).is_some_and(|object| match object.id().kind() {
+            Kind::Line | Kind::Run | Kind::Train | Kind::Station | Kind::Walk => true,
+            Kind::Company | Kind::Node | Kind::Piece | Kind::Signal => false,
+            Kind::Platform | Kind::Depot | Kind::Stock => false,
+        }),
     }
 }
 
@@ -78,7 +79,14 @@ impl Passengers {
                 let lines = schedule.iter().filter_map(|slot| slot.work.line(design));
                 lines.for_each(|line| _ = networks.trips.remove(&line));
             }
-            _ => {}
+            Object::Company(..)
+            | Object::Node(..)
+            | Object::Piece(..)
+            | Object::Signal(..)
+            | Object::Platform(..)
+            | Object::Depot(..)
+            | Object::Stock(..)
+            | Object::Train(..) => {}
         }
     }
 

@@ -9,7 +9,8 @@ use crate::design::{Design, Kind, ObjectId};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::read_records;
 use crate::key::Key;
-use crate::{is_storable, limits};
+use crate::limits;
+use crate::limits::is_storable;
 
 /// More people than this never set out.
 const MOST_PEOPLE: u64 = 1 << 60;

@@ -17,7 +17,6 @@ use crate::units::Seconds;
 
 /// A way from one station to another. There may be a walk before, between and after its rides.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Journey {
     /// The trains to take.
     pub rides: Vec<Ride>,
@@ -195,15 +194,15 @@ impl Passengers {
     }
 
     pub(crate) fn journey(
-        &mut self,
+        &self,
         timetable: Timetable<'_>,
         stations: [Key<Station>; 2],
         time: Seconds,
     ) -> Option<Journey> {
-        let network = self.networks.get(timetable);
+        let (network, mut search) = (self.networks.clone().get(timetable), Search::default());
         let [from, to] = stations.map(|station| network.places.find(station));
-        self.search.run(&network, from?, time, &[to?]);
-        let (rides, arrival) = self.search.way_to(&network, to?)?;
+        search.run(&network, from?, time, &[to?]);
+        let (rides, arrival) = search.way_to(&network, to?)?;
         Some(Journey { rides: rides.into_vec(), arrival })
     }
 }

@@ -1,11 +1,13 @@
 //! The least time that each leg of a line takes.
 
 use super::Scratch;
+use crate::commands::Command;
 use crate::design::{
     Delivery, Depot, Line, Object, Piece, ScheduleSlot, Stock, StopAt, Train, Way, Work,
 };
+use crate::key::Key;
+use crate::query::{Query, Standstill};
 use crate::units::{Permille, Seconds, Tick, Ticks, WEEK};
-use crate::{Command, Key, Standstill, World};
 
 /// The most places tried for putting the train on the track.
 const MOST_OUTSETS: usize = 64;
@@ -29,7 +31,6 @@ impl Estimate {
 
 /// Why a line has no estimate.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum EstimateError {
     /// The line or the stock is not in the world.
     #[error("the line or the stock does not exist")]
@@ -44,16 +45,16 @@ pub enum EstimateError {
     },
 }
 
-impl World {
+impl Query<'_> {
     /// Times a line by running a train of `stock` round it twice in a copy of the world.
-    pub fn estimate(&self, line: Key<Line>, stock: Key<Stock>) -> Result<Estimate, EstimateError> {
+    pub fn estimate(self, line: Key<Line>, stock: Key<Stock>) -> Result<Estimate, EstimateError> {
         let (record, length) = match (self.design.get(line), self.design.get(stock)) {
             (Some(record), Some(stock)) => (record, stock.length),
             _ => return Err(EstimateError::Missing),
         };
         let mut hurried = record.clone();
         hurried.stops.iter_mut().for_each(|stop| (stop.leg, stop.dwell) = (Seconds(0), Seconds(0)));
-        let mut scratch = Scratch::of(self);
+        let mut scratch = Scratch::of(self.world);
         scratch.edit(Command::Replace(vec![Object::Line(line, hurried)]));
 
         // On the line's own stops if the train fits there, and else wherever it can set out from.
@@ -105,7 +106,8 @@ impl World {
                     legs: (0..count).map(|stop| leg(count + stop).or_else(|| leg(stop))).collect(),
                 });
             }
-            let reached = calls.len() + usize::from(scratch.world.is_calling(Key::from_raw(0)));
+            let reached =
+                calls.len() + usize::from(scratch.assignment().is_some_and(|it| it.is_calling));
             if reached >= furthest.0 {
                 furthest = (reached, why);
             }

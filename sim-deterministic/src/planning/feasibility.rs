@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use super::Scratch;
 use crate::design::Train;
+use crate::duty::Service;
+use crate::key::Key;
+use crate::query::{Query, Standstill};
 use crate::units::{Seconds, Tick, Ticks, WEEK};
-use crate::{Key, Service, Standstill, World};
 
 /// Losing no more than this is keeping time.
 const TOLERANCE: Ticks = Seconds(1).ticks();
@@ -14,7 +16,6 @@ const OVERLAP: Ticks = Seconds(86_400).ticks();
 
 /// Time that a train loses on the way to one stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Shortfall {
     /// What it is working.
     pub service: Service,
@@ -28,7 +29,6 @@ pub struct Shortfall {
 
 /// Something that a train cannot do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Problem {
     /// It cannot keep a time.
     Short(Shortfall),
@@ -36,13 +36,13 @@ pub enum Problem {
     Stuck(Standstill, Option<(Service, u16)>),
 }
 
-impl World {
+impl Query<'_> {
     /// Runs each train alone through its week. `progress` is told the trains done and to do.
     pub fn schedule_problems(
-        &self,
+        self,
         progress: &mut dyn FnMut(u64, u64),
     ) -> Vec<(Key<Train>, Problem)> {
-        let (mut scratch, mut problems) = (Scratch::of(self), Vec::new());
+        let (mut scratch, mut problems) = (Scratch::of(self.world), Vec::new());
         for ((key, train), done) in self.design.iter::<Train>().zip(0..) {
             progress(done, self.design.trains.count() as u64);
             let in_service = Tick(train.in_service.0 % WEEK.ticks().0);
@@ -67,8 +67,12 @@ impl World {
                 }
             }
             let last_call = calls.last().map(|call| (call.service, call.index));
-            let stuck =
-                stuck.map(|why| Problem::Stuck(why, scratch.world.call_in_hand(key).or(last_call)));
+            let stuck = stuck.map(|why| {
+                Problem::Stuck(
+                    why,
+                    scratch.assignment().map(|it| (it.service, it.call)).or(last_call),
+                )
+            });
             problems.extend(
                 stuck
                     .into_iter()

@@ -8,9 +8,13 @@ pub use estimate::{Estimate, EstimateError};
 pub use feasibility::{Problem, Shortfall};
 pub use running_time::{PathSection, RunningTimeError, running_time};
 
+use crate::commands::{Command, Frame};
 use crate::design::{Company, Object, ObjectId, Train};
+use crate::duty::{Assignment, MadeCall};
+use crate::key::{Author, Key};
+use crate::query::Standstill;
 use crate::units::{Tick, Ticks};
-use crate::{Author, Command, Engine, Frame, Key, MadeCall, Standstill, World};
+use crate::world::{Engine, World};
 
 /// A copy of a world with no trains, passengers or random delays, in which one train at a time is tried.
 struct Scratch {
@@ -36,7 +40,7 @@ impl Scratch {
 
     fn edit(&mut self, command: Command) {
         self.world
-            .execute(Author::SCENARIO, &command)
+            .apply(Author::SCENARIO, &command)
             .expect("with no train in the way, these edits are sound");
     }
 
@@ -52,10 +56,14 @@ impl Scratch {
             .expect("the train refers to what the world has");
     }
 
+    fn assignment(&self) -> Option<Assignment> {
+        self.world.query().assignment(self.train?)
+    }
+
     /// Runs on for a while, and says why if the train has come to a stand for good.
     fn run(&mut self, ticks: Ticks, calls: &mut Vec<MadeCall>) -> Result<(), Standstill> {
-        calls.extend(self.world.step(&Frame { commands: Vec::new(), ticks }).calls);
-        match self.train.and_then(|train| self.world.train(train)?.standstill) {
+        calls.extend(self.world.step(&Frame { commands: Vec::new(), ticks }).into_stops());
+        match self.train.and_then(|train| self.world.query().train(train)?.standstill) {
             Some(
                 why @ (Standstill::NoPath
                 | Standstill::PathTooLong

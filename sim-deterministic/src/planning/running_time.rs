@@ -1,12 +1,12 @@
 //! The fastest run over one path, with no world around it.
 
-use crate::commands::check_stock;
 use crate::design::Stock;
 use crate::limits;
 use crate::motion::driver::Stretch;
 use crate::motion::trial::{self, Unfinished};
 use crate::motion::{Dynamics, Progress};
 use crate::units::{Gradient, Length, Millimetres, Permille, Speed, Ticks, WEEK};
+use crate::world::check_stock;
 
 /// A length of path with one limit and one gradient.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,6 @@ pub struct PathSection {
 
 /// Why there is no running time.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum RunningTimeError {
     /// The stock is past a limit.
     #[error("the train cannot be simulated: {0}")]

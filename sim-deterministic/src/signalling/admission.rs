@@ -8,6 +8,7 @@ use super::interlocking::Interlocking;
 use super::itinerary::{Itinerary, Move, Outset, Resource, Surveyor};
 use super::locks::Puzzle;
 use super::paths::{Goal, Origin, Paths};
+use super::route::Route;
 use crate::design::{Design, Train, Way};
 use crate::key::Key;
 
@@ -45,8 +46,8 @@ pub(crate) struct Admission<'a, F, C> {
     pub(crate) counts: C,
 }
 
-impl<F: Fn(Slot) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
-    fn key(&self, train: Slot) -> Key<Train> {
+impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
+    pub(super) fn key(&self, train: Slot) -> Key<Train> {
         Key::from_raw(self.design.trains.key(train))
     }
 
@@ -89,7 +90,7 @@ impl<F: Fn(Slot) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
                     trains.push(train);
                     itineraries.push(self.survey(
                         train,
-                        &(self.outset_of)(train),
+                        &(self.outset_of)(train, &self.interlocking.routes[train]),
                         None,
                         MOST_STANDS,
                     ));
@@ -103,8 +104,8 @@ impl<F: Fn(Slot) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     ///
     /// Where the trains are past saving whatever this one does, it is not held back: the layout
     /// has forced the deadlock, and it will be reported when they come to a stand.
-    pub(crate) fn admit(&mut self, train: Slot, planned: &[Edge]) -> Result<Admitted, Denial> {
-        let outset = (self.outset_of)(train);
+    pub(super) fn admit(&mut self, train: Slot, planned: &[Edge]) -> Result<Admitted, Denial> {
+        let outset = (self.outset_of)(train, &self.interlocking.routes[train]);
         // Most requests are settled by the choices alone, with no need to look further.
         let Itinerary { stands } = self.survey(train, &outset, Some(planned), 1);
         let (mut trains, mut itineraries) = (vec![train], Vec::new());

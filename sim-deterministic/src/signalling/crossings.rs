@@ -6,9 +6,9 @@ use hashes::Slot;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::cell;
+use crate::columns::cell;
 use crate::design::{Design, Piece};
-use crate::geometry::{Bounds, Curve};
+use crate::geometry::Bounds;
 
 /// Space is indexed in cubes of 2 to this power of metres.
 const CELL_BITS: u32 = 13;
@@ -87,7 +87,7 @@ impl Crossings {
         *cell(&mut self.bounds, piece) = Some(packed);
         near.sort_unstable();
         near.dedup();
-        let curve = |piece: &Piece| Curve::of(piece, |node| &design.nodes[design.slot(node)]);
+        let curve = |piece: &Piece| piece.curve(|node| &design.nodes[design.slot(node)]);
         for other in near {
             // The pair is taken in key order, so that it does not matter which was laid first.
             let mut pair = [piece, other];

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::crossings::Crossings;
 use super::zones::{self, Source, Zones};
-use crate::cell;
+use crate::columns::cell;
 use crate::design::{Design, Joint, Node, Object, Piece, Side, Signal, SignalKind, Way};
 use crate::geometry::Bounds;
 use crate::key::Key;
@@ -162,7 +162,13 @@ impl Graph {
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = true;
             }
-            _ => {}
+            Object::Company(..)
+            | Object::Station(..)
+            | Object::Walk(..)
+            | Object::Stock(..)
+            | Object::Line(..)
+            | Object::Run(..)
+            | Object::Train(..) => {}
         }
     }
 
@@ -188,7 +194,14 @@ impl Graph {
             Object::Platform(_, platform) => {
                 self.pieces[design.slot(platform.piece).index()].is_platform = false;
             }
-            _ => {}
+            Object::Company(..)
+            | Object::Node(..)
+            | Object::Station(..)
+            | Object::Walk(..)
+            | Object::Stock(..)
+            | Object::Line(..)
+            | Object::Run(..)
+            | Object::Train(..) => {}
         }
     }
 
@@ -263,6 +276,10 @@ impl Graph {
 
     pub(crate) fn length(&self, piece: Slot) -> Millimetres {
         self.pieces[piece.index()].measure.length
+    }
+
+    pub(crate) fn length_of(&self, piece: Key<Piece>, design: &Design) -> Option<Millimetres> {
+        Some(self.length(design.pieces.slot(piece.raw())?))
     }
 
     pub(crate) fn is_platform(&self, piece: Slot) -> bool {

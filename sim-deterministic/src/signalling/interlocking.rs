@@ -65,29 +65,19 @@ impl Interlocking {
     }
 
     /// Puts a train whose route says that it waits in the queue.
-    pub(crate) fn keep_waiting(&mut self, train: Slot) {
+    pub(super) fn keep_waiting(&mut self, train: Slot) {
         let request = |since| Request::new(train, self.routes.key(train), since);
         self.queue.extend(self.routes[train].waiting_since.map(request));
     }
 
-    /// Gives a train a section that its route has prepared, if nobody holds any of it.
-    #[inline]
-    pub(crate) fn grant_if_free(&mut self, train: Slot, section: &[Edge]) -> bool {
-        let is_free = section.iter().all(|edge| self.holders.of(edge.piece).is_none());
-        if is_free {
-            self.hand_over(train, section);
-        }
-        is_free
-    }
-
     /// Gives a train the next pieces of its path, which must be free.
-    pub(crate) fn grant(&mut self, train: Slot, section: &[Edge], graph: &Graph) {
+    pub(super) fn reserve(&mut self, train: Slot, section: &[Edge], graph: &Graph) {
         self.routes[train].prepare(section, graph);
         self.hand_over(train, section);
     }
 
     #[inline]
-    fn hand_over(&mut self, train: Slot, section: &[Edge]) {
+    pub(super) fn hand_over(&mut self, train: Slot, section: &[Edge]) {
         section.iter().for_each(|edge| self.holders.give(edge.piece, train));
         self.routes[train].take(section.len());
     }
@@ -98,7 +88,7 @@ impl Interlocking {
     }
 
     /// The same, as if only the trains that `counts` were on the track.
-    pub(crate) fn obstacle_among(
+    pub(super) fn obstacle_among(
         &self,
         train: Slot,
         edges: &[Edge],
@@ -161,7 +151,7 @@ impl Interlocking {
             if self.holders.of(edge.piece).is_some() {
                 return Err("the track it holds is held twice");
             }
-            self.grant(train, &[edge], graph);
+            self.reserve(train, &[edge], graph);
             port = Some(graph.exit(edge));
         }
         self.routes[train].waiting_since = *waiting_since;

@@ -3,6 +3,7 @@
 
 mod admission;
 mod crossings;
+mod grant;
 mod graph;
 mod interlocking;
 mod itinerary;
@@ -12,9 +13,10 @@ mod route;
 mod two_way;
 mod zones;
 
-pub(crate) use admission::{Admission, Admitted, Denial};
+pub(crate) use admission::{Admission, Denial};
+pub(crate) use grant::{Answer, Applicant, Context, DepotQueues};
 pub(crate) use graph::{Edge, Graph, Measure};
 pub(crate) use interlocking::{Interlocking, Request};
 pub(crate) use itinerary::{Outset, Waymark};
 pub(crate) use paths::{Goal, NoPath, Origin, Path, Paths};
-pub(crate) use route::{Holders, Route, RouteRecord, Section};
+pub(crate) use route::{Holders, Route, RouteRecord};

@@ -2,9 +2,8 @@
 
 use super::convert::{Stored, stored};
 use super::design::{CompanyV1, KindV1, PositionV1, ScheduleSlotV1, StoredObject};
-use crate::commands::{Change, Step};
+use crate::commands::{Change, Command, Frame, Step};
 use crate::design::ObjectId;
-use crate::{Command, Frame};
 
 stored! {
     struct FrameV1 for Frame { commands: Vec<(u16, CommandV1)>, ticks: i64 }

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
+use crate::geometry::Bearing;
+use crate::key::{Author, Key};
 use crate::units::{
     Acceleration, Gradient, Kilograms, KmPerHour, Length, Millimetres, MmPerS2, Money, Newtons,
     People, Permille, Seconds, Speed, Tick, Ticks,
 };
-use crate::{Author, Bearing, Key};
 
 /// The present stored form of a `Live` value.
 pub(super) trait Stored<Live> {

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::convert::{Stored, stored};
-use crate::Position;
 use crate::design::{
     Call, Company, Delays, Delivery, Demand, Depot, Fares, Joint, Kind, Line, Neighbourhood, Node,
     Object, ObjectRef, Piece, Platform, Resistance, Run, ScheduleSlot, Side, Signal, SignalKind,
     Station, Stock, Stop, StopAt, Train, Walk, Way, Work,
 };
-use crate::world::Part;
+use crate::geometry::Position;
+use crate::snapshot::Part;
 
 /// Any object with its key. A variant stands for one version of one kind, and its place in this
 /// list is its tag in files, so new ones go at the end.

@@ -8,9 +8,10 @@ use std::collections::VecDeque;
 use super::convert::Stored;
 use super::running::PricesV1;
 use crate::design::{Capital, Node, Object, Prices, Stock};
-use crate::geometry::Curve;
+use crate::geometry::{Bearing, Curve, Position};
+use crate::key::Key;
+use crate::limits;
 use crate::units::Money;
-use crate::{Bearing, Key, Position, limits};
 
 /// What follows the design in format 1.
 const FORMAT_1: [&str; 9] = [

@@ -15,9 +15,9 @@ use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::design::{Capital, Object};
 use crate::encoding::{Malformed, Stream};
 use crate::passengers::Records;
+use crate::snapshot::{Part, Running, Snapshot, TrainRecord, Unsound};
 use crate::units::Tick;
-use crate::world::{Part, Running, TrainRecord};
-use crate::{Snapshot, Unsound, World};
+use crate::world::World;
 
 /// Why stored bytes are not a state.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

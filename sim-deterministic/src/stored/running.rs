@@ -3,12 +3,11 @@
 use super::convert::stored;
 use super::design::WayV1;
 use crate::design::{Capital, Prices};
-use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
+use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
 use crate::motion::{Anchor, Brake, Power, Regime};
-use crate::passengers::{Crowd, Hours, Load, Party, Totals};
+use crate::passengers::{Crowd, Figures, Hours, Load, Party, Ride, Totals};
 use crate::signalling::{Denial, RouteRecord};
-use crate::world::TrainRecord;
-use crate::{Figures, Ride, Service};
+use crate::snapshot::TrainRecord;
 
 stored! {
     struct TrainRecordV1 for TrainRecord {

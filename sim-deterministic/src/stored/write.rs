@@ -9,8 +9,7 @@ use super::design::{PartV1, StoredObject};
 use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::passengers::Records;
-use crate::world::Running;
-use crate::{Frozen, Patch, Snapshot};
+use crate::snapshot::{Frozen, Patch, Running, Snapshot};
 
 /// A state that serialises as its table of sections and their contents.
 #[derive(Clone, Copy)]

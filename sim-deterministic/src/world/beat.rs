@@ -7,13 +7,12 @@ use hashes::{PAGE, Slot};
 
 use super::World;
 use super::engine::{Memory, Running};
-use super::grants::{Answer, DepotQueues};
-use super::shard::{Attended, Common, Shard, needs_track};
-use crate::Activity;
+use super::shard::{Common, Shard};
+use crate::activity::Activity;
 use crate::design::Demand;
-use crate::duty::Service;
-use crate::duty::{Halt, MadeCall, Timetable};
+use crate::duty::{Halt, MadeCall, Service, Timetable};
 use crate::encoding::encode_into;
+use crate::events::Event;
 use crate::key::Key;
 use crate::passengers::Passengers;
 use crate::units::{Tick, Ticks};
@@ -62,7 +61,7 @@ impl World {
     }
 
     /// Runs one beat of a frame that is over at `end`.
-    pub(super) fn run_beat(&mut self, beat: Tick, end: Tick, calls: &mut Vec<MadeCall>) {
+    pub(super) fn run_beat(&mut self, beat: Tick, end: Tick, events: &mut Vec<Event>) {
         let moment = Moment { beat, is_hash_near: end.since(beat) <= HASH_NEAR };
         let demand = self.design.company().passengers;
         match demand {
@@ -75,14 +74,19 @@ impl World {
         });
 
         Activity::Hashing.begin();
-        let earlier = calls.len();
-        self.desks.iter_mut().for_each(|desk| calls.append(&mut desk.calls));
-        self.add_to_outcome(&mut calls[earlier..]);
+        let mut stops = Vec::new();
+        self.desks.iter_mut().for_each(|desk| stops.append(&mut desk.calls));
+        self.add_to_outcome(&mut stops);
         if demand.is_some() {
             Activity::Passengers.begin();
-            calls[earlier..]
-                .iter()
-                .for_each(|call| self.passengers.account_for(call, &self.design));
+            stops.iter().for_each(|stop| self.passengers.account_for(stop, &self.design));
+        }
+        events.extend(stops.into_iter().map(|stop| match stop.platform {
+            Some(_) => Event::Call(stop),
+            None => Event::WaypointStop(stop),
+        }));
+        if self.reports_waits {
+            self.add_waits(beat, events);
         }
     }
 
@@ -151,60 +155,6 @@ impl World {
             self.duties[train].brake_factor = self.design.company().brake_factor;
             self.equip(train);
         }
-    }
-
-    fn serve_requests(&mut self, beat: Tick) {
-        Activity::Signalling.begin();
-        let queue = &mut self.interlocking.queue;
-        queue.reserve_exact(self.desks.iter().map(|desk| desk.requests.len()).sum());
-        self.desks.iter_mut().for_each(|desk| queue.extend(std::mem::take(&mut desk.requests)));
-        let mut depot_queues = DepotQueues::new();
-        for request in self.interlocking.take_queue() {
-            if !request.plain.is_some_and(|it| self.interlocking.grant_if_free(request.train, &it))
-            {
-                self.serve(request.train, beat, &mut depot_queues);
-            }
-        }
-    }
-
-    fn serve(&mut self, train: Slot, beat: Tick, depot_queues: &mut DepotQueues) {
-        let was_kept = self.interlocking.routes[train].waiting_since != Some(beat);
-        let mut answer = self.answer(train, beat, depot_queues);
-        let mut is_diverted = answer == Answer::Diverted;
-        if answer == Answer::Denied {
-            return;
-        }
-        let (page, (place, was_due)) = (train.index() / PAGE, self.attend(train, beat));
-        let progress = self.desks[page].attended[place].progress;
-        // Sections shorter than the braking distance are granted several at a time.
-        while matches!(answer, Answer::Granted | Answer::Diverted)
-            && needs_track(&self.interlocking.routes[train], &progress, self.fleet.of(train))
-            && self.held_until[train.index()] <= beat
-        {
-            self.interlocking.routes[train].waiting_since = Some(beat);
-            answer = self.answer(train, beat, depot_queues);
-            is_diverted |= answer == Answer::Diverted;
-        }
-        let entry = &mut self.desks[page].attended[place];
-        if answer == Answer::Broken {
-            entry.alarm = Some(beat);
-        }
-        // A diverted train has another path to pace itself over.
-        entry.listens |= was_kept || !was_due || is_diverted;
-    }
-
-    /// Where a train is among the attended of its page, and whether it was there already.
-    fn attend(&mut self, train: Slot, beat: Tick) -> (usize, bool) {
-        let (desk, anchor) = (&mut self.desks[train.index() / PAGE], &self.anchors[train]);
-        if let Ok(place) = desk.attended[..desk.due].binary_search_by_key(&train, |it| it.train) {
-            return (place, true);
-        }
-        let progress = match self.engine.lanes {
-            Some(_) => desk.tracker.progress(train, anchor, self.fleet.of(train), beat),
-            None => desk.tracker.progress_by_reference(train, anchor, &self.fleet, beat),
-        };
-        desk.attended.push(Attended::at(train, progress));
-        (desk.attended.len() - 1, false)
     }
 
     fn add_to_outcome(&mut self, calls: &mut [MadeCall]) {

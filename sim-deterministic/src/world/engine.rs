@@ -13,7 +13,6 @@ const PAGES_FOR_THREADS: usize = 4;
 
 /// A way of computing motion. All give the same bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kernel {
     /// The tuned path, with the best SIMD that this processor has.
     #[default]
@@ -56,14 +55,14 @@ impl Default for Engine {
 
 /// What one thread has worked out before. A cache, so it does not matter which train asks whom.
 #[derive(Default)]
-pub(super) struct Memory {
-    pub(super) paths: Paths,
+pub(crate) struct Memory {
+    pub(crate) paths: Paths,
     pub(super) paces: Paces,
 }
 
 pub(crate) struct Running {
     /// None for the reference path.
-    pub(super) lanes: Option<Lanes>,
+    pub(crate) lanes: Option<Lanes>,
     pool: Option<Arc<rayon::ThreadPool>>,
     /// One for each thread.
     memories: Vec<Mutex<Memory>>,
@@ -89,7 +88,7 @@ impl Running {
     }
 
     /// The present thread's, which no other is using.
-    pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
+    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
         let thread = self.pool.as_ref().and_then(|pool| pool.current_thread_index());
         self.memories[thread.unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -1,70 +1,33 @@
-//! The world: its state, and the step that takes it from one frame to the next.
+//! The world: its state, and the two ways in which that changes.
+//!
+//! [`World::apply`] takes a command, through `edit`. [`World::step`] applies a frame's commands and
+//! runs its beats: `beat` has the phases, `shard` the work on one page of trains, and `requests` the
+//! interlocking's turn. `hash` keeps the state hash. Questions about a world are in `crate::query`,
+//! and copies of it in `crate::snapshot`.
 
 mod beat;
-mod business;
 mod drill;
+mod edit;
 mod engine;
-mod frozen;
-mod grants;
 mod hash;
-mod image;
-mod patch;
-mod restore;
-mod scratch;
+mod requests;
 mod shard;
-mod showing;
-mod snapshot;
-mod stuck;
-mod twin;
-mod view;
-mod waits;
-mod words;
 
 use hashes::{Column, Hash, PAGE, Slot, Table};
-use serde::{Deserialize, Serialize};
 
+pub(crate) use edit::check_stock;
 pub use engine::{Engine, Kernel};
-pub use frozen::Frozen;
-pub use image::Image;
-pub(crate) use patch::Part;
-pub use patch::{Outline, Patch};
-pub use restore::Unsound;
-pub use showing::{Assignment, Pathfinder};
-pub use snapshot::Snapshot;
-pub(crate) use snapshot::{Running, TrainRecord};
-pub use stuck::Stuck;
-pub use twin::{Divergence, Twin};
-pub use view::{Cover, Standstill, TrainView};
-pub use waits::{Errand, Wait};
-pub use words::Words;
+pub(crate) use hash::{Named, RUNNING_SECTIONS, digest_of_capital, root_hash};
 
-use crate::commands::History;
-use crate::design::Design;
-use crate::duty::{Departures, Duty, MadeCall, Summary};
+use crate::commands::{Frame, History};
+use crate::design::{Capital, Design, Prices};
+use crate::duty::{Departures, Duty, Summary, Timetable};
+use crate::events::{Event, Events};
+use crate::limits;
 use crate::motion::{Anchor, Fleet, Progress, Tracker};
 use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
 use crate::units::{BEAT, Money, Tick, Ticks};
-use crate::{Author, Command, Refusal, limits};
-
-/// The commands to apply, and then the ticks to run.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Frame {
-    /// The commands, in order.
-    pub commands: Vec<(Author, Command)>,
-    /// How far to run. A paused frame has no ticks.
-    pub ticks: Ticks,
-}
-
-/// What happened in a frame.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stepped {
-    /// The commands that were refused, by their place in the frame.
-    pub refused: Vec<(usize, Refusal)>,
-    /// The calls that were finished.
-    pub calls: Vec<MadeCall>,
-}
 
 /// Everything that is simulated.
 #[derive(Clone)]
@@ -79,7 +42,7 @@ pub struct World {
     pub(crate) duties: Column<Duty>,
     pub(crate) interlocking: Interlocking,
     pub(crate) passengers: Passengers,
-    outcome: Hash,
+    pub(crate) outcome: Hash,
     /// What was paid for all that stands.
     pub(crate) worth: Money,
 
@@ -93,8 +56,9 @@ pub struct World {
     pub(crate) departures: Departures,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
-    engine: engine::Running,
-    /// Whether the design has changed since the last [`Image`].
+    pub(crate) engine: engine::Running,
+    reports_waits: bool,
+    /// Whether the design has changed since it was last captured.
     pub(crate) is_edited: bool,
     sections: hash::Sections,
 }
@@ -121,12 +85,22 @@ impl Default for World {
             departures: Departures::default(),
             held_until: Vec::new(),
             engine: engine::Running::new(Engine::default()),
+            reports_waits: false,
             sections: hash::Sections::default(),
         }
     }
 }
 
 impl World {
+    /// An empty world for trying commands in, and not for running trains: it does not work out
+    /// which pieces cross, which is slow and decides no refusal.
+    pub fn scratch(prices: Prices) -> Self {
+        let mut world = Self::default();
+        world.design.prices = prices;
+        world.graph.ignores_crossings = true;
+        world
+    }
+
     /// The present tick.
     pub fn tick(&self) -> Tick {
         self.tick
@@ -137,22 +111,6 @@ impl World {
         &self.design
     }
 
-    /// The highest counter in a key that `author` has built with, or 0.
-    pub fn last_counter(&self, author: Author) -> u64 {
-        self.authors.get(author.0.into()).copied().unwrap_or(0)
-    }
-
-    /// Whether any player has edited it, and not only the importer or generator that made it.
-    pub fn has_players_edits(&self) -> bool {
-        self.history.steps.slots().next().is_some()
-            || self.authors.iter().any(|(author, _)| author != u64::from(Author::SCENARIO.0))
-    }
-
-    /// A hash of which run called where and when. Names and internals do not show in it.
-    pub fn outcome_hash(&self) -> Hash {
-        self.outcome
-    }
-
     /// Chooses how the world is computed. It has no effect on what is computed.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine::Running::new(engine);
@@ -161,24 +119,25 @@ impl World {
         trains.into_iter().for_each(|train| self.expect(train));
     }
 
-    /// The [`Kernel::name`] of the motion path in use.
-    pub fn kernel_name(&self) -> &'static str {
-        self.engine.lanes.map_or(Kernel::Reference.name(), |lanes| lanes.name())
+    /// Has every later step give an [`Event::Wait`] for each beat that a train waits.
+    pub fn report_waits(&mut self) {
+        self.reports_waits = true;
     }
 
     /// Applies a frame's commands and runs its ticks, stopping at [`limits::LAST_TICK`].
-    pub fn step(&mut self, frame: &Frame) -> Stepped {
-        let mut stepped = Stepped::default();
+    pub fn step(&mut self, frame: &Frame) -> Events {
+        let mut events = Vec::new();
         for (place, (author, command)) in frame.commands.iter().enumerate() {
-            if let Err(refusal) = self.execute(*author, command) {
-                stepped.refused.push((place, refusal));
-            }
+            events.push(match self.apply(*author, command) {
+                Ok(()) => Event::Applied(place),
+                Err(refusal) => Event::Refused(place, refusal),
+            });
         }
         let end = self.tick + frame.ticks.clamp(Ticks(0), limits::LAST_TICK.since(self.tick));
         // A beat is run on leaving its tick, so it sees the commands of that tick.
         let mut beat = self.tick.next_beat();
         while beat < end {
-            self.run_beat(beat, end, &mut stepped.calls);
+            self.run_beat(beat, end, &mut events);
             beat += BEAT;
             let may_skip =
                 self.engine.lanes.is_some() && self.design.company().passengers.is_none();
@@ -188,18 +147,34 @@ impl World {
             }
         }
         self.tick = end;
-        stepped
+        Events(events)
+    }
+
+    pub(crate) fn timetable(&self) -> Timetable<'_> {
+        Timetable { design: &self.design, departures: &self.departures }
+    }
+
+    pub(crate) fn capital(&self) -> Capital {
+        Capital { prices: self.design.prices, spent: self.worth }
+    }
+
+    /// The capital and the fares, less what is built and the costs of running it.
+    pub(crate) fn funds(&self) -> Money {
+        let figures = self.passengers.ever();
+        self.design.company().capital.unwrap_or_default() + figures.fares
+            - figures.costs
+            - self.worth
     }
 
     /// Where a train is now.
-    fn progress(&self, train: Slot) -> Progress {
+    pub(crate) fn progress(&self, train: Slot) -> Progress {
         let tracker = &self.desks[train.index() / PAGE].tracker;
         tracker.progress(train, &self.anchors[train], self.fleet.of(train), self.tick)
     }
 
     /// Has a train's desk take note of it as it now is, between beats.
     pub(crate) fn expect(&mut self, train: Slot) {
-        let desk = crate::cell(&mut self.desks, Slot::at(train.index() / PAGE));
+        let desk = crate::columns::cell(&mut self.desks, Slot::at(train.index() / PAGE));
         desk.summarise(train, &self.duties[train]);
         match self.engine.lanes {
             Some(_) => {

@@ -5,12 +5,12 @@
 use hashes::{PAGE, Page, Slot};
 
 use super::engine::Memory;
-use crate::Activity;
+use crate::activity::Activity;
 use crate::design::Design;
 use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Summary, Timetable};
 use crate::encoding::FixedWidth;
-use crate::motion::{Anchor, Dynamics, Fleet, Lanes, Progress, Tracker, driver};
-use crate::signalling::{Graph, Holders, Request, Route, Section};
+use crate::motion::{Anchor, Fleet, Lanes, Progress, Tracker, driver};
+use crate::signalling::{Graph, Holders, Request, Route};
 use crate::units::{BEAT, Speed, Tick};
 
 /// A train that is attended to at this beat.
@@ -47,7 +47,7 @@ pub(crate) struct Desk {
 
 impl Desk {
     pub(super) fn summarise(&mut self, train: Slot, duty: &Duty) {
-        *crate::cell(&mut self.summaries, Slot::at(train.index() % PAGE)) = duty.summary();
+        *crate::columns::cell(&mut self.summaries, Slot::at(train.index() % PAGE)) = duty.summary();
     }
 }
 
@@ -74,12 +74,6 @@ pub(super) struct Shard<'a> {
     pub(super) duties: &'a mut Page<Duty>,
     pub(super) routes: &'a mut Page<Route>,
     pub(super) desk: &'a mut Desk,
-}
-
-/// Whether a train that is not on hold would be slowed in the coming beat without more track.
-#[inline]
-pub(super) fn needs_track(route: &Route, progress: &Progress, dynamics: &Dynamics) -> bool {
-    !route.ahead().is_empty() && driver::lookahead(progress, dynamics) > route.authority()
 }
 
 impl Shard<'_> {
@@ -134,7 +128,7 @@ impl Shard<'_> {
         }
         let (route, progress) = (&self.routes[train], self.desk.attended[place].progress);
         if route.waiting_since.is_some()
-            || !needs_track(route, &progress, dynamics)
+            || !route.needs_track(&progress, dynamics)
             || held_until[train.index()] > beat
         {
             return;
@@ -145,33 +139,14 @@ impl Shard<'_> {
             duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
         self.routes[train].waiting_since = Some(since);
         let mut request = Request::new(train, self.routes.key(train), since);
-        request.plain = self.plain_section(train, &progress, memory);
+        let (applicant, track) = (duty.applicant(), (self.common.design, self.common.graph));
+        request.plain = self.routes[train].plain_section(
+            applicant,
+            (&progress, dynamics),
+            track,
+            &mut memory.paths,
+        );
         self.desk.requests.push(request);
-    }
-
-    /// The section that a train asks for, if it has no other to choose, crosses nothing, cannot
-    /// lock two-way track and needs no more. That spares the interlocking nearly all of its work.
-    fn plain_section(
-        &mut self,
-        train: Slot,
-        progress: &Progress,
-        memory: &mut Memory,
-    ) -> Option<Section> {
-        let (Common { design, graph, fleet, .. }, duty) = (*self.common, &self.duties[train]);
-        if duty.has_choice || duty.denial.is_some() || duty.place != Place::OnTrack {
-            return None;
-        }
-        let (route, paths) = (&mut self.routes[train], &mut memory.paths);
-        let section = route.section(design, graph)?;
-        let is_plain = section.iter().all(|&edge| {
-            graph.crossed_by(edge.piece).is_empty()
-                && !graph.branches_both_ways(graph.entry(edge).0)
-                && !paths.is_two_way(edge, graph)
-        });
-        let end = route.prepare(&section, graph);
-        let is_enough = section.len() == route.ahead().len()
-            || driver::lookahead(progress, fleet.of(train)) <= end;
-        (is_plain && is_enough).then_some(section)
     }
 
     fn dispatch(

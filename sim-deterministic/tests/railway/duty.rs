@@ -70,7 +70,7 @@ fn the_outcome_hash_survives_a_rename_and_not_a_change_of_time() {
             layout.train_of(plain_stock(), Delivery::Depot(depot), &[slot(100, Work::Run(run))]);
         layout.edit(Command::Rename(train.into(), name.into())).unwrap();
         layout.until(500);
-        (layout.world.hash(), layout.world.outcome_hash())
+        (layout.world.hash(), layout.world.query().outcome_hash())
     };
     let (original, renamed, retimed) = (hashes("A", 30), hashes("B", 30), hashes("A", 31));
     assert_ne!(original.0, renamed.0);

@@ -226,7 +226,7 @@ fn journeys_arrive_as_early_and_with_as_few_rides_as_a_brute_force_search_finds(
                     brute_force(&network, &workings, from, time).into_iter().enumerate()
                 {
                     let ends = [network.stations[from], network.stations[to]];
-                    let journey = network.layout.world.journey(ends, Seconds(time as u32));
+                    let journey = network.layout.world.query().journey(ends, Seconds(time as u32));
                     let found =
                         journey.as_ref().map(|it| (i64::from(it.arrival.0), it.rides.len()));
                     assert_eq!(found, expected, "seed {seed}, from {from} to {to} at {time}");

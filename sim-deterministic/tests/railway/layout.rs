@@ -65,7 +65,7 @@ pub(crate) fn stop(platforms: &[Key<Platform>], leg: u32, dwell: u32) -> Stop {
 
 impl Layout {
     pub(crate) fn key<T>(&self) -> Key<T> {
-        Key::counted(ME, self.world.last_counter(ME) + 1)
+        Key::counted(ME, self.world.query().last_counter(ME) + 1)
     }
 
     pub(crate) fn add<T: Record>(&mut self, record: T) -> Key<T> {
@@ -75,7 +75,7 @@ impl Layout {
     }
 
     pub(crate) fn edit(&mut self, command: Command) -> Result<(), Refusal> {
-        self.world.execute(ME, &command)
+        self.world.apply(ME, &command)
     }
 
     pub(crate) fn node(&mut self, east: f64, north: f64) -> Key<Node> {
@@ -159,7 +159,10 @@ impl Layout {
     }
 
     pub(crate) fn at_end_of(&self, piece: Key<Piece>) -> Delivery {
-        Delivery::Track { way: Way::forward(piece), front: self.world.piece_length(piece).unwrap() }
+        Delivery::Track {
+            way: Way::forward(piece),
+            front: self.world.query().piece_length(piece).unwrap(),
+        }
     }
 
     /// A plain train that stands at the east end of a piece.
@@ -168,12 +171,13 @@ impl Layout {
     }
 
     pub(crate) fn view(&self, train: Key<Train>) -> TrainView {
-        self.world.train(train).unwrap()
+        self.world.query().train(train).unwrap()
     }
 
     pub(crate) fn step(&mut self, ticks: i64) {
-        self.calls
-            .extend(self.world.step(&Frame { commands: Vec::new(), ticks: Ticks(ticks) }).calls);
+        self.calls.extend(
+            self.world.step(&Frame { commands: Vec::new(), ticks: Ticks(ticks) }).into_stops(),
+        );
     }
 
     pub(crate) fn until(&mut self, seconds: i64) {

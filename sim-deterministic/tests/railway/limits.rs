@@ -15,8 +15,8 @@ fn a_leg_of_too_many_pieces_is_said_to_be_past_the_limit() {
     layout.until(20);
     let why = Some(Standstill::PathTooLong);
     assert_eq!(layout.view(train).standstill, why);
-    assert_eq!(layout.world.stuck().first().map(|it| it.why), why);
-    let fault = |to: usize| layout.world.pathfinder().fault(track[0], &[], track[to]);
+    assert_eq!(layout.world.query().stuck().first().map(|it| it.why), why);
+    let fault = |to: usize| layout.world.query().pathfinder().fault(track[0], &[], track[to]);
     assert_eq!([fault(20_000), fault(20_001)], [None, why]);
     assert!(Standstill::PathTooLong.in_brief().contains("limit of 20,000 pieces"));
 }

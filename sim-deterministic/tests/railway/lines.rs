@@ -55,6 +55,7 @@ fn the_estimate_is_the_time_that_the_simulation_takes() {
         let key = layout.add(stock.clone());
         let estimate: Vec<_> = layout
             .world
+            .query()
             .estimate(line, key)
             .unwrap()
             .legs
@@ -74,6 +75,7 @@ fn an_unobstructed_train_keeps_any_feasible_leg_time_within_a_second() {
             (layout.add(stock.clone()), layout.world.design().get(key).unwrap().clone());
         layout
             .world
+            .query()
             .estimate(key, stock_key)
             .unwrap()
             .fill(&mut line, Permille([0, 10, 70, 400, 5000][seed as usize % 5]));
@@ -235,18 +237,19 @@ fn a_schedule_that_cannot_be_met_says_where_and_by_how_much() {
         other => panic!("{other:?}"),
     };
     let problems: Vec<_> =
-        layout.world.schedule_problems(&mut |_, _| {}).iter().map(short).collect();
+        layout.world.query().schedule_problems(&mut |_, _| {}).iter().map(short).collect();
     assert_eq!(problems, [(slow, Service::Line(tight), 1, 20), (torn, Service::Line(easy), 0, 85)]);
 
     layout.edit(Command::SetClosed(pieces[2], true)).unwrap();
     assert!(matches!(
-        layout.world.schedule_problems(&mut |_, _| {})[0].1,
+        layout.world.query().schedule_problems(&mut |_, _| {})[0].1,
         Problem::Stuck(Standstill::NoPath, _)
     ));
     let stock = layout.add(plain_stock());
     assert!(
         layout
             .world
+            .query()
             .estimate(easy, stock)
             .unwrap_err()
             .to_string()

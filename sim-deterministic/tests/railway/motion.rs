@@ -28,7 +28,7 @@ fn a_train_takes_the_time_that_its_forces_give_and_stops_on_the_mark() {
     // Meeting the braking curve and coming to rest each take up to a tick.
     assert!((layout.times(train)[1].0 - 130.0).abs() < 0.025, "{:?}", layout.times(train));
     let front = *layout.view(train).covers.last().unwrap();
-    assert_eq!(front.front, layout.world.piece_length(pieces[4]).unwrap().length());
+    assert_eq!(front.front, layout.world.query().piece_length(pieces[4]).unwrap().length());
 }
 
 #[test]

@@ -41,12 +41,12 @@ fn two_towns(people: u32, capacity: u32) -> (Layout, [Key<Station>; 2], Key<Line
 
 fn sum(layout: &Layout, account: Account) -> Figures {
     let mut sum = Figures::default();
-    layout.world.hours(account).into_iter().for_each(|(_, figures)| sum += figures);
+    layout.world.query().hours(account).into_iter().for_each(|(_, figures)| sum += figures);
     sum
 }
 
 fn adds_up(layout: &Layout) -> Headcount {
-    let count = layout.world.headcount();
+    let count = layout.world.query().headcount();
     assert_eq!(count.spawned, count.delivered + count.gave_up + count.travelling);
     count
 }
@@ -58,9 +58,9 @@ fn a_weekday_has_two_peaks_and_a_sunday_is_quiet() {
     let monday = adds_up(&layout);
     assert!((5950..6050).contains(&monday.spawned) && monday.gave_up == 0, "{monday:?}");
     let hours: Vec<u64> =
-        layout.world.hours(Account::Company).iter().map(|it| it.1.boarded).collect();
+        layout.world.query().hours(Account::Company).iter().map(|it| it.1.boarded).collect();
     assert!(hours[8].min(hours[17]) > 2 * hours[11] && hours[11] > 10 * hours[2], "{hours:?}");
-    let figures = layout.world.figures();
+    let figures = layout.world.query().figures();
     // They come at random, and a train stands for 2 minutes in each 10.
     assert!((150..250).contains(&(figures.seconds_waited / figures.boarded)), "{figures:?}");
     assert_eq!(figures.fares, Money(figures.boarded as i64 * (150 + 2 * 12)));
@@ -114,7 +114,7 @@ fn people_change_trains_and_walk_between_stations() {
         );
     }
     // The walk takes 5 minutes, so the train that leaves at 10 minutes past is the first they catch.
-    let journey = layout.world.journey([west, east], Seconds(0)).unwrap();
+    let journey = layout.world.query().journey([west, east], Seconds(0)).unwrap();
     assert_eq!((journey.rides.len(), journey.arrival), (2, Seconds(600 + 180)));
 }
 
@@ -123,10 +123,10 @@ fn a_full_train_leaves_people_behind_and_they_give_up_in_the_end() {
     let (mut layout, towns, line, train) = two_towns(20_000, 20);
     for minute in 0..12 * 60 {
         layout.until(60 * minute);
-        assert!(layout.world.aboard(train) <= 20);
+        assert!(layout.world.query().aboard(train) <= 20);
     }
-    assert!(adds_up(&layout).gave_up > 1000 && layout.world.waiting(towns[0]) > 100);
-    let peak = layout.world.hours(Account::Line(line))[8].1;
+    assert!(adds_up(&layout).gave_up > 1000 && layout.world.query().waiting(towns[0]) > 100);
+    let peak = layout.world.query().hours(Account::Line(line))[8].1;
     assert_eq!((peak.boarded, peak.carried, peak.places), (240, 240, 240));
 }
 
@@ -156,11 +156,12 @@ fn when_their_line_stops_running_people_plan_again_and_go_another_way() {
     shuttle(&mut layout, [between, east], 500);
     layout.until(8 * HOUR + 60);
     assert_eq!(sum(&layout, Account::Line(round_about)).boarded, 0);
-    let (aboard, waiting) = (layout.world.aboard(train), layout.world.waiting(west));
+    let (aboard, waiting) =
+        (layout.world.query().aboard(train), layout.world.query().waiting(west));
     assert!(aboard > 50);
 
     layout.edit(Command::Remove(vec![train.into()])).unwrap();
-    assert_eq!(layout.world.waiting(west), waiting + aboard);
+    assert_eq!(layout.world.query().waiting(west), waiting + aboard);
     let before = adds_up(&layout);
     layout = layout.reloaded();
     layout.until(9 * HOUR);
@@ -175,9 +176,11 @@ fn those_on_a_train_that_is_held_for_good_give_up_and_so_do_those_who_wait_for_i
     layout.edit(Command::Hold(train, Tick(100 * 48 * HOUR))).unwrap();
     let before = adds_up(&layout);
     layout.until(9 * HOUR);
-    assert!(adds_up(&layout).gave_up == 0 && layout.world.aboard(train) > 50);
+    assert!(adds_up(&layout).gave_up == 0 && layout.world.query().aboard(train) > 50);
     layout.until(11 * HOUR);
-    assert!(adds_up(&layout).gave_up > before.travelling && layout.world.aboard(train) == 0);
+    assert!(
+        adds_up(&layout).gave_up > before.travelling && layout.world.query().aboard(train) == 0
+    );
 }
 
 #[test]
@@ -198,7 +201,10 @@ fn a_line_pays_for_the_hours_that_it_runs_and_the_company_for_upkeep_too() {
     // 144 rounds of 485 s at 140 an hour, but the train appears too late for its first call.
     let running = sum(&layout, Account::Line(line)).costs;
     assert!((running.0 - (144 * 485 - 185) * 14_000 / 3600).abs() < 200, "{running}");
-    let upkeep = layout.world.figures().costs - running;
-    assert!((upkeep.0 - layout.world.worth().0 / 1000).abs() < 24, "{upkeep}");
-    assert_eq!(layout.world.balance(), Money(0) - layout.world.worth() - running - upkeep);
+    let upkeep = layout.world.query().figures().costs - running;
+    assert!((upkeep.0 - layout.world.query().worth().0 / 1000).abs() < 24, "{upkeep}");
+    assert_eq!(
+        layout.world.query().balance(),
+        Money(0) - layout.world.query().worth() - running - upkeep
+    );
 }

@@ -46,7 +46,7 @@ fn a_train_that_stops_exactly_at_a_signal_restarts_when_it_clears() {
     layout.until(200);
     assert_eq!(
         layout.view(train).covers[0].front,
-        layout.world.piece_length(pieces[1]).unwrap().length()
+        layout.world.query().piece_length(pieces[1]).unwrap().length()
     );
     assert_eq!(layout.world.signal_ahead(train), Some(signal));
     layout.edit(Command::Remove(vec![blocker.into()])).unwrap();

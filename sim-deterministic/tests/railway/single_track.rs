@@ -105,10 +105,11 @@ fn a_deadlock_that_the_layout_forces_names_its_ring() {
         layout.train_on(piece, &[slot(100, Work::Line(line, None))])
     });
     layout.until(90);
-    assert_eq!(layout.world.deadlocks(), Vec::<Vec<_>>::new());
+    assert_eq!(layout.world.query().deadlocks(), Vec::<Vec<_>>::new());
     layout.until(130);
-    assert_eq!(layout.world.deadlocks(), [trains]);
-    let stuck = layout.world.stuck().into_iter().map(|it| (it.train, it.since, it.is_deadlocked));
+    assert_eq!(layout.world.query().deadlocks(), [trains]);
+    let stuck =
+        layout.world.query().stuck().into_iter().map(|it| (it.train, it.since, it.is_deadlocked));
     assert_eq!(
         Vec::from_iter(stuck),
         [(trains[0], Tick(10_000), true), (trains[1], Tick(12_100), true)]
@@ -117,7 +118,7 @@ fn a_deadlock_that_the_layout_forces_names_its_ring() {
 
     layout.edit(Command::Remove(vec![trains[1].into()])).unwrap();
     layout.step(Seconds(300).ticks().0);
-    assert_eq!((layout.world.deadlocks().len(), layout.times(trains[0]).len()), (0, 2));
+    assert_eq!((layout.world.query().deadlocks().len(), layout.times(trains[0]).len()), (0, 2));
 }
 
 #[test]

@@ -1,21 +1,24 @@
 use sim_deterministic::design::*;
+use sim_deterministic::units::Ticks;
 use sim_deterministic::units::*;
 use sim_deterministic::*;
+use sim_deterministic::{Event, Frame};
 
 use crate::layout::*;
 
 /// Each stuck train and why it is. A copy from a save, and each train asked alone, must agree.
 fn stuck(layout: &Layout) -> Vec<(Key<Train>, Standstill)> {
-    let all = layout.world.stuck();
-    assert_eq!(layout.reloaded().world.stuck(), all);
+    let all = layout.world.query().stuck();
+    assert_eq!(layout.reloaded().world.query().stuck(), all);
     let trains = layout.world.design().iter::<Train>();
-    let alone: Vec<_> = trains.filter_map(|(key, _)| layout.world.stuck_train(key)).collect();
+    let alone: Vec<_> =
+        trains.filter_map(|(key, _)| layout.world.query().stuck_train(key)).collect();
     assert_eq!(alone, all);
     all.iter().map(|it| (it.train, it.why)).collect()
 }
 
 fn calls_missed(layout: &Layout, start: i64) -> u64 {
-    layout.world.calls_missed(Tick(100 * start), &layout.world.stuck())
+    layout.world.query().calls_missed(Tick(100 * start), &layout.world.query().stuck())
 }
 
 /// One-way track from a depot, through two platforms, to another depot.
@@ -56,8 +59,8 @@ fn a_train_with_no_path_is_stuck_with_all_behind_it_until_the_track_is_opened() 
     let [a, b, c, d, e] = trains;
     let behind = [(b, a), (c, b), (d, c), (e, d)].map(|(it, by)| (it, Standstill::HeldBy(by)));
     assert_eq!(stuck(&layout), [&[(a, Standstill::NoPath)], &behind[..]].concat());
-    assert_eq!(layout.world.stuck()[0].since, Tick(30_000));
-    assert_eq!(layout.world.stuck()[3].since, Tick(70_000));
+    assert_eq!(layout.world.query().stuck()[0].since, Tick(30_000));
+    assert_eq!(layout.world.query().stuck()[3].since, Tick(70_000));
     // Of ten calls, the first train has made both and the next two one each.
     assert_eq!((layout.calls.len(), calls_missed(&layout, 0)), (4, 6));
     assert_eq!(calls_missed(&layout, 1000), 1);
@@ -79,7 +82,7 @@ fn a_train_cut_off_from_its_depot_is_stuck_before_it_is_due_to_leave() {
     line.layout.until(1000);
     let expected = [(first, Standstill::NoPath), (second, Standstill::HeldBy(first))];
     assert_eq!(stuck(&line.layout), expected);
-    assert_eq!(line.layout.world.stuck()[0].since, Tick(30_000));
+    assert_eq!(line.layout.world.query().stuck()[0].since, Tick(30_000));
 }
 
 #[test]
@@ -112,7 +115,7 @@ fn a_parked_train_is_not_stuck_but_those_that_it_keeps_in_their_depot_are() {
         stuck(&layout),
         [(first, Standstill::HeldBy(parked)), (second, Standstill::Behind(first))]
     );
-    let words = Words(&layout.world).stuck(&layout.world.stuck()[0]);
+    let words = Words(&layout.world).stuck(&layout.world.query().stuck()[0]);
     assert!(words.contains("by Train, which is parked there for good"), "{words}");
 
     // Work elsewhere, however far off, makes it a matter of waiting.
@@ -197,10 +200,11 @@ fn trains_that_take_turns_on_single_track_are_never_called_stuck() {
         );
     }
     let mut waits = 0;
+    layout.world.report_waits();
     for second in 1..4000 {
-        layout.until(second);
-        waits += layout.world.waits().len();
-        assert_eq!(layout.world.stuck(), [], "{second}");
+        let events = layout.world.step(&Frame { commands: Vec::new(), ticks: Ticks(100) }).0;
+        waits += events.iter().filter(|event| matches!(event, Event::Wait(_))).count();
+        assert_eq!(layout.world.query().stuck(), [], "{second}");
     }
     assert!(waits > 100, "{waits}");
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use clap::Args;
-use scenario::gtfs::NaiveDate;
+use gtfs_import::Date;
 use sim_deterministic::units::{Tick, Ticks};
 use timetable_check::{Options, Shard, Standing, Subject, Verdict, reports};
 
@@ -29,7 +29,7 @@ pub(crate) struct Check {
     length: Option<Ticks>,
     /// The day of service for feeds [default: as in the ledger]
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = time::date)]
-    date: Option<NaiveDate>,
+    date: Option<Date>,
     /// Fail if the state hash has moved, even when every call is as it was
     #[arg(long)]
     strict: bool,

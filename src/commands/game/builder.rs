@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 
 use basemap::Mercator;
 use editor_predictor::{Land, Network, Survey};
-use game_loop::{HashState, Order, Role, Status};
-use sim_deterministic::{Author, World};
+use game_loop::{HashState, Order, Role, Status, Watcher};
+use sim_deterministic::{Author, Command, Events, Refusal, World};
 
 use crate::report::{Failure, say};
 
@@ -35,7 +35,7 @@ impl Commission {
     /// Answers each turn with one railway, until there is none left to build.
     fn work(&self, turns: &Receiver<Turn>, orders: &Sender<Order>) {
         let (mut network, stock) =
-            (Network::around(self.centre, &self.land), scenario::builders_stock());
+            (Network::around(self.centre, &self.land), generators::builders_stock());
         let (mut sent, mut refusals) = (None::<String>, 0);
         let tell = |text: String| drop(orders.send(Order::Chat(text)));
         for Turn { world, author, refusal } in turns {
@@ -85,25 +85,31 @@ impl Builder {
         std::thread::spawn(move || commission.work(&theirs, &orders));
         Self { turns, author: None, news: Some(None) }
     }
+}
 
-    pub(super) fn status(&mut self, Status { members, author, .. }: &Status) {
+impl Watcher for Builder {
+    fn status(&mut self, Status { members, author, .. }: &Status) {
         let mut own = members.iter().filter(|it| it.is_you);
         let is_seated =
             own.any(|it| it.role != Role::Spectator && it.hash_state == HashState::Agreed);
         self.author = is_seated.then_some(*author);
     }
 
-    /// Its last edit was made, or else refused for this reason.
-    pub(super) fn heard(&mut self, refusal: Option<String>) {
-        self.news = Some(refusal);
+    fn tried(&mut self, _: &Command, refusal: Option<&Refusal>) {
+        self.news = Some(refusal.map(Refusal::to_string));
     }
 
-    pub(super) fn stepped(&mut self, world: &World) {
+    fn unsent(&mut self, _: &Command, why: &str) {
+        self.news = Some(Some(why.to_owned()));
+    }
+
+    fn stepped(&mut self, world: &World, _: &Events) -> std::io::Result<()> {
         if let Some(author) = self.author
             && let Some(refusal) = self.news.take()
         {
             // Once it has finished, nobody is listening.
             let _ = self.turns.send(Turn { world: world.clone(), author, refusal });
         }
+        Ok(())
     }
 }

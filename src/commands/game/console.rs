@@ -2,11 +2,11 @@
 
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use game_loop::{HashState, Member, Order, Role};
+use game_loop::{HashState, Member, Order, Role, Status, Watcher};
 
-use super::watchers::SharedStatus;
 use crate::report::{Failure, say};
 use crate::signals;
 
@@ -15,15 +15,32 @@ const ORDERS: &str = "the orders are say TEXT, who, invite, pause, resume, speed
                       and stop";
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
+/// How the game last stood, for the thread that reads standard input.
+#[derive(Clone, Default)]
+pub(super) struct SharedStatus(Arc<Mutex<Option<Status>>>);
+
+impl SharedStatus {
+    fn lock(&self) -> MutexGuard<'_, Option<Status>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn get(&self) -> Option<Status> {
+        self.lock().clone()
+    }
+}
+
+impl Watcher for SharedStatus {
+    fn status(&mut self, status: &Status) {
+        *self.lock() = Some(status.clone());
+    }
+}
+
 /// Standard input is read only if `reads_input`, because a shell suspends a background job that
 /// reads its terminal.
-pub(super) fn listen(
-    reads_input: bool,
-    status: SharedStatus,
-    sender: Sender<Order>,
-) -> Result<(), Failure> {
+pub(super) fn listen(reads_input: bool, sender: Sender<Order>) -> Result<SharedStatus, Failure> {
+    let status = SharedStatus::default();
     if reads_input {
-        let sender = sender.clone();
+        let (sender, status) = (sender.clone(), status.clone());
         std::thread::spawn(move || read(&sender, &status));
     }
     let is_asked = signals::catch()?;
@@ -35,7 +52,7 @@ pub(super) fn listen(
         say("leaving; Ctrl-C again quits at once");
         let _ = sender.send(Order::Leave);
     });
-    Ok(())
+    Ok(status)
 }
 
 fn read(orders: &Sender<Order>, status: &SharedStatus) {

@@ -52,7 +52,7 @@ pub(super) fn seek(path: &Path, tick: Tick, output: Option<&Path>) -> Result<Rep
     Ok(Report::default()
         .with("tick", world.tick().0)
         .with("hash", world.hash().to_string())
-        .with("outcome_hash", world.outcome_hash().to_string())
+        .with("outcome_hash", world.query().outcome_hash().to_string())
         .with("truncated", recording.is_truncated())
         .failing(damage))
 }

@@ -46,7 +46,7 @@ pub(super) fn verify(recording: &Path, threads: Option<NonZeroUsize>) -> Result<
         .with("tick", world.tick().0)
         .with("frames", frames)
         .with("hash", world.hash().to_string())
-        .with("outcome_hash", world.outcome_hash().to_string())
+        .with("outcome_hash", world.query().outcome_hash().to_string())
         .with("truncated", truncated)
         .with("unchecked_frames", unchecked_frames);
     let Some(tick) = first_bad_tick else {

@@ -17,10 +17,10 @@ pub(crate) fn play(_: Play) -> Result<Report, Failure> {
 pub(super) fn in_window(
     _: &str,
     _: (&Scenery, basemap::Layers),
-    game: impl Game,
+    game: Game,
 ) -> Result<Report, Failure> {
     say(&format!("{ABSENT}, so the game is played headless"));
-    game(None)
+    game.play_headless(false, None)
 }
 
 pub(crate) fn built_in(_: &Scenery) -> Result<Report, Failure> {

@@ -14,24 +14,23 @@ pub(crate) use self::absent::*;
 pub(crate) use self::arguments::{Play, Render, Scenery, Windowed};
 #[cfg(feature = "gui")]
 pub(crate) use self::present::*;
-use super::game::{self, Commission, Front};
+use super::game::{Commission, Game};
 use super::regions;
 use crate::arguments::{Host, Join, Player};
 use crate::report::{Failure, Report};
 
-/// Hosts or joins a game, with a window's side of it or without.
-trait Game: FnOnce(Option<Front>) -> Result<Report, Failure> + Send + 'static {}
-
-impl<T: FnOnce(Option<Front>) -> Result<Report, Failure> + Send + 'static> Game for T {}
-
 /// Opens a headless player's archives, so that a wrong one is refused, and gives them to the
 /// builder if there is one. `found` are those that lie beside the world.
-fn equip(player: &mut Player, scenery: &Scenery, found: Layers) -> Result<(), Failure> {
+fn commission(
+    player: &Player,
+    scenery: &Scenery,
+    found: Layers,
+) -> Result<Option<Commission>, Failure> {
     let layers = scenery.layers().or(if player.builder { found } else { Layers::default() });
     let heights = layers.open_heights().map_err(Failure::input)?;
     let people = layers.population.map(Population::open).transpose().map_err(Failure::input)?;
     if !player.builder {
-        return Ok(());
+        return Ok(None);
     }
     let map =
         layers.map.ok_or_else(|| Failure::input("--builder needs a --map to find towns on"))?;
@@ -44,27 +43,28 @@ fn equip(player: &mut Player, scenery: &Scenery, found: Layers) -> Result<(), Fa
     };
     let centre =
         scenery.center.map_or(map.start().0, |(north, east)| Mercator::from_degrees(north, east));
-    player.commission =
-        Some(Commission::new(Land::of(Some((map, style)), heights, people), centre)?);
-    Ok(())
+    Commission::new(Land::of(Some((map, style)), heights, people), centre).map(Some)
 }
 
-pub(crate) fn host(Windowed { mut game, scenery }: Windowed<Host>) -> Result<Report, Failure> {
+fn play_game(
+    (game, player): (Game, &Player),
+    title: &str,
+    (scenery, found): (&Scenery, Layers),
+) -> Result<Report, Failure> {
+    match player.headless || player.builder {
+        true => game.play_headless(player.console, commission(player, scenery, found)?),
+        false => in_window(title, (scenery, found), game),
+    }
+}
+
+pub(crate) fn host(Windowed { game, scenery }: Windowed<Host>) -> Result<Report, Failure> {
     let found = regions::beside(&game.world);
-    if game.player.headless || game.player.builder {
-        equip(&mut game.player, &scenery, found)?;
-        return game::host(&game, None);
-    }
-    in_window(&title(&game.world), (&scenery, found), move |front| game::host(&game, front))
+    play_game((Game::hosted(&game)?, &game.player), &title(&game.world), (&scenery, found))
 }
 
-pub(crate) fn join(Windowed { mut game, scenery }: Windowed<Join>) -> Result<Report, Failure> {
+pub(crate) fn join(Windowed { game, scenery }: Windowed<Join>) -> Result<Report, Failure> {
     let found = Layers::default();
-    if game.player.headless || game.player.builder {
-        equip(&mut game.player, &scenery, found)?;
-        return game::join(&game, None);
-    }
-    in_window(&address(&game.host), (&scenery, found), move |front| game::join(&game, front))
+    play_game((Game::joined(&game)?, &game.player), &address(&game.host), (&scenery, found))
 }
 
 fn title(path: &std::path::Path) -> String {

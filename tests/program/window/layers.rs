@@ -27,7 +27,7 @@ fn a_world_finds_its_map_beside_it_or_in_the_built_in_region_which_is_kept() {
     sandbox.fails(wrong, 2, "land/map.pmtiles: it holds a vector map, not population");
 
     // The small region stands in for the built-in one, as if an earlier start had made it.
-    let (land, railway) = (region::VERSION, scenario::RAILWAY_VERSION);
+    let (land, railway) = (region::VERSION, generators::RAILWAY_VERSION);
     let (format, rules) = (replay::FORMAT_VERSION, sim_deterministic::RULES_VERSION);
     let kept = sandbox.path(&format!("home/regions/seed-1-v{land}.{railway}.{format}.{rules}"));
     fs::create_dir_all(kept.parent().unwrap()).unwrap();

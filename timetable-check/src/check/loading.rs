@@ -1,9 +1,8 @@
 //! From a file or a feed to a world and what is expected of it.
 
+use gtfs_import::Date;
 use replay::FileError;
 use scenario::expectation::Expectations;
-use scenario::gtfs::{self, NaiveDate};
-use scenario::text;
 use sim_deterministic::World;
 
 use super::{Fault, Job, bad_input};
@@ -14,17 +13,17 @@ use crate::words::counted;
 impl Job<'_> {
     pub(super) fn load(
         &self,
-        date: Option<NaiveDate>,
+        date: Option<Date>,
         notes: &mut Vec<String>,
     ) -> Result<(World, Vec<Expectations>), Fault> {
         let path = &self.subject.path;
         let (world, mut expectations) = match self.subject.form {
-            Form::Scenario => text::read_scenario_with_expectations(path).map_err(bad_input)?,
+            Form::Scenario => scenario::read_scenario_with_expectations(path).map_err(bad_input)?,
             Form::Feed => {
                 let date = date.ok_or_else(|| {
                     bad_input(format!("the feed {path:?} needs --date YYYY-MM-DD"))
                 })?;
-                let import = gtfs::import(path, date, 1, &mut |_, _| {})
+                let import = gtfs_import::import(path, date, 1, &mut |_, _| {})
                     .map_err(|error| bad_input(format!("cannot import {path:?}: {error}")))?;
                 let mut lost = import.dropped.iter().filter(|it| it.what.starts_with("run of "));
                 notes.extend(lost.next().map(|first| {
@@ -38,7 +37,8 @@ impl Job<'_> {
             }
             Form::Binary => {
                 let opened = replay::open(path, &mut |_, _| {}).map_err(|error| {
-                    let is_version = matches!(error, FileError::Version { .. });
+                    let is_version =
+                        matches!(error, FileError::Version { .. } | FileError::Newer(_));
                     let standing =
                         if is_version { Standing::OtherVersion } else { Standing::BadInput };
                     Fault(standing, format!("cannot read {path:?}: {error}"))
@@ -52,7 +52,7 @@ impl Job<'_> {
             }
         };
         if let Some(path) = &self.subject.expectations {
-            expectations.extend(text::read_expectations(path, &world).map_err(bad_input)?);
+            expectations.extend(scenario::read_expectations(path, &world).map_err(bad_input)?);
         }
         Ok((world, expectations))
     }

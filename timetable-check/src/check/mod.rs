@@ -7,8 +7,8 @@ mod trials;
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
+use gtfs_import::Date;
 use rayon::prelude::*;
-use scenario::gtfs::NaiveDate;
 use sim_deterministic::World;
 use sim_deterministic::design::Design;
 use sim_deterministic::limits::LAST_TICK;
@@ -30,12 +30,11 @@ pub const LONGEST: Ticks = Ticks(366 * DAY.0);
 
 /// How to check.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Options {
     /// How long to run. The default is the ledger's period, or else a week.
     pub length: Option<Ticks>,
     /// The day of service of every feed. The default is each ledger's.
-    pub date: Option<NaiveDate>,
+    pub date: Option<Date>,
     /// Whether a change of state fails even when every call is as it was.
     pub strict: bool,
     /// Whether to write the ledgers.

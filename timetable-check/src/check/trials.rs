@@ -34,9 +34,7 @@ impl Job<'_> {
                     (world.clone(), trial.delays.seed.wrapping_add(index.into()));
                 let delays = Some(Delays { seed, ..trial.delays });
                 let company = Company { delays, ..world.design().company().clone() };
-                world
-                    .execute(Author::SCENARIO, &Command::SetCompany(company))
-                    .map_err(bad_input)?;
+                world.apply(Author::SCENARIO, &Command::SetCompany(company)).map_err(bad_input)?;
                 Ok((seed, self.watch(world, length)?))
             };
             let began = Instant::now();

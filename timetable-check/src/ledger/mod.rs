@@ -10,7 +10,7 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use scenario::gtfs::NaiveDate;
+use gtfs_import::Date;
 use sim_deterministic::design::{Design, Kind};
 use sim_deterministic::units::Ticks;
 
@@ -37,7 +37,7 @@ pub(crate) struct Ledger {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Terms {
     pub(crate) length: Option<Ticks>,
-    pub(crate) date: Option<NaiveDate>,
+    pub(crate) date: Option<Date>,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -73,7 +73,7 @@ fn note(text: &str, call: usize, working: &mut Working) -> Option<()> {
 impl Terms {
     fn take(&mut self, words: &[&str]) -> Option<()> {
         match *words {
-            ["for", length] => self.length = Some(scenario::text::length_of_time(length).ok()?),
+            ["for", length] => self.length = Some(scenario::length_of_time(length).ok()?),
             ["date", date] => self.date = Some(date.parse().ok()?),
             _ => return None,
         }

@@ -6,10 +6,10 @@ use crate::words::HOUR;
 fn sample() -> String {
     use sim_deterministic::design::{Company, Delays};
     use sim_deterministic::units::{Permille, Seconds};
-    let mut world = scenario::demo().unwrap().world;
+    let mut world = generators::demo().unwrap().world;
     let delays = Some(Delays { seed: 1, chance: Permille(200), longest: Seconds(400) });
     let command = sim_deterministic::Command::SetCompany(Company { delays, ..Company::default() });
-    world.execute(sim_deterministic::Author::SCENARIO, &command).unwrap();
+    world.apply(sim_deterministic::Author::SCENARIO, &command).unwrap();
     let terms = Terms { length: Some(HOUR), date: "2026-03-10".parse().ok() };
     let design = design_hashes(world.design());
     write(&Ledger {

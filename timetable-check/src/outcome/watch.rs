@@ -1,10 +1,12 @@
-//! Stepping a world beat by beat, and noting its calls and who holds up whom.
+//! Running a world, and gathering its events into workings: their calls, and who held up whom.
 
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{Design, Joint, Platform, Signal, SignalKind, Train, Way};
 use sim_deterministic::units::{BEAT, Tick, Ticks};
-use sim_deterministic::{Frame, Key, MadeCall, Service, Wait, World};
+use sim_deterministic::{
+    Assignment, Event as StepEvent, Frame, Key, MadeCall, Service, Wait, World,
+};
 
 use super::owed::planned_calls;
 use super::{
@@ -46,35 +48,42 @@ pub(crate) fn watch(
     length: Ticks,
     progress: &dyn Fn(Ticks),
 ) -> Result<Outcome, String> {
-    check_size(planned_calls(world.design(), [world.tick(), world.tick() + length]))?;
+    check_size(planned_calls(&world, [world.tick(), world.tick() + length]))?;
+    world.report_waits();
     let mut watcher = Watcher::new(world.design());
     let interval = Ticks(((length.0 - 1).max(0) / (SPANS * MINUTE.0) + 1) * MINUTE.0);
-    let (end, mut next, mut told) = (world.tick() + length, world.tick(), world.tick());
+    let (end, mut next) = (world.tick() + length, world.tick());
     loop {
         if world.tick() == next {
-            let (state, outcome) = (world.hash().to_string(), world.outcome_hash().to_string());
+            let (state, outcome) =
+                (world.hash().to_string(), world.query().outcome_hash().to_string());
             watcher.outcome.checkpoints.push(Checkpoint { tick: next, state, outcome });
             if next == end {
                 break;
             }
             next = end.min(next + interval);
         }
-        let ticks = BEAT.min(next.since(world.tick()));
-        for call in world.step(&Frame { commands: Vec::new(), ticks }).calls {
-            watcher.note_call(&call, world.design());
+        let ticks = MINUTE.min(next.since(world.tick()));
+        for event in world.step(&Frame { commands: Vec::new(), ticks }).0 {
+            match event {
+                StepEvent::Call(stop) | StepEvent::WaypointStop(stop) => {
+                    watcher.note_call(&stop, world.design());
+                }
+                StepEvent::Wait(wait) => {
+                    watcher.note_wait(&wait, BEAT.min(end.since(wait.tick)), world.design());
+                }
+                StepEvent::Applied(_) | StepEvent::Refused(..) => {}
+            }
         }
-        world.waits().into_iter().for_each(|wait| watcher.note_wait(wait, ticks, &world));
-        if world.tick().since(told) >= MINUTE {
-            progress(world.tick().since(std::mem::replace(&mut told, world.tick())));
-        }
+        progress(ticks);
     }
     watcher.note_owed(&world);
     let mut outcome = watcher.outcome;
     // Runs that began before the period come on top of those that were counted.
     check_size(outcome.workings.iter().map(|working| working.calls.len()))?;
-    outcome.deadlocks = world.deadlocks();
+    outcome.deadlocks = world.query().deadlocks();
     outcome.stuck =
-        world.stuck().iter().map(|it| Finding::of(it, &world, &outcome.places)).collect();
+        world.query().stuck().iter().map(|it| Finding::of(it, &world, &outcome.places)).collect();
     outcome.stuck.sort_by_key(|finding| finding.since);
     outcome.workings.sort_by_key(|working| working.id);
     Ok(outcome)
@@ -108,10 +117,9 @@ impl Watcher {
     }
 
     /// The run that a train is on or bound for, or else the one that it has just worked.
-    pub(super) fn run_of(&self, train: Key<Train>, world: &World) -> Option<WorkingId> {
-        let current = world.errand(train).and_then(|errand| {
-            Some(WorkingId { service: ServiceId::of(errand.call?.0), start: errand.start })
-        });
+    pub(super) fn run_of(&self, train: Key<Train>, work: Option<Assignment>) -> Option<WorkingId> {
+        let current =
+            work.map(|it| WorkingId { service: ServiceId::of(it.service), start: it.start });
         current.or_else(|| Some(self.outcome.workings[self.trains.get(&train)?.working?].id))
     }
 
@@ -120,16 +128,14 @@ impl Watcher {
         self.signals.get(&Joint { node: end.node, side: end.side.opposite() }).copied()
     }
 
-    fn note_wait(&mut self, wait: Wait, time: Ticks, world: &World) {
-        let Some(errand) = world.errand(wait.train).filter(|errand| errand.call.is_some()) else {
-            return;
-        };
+    fn note_wait(&mut self, wait: &Wait, time: Ticks, design: &Design) {
+        let Some(assignment) = wait.assignment else { return };
         let spot = match wait.authority {
-            Some(way) => self.signal_at(way, world.design()).map(Spot::Signal),
+            Some(way) => self.signal_at(way, design).map(Spot::Signal),
             None => Some(Spot::Depot),
         };
-        let side = if errand.arrival.is_some() { Side::Departure } else { Side::Arrival };
-        let by = self.run_of(wait.blocker, world);
+        let side = if assignment.arrival.is_some() { Side::Departure } else { Side::Arrival };
+        let by = self.run_of(wait.blocker, wait.blockers_assignment);
         self.trains.entry(wait.train).or_default().tallies[side as usize].add(by, spot, time);
     }
 
@@ -191,10 +197,7 @@ fn begin(
     if let Some(live) = before.as_mut().and_then(|before| before.live.as_mut()) {
         live.goes_round = comes_round;
     }
-    let line = match service {
-        Service::Line(line) => Some(line),
-        Service::Run(run) => design.get(run).map(|run| run.line),
-    };
+    let line = service.line_key(design);
     Working {
         id,
         name: service.name(design).unwrap_or_default().to_owned(),

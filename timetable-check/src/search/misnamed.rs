@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use scenario::text::Contents;
+use scenario::Contents;
 
 use super::{Search, Subject, distinct, entries, extension, identity, world_name};
 

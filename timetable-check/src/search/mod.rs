@@ -8,14 +8,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use scenario::{gtfs, text};
-
 /// Folders of other programs' output, which are large and hold copies.
 const PASSED_OVER: [&str; 3] = ["target", "node_modules", "__MACOSX"];
 
 /// A world or a feed to check.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Subject {
     /// Its file or folder.
     pub path: PathBuf,
@@ -35,7 +32,6 @@ pub(crate) enum Form {
 
 /// What a search found.
 #[derive(Debug, Default)]
-#[non_exhaustive]
 pub struct Found {
     /// The worlds, in the order of their paths.
     pub subjects: Vec<Subject>,
@@ -47,7 +43,6 @@ pub struct Found {
 
 /// Why there is nothing to check.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum SearchError {
     /// A path cannot be looked at.
     #[error("cannot read {0:?}: {1}")]
@@ -93,10 +88,10 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 /// The name of the world in a file or a folder that nobody has named, if it holds one.
 fn world_name(path: &Path) -> Option<&OsStr> {
     let is_world = match extension(path).as_str() {
-        _ if path.is_dir() => return path.file_name().filter(|_| gtfs::is_feed(path)),
+        _ if path.is_dir() => return path.file_name().filter(|_| gtfs_import::is_feed(path)),
         _ if !path.is_file() => false,
-        "toml" => text::is_scenario(path),
-        "zip" => gtfs::is_feed(path),
+        "toml" => scenario::is_scenario(path),
+        "zip" => gtfs_import::is_feed(path),
         other => matches!(other, "ilk" | "ilr"),
     };
     path.file_stem().filter(|_| is_world)
@@ -158,15 +153,15 @@ impl Search<'_> {
         };
         let subject = self.subject(path, form);
         let is_world = match form {
-            Form::Feed if is_folder => gtfs::is_feed(path),
+            Form::Feed if is_folder => gtfs_import::is_feed(path),
             _ if is_given => true,
             // Opening a pipe would wait for ever.
             _ if path.exists() && !path.is_file() => false,
             Form::Binary => true,
             // A world that has been emptied or mangled must fail, and not drop out unnoticed.
             _ if subject.ledger.exists() && !has_namesake(path) => true,
-            Form::Feed => gtfs::is_feed(path),
-            Form::Scenario => text::is_scenario(path),
+            Form::Feed => gtfs_import::is_feed(path),
+            Form::Scenario => scenario::is_scenario(path),
         };
         if is_world {
             self.subjects.entry(identity(&subject.path)).or_insert(subject);

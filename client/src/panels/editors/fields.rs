@@ -12,7 +12,7 @@ pub(super) struct Length(String);
 
 impl From<Seconds> for Length {
     fn from(seconds: Seconds) -> Self {
-        Self(scenario::text::show_seconds(seconds))
+        Self(scenario::show_seconds(seconds))
     }
 }
 
@@ -22,7 +22,7 @@ impl Length {
     }
 
     pub(super) fn value(&self) -> Result<Option<Seconds>, &'static str> {
-        (!self.is_empty()).then(|| scenario::text::length_in_seconds(&self.0)).transpose()
+        (!self.is_empty()).then(|| scenario::length_in_seconds(&self.0)).transpose()
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, hint: &str) -> Response {

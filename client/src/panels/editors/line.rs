@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
 use egui::{Align2, Color32, DragValue, Painter, Sense, Stroke, Ui, Vec2, vec2};
-use scenario::text::show_seconds;
+use scenario::show_seconds;
 use sim_deterministic::design::{Design, Line, Object, Stock, StopAt, Train, Work};
 use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Command, Key};

@@ -166,9 +166,10 @@ impl Question {
         let (line_key, stock_key) = (Key::derived("\0estimate"), Key::derived("\0estimate"));
         let mut line = Line { name: String::new(), colour: None, stops: self.course };
         let objects = [Object::Line(line_key, line.clone()), Object::Stock(stock_key, self.stock)];
-        let built = world.execute(Author::SCENARIO, &Command::Build(objects.into()));
+        let built = world.apply(Author::SCENARIO, &Command::Build(objects.into()));
         built.map_err(|_| "a platform or a waypoint of the line has been deleted")?;
-        let estimate = world.estimate(line_key, stock_key).map_err(|why| why.to_string())?;
+        let estimate =
+            world.query().estimate(line_key, stock_key).map_err(|why| why.to_string())?;
         estimate.fill(&mut line, self.margin);
         let legs = line.stops.iter().zip(estimate.legs).map(|(stop, leg)| leg.and(Some(stop.leg)));
         let mut legs: Vec<_> = legs.collect();
@@ -183,7 +184,7 @@ mod tests {
 
     #[test]
     fn every_line_comes_out_of_the_editor_as_it_went_in() {
-        let world = scenario::demo().unwrap().world;
+        let world = generators::demo().unwrap().world;
         assert!(world.design().iter::<Line>().count() > 2);
         for (_, line) in world.design().iter::<Line>() {
             assert_eq!(Stops::of(&line.stops).timed().unwrap(), line.stops);
@@ -192,7 +193,7 @@ mod tests {
 
     #[test]
     fn the_way_back_calls_at_the_stops_between_the_ends() {
-        let world = scenario::demo().unwrap().world;
+        let world = generators::demo().unwrap().world;
         let (design, mut stops) = (world.design(), Stops::of(&[]));
         let stations: Vec<_> = design.iter::<Station>().map(|(key, _)| key).collect();
         for place in [0, 1, 1, 2, 3] {

@@ -143,7 +143,7 @@ impl Sheet {
         let (railway, author) = (Arc::clone(&desk.sight.railway), status.author);
         let command = self.tried.insert(command.clone()).clone();
         self.trial = Errand::start(move || {
-            let refusal = railway.world().clone().execute(author, &command).err()?;
+            let refusal = railway.world().clone().apply(author, &command).err()?;
             Some(in_words(&refusal, railway.design()))
         });
         ui.request_repaint();

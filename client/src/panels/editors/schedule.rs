@@ -1,7 +1,7 @@
 //! The weekly schedule of one train, or of a fleet with an offset between its trains.
 
 use egui::{Align2, Color32, Rect, ScrollArea, Sense, Ui, pos2, vec2};
-use scenario::text::{seconds_since_midnight, show_seconds};
+use scenario::{seconds_since_midnight, show_seconds};
 use sim_deterministic::design::{Delivery, Depot, Design, Line, ScheduleSlot, Train, Work};
 use sim_deterministic::units::{Seconds, WEEK};
 use sim_deterministic::{Command, Key};

@@ -12,7 +12,7 @@ const USUAL: &str = "light-rail";
 /// The first type that the world has, or else an everyday one.
 pub(super) fn usual(design: &Design) -> Stock {
     let own = design.iter::<Stock>().map(|(_, stock)| stock.clone());
-    let listed = scenario::catalogue().into_iter().filter(|(id, _)| *id == USUAL);
+    let listed = authoring::stock::catalogue().into_iter().filter(|(id, _)| *id == USUAL);
     own.chain(listed.map(|(_, stock)| stock)).next().expect("the catalogue has it")
 }
 
@@ -28,7 +28,7 @@ fn described(stock: &Stock) -> String {
 pub(super) fn choose(ui: &mut Ui, stock: &mut Stock, design: &Design) -> bool {
     let entries = || {
         let own = design.iter::<Stock>().map(|(_, stock)| stock.clone());
-        let listed = scenario::catalogue().into_iter().map(|(_, stock)| stock);
+        let listed = authoring::stock::catalogue().into_iter().map(|(_, stock)| stock);
         let all = own.chain(listed.filter(|stock| key_of(stock, design).is_none()));
         all.map(|stock| (stock.clone(), described(&stock))).collect()
     };

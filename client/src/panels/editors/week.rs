@@ -1,6 +1,6 @@
 //! A schedule as people write it: a time of day, and the days on which it holds.
 
-use scenario::text::{seconds_since_midnight, show_time_of_day};
+use scenario::{seconds_since_midnight, show_time_of_day};
 use sim_deterministic::design::{ScheduleSlot, Work};
 use sim_deterministic::units::{Seconds, WEEK};
 
@@ -97,7 +97,7 @@ mod tests {
 
     #[test]
     fn every_schedule_comes_out_of_the_editor_as_it_went_in_whichever_day_is_first() {
-        let world = scenario::demo().unwrap().world;
+        let world = generators::demo().unwrap().world;
         assert!(world.design().iter::<Train>().any(|(_, train)| train.schedule.len() > 7));
         for ((_, train), first) in world.design().iter::<Train>().zip((0..7).cycle()) {
             let entries = entries(&train.schedule, first);

@@ -3,9 +3,10 @@
 use egui::{RichText, Ui};
 
 use super::{Page, StartScreen, centred, primary, unfinished};
+use crate::Start;
 use crate::panels::Wish;
 use crate::panels::widgets::{field, section};
-use crate::{Hosting, Seat, Start};
+use game_loop::session::{HostOptions, JoinOptions, Password, PlayerOptions};
 
 const WORLDS: [&str; 3] = ["ilk", "ilr", "toml"];
 const PASSWORD: &str = "Password";
@@ -33,7 +34,8 @@ impl StartScreen {
     /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
     pub(super) fn form(&mut self, ui: &mut Ui, has_world: bool) -> (&'static str, Option<Wish>) {
         const ANYWHERE: &str = "0.0.0.0:4650";
-        let seat = Seat { name: filled(&self.name), password: filled(&self.password) };
+        let (name, password) = (filled(&self.name), filled(&self.password).map(Password::Text));
+        let player = PlayerOptions { name, password, ..PlayerOptions::default() };
         // A fault needs room, which the listing gives up.
         let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
         let (long, short, shortest) = (room(266.0), room(196.0), room(104.0));
@@ -117,11 +119,10 @@ impl StartScreen {
                 );
                 ui.checkbox(&mut self.is_open_to_all, "Let in anybody who has the address");
                 let listen = filled(&self.listen).unwrap_or_else(|| ANYWHERE.to_owned());
-                let hosting = Hosting {
-                    listen,
-                    advertise: filled(&self.advertise),
+                let player = PlayerOptions { advertise: filled(&self.advertise), ..player };
+                let hosting = HostOptions {
                     is_open: self.is_open_to_all,
-                    seat,
+                    ..HostOptions::new(listen, player)
                 };
                 match self.world.path().filter(|path| !path.is_dir()) {
                     Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
@@ -143,7 +144,9 @@ impl StartScreen {
                 );
                 ui.checkbox(&mut self.spectates, "Only watch");
                 let spectates = self.spectates;
-                ("Join", filled(&self.host).map(|host| Start::Join { host, seat, spectates }))
+                let options =
+                    |host| JoinOptions { host, listen: None, is_spectator: spectates, player };
+                ("Join", filled(&self.host).map(options).map(Start::Join))
             }
             Page::Map => {
                 intro(

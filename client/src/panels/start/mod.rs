@@ -14,7 +14,7 @@ use super::widgets::callout;
 use super::{Wish, notices};
 use crate::Start;
 use crate::fonts::semibold;
-use crate::session::Session;
+use crate::session::Viewer;
 
 const HEIGHT: f32 = 440.0;
 
@@ -135,7 +135,7 @@ impl StartScreen {
         self.replacing = None;
     }
 
-    fn page(&mut self, ui: &mut Ui, playing: &Session, pending: Option<&Session>) -> Option<Wish> {
+    fn page(&mut self, ui: &mut Ui, playing: &Viewer, pending: Option<&Viewer>) -> Option<Wish> {
         if let Some(session) = pending {
             ui.heading(crate::text::shown(&session.title));
             notices::progress(ui, session);
@@ -162,7 +162,7 @@ impl StartScreen {
         wish
     }
 
-    fn menu(&mut self, ui: &mut Ui, playing: &Session) -> Option<Wish> {
+    fn menu(&mut self, ui: &mut Ui, playing: &Viewer) -> Option<Wish> {
         ui.label(RichText::new("Interlock").font(semibold(26.0)).color(Color32::WHITE));
         ui.add_space(6.0);
         ui.spacing_mut().interact_size.y = 32.0;
@@ -186,8 +186,8 @@ impl StartScreen {
     pub(super) fn show(
         &mut self,
         ui: &Ui,
-        playing: &Session,
-        pending: Option<&Session>,
+        playing: &Viewer,
+        pending: Option<&Viewer>,
     ) -> Option<Wish> {
         let modal = Modal::new(Id::new("start")).frame(theme::card().inner_margin(22));
         let shown = modal.backdrop_color(Color32::from_black_alpha(90)).show(ui, |ui| {

@@ -13,7 +13,7 @@ const ROUND_TRIP: Duration = Duration::from_millis(300);
 fn far_away() -> (Player, Arc<AtomicUsize>) {
     let sent = Arc::<AtomicUsize>::default();
     let counted = Arc::clone(&sent);
-    let session = Session::alone("Test", move |mut feed, orders| {
+    let session = Viewer::alone("Test", move |mut feed, orders| {
         let (relay, delayed) = mpsc::channel();
         std::thread::spawn(move || {
             orders.iter().try_for_each(|order| {

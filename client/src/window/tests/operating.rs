@@ -31,7 +31,7 @@ fn world(more: &str) -> World {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("world.toml");
     std::fs::write(&path, format!("{TRACK}{more}")).unwrap();
-    scenario::text::read_scenario(&path).unwrap()
+    scenario::read_scenario(&path).unwrap()
 }
 
 fn player(more: &str) -> Player {
@@ -94,7 +94,7 @@ fn a_line_is_picked_on_the_map_and_a_fleet_is_bought_and_spread_over_it() {
     ["Buy trains", "+", "Buy"].into_iter().for_each(|words| player.choose(words));
     player.await_title("Weekly schedule");
     let even = (line.cycle().0 * 5 / 4).div_ceil(2).next_multiple_of(15);
-    player.choose(&scenario::text::show_seconds(Seconds(even)));
+    player.choose(&scenario::show_seconds(Seconds(even)));
     player.write("10s");
     player.find("it needs");
     player.choose("10s");

@@ -6,12 +6,12 @@ use super::*;
 struct Porter;
 
 impl Launcher for Porter {
-    fn start(&mut self, start: Start) -> Result<Session, String> {
+    fn start(&mut self, start: Start) -> Result<Viewer, String> {
         match start {
             Start::Alone(world) => Ok(alone(*world)),
             Start::Empty => Ok(alone(World::default())),
-            Start::Join { host, seat, .. } => {
-                Err(format!("{} cannot join {host}", seat.name.unwrap_or_default()))
+            Start::Join(game_loop::session::JoinOptions { host, player, .. }) => {
+                Err(format!("{} cannot join {host}", player.name.unwrap_or_default()))
             }
             Start::Host(world, hosting) => {
                 Err(format!("cannot host {} s on {}", world.tick(), hosting.listen))
@@ -36,7 +36,7 @@ pub(super) struct Player {
 }
 
 impl Player {
-    pub(super) fn new(session: Session, look: Look) -> Self {
+    pub(super) fn new(session: Viewer, look: Look) -> Self {
         let ground = Ground::open(look).unwrap();
         let opening = Opening { session, ground, aim: Aim::default(), shows_start_screen: false };
         let app = App::new(opening, Box::leak(Box::new(Porter)));

@@ -4,7 +4,7 @@ use sim_deterministic::design::Company;
 
 use super::*;
 
-fn edited(session: Session) -> Player {
+fn edited(session: Viewer) -> Player {
     let mut player = Player::new(session, Look::default());
     let company = Company { first_weekday: 3, ..Company::default() };
     player.app.session.order(Order::Edit(Command::SetCompany(company)));
@@ -86,7 +86,7 @@ fn a_scenario_does_not_count_as_a_save() {
 }
 
 /// A session that the player starts after the first, so that the window outlives it.
-fn second(session: Session) -> Player {
+fn second(session: Viewer) -> Player {
     let mut player = Player::new(session, Look::default());
     player.app.is_first = false;
     player
@@ -94,7 +94,7 @@ fn second(session: Session) -> Player {
 
 #[test]
 fn after_play_has_ended_its_last_state_is_saved() {
-    let session = Session::alone("Test", |mut feed, orders| {
+    let session = Viewer::alone("Test", |mut feed, orders| {
         let pace = Pace { until: Some(Tick(5000)), speed: GameSpeed::Max, ..PAUSED };
         game_loop::play_alone(&mut Stepper::new(World::default()), pace, &orders, &mut feed)
             .map_err(|it| it.to_string())
@@ -109,7 +109,7 @@ fn after_play_has_ended_its_last_state_is_saved() {
 
 #[test]
 fn after_a_crash_no_older_state_is_passed_off_as_the_last() {
-    let session = Session::alone("Test", |mut feed, orders| {
+    let session = Viewer::alone("Test", |mut feed, orders| {
         feed.stepped(&World::default(), &[]).unwrap();
         orders.iter().find(Option::is_some);
         panic!("a fault in the simulation");

@@ -19,7 +19,7 @@ const SEED: u64 = 1;
 fn folder() -> Result<PathBuf, Failure> {
     let versions = [
         region::VERSION,
-        scenario::RAILWAY_VERSION,
+        generators::RAILWAY_VERSION,
         replay::FORMAT_VERSION,
         sim_deterministic::RULES_VERSION,
     ];
@@ -29,7 +29,7 @@ fn folder() -> Result<PathBuf, Failure> {
 
 /// Where its archives are, or will be.
 pub(super) fn layers() -> Layers {
-    folder().map(|folder| scenario::region_layers(&folder)).unwrap_or_default()
+    folder().map(|folder| generators::region_layers(&folder)).unwrap_or_default()
 }
 
 /// The archives that a world was built on, if they are its own or those of an earlier version.
@@ -37,7 +37,7 @@ pub(super) fn layers_under(world: &World) -> Layers {
     let kept = Home::find().ok().and_then(|home| fs::read_dir(home.regions()).ok());
     let kept = kept.into_iter().flatten().flatten().map(|entry| entry.path());
     let found = folder().into_iter().chain(kept).find(|folder| regions::is_built_on(world, folder));
-    found.map(|folder| scenario::region_layers(&folder)).unwrap_or_default()
+    found.map(|folder| generators::region_layers(&folder)).unwrap_or_default()
 }
 
 /// Its world, unless one of its files is missing or does not open.

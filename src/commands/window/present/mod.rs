@@ -9,7 +9,7 @@ mod start_screen;
 use std::sync::mpsc::Receiver;
 
 use basemap::Layers;
-use client::{Aim, Closing, Ground, Look, Opening, Session, Window};
+use client::{Aim, Closing, Ground, Look, Opening, Viewer, Window};
 use serde_json::json;
 
 use self::origin::Origin;
@@ -21,7 +21,7 @@ use crate::commands::demo;
 use crate::report::{Exit, Failure, Report, say};
 
 /// A session, and where its result comes once it has ended.
-type Started = (Session, Receiver<Result<Report, Failure>>);
+type Started = (Viewer, Receiver<Result<Report, Failure>>);
 
 impl Scenery {
     fn ground(&self) -> Result<Ground, Failure> {
@@ -102,7 +102,7 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
 pub(super) fn in_window(
     title: &str,
     (scenery, found): (&Scenery, Layers),
-    game: impl Game,
+    game: Game,
 ) -> Result<Report, Failure> {
     let origin = Origin { layers: scenery.layers().or(found), ..Origin::titled(title) };
     let scenery = (scenery.ground()?, scenery.aim());
@@ -110,7 +110,7 @@ pub(super) fn in_window(
         Ok(window) => show(window, sessions::game(origin, game), scenery, false),
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so the game is played headless"));
-            game(None)
+            game.play_headless(false, None)
         }
         Err(error) => Err(Failure::input(format!("{error}. With --headless, none is needed"))),
     }

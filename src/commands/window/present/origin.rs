@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use basemap::{HeightEncoding, Layers};
-use client::Session;
+use client::Viewer;
 use game_loop::{Home, Label, Unfinished};
 
 use super::home_region;
@@ -71,7 +71,7 @@ impl Origin {
     }
 
     /// A file that Interlock may delete is not one for Ctrl+S to write to.
-    pub(super) fn describe(self, session: Session) -> Session {
+    pub(super) fn describe(self, session: Viewer) -> Viewer {
         let is_automatic = |file: &PathBuf| Home::find().is_ok_and(|home| home.is_automatic(file));
         let is_unsaved = self.is_edited && self.continues.is_some();
         session

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use basemap::Layers;
+use game_loop::session::end_after;
 use replay::FileKind;
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Frame, World};
@@ -11,7 +12,6 @@ use sim_deterministic::{Frame, World};
 use super::home_region;
 use crate::commands::recordings::seek;
 use crate::commands::regions;
-use crate::commands::session::end_after;
 use crate::commands::window::Render;
 use crate::files;
 use crate::outputs::{self, Content};
@@ -35,7 +35,7 @@ pub(super) fn destination(world: &World, at: Ticks) -> Result<Tick, Failure> {
             clock(now)
         )));
     }
-    end_after(world, then.since(now))
+    Ok(end_after(world, then.since(now))?)
 }
 
 fn world_at(path: &Path, at: Option<Ticks>) -> Result<World, Failure> {

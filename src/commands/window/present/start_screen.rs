@@ -3,18 +3,17 @@
 use std::path::PathBuf;
 
 use basemap::Layers;
-use client::{Feed, Hosting, Launcher, Seat, Session, Start, Writer};
+use client::{Feed, Launcher, Start, Viewer, Writer};
 use game_loop::{Home, Pace, Unfinished, Watcher};
-use scenario::gtfs::{self, Import, NaiveDate};
+use gtfs_import::{Date, Import};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
 use super::home_region;
 use super::origin::Origin;
 use super::render::is_recording;
-use super::sessions::{self, AS_IT_IS, parsed};
-use crate::arguments::{Host, Join, Player};
-use crate::commands::game;
+use super::sessions::{self, AS_IT_IS};
+use crate::commands::game::Entry;
 use crate::commands::window::{address, title};
 use crate::report::{Failure, say};
 use crate::{files, time};
@@ -28,15 +27,16 @@ pub(super) struct StartScreen;
 
 fn import(
     path: PathBuf,
-    date: NaiveDate,
+    date: Date,
     save: Option<PathBuf>,
     feed: &mut Feed,
 ) -> Result<World, Failure> {
     if let Some(save) = &save {
         atomic_file::create(save).map_err(|error| Failure::file("write", save, error))?;
     }
-    let imported =
-        gtfs::import(&path, date, 1, &mut |done, total| feed.fetching("importing", done, total));
+    let imported = gtfs_import::import(&path, date, 1, &mut |done, total| {
+        feed.fetching("importing", done, total)
+    });
     let Import { mut world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
     dropped
@@ -47,23 +47,13 @@ fn import(
     Ok(world)
 }
 
-fn player(Seat { name, password }: Seat) -> Result<Player, String> {
-    Ok(Player { name, password, ..parsed(&[])? })
-}
-
-/// All but the world.
-fn host_arguments(Hosting { listen, advertise, is_open, seat }: Hosting) -> Result<Host, String> {
-    let player = Player { advertise, ..player(seat)? };
-    Ok(Host { listen, open: is_open, player, ..parsed(&["-", "--listen", "-"])? })
-}
-
 impl Launcher for StartScreen {
-    fn start(&mut self, start: Start) -> Result<Session, String> {
+    fn start(&mut self, start: Start) -> Result<Viewer, String> {
         let (session, _) = match start {
             Start::BuiltIn => sessions::built_in(),
             Start::Empty => {
                 let make =
-                    |feed: &mut Feed| home_region::world(feed).map(|_| scenario::greenfield());
+                    |feed: &mut Feed| home_region::world(feed).map(|_| generators::greenfield());
                 sessions::alone(Origin::in_region(UNSAVED), BREAKFAST, make)
             }
             Start::Alone(world) => {
@@ -87,21 +77,14 @@ impl Launcher for StartScreen {
                 sessions::alone(origin, BREAKFAST, move |feed| import(path, date, save, feed))
             }
             Start::HostFile(path, hosting) => {
-                let arguments = Host { world: path, ..host_arguments(hosting)? };
-                let origin = Origin::file(&arguments.world);
-                sessions::game(origin, move |front| game::host(&arguments, front))
+                sessions::game(Origin::file(&path), Entry::HostFile(path, hosting).into())
             }
             Start::Host(world, hosting) => {
-                let arguments = host_arguments(hosting)?;
                 let origin = Origin { is_edited: true, ..Origin::titled(UNSAVED) };
-                sessions::game(origin, move |front| game::host_world(*world, &arguments, front))
+                sessions::game(origin, Entry::Host(world, hosting).into())
             }
-            Start::Join { host, seat, spectates } => {
-                let player = player(seat)?;
-                let arguments = Join { host, listen: None, spectate: spectates, player };
-                sessions::game(Origin::titled(&address(&arguments.host)), move |front| {
-                    game::join(&arguments, front)
-                })
+            Start::Join(joining) => {
+                sessions::game(Origin::titled(&address(&joining.host)), Entry::Join(joining).into())
             }
         };
         Ok(session)

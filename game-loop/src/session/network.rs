@@ -1,0 +1,185 @@
+//! Hosting and joining: from a player's options to a peer in a game, and on to its outcome.
+
+use std::collections::BTreeSet;
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use net_lockstep::{Invite, Peer};
+use sim_deterministic::units::Ticks;
+
+use super::{AUTOSAVE_INTERVAL, Frontend, Options, Outcome, Password, Session, SessionError};
+use super::{addresses, end_after};
+use crate::home::{IdentityLock, Keeping, NoticeLog};
+use crate::live::{self, Arrival, GameResult, Part, Terms, VERSIONS};
+use crate::{Desync, GameSpeed, Home, Order, Watcher};
+
+/// What a host's notice says before the address that it has bound.
+pub const LISTENING: &str = "listening on ";
+
+/// Who a player is to be in a game.
+#[derive(Clone)]
+pub struct PlayerOptions {
+    /// Their name. By default it is `host` or `player`.
+    pub name: Option<String>,
+    /// The game's password, if it has one.
+    pub password: Option<Password>,
+    /// The name or address at which others reach this machine, for the invite.
+    pub advertise: Option<String>,
+    /// The real time between autosaves.
+    pub autosave: Duration,
+}
+
+impl Default for PlayerOptions {
+    fn default() -> Self {
+        Self { name: None, password: None, advertise: None, autosave: AUTOSAVE_INTERVAL }
+    }
+}
+
+/// How a game is to be hosted.
+#[derive(Clone)]
+pub struct HostOptions {
+    /// The address to listen on, as it was typed.
+    pub listen: String,
+    /// Whether to let in those who have the address and no invite.
+    pub is_open: bool,
+    /// How many players must be in before it starts, the host included.
+    pub wait_for: u8,
+    /// The speed that it starts at.
+    pub speed: GameSpeed,
+    /// After this long it ends for everybody.
+    pub length: Option<Ticks>,
+    /// Who hosts.
+    pub player: PlayerOptions,
+}
+
+impl HostOptions {
+    /// A game for those who are invited, which starts at once in real time and has no set end.
+    pub fn new(listen: String, player: PlayerOptions) -> Self {
+        let speed = GameSpeed::Times(1);
+        Self { listen, is_open: false, wait_for: 1, speed, length: None, player }
+    }
+}
+
+/// How a game is to be joined.
+#[derive(Clone)]
+pub struct JoinOptions {
+    /// An invite or an address, as it was typed.
+    pub host: String,
+    /// The address to use, if not any free port.
+    pub listen: Option<String>,
+    /// Whether only to watch.
+    pub is_spectator: bool,
+    /// Who joins.
+    pub player: PlayerOptions,
+}
+
+/// How a shared game went for one peer.
+pub struct GameReport {
+    /// The frames whose hashes were compared with other peers'.
+    pub frames_compared: u64,
+    /// All that this peer sent.
+    pub bytes_sent: u64,
+    /// The longest that this player, while it had a seat, waited from one frame to the next.
+    pub longest_pause: Duration,
+    /// The names of those who went silent, and so may have gone on in a game of their own.
+    pub lost: BTreeSet<String>,
+    /// Every disagreement, each of which was mended.
+    pub desyncs: Vec<Desync>,
+}
+
+/// A player on this machine, with the identity that games know them by.
+struct LocalPlayer<'a> {
+    options: &'a PlayerOptions,
+    player: net_lockstep::Player,
+    home: Home,
+    _identity: IdentityLock,
+}
+
+impl Session {
+    /// Hosts the world until the game ends or this player leaves.
+    pub fn host(
+        self,
+        options: &HostOptions,
+        orders: &Receiver<Order>,
+        frontend: Frontend<'_>,
+    ) -> Result<Outcome, SessionError> {
+        let watcher = &mut (frontend.watcher, NoticeLog);
+        let listen = addresses::to_bind(&options.listen)?;
+        let until = options.length.map(|length| end_after(&self.world, length)).transpose()?;
+        let local = LocalPlayer::new(&options.player, "host")?;
+        let (player, players, is_open) = (local.player.clone(), options.wait_for, options.is_open);
+        let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
+        watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
+        let terms = Terms { speed: options.speed, is_paused: false, until };
+        let start = (self, terms, 0, Vec::new());
+        local.play(peer, start, orders, Frontend { watcher, ..frontend })
+    }
+}
+
+/// Joins a game, and plays until it ends or this player leaves.
+pub fn join(
+    (options, joining): (Options, &JoinOptions),
+    orders: &Receiver<Order>,
+    frontend: Frontend<'_>,
+) -> Result<Outcome, SessionError> {
+    let watcher = &mut (frontend.watcher, NoticeLog);
+    let invite = joining.host.parse::<Invite>();
+    let invite = invite.map_err(|error| SessionError::Input(error.to_string()))?;
+    let addresses = addresses::resolve(invite.address())?;
+    let listen = joining.listen.as_deref().map(addresses::to_bind).transpose()?;
+    let local = LocalPlayer::new(&joining.player, "player")?;
+    let notice = format!("joining {}", invite.address());
+    let (player, is_spectator) = (local.player.clone(), joining.is_spectator);
+    let mut peer =
+        Peer::join(net_lockstep::JoinOptions { player, invite, addresses, listen, is_spectator })?;
+    watcher.notice(&notice);
+    let Arrival { world, terms, frames, author, orders: early } =
+        live::arrive(&mut peer, orders, watcher)?;
+    let start = (Session::for_author(world, options, author)?, terms, frames, early);
+    local.play(peer, start, orders, Frontend { watcher, ..frontend })
+}
+
+impl<'a> LocalPlayer<'a> {
+    fn new(options: &'a PlayerOptions, default_name: &str) -> Result<Self, SessionError> {
+        let name = options.name.as_deref().unwrap_or(default_name).to_owned();
+        let password = options.password.as_ref().map(Password::resolve).transpose()?;
+        options.advertise.as_deref().map(addresses::check_advertised).transpose()?;
+        let home = Home::find()?;
+        let (identity, _identity) = home.identity(&name)?;
+        let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };
+        Ok(Self { options, player, home, _identity })
+    }
+
+    /// Plays a game that has had so many `frames`, giving the `early` orders before any others.
+    fn play(
+        self,
+        mut peer: Peer,
+        (session, terms, frames, early): (Session, Terms, u64, Vec<Order>),
+        orders: &Receiver<Order>,
+        Frontend { watcher, interruption, label }: Frontend<'_>,
+    ) -> Result<Outcome, SessionError> {
+        let address = addresses::to_give(peer.local_addr(), self.options.advertise.as_deref());
+        peer.invite(&address).iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let keeper = self.home.keep(Keeping {
+            name: self.player.name,
+            autosave: self.options.autosave,
+            records: session.options.record.is_none() || label.is_some(),
+            label,
+            continues: None,
+        })?;
+        watcher.notice(&format!("keeping this game in {:?}", keeper.folder()));
+        let reports = session.options.reports.clone().unwrap_or_else(|| keeper.folder().to_owned());
+        let part =
+            Part { terms, frames, orders: early, bot: session.options.bot, reports, address };
+        let mut running = session.start(terms.until, interruption, watcher)?;
+        running.keep_with(keeper);
+        let GameResult { desyncs, lost, longest_pause, error } =
+            live::play(&mut peer, &mut running.stepper, part, orders, watcher);
+        // A change of members after the end adds a frame that is compared and never stepped.
+        let frames_compared = peer.status().frames_compared.min(running.stepper.totals().frames);
+        let bytes_sent = peer.bytes_sent();
+        drop(peer);
+        let game = GameReport { frames_compared, bytes_sent, longest_pause, lost, desyncs };
+        Ok(Outcome { game: Some(game), ..running.finish(error, watcher) })
+    }
+}

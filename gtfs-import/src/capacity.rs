@@ -1,0 +1,189 @@
+//! How many tracks and signals the timetable needs.
+//!
+//! All journeys are played through in time order on a coarse model. Each takes the track where it
+//! waits least, and a track is added only where every one there would make it too late.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Time;
+use super::fleet::Fleet;
+use super::journey::{Journey, Visit};
+use super::network::Network;
+use authoring::stock::Class;
+
+/// Other trains may make a train this late before it is given a track of its own.
+const TOLERATED: Time = 50;
+/// A wait this short never earns a track, unless the train is twice as late already.
+const TRIFLING: Time = 10;
+/// The closest that trains follow each other on the open line.
+const HEADWAY: Time = 35;
+/// Trains that enter a link this close together may do so in either order.
+const UNCERTAIN: Time = 90;
+/// What a block adds to its running time: sighting, braking, clearing, and a margin for lateness.
+const BLOCK_OVERHEAD: Time = 70;
+/// The shortest and, where unplanned empty trains share the line, the longest time in a block.
+/// On a long link the shortest is a hundredth of the link's time, up to [`TOLERATED`].
+const SHORTEST_BLOCK: Time = 12;
+const LONGEST_MIXED_BLOCK: Time = 120;
+
+/// One track through a place.
+pub(super) struct Track {
+    /// If no train stops on it, it is a passing track.
+    pub(super) has_platform: bool,
+    /// What the latest train on it was.
+    is_express: bool,
+    /// When the next train can be on it.
+    free: Time,
+}
+
+/// One track along a link.
+pub(super) struct Lane {
+    /// How many sections its signals make of it.
+    pub(super) blocks: usize,
+    /// What the latest train on it was, and when that entered and left it.
+    is_express: bool,
+    entered: Time,
+    left: Time,
+}
+
+pub(super) struct Capacity {
+    /// By place.
+    pub(super) tracks: Vec<Vec<Track>>,
+    /// By link.
+    pub(super) lanes: Vec<Vec<Lane>>,
+    longest_block: Time,
+}
+
+/// From one train starting to the next stopping in its place: the first runs clear, and the second
+/// runs in from the signal.
+fn reoccupation(class: Class) -> Time {
+    let (metres, rate) = (f64::from(class.metres), f64::from(class.rate.0) / 1000.0);
+    (libm::sqrt(2.0 * metres / rate) + 2.0 * libm::sqrt(metres / rate)) as Time + 5
+}
+
+/// One track or lane that a train could take. The least is the best.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Choice {
+    /// Expresses and stoppers keep apart where they can. The plan puts trains in an order that
+    /// real signals may swap, which costs little only among trains of one kind.
+    mixes: bool,
+    wait: Time,
+    index: usize,
+}
+
+/// The best of the choices that a train `delay` late can bear.
+fn best(choices: impl Iterator<Item = Choice>, delay: Time) -> Option<Choice> {
+    let bearable = |choice: &Choice| {
+        delay + choice.wait <= if choice.wait <= TRIFLING { 2 * TOLERATED } else { TOLERATED }
+    };
+    choices.filter(bearable).min()
+}
+
+/// What a journey is about to do at one of its visits.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Event {
+    Leave,
+    Arrive,
+}
+
+impl Capacity {
+    /// Plans the capacity, and notes in every visit which lane and track it uses.
+    pub(super) fn plan(network: &Network, fleet: &mut Fleet) -> Self {
+        let mut capacity = Self {
+            tracks: network.places.iter().map(|_| Vec::new()).collect(),
+            lanes: network.links.iter().map(|_| Vec::new()).collect(),
+            longest_block: if fleet.mixes_empty_moves { LONGEST_MIXED_BLOCK } else { Time::MAX },
+        };
+        let starts = fleet.journeys.iter().enumerate();
+        let mut events: BinaryHeap<_> = starts
+            .map(|(index, journey)| Reverse((journey.first().arrival, Event::Arrive, index, 0)))
+            .collect();
+        while let Some(Reverse((now, event, index, visit))) = events.pop() {
+            let Journey { class, visits, .. } = &mut fleet.journeys[index];
+            match (event, &mut visits[visit..]) {
+                (Event::Arrive, [here, ..]) => {
+                    events.push(Reverse((
+                        capacity.arrive(now, here, *class),
+                        Event::Leave,
+                        index,
+                        visit,
+                    )));
+                }
+                (Event::Leave, [here, next, ..]) => {
+                    let arrival = capacity.leave(now, here, next, *class);
+                    events.push(Reverse((arrival, Event::Arrive, index, visit + 1)));
+                }
+                _ => {}
+            }
+        }
+        capacity
+    }
+
+    /// Gives a train a track at a place. Returns when it is ready to leave.
+    fn arrive(&mut self, now: Time, visit: &mut Visit, class: Class) -> Time {
+        let (tracks, delay, stops) =
+            (&mut self.tracks[visit.place], now - visit.arrival, visit.calls > 0);
+        let choices = |with_platform: bool| {
+            let suitable = tracks
+                .iter()
+                .zip(0..)
+                .filter(move |(track, _)| track.has_platform || !with_platform);
+            suitable.map(|(track, index)| Choice {
+                mixes: track.is_express != visit.is_express,
+                wait: (track.free - now).max(0),
+                index,
+            })
+        };
+        // Giving a passing track a platform costs less than another track.
+        let chosen = best(choices(stops), delay).or_else(|| best(choices(false), delay));
+        let (wait, index) = chosen.map_or((0, tracks.len()), |choice| (choice.wait, choice.index));
+        if index == tracks.len() {
+            tracks.push(Track { has_platform: false, is_express: visit.is_express, free: now });
+        }
+        let ready = visit.departure + (delay + wait - visit.standing_slack).max(0);
+        tracks[index].has_platform |= stops;
+        tracks[index].is_express = visit.is_express;
+        tracks[index].free = ready + reoccupation(class);
+        visit.track = index;
+        ready
+    }
+
+    /// Gives a train a lane from one place to the next. Returns when it gets there.
+    fn leave(&mut self, now: Time, here: &Visit, next: &mut Visit, class: Class) -> Time {
+        let lanes = &mut self.lanes[next.link.expect("only the first visit has no link")];
+        let delay = now - here.departure;
+        let arrival_from =
+            |entry: Time| next.arrival + (entry - here.departure - next.running_slack).max(0);
+        let times = |lane: &Lane| {
+            let entry = now.max(lane.entered + HEADWAY);
+            (entry, arrival_from(entry).max(lane.left + HEADWAY))
+        };
+        let is_express = next.is_express;
+        let choices = lanes.iter().zip(0..).map(|(lane, index)| {
+            let (entry, exit) = times(lane);
+            let mut wait = (entry - now).max(exit - arrival_from(now));
+            if entry - lane.entered < UNCERTAIN {
+                // Were the train in front a little late, it would be behind this one.
+                wait = wait.max((exit - entry) - (lane.left - lane.entered));
+            }
+            Choice { mixes: lane.is_express != is_express, wait, index }
+        });
+        next.lane = best(choices, delay).map_or(lanes.len(), |choice| choice.index);
+        if next.lane == lanes.len() {
+            lanes.push(Lane { blocks: 1, is_express, entered: Time::MIN / 4, left: Time::MIN / 4 });
+        }
+        let lane = &mut lanes[next.lane];
+        let (entered, left) = times(lane);
+        // The train in front must be a whole block ahead all the way.
+        let gap = (entered - lane.entered).min(left - lane.left);
+        let running = (left - entered).max(lane.left - lane.entered).max(1);
+        let shortest = (running / 100).clamp(SHORTEST_BLOCK, TOLERATED);
+        let block = (gap - BLOCK_OVERHEAD).clamp(shortest, self.longest_block);
+        let blocks = lane.blocks.max(((running - 1) / block + 1) as usize);
+        *lane = Lane { blocks, is_express, entered, left };
+        let track = &mut self.tracks[here.place][here.track];
+        track.free = track.free.max(entered + reoccupation(class));
+        left
+    }
+}

@@ -1,0 +1,153 @@
+//! Splits a table's text into records.
+//!
+//! A plain CSV reader lets one quote that is never closed swallow the rows after it without a
+//! word. Here the parser is given a line at a time, so such a quote spoils only its own row.
+
+use std::collections::VecDeque;
+use std::io::BufRead;
+
+use csv_core::ReadRecordResult;
+
+use crate::feed::{FeedError, limits};
+
+/// The values of one row.
+#[derive(Default)]
+pub(super) struct Record {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    len: usize,
+    pub(super) has_open_quote: bool,
+}
+
+impl Record {
+    /// A value without the spaces around it. Those past the end of a short row are blank.
+    pub(super) fn get(&self, index: usize) -> &str {
+        if index >= self.len {
+            return "";
+        }
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        str::from_utf8(&self.bytes[start..self.ends[index]]).unwrap_or_default().trim()
+    }
+
+    /// The values from the one at `first` on.
+    pub(super) fn values_from(&self, first: usize) -> impl Iterator<Item = &str> {
+        (first..self.len).map(|index| self.get(index))
+    }
+
+    /// Becomes the record in `text`, which ends with a line break.
+    fn split(&mut self, parser: &mut csv_core::Reader, text: &[u8]) {
+        if self.bytes.len() <= text.len() {
+            self.bytes.resize(text.len() + 1, 0);
+            self.ends.resize(text.len() + 1, 0);
+        }
+        parser.reset();
+        let (result, _, written, mut len) =
+            parser.read_record(text, &mut self.bytes, &mut self.ends);
+        self.has_open_quote = result != ReadRecordResult::Record;
+        if self.has_open_quote {
+            len += parser.read_record(&[], &mut self.bytes[written..], &mut self.ends[len..]).3;
+        }
+        self.len = len;
+    }
+}
+
+pub(super) struct Records<R> {
+    table: &'static str,
+    text: R,
+    parser: csv_core::Reader,
+    /// Lines that were looked at in search of a closing quote, and are still to be read.
+    ahead: VecDeque<Vec<u8>>,
+    line: Vec<u8>,
+    record: Record,
+}
+
+impl<R: BufRead> Records<R> {
+    pub(super) fn new(table: &'static str, text: R) -> Self {
+        Self {
+            table,
+            text,
+            parser: csv_core::Reader::new(),
+            ahead: VecDeque::new(),
+            line: Vec::new(),
+            record: Record::default(),
+        }
+    }
+
+    /// The next record that holds anything, in a table of `width` columns.
+    pub(super) fn next(&mut self, width: usize) -> Result<Option<&Record>, FeedError> {
+        loop {
+            if let Some(line) = self.ahead.pop_front() {
+                self.line = line;
+            } else if !read_line(self.table, &mut self.text, &mut self.line)? {
+                return Ok(None);
+            }
+            self.record.split(&mut self.parser, &self.line);
+            if self.record.has_open_quote && !self.join_following_lines(width)? {
+                self.record.split(&mut self.parser, &self.line);
+            }
+            if self.record.values_from(0).any(|value| !value.is_empty()) {
+                return Ok(Some(&self.record));
+            }
+        }
+    }
+
+    /// Takes in the lines that finish a quoted value, provided that together they make one full
+    /// row and none of them is a row by itself.
+    fn join_following_lines(&mut self, width: usize) -> Result<bool, FeedError> {
+        let mut joined = self.line.clone();
+        for index in 0..limits::ROW_LINES - 1 {
+            if index == self.ahead.len() {
+                let mut line = Vec::new();
+                if !read_line(self.table, &mut self.text, &mut line)? {
+                    break;
+                }
+                self.ahead.push_back(line);
+            }
+            let line = &self.ahead[index];
+            self.record.split(&mut self.parser, line);
+            let quotes = line.iter().filter(|&&byte| byte == b'"').count();
+            let is_a_row = quotes % 2 == 0 && self.record.len == width;
+            if is_a_row || joined.len() + line.len() > limits::ROW_BYTES {
+                break;
+            }
+            joined.extend_from_slice(line);
+            self.record.split(&mut self.parser, &joined);
+            if !self.record.has_open_quote {
+                let is_full = self.record.len == width;
+                if is_full {
+                    self.ahead.drain(..=index);
+                }
+                return Ok(is_full);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Fills `line` with the next line that is not empty, ended by `\n` however the file ends it.
+fn read_line(
+    table: &'static str,
+    text: &mut impl BufRead,
+    line: &mut Vec<u8>,
+) -> Result<bool, FeedError> {
+    line.clear();
+    loop {
+        let chunk = text.fill_buf().map_err(|cause| FeedError::Unreadable { table, cause })?;
+        let at_end = chunk.is_empty();
+        let line_break = chunk.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let taken = line_break.unwrap_or(chunk.len());
+        line.extend_from_slice(&chunk[..taken]);
+        text.consume(taken + usize::from(line_break.is_some()));
+        if line.len() > limits::ROW_BYTES {
+            let most = limits::ROW_BYTES >> 20;
+            return Err(FeedError::TooLarge(format!("{table} has a line of more than {most} MiB")));
+        }
+        if !line.is_empty() && (at_end || line_break.is_some()) {
+            line.push(b'\n');
+            return Ok(true);
+        }
+        if at_end {
+            return Ok(false);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! `stop_times.txt`: the calls of the wanted trips. Other rows are passed over as they stream by.
+
+use gtfs_structures::RawStopTime;
+
+use super::stops::Stops;
+use super::trips::Trips;
+use crate::feed::dropped::DropList;
+use crate::feed::files::{Feed, Row, Table};
+use crate::feed::{FeedError, limits};
+use authoring::quoting::quoted;
+
+const TABLE: Table = Table {
+    name: "stop_times.txt",
+    columns: &["trip_id", "arrival_time", "departure_time", "stop_id", "stop_sequence"],
+    most_rows: limits::STREAMED_ROWS,
+};
+
+/// A call as the feed gives it.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::feed) struct StopTime {
+    pub(in crate::feed) sequence: u32,
+    pub(in crate::feed) stop: usize,
+    /// Arrival and departure. Where the feed gives only one, it stands for both.
+    pub(in crate::feed) times: Option<(u32, u32)>,
+    /// `shape_dist_traveled`, in whatever unit the feed uses.
+    pub(in crate::feed) distance: Option<f64>,
+}
+
+/// The rows of one trip.
+#[derive(Default)]
+pub(in crate::feed) struct StopTimes {
+    /// How many there are, readable or not.
+    pub(in crate::feed) count: usize,
+    rows: Vec<StopTime>,
+    /// The first by sort order of the faults in them.
+    fault: Option<String>,
+}
+
+impl StopTimes {
+    /// The rows in the order of their calls, or why the trip cannot be used.
+    pub(in crate::feed) fn in_order(mut self) -> Result<Vec<StopTime>, String> {
+        if self.count > limits::TRIP_CALLS {
+            return Err(format!("it has more than {} calls", limits::TRIP_CALLS));
+        }
+        if let Some(fault) = self.fault {
+            return Err(fault);
+        }
+        self.rows.sort_by_key(|row| row.sequence);
+        let clash = |pair: &&[StopTime]| pair[0].sequence == pair[1].sequence && pair[0] != pair[1];
+        match self.rows.windows(2).find(clash) {
+            Some(pair) => {
+                Err(format!("two different calls have stop_sequence {}", pair[0].sequence))
+            }
+            None => Ok(self.rows),
+        }
+    }
+}
+
+/// The rows of each of the rail trips.
+pub(in crate::feed) fn read(
+    feed: &mut Feed,
+    trips: &Trips,
+    stops: &Stops,
+    dropped: &mut DropList,
+) -> Result<Vec<StopTimes>, FeedError> {
+    let mut of_trip: Vec<StopTimes> = trips.rail.iter().map(|_| StopTimes::default()).collect();
+    let mut calls = 0;
+    feed.each_row(&TABLE, dropped, |row, dropped| {
+        let Some(place) = trips.owner(&TABLE, row, dropped) else {
+            return Ok(());
+        };
+        let trip = &mut of_trip[place];
+        trip.count += 1;
+        if trip.count > limits::TRIP_CALLS {
+            return Ok(());
+        }
+        match parse(row, stops, dropped) {
+            Ok(stop_time) => trip.rows.push(stop_time),
+            Err(why) => trip.fault = trip.fault.take().into_iter().chain([why]).min(),
+        }
+        calls += 1;
+        limits::check(calls, limits::CALLS, "rail calls on those days")
+    })?;
+    Ok(of_trip)
+}
+
+fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
+    let RawStopTime { stop_id, stop_sequence, arrival_time, departure_time, .. } =
+        row.parse().map_err(|why| format!("in stop_times.txt, {why}"))?;
+    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quoted(&stop_id));
+    let written = row.text("shape_dist_traveled");
+    let distance = written.parse().ok().filter(|distance: &f64| distance.is_finite());
+    if distance.is_none() && !written.is_empty() {
+        dropped.note(
+            "some values of shape_dist_traveled in stop_times.txt".to_owned(),
+            "they are not plain numbers such as 1500.5, so ground distance stands in for them",
+        );
+    }
+    Ok(StopTime {
+        sequence: stop_sequence,
+        stop: stops.find(&stop_id).ok_or_else(unknown)?,
+        times: arrival_time.or(departure_time).zip(departure_time.or(arrival_time)),
+        distance,
+    })
+}

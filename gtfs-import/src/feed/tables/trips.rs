@@ -1,0 +1,110 @@
+//! `trips.txt`: the rail trips that run on the days asked for.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use gtfs_structures::RawTrip;
+use jiff::civil::Date;
+
+use super::calendar::Calendar;
+use super::routes::{Kind, Routes};
+use crate::feed::dropped::DropList;
+use crate::feed::files::{Feed, Row, Table};
+use crate::feed::{FeedError, limits};
+use authoring::quoting::quoted;
+
+const TABLE: Table = Table {
+    name: "trips.txt",
+    columns: &["trip_id", "route_id", "service_id"],
+    most_rows: limits::KEPT_ROWS,
+};
+
+#[derive(PartialEq, PartialOrd)]
+pub(in crate::feed) struct RailTrip {
+    pub(in crate::feed) id: String,
+    pub(in crate::feed) route: String,
+    pub(in crate::feed) shape: Option<String>,
+    pub(in crate::feed) block: Option<String>,
+    /// The service days on which it runs, counted from 0.
+    pub(in crate::feed) days: Vec<u8>,
+}
+
+pub(in crate::feed) struct Trips {
+    /// The wanted trips, sorted by id. There is at least one.
+    pub(in crate::feed) rail: Vec<RailTrip>,
+    /// Every trip of the feed, with its place in `rail` if it has one.
+    places: HashMap<Box<str>, Option<usize>>,
+}
+
+impl Trips {
+    /// The place in `rail` of the trip that a row of another table belongs to.
+    ///
+    /// A row that belongs to no trip at all is listed, as it may be a rail trip's with a typo.
+    pub(super) fn owner(&self, table: &Table, row: &Row, dropped: &mut DropList) -> Option<usize> {
+        let id = row.text("trip_id");
+        let place = self.places.get(id);
+        if place.is_none() {
+            let what = format!("rows of {} for trip {}", table.name, quoted(id));
+            dropped.note_bad_row(what, "trips.txt has no such trip");
+        }
+        *place?
+    }
+}
+
+pub(in crate::feed) fn read(
+    feed: &mut Feed,
+    routes: &Routes,
+    calendar: &Calendar,
+    dates: &[Date],
+    dropped: &mut DropList,
+) -> Result<Trips, FeedError> {
+    let mut places = HashMap::new();
+    let mut rail = BTreeMap::new();
+    let mut rail_services = BTreeSet::new();
+    feed.each_row(&TABLE, dropped, |row, dropped| {
+        places.insert(row.text("trip_id").into(), None);
+        let RawTrip { id, route_id: route, service_id, .. } = match row.parse() {
+            Ok(trip) => trip,
+            Err(why) => {
+                dropped.note_bad_row(row.describe(), why);
+                return Ok(());
+            }
+        };
+        let service = calendar.service(&service_id);
+        let runs_on = |day: &u8| service.is_some_and(|s| s.runs_on(dates[usize::from(*day)]));
+        let days: Vec<u8> = (0..).take(dates.len()).filter(runs_on).collect();
+        match routes.kind(&route) {
+            Some(Kind::Rail(_)) if service.is_none() => dropped.note_bad_row(
+                format!("trip {}", quoted(&id)),
+                format!("its service {} is in no calendar", quoted(&service_id)),
+            ),
+            Some(Kind::Rail(_)) if days.is_empty() => {
+                rail_services.insert(service_id);
+            }
+            _ if service.is_some() && days.is_empty() => {}
+            Some(Kind::Rail(_)) => {
+                let (shape, block) = (row.optional("shape_id"), row.optional("block_id"));
+                let trip = RailTrip { id: id.clone(), route, shape, block, days };
+                super::insert(&mut rail, "trip", &id, trip, dropped);
+            }
+            Some(Kind::Other(_)) if days.is_empty() => {}
+            Some(Kind::Other(kind)) => dropped
+                .note(format!("route {}", quoted(&route)), format!("it is not rail but {kind}")),
+            None => dropped.note_bad_row(
+                format!("trip {}", quoted(&id)),
+                format!("routes.txt has no usable route {}", quoted(&route)),
+            ),
+        }
+        limits::check(rail.len(), limits::RUNS, "rail runs on those days")
+    })?;
+    if rail.is_empty() {
+        let first = dates.first().copied().unwrap_or(Date::MAX);
+        let asked = match dates {
+            [_, .., last] => format!("from {first} to {last}"),
+            _ => format!("on {first}"),
+        };
+        let available = calendar.describe(&rail_services, first) + &dropped.example_of_bad_row();
+        return Err(FeedError::NoService { asked, available });
+    }
+    places.extend(rail.keys().enumerate().map(|(place, id)| (id.as_str().into(), Some(place))));
+    Ok(Trips { rail: rail.into_values().collect(), places })
+}

@@ -1,0 +1,117 @@
+//! Journeys: what a train does between leaving a depot and entering one, and when, were it alone.
+
+use super::Time;
+use super::feed::{Call, Timetable};
+use super::fleet::Timer;
+use super::network::Network;
+use authoring::stock::Class;
+
+/// The least time that an imported train stands at a stop.
+pub(super) const DWELL: Time = 15;
+
+/// A journey's passage through one place, stopping or not.
+pub(super) struct Visit {
+    pub(super) place: usize,
+    /// The link that leads here, except at the first visit.
+    pub(super) link: Option<usize>,
+    /// How many calls are made here in a row: none for a train that passes.
+    pub(super) calls: usize,
+    /// Whether the leg that leads here, or through here, passes any place without stopping.
+    pub(super) is_express: bool,
+    pub(super) arrival: Time,
+    pub(super) departure: Time,
+    /// How much of a delay the train can make up on the link, and at the platform.
+    pub(super) running_slack: Time,
+    pub(super) standing_slack: Time,
+    /// Which of the link's lanes and the place's tracks it uses, once capacity is planned.
+    pub(super) lane: usize,
+    pub(super) track: usize,
+}
+
+pub(super) struct Journey {
+    /// Each trip after the first starts at the platform where the one before ends.
+    pub(super) trips: Vec<usize>,
+    pub(super) class: Class,
+    pub(super) visits: Vec<Visit>,
+    pub(super) metres: f64,
+}
+
+/// When a train must stand at the platform to keep both of a call's times.
+pub(super) fn due(call: &Call) -> Time {
+    Time::from(call.arrival).min(Time::from(call.departure) - DWELL)
+}
+
+impl Journey {
+    pub(super) fn of(
+        trips: Vec<usize>,
+        timer: &Timer,
+        timetable: &Timetable,
+        network: &Network,
+    ) -> Self {
+        let mut journey =
+            Self { trips: Vec::new(), class: timer.class, visits: Vec::new(), metres: 0.0 };
+        for &trip in &trips {
+            let pattern = network.pattern(trip);
+            for ((call, &place), leg) in
+                timetable.trips[trip].calls.iter().zip(&pattern.places).zip(&pattern.legs)
+            {
+                if journey.visits.is_empty() {
+                    journey.visits.push(Visit::passing(place, None, due(call), 0));
+                }
+                journey.travel(leg, due(call), timer, network);
+                let last = journey.visits.len() - 1;
+                let visit = &mut journey.visits[last];
+                visit.calls += 1;
+                visit.departure =
+                    visit.departure.max(visit.arrival + DWELL).max(call.departure.into());
+                visit.standing_slack = visit.departure - visit.arrival - DWELL;
+            }
+        }
+        Self { trips, ..journey }
+    }
+
+    /// Adds a visit at the end of each link, at the even pace that a train keeps.
+    fn travel(&mut self, leg: &[usize], due: Time, timer: &Timer, network: &Network) {
+        let (start, metres) = (self.last().departure, network.metres(leg));
+        let least = timer.seconds(metres);
+        let time = least.max(due - start);
+        // Starting and stopping make the ends of a leg slower than its middle.
+        let ends = (time / 6).min(15);
+        let mut covered = 0.0;
+        for (index, &link) in leg.iter().enumerate() {
+            let share = network.metres(&[link]) / metres.max(1.0);
+            covered += share;
+            let passes = start + ends + ((time - 2 * ends) as f64 * covered) as Time;
+            let arrival = if index + 1 == leg.len() { start + time } else { passes };
+            let slack = ((time - least) as f64 * share) as Time;
+            let visit = Visit::passing(network.links[link].to, Some(link), arrival, slack);
+            self.visits.push(Visit { is_express: leg.len() > 1, ..visit });
+        }
+        self.metres += metres;
+    }
+
+    pub(super) fn first(&self) -> &Visit {
+        &self.visits[0]
+    }
+
+    pub(super) fn last(&self) -> &Visit {
+        &self.visits[self.visits.len() - 1]
+    }
+}
+
+impl Visit {
+    fn passing(place: usize, link: Option<usize>, time: Time, running_slack: Time) -> Self {
+        Self {
+            place,
+            link,
+            calls: 0,
+            is_express: false,
+            arrival: time,
+            departure: time,
+            running_slack,
+            standing_slack: 0,
+            lane: 0,
+            track: 0,
+        }
+    }
+}

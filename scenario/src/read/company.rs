@@ -1,0 +1,91 @@
+//! Settings for the whole railway.
+
+use sim_deterministic::Command;
+use sim_deterministic::design::{Company, Delays, Demand, Fares};
+use sim_deterministic::limits;
+use sim_deterministic::units::Permille;
+
+use super::Reader;
+use crate::value::{Fields, Value};
+use crate::{clock, quantities};
+
+/// The settings that a script can change as well. Those left out stay as they are.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Settings {
+    brake_factor: Option<Permille>,
+    delays: Option<Option<Delays>>,
+}
+
+pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
+    if value.is_false() {
+        return Some(None);
+    }
+    let fields = value.fields(&["chance", "longest", "seed"])?;
+    let seed = fields.or("seed", 0, |it| quantities::whole(it, 0..=u64::MAX));
+    let chance = fields.need("chance", |it| quantities::share(it, "100%"));
+    let longest = fields.need("longest", clock::seconds);
+    Some(Some(Delays { seed: seed?, chance: chance?, longest: longest? }))
+}
+
+fn demand(value: Value<'_>) -> Option<Option<Demand>> {
+    match (value.is_false(), value.is_true()) {
+        (true, _) => Some(None),
+        (_, true) => Some(Some(Demand::Population)),
+        _ => Some(Some(Demand::Journeys(quantities::whole(value, 0..=limits::JOURNEYS)?))),
+    }
+}
+
+fn fares(value: Value<'_>) -> Option<Fares> {
+    let (fields, usual) = (value.fields(&["boarding", "per_km"])?, Company::default().fares);
+    let boarding = fields.or("boarding", usual.boarding, |it| quantities::money(it, limits::FARE));
+    let per_km = fields.or("per_km", usual.per_km, |it| quantities::money(it, limits::FARE));
+    Some(Fares { boarding: boarding?, per_km: per_km? })
+}
+
+impl Settings {
+    /// These settings with those in a table on top.
+    pub(crate) fn and(self, fields: &Fields<'_>) -> Option<Self> {
+        let brake_factor =
+            fields.maybe("brake_factor", |it| quantities::factor(it, limits::BRAKE_FACTOR));
+        let delays = fields.maybe("delays", delays);
+        Some(Self {
+            brake_factor: brake_factor?.or(self.brake_factor),
+            delays: delays?.or(self.delays),
+        })
+    }
+
+    pub(crate) fn command(self, company: &Company) -> Command {
+        Command::SetCompany(Company {
+            brake_factor: self.brake_factor.unwrap_or(company.brake_factor),
+            delays: self.delays.unwrap_or(company.delays),
+            ..company.clone()
+        })
+    }
+}
+
+impl Reader {
+    pub(super) fn company(&mut self, tables: &Fields<'_>) -> Option<()> {
+        let fields = tables.get("company")?.fields(&[
+            "brake_factor",
+            "first_weekday",
+            "delays",
+            "passengers",
+            "fares",
+            "capital",
+        ])?;
+        let first_weekday = fields.or("first_weekday", 0, |day| day.parsed(clock::weekday));
+        let settings = Settings::default().and(&fields);
+        let usual = Company::default();
+        let passengers = fields.maybe("passengers", demand);
+        let fares = fields.or("fares", usual.fares, fares);
+        let capital = fields.maybe("capital", |it| quantities::money(it, limits::CAPITAL));
+        let company = Company {
+            first_weekday: first_weekday?,
+            passengers: passengers?.flatten(),
+            fares: fares?,
+            capital: capital?,
+            ..usual
+        };
+        self.apply(&settings?.command(&company), fields.whole)
+    }
+}

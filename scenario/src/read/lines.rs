@@ -1,0 +1,164 @@
+//! Lines, the leg times that they leave out, and runs.
+
+use std::collections::BTreeSet;
+
+use sim_deterministic::design::{
+    Call, Line, Piece, Platform, Record, Run, Station, Stock, Stop, StopAt, Work,
+};
+use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::{Command, Key};
+
+use super::trains::Fleet;
+use super::{Heading, Reader, name, unknown};
+use crate::clock::seconds;
+use crate::quantities::share;
+use crate::value::{Fields, Value};
+use authoring::quoting::quoted;
+
+const KEYS: [&str; 7] = ["stops", "dwell", "margin", "stock", "colour", "name", "key"];
+const DWELL: Seconds = Seconds(30);
+const MARGIN: Permille = Permille(70);
+
+/// A line that leaves some of its leg times to the estimator.
+pub(super) struct Untimed<'a> {
+    place: Value<'a>,
+    line: Key<Line>,
+    /// Whether each stop's leg is left out.
+    is_open: Vec<bool>,
+    stock: Option<Key<Stock>>,
+    margin: Permille,
+}
+
+fn colour(value: Value<'_>) -> Option<[u8; 3]> {
+    value.parsed(|text| {
+        let is_hex =
+            |hex: &&str| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let number =
+            text.strip_prefix('#').filter(is_hex).and_then(|hex| u32::from_str_radix(hex, 16).ok());
+        let [_, red, green, blue] = number.ok_or("write it as in \"#d03020\"")?.to_be_bytes();
+        Ok::<_, &str>([red, green, blue])
+    })
+}
+
+impl Reader {
+    /// One platform, or all those of a station in the order of their names.
+    pub(super) fn platforms(&self, value: Value<'_>) -> Option<Vec<Key<Platform>>> {
+        let id = value.text()?;
+        let Some(station) = self.mentioned::<Station>(id) else {
+            let known = self.known::<Station>().chain(self.known::<Platform>());
+            let platform =
+                self.mentioned(id).unwrap_or_else(|| unknown(value, "station or platform", known));
+            return platform.map(|platform| vec![platform]);
+        };
+        let (station, all) = (station?, self.design().iter::<Platform>());
+        let mut platforms: Vec<_> =
+            all.filter(|(_, platform)| platform.station == station).collect();
+        // Shorter names come first, so that 2 is before 10.
+        platforms.sort_by_key(|&(_, platform)| (platform.name.len(), &platform.name));
+        if platforms.is_empty() {
+            return value.refuse(format!("station {} has no platforms", quoted(id)));
+        }
+        Some(platforms.into_iter().map(|(key, _)| key).collect())
+    }
+
+    fn via(&self, fields: &Fields<'_>) -> Option<Vec<Key<Piece>>> {
+        fields.or("via", Vec::new(), |via| via.list(|piece| self.piece(piece)))
+    }
+
+    /// A stop, and whether its leg time is left out.
+    fn stop(&self, value: Value<'_>, dwell: Seconds) -> Option<(Stop, bool)> {
+        let fields = value.fields_or_first(&["at", "hold", "via", "leg", "dwell"])?;
+        let (via, leg) = (self.via(&fields), fields.maybe("leg", seconds));
+        let dwell = fields.or("dwell", dwell, seconds);
+        let at = match fields.one_of(&["at", "hold"])? {
+            ("at", choice) => StopAt::Platforms(choice.list(|each| self.platforms(each))?.concat()),
+            (_, piece) => StopAt::Waypoint(self.piece(piece)?),
+        };
+        Some((Stop { via: via?, leg: leg?.unwrap_or_default(), at, dwell: dwell? }, leg?.is_none()))
+    }
+
+    pub(super) fn lines<'a>(&mut self, tables: &Fields<'a>) -> Vec<Untimed<'a>> {
+        let entries = tables.entries("lines").into_iter();
+        let lines = entries.filter_map(|entry| self.line(&entry.fields_or_first(&KEYS)?));
+        lines.filter(|line| line.is_open.contains(&true)).collect()
+    }
+
+    fn line<'a>(&mut self, fields: &Fields<'a>) -> Option<Untimed<'a>> {
+        let (name, colour) = (name(fields), fields.maybe("colour", colour));
+        let (stock, margin) = (
+            fields.maybe("stock", |id| self.stock(id)),
+            fields.or("margin", MARGIN, |it| share(it, "6553.5%")),
+        );
+        let dwell = fields.or("dwell", DWELL, seconds).unwrap_or(DWELL);
+        let stops = fields.need("stops", |stops| stops.list(|stop| self.stop(stop, dwell)));
+        let (stops, is_open) = stops.map(|stops| stops.into_iter().unzip()).unzip();
+        let line =
+            name.zip(colour).zip(stops).map(|((name, colour), stops)| Line { name, colour, stops });
+        let line = self.add(Heading::of(fields.whole, Some(fields)), line)?;
+        Some(Untimed {
+            place: fields.whole,
+            line,
+            is_open: is_open?,
+            stock: stock?,
+            margin: margin?,
+        })
+    }
+
+    /// Fills in each open leg with the time that the slowest stock on the line needs for it.
+    pub(super) fn time(&mut self, untimed: Untimed<'_>, fleets: &[Fleet<'_>]) -> Option<()> {
+        let Untimed { place, line: key, is_open, stock, margin } = untimed;
+        let is_on_line = |work: Work| work.line(self.design()) == Some(key);
+        let trains = fleets.iter().filter_map(|fleet| fleet.train.as_ref());
+        let working =
+            trains.filter(|train| train.schedule.iter().any(|slot| is_on_line(slot.work)));
+        let stocks: BTreeSet<_> = stock
+            .map_or_else(|| working.map(|train| train.stock).collect(), |stock| [stock].into());
+        let id = quoted(place.key);
+        let are_trains_read = fleets.iter().all(|fleet| fleet.train.is_some())
+            && !self.unread.contains("trains")
+            && !self.unread.contains("fleets");
+        if stocks.is_empty() && are_trains_read {
+            return place.refuse(format!(
+                "no train here works line {id}, so it needs a stock or every leg time"
+            ));
+        }
+        let untimed = self.design().get(key)?;
+        let mut line = untimed.clone();
+        for stock in stocks {
+            let estimate = self.world.query().estimate(key, stock).map_err(|error| {
+                let why = self.names.in_words(&error.to_string());
+                place.report(format!("the legs of line {id} cannot be timed: {why}"));
+            });
+            let mut timed = untimed.clone();
+            estimate.ok()?.fill(&mut timed, margin);
+            for ((stop, timed), _) in
+                line.stops.iter_mut().zip(timed.stops).zip(&is_open).filter(|(_, open)| **open)
+            {
+                stop.leg = stop.leg.max(timed.leg);
+            }
+        }
+        self.apply(&Command::Replace(vec![line.keyed(key)]), place)
+    }
+
+    fn call(&self, value: Value<'_>) -> Option<Call> {
+        let fields = value.fields_or_first(&["depart", "arrive", "platform", "via"])?;
+        let (via, platform) =
+            (self.via(&fields), fields.maybe("platform", |platform| self.find(platform)));
+        let [arrival, departure] = ["arrive", "depart"].map(|key| fields.maybe(key, seconds));
+        let (arrival, departure) = (arrival?, departure?);
+        let either =
+            arrival.or(departure).or_else(|| value.refuse("a call needs arrive or depart"))?;
+        Some(Call {
+            via: via?,
+            platform: platform?,
+            arrival: either,
+            departure: departure.unwrap_or(either),
+        })
+    }
+
+    pub(super) fn run(&self, fields: &Fields<'_>) -> Option<Run> {
+        let (name, line) = (name(fields), fields.need("line", |line| self.find(line)));
+        let calls = fields.need("calls", |calls| calls.list(|call| self.call(call)));
+        Some(Run { name: name?, line: line?, calls: calls? })
+    }
+}

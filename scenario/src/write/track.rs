@@ -1,0 +1,130 @@
+//! Track and what stands on it.
+
+use std::collections::BTreeMap;
+
+use sim_deterministic::design::{
+    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
+};
+use sim_deterministic::units::KmPerHour;
+use sim_deterministic::{Key, Position};
+
+use super::{Table, Writer, list, long_list, string, thousandths, toml_key};
+use crate::plane;
+use crate::quantities::decimal;
+
+pub(super) fn speed(speed: KmPerHour) -> String {
+    format!("\"{} km/h\"", speed.0)
+}
+
+fn side(joint: Joint) -> String {
+    string(if joint.side == Side::Front { "front" } else { "back" })
+}
+
+fn at(position: Position) -> Table {
+    Table::default()
+        .with("lat", decimal(position.latitude, 7))
+        .with("lon", decimal(position.longitude, 7))
+}
+
+fn with_catchment(table: Table, catchment: Option<&[Neighbourhood]>) -> Table {
+    let row = |near: &Neighbourhood| {
+        Table::default()
+            .with("tile", list(near.tile.map(|part| part.to_string())))
+            .with("people", near.people.0)
+            .with("distance", thousandths(near.distance.0, "m"))
+            .inline()
+    };
+    match catchment {
+        Some(&[only]) if only == Neighbourhood::unshared(only.people) => {
+            table.with("population", only.people.0)
+        }
+        rows => table.with_some("catchment", rows.map(|rows| long_list(rows.iter().map(row)))),
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn track(&mut self) {
+        self.rows(|_, _, node: &Node| {
+            at(node.position)
+                .with_some("height", (node.height.0 != 0).then(|| thousandths(node.height.0, "m")))
+                .with("bearing", decimal(node.bearing.0, 2))
+        });
+        self.rows(|writer, _, piece| writer.piece(piece));
+        let neighbours = self.neighbours();
+        self.rows(|writer, _, signal: &Signal| {
+            writer.signal(signal, neighbours.get(&signal.guards))
+        });
+        let mut platforms: BTreeMap<Key<Station>, Vec<_>> = BTreeMap::new();
+        for (key, platform) in self.design.iter::<Platform>() {
+            platforms.entry(platform.station).or_default().push((key, platform));
+        }
+        self.sections(|writer, key, station: &Station| {
+            let platforms = platforms.get(&key).into_iter().flatten();
+            let rows: BTreeMap<_, _> =
+                platforms.map(|&platform| writer.platform(platform)).collect();
+            let head = with_catchment(at(station.position), station.catchment.as_deref());
+            rows.into_iter().fold(head, |table, (key, row)| table.with(&key, row))
+        });
+        self.rows(|writer, _, walk: &Walk| {
+            Table::default().with("between", list(walk.stations.map(|station| writer.id(station))))
+        });
+        self.sections(|writer, _, depot: &Depot| {
+            Table::default()
+                .with("doors", long_list(depot.doors.iter().map(|&door| writer.id(door))))
+        });
+    }
+
+    /// For each side of a node, a neighbour that exactly one piece leads to.
+    fn neighbours(&self) -> BTreeMap<Joint, Key<Node>> {
+        let ends = self.design.iter::<Piece>().map(|(_, piece)| piece.ends);
+        let single =
+            ends.filter(|ends| self.names.ways(ends.map(|end| end.node), self.design).len() == 1);
+        single.flat_map(|[start, end]| [(start, end.node), (end, start.node)]).collect()
+    }
+
+    fn piece(&self, piece: &Piece) -> Table {
+        let faces = |end: Joint, other: Joint| {
+            let nodes = self.design.get(end.node).zip(self.design.get(other.node));
+            nodes.is_some_and(|(node, other)| plane::side_towards(node, other) == end.side)
+        };
+        let [start, end] = piece.ends;
+        Table::default()
+            .with("nodes", list(piece.ends.map(|end| self.id(end.node))))
+            .with_some(
+                "sides",
+                (!faces(start, end) || !faces(end, start)).then(|| list(piece.ends.map(side))),
+            )
+            .with("limit", speed(piece.limit))
+            .with_some("depth", (piece.depth != 0).then_some(piece.depth))
+            .with_some("sketch", piece.is_sketch.then_some(true))
+            .with_some("closed", piece.is_closed.then_some(true))
+    }
+
+    fn signal(&self, signal: &Signal, neighbour: Option<&Key<Node>>) -> Table {
+        let table = Table::default().with("at", self.id(signal.guards.node));
+        let table = match neighbour {
+            Some(&neighbour) => table.with("towards", self.id(neighbour)),
+            None => table.with("side", side(signal.guards)),
+        };
+        match signal.kind {
+            SignalKind::Path => table,
+            SignalKind::OneWay => table.with("kind", string("one-way")),
+            SignalKind::Speed { limit, range } => table
+                .with("kind", string("speed"))
+                .with("limit", speed(limit))
+                .with("range", thousandths(range.0, "m")),
+        }
+    }
+
+    /// A platform's key within its station's section, and its value.
+    fn platform(&self, (key, platform): (Key<Platform>, &Platform)) -> (String, String) {
+        let own_id = &self.names.id(key)[self.names.id(platform.station).len() + 1..];
+        let table = Table::default()
+            .with("piece", self.id(platform.piece))
+            .with_some("stop_id", platform.stop_id.as_ref().map(string));
+        (
+            format!("platforms.{}", toml_key(own_id)),
+            self.identified(table, (key, platform), own_id).inline(),
+        )
+    }
+}

@@ -1,0 +1,117 @@
+//! Trains, stops and waits, in words.
+
+use super::{Standstill, Stuck};
+use crate::design::{Stop, StopAt, Train};
+use crate::duty::{Job, Service};
+use crate::key::Key;
+use crate::units::Tick;
+use crate::world::World;
+
+/// Says things about a world.
+#[derive(Clone, Copy)]
+pub struct Words<'a>(pub &'a World);
+
+fn name_or_key<T>(name: Option<&String>, key: Key<T>) -> String {
+    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| key.to_string())
+}
+
+impl Words<'_> {
+    /// A tick as `day 1 08:30:00.00`.
+    pub fn clock(tick: Tick) -> String {
+        let (seconds, hundredths) = (tick.0 / 100, tick.0 % 100);
+        let (day, hour, minute) = (seconds / 86_400 + 1, seconds / 3600 % 24, seconds / 60 % 60);
+        format!("day {day} {hour:02}:{minute:02}:{:02}.{hundredths:02}", seconds % 60)
+    }
+
+    /// A train's name, or its key if it has none.
+    pub fn train(self, key: Key<Train>) -> String {
+        name_or_key(self.0.design().get(key).map(|train| &train.name), key)
+    }
+
+    /// The name of a stop's station or waypoint.
+    pub fn stop(self, stop: &Stop) -> String {
+        let design = self.0.design();
+        match &stop.at {
+            StopAt::Platforms(platforms) => {
+                let station =
+                    design.get(platforms[0]).and_then(|platform| design.get(platform.station));
+                name_or_key(station.map(|station| &station.name), platforms[0])
+            }
+            StopAt::Waypoint(piece) => format!(
+                "waypoint {}",
+                name_or_key(design.get(*piece).map(|piece| &piece.name), *piece)
+            ),
+        }
+    }
+
+    /// As in `Oxbeck (stop 6 of Coast stopper)`.
+    pub fn call(self, (service, index): (Service, u16)) -> String {
+        let design = self.0.design();
+        let stop = service.line(design).and_then(|line| line.stops.get(usize::from(index)));
+        let place = stop.map(|stop| self.stop(stop)).unwrap_or_default();
+        format!("{place} (stop {} of {})", index + 1, service.name(design).unwrap_or_default())
+    }
+
+    /// A tick as a time of the week, as in `Mon 06:00:00`.
+    pub fn weekly(self, tick: Tick) -> String {
+        let first_weekday = i64::from(self.0.design().company().first_weekday);
+        let (day, second) = (tick.0.div_euclid(8_640_000), tick.0.rem_euclid(8_640_000) / 100);
+        let day = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+            [(day + first_weekday).rem_euclid(7) as usize];
+        format!("{day} {:02}:{:02}:{:02}", second / 3600, second / 60 % 60, second % 60)
+    }
+
+    /// Why a train stands, with its signal and its call.
+    pub fn standstill(self, train: Key<Train>, why: Standstill) -> String {
+        let mut text = why.in_brief().to_owned();
+        if let Standstill::OnHold(until) = why {
+            text += &format!(" until {}", Self::clock(until));
+        }
+        if let Some(signal) = why.waits_for().and_then(|_| self.0.query().signal_ahead(train)) {
+            text += &format!(
+                ", at signal {}",
+                name_or_key(self.0.design().get(signal).map(|signal| &signal.name), signal)
+            );
+        }
+        text + &self.call_in_hand(train)
+    }
+
+    /// Why a train cannot move again, with the train in its way and its call.
+    pub fn stuck(self, stuck: &Stuck) -> String {
+        let other = |other| match stuck {
+            Stuck { is_deadlocked: true, .. } => format!("{}, in a deadlock", self.train(other)),
+            Stuck { is_behind_parked: true, .. } => {
+                format!("{}, which is parked there for good", self.train(other))
+            }
+            _ => format!("{}, which is stuck", self.train(other)),
+        };
+        let brief = stuck.why.in_brief();
+        let text = match stuck.why {
+            Standstill::HeldBy(train) if train == stuck.train => format!("{brief} by its own rear"),
+            Standstill::HeldBy(train) => format!("{brief} by {}", other(train)),
+            Standstill::WouldLock(train) => format!("{brief} against {}", other(train)),
+            Standstill::Behind(train) => format!("it is to leave the depot after {}", other(train)),
+            Standstill::Idle
+            | Standstill::Calling
+            | Standstill::OnHold(_)
+            | Standstill::NoPath
+            | Standstill::DoesNotFit
+            | Standstill::Stalled
+            | Standstill::PathTooLong => brief.to_owned(),
+        };
+        text + &self.call_in_hand(stuck.train)
+    }
+
+    /// Words that end a reason with the call or the depot that a train is bound for.
+    fn call_in_hand(self, train: Key<Train>) -> String {
+        let design = self.0.design();
+        match design.trains.slot(train.raw()).and_then(|train| self.0.duties[train].job) {
+            Some(Job::Work(it)) => format!("; its call is {}", self.call((it.service, it.call))),
+            Some(Job::Stable(depot, _)) => {
+                let name = name_or_key(design.get(depot).map(|depot| &depot.name), depot);
+                format!("; it is bound for depot {name}")
+            }
+            None => String::new(),
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Questions about track: its lengths and limits, and the paths across it.
+
+use super::{Query, Standstill};
+use crate::design::{Node, Piece, Way};
+use crate::key::Key;
+use crate::signalling::{Edge, Goal, Origin, Paths};
+use crate::units::{KmPerHour, Length, Millimetres};
+use crate::world::World;
+
+/// Finds paths as trains do, and remembers them.
+pub struct Pathfinder<'a> {
+    world: &'a World,
+    paths: Paths,
+}
+
+impl Pathfinder<'_> {
+    /// The shortest open path from either end of `from`, over each of `via`, to the end of `to`.
+    pub fn leg(
+        &mut self,
+        from: Key<Piece>,
+        via: &[Key<Piece>],
+        to: Key<Piece>,
+    ) -> Option<Vec<Way>> {
+        let track = (&self.world.design, &self.world.graph);
+        let goals = || via.iter().copied().chain([to]).map(Goal::Piece);
+        let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
+        let found =
+            origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()).ok());
+        Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0.into_vec())
+    }
+
+    /// Why there is no such path, if there is none.
+    pub fn fault(
+        &mut self,
+        from: Key<Piece>,
+        via: &[Key<Piece>],
+        to: Key<Piece>,
+    ) -> Option<Standstill> {
+        let track = (&self.world.design, &self.world.graph);
+        let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
+        self.paths.fault(track, origins.map(Some), via, [Goal::Piece(to)]).map(Standstill::of)
+    }
+}
+
+impl<'a> Query<'a> {
+    /// Something to ask about paths.
+    pub fn pathfinder(self) -> Pathfinder<'a> {
+        Pathfinder { world: self.world, paths: Paths::default() }
+    }
+
+    /// The true length of a piece.
+    pub fn piece_length(self, piece: Key<Piece>) -> Option<Millimetres> {
+        self.graph.length_of(piece, &self.design)
+    }
+
+    /// The pieces that end at a node, in no order that may matter.
+    pub fn pieces_at(self, node: Key<Node>) -> Vec<Key<Piece>> {
+        self.graph.pieces_at(node, &self.design)
+    }
+
+    /// The lower of a piece's own limit and its curve's.
+    pub fn piece_speed(self, piece: Key<Piece>) -> Option<KmPerHour> {
+        let edge = Edge { piece: self.design.pieces.slot(piece.raw())?, backward: false };
+        let bits = i64::from(self.graph.stretch(edge, Length::ZERO).limit.bits());
+        Some(KmPerHour(((bits * 360 + (1 << 29)) >> 30) as u16))
+    }
+}

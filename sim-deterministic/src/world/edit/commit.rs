@@ -1,0 +1,173 @@
+//! Applies a changeset to the design, and brings caches and running state into line with it.
+
+use hashes::Slot;
+
+use super::draft::Changeset;
+use crate::columns::cell;
+use crate::commands::Change;
+use crate::design::{Design, Kind, Line, Object, Piece, Run, Train};
+use crate::duty::{Duty, Place, Service};
+use crate::key::{Key, author_and_counter};
+use crate::motion::Anchor;
+use crate::signalling::Route;
+use crate::units::Length;
+use crate::world::World;
+
+impl Change {
+    /// Whether it can change where trains may go or what signals impose, other than by reshaping.
+    fn bears_on_paths(&self) -> bool {
+        match (&self.before, &self.after) {
+            (Some(Object::Piece(_, before)), Some(Object::Piece(_, after))) => {
+                before.is_closed != after.is_closed
+            }
+            (before, after) => {
+                before.as_ref().or(after.as_ref()).is_some_and(|object| match object.id().kind() {
+                    Kind::Piece | Kind::Signal | Kind::Platform | Kind::Depot => true,
+                    Kind::Company | Kind::Node | Kind::Station | Kind::Walk => false,
+                    Kind::Stock | Kind::Line | Kind::Run | Kind::Train => false,
+                })
+            }
+        }
+    }
+}
+
+impl World {
+    pub(super) fn commit(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
+        (self.worth, self.is_edited) = (self.worth + cost, true);
+        let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
+        self.passengers.before_edit(sides, self.tick, &self.design);
+        // Objects refer only to earlier kinds, so they go in reverse order and come in order.
+        for (&id, change) in changes.iter().rev() {
+            let Some(before) = &change.before else {
+                continue;
+            };
+            self.design.count_mentions(before, -1);
+            self.graph.detach(before, &self.design);
+            if change.after.is_none() {
+                match before {
+                    Object::Train(train, _) => self.scrap(self.design.slot(*train)),
+                    Object::Piece(piece, _) => self.graph.lift(self.design.slot(*piece)),
+                    Object::Company(..)
+                    | Object::Node(..)
+                    | Object::Signal(..)
+                    | Object::Station(..)
+                    | Object::Walk(..)
+                    | Object::Platform(..)
+                    | Object::Depot(..)
+                    | Object::Stock(..)
+                    | Object::Line(..)
+                    | Object::Run(..) => {}
+                }
+                self.design.remove(id);
+            }
+        }
+        let changes_track = !reshaped.is_empty() || changes.values().any(Change::bears_on_paths);
+        for (id, Change { before, after }) in changes {
+            let Some(after) = after else { continue };
+            self.design.put(after.clone());
+            self.design.count_mentions(&after, 1);
+            self.graph.attach(&after, &self.design);
+            self.reconcile(before.as_ref(), &after);
+            if let Some((author, counter)) = author_and_counter(id.key)
+                && counter > self.authors.get(author.0.into()).copied().unwrap_or(0)
+            {
+                self.authors.put(author.0.into(), counter);
+            }
+        }
+        reshaped.keys().for_each(|&piece| self.graph.lift(self.design.slot(piece)));
+        for (piece, shape) in reshaped {
+            self.graph.lay(self.design.slot(piece), shape, &self.design);
+        }
+        if changes_track {
+            self.graph.edition += 1;
+            self.graph.rezone().into_iter().for_each(|piece| self.relimit(piece));
+        }
+    }
+
+    /// Has the train on a piece, if there is one, read its limits again.
+    fn relimit(&mut self, piece: Slot) {
+        if let Some(train) = self.interlocking.holders.of(piece) {
+            self.interlocking.routes[train].refresh(&self.graph);
+            self.rouse(train);
+        }
+    }
+
+    /// Rouses the trains that are working to times which have changed.
+    fn retime(&mut self, has_changed: impl Fn(Service, &Design) -> bool) {
+        let trains =
+            self.trains_with(|duty| duty.service.is_some_and(|it| has_changed(it, &self.design)));
+        trains.into_iter().for_each(|train| self.rouse(train));
+    }
+
+    /// Brings caches and running state into line with an object that is new or has changed.
+    fn reconcile(&mut self, before: Option<&Object>, after: &Object) {
+        match after {
+            Object::Piece(key, after) => {
+                if before.and_then(Object::record).is_some_and(|it: &Piece| it.limit != after.limit)
+                {
+                    self.relimit(self.design.slot(*key));
+                }
+            }
+            Object::Stock(key, stock) => self.fleet.restock(self.design.slot(*key), stock),
+            Object::Line(key, after) => {
+                self.departures.set(self.design.slot(*key), after);
+                if before.and_then(Object::record).is_some_and(|it: &Line| it.stops != after.stops)
+                {
+                    self.retime(|service, design| service.line_key(design) == Some(*key));
+                }
+            }
+            Object::Run(key, after) => {
+                let differs = |it: &Run| (it.line, &it.calls) != (after.line, &after.calls);
+                if before.and_then(Object::record).is_some_and(differs) {
+                    self.retime(|service, _| service == Service::Run(*key));
+                }
+            }
+            Object::Train(key, after) => {
+                self.reconcile_train(*key, before.and_then(Object::record), after);
+            }
+            Object::Company(..)
+            | Object::Node(..)
+            | Object::Signal(..)
+            | Object::Station(..)
+            | Object::Walk(..)
+            | Object::Platform(..)
+            | Object::Depot(..) => {}
+        }
+    }
+
+    fn reconcile_train(&mut self, key: Key<Train>, before: Option<&Train>, after: &Train) {
+        let train = self.design.slot(key);
+        *cell(&mut self.held_until, train) = after.held_until;
+        let Some(before) = before else {
+            let duty = Duty::of_new(after, self.design.company().brake_factor);
+            self.anchors.put(train, key.raw(), Anchor::standing(self.tick, Length::ZERO, None));
+            self.duties.put(train, key.raw(), duty);
+            self.interlocking.routes.put(train, key.raw(), Route::default());
+            self.equip(train);
+            return self.rouse(train);
+        };
+        self.equip(train);
+        if before.held_until != after.held_until {
+            self.interlocking.withdraw(train);
+            self.rouse(train);
+        }
+        if (&before.schedule, before.in_service) != (&after.schedule, after.in_service) {
+            self.reschedule(train);
+        }
+    }
+
+    fn reschedule(&mut self, train: Slot) {
+        let duty = &mut self.duties[train];
+        // A train on the track runs on to where it was going, so as not to stop in a junction.
+        if duty.reschedule(self.tick) && matches!(duty.place, Place::Stored(_)) {
+            self.interlocking.drop_path(train);
+        }
+        self.rouse(train);
+    }
+
+    /// Has a train attended to at the next beat.
+    fn rouse(&mut self, train: Slot) {
+        self.anchors[train].alarm = Some(self.tick);
+        self.expect(train);
+    }
+}

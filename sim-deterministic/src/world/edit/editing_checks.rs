@@ -1,0 +1,30 @@
+//! The rules that only a new edit must keep. The simulation is safe without them, so a stored world
+//! is not held to them, and they can be tightened without locking one out.
+
+use super::draft::Draft;
+use super::verdict::{Verdict, within};
+use crate::design::{Depot, Object, Platform, Walk};
+use crate::limits;
+use crate::units::Millimetres;
+
+pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
+    let stop_id = object.record::<Platform>().and_then(|platform| platform.stop_id.as_deref());
+    for name in object.name().into_iter().chain(stop_id) {
+        within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
+    }
+    object.record().map_or(Ok(()), |walk| check_walk(walk, draft))?;
+    object.record().map_or(Ok(()), |depot| check_reach(depot, draft))
+}
+
+fn check_walk(walk: &Walk, draft: &Draft<'_>) -> Verdict {
+    let [from, to] = walk.stations.map(|station| draft.get(station).position);
+    within("length", from.distance_to(to), Millimetres(0)..=limits::WALK)
+}
+
+fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
+    let first = draft.get(depot.doors[0]).position;
+    depot.doors.iter().try_for_each(|&door| {
+        let distance = first.distance_to(draft.get(door).position);
+        within("reach from its first door", distance, Millimetres(0)..=limits::DEPOT_REACH)
+    })
+}

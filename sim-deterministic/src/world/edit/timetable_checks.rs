@@ -1,0 +1,105 @@
+//! The rules for stock, runs and trains.
+
+use super::draft::Draft;
+use super::verdict::{Verdict, require, text, within};
+use crate::design::{Company, Demand, Line, Object, Run, Stock, StopAt, Train, Work};
+use crate::limits;
+use crate::units::{Kilograms, KmPerHour, Money, Newtons, People, Permille, Seconds, Tick, WEEK};
+
+pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
+    match object {
+        Object::Stock(_, stock) => check_stock(stock),
+        Object::Company(key, company) => {
+            require(*key == Company::key(), "there is only one company")?;
+            check_company(company)
+        }
+        Object::Line(_, line) => check_line(line),
+        Object::Run(_, run) => check_run(run, draft.get(run.line)),
+        Object::Train(_, train) => check_train(train),
+        Object::Node(..)
+        | Object::Piece(..)
+        | Object::Signal(..)
+        | Object::Station(..)
+        | Object::Walk(..)
+        | Object::Platform(..)
+        | Object::Depot(..) => Ok(()),
+    }
+}
+
+fn check_company(company: &Company) -> Verdict {
+    within("brake factor", company.brake_factor, limits::BRAKE_FACTOR)?;
+    within("first weekday", company.first_weekday, 0..=6)?;
+    if let Some(Demand::Journeys(journeys)) = company.passengers {
+        within("number of journeys a day", journeys, 0..=limits::JOURNEYS)?;
+    }
+    within("fare for boarding", company.fares.boarding, Money(0)..=limits::FARE)?;
+    within("fare for a kilometre", company.fares.per_km, Money(0)..=limits::FARE)?;
+    within("capital", company.capital.unwrap_or_default(), Money(0)..=limits::CAPITAL)?;
+    company.delays.map_or(Ok(()), |delays| {
+        within("chance of a delay", delays.chance, Permille(0)..=Permille(1000))?;
+        within("longest delay", delays.longest, Seconds(1)..=Seconds(86_400))
+    })
+}
+
+fn check_line(line: &Line) -> Verdict {
+    text(&line.name)?;
+    within("number of stops", line.stops.len(), limits::CALLS)?;
+    within("cycle", line.cycle(), Seconds(1)..=limits::RUN_TIME)?;
+    line.stops.iter().try_for_each(|stop| {
+        if let StopAt::Platforms(platforms) = &stop.at {
+            within("choice of platforms", platforms.len(), limits::PLATFORM_CHOICE)?;
+        }
+        within("number of waypoints on a leg", stop.via.len(), 0..=limits::VIA)
+    })
+}
+
+pub(crate) fn check_stock(stock: &Stock) -> Verdict {
+    text(&stock.name)?;
+    within("length", stock.length, limits::TRAIN_LENGTH)?;
+    within("mass", stock.mass, limits::MASS)?;
+    within("load", stock.load, Kilograms(0)..=*limits::MASS.end())?;
+    within("rotating-mass factor", stock.rotating_mass, limits::ROTATING_MASS)?;
+    within("top speed", stock.top_speed, limits::SPEED)?;
+    within("braking", stock.braking, limits::BRAKING)?;
+    within("capacity", stock.capacity, People(0)..=limits::CAPACITY)?;
+    within("number of effort rows", stock.effort.len(), limits::EFFORT_ROWS)?;
+    let rises = stock.effort.is_sorted_by(|lower, higher| lower.0 < higher.0);
+    require(rises, "the speeds in its effort table do not rise")?;
+    for &(speed, effort) in &stock.effort {
+        within("effort table's speed", speed, KmPerHour(0)..=*limits::SPEED.end())?;
+        within("effort", effort, Newtons(0)..=limits::EFFORT)?;
+    }
+    Ok(())
+}
+
+fn check_run(run: &Run, line: &Line) -> Verdict {
+    text(&run.name)?;
+    require(
+        run.calls.len() == line.stops.len(),
+        "it does not have one call for each stop of its line",
+    )?;
+    let times = run.calls.iter().flat_map(|call| [call.arrival, call.departure]);
+    require(times.is_sorted(), "its times go backwards")?;
+    for call in &run.calls {
+        within("departure", call.departure, Seconds(0)..=limits::RUN_TIME)?;
+
+        within("number of waypoints on a leg", call.via.len(), 0..=limits::VIA)?;
+    }
+    Ok(())
+}
+
+fn check_train(train: &Train) -> Verdict {
+    text(&train.name)?;
+    within("entry into service, in seconds,", train.in_service, Tick(0)..=limits::LAST_TICK)?;
+    within("number of slots", train.schedule.len(), limits::SCHEDULE_SLOTS)?;
+    within("hold's end, in seconds,", train.held_until, Tick(0)..=limits::LAST_TICK)?;
+    let rises = train.schedule.is_sorted_by(|earlier, later| earlier.start < later.start);
+    require(rises, "the starts of its slots do not rise")?;
+    for slot in &train.schedule {
+        within("slot's start", slot.start, Seconds(0)..=Seconds(WEEK.0 - 1))?;
+        if let Work::Line(_, Some(interval)) = slot.work {
+            within("interval", interval, Seconds(1)..=WEEK)?;
+        }
+    }
+    Ok(())
+}

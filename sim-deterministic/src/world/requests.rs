@@ -1,0 +1,146 @@
+//! The middle phase of a beat: each request for track is put to the interlocking in turn, and the
+//! answer is passed on to the train's duty and driver.
+
+use hashes::{PAGE, Slot};
+
+use super::World;
+use super::shard::Attended;
+use crate::activity::Activity;
+use crate::duty::Timetable;
+use crate::events::{Event, Wait};
+use crate::key::Key;
+use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge, Route};
+use crate::units::{BEAT, Tick};
+
+impl World {
+    pub(super) fn serve_requests(&mut self, beat: Tick) {
+        Activity::Signalling.begin();
+        let queue = &mut self.interlocking.queue;
+        queue.reserve_exact(self.desks.iter().map(|desk| desk.requests.len()).sum());
+        self.desks.iter_mut().for_each(|desk| queue.extend(std::mem::take(&mut desk.requests)));
+        let mut depot_queues = DepotQueues::new();
+        for request in self.interlocking.take_queue() {
+            let train = request.train;
+            let was_kept = self.interlocking.routes[train].waiting_since != Some(beat);
+            match self.ask(train, request.plain.as_deref(), beat, &mut depot_queues) {
+                Answer::Plain | Answer::Denied(_) => {}
+                answer @ (Answer::Granted | Answer::Diverted | Answer::PathCut) => {
+                    self.follow_up((train, was_kept), answer, beat, &mut depot_queues);
+                }
+            }
+        }
+    }
+
+    /// Asks for a train's next section, and has its duty take note of the answer.
+    #[inline]
+    fn ask(
+        &mut self,
+        train: Slot,
+        plain: Option<&[Edge]>,
+        beat: Tick,
+        depot_queues: &mut DepotQueues,
+    ) -> Answer {
+        let Self { design, departures, graph, paths, fleet, duties, interlocking, .. } = self;
+        let timetable = Timetable { design, departures };
+        let applicant_of = |train: Slot| duties[train].applicant();
+        let outset_of = |train: Slot, route: &Route| {
+            let length = fleet.of(train).length;
+            duties[train].outset((&design.trains[train], route, length), beat, timetable)
+        };
+        let context = Context { beat, design, graph, paths, depot_queues, applicant_of, outset_of };
+        let answer = interlocking.grant(train, plain, context);
+        let denial = match answer {
+            Answer::Plain => return answer,
+            Answer::Granted | Answer::Diverted => None,
+            Answer::Denied(denial) => denial,
+            Answer::PathCut => {
+                let ahead = interlocking.routes[train].ahead();
+                duties[train]
+                    .lose_path(timetable, |piece| ahead.iter().any(|it| it.way.piece == piece));
+                interlocking.drop_path(train);
+                None
+            }
+        };
+        // A record that is written has to be hashed again.
+        if duties[train].denial != denial {
+            duties[train].denial = denial;
+        }
+        answer
+    }
+
+    /// Wakes a train whose request has been settled, and asks on while it needs more.
+    fn follow_up(
+        &mut self,
+        (train, was_kept): (Slot, bool),
+        mut answer: Answer,
+        beat: Tick,
+        depot_queues: &mut DepotQueues,
+    ) {
+        let mut is_diverted = answer == Answer::Diverted;
+        let (page, (place, was_due)) = (train.index() / PAGE, self.attend(train, beat));
+        let progress = self.desks[page].attended[place].progress;
+        // Sections shorter than the braking distance are granted several at a time.
+        while matches!(answer, Answer::Granted | Answer::Diverted)
+            && self.interlocking.routes[train].needs_track(&progress, self.fleet.of(train))
+            && self.held_until[train.index()] <= beat
+        {
+            self.interlocking.routes[train].waiting_since = Some(beat);
+            answer = self.ask(train, None, beat, depot_queues);
+            is_diverted |= answer == Answer::Diverted;
+        }
+        let entry = &mut self.desks[page].attended[place];
+        if answer == Answer::PathCut {
+            entry.alarm = Some(beat);
+        }
+        // A diverted train has another path to pace itself over.
+        entry.listens |= was_kept || !was_due || is_diverted;
+    }
+
+    /// Where a train is among the attended of its page, and whether it was there already.
+    fn attend(&mut self, train: Slot, beat: Tick) -> (usize, bool) {
+        let (desk, anchor) = (&mut self.desks[train.index() / PAGE], &self.anchors[train]);
+        if let Ok(place) = desk.attended[..desk.due].binary_search_by_key(&train, |it| it.train) {
+            return (place, true);
+        }
+        let progress = match self.engine.lanes {
+            Some(_) => desk.tracker.progress(train, anchor, self.fleet.of(train), beat),
+            None => desk.tracker.progress_by_reference(train, anchor, &self.fleet, beat),
+        };
+        desk.attended.push(Attended::at(train, progress));
+        (desk.attended.len() - 1, false)
+    }
+
+    /// What keeps a train from the section that it is asking for, if anything does.
+    pub(crate) fn hindrance(&self, train: Slot, section: &[Edge]) -> Option<Denial> {
+        match self.duties[train].denial {
+            denial @ Some(Denial::WouldLock(_) | Denial::Behind(_)) => denial,
+            Some(Denial::Held(..)) | None => {
+                let holder = self.interlocking.obstacle(train, section, &self.graph)?;
+                Some(Denial::Held(Key::from_raw(self.design.trains.key(holder)), None))
+            }
+        }
+    }
+
+    /// Adds an event for each train that a beat has left waiting for another, in key order.
+    pub(super) fn add_waits(&self, beat: Tick, events: &mut Vec<Event>) {
+        let assignment = |train: Slot| self.duties[train].assignment(beat + BEAT);
+        let wait = |train: Slot| {
+            let route = &self.interlocking.routes[train];
+            let section = route.section(&self.design, &self.graph)?;
+            let (Denial::Held(blocker, _) | Denial::WouldLock(blocker) | Denial::Behind(blocker)) =
+                self.hindrance(train, &section)?;
+            Some(Wait {
+                tick: beat,
+                train: Key::from_raw(self.anchors.key(train)),
+                assignment: assignment(train),
+                authority: route.held().last().map(|step| step.way),
+                blocker,
+                blockers_assignment: self.design.trains.slot(blocker.raw()).and_then(assignment),
+            })
+        };
+        let mut waits: Vec<Wait> =
+            self.interlocking.queue.iter().filter_map(|request| wait(request.train)).collect();
+        waits.sort_unstable_by_key(|wait| wait.train);
+        events.extend(waits.into_iter().map(|wait| Event::Wait(Box::new(wait))));
+    }
+}

@@ -1,0 +1,69 @@
+//! The result that `run`, `play`, `host` and `join` print.
+
+use game_loop::Desync;
+use game_loop::session::{GameReport, Outcome};
+use serde_json::{Value, json};
+use sim_deterministic::design::Kind;
+use sim_deterministic::{Headcount, World};
+
+use crate::calls::CallsFile;
+use crate::report::{Failure, Report};
+use crate::words;
+
+/// Writes the table of calls, and says how a session ended.
+pub(super) fn report(outcome: Outcome, calls: Option<CallsFile>) -> Report {
+    let Outcome { mut world, start, totals, folder, game, errors } = outcome;
+    let unwritten = calls.and_then(|calls| calls.finish().err());
+    let (hash, query) = (world.hash(), world.query());
+    let stuck = query.stuck();
+    let mut report = Report::default()
+        .with("tick", world.tick().0)
+        .with("frames", totals.frames)
+        .with("hash", hash.to_string())
+        .with("outcome_hash", query.outcome_hash().to_string())
+        .with("kernel", query.kernel_name())
+        .with("trains", world.design().count(Kind::Train))
+        .with("calls", totals.calls)
+        .with("calls_missed", query.calls_missed(start, &stuck))
+        .with("commands", totals.commands)
+        .with("rejected", totals.rejected)
+        .with("deadlocks", words::deadlocks(&world))
+        .with("stuck", words::stuck(&stuck, &world));
+    report = with_finances(report, &world);
+    if let Some(game) = game {
+        report = with_game(report, game);
+    }
+    if let Some(folder) = folder {
+        report = report.with("folder", folder.to_string_lossy());
+    }
+    report.failing(errors.into_iter().map(Failure::from)).failing(unwritten)
+}
+
+fn with_game(report: Report, game: GameReport) -> Report {
+    let described = |Desync { tick, peers, report }: &Desync| {
+        let report = report.as_ref().map(|path| path.to_string_lossy());
+        json!({ "tick": tick.0, "peers": peers, "report": report })
+    };
+    report
+        .with("frames_compared", game.frames_compared)
+        .with("bytes_sent", game.bytes_sent)
+        .with("longest_pause_ms", game.longest_pause.as_millis() as u64)
+        .with("lost", Vec::from_iter(game.lost))
+        .with("desyncs", game.desyncs.iter().map(described).collect::<Vec<Value>>())
+}
+
+/// Adds the passengers and the money, for a world that has them or has had them.
+fn with_finances(report: Report, world: &World) -> Report {
+    let Headcount { spawned, delivered, gave_up, travelling } = world.query().headcount();
+    if world.design().company().passengers.is_none() && spawned == 0 {
+        return report;
+    }
+    let passengers = json!({
+        "spawned": spawned, "delivered": delivered, "gave_up": gave_up, "travelling": travelling
+    });
+    let [balance, fares, costs] =
+        [world.query().balance(), world.query().figures().fares, world.query().figures().costs]
+            .map(|money| money.0 as f64 / 100.0);
+    let money = json!({ "balance": balance, "fares": fares, "costs": costs });
+    report.with("passengers", passengers).with("money", money)
+}
