@@ -178,6 +178,11 @@ impl Hauler {
     }
 }
 
+/// The type of train that the automatic builder buys.
+pub fn builders_stock() -> Stock {
+    SUBURBAN.stock()
+}
+
 /// What a passenger train holds when only its length is known: five people a metre.
 pub fn usual_capacity(length: Millimetres) -> People {
     People(length.0.unsigned_abs() / 200)

@@ -68,7 +68,8 @@ impl Stage {
 
     /// What the command that was last rehearsed costs, given the world after it.
     pub(crate) fn cost(&self, after: &World) -> Money {
-        after.worth() - self.0.as_ref().map_or(Money(0), |(_, before)| before.worth())
+        after.query().worth()
+            - self.0.as_ref().map_or(Money(0), |(_, before)| before.query().worth())
     }
 }
 

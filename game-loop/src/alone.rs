@@ -89,7 +89,7 @@ impl Metronome {
 ///
 /// While paused it sleeps, and shows the watcher the world again after each message. A message
 /// with no order in it does only that.
-pub(crate) fn play_alone(
+pub fn play_alone(
     stepper: &mut Stepper,
     pace: Pace,
     orders: &Receiver<Option<Order>>,
@@ -155,7 +155,7 @@ mod tests {
     use std::sync::mpsc::{self, Sender};
 
     use sim_deterministic::design::Company;
-    use sim_deterministic::{Command, Events, MadeCall, World};
+    use sim_deterministic::{Command, Events, World};
 
     use super::*;
 

@@ -9,7 +9,6 @@ mod rings;
 
 pub use demo::{DEMO_LENGTH, demo};
 pub use regional::{
-    RAILWAY_VERSION, RegionError, builders_stock, greenfield, is_peopled_from, region_layers,
-    settle_region,
+    RAILWAY_VERSION, RegionError, greenfield, is_peopled_from, region_layers, settle_region,
 };
 pub use rings::{RingsError, rings, rings_beside};

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use authoring::stock::builders_stock;
 use basemap::{Archive, ArchiveError, Heights, Layers, Population, Style, Theme, TileId};
 use editor_predictor::{Land, Network, Place, Proposal, Survey, join_places};
 use region::{Region, Size};
-use sim_deterministic::design::{Company, Demand, Station, Stock};
+use sim_deterministic::design::{Company, Demand, Station};
 use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, World};
 
@@ -28,11 +29,6 @@ pub enum RegionError {
     /// A town could not be joined to the rest.
     #[error("cannot lay the region's railway: {0}")]
     Railway(String),
-}
-
-/// The type of train that the automatic builder buys.
-pub fn builders_stock() -> Stock {
-    authoring::stock::SUBURBAN.stock()
 }
 
 /// The archives of a region, in its folder.

@@ -44,7 +44,7 @@ pub(crate) struct Building {
 impl Default for Building {
     fn default() -> Self {
         let mut editor = Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO);
-        editor.set_stock(generators::builders_stock());
+        editor.set_stock(authoring::stock::builders_stock());
         Self {
             editor,
             may_build: false,

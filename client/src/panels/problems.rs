@@ -125,7 +125,6 @@ fn unmet(mut world: World) -> Vec<Entry> {
                     call,
                 )
             }
-            _ => return None,
         };
         Some(Entry {
             title: format!("Schedule not met: {}", words.train(train)),

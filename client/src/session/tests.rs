@@ -28,7 +28,8 @@ impl Watched {
     }
 
     fn step(&mut self, ticks: Ticks) -> (Arc<Sight>, Vec<MadeCall>) {
-        let calls = self.world.step(&Frame { commands: Vec::new(), ticks }).calls;
+        let calls =
+            self.world.step(&Frame { commands: Vec::new(), ticks }).calls().copied().collect();
         self.feed.look(&self.world, false);
         (self.feed.shared.news().sight.clone().unwrap(), calls)
     }

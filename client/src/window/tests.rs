@@ -173,7 +173,7 @@ fn game() -> (Viewer, Receiver<Order>) {
         feed.status(&Status { members, invite, ..game_loop::Metronome::new(PAUSED).status() });
         feed.desync(Tick(360_000));
         feed.chat("Brunel", "三宮で会おう");
-        feed.stepped(&morning(), &[]).unwrap();
+        feed.stepped(&morning(), &sim_deterministic::Events::default()).unwrap();
         orders
             .iter()
             .take_while(|order| *order != Order::Leave)

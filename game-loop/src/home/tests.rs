@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use sim_deterministic::design::{Record, Station};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Command, Events, Key, MadeCall, Position, World};
+use sim_deterministic::{Command, Events, Key, Position, World};
 
 use super::pruning::Quota;
 use super::*;
@@ -32,7 +32,7 @@ fn stations(world: &World) -> usize {
 }
 
 fn build(number: u64) -> Option<Order> {
-    let station = Station::new(&format!("Halt {number}"), Position { latitude: 0, longitude: 0 });
+    let station = Station::new(format!("Halt {number}"), Position { latitude: 0, longitude: 0 });
     Some(Order::Edit(Command::Build(vec![station.keyed(Key::counted(FIRST_PLAYER, number))])))
 }
 

@@ -3,6 +3,7 @@
 use game_loop::{Bot, LoopError, Stepper};
 use sim_deterministic::design::{Company, Demand};
 use sim_deterministic::encoding::encode;
+use sim_deterministic::stored::State;
 use sim_deterministic::units::*;
 use sim_deterministic::*;
 
@@ -58,7 +59,11 @@ fn a_frozen_world_stays_as_it_was_while_the_world_runs_on() {
         let (snapshot, never_frozen, frozen) = (world.snapshot(), world.clone(), world.freeze());
         let ending = ran(world, END).hash();
         assert_eq!(ending, ran(never_frozen, END).hash(), "seed {seed}");
-        assert!(encode(&frozen) == encode(&(snapshot.hash(), snapshot)), "seed {seed}");
+        assert_eq!(frozen.hash(), snapshot.hash(), "seed {seed}");
+        assert!(
+            encode(&State::Frozen(&frozen)) == encode(&State::Snapshot(&snapshot)),
+            "seed {seed}"
+        );
         assert_eq!(ending, ran(frozen.thaw(), END).hash(), "seed {seed}");
     }
 }

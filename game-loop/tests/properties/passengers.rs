@@ -58,7 +58,7 @@ fn everyone_who_set_out_is_delivered_gone_or_travelling_at_every_frame() {
             }
         }
         assert_eq!(
-            World::restore(world.snapshot()).unwrap().balance(),
+            World::restore(world.snapshot()).unwrap().query().balance(),
             world.query().balance(),
             "seed {seed}"
         );

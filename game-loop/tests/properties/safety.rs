@@ -145,7 +145,7 @@ impl Watcher for Inspector {
     fn stepped(&mut self, world: &World, events: &Events) -> std::io::Result<()> {
         let design = world.design();
         assert!(
-            calls.iter().all(|call| call.departure >= call.planned_departure),
+            events.calls().all(|call| call.departure >= call.planned_departure),
             "a train left early"
         );
         self.sharpest_braking = self.sharpest_braking.max(design.company().brake_factor.0);

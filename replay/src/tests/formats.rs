@@ -10,7 +10,7 @@ use super::*;
 
 /// The hash that each version's save and recording end on, from version 1 on.
 const ENDS: [&str; FORMAT_VERSION as usize] =
-    ["0108b38369f62b02e534c348415c6068c29e5d60a026a59493f37eab47edd070"];
+    ["0108b38369f62b02e534c348415c6068c29e5d60a026a59493f37eab47edd070", ""];
 
 fn kept(version: u32, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))

@@ -90,7 +90,7 @@ fn a_design_that_keeps_changing_is_stored_whole_again() {
     let recording = game.recording();
     assert!(recording.spans()[1..].iter().any(|span| span.base == span.offset));
     assert_eq!(verified(&recording).first_bad_tick, None);
-    assert_eq!(recording.seek(Tick(550)).unwrap().last_counter(ADA), 6);
+    assert_eq!(recording.seek(Tick(550)).unwrap().query().last_counter(ADA), 6);
 }
 
 #[test]

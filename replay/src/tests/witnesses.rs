@@ -1,5 +1,7 @@
 //! Real states, produced late.
 
+use sim_deterministic::Image;
+
 use super::*;
 
 /// A ring whose trains are under way, and a witness that has seen 1,000 frames go before.
@@ -62,11 +64,11 @@ fn a_witness_that_hears_no_agreement_keeps_the_agreed_state_and_the_latest_ones(
 fn a_frame_costs_a_witness_only_what_it_changed() {
     let mut world = generators::rings(500, &mut |_, _| {}).unwrap();
     world.step(&frame([], 20_010));
-    let whole = Image::of(world).bytes();
+    let whole = Image::of(&mut world).bytes();
     world.step(&frame([], 2));
-    assert_eq!(Image::of_changes(world).bytes(), 0);
+    assert_eq!(Image::of_changes(&mut world).bytes(), 0);
     world.step(&frame([build(1, "Alder")], 2));
-    assert!((1..whole / 20).contains(&Image::of_changes(world).bytes()));
+    assert!((1..whole / 20).contains(&Image::of_changes(&mut world).bytes()));
 }
 
 #[test]

@@ -96,7 +96,6 @@ impl Words<'_> {
             Command::SetCompany(company) => {
                 format!("set the company's settings to {}", self.value(&Tree::of(company)))
             }
-            other => self.value(&Tree::of(other)),
         }
     }
 

@@ -216,7 +216,7 @@ impl Reader {
         result.map_err(|refusal| place.report(self.names.explain(&refusal))).ok()
     }
 
-    fn execute(&mut self, command: &Command, place: Value<'_>) -> Option<()> {
+    fn apply(&mut self, command: &Command, place: Value<'_>) -> Option<()> {
         let result = self.world.apply(Author::SCENARIO, command);
         self.accepted(result, place)
     }

@@ -192,8 +192,10 @@ impl Duty {
             None => true,
             Some(Job::Stable(_, start)) => is_storable(start),
             Some(Job::Work(Working { start, stage, .. })) => match stage {
-                Stage::Calling(arrival) | Stage::Leaving(arrival) if !is_storable(arrival) => false,
-                _ => is_storable(start),
+                Stage::Calling(arrival) | Stage::Leaving(arrival) => {
+                    is_storable(start) && is_storable(arrival)
+                }
+                Stage::Positioning | Stage::Closing | Stage::Running => is_storable(start),
             },
         };
         let place_is_sound = match self.place {

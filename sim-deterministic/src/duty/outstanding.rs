@@ -36,10 +36,12 @@ impl Duty {
         };
         let mut calls = working.remaining(timetable);
         let call = calls.next()?;
-        let (via, call) = match working.stage {
-            _ if call.goals(timetable.design).any(is_at) => calls.next().map(|it| (it.via, it))?,
-            Stage::Positioning if working.call > 0 => (&[][..], call),
-            _ => (call.via.get(working.passed.into()..).unwrap_or_default(), call),
+        let (via, call) = if call.goals(timetable.design).any(is_at) {
+            calls.next().map(|it| (it.via, it))?
+        } else if working.stage == Stage::Positioning && working.call > 0 {
+            (&[][..], call)
+        } else {
+            (call.via.get(working.passed.into()..).unwrap_or_default(), call)
         };
         Some((via, call.goals(timetable.design).collect()))
     }

@@ -35,7 +35,7 @@ pub(crate) fn time(
         let due = match anchor.regime {
             Regime::Standing => None,
             Regime::Powering(_) => Some(beat + BEAT),
-            _ => tuned::due_beat(&anchor, beat + BEAT),
+            Regime::Cruising | Regime::Braking(_) => tuned::due_beat(&anchor, beat + BEAT),
         };
         beat = due.ok_or(Unfinished::Stalled(train.position))?;
         train = tuned::progress(&anchor, dynamics, beat);

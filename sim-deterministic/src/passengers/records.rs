@@ -96,9 +96,12 @@ fn fill<T: Clone>(
     design: &Design,
 ) -> Option<()> {
     // The accounts outlast an undo of the company's first settings.
-    let exists = |key: u64| match kind {
-        Kind::Company => key == 0,
-        _ => design.slot_of(ObjectId::stored(kind, key)).is_some(),
+    let exists = |key: u64| {
+        if kind == Kind::Company {
+            key == 0
+        } else {
+            design.slot_of(ObjectId::stored(kind, key)).is_some()
+        }
     };
     let is_sound = records.is_sorted_by(|one, next| one.0 < next.0)
         && records.iter().all(|&(key, _)| exists(key));

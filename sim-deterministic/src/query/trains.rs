@@ -141,7 +141,7 @@ impl Query<'_> {
     }
 
     /// The signal at the end of a train's authority, if there is one. It searches every signal.
-    pub(super) fn signal_ahead(self, train: Key<Train>) -> Option<Key<Signal>> {
+    pub fn signal_ahead(self, train: Key<Train>) -> Option<Key<Signal>> {
         let last = self.interlocking.routes[self.design.trains.slot(train.raw())?].held().last()?;
         let port = self.graph.exit(last.edge());
         let stands_there = |signal: &Signal| {

@@ -74,6 +74,7 @@ fn find<T, V: Copy>(sorted: &[(Key<T>, V)], key: Key<T>) -> Option<V> {
 }
 
 impl Valuation {
+    #[expect(clippy::wildcard_enum_match_arm, reason = "format 1 will hold no new kind")]
     pub(super) fn add(&mut self, object: &Object) {
         let price = match object {
             Object::Node(key, node)

@@ -20,7 +20,7 @@ impl World {
             anchors.find(|(train, anchor)| {
                 let floor = match anchor.regime {
                     Regime::Braking(brake) => brake.floor,
-                    _ => Speed::ZERO,
+                    Regime::Standing | Regime::Powering(_) | Regime::Cruising => Speed::ZERO,
                 };
                 anchor.speed > floor + NUDGE && self.progress(*train).speed > NUDGE
             })

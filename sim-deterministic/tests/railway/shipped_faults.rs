@@ -48,7 +48,7 @@ fn a_train_that_stops_exactly_at_a_signal_restarts_when_it_clears() {
         layout.view(train).covers[0].front,
         layout.world.query().piece_length(pieces[1]).unwrap().length()
     );
-    assert_eq!(layout.world.signal_ahead(train), Some(signal));
+    assert_eq!(layout.world.query().signal_ahead(train), Some(signal));
     layout.edit(Command::Remove(vec![blocker.into()])).unwrap();
     layout.step(1);
     assert!(layout.view(train).speed > Speed::ZERO);

@@ -35,7 +35,7 @@ impl Commission {
     /// Answers each turn with one railway, until there is none left to build.
     fn work(&self, turns: &Receiver<Turn>, orders: &Sender<Order>) {
         let (mut network, stock) =
-            (Network::around(self.centre, &self.land), generators::builders_stock());
+            (Network::around(self.centre, &self.land), authoring::stock::builders_stock());
         let (mut sent, mut refusals) = (None::<String>, 0);
         let tell = |text: String| drop(orders.send(Order::Chat(text)));
         for Turn { world, author, refusal } in turns {

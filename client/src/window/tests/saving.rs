@@ -110,7 +110,7 @@ fn after_play_has_ended_its_last_state_is_saved() {
 #[test]
 fn after_a_crash_no_older_state_is_passed_off_as_the_last() {
     let session = Viewer::alone("Test", |mut feed, orders| {
-        feed.stepped(&World::default(), &[]).unwrap();
+        feed.stepped(&World::default(), &sim_deterministic::Events::default()).unwrap();
         orders.iter().find(Option::is_some);
         panic!("a fault in the simulation");
     });

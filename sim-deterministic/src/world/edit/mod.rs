@@ -41,12 +41,13 @@ impl World {
     /// Plans a command and applies it. A refused command changes nothing.
     pub fn apply(&mut self, author: Author, command: &Command) -> Result<(), Refusal> {
         let changeset = self.plan(author, command)?;
-        match command {
-            Command::Undo => self.history.turn(author, Direction::Undo),
-            Command::Redo => self.history.turn(author, Direction::Redo),
+        if matches!(command, Command::Undo) {
+            self.history.turn(author, Direction::Undo);
+        } else if matches!(command, Command::Redo) {
+            self.history.turn(author, Direction::Redo);
+        } else if author != Author::SCENARIO {
             // How an importer came by a world is no part of it.
-            _ if author == Author::SCENARIO => {}
-            _ => self.history.push(author, changeset.changes.values().cloned().collect()),
+            self.history.push(author, changeset.changes.values().cloned().collect());
         }
         self.commit(changeset);
         Ok(())
