@@ -88,7 +88,7 @@ impl Content {
             Ok(found) if Some(found) != kind => Err(in_the_way(path, found.name())),
             Ok(_)
                 if self == Self::NewWorld
-                    && stored_world(path).is_some_and(|it| it.has_players_edits()) =>
+                    && stored_world(path).is_some_and(|it| it.query().has_players_edits()) =>
             {
                 Err(in_the_way(path, "a world that players have built in"))
             }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use cpu_time::ProcessTime;
 use game_loop::{Stepper, Watcher};
 use sim_deterministic::units::{Seconds, Ticks};
-use sim_deterministic::{Activity, Engine, Events, MadeCall, World};
+use sim_deterministic::{Activity, Engine, Events, World};
 
 use crate::Outcome;
 

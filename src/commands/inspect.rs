@@ -48,7 +48,6 @@ fn problems(world: &World) -> Vec<Value> {
                 let place = call.map(|call| format!(" at or before {}", words.call(call)));
                 (format!("is stuck{}: {}", place.unwrap_or_default(), why.in_brief()), None)
             }
-            other => (format!("{other:?}"), None),
         };
         json!({ "train": words.train(train), "what": what, "short_by_s": short_by })
     };

@@ -29,7 +29,7 @@ impl Watched {
 
     fn step(&mut self, ticks: Ticks) -> (Arc<Sight>, Vec<MadeCall>) {
         let calls =
-            self.world.step(&Frame { commands: Vec::new(), ticks }).calls().copied().collect();
+            self.world.step(&Frame { commands: Vec::new(), ticks }).calls().cloned().collect();
         self.feed.look(&self.world, false);
         (self.feed.shared.news().sight.clone().unwrap(), calls)
     }

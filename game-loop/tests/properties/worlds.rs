@@ -124,7 +124,7 @@ pub(crate) struct Calls(pub(crate) Vec<MadeCall>);
 
 impl Watcher for Calls {
     fn stepped(&mut self, _: &World, events: &Events) -> std::io::Result<()> {
-        self.0.extend(events.calls());
+        self.0.extend(events.calls().cloned());
         Ok(())
     }
 }
