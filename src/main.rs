@@ -3,6 +3,7 @@
 mod arguments;
 mod calls;
 mod commands;
+mod describe;
 mod files;
 mod logging;
 mod outputs;
@@ -11,7 +12,6 @@ mod report;
 mod signals;
 mod terminal;
 mod time;
-mod words;
 
 use std::process::ExitCode;
 
@@ -42,7 +42,7 @@ fn main() -> ExitCode {
         return window::built_in(&scenery).unwrap_or_else(Report::from).print(json);
     };
     let result = match verb {
-        _ if scenery != window::Scenery::default() => {
+        _ if scenery != window::MapArguments::default() => {
             Err(Failure::input("the picture's flags go after the command"))
         }
         Verb::Demo => demo::demo(),

@@ -56,7 +56,7 @@ impl Watcher for Terminal {
         self.notice(&format!("<{name}> {text}"));
     }
 
-    fn fetching(&mut self, task: &'static str, done: u64, total: u64) {
+    fn progress(&mut self, task: &'static str, done: u64, total: u64) {
         let new = if self.is_shared { Progress::eager } else { Progress::new };
         self.task.take_if(|(shown, _)| *shown != task);
         self.task.get_or_insert_with(|| (task, new(task))).1.set(done, total);

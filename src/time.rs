@@ -11,7 +11,7 @@ pub(crate) fn date(text: &str) -> Result<Date, &'static str> {
 
 /// A tick as `day 1 08:30:00.00`.
 pub(crate) fn clock(tick: Tick) -> String {
-    sim_deterministic::Words::clock(tick)
+    sim_deterministic::Describer::clock(tick)
 }
 
 #[cfg(test)]

@@ -24,7 +24,7 @@ fn lay_out(folder: &Path, rings: u32) -> std::io::Result<()> {
          length='100' speedDev='0'/>",
     );
     for (ring, block) in (0..rings).flat_map(|ring| (0..BLOCKS).map(move |block| (ring, block))) {
-        let id = |onward: u32| format!("b{ring}_{}", (block + onward) % BLOCKS);
+        let id = |playback: u32| format!("b{ring}_{}", (block + playback) % BLOCKS);
         let (here, next, angle) = (id(0), id(1), TAU * f64::from(block) / f64::from(BLOCKS));
         let [east, north] = [ring % 10, ring / 10].map(|cell| 15_000.0 * f64::from(cell));
         let (x, y) = (east + 6370.0 * angle.cos(), north + 6370.0 * angle.sin());

@@ -6,12 +6,12 @@ use sim_deterministic::design::{Line, Train};
 
 use crate::camera::{Camera, framing};
 use crate::panels::Subject;
-use crate::railway::{Bounds, Thing, on_map};
-use crate::session::Sight;
+use crate::railway::{Bounds, MapItem, on_map};
+use crate::viewer::ViewSnapshot;
 
 #[derive(Default)]
 pub(crate) struct Focus {
-    pub(crate) selected: Option<Thing>,
+    pub(crate) selected: Option<MapItem>,
     /// Whether the camera stays on the selected train.
     pub(crate) is_following: bool,
     /// A line of the route in the diagram.
@@ -26,16 +26,20 @@ pub(crate) struct Focus {
 }
 
 /// Where a thing is, and the least zoom at which it is seen well.
-fn whereabouts(thing: Thing, sight: &Sight, camera: &Camera) -> Option<(Mercator, f64)> {
-    let (railway, zoom) = (&sight.railway, camera.view.zoom);
+fn whereabouts(
+    thing: MapItem,
+    snapshot: &ViewSnapshot,
+    camera: &Camera,
+) -> Option<(Mercator, f64)> {
+    let (railway, zoom) = (&snapshot.railway, camera.view.zoom);
     let framed = |bounds: Bounds| framing(bounds, camera.clear.size());
     Some(match thing {
-        Thing::Train(key) => (sight.position(sight.place_of(key)?, 1.0)?, zoom.max(14.0)),
-        Thing::Station(key) => (railway.station(key)?.at, zoom.max(15.0)),
-        Thing::Route(line) => framed(railway.route(line)?.bounds?),
-        Thing::Piece(key) => framed(railway.track(key)?.curve.bounds()),
-        Thing::Depot(key) => (railway.depot_at(key)?, zoom.max(16.0)),
-        Thing::Signal(key) => {
+        MapItem::Train(key) => (snapshot.position(snapshot.place_of(key)?, 1.0)?, zoom.max(14.0)),
+        MapItem::Station(key) => (railway.station(key)?.at, zoom.max(15.0)),
+        MapItem::Route(line) => framed(railway.route(line)?.bounds?),
+        MapItem::Piece(key) => framed(railway.track(key)?.curve.bounds()),
+        MapItem::Depot(key) => (railway.depot_at(key)?, zoom.max(16.0)),
+        MapItem::Signal(key) => {
             let design = railway.design();
             (on_map(design.get(design.get(key)?.guards.node)?.position), zoom.max(16.0))
         }
@@ -43,13 +47,13 @@ fn whereabouts(thing: Thing, sight: &Sight, camera: &Camera) -> Option<(Mercator
 }
 
 impl Focus {
-    pub(crate) fn select(&mut self, thing: Option<Thing>) {
+    pub(crate) fn select(&mut self, thing: Option<MapItem>) {
         self.is_following &= thing == self.selected;
         self.selected = thing;
     }
 
     /// Selects a thing and goes there. A train would be gone again at once, so it is followed.
-    pub(crate) fn visit(&mut self, thing: Thing) {
+    pub(crate) fn visit(&mut self, thing: MapItem) {
         (self.selected, self.wants_selected, self.is_following) = (Some(thing), true, true);
     }
 
@@ -63,22 +67,23 @@ impl Focus {
     }
 
     /// Lets go of what has been removed from the world, and points the camera as was asked.
-    pub(crate) fn steer(&mut self, camera: &mut Camera, sight: &Sight, progress: f64) {
-        self.selected.take_if(|thing| sight.railway.name(*thing).is_none());
+    pub(crate) fn steer(&mut self, camera: &mut Camera, snapshot: &ViewSnapshot, progress: f64) {
+        self.selected.take_if(|thing| snapshot.railway.name(*thing).is_none());
         self.is_following &= self.train().is_some() && !self.wants_everything;
         if std::mem::take(&mut self.wants_everything)
-            && let Some(bounds) = sight.railway.track_index.bounds()
+            && let Some(bounds) = snapshot.railway.track_index.bounds()
         {
             camera.fly(framing(bounds, camera.clear.size()));
         }
         if std::mem::take(&mut self.wants_selected)
-            && let Some(place) = self.selected.and_then(|thing| whereabouts(thing, sight, camera))
+            && let Some(place) =
+                self.selected.and_then(|thing| whereabouts(thing, snapshot, camera))
         {
             camera.fly(place);
         }
         let followed =
-            self.train().filter(|_| self.is_following).and_then(|train| sight.place_of(train));
-        if let Some(place) = followed.and_then(|train| sight.position(train, progress)) {
+            self.train().filter(|_| self.is_following).and_then(|train| snapshot.place_of(train));
+        if let Some(place) = followed.and_then(|train| snapshot.position(train, progress)) {
             camera.follow(place);
         }
     }

@@ -4,9 +4,9 @@
 //! seen. The window draws from those copies and can only send orders back. [`render`] draws the
 //! same picture with no window.
 
+mod background_task;
 mod building;
 mod camera;
-mod errand;
 mod error;
 mod focus;
 mod fonts;
@@ -15,17 +15,17 @@ mod panels;
 mod picture;
 mod place_names;
 mod railway;
-mod session;
 mod start;
 mod still;
 mod text;
+mod viewer;
 mod vulkan;
 mod waker;
 mod window;
 
 pub use error::Error;
 pub use ground::{Ground, Look};
-pub use session::{Feed, Viewer};
 pub use start::Start;
-pub use still::{Aim, Still, render};
+pub use still::{Still, Viewpoint, render};
+pub use viewer::{Feed, Viewer};
 pub use window::{Closing, Launcher, Opening, Window, Writer};

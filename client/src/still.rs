@@ -7,9 +7,9 @@ use sim_deterministic::World;
 use crate::Error;
 use crate::camera::framing;
 use crate::ground::Ground;
-use crate::picture::{Easel, Shot};
+use crate::picture::{SceneBuilder, SceneInput};
 use crate::railway::{Bounds, Railway};
-use crate::session::{Interest, glance};
+use crate::viewer::{Interest, glance};
 use crate::vulkan::Offscreen;
 
 /// Where to look when there is nothing to see: near enough to start building.
@@ -17,14 +17,14 @@ const OPEN_GROUND: (Mercator, f64) = (Mercator { x: 0.5, y: 0.45 }, 15.0);
 
 /// Where to look. What is left out is chosen to show the whole railway, or else the map.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Aim {
+pub struct Viewpoint {
     /// Latitude and longitude.
     pub center: Option<(f64, f64)>,
     /// At 14, a tile of zoom 14 is 512 pixels wide.
     pub zoom: Option<f64>,
 }
 
-impl Aim {
+impl Viewpoint {
     pub(crate) fn settle(
         self,
         railway: &Railway,
@@ -70,21 +70,21 @@ fn encode([width, height]: [u32; 2], pixels: &[u8]) -> Result<Vec<u8>, png::Enco
 pub fn render(
     world: &World,
     ground: Ground,
-    aim: Aim,
+    aim: Viewpoint,
     (pixels, density): ([u32; 2], f32),
 ) -> Result<Still, Error> {
     let mut canvas = Offscreen::new(pixels)?;
     let size = vec2(pixels[0] as f32, pixels[1] as f32) / density;
     let mut view = View { center: Mercator::default(), zoom: 0.0, size: size.into() };
-    let sight = glance(world, |railway| {
+    let snapshot = glance(world, |railway| {
         (view.center, view.zoom) = aim.settle(railway, &ground, size);
         Interest { region: Bounds::of(&view), ..Interest::default() }
     });
     let clear = Rect::from_min_size(egui::Pos2::ZERO, size);
-    let shot = Shot {
+    let shot = SceneInput {
         view,
         clear,
-        sight: Some(&sight),
+        snapshot: Some(&snapshot),
         progress: 1.0,
         selected: None,
         edits: &crate::building::Edits::default(),
@@ -97,12 +97,12 @@ pub fn render(
     };
     input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(density);
 
-    let (mut easel, mut textures) = (Easel::new(ground), TexturesDelta::default());
+    let (mut scene_builder, mut textures) = (SceneBuilder::new(ground), TexturesDelta::default());
     let picture = loop {
-        easel.context.begin_pass(input.clone());
-        let draft = easel.draft(shot);
-        let mut output = easel.context.end_pass();
-        let (mut picture, has_new_fonts) = easel.finish(draft, &mut output);
+        scene_builder.context.begin_pass(input.clone());
+        let draft = scene_builder.draft(shot);
+        let mut output = scene_builder.context.end_pass();
+        let (mut picture, has_new_fonts) = scene_builder.finish(draft, &mut output);
         textures.append(std::mem::take(&mut picture.textures));
         if !has_new_fonts {
             picture.textures = textures;
@@ -114,6 +114,6 @@ pub fn render(
         png,
         center: view.center.degrees(),
         zoom: view.zoom,
-        warnings: easel.ground.update(),
+        warnings: scene_builder.ground.update(),
     })
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use editor_predictor::geometry::on_map;
-use editor_predictor::{Editor, Event, Pointer, Survey, ToolKind};
+use editor_predictor::{Editor, Event, IndexedWorld, Pointer, ToolKind};
 use sim_deterministic::design::{Joint, Node, Object, Piece, Side};
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Author, Bearing, Key, Position, World};
@@ -49,7 +49,7 @@ fn point(editor: &mut Editor, row: i32, column: i32, nudge: i32) {
 }
 
 /// An editor that holds 100 pieces from the middle of the world.
-fn holding(survey: &Arc<Survey>, row: i32, tool: ToolKind) -> Editor {
+fn holding(survey: &Arc<IndexedWorld>, row: i32, tool: ToolKind) -> Editor {
     let mut editor = Editor::new(Arc::clone(survey), Author(1));
     editor.choose(ToolKind::Select);
     for (column, nudge, event) in [(400, -1000, Event::Press), (500, 1000, Event::Release)] {
@@ -64,7 +64,7 @@ fn holding(survey: &Arc<Survey>, row: i32, tool: ToolKind) -> Editor {
 }
 
 fn main() {
-    let worlds = [1, 1000].map(|rows| (rows / 2, Arc::new(Survey::of(world(rows)))));
+    let worlds = [1, 1000].map(|rows| (rows / 2, Arc::new(IndexedWorld::of(world(rows)))));
     for tool in [ToolKind::Move, ToolKind::Paste] {
         let mut editors =
             worlds.each_ref().map(|(row, survey)| (*row, holding(survey, *row, tool), Vec::new()));

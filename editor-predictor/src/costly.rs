@@ -5,9 +5,9 @@ use sim_deterministic::Key;
 use sim_deterministic::design::{Node, ObjectId, Piece, Platform};
 
 use crate::Land;
+use crate::design_view::DesignView;
 use crate::geometry::{Curve, Heading};
 use crate::plan::Plan;
-use crate::site::Site;
 
 const SHORTEST_PLATFORM_METRES: f64 = 20.0;
 
@@ -26,7 +26,7 @@ fn cross(first: &Curve, second: &Curve) -> bool {
         .any(|&a| theirs.array_windows().any(|&b| straddles(a, b) && straddles(b, a)))
 }
 
-fn check_platforms(site: Site<'_>, key: Key<Piece>) -> Option<&'static str> {
+fn check_platforms(site: DesignView<'_>, key: Key<Piece>) -> Option<&'static str> {
     let (piece, curve, is_platform) = (site.get(key)?, site.curve(key)?, site.is_platform(key));
     if is_platform && curve.metres() < SHORTEST_PLATFORM_METRES {
         return Some("a platform must be at least 20 m long");
@@ -47,7 +47,7 @@ pub(crate) fn check(plan: &Plan<'_>, land: &Land) -> Result<(), String> {
     let site = plan.site();
     let changed = || plan.changes.objects.keys().copied();
     // Track that is only cut lies where it did, whatever is there.
-    let placing = |site: Site<'_>, id: ObjectId| {
+    let placing = |site: DesignView<'_>, id: ObjectId| {
         site.get::<Node>(id.key()?).map(|node| (node.position, node.bearing))
     };
     let moved = changed()

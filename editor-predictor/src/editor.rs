@@ -7,12 +7,14 @@ use sim_deterministic::units::Money;
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
 use crate::changes::Changes;
-use crate::flights::Flights;
+use crate::design_view::DesignView;
+use crate::dry_run::{ScratchWorld, explain};
+use crate::pending_edits::PendingEdits;
 use crate::plan::{Keys, Plan};
-use crate::rehearsal::{Stage, explain};
-use crate::site::Site;
-use crate::tools::{self, Kit, Reply, Tool};
-use crate::{Event, Gesture, Land, Pointer, Settings, Sketch, Survey, ToolKind, costly, figures};
+use crate::tools::{self, Reply, Tool, ToolState};
+use crate::{
+    Event, Gesture, IndexedWorld, Land, Pointer, Settings, Sketch, ToolKind, costly, figures,
+};
 
 /// What would happen if the edit in progress were confirmed.
 #[derive(Default)]
@@ -31,32 +33,32 @@ pub struct Preview {
 
 /// One player's tools, edit in progress and edits in flight.
 pub struct Editor {
-    survey: Arc<Survey>,
+    survey: Arc<IndexedWorld>,
     keys: Keys,
-    kit: Kit,
+    state: ToolState,
     kind: ToolKind,
     tool: Box<dyn Tool>,
     pointer: Option<Pointer>,
-    stage: Stage,
+    scratch: ScratchWorld,
     preview: Preview,
-    flights: Flights,
+    pending_edits: PendingEdits,
     outbox: Vec<Command>,
     complaints: Vec<String>,
 }
 
 impl Editor {
     /// An editor with no tool in hand.
-    pub fn new(survey: Arc<Survey>, author: Author) -> Self {
+    pub fn new(survey: Arc<IndexedWorld>, author: Author) -> Self {
         Self {
             keys: Keys { author, last: survey.world().query().last_counter(author) },
             survey,
-            kit: Kit::default(),
+            state: ToolState::default(),
             kind: ToolKind::Look,
             tool: ToolKind::Look.tool(),
             pointer: None,
-            stage: Stage::default(),
+            scratch: ScratchWorld::default(),
             preview: Preview::default(),
-            flights: Flights::default(),
+            pending_edits: PendingEdits::default(),
             outbox: Vec::new(),
             complaints: Vec::new(),
         }
@@ -66,7 +68,7 @@ impl Editor {
     /// come round since the last time.
     pub fn update(
         &mut self,
-        survey: &Arc<Survey>,
+        survey: &Arc<IndexedWorld>,
         author: Author,
         tried: &[(Command, Option<Refusal>)],
     ) {
@@ -77,7 +79,7 @@ impl Editor {
         self.keys =
             Keys { author, last: self.keys.last.max(survey.world().query().last_counter(author)) };
         for (command, refusal) in tried {
-            self.flights.land(command);
+            self.pending_edits.land(command);
             let Some(refusal) = refusal else { continue };
             let what = match command {
                 Command::Undo => "Not undone",
@@ -87,7 +89,7 @@ impl Editor {
             let mut own = Changes::default();
             own.add(command);
             own.objects.retain(|_, object| object.is_some());
-            let complaint = format!("{what}: {}", explain(refusal, Site::new(survey, &own)));
+            let complaint = format!("{what}: {}", explain(refusal, DesignView::new(survey, &own)));
             self.complaints.push(complaint);
         }
         self.review();
@@ -95,15 +97,15 @@ impl Editor {
 
     /// Gives up a command that could not be sent.
     pub fn unsent(&mut self, command: &Command, why: &str) {
-        self.flights.land(command);
+        self.pending_edits.land(command);
         self.complaints.push(format!("Not sent: {why}"));
         self.review();
     }
 
     fn review(&mut self) {
-        self.flights.review(&self.survey);
-        let site = Site::new(&self.survey, &self.flights.changes);
-        self.kit.selection.retain(|&id| site.object(id).is_some());
+        self.pending_edits.review(&self.survey);
+        let site = DesignView::new(&self.survey, &self.pending_edits.changes);
+        self.state.selection.retain(|&id| site.object(id).is_some());
         self.step(false);
     }
 
@@ -115,7 +117,7 @@ impl Editor {
     /// Sends a command, and keeps it in flight until [`Self::update`] hears of it.
     pub fn send(&mut self, command: Command) {
         self.outbox.push(command.clone());
-        self.flights.launch(command);
+        self.pending_edits.launch(command);
         self.review();
     }
 
@@ -129,14 +131,14 @@ impl Editor {
         std::mem::take(&mut self.complaints)
     }
 
-    fn site(&self) -> Site<'_> {
-        Site::new(&self.survey, &self.flights.changes)
+    fn site(&self) -> DesignView<'_> {
+        DesignView::new(&self.survey, &self.pending_edits.changes)
     }
 
     /// Drops the edit in progress, and takes up another tool.
     pub fn choose(&mut self, kind: ToolKind) {
         if !matches!(kind, ToolKind::Select | ToolKind::Move) {
-            self.kit.selection.clear();
+            self.state.selection.clear();
         }
         (self.kind, self.tool) = (kind, kind.tool());
         self.step(false);
@@ -144,19 +146,19 @@ impl Editor {
 
     /// Changes the settings, for the edit in progress too.
     pub fn configure(&mut self, settings: Settings) {
-        if std::mem::replace(&mut self.kit.settings, settings) != settings {
+        if std::mem::replace(&mut self.state.settings, settings) != settings {
             self.step(false);
         }
     }
 
     /// Sets the map's layers, which edits are checked against and take their facts from.
     pub fn set_land(&mut self, land: Land) {
-        self.kit.land = Arc::new(land);
+        self.state.land = Arc::new(land);
     }
 
     /// Sets the type of train that the automatic builder buys. It builds nothing without one.
     pub fn set_stock(&mut self, stock: Stock) {
-        self.kit.stock = Some(stock);
+        self.state.stock = Some(stock);
     }
 
     /// Takes in a survey that has finished on another thread. It says whether one is still going
@@ -177,16 +179,16 @@ impl Editor {
 
     /// Acts on one event. It says whether the event was of any use.
     pub fn handle(&mut self, event: Event) -> bool {
-        let site = Site::new(&self.survey, &self.flights.changes);
+        let site = DesignView::new(&self.survey, &self.pending_edits.changes);
         match event {
             // Its preview is slow to make, and stays in sight while the pointer is elsewhere.
             Event::Point(pointer) if self.tool.is_automatic() => {
-                self.pointer = pointer.filter(Pointer::is_sound).or(self.pointer);
+                self.pointer = pointer.filter(Pointer::is_valid).or(self.pointer);
                 return true;
             }
-            Event::Point(pointer) => self.pointer = pointer.filter(Pointer::is_sound),
-            Event::Copy => return self.kit.clipboard.copy(site, &self.kit.selection),
-            Event::Paste if self.kit.clipboard.is_empty() => return false,
+            Event::Point(pointer) => self.pointer = pointer.filter(Pointer::is_valid),
+            Event::Copy => return self.state.clipboard.copy(site, &self.state.selection),
+            Event::Paste if self.state.clipboard.is_empty() => return false,
             Event::Paste => self.choose(ToolKind::Paste),
             Event::Delete => return self.delete(),
             Event::Cancel => return self.cancel(),
@@ -195,12 +197,12 @@ impl Editor {
         let reply = self.pointer.map(|pointer| {
             self.tool.handle(
                 event,
-                &self.kit.hand(Site::new(&self.survey, &self.flights.changes), pointer),
+                &self.state.cx(DesignView::new(&self.survey, &self.pending_edits.changes), pointer),
             )
         });
         let is_confirmed = matches!(reply, Some(Reply::Confirm));
         if let Some(Reply::Select(selection)) = reply {
-            self.kit.selection = selection;
+            self.state.selection = selection;
         }
         self.step(is_confirmed);
         if event == Event::Release {
@@ -210,17 +212,18 @@ impl Editor {
     }
 
     fn cancel(&mut self) -> bool {
-        let was_busy = self.tool.is_busy() || !std::mem::take(&mut self.kit.selection).is_empty();
+        let was_busy = self.tool.is_busy() || !std::mem::take(&mut self.state.selection).is_empty();
         let was_in_hand = self.kind != ToolKind::Look;
         self.choose(if was_busy { self.kind } else { ToolKind::Look });
         was_in_hand
     }
 
     fn delete(&mut self) -> bool {
-        let mut plan = Plan::new(Site::new(&self.survey, &self.flights.changes), self.keys);
-        tools::demolish(&mut plan, &self.kit.selection);
+        let mut plan =
+            Plan::new(DesignView::new(&self.survey, &self.pending_edits.changes), self.keys);
+        tools::demolish(&mut plan, &self.state.selection);
         let Some(command) = plan.command() else { return false };
-        match self.stage.rehearse(plan.before, self.keys.author, &command) {
+        match self.scratch.dry_run(plan.before, self.keys.author, &command) {
             Ok(_) => self.send(command),
             Err(refusal) => {
                 self.complaints.push(format!("Not deleted: {}", explain(&refusal, plan.before)))
@@ -233,10 +236,10 @@ impl Editor {
     fn step(&mut self, is_confirmed: bool) {
         self.preview = Preview::default();
         let Some(pointer) = self.pointer else { return };
-        let site = Site::new(&self.survey, &self.flights.changes);
+        let site = DesignView::new(&self.survey, &self.pending_edits.changes);
         let mut plan = Plan::new(site, self.keys);
-        let Kit { land, settings, .. } = &self.kit;
-        let planned = self.tool.plan(&self.kit.hand(site, pointer), &mut plan);
+        let ToolState { land, settings, .. } = &self.state;
+        let planned = self.tool.plan(&self.state.cx(site, pointer), &mut plan);
         if !self.tool.is_automatic() {
             land.settle(&mut plan);
         }
@@ -246,11 +249,11 @@ impl Editor {
         }
         let Some(command) = planned.and_then(|()| plan.command()) else { return };
         self.preview.sketch = Sketch::of(site, &plan.changes);
-        match self.stage.rehearse(site, self.keys.author, &command) {
+        match self.scratch.dry_run(site, self.keys.author, &command) {
             Ok(scratch) => {
                 self.preview.figures =
                     self.preview.figures.take().or_else(|| figures::of(&plan, &scratch));
-                self.preview.cost = self.stage.cost(&scratch);
+                self.preview.cost = self.scratch.cost(&scratch);
                 self.preview.scratch = Some(scratch);
                 if is_confirmed || settings.checks_live {
                     self.preview.fault = costly::check(&plan, land).err();
@@ -281,7 +284,7 @@ impl Editor {
 
     /// The settings in force.
     pub fn settings(&self) -> Settings {
-        self.kit.settings
+        self.state.settings
     }
 
     /// The edit in progress.
@@ -291,21 +294,22 @@ impl Editor {
 
     /// What the edits in flight will do.
     pub fn flying(&self) -> &Sketch {
-        &self.flights.sketch
+        &self.pending_edits.sketch
     }
 
     /// How many commands have been sent and not heard of.
     pub fn in_flight(&self) -> usize {
-        self.flights.count()
+        self.pending_edits.count()
     }
 
     /// What is selected, and the point that the tool has hold of or would take.
     pub fn highlights(&self) -> Sketch {
         let mut sketch = Sketch::default();
-        let shown = self.kit.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
+        let shown =
+            self.state.selection.iter().filter(|id| !self.preview.sketch.hidden.contains(id));
         shown.for_each(|&id| _ = sketch.add(self.site(), id, false));
         if let Some(pointer) = self.pointer {
-            self.tool.highlight(&self.kit.hand(self.site(), pointer), &mut sketch);
+            self.tool.highlight(&self.state.cx(self.site(), pointer), &mut sketch);
         }
         sketch
     }

@@ -7,8 +7,8 @@ use sim_deterministic::{Author, Command, Key};
 
 use crate::Settings;
 use crate::changes::Changes;
+use crate::design_view::{DesignView, Spot};
 use crate::geometry::{Heading, metres, on_earth};
-use crate::site::{Site, Spot};
 
 /// Where new keys come from.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Keys {
 }
 
 pub(crate) struct Plan<'a> {
-    pub(crate) before: Site<'a>,
+    pub(crate) before: DesignView<'a>,
     pub(crate) changes: Changes,
     pub(crate) keys: Keys,
     /// The new track, as opposed to track that is only cut.
@@ -39,13 +39,13 @@ pub(crate) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(before: Site<'a>, keys: Keys) -> Self {
+    pub(crate) fn new(before: DesignView<'a>, keys: Keys) -> Self {
         let (changes, laid, offcuts) = Default::default();
         Self { before, changes, keys, laid, offcuts, sequel: None, remark: None }
     }
 
     /// The design with what has been planned so far.
-    pub(crate) fn site(&self) -> Site<'_> {
+    pub(crate) fn site(&self) -> DesignView<'_> {
         self.before.under(&self.changes)
     }
 

@@ -6,9 +6,9 @@ use basemap::Mercator;
 use sim_deterministic::design::{Kind, Object, ObjectId};
 
 use crate::changes::Changes;
+use crate::design_view::DesignView;
 use crate::geometry::{Curve, Heading, on_map};
 use crate::is_waypoint;
-use crate::site::Site;
 
 /// One piece.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +52,7 @@ pub struct Sketch {
 }
 
 impl Sketch {
-    pub(crate) fn of(before: Site<'_>, changes: &Changes) -> Self {
+    pub(crate) fn of(before: DesignView<'_>, changes: &Changes) -> Self {
         let (after, mut sketch) = (before.under(changes), Self::default());
         let mut ids = BTreeSet::new();
         for (&id, object) in &changes.objects {
@@ -79,7 +79,12 @@ impl Sketch {
         sketch
     }
 
-    pub(crate) fn add(&mut self, site: Site<'_>, id: ObjectId, is_removed: bool) -> Option<()> {
+    pub(crate) fn add(
+        &mut self,
+        site: DesignView<'_>,
+        id: ObjectId,
+        is_removed: bool,
+    ) -> Option<()> {
         let mut mark =
             |at, mark| self.marks.push((at, if is_removed { Mark::Removed } else { mark }));
         match site.object(id)? {

@@ -1,4 +1,4 @@
-//! Desync reports, and the testimonies that peers swap.
+//! Desync reports, and the dumps that peers swap.
 
 #![no_main]
 

@@ -29,12 +29,12 @@ pub struct Pace {
 }
 
 /// Says when one player's next frame is due, and how long it is.
-pub struct Metronome {
+pub struct FrameClock {
     pace: Pace,
     due: Instant,
 }
 
-impl Metronome {
+impl FrameClock {
     /// The first frame is due at once.
     pub fn new(pace: Pace) -> Self {
         Self { pace, due: Instant::now() }
@@ -108,8 +108,8 @@ fn play(
     watcher: &mut dyn Watcher,
 ) -> Result<(), LoopError> {
     let until = pace.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK));
-    let mut metronome = Metronome::new(Pace { until: Some(until), ..pace });
-    watcher.status(&metronome.status());
+    let mut frame_clock = FrameClock::new(Pace { until: Some(until), ..pace });
+    watcher.status(&frame_clock.status());
     stepper.show(&Events::default(), watcher)?;
     let mut tended = Instant::now();
     while let now = stepper.world().tick()
@@ -119,18 +119,18 @@ fn play(
             stepper.tend_files(watcher);
             tended = Instant::now();
         }
-        let message = match metronome.is_stopped(now) {
+        let message = match frame_clock.is_stopped(now) {
             true => orders.recv_timeout(FILES_INTERVAL),
-            false => metronome.wait(now, orders),
+            false => frame_clock.wait(now, orders),
         };
         match message {
             Err(RecvTimeoutError::Disconnected) | Ok(Some(Order::Stop)) => break,
-            Err(RecvTimeoutError::Timeout) if metronome.is_stopped(now) => continue,
+            Err(RecvTimeoutError::Timeout) if frame_clock.is_stopped(now) => continue,
             Err(RecvTimeoutError::Timeout) => {
                 let commands =
                     std::iter::from_fn(|| Some((FIRST_PLAYER, stepper.scripted()?))).collect();
-                let cue = stepper.prompter.next_time().unwrap_or(until);
-                let ticks = metronome.beat(now).min(cue.since(now));
+                let cue = stepper.script_cursor.next_time().unwrap_or(until);
+                let ticks = frame_clock.beat(now).min(cue.since(now));
                 stepper.advance(Frame { commands, ticks }, watcher)?;
             }
             Ok(Some(Order::Edit(command))) => {
@@ -138,12 +138,12 @@ fn play(
                 stepper.advance(Frame { commands, ticks: Ticks(0) }, watcher)?;
             }
             Ok(Some(order)) => {
-                metronome.obey(&order);
-                watcher.status(&metronome.status());
+                frame_clock.obey(&order);
+                watcher.status(&frame_clock.status());
             }
             Ok(None) => {}
         }
-        if metronome.is_stopped(stepper.world().tick()) {
+        if frame_clock.is_stopped(stepper.world().tick()) {
             stepper.show(&Events::default(), watcher)?;
         }
     }

@@ -24,7 +24,7 @@ pub fn run(
         (until.min(limits::LAST_TICK), frame_ticks.clamp(Ticks(1), LONGEST_FRAME));
     while stepper.world().tick() < until && !stepper.is_interrupted() {
         let commands = std::iter::from_fn(|| Some((FIRST_PLAYER, stepper.scripted()?))).collect();
-        let end = stepper.prompter.next_time().map_or(until, |time| time.min(until));
+        let end = stepper.script_cursor.next_time().map_or(until, |time| time.min(until));
         let (world, now) = (stepper.world(), stepper.world().tick());
         let mut frame = Frame { commands, ticks: frame_ticks.min(end.since(now)) };
         if let Some(bot) = bot {

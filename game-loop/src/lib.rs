@@ -22,7 +22,7 @@ mod stepper;
 mod sync_test;
 mod watcher;
 
-pub use alone::{Metronome, Pace, play_alone};
+pub use alone::{FrameClock, Pace, play_alone};
 pub use batch::{FIRST_PLAYER, run};
 pub use bot::Bot;
 pub use error::LoopError;

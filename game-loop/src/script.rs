@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 
 use scenario::Script;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Command, Refusal, Words, World};
+use sim_deterministic::{Command, Describer, Refusal, World};
 
 /// How far a script has got.
 #[derive(Default)]
-pub(crate) struct Prompter {
+pub(crate) struct ScriptCursor {
     script: Option<Script>,
     next: usize,
     /// Commands that have been issued, and have not yet come round in a frame.
     in_flight: VecDeque<(usize, Command)>,
 }
 
-impl Prompter {
+impl ScriptCursor {
     pub(crate) fn new(script: Script) -> Self {
         Self { script: Some(script), ..Self::default() }
     }
@@ -40,7 +40,11 @@ impl Prompter {
 
     /// Takes note of the result of one of the player's commands. If it is the script's and was
     /// refused, returns what to tell them.
-    pub(crate) fn tried(&mut self, command: &Command, refusal: Option<&Refusal>) -> Option<String> {
+    pub(crate) fn command_result(
+        &mut self,
+        command: &Command,
+        refusal: Option<&Refusal>,
+    ) -> Option<String> {
         // Any that are ahead of it could not be sent, and will never come round.
         let place = self.in_flight.iter().position(|(_, issued)| issued == command)?;
         let (cue, _) = self.in_flight.drain(..=place).next_back()?;
@@ -49,7 +53,7 @@ impl Prompter {
         Some(format!(
             "{}: the command due at {} was refused: {why}",
             cue.place,
-            Words::clock(cue.at)
+            Describer::clock(cue.at)
         ))
     }
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use replay::{FileError, Note, Recorder, Testimony, Witness};
+use replay::{DesyncDump, FileError, Note, Recorder, StateHistory};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Author, Command, Engine, Events, Frame, Twin, World};
 
-use crate::home::Keeper;
+use crate::home::GameFolder;
 use crate::recording::LiveRecording;
-use crate::script::Prompter;
+use crate::script::ScriptCursor;
 use crate::{FIRST_PLAYER, LoopError, Watcher};
 
 /// What has been stepped so far.
@@ -34,14 +34,14 @@ pub struct Stepper {
     pub(crate) totals: Totals,
     /// The recording that the user asked for. The keeper may have another.
     recording: Option<LiveRecording>,
-    keeper: Option<Keeper>,
+    game_folder: Option<GameFolder>,
     interruption: Arc<AtomicBool>,
-    witness: Option<Witness>,
-    /// Everyone who has been present, for a testimony to name.
+    history: Option<StateHistory>,
+    /// Everyone who has been present, for a dump to name.
     players: BTreeMap<Author, String>,
     twin: Option<Twin>,
     drill: Option<Tick>,
-    pub(crate) prompter: Prompter,
+    pub(crate) script_cursor: ScriptCursor,
     /// The player on this machine.
     pub(crate) player: Author,
 }
@@ -54,13 +54,13 @@ impl Stepper {
             engine: Engine::default(),
             totals: Totals::default(),
             recording: None,
-            keeper: None,
+            game_folder: None,
             interruption: Arc::default(),
-            witness: None,
+            history: None,
             players: BTreeMap::new(),
             twin: None,
             drill: None,
-            prompter: Prompter::default(),
+            script_cursor: ScriptCursor::default(),
             player: FIRST_PLAYER,
         }
     }
@@ -78,8 +78,8 @@ impl Stepper {
     }
 
     /// Has play, alone or in a game, keep the world safe.
-    pub(crate) fn keep_with(&mut self, keeper: Keeper) {
-        self.keeper = Some(keeper);
+    pub(crate) fn keep_with(&mut self, game_folder: GameFolder) {
+        self.game_folder = Some(game_folder);
     }
 
     /// Names a flag that is set when something other than the player's wish ends the loop.
@@ -110,17 +110,17 @@ impl Stepper {
 
     /// Has the loop issue a script's commands for the player on this machine, who is `author`.
     pub(crate) fn follow(&mut self, script: scenario::Script, author: Author) {
-        (self.prompter, self.player) = (Prompter::new(script), author);
+        (self.script_cursor, self.player) = (ScriptCursor::new(script), author);
     }
 
     /// The script's next command, if its time has come.
     pub(crate) fn scripted(&mut self) -> Option<Command> {
-        self.prompter.due(&self.world)
+        self.script_cursor.due(&self.world)
     }
 
     /// The last counter that a player has used, or that their script will.
     pub(crate) fn last_counter(&self, author: Author) -> u64 {
-        self.world.query().last_counter(author).max(self.prompter.reserved())
+        self.world.query().last_counter(author).max(self.script_cursor.reserved())
     }
 
     /// The world.
@@ -135,8 +135,8 @@ impl Stepper {
 
     /// Steps, hashes and records one frame. A recording that fails is told to the watcher.
     pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
-        let events = match &mut self.witness {
-            Some(witness) => witness.step(&frame, &mut self.world),
+        let events = match &mut self.history {
+            Some(history) => history.step(&frame, &mut self.world),
             None => self.world.step(&frame),
         };
         if self.drill.is_some_and(|drill| drill <= self.world.tick())
@@ -145,8 +145,8 @@ impl Stepper {
             self.drill = None;
         }
         let hash = self.world.hash();
-        if let Some(witness) = &mut self.witness {
-            witness.saw(&frame, &mut self.world);
+        if let Some(history) = &mut self.history {
+            history.push(&frame, &mut self.world);
         }
         self.totals.frames += 1;
         let rejected = events.refusals().count();
@@ -154,7 +154,7 @@ impl Stepper {
         self.totals.commands += (frame.commands.len() - rejected) as u64;
         self.totals.rejected += rejected as u64;
         if rejected < frame.commands.len() {
-            self.keeper.iter_mut().for_each(Keeper::saw_edit);
+            self.game_folder.iter_mut().for_each(GameFolder::saw_edit);
         }
         for ((author, command), result) in frame.commands.iter().zip(events.results()) {
             let refusal = result.err();
@@ -166,8 +166,8 @@ impl Stepper {
             if *author != self.player {
                 continue;
             }
-            watcher.tried(command, refusal);
-            if let Some(news) = self.prompter.tried(command, refusal) {
+            watcher.command_result(command, refusal);
+            if let Some(news) = self.script_cursor.command_result(command, refusal) {
                 watcher.notice(&news);
             }
         }
@@ -183,8 +183,8 @@ impl Stepper {
         events: &Events,
         watcher: &mut dyn Watcher,
     ) -> Result<(), LoopError> {
-        while let Some(asker) = watcher.asker() {
-            let _ = asker.send(self.world.freeze());
+        while let Some(snapshot_request) = watcher.snapshot_request() {
+            let _ = snapshot_request.send(self.world.freeze());
         }
         watcher.stepped(&self.world, events).map_err(LoopError::Watcher)
     }
@@ -194,7 +194,8 @@ impl Stepper {
         watcher: &mut dyn Watcher,
         write: impl Fn(&mut Recorder, &mut World) -> Result<(), FileError>,
     ) {
-        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.as_mut());
+        let keepers =
+            self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.as_mut());
         for recording in self.recording.iter_mut().chain(keepers) {
             if let Some(news) = recording.write(|recorder| write(recorder, &mut self.world)) {
                 watcher.notice(&news);
@@ -206,26 +207,27 @@ impl Stepper {
         if let Note::Present { author, name } = &note {
             self.players.insert(*author, name.clone());
         }
-        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.as_mut());
+        let keepers =
+            self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.as_mut());
         self.recording.iter_mut().chain(keepers).for_each(|it| it.note(note.clone()));
     }
 
     /// Writes what is due. Play calls it before its first frame, and then several times a second.
     pub(crate) fn tend_files(&mut self, watcher: &mut dyn Watcher) {
         self.with_recorders(watcher, Recorder::tend);
-        if let Some(keeper) = &mut self.keeper {
+        if let Some(game_folder) = &mut self.game_folder {
             let present = self.players.iter();
             let present =
                 present.map(|(&author, name)| Note::Present { author, name: name.clone() });
-            keeper.tend(&mut self.world, present, watcher);
+            game_folder.tend(&mut self.world, present, watcher);
         }
     }
 
     /// Hands the last state to the keeper and the watcher.
     pub(crate) fn end_play(&mut self, has_failed: bool, watcher: &mut dyn Watcher) {
         let was_cut_short = has_failed || self.is_interrupted();
-        if let Some(keeper) = &mut self.keeper {
-            keeper.finish(&mut self.world, was_cut_short, watcher);
+        if let Some(game_folder) = &mut self.game_folder {
+            game_folder.finish(&mut self.world, was_cut_short, watcher);
         }
         watcher.ended(&Arc::new(self.world.freeze()));
     }
@@ -236,16 +238,16 @@ impl Stepper {
     }
 
     /// Keeps the real state after each frame from here on, when a game has had `frames`.
-    pub(crate) fn bear_witness(&mut self, frames: u64) {
-        self.witness = Some(Witness::new(&mut self.world, frames));
+    pub(crate) fn bear_history(&mut self, frames: u64) {
+        self.history = Some(StateHistory::new(&mut self.world, frames));
     }
 
     pub(crate) fn forget_states_before(&mut self, frames: u64) {
-        self.witness.iter_mut().for_each(|witness| witness.agreed(frames));
+        self.history.iter_mut().for_each(|history| history.agreed(frames));
     }
 
-    pub(crate) fn testify(&self, frame: u64, name: &str) -> Option<Testimony> {
-        Some(self.witness.as_ref()?.testify(frame, name, &self.world)?.naming(&self.players))
+    pub(crate) fn dump(&self, frame: u64, name: &str) -> Option<DesyncDump> {
+        Some(self.history.as_ref()?.dump(frame, name, &self.world)?.naming(&self.players))
     }
 
     /// Goes on from another peer's world. The recording keeps both.
@@ -263,7 +265,8 @@ impl Stepper {
 
     /// Ends the recordings. The world is handed back even if that fails.
     pub fn finish(mut self) -> (World, Result<(), LoopError>) {
-        let keepers = self.keeper.as_mut().and_then(|keeper| keeper.recording.take());
+        let keepers =
+            self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.take());
         let [asked, kept] =
             [self.recording, keepers].map(|it| it.map_or(Ok(()), |it| it.finish(&mut self.world)));
         (self.world, asked.and(kept))

@@ -22,15 +22,15 @@ pub trait Watcher {
     fn started(&mut self, _from: Tick, _until: Option<Tick>) {}
 
     /// The next of those who wait for a copy of the world. Each gets it before `stepped` is called.
-    fn asker(&mut self) -> Option<Sender<Frozen>> {
+    fn snapshot_request(&mut self) -> Option<Sender<Frozen>> {
         None
     }
 
     /// One of this player's commands has come round, in the frame that is told of next.
-    fn tried(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
+    fn command_result(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
 
     /// One of this player's commands will never come round.
-    fn unsent(&mut self, _command: &Command, why: &str) {
+    fn command_dropped(&mut self, _command: &Command, why: &str) {
         self.notice(&format!("not sent: {why}"));
     }
 
@@ -50,7 +50,7 @@ pub trait Watcher {
     fn chat(&mut self, _name: &str, _text: &str) {}
 
     /// This much of a slow task is done, such as downloading the world.
-    fn fetching(&mut self, _task: &'static str, _done: u64, _total: u64) {}
+    fn progress(&mut self, _task: &'static str, _done: u64, _total: u64) {}
 
     /// The peers disagreed about the frame that ends at this tick.
     fn desync(&mut self, _tick: Tick) {}
@@ -68,21 +68,21 @@ macro_rules! forward {
                 $each.into_iter().try_for_each(|it| it.stepped(world, events))
             }
 
-            fn asker(&mut self) -> Option<Sender<Frozen>> {
+            fn snapshot_request(&mut self) -> Option<Sender<Frozen>> {
                 let $this = self;
-                $each.into_iter().find_map(|it| it.asker())
+                $each.into_iter().find_map(|it| it.snapshot_request())
             }
 
             forward! { @methods |$this| $each;
                 started(from: Tick, until: Option<Tick>)
-                tried(command: &Command, refusal: Option<&Refusal>)
-                unsent(command: &Command, why: &str)
+                command_result(command: &Command, refusal: Option<&Refusal>)
+                command_dropped(command: &Command, why: &str)
                 gesture(name: &str, bytes: &[u8])
                 notice(text: &str)
                 invite(invite: &str)
                 status(status: &Status)
                 chat(name: &str, text: &str)
-                fetching(task: &'static str, done: u64, total: u64)
+                progress(task: &'static str, done: u64, total: u64)
                 desync(tick: Tick)
                 ended(world: &Arc<Frozen>)
             }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use authoring::stock::builders_stock;
 use basemap::{Archive, ArchiveError, Heights, Layers, Population, Style, Theme, TileId};
-use editor_predictor::{Land, Network, Place, Proposal, Survey, join_places};
+use editor_predictor::{IndexedWorld, Land, Network, Place, Proposal, join_places};
 use region::{Region, Size};
 use sim_deterministic::design::{Company, Demand, Station};
 use sim_deterministic::units::Money;
@@ -57,7 +57,7 @@ pub fn is_peopled_from(world: &World, population: &mut Population) -> bool {
 fn open_for_business(mut world: World) -> World {
     let company = Company {
         passengers: Some(Demand::Population),
-        capital: Some(world.query().worth() + FUNDS),
+        capital: Some(world.query().asset_value() + FUNDS),
         ..Company::default()
     };
     world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("these are in range");
@@ -91,7 +91,7 @@ pub fn settle_region(
         outcome.map_err(|refusal| RegionError::Railway(refusal.to_string()))
     };
     loop {
-        let survey = Survey::of(world.clone());
+        let survey = IndexedWorld::of(world.clone());
         let joined = network.joined(&survey).into_iter().filter(|&it| it).count();
         progress(joined as u64, region.towns.len() as u64);
         match network.next((&survey, Author::SCENARIO), (&land, &stock)) {
@@ -103,7 +103,7 @@ pub fn settle_region(
         }
     }
     for _ in 0..SUBURBAN_LINES {
-        let (survey, reach) = (Survey::of(world.clone()), 1.8 * region.towns[0].radius);
+        let (survey, reach) = (IndexedWorld::of(world.clone()), 1.8 * region.towns[0].radius);
         let Some(suburb) = network.unserved_suburb(&survey, &land, reach) else { break };
         let ends = [&network.towns()[0], &suburb];
         if let Ok(line) = join_places((&survey, Author::SCENARIO), (&land, &stock), ends) {

@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use sim_deterministic::design::{
-    Delivery, Line, Node, Piece, Platform, ScheduleSlot, Station, Stock, Stop, StopAt, Train, Way,
-    Work,
+    Delivery, DirectedTrack, Line, Node, Piece, Platform, ScheduleSlot, Station, Stock, Stop,
+    StopAt, Train, Work,
 };
 use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, Seconds, Tick, WEEK};
 use sim_deterministic::{Author, Key, Refusal, World};
@@ -170,5 +170,5 @@ fn delivery(legs: &[&[Key<Piece>]], station: usize, seconds: u32) -> Delivery {
         _ => (legs[station][1], PIECES[1], along - PIECES[0]),
     };
     let front = front.clamp(train, length - length.div_ceil(100));
-    Delivery::Track { way: Way::forward(piece), front: Millimetres(1000 * front as i32) }
+    Delivery::Track { way: DirectedTrack::forward(piece), front: Millimetres(1000 * front as i32) }
 }

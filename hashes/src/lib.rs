@@ -8,12 +8,12 @@ mod column;
 mod digest;
 mod hash;
 mod index;
-mod shelf;
+mod shared_table;
 mod table;
 
 pub use column::{Column, FrozenColumn, Journal, PAGE, Page, read_journal};
 pub use digest::{Digest, hash_sections, scramble};
 pub use hash::Hash;
 pub use index::Slot;
-pub use shelf::{Codec, Frozen, Shelf};
+pub use shared_table::{Codec, Frozen, SharedTable};
 pub use table::Table;

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use hashes::{Codec, Column, Digest, PAGE, Shelf, Slot, Table, hash_sections, read_journal};
+use hashes::{Codec, Column, Digest, PAGE, SharedTable, Slot, Table, hash_sections, read_journal};
 
 fn encode(value: &u32, buffer: &mut Vec<u8>) {
     buffer.extend(value.to_le_bytes());
@@ -23,30 +23,36 @@ fn from_nothing(model: &BTreeMap<u64, u32>) -> Digest {
 fn the_digest_depends_on_the_records_and_not_on_their_history() {
     for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut table, mut shelf, mut model) =
-            (Table::default(), Shelf::new(CODEC, false), BTreeMap::new());
+        let (mut table, mut shared_table, mut model) =
+            (Table::default(), SharedTable::new(CODEC, false), BTreeMap::new());
         let (stride, mut frozen) = ([1, 3, u64::MAX / 3000][seed as usize % 3], None);
         for step in 0..5000 {
             // Keys come in order at first, as they do in loading.
             let key = stride * if step < 1500 { 2 * u64::from(step) } else { random.u64(0..3000) };
             if step >= 1500 && random.u8(0..3) == 0 {
                 assert_eq!(table.remove(key), model.remove(&key));
-                shelf.remove(key);
+                shared_table.remove(key);
             } else {
                 *table.entry(key, || 0) = step;
-                shelf.put(key, step);
+                shared_table.put(key, step);
                 model.insert(key, step);
             }
             if random.u8(0..100) == 0 {
                 let records = || model.iter().map(|(&key, value)| (key, value));
-                assert!(table.iter().eq(records()) && shelf.iter().eq(records()), "seed {seed}");
-                assert_eq!([table.digest(encode), shelf.digest()], [from_nothing(&model); 2]);
+                assert!(
+                    table.iter().eq(records()) && shared_table.iter().eq(records()),
+                    "seed {seed}"
+                );
+                assert_eq!(
+                    [table.digest(encode), shared_table.digest()],
+                    [from_nothing(&model); 2]
+                );
                 let place = random.usize(..=model.len());
                 assert_eq!(
-                    shelf.nth(place).map(|slot| shelf.key(slot)),
+                    shared_table.nth(place).map(|slot| shared_table.key(slot)),
                     model.keys().nth(place).copied()
                 );
-                if let Some((copy, then)) = frozen.replace((shelf.frozen(), model.clone())) {
+                if let Some((copy, then)) = frozen.replace((shared_table.frozen(), model.clone())) {
                     assert!(copy.iter().map(|(key, &value)| (key, value)).eq(then));
                 }
             }
@@ -58,24 +64,24 @@ fn the_digest_depends_on_the_records_and_not_on_their_history() {
 
 #[test]
 fn packing_a_large_shelf_does_not_show() {
-    let (mut shelf, mut model) = (Shelf::new(CODEC, true), BTreeMap::new());
+    let (mut shared_table, mut model) = (SharedTable::new(CODEC, true), BTreeMap::new());
     let mut random = fastrand::Rng::with_seed(1);
     for step in 0..60_000 {
         let key = if step < 50_000 { step.into() } else { random.u64(0..50_000) };
         if step >= 50_000 && random.bool() {
-            shelf.remove(key);
+            shared_table.remove(key);
             model.remove(&key);
         } else {
-            shelf.put(key, step);
+            shared_table.put(key, step);
             model.insert(key, step);
         }
         if step % 1000 == 0 {
-            shelf.pack();
+            shared_table.pack();
         }
     }
-    shelf.pack();
-    assert!(shelf.frozen().iter().eq(model.iter().map(|(&key, value)| (key, value))));
-    assert_eq!(shelf.digest(), from_nothing(&model));
+    shared_table.pack();
+    assert!(shared_table.frozen().iter().eq(model.iter().map(|(&key, value)| (key, value))));
+    assert_eq!(shared_table.digest(), from_nothing(&model));
 }
 
 #[test]

@@ -27,8 +27,8 @@ impl Seed {
         (self.0 >> 11) as f64 / (1_u64 << 53) as f64
     }
 
-    pub(crate) fn dice(self) -> Dice {
-        Dice(fastrand::Rng::with_seed(self.0))
+    pub(crate) fn dice(self) -> Random {
+        Random(fastrand::Rng::with_seed(self.0))
     }
 
     /// Smooth noise, mostly from -0.5 to 0.5, whose hills are about `span` apart.
@@ -64,9 +64,9 @@ impl Seed {
 }
 
 /// A run of chances.
-pub(crate) struct Dice(fastrand::Rng);
+pub(crate) struct Random(fastrand::Rng);
 
-impl Dice {
+impl Random {
     pub(crate) fn between(&mut self, least: f64, most: f64) -> f64 {
         least + (most - least) * Seed(self.0.u64(..)).fraction()
     }

@@ -38,7 +38,7 @@ pub enum FileKind {
     /// The evidence of a desync.
     Report,
     /// One peer's part of a report, on its way to another.
-    Testimony,
+    DesyncDump,
 }
 
 /// The versions in a file's header.
@@ -61,7 +61,7 @@ impl Versions {
 }
 
 impl FileKind {
-    const ALL: [Self; 4] = [Self::Save, Self::Recording, Self::Report, Self::Testimony];
+    const ALL: [Self; 4] = [Self::Save, Self::Recording, Self::Report, Self::DesyncDump];
 
     /// The kind of the file at `path`.
     pub fn of(path: &Path) -> Result<Self, FileError> {
@@ -73,7 +73,7 @@ impl FileKind {
             Self::Save => b"\x89ILKSAV\n",
             Self::Recording => b"\x89ILKREC\n",
             Self::Report => b"\x89ILKDES\n",
-            Self::Testimony => b"\x89ILKTES\n",
+            Self::DesyncDump => b"\x89ILKTES\n",
         }
     }
 
@@ -83,7 +83,7 @@ impl FileKind {
             Self::Save => "a save",
             Self::Recording => "a recording",
             Self::Report => "a desync report",
-            Self::Testimony => "one peer's testimony",
+            Self::DesyncDump => "one peer's testimony",
         }
     }
 
@@ -108,7 +108,7 @@ pub(crate) enum BlockKind {
     Patch = 4,
     /// A whole world that need not follow from the frames before it.
     Resumption = 5,
-    /// A report's or a testimony's contents.
+    /// A report's or a dump's contents.
     Evidence = 6,
 }
 
@@ -191,7 +191,7 @@ impl Block {
         read(&mut reader).and_then(|value| reader.finish().map(|()| value)).map_err(|error| {
             match error {
                 ReadError::UnknownSection { .. } => FileError::Newer(error.to_string()),
-                ReadError::Unsound(fault) => self.damaged(fault),
+                ReadError::InvalidState(fault) => self.damaged(fault),
             }
         })
     }

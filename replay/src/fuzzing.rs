@@ -4,7 +4,7 @@
 //! file, and as what the blocks of a file of the newest or the oldest format hold.
 
 use crate::blocks::{BlockKind, FileKind, pack_bytes};
-use crate::{Recording, Report, Testimony, Versions};
+use crate::{DesyncDump, Recording, Report, Versions};
 
 fn every_way(bytes: &[u8], file: FileKind, kind: BlockKind) -> [Vec<u8>; 3] {
     let block = pack_bytes(kind, bytes).unwrap_or_default();
@@ -38,12 +38,12 @@ pub fn recording(bytes: &[u8]) {
     }
 }
 
-/// Reads a desync report, and a testimony as it comes from another peer.
+/// Reads a desync report, and a dump as it comes from another peer.
 pub fn report(bytes: &[u8]) {
     for file in every_way(bytes, FileKind::Report, BlockKind::Evidence) {
         let _ = Report::from_bytes(&file);
     }
-    for file in every_way(bytes, FileKind::Testimony, BlockKind::Evidence) {
-        let _ = Testimony::from_bytes(&file);
+    for file in every_way(bytes, FileKind::DesyncDump, BlockKind::Evidence) {
+        let _ = DesyncDump::from_bytes(&file);
     }
 }

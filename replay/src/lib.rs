@@ -2,6 +2,7 @@
 //! `docs/files.md` gives the formats.
 
 mod blocks;
+mod describe;
 mod desync;
 mod diff;
 mod error;
@@ -10,7 +11,6 @@ mod recording;
 mod save;
 #[cfg(test)]
 mod tests;
-mod words;
 
 use std::fs::File;
 use std::io::Read;
@@ -19,11 +19,11 @@ use std::path::Path;
 use sim_deterministic::World;
 
 pub use blocks::{FileKind, Versions};
-pub use desync::{Machine, Report, Testimony, Witness, write_report};
+pub use desync::{DesyncDump, Machine, Report, StateHistory, write_report};
 pub use diff::{Diff, Difference};
 pub use error::FileError;
 pub use recording::{
-    Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Onward, Recorder, Recording, Step,
+    Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Playback, Recorder, Recording, Step,
     Verification,
 };
 pub use save::{from_bytes, frozen_to_bytes, save, save_frozen, to_bytes};

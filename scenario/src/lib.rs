@@ -20,6 +20,6 @@ pub use clock::{
 pub use read::{
     Contents, is_scenario, read_expectations, read_scenario, read_scenario_with_expectations,
 };
-pub use script::{Cue, Script, ScriptFile};
+pub use script::{Script, ScriptFile, TimedCommand};
 pub use source::TextError;
 pub use write::write_scenario;

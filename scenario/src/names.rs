@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Design, Line, Node, Piece, Platform, Record, Run, Signal, Station, Stock, Train, Walk,
-    Way,
+    Depot, Design, DirectedTrack, Line, Node, Piece, Platform, Record, Run, Signal, Station, Stock,
+    Train, Walk,
 };
 use sim_deterministic::{Key, Refusal};
 
@@ -46,7 +46,7 @@ macro_rules! directories {
         pub(super) struct Names {
             $(pub(super) $table: Directory<$kind>,)*
             /// The ways from one node to another.
-            ways: BTreeMap<[Key<Node>; 2], Vec<Way>>,
+            ways: BTreeMap<[Key<Node>; 2], Vec<DirectedTrack>>,
         }
 
         $(impl Named for $kind {
@@ -156,11 +156,11 @@ impl Names {
     /// Lets a piece be named by its two nodes.
     pub(super) fn link(&mut self, key: Key<Piece>, piece: &Piece) {
         let [from, to] = piece.ends.map(|end| end.node);
-        self.ways.entry([from, to]).or_default().push(Way::forward(key));
-        self.ways.entry([to, from]).or_default().push(Way::forward(key).reversed());
+        self.ways.entry([from, to]).or_default().push(DirectedTrack::forward(key));
+        self.ways.entry([to, from]).or_default().push(DirectedTrack::forward(key).reversed());
     }
 
-    pub(super) fn ways(&self, nodes: [Key<Node>; 2], design: &Design) -> Vec<Way> {
+    pub(super) fn ways(&self, nodes: [Key<Node>; 2], design: &Design) -> Vec<DirectedTrack> {
         let ways = self.ways.get(&nodes).into_iter().flatten().copied();
         ways.filter(|way| design.get(way.piece).is_some()).collect()
     }

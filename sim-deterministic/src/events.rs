@@ -4,7 +4,7 @@
 //! find out what has changed. Events are no part of the state.
 
 use crate::commands::Refusal;
-use crate::design::{Train, Way};
+use crate::design::{DirectedTrack, Train};
 use crate::duty::{Assignment, MadeCall};
 use crate::key::Key;
 use crate::units::Tick;
@@ -35,7 +35,7 @@ pub struct Wait {
     /// The run that it is working, unless it is bound for a depot.
     pub assignment: Option<Assignment>,
     /// The last piece that it holds, unless it is off the track.
-    pub authority: Option<Way>,
+    pub authority: Option<DirectedTrack>,
     /// The train that is in its way.
     pub blocker: Key<Train>,
     /// The run that that one is working.

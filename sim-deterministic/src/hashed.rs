@@ -5,9 +5,9 @@
 
 use crate::commands::{Change, Command, Frame, Step};
 use crate::design::{
-    Call, Capital, Company, Delays, Delivery, Demand, Depot, Fares, Joint, Line, Neighbourhood,
-    Node, ObjectId, Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Side, Signal,
-    SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Way, Work,
+    Call, Capital, Company, Delays, Delivery, Demand, Depot, DirectedTrack, Fares, Joint, Line,
+    Neighbourhood, Node, ObjectId, Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Side,
+    Signal, SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Work,
 };
 use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
 use crate::encoding::FixedWidth;
@@ -28,7 +28,7 @@ fixed_width! {
     enum Side { 0 Front, 1 Back }
     struct Joint { node, side }
     struct Piece { name, ends, limit, depth, is_sketch, is_closed }
-    struct Way { piece, backward }
+    struct DirectedTrack { piece, backward }
     struct Signal { name, guards, kind }
     enum SignalKind { 0 Path, 1 OneWay, 2 Speed { limit, range } }
     struct Station { name, position, catchment }

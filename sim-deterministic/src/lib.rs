@@ -67,8 +67,8 @@ pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
     Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
 };
-pub use query::{Cover, Pathfinder, Query, Standstill, Stuck, TrainView, Words};
-pub use snapshot::{Frozen, Image, Outline, Patch, Snapshot, Unsound};
+pub use query::{Describer, Occupancy, Pathfinder, Query, Standstill, Stuck, TrainView};
+pub use snapshot::{Frozen, Image, InvalidState, Patch, PatchBase, Snapshot};
 pub use twin::{Divergence, Twin};
 pub use world::{Engine, Kernel, World};
 

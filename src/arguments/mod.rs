@@ -12,7 +12,7 @@ use sim_deterministic::limits;
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
 use crate::commands::check::Check;
 use crate::commands::recordings::Replay;
-use crate::commands::window::{Play, Render, Scenery, Windowed};
+use crate::commands::window::{MapArguments, Play, Render, Windowed};
 use crate::time;
 
 /// A railway builder that friends play together, in lockstep.
@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) verb: Option<Verb>,
     #[command(flatten)]
-    pub(crate) scenery: Scenery,
+    pub(crate) scenery: MapArguments,
 }
 
 #[derive(Subcommand)]

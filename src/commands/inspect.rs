@@ -9,14 +9,14 @@ use sim_deterministic::units::Permille;
 use sim_deterministic::{Author, Command, Problem, Standstill, World};
 
 use crate::arguments::Estimate;
+use crate::describe::{Describer, deadlocks, stuck};
 use crate::files;
 use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
-use crate::words::{Words, deadlocks, stuck};
 
 fn standing(world: &World) -> Vec<Value> {
-    let words = Words(world);
+    let words = Describer(world);
     let row = |(key, train): (_, &Train)| {
         let view = world.query().train(key)?;
         let why = view.standstill.filter(|&why| view.depot.is_none() || why != Standstill::Idle)?;
@@ -29,7 +29,7 @@ fn standing(world: &World) -> Vec<Value> {
 }
 
 fn problems(world: &World) -> Vec<Value> {
-    let (words, mut progress) = (Words(world), Progress::new("trying each schedule"));
+    let (words, mut progress) = (Describer(world), Progress::new("trying each schedule"));
     let mut problems =
         world.query().schedule_problems(&mut |done, total| progress.set(done, total));
     problems.sort_by_key(|(_, problem)| match problem {
@@ -79,7 +79,7 @@ pub(crate) fn estimate(
     outputs::check(output.as_deref().map(|it| (Content::World, it)).as_slice(), &[])?;
     let mut world = files::open(path)?;
     let (design, words, mut progress) =
-        (world.design(), Words(&world), Progress::new("estimating"));
+        (world.design(), Describer(&world), Progress::new("estimating"));
     let mut worked_by = BTreeMap::new();
     for (_, train) in design.iter::<Train>() {
         for line in train.schedule.iter().filter_map(|slot| slot.work.line(design)) {

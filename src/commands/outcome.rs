@@ -7,8 +7,8 @@ use sim_deterministic::design::Kind;
 use sim_deterministic::{Headcount, World};
 
 use crate::calls::CallsFile;
+use crate::describe;
 use crate::report::{Failure, Report};
-use crate::words;
 
 /// Writes the table of calls, and says how a session ended.
 pub(super) fn report(outcome: Outcome, calls: Option<CallsFile>) -> Report {
@@ -27,8 +27,8 @@ pub(super) fn report(outcome: Outcome, calls: Option<CallsFile>) -> Report {
         .with("calls_missed", query.calls_missed(start, &stuck))
         .with("commands", totals.commands)
         .with("rejected", totals.rejected)
-        .with("deadlocks", words::deadlocks(&world))
-        .with("stuck", words::stuck(&stuck, &world));
+        .with("deadlocks", describe::deadlocks(&world))
+        .with("stuck", describe::stuck(&stuck, &world));
     report = with_finances(report, &world);
     if let Some(game) = game {
         report = with_game(report, game);

@@ -1,6 +1,6 @@
 //! The `replay` commands, from outside.
 
-use replay::{Note, Recorder, Witness};
+use replay::{Note, Recorder, StateHistory};
 use serde_json::json;
 use sim_deterministic::units::Ticks;
 use sim_deterministic::{Author, Frame, World};
@@ -99,15 +99,15 @@ fn a_report_names_the_peer_the_tick_the_train_and_its_speed() {
     let mut slowed = None;
     let [odd, standing] = ["Ada", "Bob"].map(|name| {
         let mut world = world(&sandbox, "end.ilk");
-        let mut witness = Witness::new(&mut world, 600);
+        let mut history = StateHistory::new(&mut world, 600);
         let frame = Frame { commands: Vec::new(), ticks: Ticks(2) };
         world.step(&frame);
         slowed.get_or_insert_with(|| {
             let train = world.drill_desync().unwrap();
             format!("train {:?}", world.design().get(train).unwrap().name)
         });
-        witness.saw(&frame, &mut world);
-        witness.testify(600, name, &world).unwrap()
+        history.saw(&frame, &mut world);
+        history.dump(600, name, &world).unwrap()
     });
     replay::write_report(&sandbox.path(""), &odd, Some(&standing)).unwrap();
     let diff = sandbox.fails("replay diff desync-60002-Ada.ild", 1, "differ at tick 60002");

@@ -2,10 +2,10 @@
 
 use sim_deterministic::design::Train;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Key, Stuck, Words, World};
+use sim_deterministic::{Describer, Key, Stuck, World};
 
+use crate::describe::Calendar;
 use crate::outcome::{Place, planned_platform};
-use crate::words::Calendar;
 
 /// A train that is stuck at the end of the period.
 #[derive(Clone)]
@@ -24,7 +24,7 @@ pub(crate) struct Finding {
 
 impl Finding {
     pub(crate) fn of(stuck: &Stuck, world: &World, places: &[Place]) -> Self {
-        let (design, words) = (world.design(), Words(world));
+        let (design, words) = (world.design(), Describer(world));
         let call = world.query().assignment(stuck.train).map(|it| (it.service, it.call));
         let platform = call.and_then(|call| planned_platform(call, world.query().timetable()));
         let place =

@@ -9,6 +9,7 @@ mod changes;
 mod charts;
 mod check;
 mod corridor;
+mod describe;
 mod expectations;
 mod findings;
 mod ledger;
@@ -17,7 +18,6 @@ pub mod reports;
 mod search;
 mod shard;
 mod verdict;
-mod words;
 
 pub use check::{LONGEST, Options, check, check_strays};
 pub use search::{Found, SearchError, Subject, find};

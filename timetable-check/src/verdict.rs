@@ -6,10 +6,10 @@ use std::time::Duration;
 use crate::Shard;
 use crate::changes::Group;
 use crate::charts::Charts;
+use crate::describe::{Calendar, counted};
 use crate::expectations::Judgement;
 use crate::findings::Finding;
 use crate::outcome::Checkpoint;
-use crate::words::{Calendar, counted};
 
 /// A verdict in a word. Those that matter more to an exit code come later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,14 +6,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use basemap::Mercator;
-use editor_predictor::{Editor, Gesture, Sketch, Survey, ToolKind};
+use editor_predictor::{Editor, Gesture, IndexedWorld, Sketch, ToolKind};
 use game_loop::{Order, Role};
 use sim_deterministic::design::ObjectId;
 use sim_deterministic::{Author, World};
 
 pub(crate) use self::input::TOOLS;
 use crate::ground::Ground;
-use crate::session::Viewer;
+use crate::viewer::Viewer;
 
 /// All that is drawn of edits, this player's and the others'.
 #[derive(Default)]
@@ -43,7 +43,8 @@ pub(crate) struct Building {
 
 impl Default for Building {
     fn default() -> Self {
-        let mut editor = Editor::new(Arc::new(Survey::of(World::default())), Author::SCENARIO);
+        let mut editor =
+            Editor::new(Arc::new(IndexedWorld::of(World::default())), Author::SCENARIO);
         editor.set_stock(authoring::stock::builders_stock());
         Self {
             editor,
@@ -64,7 +65,8 @@ impl Building {
 
     /// Takes in the world, the fate of this player's edits, and the map.
     pub(crate) fn listen(&mut self, session: &mut Viewer, ground: &Ground) {
-        let Some((sight, status)) = session.sight.as_ref().zip(session.status.as_ref()) else {
+        let Some((snapshot, status)) = session.snapshot.as_ref().zip(session.status.as_ref())
+        else {
             return self.may_build = false;
         };
         let is_watching = status.members.iter().any(|it| it.is_you && it.role == Role::Spectator);
@@ -72,9 +74,12 @@ impl Building {
         if !self.may_build && self.has_tool() {
             self.editor.choose(ToolKind::Look);
         }
-        let (survey, echoes) = (&sight.railway.survey, &mut session.echoes);
-        self.editor.update(survey, status.author, &std::mem::take(&mut echoes.tried));
-        echoes.unsent.drain(..).for_each(|(command, why)| self.editor.unsent(&command, &why));
+        let (survey, command_results) = (&snapshot.railway.survey, &mut session.command_results);
+        self.editor.update(survey, status.author, &std::mem::take(&mut command_results.tried));
+        command_results
+            .unsent
+            .drain(..)
+            .for_each(|(command, why)| self.editor.unsent(&command, &why));
         self.steps = survey.world().query().undo_steps(status.author);
         if self.edition.replace(ground.edition) != Some(ground.edition) {
             self.editor.set_land(ground.land());
@@ -84,7 +89,7 @@ impl Building {
     /// Passes on what the editor has to send and to say. Says whether there was anything.
     pub(crate) fn speak(&mut self, session: &mut Viewer) -> bool {
         let (commands, complaints) = (self.editor.take_commands(), self.editor.take_complaints());
-        let has_news = !commands.is_empty() || !complaints.is_empty();
+        let has_mailbox = !commands.is_empty() || !complaints.is_empty();
         for command in commands {
             match self.may_build {
                 true => session.order(Order::Edit(command)),
@@ -98,7 +103,7 @@ impl Building {
                 .order(Order::Gesture(gesture.as_ref().map(Gesture::encode).unwrap_or_default()));
             self.shown = gesture;
         }
-        has_news
+        has_mailbox
     }
 
     /// The other players' names, with where they point.

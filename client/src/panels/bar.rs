@@ -5,7 +5,7 @@ use game_loop::{GameSpeed, Order, Role};
 
 use super::theme::{self, MUTED, TEXT, WARNING};
 use super::widgets::{section, tab, write};
-use super::{Desk, Panels, Tab};
+use super::{PanelContext, Panels, Tab};
 use crate::fonts::{regular, semibold};
 use crate::ground::Ground;
 
@@ -60,9 +60,9 @@ fn pause_button(ui: &mut Ui, is_paused: bool) -> bool {
     response.on_hover_text(if is_paused { "Go on (Space)" } else { "Pause (Space)" }).clicked()
 }
 
-fn clock(ui: &mut Ui, desk: &Desk<'_>) {
+fn clock(ui: &mut Ui, cx: &PanelContext<'_>) {
     let (rect, response) = ui.allocate_exact_size(vec2(128.0, 28.0), Sense::hover());
-    let time = desk.sight.railway.words().weekly(desk.sight.tick);
+    let time = cx.snapshot.railway.words().weekly(cx.snapshot.tick);
     let (day, time) = time.split_once(' ').unwrap_or_default();
     let mut at = rect.left_center() + Vec2::X * 32.0;
     write(ui, (Align2::RIGHT_CENTER, at + vec2(-3.0, 1.0)), day, (regular(13.0), MUTED), 40.0);
@@ -78,14 +78,14 @@ fn clock(ui: &mut Ui, desk: &Desk<'_>) {
         );
         at += 2.0 * half;
     }
-    response.on_hover_text(format!("Day {}", desk.sight.tick.0 / 8_640_000 + 1));
+    response.on_hover_text(format!("Day {}", cx.snapshot.tick.0 / 8_640_000 + 1));
 }
 
-fn pace(ui: &mut Ui, desk: &Desk<'_>) {
-    let Some(status) = &desk.session.status else { return clock(ui, desk) };
+fn pace(ui: &mut Ui, cx: &PanelContext<'_>) {
+    let Some(status) = &cx.session.status else { return clock(ui, cx) };
     ui.spacing_mut().item_spacing.x = 2.0;
     let opacity = ui.opacity();
-    if desk.role() == Some(Role::Spectator) {
+    if cx.role() == Some(Role::Spectator) {
         ui.multiply_opacity(0.45);
     }
     if !SPEEDS.contains(&status.speed) {
@@ -94,32 +94,32 @@ fn pace(ui: &mut Ui, desk: &Desk<'_>) {
     for (key, speed) in SPEEDS.into_iter().enumerate().rev() {
         let hint = format!("Set the speed ({})", key + 1);
         if tab(ui, &speed_name(speed), speed == status.speed).on_hover_text(hint).clicked() {
-            desk.set_clock(Order::Speed(speed));
+            cx.set_clock(Order::Speed(speed));
         }
     }
     ui.add_space(6.0);
     if pause_button(ui, status.is_paused) {
-        desk.toggle_pause();
+        cx.toggle_pause();
     }
     ui.add_space(6.0);
     ui.set_opacity(opacity);
-    clock(ui, desk);
+    clock(ui, cx);
 }
 
-fn balance(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (company, balance) = (desk.sight.railway.design().company(), desk.sight.business.balance);
+fn balance(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (company, balance) = (cx.snapshot.railway.design().company(), cx.snapshot.finance.balance);
     let words = match (company.capital, company.passengers) {
         (Some(_), _) => format!("Balance {balance}"),
         (None, Some(_)) => "Unlimited money".to_owned(),
         (None, None) => return,
     };
     if ui.available_width() > 160.0 {
-        let button = tab(ui, &words, desk.focus.shows_figures);
-        desk.focus.shows_figures ^= button.on_hover_text("Passengers and money (F6)").clicked();
+        let button = tab(ui, &words, cx.focus.shows_figures);
+        cx.focus.shows_figures ^= button.on_hover_text("Passengers and money (F6)").clicked();
     }
 }
 
-fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
+fn view_menu(ui: &mut Ui, cx: &mut PanelContext<'_>, ground: &mut Ground) {
     let mut is_dark = ground.is_dark();
     let choice = ui
         .add_enabled(ground.look.style.is_none(), egui::Checkbox::new(&mut is_dark, "Dark ground"));
@@ -131,7 +131,7 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
         .on_disabled_hover_text("No population layer is open");
     ui.checkbox(&mut ground.look.tracks_on_top, "All track over the map");
     if ui.add(Button::new("Show the whole railway").shortcut_text("Home")).clicked() {
-        desk.focus.wants_everything = true;
+        cx.focus.wants_everything = true;
     }
     section(ui, "Keys");
     for (what, keys) in super::keys::HELP {
@@ -140,7 +140,7 @@ fn view_menu(ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
 }
 
 impl Panels {
-    pub(super) fn bar(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
+    pub(super) fn bar(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, ground: &mut Ground) {
         let frame = theme::docked().inner_margin(vec2(10.0, 8.0));
         Panel::top("bar").exact_size(45.0).frame(frame).show(ui, |ui| {
             ui.horizontal_centered(|ui| {
@@ -149,9 +149,8 @@ impl Panels {
                     self.start.is_open = true;
                 }
                 ui.add_space(8.0);
-                let tabs = Tab::ALL
-                    .into_iter()
-                    .filter(|&it| it != Tab::Players || desk.session.is_shared());
+                let tabs =
+                    Tab::ALL.into_iter().filter(|&it| it != Tab::Players || cx.session.is_shared());
                 for it in tabs {
                     let key = it as usize + 1;
                     if tab(ui, it.name(), self.tab == Some(it))
@@ -165,10 +164,10 @@ impl Panels {
                 egui::Popup::menu(&view)
                     .width(270.0)
                     .gap(12.0)
-                    .show(|ui| view_menu(ui, desk, ground));
+                    .show(|ui| view_menu(ui, cx, ground));
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    pace(ui, desk);
-                    balance(ui, desk);
+                    pace(ui, cx);
+                    balance(ui, cx);
                 });
             });
         });

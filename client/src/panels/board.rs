@@ -7,13 +7,13 @@ use sim_deterministic::design::{Station, StopAt};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service};
 
-use super::Desk;
+use super::PanelContext;
 use super::phrases::{MINUTE, destination, punctuality, time_of_day};
 use super::theme::{GOOD, MUTED, TEXT};
 use super::widgets::{badge, rows, write};
 use crate::fonts::{regular, semibold};
-use crate::railway::{Railway, Thing};
-use crate::session::Sight;
+use crate::railway::{MapItem, Railway};
+use crate::viewer::ViewSnapshot;
 
 /// How far back late trains are looked for, and how far ahead the board goes.
 const BEHIND: Ticks = Ticks(120 * MINUTE.0);
@@ -65,16 +65,17 @@ fn planned(railway: &Railway, station: Key<Station>, now: Tick) -> Vec<Departure
 
 impl Departure {
     /// How late it is expected to be, and whether its train is in. None once it has left.
-    fn outlook(&self, sight: &Sight) -> Option<(Ticks, bool)> {
-        let (brief, overdue) = (sight.brief(self.train), sight.tick.since(self.planned));
-        let Some(work) = brief.assignment else {
+    fn outlook(&self, snapshot: &ViewSnapshot) -> Option<(Ticks, bool)> {
+        let (summary, overdue) = (snapshot.summary(self.train), snapshot.tick.since(self.planned));
+        let Some(work) = summary.assignment else {
             return (overdue < Ticks(0)).then_some((Ticks(0), false));
         };
         match (work.start, usize::from(work.call)) {
             reached if reached > (self.start, self.call) => None,
-            (start, call) if start == self.start => {
-                Some((sight.lateness(brief).max(overdue), work.is_calling && call == self.call))
-            }
+            (start, call) if start == self.start => Some((
+                snapshot.lateness(summary).max(overdue),
+                work.is_calling && call == self.call,
+            )),
             _ => Some((overdue.max(Ticks(0)), false)),
         }
     }
@@ -92,12 +93,17 @@ impl Departure {
     }
 }
 
-fn row(ui: &Ui, sight: &Sight, (departure, (late, is_in)): (Departure, (Ticks, bool)), rect: Rect) {
-    let railway = &sight.railway;
+fn row(
+    ui: &Ui,
+    snapshot: &ViewSnapshot,
+    (departure, (late, is_in)): (Departure, (Ticks, bool)),
+    rect: Rect,
+) {
+    let railway = &snapshot.railway;
     let left =
         |across: f32, down: f32| (Align2::LEFT_CENTER, rect.left_center() + vec2(across, down));
     write(ui, left(0.0, -10.0), &time_of_day(departure.planned), (semibold(14.0), TEXT), 50.0);
-    let minutes = (departure.planned + late).since(sight.tick).0 / MINUTE.0;
+    let minutes = (departure.planned + late).since(snapshot.tick).0 / MINUTE.0;
     let wait = match minutes {
         ..=0 => "now".to_owned(),
         1..60 => format!("{minutes} min"),
@@ -125,30 +131,30 @@ impl Board {
     /// The next departures, each with how late it is and whether its train is in.
     pub(crate) fn next(
         &mut self,
-        sight: &Sight,
+        snapshot: &ViewSnapshot,
         station: Key<Station>,
     ) -> Vec<(Departure, (Ticks, bool))> {
-        let railway = Arc::downgrade(&sight.railway);
+        let railway = Arc::downgrade(&snapshot.railway);
         let is_fresh = self.read.as_ref().is_some_and(|(read, at, of)| {
-            *read == station && (*at..*at + STALE).contains(&sight.tick) && of.ptr_eq(&railway)
+            *read == station && (*at..*at + STALE).contains(&snapshot.tick) && of.ptr_eq(&railway)
         });
         if !is_fresh {
-            self.planned = planned(&sight.railway, station, sight.tick);
-            self.read = Some((station, sight.tick, railway));
+            self.planned = planned(&snapshot.railway, station, snapshot.tick);
+            self.read = Some((station, snapshot.tick, railway));
         }
-        let to_come = self.planned.iter().filter_map(|&it| Some((it, it.outlook(sight)?)));
+        let to_come = self.planned.iter().filter_map(|&it| Some((it, it.outlook(snapshot)?)));
         to_come.take(MOST_ROWS).collect()
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, station: Key<Station>) {
-        let (sight, next) = (desk.sight, self.next(desk.sight, station));
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, station: Key<Station>) {
+        let (snapshot, next) = (cx.snapshot, self.next(cx.snapshot, station));
         if next.is_empty() {
             ui.label(RichText::new("Nothing leaves in the next day.").weak());
         }
-        let paint = |ui: &Ui, number: usize, rect| row(ui, sight, next[number], rect);
+        let paint = |ui: &Ui, number: usize, rect| row(ui, snapshot, next[number], rect);
         let area = ScrollArea::vertical().id_salt(station);
         if let Some(clicked) = rows(ui, area, (next.len(), 50.0), |_| false, paint) {
-            desk.focus.visit(Thing::Train(sight.railway.trains[next[clicked].0.train as usize]));
+            cx.focus.visit(MapItem::Train(snapshot.railway.trains[next[clicked].0.train as usize]));
         }
     }
 }

@@ -11,14 +11,14 @@ use sim_deterministic::Key;
 use sim_deterministic::design::{Line, Station, Train};
 use sim_deterministic::units::{Tick, Ticks};
 
-use super::Desk;
+use super::PanelContext;
 use super::phrases::{MINUTE, time_of_day};
 use super::theme::{EDGE, MUTED, RAISED, TEXT, WARNING, WELL};
 use super::widgets::{badge_button, tab, write};
 use crate::fonts::regular;
-use crate::railway::{Railway, Route, Thing};
-use crate::session::{Made, Sight};
+use crate::railway::{MapItem, Railway, Route};
 use crate::text::shown;
+use crate::viewer::{PastCall, ViewSnapshot};
 
 /// The minutes that can be shown, and the minutes between the marks on each.
 const SPANS: [(&str, i64, i64); 3] = [("30 min", 30, 5), ("90 min", 90, 15), ("6 h", 360, 60)];
@@ -38,7 +38,7 @@ pub(super) struct Diagram {
     planned: Vec<Trace>,
     planned_for: Option<(Key<Line>, Range<Tick>, Weak<Railway>)>,
     made: Vec<Trace>,
-    made_from: Weak<Vec<Made>>,
+    made_from: Weak<Vec<PastCall>>,
 }
 
 impl Diagram {
@@ -52,8 +52,8 @@ impl Diagram {
     }
 
     /// Makes the traces again if what they were made from has changed.
-    fn update(&mut self, sight: &Sight, route: &Route, times: &Range<Tick>) {
-        let railway = &sight.railway;
+    fn update(&mut self, snapshot: &ViewSnapshot, route: &Route, times: &Range<Tick>) {
+        let railway = &snapshot.railway;
         let is_fresh = self.planned_for.as_ref().is_some_and(|(line, covered, of)| {
             *line == route.lines[0]
                 && covered.start <= times.start
@@ -84,9 +84,9 @@ impl Diagram {
             self.planned = workings.filter_map(|(train, working)| trace(train, working)).collect();
             self.planned_for = Some((route.lines[0], covered, Arc::downgrade(railway)));
         }
-        if !is_fresh || !self.made_from.ptr_eq(&Arc::downgrade(&sight.history)) {
+        if !is_fresh || !self.made_from.ptr_eq(&Arc::downgrade(&snapshot.history)) {
             let mut workings: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for call in sight.history.iter().filter(|call| route.lines.contains(&call.line)) {
+            for call in snapshot.history.iter().filter(|call| route.lines.contains(&call.line)) {
                 if let Some(metres) = self.place(railway, call.line, call.index.into()) {
                     workings
                         .entry((call.train, call.start))
@@ -96,21 +96,21 @@ impl Diagram {
             }
             self.made =
                 workings.into_iter().map(|((train, _), points)| Trace(train, points)).collect();
-            self.made_from = Arc::downgrade(&sight.history);
+            self.made_from = Arc::downgrade(&snapshot.history);
         }
     }
 
-    fn header(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, route: &Route) {
+    fn header(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, route: &Route) {
         ui.horizontal(|ui| {
             if badge_button(ui, route).clicked() {
-                desk.focus.visit(Thing::Route(route.lines[0]));
+                cx.focus.visit(MapItem::Route(route.lines[0]));
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 if ui
                     .add(Button::new(RichText::new("×").size(16.0)).frame_when_inactive(false))
                     .clicked()
                 {
-                    desk.focus.diagram = None;
+                    cx.focus.diagram = None;
                 }
                 for (span, (name, ..)) in SPANS.into_iter().enumerate().rev() {
                     if tab(ui, name, span == self.span(route)).clicked() {
@@ -125,12 +125,12 @@ impl Diagram {
         });
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, route: &Route) {
-        self.header(ui, desk, route);
-        let (sight, (_, minutes, every)) = (desk.sight, SPANS[self.span(route)]);
-        let times = sight.tick - Ticks(minutes * MINUTE.0 * 2 / 3)
-            ..sight.tick + Ticks(minutes * MINUTE.0 / 3);
-        self.update(sight, route, &times);
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, route: &Route) {
+        self.header(ui, cx, route);
+        let (snapshot, (_, minutes, every)) = (cx.snapshot, SPANS[self.span(route)]);
+        let times = snapshot.tick - Ticks(minutes * MINUTE.0 * 2 / 3)
+            ..snapshot.tick + Ticks(minutes * MINUTE.0 / 3);
+        self.update(snapshot, route, &times);
 
         let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK);
         let plot = Rect::from_min_max(
@@ -155,7 +155,7 @@ impl Diagram {
         for (y, station) in stations {
             painter.hline(plot.x_range(), y, Stroke::new(1.0, RAISED));
             if y - last_name >= 12.0 && (y == bottom || bottom - y >= 12.0) {
-                let name = sight.railway.name(Thing::Station(station)).unwrap_or_default();
+                let name = snapshot.railway.name(MapItem::Station(station)).unwrap_or_default();
                 let at = (Align2::RIGHT_CENTER, pos2(plot.left() - 8.0, y));
                 write(ui, at, &name, (regular(11.0), MUTED), NAMES_WIDTH - 8.0);
                 last_name = y;
@@ -177,7 +177,7 @@ impl Diagram {
             (&self.made, Stroke::new(1.5, bright)),
         ] {
             for Trace(train, points) in traces {
-                let is_selected = desk.focus.selected == Some(Thing::Train(*train));
+                let is_selected = cx.focus.selected == Some(MapItem::Train(*train));
                 let stroke =
                     if is_selected { Stroke::new(stroke.width + 0.6, TEXT) } else { stroke };
                 let first = points.partition_point(|point| point.0 < times.start).saturating_sub(1);
@@ -199,11 +199,11 @@ impl Diagram {
                 painter.add(Shape::line(line, stroke));
             }
         }
-        painter.vline(x(sight.tick), plot.y_range(), Stroke::new(1.0, WARNING));
-        if let Some(train) = pointed.1.map(Thing::Train) {
-            let name = sight.railway.name(train).unwrap_or_default();
+        painter.vline(x(snapshot.tick), plot.y_range(), Stroke::new(1.0, WARNING));
+        if let Some(train) = pointed.1.map(MapItem::Train) {
+            let name = snapshot.railway.name(train).unwrap_or_default();
             if response.on_hover_text_at_pointer(shown(&name)).clicked() {
-                desk.focus.visit(train);
+                cx.focus.visit(train);
             }
         }
     }

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 use sim_deterministic::Figures;
 use sim_deterministic::units::Money;
 
-use super::Desk;
+use super::PanelContext;
 use super::theme::{ACCENT, BAD, EDGE, GOOD, MUTED, TEXT, WARNING, WELL};
 use super::widgets::{heading, write};
 use crate::fonts::{regular, semibold};
@@ -100,18 +100,18 @@ impl Chart {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
-    let (business, railway) = (&desk.sight.business, &desk.sight.railway);
-    let name = business.owner.and_then(|owner| railway.name(owner));
-    desk.focus.shows_figures &= !heading(ui, name.as_deref().unwrap_or("The whole railway"));
-    let Figures { spawned, delivered, gave_up, fares, costs, .. } = last_day(&business.hours);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    let (finance, railway) = (&cx.snapshot.finance, &cx.snapshot.railway);
+    let name = finance.owner.and_then(|owner| railway.name(owner));
+    cx.focus.shows_figures &= !heading(ui, name.as_deref().unwrap_or("The whole railway"));
+    let Figures { spawned, delivered, gave_up, fares, costs, .. } = last_day(&finance.hours);
     let [spawned, delivered, gave_up] = [spawned, delivered, gave_up].map(|it| whole(it as f64));
     let people = format!("{spawned} set out, {delivered} arrived and {gave_up} gave up");
-    let summary = match business.owner {
+    let summary = match finance.owner {
         _ if railway.design().company().passengers.is_none() => {
             "Passengers are off. Company options, under Trains (F1), turns them on.".to_owned()
         }
-        Some(crate::railway::Thing::Station(_)) => format!("In 24 hours, {people}."),
+        Some(crate::railway::MapItem::Station(_)) => format!("In 24 hours, {people}."),
         Some(_) => format!("In 24 hours, fares came to {fares} and costs to {costs}."),
         None => {
             format!("In 24 hours, {people}. Select a line or a station to see its own figures.")
@@ -120,6 +120,6 @@ pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>) {
     ui.add(egui::Label::new(RichText::new(summary).weak()).truncate());
     ui.spacing_mut().item_spacing.x = 16.0;
     ui.columns(CHARTS.len(), |columns| {
-        columns.iter_mut().zip(&CHARTS).for_each(|(ui, chart)| chart.show(ui, &business.hours));
+        columns.iter_mut().zip(&CHARTS).for_each(|(ui, chart)| chart.show(ui, &finance.hours));
     });
 }

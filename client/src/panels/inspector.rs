@@ -4,7 +4,7 @@ use egui::{Align2, Color32, RichText, ScrollArea, Ui, Vec2};
 use sim_deterministic::design::{Line, SignalKind, Train};
 use sim_deterministic::{Assignment, Key, Service};
 
-use super::Desk;
+use super::PanelContext;
 use super::board::Board;
 use super::lists::outline;
 use super::phrases::{
@@ -15,38 +15,38 @@ use super::widgets::{
     badge_button, callout, fact, heading, rows, section, strip_stop, toggle, write,
 };
 use crate::fonts::{regular, semibold};
-use crate::railway::Thing;
-use crate::session::Brief;
+use crate::railway::MapItem;
 use crate::text::shown;
+use crate::viewer::TrainSummary;
 
 const STOP_ROW: f32 = 26.0;
 
-fn diagram_button(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) {
-    let is_on = desk.focus.diagram == Some(line);
+fn diagram_button(ui: &mut Ui, cx: &mut PanelContext<'_>, line: Key<Line>) {
+    let is_on = cx.focus.diagram == Some(line);
     if toggle(ui, "Time-distance diagram", is_on).clicked() {
-        desk.focus.diagram = (!is_on).then_some(line);
+        cx.focus.diagram = (!is_on).then_some(line);
     }
 }
 
-fn has_passengers(desk: &Desk<'_>) -> bool {
-    desk.sight.railway.design().company().passengers.is_some()
+fn has_passengers(cx: &PanelContext<'_>) -> bool {
+    cx.snapshot.railway.design().company().passengers.is_some()
 }
 
-fn figures_button(ui: &mut Ui, desk: &mut Desk<'_>) {
-    if has_passengers(desk) {
-        let button = toggle(ui, "Figures", desk.focus.shows_figures);
-        desk.focus.shows_figures ^= button.on_hover_text("F6").clicked();
+fn figures_button(ui: &mut Ui, cx: &mut PanelContext<'_>) {
+    if has_passengers(cx) {
+        let button = toggle(ui, "Figures", cx.focus.shows_figures);
+        cx.focus.shows_figures ^= button.on_hover_text("F6").clicked();
     }
 }
 
 /// Says how many people are on a train or at a station.
 fn present(
     ui: &mut Ui,
-    desk: &Desk<'_>,
-    thing: Thing,
+    cx: &PanelContext<'_>,
+    thing: MapItem,
     words: impl Fn(u64) -> (&'static str, String),
 ) {
-    let known = desk.sight.business.present.filter(|it| it.0 == thing && has_passengers(desk));
+    let known = cx.snapshot.finance.present.filter(|it| it.0 == thing && has_passengers(cx));
     if let Some((name, value)) = known.map(|(_, people)| words(people)) {
         fact(ui, name, &value, TEXT);
     }
@@ -55,11 +55,11 @@ fn present(
 /// A line's stops as a strip map. With a working, it has times and starts near the call in hand.
 fn strip(
     ui: &mut Ui,
-    desk: &mut Desk<'_>,
+    cx: &mut PanelContext<'_>,
     service: Service,
     work: Option<Assignment>,
 ) -> Option<()> {
-    let railway = &desk.sight.railway;
+    let railway = &cx.snapshot.railway;
     let pattern = railway.pattern(railway.line_of(service)?)?;
     let (colour, times) = (railway.routes[pattern.route as usize].colour, railway.times(service));
     let (next, count) = (work.map(|work| usize::from(work.call)), pattern.stops.len());
@@ -99,53 +99,55 @@ fn strip(
     };
     let area = ScrollArea::vertical().id_salt(pattern.line);
     let clicked = rows(ui, area, (count - first, STOP_ROW), |_| false, paint)?;
-    desk.focus.visit(Thing::Station(pattern.stops[first + clicked].0?));
+    cx.focus.visit(MapItem::Station(pattern.stops[first + clicked].0?));
     Some(())
 }
 
-fn state(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>, brief: &Brief) {
-    let (sight, railway) = (desk.sight, &desk.sight.railway);
-    let why =
-        sight.why.as_ref().filter(|it| it.train == key && (it.is_stuck || brief.is_kept_waiting()));
-    let Some(why) = why else { return callout(ui, &activity(sight, brief).0, TEXT) };
+fn state(ui: &mut Ui, cx: &mut PanelContext<'_>, key: Key<Train>, summary: &TrainSummary) {
+    let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
+    let why = snapshot
+        .why
+        .as_ref()
+        .filter(|it| it.train == key && (it.is_stuck || summary.is_kept_waiting()));
+    let Some(why) = why else { return callout(ui, &activity(snapshot, summary).0, TEXT) };
     let colour = if why.waits_for.is_some() && !why.is_stuck { WARNING } else { BAD };
     callout(ui, &format!("{}.", sentence(&why.words)), colour);
-    if let Some(other) = why.waits_for.map(Thing::Train) {
+    if let Some(other) = why.waits_for.map(MapItem::Train) {
         let text = format!("Waits for {}  →", shown(&railway.name(other).unwrap_or_default()));
         if ui.add(egui::Button::new(text).truncate()).clicked() {
-            desk.focus.visit(other);
+            cx.focus.visit(other);
         }
     }
 }
 
-fn train(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>) -> Option<()> {
-    let (sight, railway) = (desk.sight, &desk.sight.railway);
-    let (brief, design) = (sight.brief(sight.place_of(key)?), railway.design());
+fn train(ui: &mut Ui, cx: &mut PanelContext<'_>, key: Key<Train>) -> Option<()> {
+    let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
+    let (summary, design) = (snapshot.summary(snapshot.place_of(key)?), railway.design());
     let stock = design.get(design.get(key)?.stock)?;
-    let work = brief
+    let work = summary
         .assignment
         .and_then(|work| Some((work, railway.route(railway.line_of(work.service)?)?)));
     if let Some((work, route)) = work {
         ui.horizontal(|ui| {
             if badge_button(ui, route).clicked() {
-                desk.focus.select(Some(Thing::Route(route.lines[0])));
+                cx.focus.select(Some(MapItem::Route(route.lines[0])));
             }
             let from = usize::from(work.call).saturating_sub(usize::from(!work.is_calling));
             let text = format!("to {}", shown(&destination(railway, work.service, from)));
             ui.add(egui::Label::new(text).truncate());
         });
     }
-    state(ui, desk, key, brief);
+    state(ui, cx, key, summary);
     ui.horizontal(|ui| {
-        if toggle(ui, "Follow", desk.focus.is_following).on_hover_text("F").clicked() {
-            desk.focus.toggle_following();
+        if toggle(ui, "Follow", cx.focus.is_following).on_hover_text("F").clicked() {
+            cx.focus.toggle_following();
         }
-        work.inspect(|(_, route)| diagram_button(ui, desk, route.lines[0]));
+        work.inspect(|(_, route)| diagram_button(ui, cx, route.lines[0]));
     });
     ui.add_space(4.0);
-    fact(ui, "Speed", &format!("{:.0} of {}", brief.km_per_hour, stock.top_speed), TEXT);
+    fact(ui, "Speed", &format!("{:.0} of {}", summary.km_per_hour, stock.top_speed), TEXT);
     if work.is_some() {
-        let (words, colour) = punctuality(sight.lateness(brief));
+        let (words, colour) = punctuality(snapshot.lateness(summary));
         fact(ui, "Running", &words, colour);
     }
     fact(
@@ -154,7 +156,7 @@ fn train(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>) -> Option<()> {
         &format!("{}, {}", stock.name, distance(f64::from(stock.length.0) / 1000.0)),
         TEXT,
     );
-    present(ui, desk, Thing::Train(key), |people| {
+    present(ui, cx, MapItem::Train(key), |people| {
         ("Aboard", format!("{people} of {}", stock.capacity))
     });
     let (work, _) = work?;
@@ -162,20 +164,21 @@ fn train(ui: &mut Ui, desk: &mut Desk<'_>, key: Key<Train>) -> Option<()> {
         fact(ui, "Run", work.service.name(design)?, TEXT);
     }
     section(ui, if work.is_positioning { "Next run" } else { "Calls" });
-    strip(ui, desk, work.service, Some(work))
+    strip(ui, cx, work.service, Some(work))
 }
 
-fn route(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) -> Option<()> {
-    let (sight, railway) = (desk.sight, &desk.sight.railway);
+fn route(ui: &mut Ui, cx: &mut PanelContext<'_>, line: Key<Line>) -> Option<()> {
+    let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
     let (route, place) = (railway.route(line)?, railway.pattern(line)?.route);
     let (ends, size) = outline(railway, route);
     ui.label(RichText::new(shown(&ends)).weak());
     ui.horizontal(|ui| {
-        diagram_button(ui, desk, route.lines[0]);
-        figures_button(ui, desk);
+        diagram_button(ui, cx, route.lines[0]);
+        figures_button(ui, cx);
     });
     ui.add_space(4.0);
-    let working = route.trains.iter().filter(|&&train| sight.brief(train).route == Some(place));
+    let working =
+        route.trains.iter().filter(|&&train| snapshot.summary(train).route == Some(place));
     fact(ui, "Length", &size, TEXT);
     fact(
         ui,
@@ -184,37 +187,42 @@ fn route(ui: &mut Ui, desk: &mut Desk<'_>, line: Key<Line>) -> Option<()> {
         TEXT,
     );
     section(ui, "Stops");
-    strip(ui, desk, Service::Line(route.lines[0]), None)
+    strip(ui, cx, Service::Line(route.lines[0]), None)
 }
 
-fn badges(ui: &mut Ui, desk: &mut Desk<'_>, routes: &[u32]) {
+fn badges(ui: &mut Ui, cx: &mut PanelContext<'_>, routes: &[u32]) {
     ui.horizontal_wrapped(|ui| {
-        for route in routes.iter().map(|&route| &desk.sight.railway.routes[route as usize]) {
+        for route in routes.iter().map(|&route| &cx.snapshot.railway.routes[route as usize]) {
             if badge_button(ui, route).clicked() {
-                desk.focus.select(Some(Thing::Route(route.lines[0])));
+                cx.focus.select(Some(MapItem::Route(route.lines[0])));
             }
         }
     });
 }
 
-fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) -> Option<()> {
-    let (sight, railway) = (desk.sight, &desk.sight.railway);
+fn details(
+    ui: &mut Ui,
+    cx: &mut PanelContext<'_>,
+    board: &mut Board,
+    thing: MapItem,
+) -> Option<()> {
+    let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
     let facts = |ui: &mut Ui, facts: &[(&str, String)]| {
         facts.iter().for_each(|(name, value)| fact(ui, name, value, TEXT))
     };
     match thing {
-        Thing::Train(key) => train(ui, desk, key)?,
-        Thing::Route(line) => route(ui, desk, line)?,
-        Thing::Station(key) => {
-            badges(ui, desk, &railway.station(key)?.routes);
-            present(ui, desk, thing, |people| ("Waiting", people.to_string()));
-            figures_button(ui, desk);
+        MapItem::Train(key) => train(ui, cx, key)?,
+        MapItem::Route(line) => route(ui, cx, line)?,
+        MapItem::Station(key) => {
+            badges(ui, cx, &railway.station(key)?.routes);
+            present(ui, cx, thing, |people| ("Waiting", people.to_string()));
+            figures_button(ui, cx);
             section(ui, "Departures");
-            board.show(ui, desk, key);
+            board.show(ui, cx, key);
         }
-        Thing::Piece(key) => {
+        MapItem::Piece(key) => {
             let (track, piece) = (railway.track(key)?, railway.design().get(key)?);
-            badges(ui, desk, &track.routes);
+            badges(ui, cx, &track.routes);
             let level = match piece.depth {
                 0 => "on the ground".to_owned(),
                 depth => format!(
@@ -235,7 +243,7 @@ fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) ->
                 callout(ui, "It is closed, and no train is let onto it.", BAD);
             }
         }
-        Thing::Signal(key) => {
+        MapItem::Signal(key) => {
             let words = match railway.design().get(key)?.kind {
                 SignalKind::Path => {
                     "A path signal. A train passes it only with the track beyond reserved."
@@ -250,9 +258,12 @@ fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) ->
             };
             callout(ui, &words, Color32::WHITE);
         }
-        Thing::Depot(key) => {
-            let inside =
-                sight.roster.iter().flat_map(|part| part.iter()).filter(|it| it.depot == Some(key));
+        MapItem::Depot(key) => {
+            let inside = snapshot
+                .roster
+                .iter()
+                .flat_map(|part| part.iter())
+                .filter(|it| it.depot == Some(key));
             let doors = railway.design().get(key)?.doors.len();
             facts(
                 ui,
@@ -263,10 +274,10 @@ fn details(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) ->
     Some(())
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk<'_>, board: &mut Board, thing: Thing) {
-    if heading(ui, &desk.sight.railway.name(thing).unwrap_or_default()) {
-        desk.focus.select(None);
+pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, board: &mut Board, thing: MapItem) {
+    if heading(ui, &cx.snapshot.railway.name(thing).unwrap_or_default()) {
+        cx.focus.select(None);
     }
-    super::editors::openers(ui, desk, thing);
-    details(ui, desk, board, thing);
+    super::editors::openers(ui, cx, thing);
+    details(ui, cx, board, thing);
 }

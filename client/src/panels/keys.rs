@@ -4,8 +4,8 @@ use egui::{Key, Modifiers, Ui};
 use game_loop::Order;
 
 use super::bar::SPEEDS;
-use super::{Desk, Panels, Tab};
-use crate::railway::Thing;
+use super::{PanelContext, Panels, Tab};
+use crate::railway::MapItem;
 
 pub(super) const HELP: [(&str, &str); 10] = [
     ("Pan", "drag, or arrows"),
@@ -25,24 +25,24 @@ pub(super) fn was_pressed(ui: &Ui, key: Key) -> bool {
 }
 
 impl Panels {
-    pub(super) fn keys(&mut self, ui: &Ui, desk: &mut Desk<'_>) {
+    pub(super) fn keys(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
         for (key, tab) in [Key::F1, Key::F2, Key::F3, Key::F4, Key::F5].into_iter().zip(Tab::ALL) {
-            if was_pressed(ui, key) && (tab != Tab::Players || desk.session.is_shared()) {
+            if was_pressed(ui, key) && (tab != Tab::Players || cx.session.is_shared()) {
                 self.toggle(tab);
             }
         }
-        desk.focus.shows_figures ^= was_pressed(ui, Key::F6);
+        cx.focus.shows_figures ^= was_pressed(ui, Key::F6);
         if self.is_typing {
             return;
         }
         if was_pressed(ui, Key::Space) {
-            desk.toggle_pause();
+            cx.toggle_pause();
         }
         for (key, speed) in
             [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5].into_iter().zip(SPEEDS)
         {
             if was_pressed(ui, key) {
-                desk.set_clock(Order::Speed(speed));
+                cx.set_clock(Order::Speed(speed));
             }
         }
         if was_pressed(ui, Key::Slash)
@@ -54,11 +54,11 @@ impl Panels {
                 .or(Some(Tab::Trains));
             self.wants_cursor = true;
         }
-        if desk.session.is_shared() && was_pressed(ui, Key::Enter) {
+        if cx.session.is_shared() && was_pressed(ui, Key::Enter) {
             (self.tab, self.wants_cursor) = (Some(Tab::Players), true);
         }
-        let focus = &mut *desk.focus;
-        if was_pressed(ui, Key::F) && matches!(focus.selected, Some(Thing::Train(_))) {
+        let focus = &mut *cx.focus;
+        if was_pressed(ui, Key::F) && matches!(focus.selected, Some(MapItem::Train(_))) {
             focus.toggle_following();
         }
         focus.wants_everything |= was_pressed(ui, Key::Home);

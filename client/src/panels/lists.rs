@@ -8,11 +8,11 @@ use super::editors::{Subject, opener};
 use super::phrases::{MINUTE, activity, counted, distance, punctuality, stop_name};
 use super::theme::{EDGE, MUTED};
 use super::widgets::{field, rows, two_lines, was_entered, write};
-use super::{Desk, Tab};
+use super::{PanelContext, Tab};
 use crate::fonts::regular;
-use crate::railway::{Railway, Route, Thing};
-use crate::session::Sight;
+use crate::railway::{MapItem, Railway, Route};
 use crate::text::searchable;
+use crate::viewer::ViewSnapshot;
 
 const ROW: f32 = 44.0;
 
@@ -42,11 +42,11 @@ fn matching(railway: &Railway, tab: Tab, query: &str) -> Vec<u32> {
     }
 }
 
-fn thing(railway: &Railway, tab: Tab, place: u32) -> Thing {
+fn thing(railway: &Railway, tab: Tab, place: u32) -> MapItem {
     match tab {
-        Tab::Trains => Thing::Train(railway.trains[place as usize]),
-        Tab::Stations => Thing::Station(railway.stations[place as usize].key),
-        _ => Thing::Route(railway.routes[place as usize].lines[0]),
+        Tab::Trains => MapItem::Train(railway.trains[place as usize]),
+        Tab::Stations => MapItem::Station(railway.stations[place as usize].key),
+        _ => MapItem::Route(railway.routes[place as usize].lines[0]),
     }
 }
 
@@ -70,13 +70,13 @@ pub(super) fn outline(railway: &Railway, route: &Route) -> (String, String) {
     )
 }
 
-fn row(ui: &Ui, sight: &Sight, tab: Tab, place: u32, mut rect: Rect) {
-    let railway = &sight.railway;
+fn row(ui: &Ui, snapshot: &ViewSnapshot, tab: Tab, place: u32, mut rect: Rect) {
+    let railway = &snapshot.railway;
     let route = |place: &u32| &railway.routes[*place as usize];
     let (colours, (note, tint)): (Vec<_>, _) = match tab {
         Tab::Trains => {
-            let brief = sight.brief(place);
-            let late = sight.lateness(brief);
+            let summary = snapshot.summary(place);
+            let late = snapshot.lateness(summary);
             if late >= MINUTE {
                 let (at, ink) = (
                     (Align2::RIGHT_CENTER, rect.right_center()),
@@ -86,8 +86,8 @@ fn row(ui: &Ui, sight: &Sight, tab: Tab, place: u32, mut rect: Rect) {
                     write(ui, at, &format!("+{} min", late.0 / MINUTE.0), ink, 80.0).left() - 6.0;
             }
             (
-                sight.route_of(brief).map(|route| route.colour).into_iter().collect(),
-                activity(sight, brief),
+                snapshot.route_of(summary).map(|route| route.colour).into_iter().collect(),
+                activity(snapshot, summary),
             )
         }
         Tab::Stations => {
@@ -116,15 +116,21 @@ fn row(ui: &Ui, sight: &Sight, tab: Tab, place: u32, mut rect: Rect) {
 }
 
 impl List {
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, tab: Tab, wants_cursor: bool) {
-        let (sight, kind) = (desk.sight, tab.name().to_lowercase());
-        let railway = &sight.railway;
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        cx: &mut PanelContext<'_>,
+        tab: Tab,
+        wants_cursor: bool,
+    ) {
+        let (snapshot, kind) = (cx.snapshot, tab.name().to_lowercase());
+        let railway = &snapshot.railway;
         if tab == Tab::Lines {
-            opener(ui, desk, "New line", Subject::NewLine);
-        } else if tab == Tab::Trains && desk.may_edit() {
+            opener(ui, cx, "New line", Subject::NewLine);
+        } else if tab == Tab::Trains && cx.may_edit() {
             ui.horizontal(|ui| {
-                opener(ui, desk, "Buy trains", Subject::Purchase(None));
-                opener(ui, desk, "Company options", Subject::Company);
+                opener(ui, cx, "Buy trains", Subject::Purchase(None));
+                opener(ui, cx, "Company options", Subject::Company);
             });
         }
         let search = ui.add(field(&mut self.query, &format!("Search {kind}")).id_salt(&kind));
@@ -142,11 +148,12 @@ impl List {
 
         let thing = |row: usize| thing(railway, tab, self.matches[row]);
         let area = ScrollArea::vertical().id_salt((&kind, &self.query));
-        let is_selected = |row| desk.focus.selected == Some(thing(row));
-        let paint = |ui: &Ui, number: usize, rect| row(ui, sight, tab, self.matches[number], rect);
+        let is_selected = |row| cx.focus.selected == Some(thing(row));
+        let paint =
+            |ui: &Ui, number: usize, rect| row(ui, snapshot, tab, self.matches[number], rect);
         if let Some(row) = rows(ui, area, (self.matches.len(), ROW), is_selected, paint).or(entered)
         {
-            desk.focus.visit(thing(row));
+            cx.focus.visit(thing(row));
         }
     }
 }

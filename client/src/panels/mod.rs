@@ -1,4 +1,4 @@
-//! Everything around the map. Panels read a [`Sight`], and change only the [`Focus`] or send
+//! Everything around the map. Panels read a [`ViewSnapshot`], and change only the [`Focus`] or send
 //! orders.
 
 mod bar;
@@ -36,11 +36,11 @@ use crate::Start;
 use crate::building::Building;
 use crate::focus::Focus;
 use crate::ground::Ground;
-use crate::session::{Sight, Viewer};
+use crate::viewer::{ViewSnapshot, Viewer};
 use game_loop::session::HostOptions;
 
 /// What a panel can ask of the window.
-pub(crate) enum Wish {
+pub(crate) enum PanelRequest {
     Start(Start),
     /// Host the world that is being shown.
     Host(HostOptions),
@@ -72,14 +72,14 @@ impl Tab {
 }
 
 /// What every panel works with.
-pub(crate) struct Desk<'a> {
+pub(crate) struct PanelContext<'a> {
     pub(crate) session: &'a Viewer,
-    pub(crate) sight: &'a Sight,
+    pub(crate) snapshot: &'a ViewSnapshot,
     pub(crate) focus: &'a mut Focus,
     pub(crate) building: &'a mut Building,
 }
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     /// A key for a new object.
     pub(crate) fn fresh_key<T>(&mut self) -> sim_deterministic::Key<T> {
         self.building.editor.fresh_key()
@@ -136,18 +136,18 @@ impl Panels {
     }
 
     /// Shows the panels at the window's edges. What is left of `ui` is the map's.
-    pub(crate) fn dock(&mut self, ui: &mut Ui, desk: &mut Desk<'_>, ground: &mut Ground) {
-        let (session, railway) = (desk.session, &desk.sight.railway);
+    pub(crate) fn dock(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, ground: &mut Ground) {
+        let (session, railway) = (cx.session, &cx.snapshot.railway);
         if !self.start.is_open {
-            self.keys(ui, desk);
+            self.keys(ui, cx);
         }
-        self.bar(ui, desk, ground);
+        self.bar(ui, cx, ground);
         if let Some(timeline) = &session.timeline {
             let frame = theme::docked().inner_margin(egui::vec2(14.0, 6.0));
             Panel::bottom("timeline")
                 .exact_size(58.0)
                 .frame(frame)
-                .show(ui, |ui| timeline::show(ui, desk, timeline));
+                .show(ui, |ui| timeline::show(ui, cx, timeline));
         }
         let side = |panel: Panel, width: f32, ui: &Ui| {
             panel
@@ -156,36 +156,36 @@ impl Panels {
                 .frame(theme::docked())
         };
         // An editor needs the map more than the list that it was opened from.
-        self.tab.take_if(|tab| *tab != Tab::Problems && desk.focus.wants_editor.is_some());
-        self.editors.attend(desk);
+        self.tab.take_if(|tab| *tab != Tab::Problems && cx.focus.wants_editor.is_some());
+        self.editors.attend(cx);
         self.tab.take_if(|tab| *tab == Tab::Players && !session.is_shared());
         if let Some(tab) = self.tab {
             let wants_cursor = std::mem::take(&mut self.wants_cursor);
             side(Panel::left("tab"), 280.0, ui).show(ui, |ui| {
                 match self.lists.get_mut(tab as usize) {
-                    Some(list) => list.show(ui, desk, tab, wants_cursor),
-                    None if tab == Tab::Problems => self.problems.show(ui, desk),
-                    None => self.players.show(ui, desk, wants_cursor),
+                    Some(list) => list.show(ui, cx, tab, wants_cursor),
+                    None if tab == Tab::Problems => self.problems.show(ui, cx),
+                    None => self.players.show(ui, cx, wants_cursor),
                 }
             });
         }
         if self.editors.title().is_some() {
             side(Panel::right("editor"), editors::WIDTH, ui)
-                .show(ui, |ui| self.editors.show(ui, desk));
-        } else if let Some(thing) = desk.focus.selected {
+                .show(ui, |ui| self.editors.show(ui, cx));
+        } else if let Some(thing) = cx.focus.selected {
             side(Panel::right("inspector"), 310.0, ui)
-                .show(ui, |ui| inspector::show(ui, desk, &mut self.board, thing));
+                .show(ui, |ui| inspector::show(ui, cx, &mut self.board, thing));
         }
-        if desk.focus.shows_figures {
+        if cx.focus.shows_figures {
             let panel = Panel::bottom("figures").exact_size(figures::HEIGHT).resizable(false);
-            panel.frame(theme::docked()).show(ui, |ui| figures::show(ui, desk));
+            panel.frame(theme::docked()).show(ui, |ui| figures::show(ui, cx));
         }
-        if let Some(route) = desk.focus.diagram.and_then(|line| railway.route(line)) {
+        if let Some(route) = cx.focus.diagram.and_then(|line| railway.route(line)) {
             let panel =
                 Panel::bottom("diagram").resizable(true).default_size(280.0).frame(theme::docked());
             panel
                 .size_range(160.0..=0.75 * ui.available_height().max(220.0))
-                .show(ui, |ui| self.diagram.show(ui, desk, route));
+                .show(ui, |ui| self.diagram.show(ui, cx, route));
         }
     }
 
@@ -196,18 +196,18 @@ impl Panels {
         (clear, view): (Rect, &basemap::View),
         ground: &Ground,
         (session, pending): (&Viewer, Option<&Viewer>),
-    ) -> Option<Wish> {
+    ) -> Option<PanelRequest> {
         notices::scale(ui, clear, view, ground.is_dark());
         if let Some(fault) = &ground.style_fault {
             notices::style_fault(ui, clear, fault);
         }
-        if session.sight.is_none() || session.task.is_some() {
+        if session.snapshot.is_none() || session.task.is_some() {
             notices::waiting(ui, clear, session);
         } else if self.tab != Some(Tab::Players) {
             notices::messages(ui, clear, session);
         }
-        let wish = self.start.is_open.then(|| self.start.show(ui, session, pending));
+        let request = self.start.is_open.then(|| self.start.show(ui, session, pending));
         self.is_typing = ui.text_edit_focused();
-        wish.flatten()
+        request.flatten()
     }
 }

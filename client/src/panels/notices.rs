@@ -8,7 +8,7 @@ use super::phrases::sentence;
 use super::theme::{self, ACCENT, BAD};
 use super::widgets::{callout, write};
 use crate::fonts::regular;
-use crate::session::Viewer;
+use crate::viewer::Viewer;
 
 const LINGER: Duration = Duration::from_secs(8);
 const MOST_SHOWN: usize = 4;

@@ -5,8 +5,8 @@ use sim_deterministic::units::{Money, Tick, Ticks};
 use sim_deterministic::{Service, Standstill};
 
 use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
-use crate::railway::{Railway, Thing};
-use crate::session::{Brief, Sight};
+use crate::railway::{MapItem, Railway};
+use crate::viewer::{TrainSummary, ViewSnapshot};
 
 pub(super) const MINUTE: Ticks = Ticks(6000);
 
@@ -56,21 +56,21 @@ pub(super) fn sentence(words: &str) -> String {
 }
 
 /// What a train is doing, and the colour to say it in.
-pub(super) fn activity(sight: &Sight, brief: &Brief) -> (String, Color32) {
-    let railway = &sight.railway;
+pub(super) fn activity(snapshot: &ViewSnapshot, summary: &TrainSummary) -> (String, Color32) {
+    let railway = &snapshot.railway;
     let place =
-        brief.assignment.map(|work| (work, stop_name(railway, work.service, work.call.into())));
-    let words = match (brief.standstill, brief.depot, place) {
+        summary.assignment.map(|work| (work, stop_name(railway, work.service, work.call.into())));
+    let words = match (summary.standstill, summary.depot, place) {
         (Some(Standstill::HeldBy(_)), _, Some((work, place))) if work.is_calling => {
             format!("At {place}, waiting for the signal")
         }
-        (Some(why), ..) if brief.is_kept_waiting() => {
+        (Some(why), ..) if summary.is_kept_waiting() => {
             return (format!("Waiting: {}", why.in_brief()), WARNING);
         }
         (_, Some(depot), _) => {
-            format!("In {}", railway.name(Thing::Depot(depot)).unwrap_or_default())
+            format!("In {}", railway.name(MapItem::Depot(depot)).unwrap_or_default())
         }
-        _ if brief.at.is_none() => "Not yet delivered".to_owned(),
+        _ if summary.at.is_none() => "Not yet delivered".to_owned(),
         (.., Some((work, place))) if work.is_calling => format!("At {place}"),
         (.., Some((work, place))) if work.is_positioning => format!("Empty to {place}"),
         (.., Some((_, place))) => format!("Next stop {place}"),
@@ -81,8 +81,8 @@ pub(super) fn activity(sight: &Sight, brief: &Brief) -> (String, Color32) {
 }
 
 /// What an edit costs or brings in, in red if the company cannot pay.
-pub(super) fn price(cost: Money, sight: &Sight) -> Option<(String, Color32)> {
-    let (balance, company) = (sight.business.balance, sight.railway.design().company());
+pub(super) fn price(cost: Money, snapshot: &ViewSnapshot) -> Option<(String, Color32)> {
+    let (balance, company) = (snapshot.finance.balance, snapshot.railway.design().company());
     match cost.0 {
         0 => None,
         ..0 => Some((format!("sells for {}", Money(-cost.0)), TEXT)),

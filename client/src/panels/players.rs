@@ -6,12 +6,12 @@ use egui::{
 };
 use game_loop::{HashState, Member, Order, Role};
 
-use super::Desk;
+use super::PanelContext;
 use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
 use super::widgets::{callout, field, section, two_lines, was_entered, write};
 use crate::fonts::{regular, semibold};
-use crate::session::Message;
 use crate::text::shown;
+use crate::viewer::Message;
 
 /// In letters, which in most scripts keeps it within what a game carries.
 const LONGEST_MESSAGE: usize = 160;
@@ -50,7 +50,7 @@ fn member(ui: &mut Ui, member: &Member) -> egui::Response {
 }
 
 /// What an owner can do about another member.
-fn rulings(ui: &mut Ui, desk: &Desk<'_>, Member { name, role, .. }: &Member) {
+fn rulings(ui: &mut Ui, cx: &PanelContext<'_>, Member { name, role, .. }: &Member) {
     let others = ROLES.into_iter().filter(|(other, _)| other != role);
     let roles = others.map(|(role, title)| {
         (format!("Make {}", title.to_lowercase()), Order::SetRole(name.clone(), role))
@@ -58,21 +58,21 @@ fn rulings(ui: &mut Ui, desk: &Desk<'_>, Member { name, role, .. }: &Member) {
     let removals = [("Kick", Order::Kick(name.clone())), ("Ban", Order::Ban(name.clone()))];
     for (text, order) in roles.chain(removals.map(|(text, order)| (text.to_owned(), order))) {
         if ui.button(text).clicked() {
-            desk.session.order(order);
+            cx.session.order(order);
         }
     }
 }
 
 /// The invite itself is never drawn, since a screen may be shared with more people than a game is.
-fn invite_buttons(ui: &mut Ui, desk: &Desk<'_>, invite: &str) {
+fn invite_buttons(ui: &mut Ui, cx: &PanelContext<'_>, invite: &str) {
     let address = invite.split('/').next().unwrap_or_default();
     let hint = format!("Whoever has it can join at {address}");
     if ui.button("Copy an invite").on_hover_text(hint).clicked() {
         ui.copy_text(invite.to_owned());
     }
     let hint = "Every invite that has been given out stops working. Nobody is disconnected.";
-    if desk.role() == Some(Role::Owner) && ui.button("Revoke it").on_hover_text(hint).clicked() {
-        desk.session.order(Order::RevokeInvites);
+    if cx.role() == Some(Role::Owner) && ui.button("Revoke it").on_hover_text(hint).clicked() {
+        cx.session.order(Order::RevokeInvites);
     }
 }
 
@@ -95,8 +95,8 @@ pub(super) struct Players {
 }
 
 impl Players {
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &Desk<'_>, wants_cursor: bool) {
-        let session = desk.session;
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, wants_cursor: bool) {
+        let session = cx.session;
         section(ui, "Players");
         if let Some(status) = &session.status {
             ScrollArea::vertical().id_salt("members").max_height(ui.available_height() / 2.0).show(
@@ -104,9 +104,9 @@ impl Players {
                 |ui| {
                     for it in &status.members {
                         let row = member(ui, it);
-                        if desk.role() == Some(Role::Owner) && !it.is_you {
+                        if cx.role() == Some(Role::Owner) && !it.is_you {
                             Popup::menu(&row.on_hover_cursor(CursorIcon::PointingHand))
-                                .show(|ui| rulings(ui, desk, it));
+                                .show(|ui| rulings(ui, cx, it));
                         }
                     }
                 },
@@ -116,14 +116,14 @@ impl Players {
                 ui.request_repaint_after_secs(1.0);
             }
             if let Some(invite) = &status.invite {
-                ui.horizontal(|ui| invite_buttons(ui, desk, invite));
+                ui.horizontal(|ui| invite_buttons(ui, cx, invite));
             }
             if let Some(name) = &status.slowed_by {
                 callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);
             }
         }
         if let Some(tick) = session.desync {
-            let time = desk.sight.railway.words().weekly(tick);
+            let time = cx.snapshot.railway.words().weekly(tick);
             callout(
                 ui,
                 &format!("Hashes differed at {time}. Whoever was outvoted took the others' world."),

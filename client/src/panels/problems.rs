@@ -6,14 +6,16 @@ use std::time::{Duration, Instant};
 use egui::{Label, RichText, ScrollArea, Sense, Ui, UiBuilder};
 use sim_deterministic::design::{Line, Object, Stop, StopAt, Train, Work};
 use sim_deterministic::units::{Seconds, Tick};
-use sim_deterministic::{Author, Command, Key, Problem, Service, Standstill, Stuck, Words, World};
+use sim_deterministic::{
+    Author, Command, Describer, Key, Problem, Service, Standstill, Stuck, World,
+};
 
-use super::Desk;
+use super::PanelContext;
 use super::phrases::{counted, sentence};
 use super::theme::{BAD, GOOD, RAISED, WARNING};
 use super::widgets::callout;
-use crate::errand::Errand;
-use crate::railway::{Railway, Thing};
+use crate::background_task::BackgroundTask;
+use crate::railway::{MapItem, Railway};
 use crate::text::shown;
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -27,29 +29,34 @@ struct Entry {
     words: String,
     /// Whether trains stand, and are not only late.
     is_grave: bool,
-    place: Thing,
+    place: MapItem,
 }
 
-fn place_of(stop: &Stop, world: &World) -> Option<Thing> {
+fn place_of(stop: &Stop, world: &World) -> Option<MapItem> {
     Some(match &stop.at {
-        StopAt::Platforms(platforms) => Thing::Station(world.design().get(platforms[0])?.station),
-        StopAt::Waypoint(piece) => Thing::Piece(*piece),
+        StopAt::Platforms(platforms) => MapItem::Station(world.design().get(platforms[0])?.station),
+        StopAt::Waypoint(piece) => MapItem::Piece(*piece),
     })
 }
 
 /// The trains that cannot move again without an edit.
 fn standing(world: &World) -> Vec<Entry> {
-    let words = Words(world);
+    let words = Describer(world);
     let deadlock = |ring: Vec<Key<Train>>| {
         let names: Vec<_> = ring.iter().map(|&train| words.train(train)).collect();
         let words = format!("Each holds track that another needs: {}.", names.join(", "));
-        Entry { title: "Deadlock".to_owned(), words, is_grave: true, place: Thing::Train(ring[0]) }
+        Entry {
+            title: "Deadlock".to_owned(),
+            words,
+            is_grave: true,
+            place: MapItem::Train(ring[0]),
+        }
     };
     let entry = |stuck: &Stuck| Entry {
         title: format!("Stuck: {}", words.train(stuck.train)),
         words: format!("{}.", sentence(&words.stuck(stuck))),
         is_grave: true,
-        place: Thing::Train(stuck.train),
+        place: MapItem::Train(stuck.train),
     };
     // The list is cut short, so the trains that hold up the rest come first.
     let mut stuck = world.query().stuck();
@@ -61,7 +68,7 @@ fn standing(world: &World) -> Vec<Entry> {
 /// The legs of lines that no track serves, whether or not a train works them yet.
 fn gaps(world: &World) -> Vec<Entry> {
     let (design, words, mut pathfinder) =
-        (world.design(), Words(world), world.query().pathfinder());
+        (world.design(), Describer(world), world.query().pathfinder());
     let pieces = |stop: &Stop| match &stop.at {
         StopAt::Platforms(all) => {
             all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect()
@@ -103,7 +110,8 @@ fn unmet(mut world: World) -> Vec<Entry> {
     };
     let trains: Vec<_> = world.design().iter().filter_map(from_depot).collect();
     let _ = world.apply(Author::SCENARIO, &Command::Replace(trains));
-    let (words, mut problems) = (Words(&world), world.query().schedule_problems(&mut |_, _| {}));
+    let (words, mut problems) =
+        (Describer(&world), world.query().schedule_problems(&mut |_, _| {}));
     problems.sort_by_key(|(_, problem)| match problem {
         Problem::Short(short) => -short.by.0,
         _ => i64::MIN,
@@ -130,7 +138,7 @@ fn unmet(mut world: World) -> Vec<Entry> {
             title: format!("Schedule not met: {}", words.train(train)),
             words: text,
             is_grave: matches!(problem, Problem::Stuck(..)),
-            place: call.and_then(stop).unwrap_or(Thing::Train(train)),
+            place: call.and_then(stop).unwrap_or(MapItem::Train(train)),
         })
     };
     problems.into_iter().filter_map(entry).collect()
@@ -140,7 +148,7 @@ fn unmet(mut world: World) -> Vec<Entry> {
 #[derive(Default)]
 struct Search {
     found: Vec<Entry>,
-    errand: Errand<Vec<Entry>>,
+    background_task: BackgroundTask<Vec<Entry>>,
     on: Weak<Railway>,
 }
 
@@ -155,7 +163,8 @@ impl Search {
         find: impl FnOnce(&Railway) -> Vec<Entry> + Send + 'static,
     ) {
         let own = Arc::clone(railway);
-        (self.on, self.errand) = (Arc::downgrade(railway), Errand::start(move || find(&own)));
+        (self.on, self.background_task) =
+            (Arc::downgrade(railway), BackgroundTask::start(move || find(&own)));
     }
 }
 
@@ -184,41 +193,41 @@ fn card(ui: &mut Ui, entry: &Entry) -> bool {
 }
 
 impl Problems {
-    fn search(&mut self, ui: &mut Ui, desk: &Desk<'_>) {
-        let (railway, tick) = (&desk.sight.railway, desk.sight.tick);
+    fn search(&mut self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let (railway, tick) = (&cx.snapshot.railway, cx.snapshot.tick);
         let is_stale = !self.standing.is_of(railway) || self.looked.is_some_and(|it| it.1 != tick);
-        if is_stale && !self.standing.errand.is_out() {
+        if is_stale && !self.standing.background_task.is_out() {
             match self.looked.and_then(|(at, _)| REFRESH.checked_sub(at.elapsed())) {
                 Some(rest) => ui.request_repaint_after(rest),
                 None => {
-                    let copy = desk.session.world();
+                    let copy = cx.session.world();
                     self.looked = Some((Instant::now(), tick));
                     self.standing
                         .start(railway, move |_| copy().iter().flat_map(standing).collect());
                 }
             }
         }
-        if !self.gaps.is_of(railway) && !self.gaps.errand.is_out() {
+        if !self.gaps.is_of(railway) && !self.gaps.background_task.is_out() {
             self.gaps.start(railway, |railway| gaps(railway.world()));
         }
         if !self.unmet.is_of(railway)
-            && !self.unmet.errand.is_out()
+            && !self.unmet.background_task.is_out()
             && (railway.trains.len() <= FEW_TRAINS || ui.button("Try every schedule").clicked())
         {
             self.unmet.start(railway, |railway| unmet(railway.world().clone()));
         }
         for search in [&mut self.standing, &mut self.gaps, &mut self.unmet] {
-            if let Some(found) = search.errand.answer(ui) {
+            if let Some(found) = search.background_task.answer(ui) {
                 search.found = found;
             }
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        self.search(ui, desk);
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        self.search(ui, cx);
         let searches = [&self.standing, &self.gaps, &self.unmet];
         let count: usize = searches.iter().map(|search| search.found.len()).sum();
-        if self.unmet.errand.is_out() {
+        if self.unmet.background_task.is_out() {
             ui.label(RichText::new("Trying each train's week…").small().weak());
         } else if count == 0 {
             return callout(ui, "No problems found.", GOOD);
@@ -228,7 +237,7 @@ impl Problems {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for entry in searches.iter().flat_map(|search| &search.found).take(MOST_SHOWN) {
                 if card(ui, entry) {
-                    desk.focus.visit(entry.place);
+                    cx.focus.visit(entry.place);
                 }
             }
         });

@@ -6,12 +6,12 @@ use egui::{
 };
 use sim_deterministic::units::Tick;
 
-use super::Desk;
+use super::PanelContext;
 use super::phrases::counted;
 use super::theme::{ACCENT, BAD, EDGE, MUTED, WARNING};
 use super::widgets::write;
 use crate::fonts::regular;
-use crate::session::{Cue, Timeline};
+use crate::viewer::{PlaybackOrder, Timeline};
 
 /// A click this near a desync, in pixels, goes to its very tick.
 const SNAP: f32 = 4.0;
@@ -24,7 +24,7 @@ fn thinned(marks: &[Tick], per_pixel: i64) -> impl Iterator<Item = Tick> {
     .copied()
 }
 
-fn scrubber(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
+fn scrubber(ui: &mut Ui, cx: &PanelContext<'_>, timeline: &Timeline) {
     let (rect, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK | Sense::DRAG);
     let track =
         Rect::from_center_size(rect.center_top() + vec2(0.0, 18.0), vec2(rect.width() - 16.0, 6.0));
@@ -40,11 +40,11 @@ fn scrubber(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
     if let Some(tick) = held
         .filter(|_| response.drag_started() || response.clicked() || response.drag_delta().x != 0.0)
     {
-        desk.session.cue(Cue::Seek(tick));
+        cx.session.cue(PlaybackOrder::Seek(tick));
     }
 
-    let (painter, words) = (ui.painter(), desk.sight.railway.words());
-    let knob = pos2(x(held.unwrap_or(desk.sight.tick)), track.center().y);
+    let (painter, words) = (ui.painter(), cx.snapshot.railway.words());
+    let knob = pos2(x(held.unwrap_or(cx.snapshot.tick)), track.center().y);
     painter.rect_filled(track, 3, EDGE);
     painter.rect_filled(track.with_max_x(knob.x), 3, ACCENT);
     let per_pixel = timeline.last.since(timeline.first).0 / track.width().max(1.0) as i64;
@@ -72,7 +72,7 @@ fn scrubber(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
     }
 }
 
-pub(super) fn show(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
+pub(super) fn show(ui: &mut Ui, cx: &PanelContext<'_>, timeline: &Timeline) {
     ui.horizontal_centered(|ui| {
         ui.label(RichText::new("Replay").monospace());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -81,9 +81,9 @@ pub(super) fn show(ui: &mut Ui, desk: &Desk<'_>, timeline: &Timeline) {
                 .on_hover_text("Leave the recording as it is, and go on alone from this moment")
                 .clicked()
             {
-                desk.session.ask_for_copy();
+                cx.session.ask_for_copy();
             }
-            scrubber(ui, desk, timeline);
+            scrubber(ui, cx, timeline);
         });
     });
 }

@@ -16,8 +16,8 @@ use crate::building::{Building, TOOLS};
 use crate::fonts::{regular, semibold};
 use crate::picture::player_colour;
 use crate::railway::beside;
-use crate::session::Viewer;
 use crate::text::shown;
+use crate::viewer::Viewer;
 
 fn length(ui: &mut Ui, name: &str, value: &mut Millimetres, range: std::ops::RangeInclusive<i32>) {
     let mut metres = value.0 / 1000;
@@ -129,7 +129,10 @@ fn pointers(ui: &Ui, (clear, view): (Rect, &View), building: &Building, session:
     }
     let preview = building.editor.preview();
     let fault = preview.fault.as_ref().map(|fault| (sentence(fault), BAD));
-    let price = session.sight.as_ref().and_then(|sight| super::phrases::price(preview.cost, sight));
+    let price = session
+        .snapshot
+        .as_ref()
+        .and_then(|snapshot| super::phrases::price(preview.cost, snapshot));
     let ink = price.as_ref().map_or(TEXT, |(_, ink)| *ink);
     let facts = preview.figures.clone().into_iter().chain(price.map(|(words, _)| words));
     let facts = facts.reduce(|all, fact| format!("{all} · {fact}")).map(|all| (all, ink));

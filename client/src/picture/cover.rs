@@ -7,12 +7,12 @@ use egui::{Pos2, Vec2, vec2};
 pub(super) const CELL: f32 = 4.0;
 
 #[derive(Default)]
-pub(super) struct Cover {
+pub(super) struct TrackMask {
     size: [usize; 2],
     cells: Vec<bool>,
 }
 
-impl Cover {
+impl TrackMask {
     pub(super) fn new(pixels: [f32; 2]) -> Self {
         let size = pixels.map(|side| (side / CELL).ceil() as usize);
         Self { size, cells: vec![false; size[0] * size[1]] }
@@ -69,7 +69,7 @@ mod tests {
 
     #[test]
     fn a_name_along_track_is_covered_and_one_beside_it_is_not() {
-        let mut cover = Cover::new([200.0, 200.0]);
+        let mut cover = TrackMask::new([200.0, 200.0]);
         cover.add([pos2(-50.0, -50.0), pos2(250.0, 250.0)], 4.0);
         let along = |middle| cover.share(middle, vec2(80.0, 6.0), std::f32::consts::FRAC_PI_4);
         assert_eq!([pos2(100.0, 100.0), pos2(120.0, 80.0)].map(along), [1.0, 0.0]);

@@ -4,7 +4,7 @@ use editor_predictor::geometry::Heading;
 use editor_predictor::{Mark, Sketch, is_waypoint};
 use egui::{Color32, Pos2, Vec2};
 
-use super::inks::{CAUTION, DANGER, OUTLINE, SELECTION};
+use super::palette::{CAUTION, DANGER, OUTLINE, SELECTION};
 use super::stroke::{Pen, Stroke};
 use super::track::{FORMATION, PLATFORM};
 use crate::building::Edits;
@@ -29,11 +29,11 @@ pub(crate) fn player_colour(name: &str) -> Color32 {
 }
 
 fn curve(pen: &mut Pen, curve: &Curve, half_width: f32, colour: Color32) {
-    let lens = pen.lens;
+    let projection = pen.projection;
     // Round ends would overlap, and show as beads.
-    curve.flatten(lens.region, lens.pixel, &mut |ends| {
+    curve.flatten(projection.region, projection.pixel, &mut |ends| {
         pen.strokes
-            .push(Stroke { round: 0.02, ..Stroke::new(lens.line(ends), half_width, colour) });
+            .push(Stroke { round: 0.02, ..Stroke::new(projection.line(ends), half_width, colour) });
     });
 }
 
@@ -73,9 +73,9 @@ fn mark(pen: &mut Pen, at: Pos2, mark: Mark, colour: Color32) {
 }
 
 fn sketch(pen: &mut Pen, sketch: &Sketch, colour: Color32) {
-    let metre = pen.lens.metre;
+    let metre = pen.projection.metre;
     // From afar, the joints and signals of a whole railway would hide it.
-    let is_crowded = sketch.marks.len() > FEW_MARKS && pen.lens.view.zoom < DETAIL_FROM;
+    let is_crowded = sketch.marks.len() > FEW_MARKS && pen.projection.view.zoom < DETAIL_FROM;
     let half_width = FORMATION * metre + if is_crowded { 2.4 } else { 1.2 };
     for stretch in &sketch.stretches {
         let colour = if stretch.is_removed && colour != DANGER { REMOVED } else { colour };
@@ -87,30 +87,30 @@ fn sketch(pen: &mut Pen, sketch: &Sketch, colour: Color32) {
     }
     let is_shown = |mark: Mark| !is_crowded || !matches!(mark, Mark::Node | Mark::Signal(_));
     for &(at, what) in sketch.marks.iter().filter(|it| is_shown(it.1)) {
-        mark(pen, pen.lens.point(at), what, colour);
+        mark(pen, pen.projection.point(at), what, colour);
     }
 }
 
 pub(super) fn waypoints(pen: &mut Pen, railway: &Railway) {
-    let lens = pen.lens;
-    if lens.view.zoom < WAYPOINTS_FROM {
+    let projection = pen.projection;
+    if projection.view.zoom < WAYPOINTS_FROM {
         return;
     }
-    railway.track_index.visit(lens.region, 0.0, &mut |entry| {
+    railway.track_index.visit(projection.region, 0.0, &mut |entry| {
         let track = &railway.tracks[entry.item as usize];
         let piece = railway.design().get(track.key).filter(|_| !track.is_platform);
         if piece.is_some_and(|piece| is_waypoint(piece, track.metres)) && !pen.hides(track.key) {
-            diamond(pen, lens.point(track.curve.point(0.5)), CAUTION);
+            diamond(pen, projection.point(track.curve.point(0.5)), CAUTION);
         }
     });
 }
 
 pub(super) fn draw(pen: &mut Pen, edits: &Edits) {
     for (name, gesture) in &edits.others {
-        let (half_width, colour) = (FORMATION * pen.lens.metre + 1.2, player_colour(name));
+        let (half_width, colour) = (FORMATION * pen.projection.metre + 1.2, player_colour(name));
         gesture.curves.iter().for_each(|it| curve(pen, it, half_width, colour.gamma_multiply(0.6)));
     }
-    sketch(pen, &edits.flying, pen.inks.rail);
+    sketch(pen, &edits.flying, pen.palette.rail);
     sketch(pen, &edits.highlights, CAUTION);
     sketch(pen, &edits.preview, if edits.is_faulty { DANGER } else { SELECTION });
 }

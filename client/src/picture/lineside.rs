@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 
 use egui::{Color32, Vec2};
 
-use super::inks::{DANGER, OUTLINE, SELECTION};
 use super::names::Names;
+use super::palette::{DANGER, OUTLINE, SELECTION};
 use super::stroke::{Pen, Stroke, by_zoom};
 use super::track::{FORMATION, boldness};
 use super::trains::marker;
 use crate::fonts::{regular, semibold};
-use crate::railway::{Place, Railway, Thing};
+use crate::railway::{MapItem, Place, Railway};
 
 const SIGNALS_FROM: f64 = 15.0;
 const DEPOTS_FROM: f64 = 15.0;
@@ -26,24 +26,25 @@ fn signals(
     pen: &mut Pen,
     railway: &Railway,
     aspects: &BTreeMap<u32, Color32>,
-    selected: Option<Thing>,
+    selected: Option<MapItem>,
 ) {
-    let lens = pen.lens;
-    let radius = by_zoom(lens.view.zoom, &[(SIGNALS_FROM, 1.8), (16.0, 2.6), (19.0, 5.0)]);
-    let beside = boldness(lens.view.zoom) + (FORMATION + 0.5) * lens.metre + radius + 2.0;
-    railway.mast_index.visit(lens.region, 0.0, &mut |entry| {
-        let mast = &railway.masts[entry.item as usize];
-        if pen.hides(mast.key) {
+    let projection = pen.projection;
+    let radius = by_zoom(projection.view.zoom, &[(SIGNALS_FROM, 1.8), (16.0, 2.6), (19.0, 5.0)]);
+    let beside =
+        boldness(projection.view.zoom) + (FORMATION + 0.5) * projection.metre + radius + 2.0;
+    railway.marker_index.visit(projection.region, 0.0, &mut |entry| {
+        let marker = &railway.markers[entry.item as usize];
+        if pen.hides(marker.key) {
             return;
         }
         // It stands on the driver's right, and its post trails back towards the train.
-        let head = lens.point(mast.at) - mast.heading.rot90() * beside;
-        let thing = Thing::Signal(mast.key);
+        let head = projection.point(marker.at) - marker.heading.rot90() * beside;
+        let thing = MapItem::Signal(marker.key);
         if selected == Some(thing) {
             pen.disc(head, radius + 5.0, SELECTION);
         }
-        pen.line([head, head - mast.heading * 2.6 * radius], 0.28 * radius, pen.inks.rail);
-        let (rim, lamp) = match mast.can_stop {
+        pen.line([head, head - marker.heading * 2.6 * radius], 0.28 * radius, pen.palette.rail);
+        let (rim, lamp) = match marker.can_stop {
             true => (OUTLINE, aspects.get(&entry.item).copied().unwrap_or(DANGER)),
             false => (DANGER, Color32::WHITE),
         };
@@ -53,26 +54,27 @@ fn signals(
     });
 }
 
-fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<Thing>) {
-    let lens = pen.lens;
-    railway.depot_index.visit(lens.region, 0.0, &mut |entry| {
+fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<MapItem>) {
+    let projection = pen.projection;
+    railway.depot_index.visit(projection.region, 0.0, &mut |entry| {
         let (key, at) = railway.depots[entry.item as usize];
         if pen.hides(key) {
             return;
         }
-        let (thing, at) = (Thing::Depot(key), lens.point(at));
-        let half =
-            by_zoom(lens.view.zoom, &[(DEPOTS_FROM, 3.0), (17.0, 7.0)]).max(3.0 * lens.metre);
+        let (thing, at) = (MapItem::Depot(key), projection.point(at));
+        let half = by_zoom(projection.view.zoom, &[(DEPOTS_FROM, 3.0), (17.0, 7.0)])
+            .max(3.0 * projection.metre);
         let glow = (selected == Some(thing)).then_some((half + 5.0, SELECTION));
         for (half, colour) in
-            glow.into_iter().chain([(half + 1.0, pen.inks.casing), (half, pen.inks.bare)])
+            glow.into_iter().chain([(half + 1.0, pen.palette.casing), (half, pen.palette.bare)])
         {
             let ends = [-0.7, 0.7].map(|side| at + Vec2::X * side * half);
             pen.strokes.push(Stroke { round: 0.3, ..Stroke::new(ends, half, colour) });
         }
         pen.marks.push((thing, [at; 2], half));
-        if let Some(name) = railway.name(thing).filter(|_| lens.view.zoom >= DEPOT_NAMES_FROM) {
-            names.beside(at, half + 5.0, &name, regular(11.0), pen.inks);
+        if let Some(name) = railway.name(thing).filter(|_| projection.view.zoom >= DEPOT_NAMES_FROM)
+        {
+            names.beside(at, half + 5.0, &name, regular(11.0), pen.palette);
         }
     });
 }
@@ -81,14 +83,15 @@ fn stations(
     pen: &mut Pen,
     names: &mut Names,
     railway: &Railway,
-    (selected, route): (Option<Thing>, Option<u32>),
+    (selected, route): (Option<MapItem>, Option<u32>),
 ) {
-    let (lens, mut places) = (pen.lens, Vec::<&Place>::new());
+    let (projection, mut places) = (pen.projection, Vec::<&Place>::new());
     let grain = if route.is_some() { 4.0 } else { GRAIN };
-    railway.station_index.visit(lens.region, grain * lens.pixel, &mut |entry| {
+    railway.station_index.visit(projection.region, grain * projection.pixel, &mut |entry| {
         places.push(&railway.stations[entry.item as usize]);
     });
-    let chosen = if let Some(Thing::Station(key)) = selected { railway.station(key) } else { None };
+    let chosen =
+        if let Some(MapItem::Station(key)) = selected { railway.station(key) } else { None };
     let is_chosen = |place: &Place| chosen.is_some_and(|chosen| chosen.key == place.key);
     places.retain(|place| {
         !is_chosen(place)
@@ -98,12 +101,13 @@ fn stations(
     places.sort_unstable_by_key(|place| (Reverse(place.weight()), place.key));
     places.splice(..0, chosen);
 
-    let zoom = lens.view.zoom;
-    let plain = marker(lens, railway) * by_zoom(zoom, &[(12.0, 0.7), (14.0, 0.85), (16.0, 1.0)]);
+    let zoom = projection.view.zoom;
+    let plain =
+        marker(projection, railway) * by_zoom(zoom, &[(12.0, 0.7), (14.0, 0.85), (16.0, 1.0)]);
     let radius = |place: &Place| if place.routes.len() > 1 { 1.3 * plain } else { plain };
     // Close in, the platforms speak for themselves, and a disc would hide them.
     for place in places.iter().rev().filter(|_| zoom < 17.0) {
-        let (at, radius) = (lens.point(place.at), radius(place));
+        let (at, radius) = (projection.point(place.at), radius(place));
         let ring = match place.routes[..] {
             [only] => railway.routes[only as usize].colour,
             _ => OUTLINE,
@@ -113,7 +117,7 @@ fn stations(
         }
         pen.disc(at, 1.45 * radius, ring);
         pen.disc(at, radius, Color32::WHITE);
-        pen.marks.push((Thing::Station(place.key), [at; 2], radius));
+        pen.marks.push((MapItem::Station(place.key), [at; 2], radius));
         if zoom >= 13.0 {
             names.keep_clear(at, radius);
         }
@@ -122,17 +126,23 @@ fn stations(
         .round()
         / 2.0;
     // A railway that is only a speck is better known by the map's name for its town.
-    let is_speck =
-        railway.station_index.bounds().is_some_and(|all| all.longest_side() < SPECK * lens.pixel);
+    let is_speck = railway
+        .station_index
+        .bounds()
+        .is_some_and(|all| all.longest_side() < SPECK * projection.pixel);
     for place in places.iter().take(if is_speck && zoom < 10.0 { 0 } else { MOST_NAMES }) {
         let Some(station) = railway.design().get(place.key) else { continue };
-        let gap = (1.45 * radius(place)).max(9.0 * lens.metre) + 5.0;
-        if let Some(rect) =
-            names.beside(lens.point(place.at), gap, &station.name, semibold(size), pen.inks)
-        {
+        let gap = (1.45 * radius(place)).max(9.0 * projection.metre) + 5.0;
+        if let Some(rect) = names.beside(
+            projection.point(place.at),
+            gap,
+            &station.name,
+            semibold(size),
+            pen.palette,
+        ) {
             let half = rect.height() / 2.0;
             let ends = [rect.left_center() + Vec2::X * half, rect.right_center() - Vec2::X * half];
-            pen.marks.push((Thing::Station(place.key), ends, half - 4.0));
+            pen.marks.push((MapItem::Station(place.key), ends, half - 4.0));
         }
     }
 }
@@ -143,22 +153,22 @@ pub(super) fn draw(
     names: &mut Names,
     railway: &Railway,
     aspects: &BTreeMap<u32, Color32>,
-    chosen: (Option<Thing>, Option<u32>),
+    chosen: (Option<MapItem>, Option<u32>),
 ) {
-    let lens = pen.lens;
-    if let Some(Thing::Piece(key)) = chosen.0
+    let projection = pen.projection;
+    if let Some(MapItem::Piece(key)) = chosen.0
         && let Some(track) = railway.track(key)
     {
-        let half = boldness(lens.view.zoom) + 0.6 * lens.metre;
-        track.curve.flatten(lens.region, lens.pixel, &mut |ends| {
-            pen.line(lens.line(ends), half, SELECTION)
+        let half = boldness(projection.view.zoom) + 0.6 * projection.metre;
+        track.curve.flatten(projection.region, projection.pixel, &mut |ends| {
+            pen.line(projection.line(ends), half, SELECTION)
         });
     }
-    if lens.view.zoom >= SIGNALS_FROM {
+    if projection.view.zoom >= SIGNALS_FROM {
         signals(pen, railway, aspects, chosen.0);
     }
     stations(pen, names, railway, chosen);
-    if lens.view.zoom >= DEPOTS_FROM {
+    if projection.view.zoom >= DEPOTS_FROM {
         depots(pen, names, railway, chosen.0);
     }
 }

@@ -1,13 +1,13 @@
-//! Turning a sight of the world into triangles and strokes, with no GPU.
+//! Turning a snapshot of the world into triangles and strokes, with no GPU.
 //!
 //! Places are `f64` until they have been made relative to the view, so nothing jitters however
 //! far in it is zoomed.
 
 mod cover;
 mod edits;
-mod inks;
 mod lineside;
 mod names;
+mod palette;
 mod stroke;
 mod track;
 mod trains;
@@ -19,16 +19,16 @@ use egui::epaint::{ClippedPrimitive, ClippedShape, Primitive};
 use egui::{Color32, Context, FullOutput, Mesh, Pos2, Rect, TexturesDelta};
 
 pub(crate) use self::edits::player_colour;
-use self::inks::Inks;
 use self::names::Names;
+use self::palette::Palette;
 pub(crate) use self::stroke::Stroke;
-use self::stroke::{Lens, Pen};
+use self::stroke::{Pen, Projection};
 use self::track::{Sheet, Subject};
 use crate::building::Edits;
 use crate::fonts::Fonts;
 use crate::ground::Ground;
-use crate::railway::{Bounds, Railway, Thing};
-use crate::session::Sight;
+use crate::railway::{Bounds, MapItem, Railway};
+use crate::viewer::ViewSnapshot;
 
 /// How far from a thing the pointer may be, in pixels.
 const REACH: f32 = 7.0;
@@ -65,28 +65,28 @@ pub(crate) struct Picture {
 
 /// What to draw.
 #[derive(Clone, Copy)]
-pub(crate) struct Shot<'a> {
+pub(crate) struct SceneInput<'a> {
     pub(crate) view: View,
     /// The part of the view that no panel hides.
     pub(crate) clear: Rect,
-    pub(crate) sight: Option<&'a Sight>,
-    /// See [`Sight::progress`].
+    pub(crate) snapshot: Option<&'a ViewSnapshot>,
+    /// See [`ViewSnapshot::progress`].
     pub(crate) progress: f64,
-    pub(crate) selected: Option<Thing>,
+    pub(crate) selected: Option<MapItem>,
     pub(crate) edits: &'a Edits,
     /// Whether to wait for every tile and font.
     pub(crate) is_patient: bool,
 }
 
 /// Makes pictures, and keeps what one can pass on to the next.
-pub(crate) struct Easel {
+pub(crate) struct SceneBuilder {
     pub(crate) context: Context,
     pub(crate) ground: Ground,
     fonts: Fonts,
     labeller: Labeller,
     sheet: Arc<Sheet>,
     /// Where things stood in the last picture, from the bottom up.
-    marks: Vec<(Thing, [Pos2; 2], f32)>,
+    marks: Vec<(MapItem, [Pos2; 2], f32)>,
 }
 
 fn overlays(
@@ -114,7 +114,7 @@ pub(crate) struct Draft {
     is_patient: bool,
 }
 
-impl Easel {
+impl SceneBuilder {
     pub(crate) fn new(ground: Ground) -> Self {
         let context = Context::default();
         context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
@@ -123,9 +123,9 @@ impl Easel {
     }
 
     /// Draws the map and the railway. It must be called within a pass of the context.
-    pub(crate) fn draft(&mut self, shot: Shot<'_>) -> Draft {
-        let Shot { view, sight, selected, is_patient, .. } = shot;
-        let (inks, lens) = (Inks::on(self.ground.is_dark()), Lens::new(view));
+    pub(crate) fn draft(&mut self, shot: SceneInput<'_>) -> Draft {
+        let SceneInput { view, snapshot, selected, is_patient, .. } = shot;
+        let (palette, projection) = (Palette::on(self.ground.is_dark()), Projection::new(view));
         let scene_of = |map: &mut Basemap| match is_patient {
             true => map.complete_scene(view),
             false => map.scene(view),
@@ -133,26 +133,31 @@ impl Easel {
         let scene = self.ground.map.as_mut().map(scene_of);
         let heat = self.ground.heat.as_mut().filter(|_| self.ground.look.shows_population);
         let heat = heat.map(|heat| scene_of(heat).tiles).unwrap_or_default();
-        let railway = sight.map(|sight| &sight.railway);
+        let railway = snapshot.map(|snapshot| &snapshot.railway);
         let route = match (selected, railway) {
-            (Some(Thing::Route(line)), Some(railway)) => railway.pattern(line).map(|it| it.route),
+            (Some(MapItem::Route(line)), Some(railway)) => railway.pattern(line).map(|it| it.route),
             _ => None,
         };
-        let subject =
-            Subject { railway, route, inks, hidden: &shot.edits.hidden, has_grid: scene.is_none() };
+        let subject = Subject {
+            railway,
+            route,
+            palette,
+            hidden: &shot.edits.hidden,
+            has_grid: scene.is_none(),
+        };
         if !self.sheet.serves(&view, &subject) {
             self.sheet = Arc::new(Sheet::draw(self.sheet.id + 1, &view, &subject));
         }
 
-        let mut pen = Pen::new(lens, inks, Arc::clone(&shot.edits.hidden));
+        let mut pen = Pen::new(projection, palette, Arc::clone(&shot.edits.hidden));
         let mut names = Names::new(&self.context, shot.clear, (Arc::clone(&self.sheet), view));
-        names.credit(self.ground.attribution(), inks);
-        if let Some(sight) = sight {
-            let aspects = trains::reservations(&mut pen, sight, shot);
-            lineside::draw(&mut pen, &mut names, &sight.railway, &aspects, (selected, route));
-            edits::waypoints(&mut pen, &sight.railway);
+        names.credit(self.ground.attribution(), palette);
+        if let Some(snapshot) = snapshot {
+            let aspects = trains::reservations(&mut pen, snapshot, shot);
+            lineside::draw(&mut pen, &mut names, &snapshot.railway, &aspects, (selected, route));
+            edits::waypoints(&mut pen, &snapshot.railway);
             edits::draw(&mut pen, shot.edits);
-            trains::draw(&mut pen, sight, shot, route);
+            trains::draw(&mut pen, snapshot, shot, route);
         }
         if let Some(scene) = &scene {
             names.label(scene, &mut self.labeller);
@@ -204,14 +209,14 @@ impl Easel {
     }
 
     /// The thing under a pixel of the last picture.
-    pub(crate) fn pick(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<Thing> {
+    pub(crate) fn pick(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<MapItem> {
         self.pick_among(pixel, view, railway, |_| true)
     }
 
     /// The same, but only a station, a depot or a piece.
-    pub(crate) fn pick_place(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<Thing> {
+    pub(crate) fn pick_place(&self, pixel: Pos2, view: View, railway: &Railway) -> Option<MapItem> {
         self.pick_among(pixel, view, railway, |thing| {
-            matches!(thing, Thing::Station(_) | Thing::Depot(_) | Thing::Piece(_))
+            matches!(thing, MapItem::Station(_) | MapItem::Depot(_) | MapItem::Piece(_))
         })
     }
 
@@ -220,28 +225,29 @@ impl Easel {
         pixel: Pos2,
         view: View,
         railway: &Railway,
-        is_wanted: fn(Thing) -> bool,
-    ) -> Option<Thing> {
+        is_wanted: fn(MapItem) -> bool,
+    ) -> Option<MapItem> {
         let gap = |ends| gap(pixel, ends);
-        let nearest = |gaps: Vec<(Thing, f32)>| {
+        let nearest = |gaps: Vec<(MapItem, f32)>| {
             let near = gaps.into_iter().filter(|(_, gap)| *gap < REACH);
             near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(thing, _)| thing)
         };
         let marks = self.marks.iter().rev().filter(|mark| is_wanted(mark.0));
         nearest(marks.map(|&(thing, ends, half)| (thing, (gap(ends) - half).max(0.0))).collect())
             .or_else(|| {
-                let (lens, mut gaps) = (Lens::new(view), Vec::new());
+                let (projection, mut gaps) = (Projection::new(view), Vec::new());
                 let around =
-                    Bounds::at(view.point(pixel.into())).grown(f64::from(REACH) * lens.pixel);
-                railway.track_index.visit(around, lens.pixel, &mut |entry| {
+                    Bounds::at(view.point(pixel.into())).grown(f64::from(REACH) * projection.pixel);
+                railway.track_index.visit(around, projection.pixel, &mut |entry| {
                     let track = &railway.tracks[entry.item as usize];
                     // From afar, track stands for its route.
                     let route = track.routes.first().filter(|_| view.zoom < 15.0);
-                    let route = route.map(|&it| Thing::Route(railway.routes[it as usize].lines[0]));
+                    let route =
+                        route.map(|&it| MapItem::Route(railway.routes[it as usize].lines[0]));
                     let thing =
-                        route.filter(|&it| is_wanted(it)).unwrap_or(Thing::Piece(track.key));
-                    track.curve.flatten(around, lens.pixel, &mut |ends| {
-                        gaps.push((thing, gap(lens.line(ends))))
+                        route.filter(|&it| is_wanted(it)).unwrap_or(MapItem::Piece(track.key));
+                    track.curve.flatten(around, projection.pixel, &mut |ends| {
+                        gaps.push((thing, gap(projection.line(ends))))
                     });
                 });
                 nearest(gaps)

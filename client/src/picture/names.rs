@@ -7,7 +7,7 @@ use egui::epaint::{ClippedShape, TextShape};
 use egui::text::LayoutJob;
 use egui::{Align, Align2, Color32, Context, FontId, Galley, Pos2, Rect, Shape, Vec2, emath, vec2};
 
-use super::inks::Inks;
+use super::palette::Palette;
 use super::track::Sheet;
 use crate::fonts::regular;
 use crate::text::shown;
@@ -81,15 +81,15 @@ impl Names {
     }
 
     /// Puts the map's attribution in the bottom right corner.
-    pub(super) fn credit(&mut self, text: &str, inks: Inks) {
+    pub(super) fn credit(&mut self, text: &str, palette: Palette) {
         if text.is_empty() {
             return;
         }
         let galley = self.set(text, regular(11.0), self.clear.width() - 12.0, Align::LEFT);
         let rect =
             Align2::RIGHT_BOTTOM.anchor_size(self.clear.max, galley.size() + vec2(12.0, 5.0));
-        self.letters.push(unclipped(Shape::rect_filled(rect, 0, inks.halo.gamma_multiply(0.8))));
-        self.write(galley, rect.center(), 0.0, inks.text, (inks.halo, 0.0));
+        self.letters.push(unclipped(Shape::rect_filled(rect, 0, palette.halo.gamma_multiply(0.8))));
+        self.write(galley, rect.center(), 0.0, palette.text, (palette.halo, 0.0));
         self.taken.push(rect);
     }
 
@@ -104,7 +104,7 @@ impl Names {
         gap: f32,
         text: &str,
         font: FontId,
-        inks: Inks,
+        palette: Palette,
     ) -> Option<Rect> {
         let galley = self.set(text, font, WIDEST, Align::Center);
         let sides = [
@@ -128,7 +128,7 @@ impl Names {
         }
         let rect = best.1?;
         self.taken.push(rect.expand2(PADDING));
-        self.write(galley, rect.center(), 0.0, inks.text, (inks.halo, HALO));
+        self.write(galley, rect.center(), 0.0, palette.text, (palette.halo, HALO));
         Some(rect)
     }
 

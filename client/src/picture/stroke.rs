@@ -8,8 +8,8 @@ use bytemuck::{Pod, Zeroable};
 use egui::{Color32, Pos2};
 use sim_deterministic::design::ObjectId;
 
-use super::inks::Inks;
-use crate::railway::{Bounds, Thing, beside};
+use super::palette::Palette;
+use crate::railway::{Bounds, MapItem, beside};
 
 /// A bar with rounded corners. With both ends in one place it is a disc.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -42,7 +42,7 @@ pub(super) fn by_zoom(zoom: f64, stops: &[(f64, f32)]) -> f32 {
 
 /// A view, with what follows from it worked out once.
 #[derive(Clone, Copy)]
-pub(super) struct Lens {
+pub(super) struct Projection {
     pub(super) view: View,
     /// The size of a pixel in map units.
     pub(super) pixel: f64,
@@ -52,7 +52,7 @@ pub(super) struct Lens {
     pub(super) region: Bounds,
 }
 
-impl Lens {
+impl Projection {
     pub(super) fn new(view: View) -> Self {
         let pixel = view.world_pixels().recip();
         let metre = (pixel * view.center.metres_per_unit()).recip();
@@ -78,16 +78,20 @@ impl Lens {
 
 /// Draws straight onto the screen, and notes what can be pointed at.
 pub(super) struct Pen {
-    pub(super) lens: Lens,
-    pub(super) inks: Inks,
+    pub(super) projection: Projection,
+    pub(super) palette: Palette,
     pub(super) strokes: Vec<Stroke>,
-    pub(super) marks: Vec<(Thing, [Pos2; 2], f32)>,
+    pub(super) marks: Vec<(MapItem, [Pos2; 2], f32)>,
     hidden: Arc<BTreeSet<ObjectId>>,
 }
 
 impl Pen {
-    pub(super) fn new(lens: Lens, inks: Inks, hidden: Arc<BTreeSet<ObjectId>>) -> Self {
-        Self { lens, inks, strokes: Vec::new(), marks: Vec::new(), hidden }
+    pub(super) fn new(
+        projection: Projection,
+        palette: Palette,
+        hidden: Arc<BTreeSet<ObjectId>>,
+    ) -> Self {
+        Self { projection, palette, strokes: Vec::new(), marks: Vec::new(), hidden }
     }
 
     /// Whether an edit is drawn in an object's place.
@@ -112,16 +116,16 @@ mod tests {
     fn a_millimetre_of_panning_shows_as_a_millimetre_anywhere_on_earth() {
         for (latitude, longitude) in [(0.0, 0.0), (-45.9, 170.5), (78.2, 179.999_999_9)] {
             let place = Mercator::from_degrees(latitude, longitude);
-            let lens_at = |millimetres: f64| {
+            let projection_at = |millimetres: f64| {
                 let x = (place.x + millimetres / 1000.0 / place.metres_per_unit()).fract();
-                Lens::new(View {
+                Projection::new(View {
                     center: Mercator { x, ..place },
                     zoom: 21.0,
                     size: [800.0, 600.0],
                 })
             };
             for step in 0..50 {
-                let [here, next] = [step, step + 1].map(|step| lens_at(step.into()));
+                let [here, next] = [step, step + 1].map(|step| projection_at(step.into()));
                 let moved = here.point(place).x - next.point(place).x;
                 assert!((moved - here.metre / 1000.0).abs() < 1e-3, "{latitude}: {moved}");
             }

@@ -8,9 +8,9 @@ use basemap::{Mercator, View};
 use egui::{Color32, Pos2, Vec2};
 use sim_deterministic::design::ObjectId;
 
-use super::cover::{CELL, Cover};
-use super::inks::{DANGER, Inks};
-use super::stroke::{Lens, Stroke, by_zoom};
+use super::cover::{CELL, TrackMask};
+use super::palette::{DANGER, Palette};
+use super::stroke::{Projection, Stroke, by_zoom};
 use crate::railway::{Bounds, Railway, Track, beside};
 
 /// Sheets are drawn at whole and half zooms, and this much larger than the view.
@@ -40,7 +40,7 @@ pub(super) struct Subject<'a> {
     pub(super) railway: Option<&'a Arc<Railway>>,
     /// The route that stands out from the rest.
     pub(super) route: Option<u32>,
-    pub(super) inks: Inks,
+    pub(super) palette: Palette,
     pub(super) has_grid: bool,
     /// What edits are drawn in place of.
     pub(super) hidden: &'a Arc<BTreeSet<ObjectId>>,
@@ -59,10 +59,10 @@ pub(crate) struct Sheet {
     pub(crate) strokes: Vec<Stroke>,
     /// The strokes of each depth, from the lowest.
     pub(crate) depths: [Range<u32>; 7],
-    pub(super) cover: Cover,
+    pub(super) cover: TrackMask,
     view: Option<View>,
     railway: Weak<Railway>,
-    manner: (Option<u32>, Inks, bool),
+    manner: (Option<u32>, Palette, bool),
     hidden: Arc<BTreeSet<ObjectId>>,
 }
 
@@ -83,12 +83,13 @@ fn level(zoom: f64) -> f64 {
     (zoom * 2.0).floor() / 2.0
 }
 
-fn grid(lens: &Lens, colour: Color32) -> Vec<Stroke> {
-    let (cell, Bounds { min, max }) = ((-lens.view.zoom.floor() - 2.0).exp2(), lens.region);
+fn grid(projection: &Projection, colour: Color32) -> Vec<Stroke> {
+    let (cell, Bounds { min, max }) =
+        ((-projection.view.zoom.floor() - 2.0).exp2(), projection.region);
     let lines = |from: f64, to: f64| (from / cell).ceil() as i64..=(to / cell).floor() as i64;
     let (top, bottom) = (min.y.max(0.0), max.y.min(1.0));
     let line = |number: i64, ends: [(f64, f64); 2]| {
-        let ends = ends.map(|(x, y)| Pos2::from(lens.view.pixel(Mercator { x, y })));
+        let ends = ends.map(|(x, y)| Pos2::from(projection.view.pixel(Mercator { x, y })));
         Stroke::new(ends, if number % 4 == 0 { 0.9 } else { 0.4 }, colour)
     };
     let meridians =
@@ -99,11 +100,11 @@ fn grid(lens: &Lens, colour: Color32) -> Vec<Stroke> {
 }
 
 struct Drawing<'a> {
-    lens: Lens,
+    projection: Projection,
     railway: &'a Railway,
     subject: &'a Subject<'a>,
     depths: [Layers; 7],
-    cover: &'a mut Cover,
+    cover: &'a mut TrackMask,
 }
 
 impl Drawing<'_> {
@@ -131,17 +132,17 @@ impl Drawing<'_> {
     }
 
     fn line(&mut self, track: &Track, stripes: &[Color32], ends: [Pos2; 2]) {
-        let Lens { metre, view: View { zoom, .. }, .. } = self.lens;
-        let (inks, level) = (self.subject.inks, (track.depth.clamp(-3, 3) + 3) as usize);
+        let Projection { metre, view: View { zoom, .. }, .. } = self.projection;
+        let (palette, level) = (self.subject.palette, (track.depth.clamp(-3, 3) + 3) as usize);
         let (has_rails, shows_level) = (zoom >= RAILS_FROM, zoom >= LEVELS_FROM);
         let shade = |colour: Color32| match shows_level && track.depth < 0 {
-            true => colour.lerp_to_gamma(inks.casing, 0.5),
+            true => colour.lerp_to_gamma(palette.casing, 0.5),
             false => colour,
         };
         let ground = metre * if has_rails { BALLAST + 0.25 } else { FORMATION };
         let count = stripes.len().max(1) as f32;
         let bold = if stripes.is_empty() { 0.55 } else { 0.55 + 0.45 * count };
-        let whole = Stroke { bold, ..Stroke::new(ends, ground, inks.casing) };
+        let whole = Stroke { bold, ..Stroke::new(ends, ground, palette.casing) };
         let is_wide = track.is_platform && zoom >= PLATFORMS_FROM;
         if !stripes.is_empty() || self.subject.route.is_none() {
             self.cover
@@ -151,13 +152,14 @@ impl Drawing<'_> {
             self.depths[level].platforms.push(Stroke {
                 ground: PLATFORM * metre,
                 round: 0.12,
-                colour: inks.platform,
+                colour: palette.platform,
                 bold: 2.0,
                 ..whole
             });
         }
         if track.is_closed || (!has_rails && !stripes.is_empty()) {
-            let (colour, rim) = if track.is_closed { (DANGER, 1.6) } else { (inks.casing, 0.55) };
+            let (colour, rim) =
+                if track.is_closed { (DANGER, 1.6) } else { (palette.casing, 0.55) };
             // The end of a casing on one level would show as a gap in the track on the next.
             let (level, round) = match shows_level {
                 true => (level, if track.is_closed { whole.round } else { 0.02 }),
@@ -168,10 +170,16 @@ impl Drawing<'_> {
         let layers = &mut self.depths[level];
         if shows_level && track.depth > 0 {
             let (ground, bold) = (ground + metre, bold + 1.6);
-            layers.platforms.push(Stroke { ground, bold, round: 0.02, colour: inks.rail, ..whole });
+            layers.platforms.push(Stroke {
+                ground,
+                bold,
+                round: 0.02,
+                colour: palette.rail,
+                ..whole
+            });
         }
         if stripes.is_empty() {
-            let colour = if self.subject.route.is_some() { inks.faded } else { inks.bare };
+            let colour = if self.subject.route.is_some() { palette.faded } else { palette.bare };
             layers.bare.push(Stroke { colour: shade(colour), ..whole });
         }
         for (place, &colour) in stripes.iter().enumerate() {
@@ -185,11 +193,11 @@ impl Drawing<'_> {
         }
         let (along, span) = ((ends[1] - ends[0]).normalized(), ends[0].distance(ends[1]));
         let across = |metres: f32| [-1.0, 1.0].map(|side| along.rot90() * side * metres * metre);
-        layers.ballast.push(Stroke::new(ends, BALLAST * metre, inks.ballast));
+        layers.ballast.push(Stroke::new(ends, BALLAST * metre, palette.ballast));
         for side in across(HALF_GAUGE) {
             layers.rails.push(Stroke {
                 bold: 0.6,
-                ..Stroke::new(ends.map(|end| end + side), 0.04 * metre, shade(inks.rail))
+                ..Stroke::new(ends.map(|end| end + side), 0.04 * metre, shade(palette.rail))
             });
         }
         let sleepers =
@@ -199,23 +207,23 @@ impl Drawing<'_> {
             let bar = Stroke::new(
                 across(1.2).map(|side: Vec2| middle + side),
                 0.12 * metre,
-                shade(inks.sleeper),
+                shade(palette.sleeper),
             );
             layers.sleepers.push(Stroke { round: 0.3, ..bar });
         }
     }
 
     fn draw(&mut self) {
-        let (lens, railway) = (self.lens, self.railway);
-        railway.track_index.visit(lens.region, GRAIN * lens.pixel, &mut |entry| {
+        let (projection, railway) = (self.projection, self.railway);
+        railway.track_index.visit(projection.region, GRAIN * projection.pixel, &mut |entry| {
             let track = &railway.tracks[entry.item as usize];
             if self.subject.hidden.contains(&track.key.into()) {
                 return;
             }
             let stripes = self.stripes(track);
             if entry.bounds == track.curve.bounds() {
-                let mut line = |ends| self.line(track, &stripes, lens.line(ends));
-                return track.curve.flatten(lens.region, lens.pixel, &mut line);
+                let mut line = |ends| self.line(track, &stripes, projection.line(ends));
+                return track.curve.flatten(projection.region, projection.pixel, &mut line);
             }
             // A group is the diagonal of its box that runs as its heaviest piece does.
             let (Bounds { min, max }, [start, .., end]) = (entry.bounds, track.curve.0);
@@ -223,7 +231,7 @@ impl Drawing<'_> {
                 x: if from.x < to.x { min.x } else { max.x },
                 y: if from.y < to.y { min.y } else { max.y },
             };
-            self.line(track, &stripes, lens.line([corner(start, end), corner(end, start)]));
+            self.line(track, &stripes, projection.line([corner(start, end), corner(end, start)]));
         });
     }
 }
@@ -236,12 +244,17 @@ impl Sheet {
         let cell = f64::from(CELL) / view.world_pixels();
         let [x, y] = [view.center.x, view.center.y].map(|unit| (unit / cell).round() * cell);
         view.center = Mercator { x, y };
-        let (lens, mut cover) = (Lens::new(view), Cover::new(size));
+        let (projection, mut cover) = (Projection::new(view), TrackMask::new(size));
         let mut strokes =
-            if subject.has_grid { grid(&lens, subject.inks.grid) } else { Vec::new() };
+            if subject.has_grid { grid(&projection, subject.palette.grid) } else { Vec::new() };
         let layers = subject.railway.map(|railway| {
-            let mut drawing =
-                Drawing { lens, railway, subject, depths: Default::default(), cover: &mut cover };
+            let mut drawing = Drawing {
+                projection,
+                railway,
+                subject,
+                depths: Default::default(),
+                cover: &mut cover,
+            };
             drawing.draw();
             drawing.depths
         });
@@ -255,7 +268,7 @@ impl Sheet {
             order.chain([ballast, sleepers, rails]).for_each(|layer| strokes.extend(layer));
             std::mem::replace(&mut start, strokes.len() as u32)..start
         });
-        let manner = (subject.route, subject.inks, subject.has_grid);
+        let manner = (subject.route, subject.palette, subject.has_grid);
         Self {
             id,
             strokes,
@@ -273,7 +286,7 @@ impl Sheet {
             own.zoom == level(view.zoom) && Bounds::of(&own).holds(Bounds::of(view))
         }) && self.railway.ptr_eq(&subject.railway())
             && self.hidden == *subject.hidden
-            && self.manner == (subject.route, subject.inks, subject.has_grid)
+            && self.manner == (subject.route, subject.palette, subject.has_grid)
     }
 
     /// Where its top left corner falls in a view, and the view's pixels for one of its own.

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use egui::{Color32, Pos2, vec2};
 
-use super::Shot;
-use super::inks::{CAUTION, CLEAR, DANGER, EMPTY, OUTLINE, SELECTION};
-use super::stroke::{Lens, Pen, Stroke, by_zoom};
+use super::SceneInput;
+use super::palette::{CAUTION, CLEAR, DANGER, EMPTY, OUTLINE, SELECTION};
+use super::stroke::{Pen, Projection, Stroke, by_zoom};
 use super::track::{FORMATION, RAILS_FROM, boldness};
-use crate::railway::{Bounds, Railway, Thing};
-use crate::session::{Brief, Sight, Sighting};
+use crate::railway::{Bounds, MapItem, Railway};
+use crate::viewer::{TrainSummary, ViewSnapshot, VisibleTrain};
 
 const PATHS_FROM: f64 = 12.5;
 const ALL_TRAINS_FROM: f64 = 15.0;
@@ -21,75 +21,94 @@ const HALF_WIDTH: f32 = 1.5;
 
 /// Half the width of a train that is too far off to draw to scale. The closer that a railway's
 /// trains are to each other on the screen, the less it is.
-pub(super) fn marker(lens: Lens, railway: &Railway) -> f32 {
-    (0.4 * (railway.metres_per_train * lens.metre).sqrt()).clamp(1.3, 4.4)
+pub(super) fn marker(projection: Projection, railway: &Railway) -> f32 {
+    (0.4 * (railway.metres_per_train * projection.metre).sqrt()).clamp(1.3, 4.4)
 }
 
 /// A line that is `length` pixels long, through the middle of a train and along its heading.
-fn needle(pen: &Pen, sight: &Sight, train: &Sighting, front: f64, length: f32) -> Vec<[Pos2; 2]> {
+fn needle(
+    pen: &Pen,
+    snapshot: &ViewSnapshot,
+    train: &VisibleTrain,
+    front: f64,
+    length: f32,
+) -> Vec<[Pos2; 2]> {
     let mut ends = None;
-    sight.along(train, (front - train.length).max(0.0)..front.max(0.0), &mut |curve| {
+    snapshot.along(train, (front - train.length).max(0.0)..front.max(0.0), &mut |curve| {
         ends.get_or_insert([curve.0[0]; 2])[1] = curve.0[3];
     });
     let line = ends.map(|[rear, front]| {
         let heading = vec2((front.x - rear.x) as f32, (front.y - rear.y) as f32).normalized();
-        let [rear, front] = pen.lens.line([rear, front]);
+        let [rear, front] = pen.projection.line([rear, front]);
         [-0.5, 0.5].map(|side| rear.lerp(front, 0.5) + heading * side * length)
     });
     line.into_iter().collect()
 }
 
-fn lines(pen: &Pen, sight: &Sight, train: &Sighting, stretch: Range<f64>) -> Vec<[Pos2; 2]> {
-    let (lens, mut lines) = (&pen.lens, Vec::new());
-    sight.along(train, stretch, &mut |curve| {
-        curve.flatten(lens.region, lens.pixel, &mut |ends| lines.push(lens.line(ends)));
+fn lines(
+    pen: &Pen,
+    snapshot: &ViewSnapshot,
+    train: &VisibleTrain,
+    stretch: Range<f64>,
+) -> Vec<[Pos2; 2]> {
+    let (projection, mut lines) = (&pen.projection, Vec::new());
+    snapshot.along(train, stretch, &mut |curve| {
+        curve.flatten(projection.region, projection.pixel, &mut |ends| {
+            lines.push(projection.line(ends))
+        });
     });
     lines
 }
 
-fn point(pen: &Pen, sight: &Sight, train: &Sighting, metres: f64) -> Option<Pos2> {
+fn point(pen: &Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, metres: f64) -> Option<Pos2> {
     let mut point = None;
-    sight.along(train, metres..metres, &mut |curve| point = Some(pen.lens.point(curve.0[0])));
+    snapshot
+        .along(train, metres..metres, &mut |curve| point = Some(pen.projection.point(curve.0[0])));
     point
 }
 
-fn colour_of(sight: &Sight, brief: &Brief) -> Color32 {
-    sight.route_of(brief).map_or(EMPTY, |route| route.colour)
+fn colour_of(snapshot: &ViewSnapshot, summary: &TrainSummary) -> Color32 {
+    snapshot.route_of(summary).map_or(EMPTY, |route| route.colour)
 }
 
 /// Lights the track that each train holds. Returns the aspect of each signal that is not at danger.
-pub(super) fn reservations(pen: &mut Pen, sight: &Sight, shot: Shot<'_>) -> BTreeMap<u32, Color32> {
-    let (railway, zoom, mut aspects) = (&sight.railway, shot.view.zoom, BTreeMap::new());
+pub(super) fn reservations(
+    pen: &mut Pen,
+    snapshot: &ViewSnapshot,
+    shot: SceneInput<'_>,
+) -> BTreeMap<u32, Color32> {
+    let (railway, zoom, mut aspects) = (&snapshot.railway, shot.view.zoom, BTreeMap::new());
     let half = match zoom >= RAILS_FROM {
-        true => 0.22 * pen.lens.metre,
-        false => 0.45 * (boldness(zoom) + FORMATION * pen.lens.metre),
+        true => 0.22 * pen.projection.metre,
+        false => 0.45 * (boldness(zoom) + FORMATION * pen.projection.metre),
     };
-    for train in &sight.near {
-        let is_selected = shot.selected == Some(Thing::Train(railway.trains[train.train as usize]));
+    for train in &snapshot.near {
+        let is_selected =
+            shot.selected == Some(MapItem::Train(railway.trains[train.train as usize]));
         if zoom < PATHS_FROM && !is_selected {
             continue;
         }
         let (front, mut start, mut last) = (train.front_at(shot.progress), 0.0, None);
-        for step in &sight.steps[train.path.clone()] {
+        for step in &snapshot.steps[train.path.clone()] {
             let track = &railway.tracks[step.track as usize];
             // A train stands right at its signal, so it has passed only once it is beyond.
-            if let Some(mast) =
+            if let Some(marker) =
                 track.guards[usize::from(step.backward)].filter(|_| front < start + 1.0)
             {
-                aspects.extend(last.replace(mast).map(|earlier| (earlier, CLEAR)));
+                aspects.extend(last.replace(marker).map(|earlier| (earlier, CLEAR)));
             }
             start += track.metres;
         }
-        aspects.extend(last.map(|mast| (mast, CAUTION)));
+        aspects.extend(last.map(|marker| (marker, CAUTION)));
         let (half, colour) = match (is_selected, zoom >= RAILS_FROM) {
             (true, _) => (half.max(1.2), SELECTION),
-            (false, true) => (half, colour_of(sight, &train.brief)),
+            (false, true) => (half, colour_of(snapshot, &train.summary)),
             (false, false) => {
-                (half, colour_of(sight, &train.brief).lerp_to_gamma(pen.inks.text, 0.6))
+                (half, colour_of(snapshot, &train.summary).lerp_to_gamma(pen.palette.text, 0.6))
             }
         };
         if front + 1.0 < start {
-            lines(pen, sight, train, front..start)
+            lines(pen, snapshot, train, front..start)
                 .into_iter()
                 .for_each(|ends| pen.line(ends, half, colour));
         }
@@ -100,7 +119,7 @@ pub(super) fn reservations(pen: &mut Pen, sight: &Sight, shot: Shot<'_>) -> BTre
 /// How one train is to look.
 #[derive(Clone, Copy)]
 struct Livery {
-    thing: Thing,
+    thing: MapItem,
     colour: Color32,
     /// What is drawn around it, and how far.
     glow: Option<(Color32, f32)>,
@@ -108,15 +127,15 @@ struct Livery {
 }
 
 /// The whole train as one rounded bar.
-fn bar(pen: &mut Pen, sight: &Sight, train: &Sighting, front: f64, livery: Livery) {
+fn bar(pen: &mut Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, front: f64, livery: Livery) {
     let Livery { thing, colour, glow, half } = livery;
     // Round ends reach past the line, so that is shortened to keep the length true.
-    let inset = f64::from(half / pen.lens.metre);
+    let inset = f64::from(half / pen.projection.metre);
     let body = match train.length < 3.6 * inset {
-        true => needle(pen, sight, train, front, 1.6 * half),
+        true => needle(pen, snapshot, train, front, 1.6 * half),
         false => lines(
             pen,
-            sight,
+            snapshot,
             train,
             (front - train.length + inset).max(0.0)..(front - inset).max(0.0),
         ),
@@ -133,11 +152,11 @@ fn bar(pen: &mut Pen, sight: &Sight, train: &Sighting, front: f64, livery: Liver
 }
 
 /// Each car as a straight body with its ends on the track.
-fn cars(pen: &mut Pen, sight: &Sight, train: &Sighting, front: f64, livery: Livery) {
+fn cars(pen: &mut Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, front: f64, livery: Livery) {
     let Livery { thing, colour, glow, half } = livery;
     let count = (train.length / CAR).round().max(1.0);
     let joint = |car: u32| {
-        point(pen, sight, train, (front - train.length * f64::from(car) / count).max(0.0))
+        point(pen, snapshot, train, (front - train.length * f64::from(car) / count).max(0.0))
     };
     let joints: Vec<Pos2> = (0..=count as u32).filter_map(joint).collect();
     let cars = || joints.array_windows::<2>().copied();
@@ -165,45 +184,54 @@ fn cars(pen: &mut Pen, sight: &Sight, train: &Sighting, front: f64, livery: Live
     }
 }
 
-pub(super) fn draw(pen: &mut Pen, sight: &Sight, shot: Shot<'_>, only_route: Option<u32>) {
-    let (lens, railway) = (pen.lens, &sight.railway);
+pub(super) fn draw(
+    pen: &mut Pen,
+    snapshot: &ViewSnapshot,
+    shot: SceneInput<'_>,
+    only_route: Option<u32>,
+) {
+    let (projection, railway) = (pen.projection, &snapshot.railway);
     // Close in, a train is no wider than leaves room for one on the next track.
-    let least = marker(lens, railway).min(by_zoom(shot.view.zoom, &[(14.5, 4.4), (16.0, 3.6)]));
-    let half = least.max(HALF_WIDTH * lens.metre);
-    if sight.is_crowded {
-        for brief in
-            sight.roster.iter().flat_map(|part| part.iter()).filter(|it| it.depot.is_none())
+    let least =
+        marker(projection, railway).min(by_zoom(shot.view.zoom, &[(14.5, 4.4), (16.0, 3.6)]));
+    let half = least.max(HALF_WIDTH * projection.metre);
+    if snapshot.is_crowded {
+        for summary in
+            snapshot.roster.iter().flat_map(|part| part.iter()).filter(|it| it.depot.is_none())
         {
-            if let Some(at) = brief.at.filter(|&at| Bounds::at(at).meets(lens.region)) {
-                let colour = colour_of(sight, brief).lerp_to_gamma(Color32::WHITE, 0.5);
-                pen.disc(lens.point(at), 0.7 * half, colour);
+            if let Some(at) = summary.at.filter(|&at| Bounds::at(at).meets(projection.region)) {
+                let colour = colour_of(snapshot, summary).lerp_to_gamma(Color32::WHITE, 0.5);
+                pen.disc(projection.point(at), 0.7 * half, colour);
             }
         }
     }
-    let thing = |train: &Sighting| Thing::Train(railway.trains[train.train as usize]);
-    let is_selected = |train: &&Sighting| shot.selected == Some(thing(train));
+    let thing = |train: &VisibleTrain| MapItem::Train(railway.trains[train.train as usize]);
+    let is_selected = |train: &&VisibleTrain| shot.selected == Some(thing(train));
     // From afar, a route that is selected is shown with no other's trains.
     let only_route = only_route.filter(|_| shot.view.zoom < ALL_TRAINS_FROM);
-    let is_shown = |train: &&Sighting| only_route.is_none() || only_route == train.brief.route;
-    let others = sight.near.iter().filter(|train| is_shown(train) && !is_selected(train));
+    let is_shown =
+        |train: &&VisibleTrain| only_route.is_none() || only_route == train.summary.route;
+    let others = snapshot.near.iter().filter(|train| is_shown(train) && !is_selected(train));
     for train in
-        others.chain(sight.near.iter().find(is_selected)).filter(|train| train.length > 0.0)
+        others.chain(snapshot.near.iter().find(is_selected)).filter(|train| train.length > 0.0)
     {
-        let reach = 2.0 * (train.length + train.moved) * f64::from(lens.metre) * lens.pixel
-            + f64::from(train.brief.reach);
-        if train.brief.at.is_none_or(|at| !Bounds::at(at).grown(reach).meets(lens.region)) {
+        let reach =
+            2.0 * (train.length + train.moved) * f64::from(projection.metre) * projection.pixel
+                + f64::from(train.summary.reach);
+        if train.summary.at.is_none_or(|at| !Bounds::at(at).grown(reach).meets(projection.region)) {
             continue;
         }
-        let is_stuck = train.brief.is_kept_waiting() && sight.lateness(&train.brief).0 >= 6000;
+        let is_stuck =
+            train.summary.is_kept_waiting() && snapshot.lateness(&train.summary).0 >= 6000;
         let livery = Livery {
             thing: thing(train),
-            colour: colour_of(sight, &train.brief),
+            colour: colour_of(snapshot, &train.summary),
             glow: is_selected(&train)
                 .then_some((SELECTION, 4.5))
                 .or(is_stuck.then_some((DANGER, 3.2))),
             half,
         };
-        let draw = if CAR * f64::from(lens.metre) >= SHORTEST_CAR { cars } else { bar };
-        draw(pen, sight, train, train.front_at(shot.progress), livery);
+        let draw = if CAR * f64::from(projection.metre) >= SHORTEST_CAR { cars } else { bar };
+        draw(pen, snapshot, train, train.front_at(shot.progress), livery);
     }
 }

@@ -7,19 +7,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use basemap::Mercator;
-use editor_predictor::Survey;
+use editor_predictor::IndexedWorld;
 pub(crate) use editor_predictor::geometry::{Bounds, Curve, Index, apart, beside, mix, on_map};
 use sim_deterministic::design::{
     Depot, Design, Line, Piece, Platform, Side, Signal, SignalKind, Station, Train,
 };
-use sim_deterministic::{Key, Words, World};
+use sim_deterministic::{Describer, Key, World};
 
 pub(crate) use self::routes::{Pattern, Route, invented_colour};
 use crate::text::natural_order;
 
 /// Something on the map that can be pointed at and inspected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Thing {
+pub(crate) enum MapItem {
     Train(Key<Train>),
     Station(Key<Station>),
     /// The route that this line belongs to.
@@ -42,7 +42,7 @@ pub(crate) struct Track {
     pub(crate) guards: [Option<u32>; 2],
 }
 
-pub(crate) struct Mast {
+pub(crate) struct SignalMarker {
     pub(crate) key: Key<Signal>,
     pub(crate) at: Mercator,
     /// The way that its trains are going, on the screen.
@@ -69,12 +69,12 @@ impl Place {
 /// Each list is in key order, and an index names items by their place in its list.
 pub(crate) struct Railway {
     /// A copy, of which only the design is kept up to date.
-    pub(crate) survey: Arc<Survey>,
+    pub(crate) survey: Arc<IndexedWorld>,
     pub(crate) tracks: Vec<Track>,
     track_places: HashMap<Key<Piece>, u32>,
     pub(crate) track_index: Index,
-    pub(crate) masts: Vec<Mast>,
-    pub(crate) mast_index: Index,
+    pub(crate) markers: Vec<SignalMarker>,
+    pub(crate) marker_index: Index,
     pub(crate) stations: Vec<Place>,
     pub(crate) station_index: Index,
     pub(crate) depots: Vec<(Key<Depot>, Mercator)>,
@@ -96,23 +96,24 @@ fn by_name<'a>(names: impl Iterator<Item = &'a String>) -> Vec<(u32, String)> {
     listed
 }
 
-fn masts(design: &Design) -> Vec<Mast> {
-    let mast = |(key, signal): (_, &Signal)| {
+fn markers(design: &Design) -> Vec<SignalMarker> {
+    let marker = |(key, signal): (_, &Signal)| {
         let node = design.get(signal.guards.node)?;
         let forward = egui::Vec2::angled((f32::from(node.bearing.0) / 100.0 - 90.0).to_radians());
         let heading = if signal.guards.side == Side::Front { forward } else { -forward };
         let can_stop = !matches!(signal.kind, SignalKind::Speed { .. });
-        Some(Mast { key, at: on_map(node.position), heading, can_stop })
+        Some(SignalMarker { key, at: on_map(node.position), heading, can_stop })
     };
-    design.iter().filter_map(mast).collect()
+    design.iter().filter_map(marker).collect()
 }
 
-fn tracks(world: &World, masts: &[Mast]) -> Vec<Track> {
+fn tracks(world: &World, markers: &[SignalMarker]) -> Vec<Track> {
     let design = world.design();
-    let joints = (0..).zip(masts).filter(|(_, mast)| mast.can_stop).filter_map(|(place, mast)| {
-        let guards = design.get(mast.key)?.guards;
-        Some(((guards.node, guards.side == Side::Front), place))
-    });
+    let joints =
+        (0..).zip(markers).filter(|(_, marker)| marker.can_stop).filter_map(|(place, marker)| {
+            let guards = design.get(marker.key)?.guards;
+            Some(((guards.node, guards.side == Side::Front), place))
+        });
     let guards: HashMap<_, u32> = joints.collect();
     let track = |(key, piece): (_, &Piece)| {
         Some(Track {
@@ -136,8 +137,8 @@ fn index_of(points: impl Iterator<Item = (Mercator, u32)>) -> Index {
 impl Railway {
     pub(crate) fn of(world: World) -> Self {
         let design = world.design();
-        let masts = masts(design);
-        let mut tracks = tracks(&world, &masts);
+        let markers = markers(design);
+        let mut tracks = tracks(&world, &markers);
         let track_places: HashMap<_, _> = tracks.iter().map(|track| track.key).zip(0..).collect();
         for (_, platform) in design.iter::<Platform>() {
             tracks[track_places[&platform.piece] as usize].is_platform = true;
@@ -159,7 +160,7 @@ impl Railway {
             track_index: Index::new(
                 tracks.iter().map(|track| (track.curve.bounds(), track.routes.len().min(1) as u32)),
             ),
-            mast_index: index_of(masts.iter().map(|mast| (mast.at, 0))),
+            marker_index: index_of(markers.iter().map(|marker| (marker.at, 0))),
             station_index: index_of(stations.iter().map(|station| (station.at, station.weight()))),
             depot_index: index_of(depots.iter().map(|depot| (depot.1, 0))),
             metres_per_train: tracks.iter().map(|track| track.metres).sum::<f64>() as f32
@@ -169,12 +170,12 @@ impl Railway {
             stations_by_name: by_name(design.iter::<Station>().map(|(_, station)| &station.name)),
             tracks,
             track_places,
-            masts,
+            markers,
             stations,
             depots,
             patterns,
             routes,
-            survey: Arc::new(Survey::of(world)),
+            survey: Arc::new(IndexedWorld::of(world)),
         }
     }
 
@@ -188,8 +189,8 @@ impl Railway {
     }
 
     /// For names and times only: what it would say of running trains is out of date.
-    pub(crate) fn words(&self) -> Words<'_> {
-        Words(self.survey.world())
+    pub(crate) fn words(&self) -> Describer<'_> {
+        Describer(self.survey.world())
     }
 
     pub(crate) fn track_place(&self, piece: Key<Piece>) -> Option<u32> {
@@ -217,21 +218,21 @@ impl Railway {
     }
 
     /// What to call a thing, unless it has gone.
-    pub(crate) fn name(&self, thing: Thing) -> Option<String> {
+    pub(crate) fn name(&self, thing: MapItem) -> Option<String> {
         let design = self.design();
         let (name, kind, key) = match thing {
-            Thing::Train(key) => (&design.get(key)?.name, "Train", key.to_string()),
-            Thing::Station(key) => (&design.get(key)?.name, "Station", key.to_string()),
-            Thing::Route(key) => (&design.get(key)?.name, "Line", key.to_string()),
-            Thing::Piece(key) => (&design.get(key)?.name, "Track", key.to_string()),
-            Thing::Signal(key) => (&design.get(key)?.name, "Signal", key.to_string()),
-            Thing::Depot(key) => (&design.get(key)?.name, "Depot", key.to_string()),
+            MapItem::Train(key) => (&design.get(key)?.name, "Train", key.to_string()),
+            MapItem::Station(key) => (&design.get(key)?.name, "Station", key.to_string()),
+            MapItem::Route(key) => (&design.get(key)?.name, "Line", key.to_string()),
+            MapItem::Piece(key) => (&design.get(key)?.name, "Track", key.to_string()),
+            MapItem::Signal(key) => (&design.get(key)?.name, "Signal", key.to_string()),
+            MapItem::Depot(key) => (&design.get(key)?.name, "Depot", key.to_string()),
         };
         Some(if name.is_empty() { format!("{kind} {key}") } else { name.clone() })
     }
 }
 
-impl Thing {
+impl MapItem {
     pub(crate) fn train(self) -> Option<Key<Train>> {
         if let Self::Train(train) = self { Some(train) } else { None }
     }

@@ -9,14 +9,14 @@ use bytemuck::{bytes_of, cast_slice};
 use egui::{Color32, Mesh, Rect, pos2};
 
 use super::gpu::Gpu;
-use super::pipelines::{Pipelines, Placing};
+use super::pipelines::{Pipelines, PushConstants};
 use super::uploads::{Texture, Uploads};
 use crate::picture::{Picture, Stroke};
 
 const HALO_COPIES: u32 = 8;
 
 /// What is drawn from a buffer that is filled afresh for each frame.
-pub(super) struct Fleeting<'a> {
+pub(super) struct Transient<'a> {
     picture: &'a Picture,
     /// A quad for each raster tile, the map's and then the population layer's.
     rasters: Vec<Mesh>,
@@ -26,7 +26,7 @@ fn clip_of(tile: &PlacedTile) -> Rect {
     Rect::from_min_max(tile.clip.min.into(), tile.clip.max.into())
 }
 
-impl<'a> Fleeting<'a> {
+impl<'a> Transient<'a> {
     pub(super) fn of(picture: &'a Picture) -> Self {
         let quad = |tile: &PlacedTile| {
             // The scissor makes the edge, so that neighbours meet with no seam.
@@ -61,20 +61,21 @@ pub(super) struct Pass<'a> {
     pub(super) commands: vk::CommandBuffer,
     pub(super) pipelines: &'a Pipelines,
     pub(super) uploads: &'a Uploads,
-    /// It holds [`Fleeting::parts`].
+    /// It holds [`Transient::parts`].
     pub(super) buffer: vk::Buffer,
     pub(super) size: vk::Extent2D,
     pub(super) density: f32,
 }
 
 impl Pass<'_> {
-    pub(super) fn draw(&self, Fleeting { picture, rasters }: &Fleeting<'_>) {
+    pub(super) fn draw(&self, Transient { picture, rasters }: &Transient<'_>) {
         let mut offset = size_of_val(picture.moving.as_slice()) as u64;
         let mut quads = rasters.iter();
         self.images(&picture.tiles, &mut quads, &mut offset);
         let (sheet, mut step) = (&picture.sheet, 0);
         let Picture { sheet_origin: origin, sheet_scale: scale, bold, .. } = **picture;
-        let placing = Placing { origin, scale, ground: scale, bold, ..Placing::default() };
+        let placing =
+            PushConstants { origin, scale, ground: scale, bold, ..PushConstants::default() };
         let track = self.uploads.track.as_ref().expect("it was uploaded").1.raw.handle;
         let mut layers: Vec<_> =
             picture.track_steps.into_iter().zip(sheet.depths.clone()).zip(-3..).collect();
@@ -89,7 +90,8 @@ impl Pass<'_> {
             self.strokes(track, strokes, placing);
         }
         self.map(picture, step..u32::MAX);
-        let in_pixels = Placing { scale: 1.0, ground: 1.0, bold: 1.0, ..Placing::default() };
+        let in_pixels =
+            PushConstants { scale: 1.0, ground: 1.0, bold: 1.0, ..PushConstants::default() };
         self.strokes(self.buffer, 0..picture.moving.len() as u32, in_pixels);
         for overlay in &picture.overlays {
             let texture = self.uploads.textures.get(&overlay.mesh.texture_id);
@@ -111,7 +113,7 @@ impl Pass<'_> {
         &self,
         pipeline: vk::Pipeline,
         (buffer, offset): (vk::Buffer, u64),
-        placing: Placing,
+        placing: PushConstants,
         clip: Rect,
     ) -> bool {
         let Self { commands, density, size, .. } = *self;
@@ -127,7 +129,7 @@ impl Pass<'_> {
             extent: vk::Extent2D { width: right - left, height: bottom - top },
         };
         let placing =
-            Placing { to_clip: sides.map(|side| 2.0 * density / side), density, ..placing };
+            PushConstants { to_clip: sides.map(|side| 2.0 * density / side), density, ..placing };
         let (layout, stage) = (self.pipelines.layout.handle, vk::ShaderStageFlags::VERTEX);
         // SAFETY: the scissor is within the target, the constants are the layout's, and the buffer
         // lives until the frame is done.
@@ -170,7 +172,7 @@ impl Pass<'_> {
             }
             let buffer = self.uploads.tiles[&tile.mesh.id].triangles.raw.handle;
             let (origin, scale, ground) = (tile.origin, tile.side, tile.pixels_per_metre);
-            let placing = Placing { origin, scale, ground, ..Placing::default() };
+            let placing = PushConstants { origin, scale, ground, ..PushConstants::default() };
             let pipeline = self.pipelines.map.handle;
             if !runs.is_empty() && self.bind(pipeline, (buffer, 0), placing, clip_of(tile)) {
                 let indices = size_of_val(tile.mesh.vertices.as_slice()) as u64;
@@ -179,7 +181,7 @@ impl Pass<'_> {
         }
     }
 
-    fn strokes(&self, buffer: vk::Buffer, strokes: Range<u32>, placing: Placing) {
+    fn strokes(&self, buffer: vk::Buffer, strokes: Range<u32>, placing: PushConstants) {
         let start = (buffer, u64::from(strokes.start) * size_of::<Stroke>() as u64);
         let pipeline = self.pipelines.strokes.handle;
         if !strokes.is_empty() && self.bind(pipeline, start, placing, Rect::EVERYTHING) {
@@ -200,7 +202,7 @@ impl Pass<'_> {
         let (vertices, indices) = (*offset, *offset + size_of_val(mesh.vertices.as_slice()) as u64);
         *offset = indices + size_of_val(mesh.indices.as_slice()) as u64;
         let Some(texture) = texture.filter(|_| !mesh.indices.is_empty()) else { return };
-        let placing = Placing { bold: halo, ..Placing::default() };
+        let placing = PushConstants { bold: halo, ..PushConstants::default() };
         if self.bind(self.pipelines.textured.handle, (self.buffer, vertices), placing, clip) {
             let (point, layout) = (vk::PipelineBindPoint::GRAPHICS, self.pipelines.layout.handle);
             // SAFETY: the set has this layout, and lives until the frame is done.

@@ -16,7 +16,7 @@ pub(super) const SAMPLES: vk::SampleCountFlags = vk::SampleCountFlags::TYPE_4;
 /// The push constants.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Placing {
+pub(super) struct PushConstants {
     pub(super) origin: [f32; 2],
     pub(super) to_clip: [f32; 2],
     /// Pixels for a unit of position.
@@ -39,7 +39,7 @@ pub(super) struct Pipelines {
     _sampler: Owned<vk::Sampler>,
 }
 
-struct Recipe {
+struct PipelineSpec {
     shaders: [&'static CStr; 2],
     stride: usize,
     /// How many floats each attribute has, before the colour that ends them.
@@ -90,7 +90,7 @@ fn render_pass(
     Ok(unsafe { gpu.own(gpu.device.create_render_pass(&info, None)?, Device::destroy_render_pass) })
 }
 
-impl Recipe {
+impl PipelineSpec {
     /// `shared` has the layout and the pass.
     fn build(
         &self,
@@ -203,7 +203,7 @@ impl Pipelines {
             let textures = gpu.own(textures, Device::destroy_descriptor_set_layout);
             let pushed = [vk::PushConstantRange::default()
                 .stage_flags(vk::ShaderStageFlags::VERTEX)
-                .size(size_of::<Placing>() as u32)];
+                .size(size_of::<PushConstants>() as u32)];
             let info = vk::PipelineLayoutCreateInfo::default()
                 .set_layouts(std::slice::from_ref(&textures.handle))
                 .push_constant_ranges(&pushed);
@@ -215,7 +215,7 @@ impl Pipelines {
             .layout(layout.handle)
             .render_pass(pass.handle);
         let build = |shaders, stride, floats, is_instanced| {
-            Recipe { shaders, stride, floats, is_instanced }.build(&module, shared)
+            PipelineSpec { shaders, stride, floats, is_instanced }.build(&module, shared)
         };
         let (corner, glyph) = (size_of::<basemap::Vertex>(), size_of::<egui::epaint::Vertex>());
         Ok(Self {

@@ -7,7 +7,7 @@ use gpu_allocator::MemoryLocation;
 
 use super::gpu::{Gpu, Owned};
 use super::memory::{Buffer, Image};
-use super::pass::{Fleeting, Pass};
+use super::pass::{Pass, Transient};
 use super::pipelines::{Pipelines, SAMPLES};
 use super::uploads::{Copying, Uploads};
 use crate::Error;
@@ -29,7 +29,7 @@ pub(super) struct Renderer {
     pool: Owned<vk::CommandPool>,
     /// Signalled when no frame is in flight.
     done: Owned<vk::Fence>,
-    fleeting: Buffer,
+    transient: Buffer,
 }
 
 impl Renderer {
@@ -56,7 +56,7 @@ impl Renderer {
             pipelines: Pipelines::new(&gpu, format, afterwards)?,
             pool,
             done,
-            fleeting: Buffer::new(&gpu, 1 << 20, MemoryLocation::CpuToGpu)?,
+            transient: Buffer::new(&gpu, 1 << 20, MemoryLocation::CpuToGpu)?,
             gpu,
         })
     }
@@ -113,13 +113,13 @@ impl Renderer {
         }
         let texture_layout = self.pipelines.texture_layout.handle;
         self.uploads.update(Copying { gpu, commands, texture_layout }, picture)?;
-        let fleeting = Fleeting::of(picture);
-        let parts = fleeting.parts();
+        let transient = Transient::of(picture);
+        let parts = transient.parts();
         let needed: usize = parts.iter().map(|part| part.len()).sum();
-        if needed > self.fleeting.size {
-            self.fleeting = Buffer::new(gpu, 2 * needed, MemoryLocation::CpuToGpu)?;
+        if needed > self.transient.size {
+            self.transient = Buffer::new(gpu, 2 * needed, MemoryLocation::CpuToGpu)?;
         }
-        self.fleeting.write(&parts);
+        self.transient.write(&parts);
 
         let float32 = picture.background.to_opaque().to_normalized_gamma_f32();
         let clear = [vk::ClearValue { color: vk::ClearColorValue { float32 } }];
@@ -130,14 +130,14 @@ impl Renderer {
             .clear_values(&clear);
         let viewport = vk::Viewport::default().width(size.width as f32).height(size.height as f32);
         let (pipelines, uploads, buffer) =
-            (&self.pipelines, &self.uploads, self.fleeting.raw.handle);
+            (&self.pipelines, &self.uploads, self.transient.raw.handle);
         let pass =
             Pass { gpu, commands, pipelines, uploads, buffer, size, density: picture.density };
         // SAFETY: the buffer is recording, and the framebuffer was made for this pass and size.
         unsafe {
             gpu.device.cmd_begin_render_pass(commands, &info, vk::SubpassContents::INLINE);
             gpu.device.cmd_set_viewport(commands, 0, &[viewport.max_depth(1.0)]);
-            pass.draw(&fleeting);
+            pass.draw(&transient);
             gpu.device.cmd_end_render_pass(commands);
         }
         Ok(())

@@ -4,21 +4,23 @@ use std::time::Instant;
 
 use egui::{Id, Key, Modifiers, Sense, Ui};
 
-use super::hand::Hand;
+use super::pointer_state::PointerState;
 use super::saving::{Saving, keeps_everything};
 use super::{Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
-use crate::panels::{Answer, Desk, Panels, Wish, apply_theme, ask, show_toolbar, speed_name};
-use crate::picture::{Draft, Easel, Shot};
+use crate::panels::{
+    Answer, PanelContext, PanelRequest, Panels, apply_theme, ask, show_toolbar, speed_name,
+};
+use crate::picture::{Draft, SceneBuilder, SceneInput};
 use crate::railway::Bounds;
-use crate::session::{CRASHED, Interest, Viewer};
-use crate::{Aim, Start};
+use crate::viewer::{CRASHED, Interest, Viewer};
+use crate::{Start, Viewpoint};
 use game_loop::session::HostOptions;
 
 pub(super) struct App<'a> {
-    pub(super) easel: Easel,
+    pub(super) scene_builder: SceneBuilder,
     pub(super) camera: Camera,
     pub(super) session: Viewer,
     pub(super) should_close: bool,
@@ -26,19 +28,19 @@ pub(super) struct App<'a> {
     pub(super) has_crashed: bool,
     launcher: &'a mut dyn Launcher,
     /// The session that takes over once it has something to show. Until then the other goes on.
-    pending: Option<(Viewer, Option<Aim>)>,
+    pending: Option<(Viewer, Option<Viewpoint>)>,
     /// Whether the session is the one that the window was opened for, which closes it by ending.
     pub(super) is_first: bool,
     /// Where to look once there is a railway.
-    aim: Option<Aim>,
+    aim: Option<Viewpoint>,
     /// How to host the copy of the world that has been asked for.
     hosting: Option<HostOptions>,
     pub(super) panels: Panels,
     focus: Focus,
-    hand: Hand,
+    pointer_state: PointerState,
     saving: Saving,
     /// What would lose unsaved work, and whether the player is still to say what to do.
-    held: Option<(Wish, bool)>,
+    held: Option<(PanelRequest, bool)>,
     /// Whether the pending session goes on with this one's world.
     carries_on: bool,
     pub(super) building: Building,
@@ -50,14 +52,14 @@ impl<'a> App<'a> {
         launcher: &'a mut dyn Launcher,
     ) -> Self {
         session.connect(&ground.waker);
-        let (easel, mut panels) = (Easel::new(ground), Panels::default());
-        apply_theme(&easel.context);
+        let (scene_builder, mut panels) = (SceneBuilder::new(ground), Panels::default());
+        apply_theme(&scene_builder.context);
         panels.start.is_open = shows_start_screen;
         panels.start.offer(launcher.unfinished(), !session.is_shared());
         panels.greet(&session);
-        let (camera, focus, hand) = Default::default();
+        let (camera, focus, pointer_state) = Default::default();
         Self {
-            easel,
+            scene_builder,
             camera,
             session,
             should_close: false,
@@ -69,7 +71,7 @@ impl<'a> App<'a> {
             hosting: None,
             panels,
             focus,
-            hand,
+            pointer_state,
             saving: Saving::default(),
             held: None,
             carries_on: false,
@@ -78,17 +80,16 @@ impl<'a> App<'a> {
     }
 
     pub(super) fn selected(&self) -> Option<String> {
-        self.session.sight.as_ref()?.railway.name(self.focus.selected?)
+        self.session.snapshot.as_ref()?.railway.name(self.focus.selected?)
     }
 
     pub(super) fn title(&self) -> String {
-        let pace =
-            self.session.status.as_ref().zip(self.session.sight.as_ref()).map(|(status, sight)| {
-                match status.is_paused {
-                    true => format!("paused at {}", sight.railway.words().weekly(sight.tick)),
-                    false => speed_name(status.speed),
-                }
-            });
+        let pace = self.session.status.as_ref().zip(self.session.snapshot.as_ref()).map(
+            |(status, snapshot)| match status.is_paused {
+                true => format!("paused at {}", snapshot.railway.words().weekly(snapshot.tick)),
+                false => speed_name(status.speed),
+            },
+        );
         let subject = match (&self.held, self.panels.editors.title()) {
             (Some((_, true)), _) => Some("Save your changes?".to_owned()),
             (_, editor) => {
@@ -112,19 +113,19 @@ impl<'a> App<'a> {
     }
 
     /// Does what is asked, unless that would lose work.
-    pub(super) fn grant(&mut self, wish: Wish) {
-        let leaves = matches!(wish, Wish::Quit | Wish::Start(_))
-            && !matches!(wish, Wish::Start(Start::Host(..)));
+    pub(super) fn grant(&mut self, request: PanelRequest) {
+        let leaves = matches!(request, PanelRequest::Quit | PanelRequest::Start(_))
+            && !matches!(request, PanelRequest::Start(Start::Host(..)));
         match leaves && (self.saving.is_writing() || self.saving.is_needed(&self.session)) {
-            true => self.held = Some((wish, !self.saving.is_writing())),
-            false => self.carry_out(wish),
+            true => self.held = Some((request, !self.saving.is_writing())),
+            false => self.carry_out(request),
         }
-        self.easel.ground.waker.wake();
+        self.scene_builder.ground.waker.wake();
     }
 
     fn save(&mut self) {
         match self.saving.path(&self.session) {
-            Some(path) => self.carry_out(Wish::Save(path)),
+            Some(path) => self.carry_out(PanelRequest::Save(path)),
             None => self.panels.start.ask_where_to_save(),
         }
     }
@@ -137,13 +138,13 @@ impl<'a> App<'a> {
                 if keeps_everything(&path) {
                     self.session.note(&format!("Saved as {}", path.display()));
                     self.session.title = path.file_name().unwrap_or_default().display().to_string();
-                    self.held.take().into_iter().for_each(|(wish, _)| self.carry_out(wish));
+                    self.held.take().into_iter().for_each(|(request, _)| self.carry_out(request));
                 } else {
                     let path = path.display();
                     self.session.note(&format!(
                         "Wrote the design as {path}. Only a .ilk file keeps everything."
                     ));
-                    self.held.take().into_iter().for_each(|(wish, _)| self.grant(wish));
+                    self.held.take().into_iter().for_each(|(request, _)| self.grant(request));
                 }
             }
             Some(Err(why)) => {
@@ -156,69 +157,74 @@ impl<'a> App<'a> {
             self.save();
         }
         let is_saving = self.saving.is_writing() || self.panels.start.is_open;
-        let Some((wish, is_asking)) = self.held.take() else { return };
+        let Some((request, is_asking)) = self.held.take() else { return };
         match is_asking.then(|| ask(ui)).flatten() {
             Some(Answer::Save) => {
-                self.held = Some((wish, false));
+                self.held = Some((request, false));
                 self.save();
             }
-            Some(Answer::Discard) => self.carry_out(wish),
+            Some(Answer::Discard) => self.carry_out(request),
             Some(Answer::Cancel) => {}
-            None => return self.held = (is_asking || is_saving).then_some((wish, is_asking)),
+            None => return self.held = (is_asking || is_saving).then_some((request, is_asking)),
         }
         ui.request_repaint();
     }
 
-    fn carry_out(&mut self, wish: Wish) {
+    fn carry_out(&mut self, request: PanelRequest) {
         self.panels.start.fault = None;
-        match wish {
-            Wish::Start(start) => {
+        match request {
+            PanelRequest::Start(start) => {
                 // A world that is already in hand is the one being looked at.
                 let is_in_view = matches!(start, Start::Alone(_) | Start::Host(..));
-                let aim = (!is_in_view).then(Aim::default);
+                let aim = (!is_in_view).then(Viewpoint::default);
                 self.carries_on = matches!(start, Start::Host(..));
                 match self.launcher.start(start) {
                     Ok(mut session) => {
                         session.layers.take_if(|_| is_in_view);
-                        session.connect(&self.easel.ground.waker);
+                        session.connect(&self.scene_builder.ground.waker);
                         self.panels.start.is_open |= aim.is_some();
                         self.pending = Some((session, aim));
                     }
                     Err(why) => self.refuse(why),
                 }
             }
-            Wish::Host(hosting) => {
+            PanelRequest::Host(hosting) => {
                 self.hosting = Some(hosting);
                 self.session.ask_for_copy();
             }
-            Wish::Cancel => self.pending = None,
-            Wish::Map(path) => match self.easel.ground.choose(path) {
+            PanelRequest::Cancel => self.pending = None,
+            PanelRequest::Map(path) => match self.scene_builder.ground.choose(path) {
                 Ok(()) => {
                     self.panels.start.is_open = false;
-                    let is_empty =
-                        self.session.sight.as_ref().is_none_or(|it| it.railway.tracks.is_empty());
-                    self.aim = is_empty.then(Aim::default);
+                    let is_empty = self
+                        .session
+                        .snapshot
+                        .as_ref()
+                        .is_none_or(|it| it.railway.tracks.is_empty());
+                    self.aim = is_empty.then(Viewpoint::default);
                 }
                 Err(error) => self.refuse(error.to_string()),
             },
-            Wish::Save(path) => self.saving.start(&self.session, path, self.launcher.writer()),
-            Wish::Dismiss(unfinished) => {
+            PanelRequest::Save(path) => {
+                self.saving.start(&self.session, path, self.launcher.writer())
+            }
+            PanelRequest::Dismiss(unfinished) => {
                 self.panels.start.fault = unfinished.dismiss().err().map(|it| it.to_string());
                 self.panels.start.offer(self.launcher.unfinished(), false);
             }
-            Wish::Quit => (self.should_close, self.session.is_dismissed) = (true, true),
+            PanelRequest::Quit => (self.should_close, self.session.is_dismissed) = (true, true),
         }
-        self.easel.ground.waker.wake();
+        self.scene_builder.ground.waker.wake();
     }
 
     /// Takes up the archives that go with a session's world, once it has one.
     fn lay_the_ground(&mut self) {
-        let Some(sight) = &self.session.sight else { return };
+        let Some(snapshot) = &self.session.snapshot else { return };
         let Some(mut layers) = self.session.layers.take() else { return };
         if layers == basemap::Layers::default() {
-            layers = self.launcher.layers_under(sight.railway.survey.world());
+            layers = self.launcher.layers_under(snapshot.railway.survey.world());
         }
-        if let Err(error) = self.easel.ground.bring(layers) {
+        if let Err(error) = self.scene_builder.ground.bring(layers) {
             self.launcher.warn(&error.to_string());
             self.session.note(&error.to_string());
         }
@@ -228,7 +234,7 @@ impl<'a> App<'a> {
     pub(super) fn listen(&mut self) {
         self.pending.iter_mut().for_each(|(pending, _)| pending.listen());
         if let Some((mut pending, aim)) =
-            self.pending.take_if(|(it, _)| it.sight.is_some() || it.ending.is_some())
+            self.pending.take_if(|(it, _)| it.snapshot.is_some() || it.ending.is_some())
         {
             match pending.ending.clone() {
                 Some(Err(why)) => self.refuse(why),
@@ -248,13 +254,13 @@ impl<'a> App<'a> {
         }
         self.session.listen();
         self.lay_the_ground();
-        self.building.listen(&mut self.session, &self.easel.ground);
+        self.building.listen(&mut self.session, &self.scene_builder.ground);
         if let Some(world) = self.session.copy.take() {
             let start = match self.hosting.take() {
                 Some(hosting) => Start::Host(world, hosting),
                 None => Start::Alone(world),
             };
-            self.grant(Wish::Start(start));
+            self.grant(PanelRequest::Start(start));
         }
         match self.session.ending.take() {
             Some(ending) if self.is_first => {
@@ -267,9 +273,14 @@ impl<'a> App<'a> {
             }
             None => {}
         }
-        for warning in self.easel.ground.update() {
+        for warning in self.scene_builder.ground.update() {
             self.launcher.warn(&warning);
-            if self.easel.ground.style_fault.as_ref().is_none_or(|fault| !warning.ends_with(fault))
+            if self
+                .scene_builder
+                .ground
+                .style_fault
+                .as_ref()
+                .is_none_or(|fault| !warning.ends_with(fault))
             {
                 self.session.note(&warning);
             }
@@ -291,10 +302,10 @@ impl<'a> App<'a> {
 
     /// `seconds` have passed since the frame before.
     pub(super) fn frame(&mut self, ui: &mut Ui, seconds: f32) -> Draft {
-        let sight = self.session.sight.clone();
-        let (sight, size) = (sight.as_deref(), ui.content_rect().size());
+        let snapshot = self.session.snapshot.clone();
+        let (snapshot, size) = (snapshot.as_deref(), ui.content_rect().size());
         if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q)) {
-            self.grant(Wish::Quit);
+            self.grant(PanelRequest::Quit);
         }
         self.keep_work(ui);
         if self.held.is_none()
@@ -304,45 +315,61 @@ impl<'a> App<'a> {
         {
             self.building.keys(ui);
         }
-        if let Some(sight) = sight {
+        if let Some(snapshot) = snapshot {
             let (focus, building) = (&mut self.focus, &mut self.building);
-            let mut desk = Desk { session: &self.session, sight, focus, building };
-            self.panels.dock(ui, &mut desk, &mut self.easel.ground);
+            let mut cx = PanelContext { session: &self.session, snapshot, focus, building };
+            self.panels.dock(ui, &mut cx, &mut self.scene_builder.ground);
         }
         let clear = ui.available_rect_before_wrap();
         (self.camera.view.size, self.camera.clear) = (size.into(), clear);
 
         let map = ui.interact(clear, Id::new("map"), Sense::CLICK | Sense::DRAG);
-        self.hand.point(ui, &map, &mut self.camera, &mut self.focus, self.building.has_tool());
+        self.pointer_state.point(
+            ui,
+            &map,
+            &mut self.camera,
+            &mut self.focus,
+            self.building.has_tool(),
+        );
         self.building.point(ui, &map, self.camera.view);
         let map = Some(map).filter(|_| !self.building.has_tool());
         if !self.panels.is_typing && !self.panels.start.is_open {
-            Hand::press(ui, seconds, &mut self.camera, &mut self.focus);
-            self.easel.ground.look.shows_population ^=
+            PointerState::press(ui, seconds, &mut self.camera, &mut self.focus);
+            self.scene_builder.ground.look.shows_population ^=
                 ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::P));
         }
-        let progress = sight.map_or(1.0, |sight| sight.progress(Instant::now()));
-        if let Some(sight) = sight {
+        let progress = snapshot.map_or(1.0, |snapshot| snapshot.progress(Instant::now()));
+        if let Some(snapshot) = snapshot {
             if let Some(aim) = self.aim.take() {
-                self.camera.jump(aim.settle(&sight.railway, &self.easel.ground, clear.size()));
+                self.camera.jump(aim.settle(
+                    &snapshot.railway,
+                    &self.scene_builder.ground,
+                    clear.size(),
+                ));
                 if aim.center.is_none() {
                     self.camera.pin(self.camera.view.center, clear.center());
                 }
             }
             let before = self.focus.selected;
             let (focus, building) = (&mut self.focus, &mut self.building);
-            let mut desk = Desk { session: &self.session, sight, focus, building };
+            let mut cx = PanelContext { session: &self.session, snapshot, focus, building };
             if let Some(map) = map
                 && !self.panels.editors.point(
                     (ui, &map),
-                    (&mut self.easel, &self.camera),
-                    &mut desk,
+                    (&mut self.scene_builder, &self.camera),
+                    &mut cx,
                 )
             {
-                Hand::select(map, &self.easel, &self.camera, &sight.railway, &mut self.focus);
+                PointerState::select(
+                    map,
+                    &self.scene_builder,
+                    &self.camera,
+                    &snapshot.railway,
+                    &mut self.focus,
+                );
             }
-            self.focus.steer(&mut self.camera, sight, progress);
-            if self.focus.selected != before || (progress < 1.0 && sight.has_motion()) {
+            self.focus.steer(&mut self.camera, snapshot, progress);
+            if self.focus.selected != before || (progress < 1.0 && snapshot.has_motion()) {
                 ui.request_repaint();
             }
         }
@@ -351,7 +378,7 @@ impl<'a> App<'a> {
         }
         self.declare_interest();
         if self.building.editor.poll() {
-            ui.request_repaint_after(crate::errand::POLL);
+            ui.request_repaint_after(crate::background_task::POLL);
         }
         if !self.panels.start.is_open {
             show_toolbar(ui, (clear, &self.camera.view), &mut self.building, &self.session);
@@ -362,13 +389,15 @@ impl<'a> App<'a> {
 
         let (view, sessions) =
             (self.camera.view, (&self.session, self.pending.as_ref().map(|it| &it.0)));
-        if let Some(wish) = self.panels.float(ui, (clear, &view), &self.easel.ground, sessions) {
-            self.grant(wish);
+        if let Some(request) =
+            self.panels.float(ui, (clear, &view), &self.scene_builder.ground, sessions)
+        {
+            self.grant(request);
         }
-        self.easel.draft(Shot {
+        self.scene_builder.draft(SceneInput {
             view,
             clear,
-            sight,
+            snapshot,
             progress,
             selected: self.focus.selected,
             edits: &self.building.edits(&self.session),

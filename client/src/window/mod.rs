@@ -2,8 +2,8 @@
 
 mod app;
 mod display;
-mod hand;
 mod input;
+mod pointer_state;
 mod saving;
 #[cfg(test)]
 mod tests;
@@ -24,8 +24,8 @@ use self::app::App;
 use self::display::Display;
 use self::input::Input;
 pub use self::saving::Writer;
-use crate::panels::Wish;
-use crate::{Aim, Error, Ground, Start, Viewer};
+use crate::panels::PanelRequest;
+use crate::{Error, Ground, Start, Viewer, Viewpoint};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 const SMALLEST: [u32; 2] = [840, 500];
@@ -66,7 +66,7 @@ pub struct Opening {
     /// The map.
     pub ground: Ground,
     /// Where to look.
-    pub aim: Aim,
+    pub aim: Viewpoint,
     /// Whether the start screen lies over it.
     pub shows_start_screen: bool,
 }
@@ -100,10 +100,10 @@ fn no_display(cause: impl ToString) -> Error {
     Error::NoDisplay(cause.to_string())
 }
 
-fn dropped(path: PathBuf) -> Wish {
+fn dropped(path: PathBuf) -> PanelRequest {
     match path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pmtiles")) {
-        true => Wish::Map(path),
-        false => Wish::Start(Start::Open(path)),
+        true => PanelRequest::Map(path),
+        false => PanelRequest::Start(Start::Open(path)),
     }
 }
 
@@ -148,7 +148,7 @@ impl Window {
     /// Device pixels for a logical one, and logical pixels for one of the window's coordinates.
     fn scales(&self, app: &App<'_>) -> (f32, f32) {
         let density = self.window.display_scale().max(0.25);
-        (density, self.window.pixel_density() / density / app.easel.context.zoom_factor())
+        (density, self.window.pixel_density() / density / app.scene_builder.context.zoom_factor())
     }
 
     /// Handles events until a frame is wanted and `earliest` has come. `due` is when one is
@@ -175,10 +175,10 @@ impl Window {
             due = Some(earliest);
             match event {
                 Event::Window { win_event: WindowEvent::CloseRequested, .. } => {
-                    app.grant(Wish::Quit)
+                    app.grant(PanelRequest::Quit)
                 }
                 // This is the Quit menu on macOS. Elsewhere it is a signal, with nobody to ask.
-                Event::Quit { .. } if cfg!(target_os = "macos") => app.grant(Wish::Quit),
+                Event::Quit { .. } if cfg!(target_os = "macos") => app.grant(PanelRequest::Quit),
                 Event::Quit { .. } => app.should_close = true,
                 Event::DropFile { filename, .. } => app.grant(dropped(filename.into())),
                 Event::KeyDown { keycode: Some(Keycode::F11), repeat: false, .. } => {
@@ -228,7 +228,8 @@ impl Window {
                 continue;
             }
 
-            let ((density, scale), context) = (self.scales(&app), app.easel.context.clone());
+            let ((density, scale), context) =
+                (self.scales(&app), app.scene_builder.context.clone());
             let points = vec2(size[0] as f32, size[1] as f32) / density / context.zoom_factor();
             let mut raw = RawInput {
                 screen_rect: Some(Rect::from_min_size(Pos2::ZERO, points)),
@@ -242,7 +243,7 @@ impl Window {
             let mut draft = None;
             let mut output = context.run_ui(raw, |ui| draft = Some(app.frame(ui, seconds)));
             let (picture, has_new_fonts) =
-                app.easel.finish(draft.expect("a pass was run"), &mut output);
+                app.scene_builder.finish(draft.expect("a pass was run"), &mut output);
             let composing = working.elapsed();
 
             input.obey(&output.platform_output, &self.window, scale);

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 use hashes::Hash;
 use sim_deterministic::World;
 
-use crate::errand::Errand;
-use crate::session::{CRASHED, Viewer};
+use crate::background_task::BackgroundTask;
+use crate::viewer::{CRASHED, Viewer};
 
 /// Writes a world to a file, or says why not.
 pub type Writer = fn(&mut World, &Path) -> Result<(), String>;
 
 fn design(session: &Viewer) -> Option<Hash> {
-    Some(session.sight.as_ref()?.railway.world().design().hash())
+    Some(session.snapshot.as_ref()?.railway.world().design().hash())
 }
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(super) struct Saving {
     kept: Option<Hash>,
     /// Where it was last saved.
     path: Option<PathBuf>,
-    writing: Errand<Result<(PathBuf, Hash), String>>,
+    writing: BackgroundTask<Result<(PathBuf, Hash), String>>,
 }
 
 /// A scenario has no trains under way, no passengers and no money, so it does not stand for a save.
@@ -42,11 +42,11 @@ impl Saving {
     }
 
     pub(super) fn start(&mut self, session: &Viewer, path: PathBuf, write: Writer) {
-        if session.sight.is_none() || self.writing.is_out() {
+        if session.snapshot.is_none() || self.writing.is_out() {
             return;
         }
         let copy = session.world();
-        self.writing = Errand::start(move || {
+        self.writing = BackgroundTask::start(move || {
             let mut world = copy().ok_or_else(|| format!("cannot save: {CRASHED}"))?;
             write(&mut world, &path)?;
             Ok((path, world.design().hash()))

@@ -16,7 +16,7 @@ use sim_deterministic::{Author, Command, Frame, Standstill, World};
 
 use self::player::Player;
 use super::app::App;
-use crate::{Aim, Ground, Launcher, Look, Opening, Start, Viewer};
+use crate::{Ground, Launcher, Look, Opening, Start, Viewer, Viewpoint};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSED: Pace =
@@ -113,12 +113,12 @@ fn a_followed_train_stays_in_the_middle() {
     player.search(Key::F1, "train 3");
     [Key::Num3, Key::Space].into_iter().for_each(|key| player.press(key));
     player.until("two minutes", |it| {
-        (it.app.session.sight.as_ref()?.tick > Tick(12_000)).then_some(())
+        (it.app.session.snapshot.as_ref()?.tick > Tick(12_000)).then_some(())
     });
     player.press(Key::Space);
     player.until("the train in the middle", |Player { app, .. }| {
-        let (sight, status) = app.session.sight.as_ref().zip(app.session.status.as_ref())?;
-        let pixel = Pos2::from(app.camera.view.pixel(sight.position(2, 1.0)?));
+        let (snapshot, status) = app.session.snapshot.as_ref().zip(app.session.status.as_ref())?;
+        let pixel = Pos2::from(app.camera.view.pixel(snapshot.position(2, 1.0)?));
         (status.is_paused && pixel.distance(app.camera.clear.center()) < 0.01).then_some(())
     });
 }
@@ -141,7 +141,7 @@ fn a_recording_is_scrubbed_both_ways_and_played_on_from_there() {
     let folder = tempfile::tempdir().unwrap();
     let mut player = Player::new(recording(&folder.path().join("hour.ilr")), Look::default());
     let (first, last) = (player.find("08:00:00"), player.find("09:00:00"));
-    let tick = |player: &Player| player.app.session.sight.as_ref().unwrap().tick;
+    let tick = |player: &Player| player.app.session.snapshot.as_ref().unwrap().tick;
     for (share, minutes) in [(0.75, 42..48), (0.25, 12..18)] {
         let pos = first.lerp(last, share) - Vec2::Y * 16.0;
         [true, false].into_iter().for_each(|pressed| player.button(pos, pressed));
@@ -170,7 +170,7 @@ fn game() -> (Viewer, Receiver<Order>) {
             member("Brunel", Role::Builder, HashState::CatchingUp, Some(42)),
         ];
         let invite = Some("192.0.2.1:4650/secret".to_owned());
-        feed.status(&Status { members, invite, ..game_loop::Metronome::new(PAUSED).status() });
+        feed.status(&Status { members, invite, ..game_loop::FrameClock::new(PAUSED).status() });
         feed.desync(Tick(360_000));
         feed.chat("Brunel", "三宮で会おう");
         feed.stepped(&morning(), &sim_deterministic::Events::default()).unwrap();
@@ -238,10 +238,10 @@ fn a_style_reloads_and_a_mistake_in_it_is_shown_while_the_last_good_one_stays() 
         Player::new(alone(World::default()), Look { style: Some(path.clone()), ..Look::default() });
     write("bleu");
     player.find("line 2");
-    assert_eq!(player.app.easel.ground.plain_colour(), egui::Color32::RED);
+    assert_eq!(player.app.scene_builder.ground.plain_colour(), egui::Color32::RED);
     write("#0000ff");
     player.until("blue", |it| {
-        (it.app.easel.ground.plain_colour() == egui::Color32::BLUE).then_some(())
+        (it.app.scene_builder.ground.plain_colour() == egui::Color32::BLUE).then_some(())
     });
     assert_eq!(player.place_of("line 2"), None);
 }

@@ -1,6 +1,6 @@
 //! Where a route is on the ground, on a bridge and in a tunnel.
 
-use super::route::{Others, Peg, Route};
+use super::route::{Others, Route, RoutePoint};
 use crate::Land;
 
 const DEPTHS: [i8; 7] = [-3, -2, -1, 0, 1, 2, 3];
@@ -14,15 +14,19 @@ const CHANGE: f64 = 4.0;
 /// A bank or a cutting of this many metres doubles the cost of track.
 const EARTHWORKS_METRES: f64 = 6.0;
 
-/// What is in the way between two pegs.
+/// What is in the way between two route points.
 pub(super) struct Span {
     is_blocked: [bool; DEPTHS.len()],
     is_built_up: bool,
     pub(super) is_wet: bool,
 }
 
-pub(super) fn inspect(pegs: &[Peg], land: &Land, others: &Others) -> Result<Vec<Span>, String> {
-    let span = |&[from, to]: &[Peg; 2]| {
+pub(super) fn inspect(
+    pegs: &[RoutePoint],
+    land: &Land,
+    others: &Others,
+) -> Result<Vec<Span>, String> {
+    let span = |&[from, to]: &[RoutePoint; 2]| {
         let [left, right] = [-CLEARANCE_METRES, CLEARANCE_METRES];
         // Round the strip, and across it for anything small enough to lie within.
         let corners =

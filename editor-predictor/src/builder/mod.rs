@@ -1,6 +1,6 @@
 //! The automatic builder, which joins two towns with a railway that runs.
 //!
-//! A [`Brief`] notes what the world has between the towns. Surveying it reads the land, and is the
+//! A [`RouteRequest`] notes what the world has between the towns. Surveying it reads the land, and is the
 //! slow part: `search` finds the way, and `levels` the bridges and tunnels. `works` then plans the
 //! track and stations of that [`Route`], and `service` its line and trains, as one edit.
 //!
@@ -19,12 +19,12 @@ use sim_deterministic::design::Stock;
 use sim_deterministic::{Author, Command};
 
 pub use self::network::Network;
-pub(crate) use self::route::{Brief, Route};
+pub(crate) use self::route::{Route, RouteRequest};
 use crate::changes::Changes;
+use crate::design_view::DesignView;
+use crate::dry_run::{ScratchWorld, explain};
 use crate::plan::{Keys, Plan};
-use crate::rehearsal::{Stage, explain};
-use crate::site::Site;
-use crate::{Land, Survey, costly};
+use crate::{IndexedWorld, Land, costly};
 
 /// The most letters of a place's name that are used.
 const NAME_LETTERS: usize = 28;
@@ -70,18 +70,18 @@ pub(crate) fn plan(
 /// Joins two places with double track, stations, signals, a depot, a line and trains of `stock`.
 /// The command meets the same checks as one from any tool.
 pub fn join_places(
-    (survey, author): (&Survey, Author),
+    (survey, author): (&IndexedWorld, Author),
     (land, stock): (&Land, &Stock),
     ends: [&Place; 2],
 ) -> Result<Proposal, String> {
     let nothing = Changes::default();
-    let site = Site::new(survey, &nothing);
-    let route = Brief::new(site, ends, stock)?.survey(land)?;
+    let site = DesignView::new(survey, &nothing);
+    let route = RouteRequest::new(site, ends, stock)?.survey(land)?;
     let mut draft =
         Plan::new(site, Keys { author, last: survey.world().query().last_counter(author) });
     let figures = plan(&mut draft, &route, (land, stock))?;
     let command = draft.command().expect("a route has track");
-    Stage::default().rehearse(site, author, &command).map_err(|it| explain(&it, site))?;
+    ScratchWorld::default().dry_run(site, author, &command).map_err(|it| explain(&it, site))?;
     costly::check(&draft, land)?;
     Ok(Proposal { command, figures })
 }

@@ -9,9 +9,9 @@ use sim_deterministic::{Author, Key};
 use super::route::station_of;
 use super::{Place, Proposal, join_places};
 use crate::changes::Changes;
+use crate::design_view::DesignView;
 use crate::geometry::{around, metres};
-use crate::site::Site;
-use crate::{Land, Survey};
+use crate::{IndexedWorld, Land};
 
 /// How much a town's distance from the hub counts against joining another to it. With none the
 /// network would be the shortest, and journeys long and roundabout.
@@ -66,9 +66,9 @@ impl Network {
     }
 
     /// For each town, whether people can get there from the hub.
-    pub fn joined(&self, survey: &Survey) -> Vec<bool> {
+    pub fn joined(&self, survey: &IndexedWorld) -> Vec<bool> {
         let nothing = Changes::default();
-        let station = |town: &Place| station_of(Site::new(survey, &nothing), town.centre);
+        let station = |town: &Place| station_of(DesignView::new(survey, &nothing), town.centre);
         let hub = self.towns.first().and_then(station);
         let reached = hub.map(|hub| reachable(survey.world().design(), hub)).unwrap_or_default();
         let is_joined = |(place, town): (usize, &Place)| {
@@ -78,9 +78,9 @@ impl Network {
     }
 
     /// The furthest suburb within so many metres of the hub that no station is near.
-    pub fn unserved_suburb(&self, survey: &Survey, land: &Land, reach: f64) -> Option<Place> {
+    pub fn unserved_suburb(&self, survey: &IndexedWorld, land: &Land, reach: f64) -> Option<Place> {
         let (nothing, hub) = (Changes::default(), self.towns.first()?.centre);
-        let site = Site::new(survey, &nothing);
+        let site = DesignView::new(survey, &nothing);
         let suburbs = land.towns(around(hub, reach)).into_iter().filter(|town| {
             town.kind == TownKind::Suburb
                 && metres(hub, town.centre) <= reach
@@ -95,7 +95,7 @@ impl Network {
     /// there is nothing more once every town is joined or has been tried with all that are.
     pub fn next(
         &mut self,
-        (survey, author): (&Survey, Author),
+        (survey, author): (&IndexedWorld, Author),
         means: (&Land, &Stock),
     ) -> Option<Result<Proposal, String>> {
         let joined = self.joined(survey);

@@ -9,11 +9,11 @@ use sim_deterministic::design::{Station, Stock};
 use super::search::{Lattice, half_width};
 use super::{Place, levels};
 use crate::Land;
+use crate::design_view::DesignView;
 use crate::geometry::{Bounds, Curve, Heading, Index, around, beside, metres, on_map};
-use crate::land::profile::{self, Footing, RULING_GRADIENT};
-use crate::site::Site;
+use crate::land::profile::{self, HeightConstraint, RULING_GRADIENT};
 
-/// Everything along a route is placed at pegs, which are about this far apart.
+/// Everything along a route is placed at route points, which are about this far apart.
 const PEG_METRES: f64 = 40.0;
 /// A terminus ends this far short of its station's middle, so that lines can meet there.
 const CONCOURSE_METRES: f64 = 30.0;
@@ -30,12 +30,12 @@ const STOP_SPACING_METRES: f64 = 1600.0;
 
 /// A point on the middle of the route, and the way that it runs there.
 #[derive(Clone, Copy)]
-pub(super) struct Peg {
+pub(super) struct RoutePoint {
     pub(super) at: Mercator,
     pub(super) heading: Heading,
 }
 
-impl Peg {
+impl RoutePoint {
     pub(super) fn aside(self, right: f64) -> Mercator {
         self.heading.step(self.at, 0.0, right)
     }
@@ -47,7 +47,7 @@ pub(super) struct Berth {
     pub(super) place: Place,
     /// The station, if it is there already.
     pub(super) station: Option<Key<Station>>,
-    /// The pegs at the ends of its platforms.
+    /// The route points at the ends of its platforms.
     pub(super) pegs: Range<usize>,
 }
 
@@ -70,15 +70,15 @@ impl Others {
 }
 
 /// The station of the town with this middle, if it has one.
-pub(super) fn station_of(site: Site<'_>, centre: Mercator) -> Option<Key<Station>> {
+pub(super) fn station_of(site: DesignView<'_>, centre: Mercator) -> Option<Key<Station>> {
     site.station_near(centre, TOWN_METRES)
 }
 
 /// What is to be joined, with all that surveying needs of the world, so that it can be done on
 /// another thread.
-pub(crate) struct Brief {
+pub(crate) struct RouteRequest {
     ends: [(Place, Option<Key<Station>>); 2],
-    /// The length of a platform, in pegs.
+    /// The length of a platform, in route points.
     platform: usize,
     region: Bounds,
     others: Others,
@@ -87,8 +87,8 @@ pub(crate) struct Brief {
 
 /// Where a railway is to be.
 pub(crate) struct Route {
-    pub(super) pegs: Vec<Peg>,
-    /// The metres between pegs.
+    pub(super) pegs: Vec<RoutePoint>,
+    /// The metres between route points.
     pub(super) spacing: f64,
     /// In metres, at each peg.
     pub(super) heights: Vec<f64>,
@@ -98,8 +98,12 @@ pub(crate) struct Route {
     pub(super) berths: Vec<Berth>,
 }
 
-impl Brief {
-    pub(crate) fn new(site: Site<'_>, ends: [&Place; 2], stock: &Stock) -> Result<Self, String> {
+impl RouteRequest {
+    pub(crate) fn new(
+        site: DesignView<'_>,
+        ends: [&Place; 2],
+        stock: &Stock,
+    ) -> Result<Self, String> {
         let ends = ends.map(|Place { name, centre }| {
             let key = station_of(site, *centre);
             match key.and_then(|key| site.get(key)) {
@@ -132,7 +136,7 @@ impl Brief {
     }
 
     /// The termini, and between them a halt for each town on the way that has no station.
-    fn berths(&self, pegs: &[Peg], spacing: f64, land: &Land) -> Vec<Berth> {
+    fn berths(&self, pegs: &[RoutePoint], spacing: f64, land: &Land) -> Vec<Berth> {
         let starts = [0, pegs.len() - 1 - self.platform];
         let berth = |((place, station), first): ((Place, _), usize)| Berth {
             place,
@@ -164,7 +168,7 @@ impl Brief {
         let berths = self.berths(&pegs, spacing, land);
         let mut route = Route { pegs, spacing, heights: Vec::new(), depths: Vec::new(), berths };
         let spans = levels::inspect(&route.pegs, land, &self.others)?;
-        let ground = |(number, peg): (usize, &Peg)| {
+        let ground = |(number, peg): (usize, &RoutePoint)| {
             let is_wet = spans[number.min(spans.len() - 1)].is_wet;
             land.height(peg.at).map(|it| if is_wet { it.max(0.0) } else { it })
         };
@@ -180,7 +184,7 @@ impl Route {
         self.pegs.len() - 1
     }
 
-    /// The pegs at the ends of what is level and of one depth: each pair of platforms, and with
+    /// The route points at the ends of what is level and of one depth: each pair of platforms, and with
     /// a terminus its crossovers.
     pub(super) fn yards(&self) -> impl Iterator<Item = Range<usize>> {
         self.berths.iter().map(|Berth { pegs, .. }| match pegs {
@@ -191,20 +195,24 @@ impl Route {
     }
 
     fn profile(&self, ground: &[Option<f64>]) -> Vec<f64> {
-        /// Bumps are evened out over this many pegs on either side.
+        /// Bumps are evened out over this many route points on either side.
         const EVENING: usize = 6;
-        let footing = |peg: usize| {
+        let constraint = |peg: usize| {
             let near =
                 ground[peg.saturating_sub(EVENING)..ground.len().min(peg + EVENING + 1)].iter();
             let (sum, count) =
                 near.flatten().fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
-            if count == 0.0 { Footing::Unknown } else { Footing::Ground(sum / count) }
+            if count == 0.0 {
+                HeightConstraint::Unknown
+            } else {
+                HeightConstraint::Ground(sum / count)
+            }
         };
         // The inner track of a curve is a little shorter than the middle.
         let rise = 0.98 * RULING_GRADIENT * self.spacing;
         let mut links: Vec<_> = (0..self.last()).map(|peg| ([peg, peg + 1], rise)).collect();
         self.yards().flatten().for_each(|span| links[span].1 = 0.0);
-        let heights = profile::fit(&Vec::from_iter((0..ground.len()).map(footing)), &links);
+        let heights = profile::fit(&Vec::from_iter((0..ground.len()).map(constraint)), &links);
         heights.into_iter().map(Option::unwrap_or_default).collect()
     }
 

@@ -6,7 +6,7 @@
 
 use basemap::Mercator;
 
-use super::route::{Others, Peg};
+use super::route::{Others, RoutePoint};
 use crate::Land;
 use crate::geometry::{Heading, metres};
 
@@ -143,7 +143,7 @@ impl Lattice {
         (land, others): (&Land, &Others),
         step: f64,
         margin: f64,
-    ) -> Result<(Vec<Peg>, f64), String> {
+    ) -> Result<(Vec<RoutePoint>, f64), String> {
         const SAMPLES: usize = 32;
         let mut rows = self.cheapest(land, others)?;
         // Slopes come in steps, and a way between two of them would weave.
@@ -166,7 +166,7 @@ impl Lattice {
             let share = (along - distances[sample]) / (distances[sample + 1] - distances[sample]);
             let column = (sample as f64 + share) / SAMPLES as f64;
             let heading = Heading::between(place(column - 0.01), place(column + 0.01));
-            Peg { at: place(column), heading }
+            RoutePoint { at: place(column), heading }
         };
         Ok(((0..=spans as usize).map(peg).collect(), length / spans))
     }

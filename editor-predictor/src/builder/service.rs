@@ -8,8 +8,8 @@ use sim_deterministic::{Author, Command, Key, World};
 
 use super::Route;
 use super::works::{HOME, OUT, Works};
+use crate::dry_run::{explain, with_references};
 use crate::plan::Plan;
-use crate::rehearsal::{explain, with_references};
 
 /// Times in seconds. The first and the last departure of a day are between these.
 const FIRST: u32 = 5 * 3600;

@@ -17,7 +17,7 @@ use crate::plan::Plan;
 use crate::tools::TRACK_SPACING_METRES;
 
 const LIMIT: KmPerHour = KmPerHour(160);
-/// In pegs: the longest piece, the least between signals, and the furthest that a depot is out.
+/// In route points: the longest piece, the least between signals, and the furthest that a depot is out.
 const PIECE: usize = 6;
 const BLOCK: usize = 30;
 const DEPOT_REACH: usize = 70;
@@ -41,7 +41,7 @@ fn depot_peg(route: &Route) -> usize {
     (first..=last).find(is_open).unwrap_or(first)
 }
 
-/// The pegs that have nodes.
+/// The route points that have nodes.
 fn cuts(route: &Route, depot: usize) -> BTreeSet<usize> {
     let (platform, last) = (route.berths[0].pegs.end, route.last());
     let terminus = [1, THROAT - 1, THROAT, OUTSKIRTS].map(|beyond| platform + beyond);

@@ -53,8 +53,9 @@ impl Land {
 
     /// Gives a catchment to each station that a plan builds or moves.
     pub(crate) fn count_people(&self, plan: &mut Plan<'_>) {
-        let position =
-            |site: crate::site::Site<'_>, key: Key<Station>| Some(site.get(key)?.position);
+        let position = |site: crate::design_view::DesignView<'_>, key: Key<Station>| {
+            Some(site.get(key)?.position)
+        };
         let mut stations: Vec<_> = plan.changes.objects.keys().filter_map(|id| id.key()).collect();
         stations.retain(|&key| position(plan.before, key) != position(plan.site(), key));
         for key in stations {

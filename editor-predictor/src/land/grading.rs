@@ -7,10 +7,10 @@ use sim_deterministic::design::{Joint, Node, Piece, Platform, Side};
 use sim_deterministic::units::Millimetres;
 
 use super::Land;
-use super::profile::{self, Footing, RULING_GRADIENT};
+use super::profile::{self, HeightConstraint, RULING_GRADIENT};
+use crate::design_view::DesignView;
 use crate::geometry::millimetres;
 use crate::plan::Plan;
-use crate::site::Site;
 
 /// Track follows the ground in pieces of at least this length, which leaves room for a platform.
 const STRIDE_METRES: f64 = 250.0;
@@ -18,7 +18,7 @@ const MOST_STRIDES: u32 = 100;
 /// Ground that strays less than this from an even slope needs no cuts.
 const ROUGHNESS_METRES: f64 = 1.0;
 
-fn height(site: Site<'_>, node: Key<Node>) -> Option<f64> {
+fn height(site: DesignView<'_>, node: Key<Node>) -> Option<f64> {
     Some(f64::from(site.get(node)?.height.0) / 1000.0)
 }
 
@@ -61,24 +61,28 @@ fn loose_nodes(plan: &Plan<'_>) -> BTreeSet<Key<Node>> {
 fn follow_the_ground(plan: &mut Plan<'_>, land: &Land) -> Option<()> {
     let (site, loose) = (plan.site(), loose_nodes(plan));
     let pieces: BTreeMap<_, _> = loose.iter().flat_map(|&it| site.users::<Piece>(it)).collect();
-    let (mut places, mut footings, mut links) = (BTreeMap::new(), Vec::new(), Vec::new());
+    let (mut places, mut constraints, mut links) = (BTreeMap::new(), Vec::new(), Vec::new());
     for (&key, piece) in &pieces {
         for Joint { node, .. } in piece.ends {
             if places.contains_key(&node) {
                 continue;
             }
-            places.insert(node, footings.len());
-            footings.push(match (loose.contains(&node), land.height(site.place(node)?)) {
-                (false, _) => Footing::Fixed(height(site, node)?),
+            places.insert(node, constraints.len());
+            constraints.push(match (loose.contains(&node), land.height(site.place(node)?)) {
+                (false, _) => HeightConstraint::Fixed(height(site, node)?),
                 // A bridge does not follow the bed of the sea.
-                (true, Some(ground)) if piece.depth > 0 => Footing::Ground(ground.max(0.0)),
-                (true, ground) => ground.map_or(Footing::Unknown, Footing::Ground),
+                (true, Some(ground)) if piece.depth > 0 => {
+                    HeightConstraint::Ground(ground.max(0.0))
+                }
+                (true, ground) => {
+                    ground.map_or(HeightConstraint::Unknown, HeightConstraint::Ground)
+                }
             });
         }
         let gradient = if site.is_platform(key) { 0.0 } else { RULING_GRADIENT };
         links.push((piece.ends.map(|end| places[&end.node]), gradient * site.curve(key)?.metres()));
     }
-    let heights = profile::fit(&footings, &links);
+    let heights = profile::fit(&constraints, &links);
     for node in loose {
         if let Some(metres) = places.get(&node).and_then(|&place| heights[place]) {
             plan.edit(node, |node| node.height = millimetres(metres));

@@ -9,7 +9,7 @@ const EASINGS: usize = 16;
 
 /// What decides the height of a point, in metres.
 #[derive(Clone, Copy)]
-pub(crate) enum Footing {
+pub(crate) enum HeightConstraint {
     /// It would rather be this high.
     Ground(f64),
     /// It is on track that is there already.
@@ -50,12 +50,12 @@ fn envelopes(heights: &[Option<f64>], links: &[Link], easing: f64) -> Vec<(f64, 
 
 /// A height for each point that is linked to a known one. Half way between the two envelopes, the
 /// deepest cutting is as deep as the highest bank is high, and both are as small as can be.
-pub(crate) fn fit(footings: &[Footing], links: &[Link]) -> Vec<Option<f64>> {
-    let (fixed, known): (Vec<_>, Vec<_>) = (footings.iter())
-        .map(|footing| match *footing {
-            Footing::Ground(height) => (None, Some(height)),
-            Footing::Fixed(height) => (Some(height), Some(height)),
-            Footing::Unknown => (None, None),
+pub(crate) fn fit(constraints: &[HeightConstraint], links: &[Link]) -> Vec<Option<f64>> {
+    let (fixed, known): (Vec<_>, Vec<_>) = (constraints.iter())
+        .map(|constraint| match *constraint {
+            HeightConstraint::Ground(height) => (None, Some(height)),
+            HeightConstraint::Fixed(height) => (Some(height), Some(height)),
+            HeightConstraint::Unknown => (None, None),
         })
         .unzip();
     let (mut easing, mut reach) = (1.0, envelopes(&fixed, links, 1.0));

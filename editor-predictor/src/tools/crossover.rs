@@ -1,11 +1,11 @@
 //! A short piece from one of two parallel tracks to the other.
 
 use super::track::{End, join};
-use super::{Event, Hand, Reply, Tool};
+use super::{Event, Reply, Tool, ToolContext};
 use crate::Settings;
+use crate::design_view::Spot;
 use crate::geometry::Heading;
 use crate::plan::Plan;
-use crate::site::Spot;
 
 /// Between tracks 5 m apart, this allows about 60 km/h.
 const METRES: f64 = 80.0;
@@ -16,13 +16,13 @@ pub(super) struct Crossover {
 }
 
 impl Tool for Crossover {
-    fn handle(&mut self, event: Event, _: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, _: &ToolContext<'_>) -> Reply {
         self.is_flipped ^= matches!(event, Event::Turn(_));
         Reply::confirm_if(event == Event::Release)
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let (site, here) = (hand.site, hand.cutting_spot()?);
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let (site, here) = (cx.site, cx.cutting_spot()?);
         // The two tracks may run opposite ways, and must agree on which way is ahead.
         let heading = here.heading.along(Heading(1.0));
         let ahead = if self.is_flipped { -METRES } else { METRES };
@@ -40,8 +40,8 @@ impl Tool for Crossover {
             spot: Some(spot),
         });
         let track = site.get(here.piece)?;
-        let settings = &Settings { depth: track.depth, limit: track.limit, ..*hand.settings };
-        join(plan, ends, &Hand { settings, ..*hand })
+        let settings = &Settings { depth: track.depth, limit: track.limit, ..*cx.settings };
+        join(plan, ends, &ToolContext { settings, ..*cx })
     }
 
     fn hint(&self) -> &'static str {

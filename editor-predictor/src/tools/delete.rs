@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use sim_deterministic::design::{Depot, Kind, Object, ObjectId, Piece, Platform};
 
-use super::select::Sweep;
-use super::{Event, Hand, Reply, Tool};
+use super::select::SelectionBox;
+use super::{Event, Reply, Tool, ToolContext};
 use crate::Sketch;
 use crate::plan::Plan;
 
@@ -41,31 +41,31 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
 }
 
 #[derive(Default)]
-pub(super) struct Delete(Sweep);
+pub(super) struct Delete(SelectionBox);
 
 impl Tool for Delete {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         if event == Event::Press {
-            self.0 = Sweep(Some(hand.pointer.at));
+            self.0 = SelectionBox(Some(cx.pointer.at));
         }
         Reply::confirm_if(event == Event::Release && self.is_busy())
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        demolish(plan, &self.0.caught(hand));
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        demolish(plan, &self.0.caught(cx));
         Some(())
     }
 
     fn let_go(&mut self) {
-        self.0 = Sweep(None);
+        self.0 = SelectionBox(None);
     }
 
     fn is_busy(&self) -> bool {
         self.0.0.is_some()
     }
 
-    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
-        self.0.outline(hand, sketch);
+    fn highlight(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
+        self.0.outline(cx, sketch);
     }
 
     fn hint(&self) -> &'static str {

@@ -20,9 +20,9 @@ use sim_deterministic::design::{ObjectId, Stock};
 
 pub(crate) use self::delete::demolish;
 use self::paste::Clipboard;
+use crate::design_view::{DesignView, Spot};
 use crate::geometry::metres;
 use crate::plan::Plan;
-use crate::site::{Site, Spot};
 use crate::{Land, Mark, Settings, Sketch};
 
 /// The distance between the middles of parallel tracks.
@@ -40,7 +40,7 @@ pub struct Pointer {
 }
 
 impl Pointer {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.at.x.is_finite() && (0.0..=1.0).contains(&self.at.y) && self.reach > 0.0
     }
 }
@@ -119,7 +119,7 @@ impl ToolKind {
 
 /// What a player has, whichever tool is in hand.
 #[derive(Default)]
-pub(crate) struct Kit {
+pub(crate) struct ToolState {
     pub(crate) settings: Settings,
     pub(crate) selection: BTreeSet<ObjectId>,
     pub(crate) clipboard: Clipboard,
@@ -127,16 +127,16 @@ pub(crate) struct Kit {
     pub(crate) stock: Option<Stock>,
 }
 
-impl Kit {
-    pub(crate) fn hand<'a>(&'a self, site: Site<'a>, pointer: Pointer) -> Hand<'a> {
+impl ToolState {
+    pub(crate) fn cx<'a>(&'a self, site: DesignView<'a>, pointer: Pointer) -> ToolContext<'a> {
         let Self { settings, selection, clipboard, land, stock } = self;
-        Hand { site, pointer, settings, selection, clipboard, land, stock: stock.as_ref() }
+        ToolContext { site, pointer, settings, selection, clipboard, land, stock: stock.as_ref() }
     }
 }
 
 /// What a tool can see.
-pub(crate) struct Hand<'a> {
-    pub(crate) site: Site<'a>,
+pub(crate) struct ToolContext<'a> {
+    pub(crate) site: DesignView<'a>,
     pub(crate) pointer: Pointer,
     pub(crate) settings: &'a Settings,
     pub(crate) selection: &'a BTreeSet<ObjectId>,
@@ -146,7 +146,7 @@ pub(crate) struct Hand<'a> {
     pub(crate) stock: Option<&'a Stock>,
 }
 
-impl Hand<'_> {
+impl ToolContext<'_> {
     /// The track under the pointer.
     fn spot(&self) -> Option<Spot> {
         self.site.spot(self.pointer.at, self.pointer.reach)
@@ -184,12 +184,12 @@ impl Reply {
 
 pub(crate) trait Tool {
     /// Unless a tool knows better, a click confirms.
-    fn handle(&mut self, event: Event, _hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, _hand: &ToolContext<'_>) -> Reply {
         Reply::confirm_if(event == Event::Release)
     }
 
     /// Plans what confirming would do. It gives nothing if there is nothing to do.
-    fn plan(&self, _hand: &Hand<'_>, _plan: &mut Plan<'_>) -> Option<()> {
+    fn plan(&self, _hand: &ToolContext<'_>, _plan: &mut Plan<'_>) -> Option<()> {
         None
     }
 
@@ -220,7 +220,7 @@ pub(crate) trait Tool {
         false
     }
 
-    fn highlight(&self, _hand: &Hand<'_>, _sketch: &mut Sketch) {}
+    fn highlight(&self, _hand: &ToolContext<'_>, _sketch: &mut Sketch) {}
 
     fn hint(&self) -> &'static str;
 }

@@ -7,22 +7,22 @@ use basemap::Mercator;
 use sim_deterministic::design::{Node, Object, ObjectId, Piece, Platform, Station};
 use sim_deterministic::{Key, Position};
 
-use super::{Event, Hand, Reply, Tool};
+use super::{Event, Reply, Tool, ToolContext};
 use crate::Sketch;
+use crate::design_view::DesignView;
 use crate::geometry::{Heading, on_earth, on_map};
 use crate::plan::Plan;
-use crate::site::Site;
 
 /// A shift and a turn that keep lengths on the ground.
 #[derive(Clone, Copy)]
-pub(super) struct Carry {
+pub(super) struct Transform {
     pub(super) from: Mercator,
     pub(super) to: Mercator,
     /// In steps of 15° clockwise.
     pub(super) turns: i8,
 }
 
-impl Carry {
+impl Transform {
     pub(super) fn turn(turns: &mut i8, event: Event) {
         if let Event::Turn(steps) = event {
             *turns = (*turns + steps % 24) % 24;
@@ -45,7 +45,7 @@ impl Carry {
 }
 
 /// The nodes that some things stand on.
-pub(super) fn nodes_of(site: Site<'_>, ids: &BTreeSet<ObjectId>) -> BTreeSet<Key<Node>> {
+pub(super) fn nodes_of(site: DesignView<'_>, ids: &BTreeSet<ObjectId>) -> BTreeSet<Key<Node>> {
     let (mut nodes, mut open) = (BTreeSet::new(), Vec::from_iter(ids.iter().copied()));
     while let Some(id) = open.pop() {
         match site.object(id) {
@@ -68,34 +68,34 @@ pub(super) struct Move {
     turns: i8,
 }
 
-fn graspable(hand: &Hand<'_>) -> BTreeSet<ObjectId> {
-    if !hand.selection.is_empty() {
-        return hand.selection.clone();
+fn graspable(cx: &ToolContext<'_>) -> BTreeSet<ObjectId> {
+    if !cx.selection.is_empty() {
+        return cx.selection.clone();
     }
-    let station = hand.site.station_near(hand.pointer.at, hand.pointer.reach).map(ObjectId::from);
-    let track = || hand.spot().map(|spot| spot.node.map_or(spot.piece.into(), ObjectId::from));
+    let station = cx.site.station_near(cx.pointer.at, cx.pointer.reach).map(ObjectId::from);
+    let track = || cx.spot().map(|spot| spot.node.map_or(spot.piece.into(), ObjectId::from));
     station.or_else(track).into_iter().collect()
 }
 
 impl Tool for Move {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         if event == Event::Press {
-            *self = Self { grip: Some((hand.pointer.at, graspable(hand))), turns: 0 };
+            *self = Self { grip: Some((cx.pointer.at, graspable(cx))), turns: 0 };
         }
-        Carry::turn(&mut self.turns, event);
+        Transform::turn(&mut self.turns, event);
         Reply::confirm_if(event == Event::Release)
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let (site, (from, held)) = (hand.site, self.grip.as_ref()?);
-        let carry = Carry { from: *from, to: hand.pointer.at, turns: self.turns };
-        if carry.from == carry.to && carry.turns == 0 {
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let (site, (from, held)) = (cx.site, self.grip.as_ref()?);
+        let transform = Transform { from: *from, to: cx.pointer.at, turns: self.turns };
+        if transform.from == transform.to && transform.turns == 0 {
             return None;
         }
         let nodes = nodes_of(site, held);
         let mut stations: BTreeSet<Key<Station>> = held.iter().filter_map(|id| id.key()).collect();
         for &node in &nodes {
-            plan.edit(node, |node| carry.node(node))?;
+            plan.edit(node, |node| transform.node(node))?;
             let pieces = site.users::<Piece>(node).into_iter();
             stations
                 .extend(pieces.flat_map(|it| site.users::<Platform>(it.0)).map(|it| it.1.station));
@@ -103,7 +103,7 @@ impl Tool for Move {
         // A station goes along once all of its platforms do.
         stations.retain(|&it| nodes_of(site, &[it.into()].into()).is_subset(&nodes));
         (stations.into_iter())
-            .try_for_each(|key| plan.edit(key, |it| it.position = carry.position(it.position)))
+            .try_for_each(|key| plan.edit(key, |it| it.position = transform.position(it.position)))
     }
 
     fn confirmed(&mut self, _: Option<Mercator>) {
@@ -118,9 +118,9 @@ impl Tool for Move {
         self.grip.is_some()
     }
 
-    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
-        if self.grip.is_none() && hand.selection.is_empty() {
-            graspable(hand).into_iter().for_each(|id| _ = sketch.add(hand.site, id, false));
+    fn highlight(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
+        if self.grip.is_none() && cx.selection.is_empty() {
+            graspable(cx).into_iter().for_each(|id| _ = sketch.add(cx.site, id, false));
         }
     }
 

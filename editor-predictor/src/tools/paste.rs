@@ -6,11 +6,11 @@ use basemap::Mercator;
 use sim_deterministic::Key;
 use sim_deterministic::design::{Object, ObjectId, Platform, Record};
 
-use super::moving::Carry;
-use super::{Event, Hand, Reply, Tool};
+use super::moving::Transform;
+use super::{Event, Reply, Tool, ToolContext};
+use crate::design_view::DesignView;
 use crate::geometry::{Bounds, beside};
 use crate::plan::Plan;
-use crate::site::Site;
 
 /// Copies, in order of id, so each comes after all that it refers to.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Clipboard {
     }
 
     /// Keeps what it has if the selection holds no track.
-    pub(crate) fn copy(&mut self, site: Site<'_>, selection: &BTreeSet<ObjectId>) -> bool {
+    pub(crate) fn copy(&mut self, site: DesignView<'_>, selection: &BTreeSet<ObjectId>) -> bool {
         let platforms = selection.iter().flat_map(|&id| site.users::<Platform>(id));
         let mut ids: BTreeSet<ObjectId> = platforms.map(|it| it.1.piece.into()).collect();
         ids.extend(
@@ -65,18 +65,19 @@ fn renew<T: Record>(key: &mut Key<T>, copies: &BTreeMap<ObjectId, ObjectId>) -> 
 }
 
 impl Tool for Paste {
-    fn handle(&mut self, event: Event, _: &Hand<'_>) -> Reply {
-        Carry::turn(&mut self.turns, event);
+    fn handle(&mut self, event: Event, _: &ToolContext<'_>) -> Reply {
+        Transform::turn(&mut self.turns, event);
         Reply::confirm_if(event == Event::Release)
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let carry = Carry { from: hand.clipboard.middle, to: hand.pointer.at, turns: self.turns };
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let transform =
+            Transform { from: cx.clipboard.middle, to: cx.pointer.at, turns: self.turns };
         let mut copies = BTreeMap::new();
-        for object in &hand.clipboard.objects {
+        for object in &cx.clipboard.objects {
             let copy: ObjectId = match object.clone() {
                 Object::Node(_, mut node) => {
-                    carry.node(&mut node);
+                    transform.node(&mut node);
                     plan.add(node).into()
                 }
                 Object::Piece(_, mut piece) => {
@@ -90,7 +91,7 @@ impl Tool for Paste {
                     plan.add(signal).into()
                 }
                 Object::Station(_, mut station) => {
-                    station.position = carry.position(station.position);
+                    station.position = transform.position(station.position);
                     plan.add(station).into()
                 }
                 Object::Platform(_, mut platform) => {

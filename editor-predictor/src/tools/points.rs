@@ -2,9 +2,9 @@
 
 use sim_deterministic::design::{Depot, Kind};
 
-use super::{Hand, Tool};
+use super::{Tool, ToolContext};
+use crate::indexed_world::WAYPOINT_METRES;
 use crate::plan::Plan;
-use crate::survey::WAYPOINT_METRES;
 
 pub(super) struct Look;
 
@@ -17,8 +17,8 @@ impl Tool for Look {
 pub(super) struct Split;
 
 impl Tool for Split {
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        plan.cut(hand.spot()?).map(drop)
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        plan.cut(cx.spot()?).map(drop)
     }
 
     fn hint(&self) -> &'static str {
@@ -29,8 +29,8 @@ impl Tool for Split {
 pub(super) struct Waypoint;
 
 impl Tool for Waypoint {
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let spot = hand.spot().filter(|spot| !hand.site.is_platform(spot.piece))?;
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let spot = cx.spot().filter(|spot| !cx.site.is_platform(spot.piece))?;
         let piece = plan.cut_out(spot, WAYPOINT_METRES)?;
         plan.edit(piece, |it| {
             if it.name.is_empty() {
@@ -47,13 +47,13 @@ impl Tool for Waypoint {
 pub(super) struct Depots;
 
 impl Tool for Depots {
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let spot = hand.cutting_spot()?;
-        let spots = [spot].into_iter().chain(hand.site.alongside(spot));
-        let doors = spots.map(|spot| plan.cut(hand.site.off_platform(spot)));
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let spot = cx.cutting_spot()?;
+        let spots = [spot].into_iter().chain(cx.site.alongside(spot));
+        let doors = spots.map(|spot| plan.cut(cx.site.off_platform(spot)));
         let doors: Vec<_> = doors.collect::<Option<_>>()?;
-        hand.site.users::<Depot>(doors[0]).is_empty().then(|| {
-            plan.add(Depot { name: format!("Depot {}", hand.site.count(Kind::Depot) + 1), doors });
+        cx.site.users::<Depot>(doors[0]).is_empty().then(|| {
+            plan.add(Depot { name: format!("Depot {}", cx.site.count(Kind::Depot) + 1), doors });
         })
     }
 

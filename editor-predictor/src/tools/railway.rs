@@ -6,8 +6,8 @@ use std::thread::JoinHandle;
 use basemap::Mercator;
 use sim_deterministic::design::Kind;
 
-use super::{Event, Hand, Reply, Tool};
-use crate::builder::{self, Brief, Place, Route};
+use super::{Event, Reply, Tool, ToolContext};
+use crate::builder::{self, Place, Route, RouteRequest};
 use crate::geometry::{around, metres, on_map};
 use crate::plan::Plan;
 use crate::{Mark, Sketch};
@@ -31,7 +31,7 @@ pub(super) struct Railway {
 
 impl Railway {
     /// What a click would choose.
-    fn place(&self, Hand { site, pointer, land, .. }: &Hand<'_>) -> Place {
+    fn place(&self, ToolContext { site, pointer, land, .. }: &ToolContext<'_>) -> Place {
         let reach = (2.0 * pointer.reach).clamp(*SNAP_METRES.start(), *SNAP_METRES.end());
         let region = around(pointer.at, reach);
         let stations =
@@ -45,11 +45,11 @@ impl Railway {
         })
     }
 
-    fn choose(&mut self, hand: &Hand<'_>) -> Option<()> {
-        self.ends.push(self.place(hand));
+    fn choose(&mut self, cx: &ToolContext<'_>) -> Option<()> {
+        self.ends.push(self.place(cx));
         let [from, to] = &self.ends[..] else { return None };
-        let land = Arc::clone(hand.land);
-        self.progress = match Brief::new(hand.site, [from, to], hand.stock?) {
+        let land = Arc::clone(cx.land);
+        self.progress = match RouteRequest::new(cx.site, [from, to], cx.stock?) {
             Ok(brief) => Progress::Surveying(std::thread::spawn(move || brief.survey(&land))),
             Err(why) => Progress::Surveyed(Err(why)),
         };
@@ -58,22 +58,22 @@ impl Railway {
 }
 
 impl Tool for Railway {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         match self.progress {
             _ if event != Event::Release => {}
             Progress::Surveying(_) => {}
             Progress::Surveyed(Ok(_)) => return Reply::Confirm,
             Progress::Choosing | Progress::Surveyed(Err(_)) => {
                 self.ends.truncate(1);
-                self.choose(hand);
+                self.choose(cx);
             }
         }
         Reply::Nothing
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
         plan.remark = Some(match &self.progress {
-            Progress::Choosing => Ok(match (self.ends.first(), self.place(hand)) {
+            Progress::Choosing => Ok(match (self.ends.first(), self.place(cx)) {
                 (Some(from), to) if from.centre != to.centre => {
                     let kilometres = metres(from.centre, to.centre) / 1000.0;
                     format!("{} to {}: {kilometres:.1} km", from.name, to.name)
@@ -82,7 +82,7 @@ impl Tool for Railway {
             }),
             Progress::Surveying(_) => Ok("Surveying…".to_owned()),
             Progress::Surveyed(Err(why)) => Err(why.clone()),
-            Progress::Surveyed(Ok(route)) => builder::plan(plan, route, (hand.land, hand.stock?)),
+            Progress::Surveyed(Ok(route)) => builder::plan(plan, route, (cx.land, cx.stock?)),
         });
         matches!(plan.remark, Some(Ok(_))).then_some(())
     }
@@ -112,9 +112,9 @@ impl Tool for Railway {
         !matches!(self.progress, Progress::Choosing)
     }
 
-    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
+    fn highlight(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
         let is_choosing = matches!(self.progress, Progress::Choosing | Progress::Surveyed(Err(_)));
-        let next = is_choosing.then(|| self.place(hand));
+        let next = is_choosing.then(|| self.place(cx));
         sketch.marks.extend(self.ends.iter().chain(&next).map(|it| (it.centre, Mark::Station)));
     }
 

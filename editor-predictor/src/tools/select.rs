@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use basemap::Mercator;
 use sim_deterministic::design::{Depot, ObjectId, Signal};
 
-use super::{Event, Hand, Reply, Tool};
+use super::{Event, Reply, Tool, ToolContext};
 use crate::geometry::{Bounds, Curve, beside, mix};
 use crate::{Sketch, Stretch};
 
 /// What is under the pointer: a depot or a signal before a station, and that before track.
-pub(super) fn pointed_at(hand: &Hand<'_>) -> Option<ObjectId> {
-    let (site, at, reach) = (hand.site, hand.pointer.at, hand.pointer.reach);
+pub(super) fn pointed_at(cx: &ToolContext<'_>) -> Option<ObjectId> {
+    let (site, at, reach) = (cx.site, cx.pointer.at, cx.pointer.reach);
     // Signals are drawn beside the track.
     let lineside = site.spot(at, 1.5 * reach).and_then(|spot| {
         let node = spot.node?;
@@ -24,30 +24,30 @@ pub(super) fn pointed_at(hand: &Hand<'_>) -> Option<ObjectId> {
         signal.map(|it| it.0.into()).or(depot)
     });
     let station = || site.station_near(at, reach).map(ObjectId::from);
-    lineside.or_else(station).or_else(|| Some(hand.spot()?.piece.into()))
+    lineside.or_else(station).or_else(|| Some(cx.spot()?.piece.into()))
 }
 
 /// A click, or the box that a drag spans.
 #[derive(Default)]
-pub(super) struct Sweep(pub(super) Option<Mercator>);
+pub(super) struct SelectionBox(pub(super) Option<Mercator>);
 
-impl Sweep {
-    fn region(&self, hand: &Hand<'_>) -> Option<Bounds> {
-        let from = self.0.filter(|&from| hand.has_left(from))?;
-        Some(Bounds::at(from).with(Bounds::at(beside(hand.pointer.at, from))))
+impl SelectionBox {
+    fn region(&self, cx: &ToolContext<'_>) -> Option<Bounds> {
+        let from = self.0.filter(|&from| cx.has_left(from))?;
+        Some(Bounds::at(from).with(Bounds::at(beside(cx.pointer.at, from))))
     }
 
     /// A box takes the pieces whose ends are both in it.
-    pub(super) fn caught(&self, hand: &Hand<'_>) -> BTreeSet<ObjectId> {
-        let Some(region) = self.region(hand) else { return pointed_at(hand).into_iter().collect() };
+    pub(super) fn caught(&self, cx: &ToolContext<'_>) -> BTreeSet<ObjectId> {
+        let Some(region) = self.region(cx) else { return pointed_at(cx).into_iter().collect() };
         let is_inside =
             |curve: &Curve| [0, 3].iter().all(|&end| region.meets(Bounds::at(curve.0[end])));
-        let pieces = hand.site.pieces(region).into_iter();
+        let pieces = cx.site.pieces(region).into_iter();
         pieces.filter(|(_, curve)| is_inside(curve)).map(|(key, _)| key.into()).collect()
     }
 
-    pub(super) fn outline(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
-        let Some(Bounds { min, max }) = self.region(hand) else { return };
+    pub(super) fn outline(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
+        let Some(Bounds { min, max }) = self.region(cx) else { return };
         let corners = [min, Mercator { x: max.x, ..min }, max, Mercator { x: min.x, ..max }, min];
         sketch.stretches.extend(corners.array_windows().map(|&[from, to]| Stretch {
             curve: Curve([0.0, 0.3, 0.7, 1.0].map(|share| mix(from, to, share))),
@@ -59,17 +59,17 @@ impl Sweep {
 }
 
 #[derive(Default)]
-pub(super) struct Select(Sweep);
+pub(super) struct Select(SelectionBox);
 
 impl Tool for Select {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         match event {
-            Event::Press => self.0 = Sweep(Some(hand.pointer.at)),
+            Event::Press => self.0 = SelectionBox(Some(cx.pointer.at)),
             Event::Release if self.is_busy() => {
-                let caught = self.0.caught(hand);
-                return Reply::Select(match hand.pointer.is_shifted {
-                    true if caught.is_subset(hand.selection) => hand.selection - &caught,
-                    true => hand.selection | &caught,
+                let caught = self.0.caught(cx);
+                return Reply::Select(match cx.pointer.is_shifted {
+                    true if caught.is_subset(cx.selection) => cx.selection - &caught,
+                    true => cx.selection | &caught,
                     false => caught,
                 });
             }
@@ -79,15 +79,15 @@ impl Tool for Select {
     }
 
     fn let_go(&mut self) {
-        self.0 = Sweep(None);
+        self.0 = SelectionBox(None);
     }
 
     fn is_busy(&self) -> bool {
         self.0.0.is_some()
     }
 
-    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
-        self.0.outline(hand, sketch);
+    fn highlight(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
+        self.0.outline(cx, sketch);
     }
 
     fn hint(&self) -> &'static str {

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use basemap::Mercator;
-use sim_deterministic::design::{Joint, Piece, Signal, SignalKind, Way};
+use sim_deterministic::design::{DirectedTrack, Joint, Piece, Signal, SignalKind};
 
 use super::track::EXACT;
-use super::{Event, Hand, Reply, Tool};
+use super::{Event, Reply, Tool, ToolContext};
+use crate::design_view::{DesignView, Spot};
 use crate::geometry::{Curve, Heading};
 use crate::plan::Plan;
-use crate::site::{Site, Spot};
 use crate::{Settings, SignalType};
 
 /// The search for a stretch gives up after this many pieces.
@@ -27,16 +27,16 @@ pub(super) struct Signals {
 }
 
 /// The shortest way that a train could take from one spot's piece to another's.
-fn way_between(site: Site<'_>, from: Spot, to: Spot) -> Option<Vec<Way>> {
-    let first = Way::forward(from.piece);
+fn way_between(site: DesignView<'_>, from: Spot, to: Spot) -> Option<Vec<DirectedTrack>> {
+    let first = DirectedTrack::forward(from.piece);
     if from.piece == to.piece {
         let curve = site.curve(from.piece)?;
-        return Some(vec![Way {
+        return Some(vec![DirectedTrack {
             backward: curve.nearest(to.at) < curve.nearest(from.at),
             ..first
         }]);
     }
-    let mut came: BTreeMap<Way, Option<Way>> = BTreeMap::new();
+    let mut came: BTreeMap<DirectedTrack, Option<DirectedTrack>> = BTreeMap::new();
     let mut open = BinaryHeap::from([first, first.reversed()].map(|way| Reverse((0, way, None))));
     while let Some(Reverse((millimetres, way, before))) =
         open.pop().filter(|_| came.len() < MOST_PIECES)
@@ -55,7 +55,11 @@ fn way_between(site: Site<'_>, from: Spot, to: Spot) -> Option<Vec<Way>> {
         for (piece, record) in site.users::<Piece>(end.node) {
             if let Some(place) = record.ends.iter().position(|end| *end == onward) {
                 let further = millimetres + (site.curve(piece)?.metres() * 1000.0) as u64;
-                open.push(Reverse((further, Way { piece, backward: place == 1 }, Some(way))));
+                open.push(Reverse((
+                    further,
+                    DirectedTrack { piece, backward: place == 1 },
+                    Some(way),
+                )));
             }
         }
     }
@@ -76,15 +80,15 @@ fn guarded(plan: &mut Plan<'_>, spot: Spot, heading: Heading) -> Option<Joint> {
     plan.site().joint(node, spot.heading.along(heading))
 }
 
-fn row(from: Spot, to: Spot, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-    let Some(ways) = way_between(hand.site, from, to) else {
+fn row(from: Spot, to: Spot, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+    let Some(ways) = way_between(cx.site, from, to) else {
         plan.remark = Some(Err(format!("no way there is found within {MOST_PIECES} pieces")));
         return None;
     };
-    let (spacing, kind) = (f64::from(hand.settings.spacing.0) / 1000.0, kind(hand.settings));
+    let (spacing, kind) = (f64::from(cx.settings.spacing.0) / 1000.0, kind(cx.settings));
     let (mut due, mut placed) = (0.0, 0);
     for (place, way) in ways.iter().enumerate() {
-        let whole = hand.site.curve(way.piece)?;
+        let whole = cx.site.curve(way.piece)?;
         let whole: Curve = if way.backward { whole.part(1.0..0.0) } else { whole };
         let start = if place == 0 { whole.nearest(from.at) } else { 0.0 };
         let end = if place + 1 == ways.len() { whole.nearest(to.at) } else { 1.0 };
@@ -92,7 +96,7 @@ fn row(from: Spot, to: Spot, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()>
         let (length, ruler) = (part.metres(), part.ruler());
         while due <= length && placed < MOST_SIGNALS {
             let at = part.point(ruler(due / length.max(EXACT)));
-            let spot = hand.site.spot_on(way.piece, at, SNAP_METRES)?;
+            let spot = cx.site.spot_on(way.piece, at, SNAP_METRES)?;
             let guards = guarded(plan, spot, whole.heading(whole.nearest(at)))?;
             if plan.site().users::<Signal>(guards.node).iter().all(|(_, it)| it.guards != guards) {
                 plan.add(Signal { name: String::new(), guards, kind });
@@ -109,26 +113,26 @@ fn row(from: Spot, to: Spot, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()>
 }
 
 impl Tool for Signals {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         match event {
-            Event::Press => self.from = hand.spot().map(|spot| (hand.pointer.at, spot.at)),
+            Event::Press => self.from = cx.spot().map(|spot| (cx.pointer.at, spot.at)),
             Event::Turn(_) => self.is_flipped ^= true,
             _ => {}
         }
         Reply::confirm_if(event == Event::Release)
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let spot = hand.spot()?;
-        if let Some((_, from)) = self.from.filter(|(pressed, _)| hand.has_left(*pressed)) {
-            return row(hand.site.spot(from, EXACT)?, spot, hand, plan);
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let spot = cx.spot()?;
+        if let Some((_, from)) = self.from.filter(|(pressed, _)| cx.has_left(*pressed)) {
+            return row(cx.site.spot(from, EXACT)?, spot, cx, plan);
         }
         // A signal stands on the driver's right.
-        let is_right = spot.heading.offset(spot.at, hand.pointer.at).1 >= 0.0;
+        let is_right = spot.heading.offset(spot.at, cx.pointer.at).1 >= 0.0;
         let heading =
             if is_right != self.is_flipped { spot.heading } else { spot.heading.reversed() };
         let guards = guarded(plan, spot, heading)?;
-        plan.add(Signal { name: String::new(), guards, kind: kind(hand.settings) });
+        plan.add(Signal { name: String::new(), guards, kind: kind(cx.settings) });
         Some(())
     }
 

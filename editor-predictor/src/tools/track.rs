@@ -5,12 +5,12 @@ use sim_deterministic::Key;
 use sim_deterministic::design::Node;
 use sim_deterministic::units::Millimetres;
 
-use super::{Event, Hand, Reply, TRACK_SPACING_METRES, Tool};
+use super::{Event, Reply, TRACK_SPACING_METRES, Tool, ToolContext};
 use crate::Sketch;
+use crate::design_view::{DesignView, Spot};
 use crate::geometry::{Heading, metres};
 use crate::land::divide;
 use crate::plan::Plan;
-use crate::site::{Site, Spot};
 
 /// A start that was snapped to track is found again within this many metres.
 pub(super) const EXACT: f64 = 0.3;
@@ -31,7 +31,7 @@ impl End {
     }
 
     /// The same end on the track that runs beside the one it joins, and how far right that is.
-    fn twins(self, site: Site<'_>) -> Vec<(Self, f64)> {
+    fn twins(self, site: DesignView<'_>) -> Vec<(Self, f64)> {
         let twin = |spot: Spot| {
             let end = Self { at: spot.at, spot: Some(spot), ..self };
             (end, self.heading.offset(self.at, spot.at).1)
@@ -41,7 +41,7 @@ impl End {
 }
 
 /// Lays one piece. A free end is as high as the other.
-pub(super) fn join(plan: &mut Plan<'_>, ends: [End; 2], hand: &Hand<'_>) -> Option<()> {
+pub(super) fn join(plan: &mut Plan<'_>, ends: [End; 2], cx: &ToolContext<'_>) -> Option<()> {
     let mut nodes: [Option<Key<Node>>; 2] = [None; 2];
     for (node, end) in nodes.iter_mut().zip(ends) {
         if let Some(spot) = end.spot {
@@ -54,11 +54,11 @@ pub(super) fn join(plan: &mut Plan<'_>, ends: [End; 2], hand: &Hand<'_>) -> Opti
         let End { at, heading, .. } = ends[place];
         (nodes[place].unwrap_or_else(|| plan.node(at, heading, height)), heading)
     });
-    (ends[0].0 != ends[1].0).then(|| plan.lay(ends, hand.settings))?.map(drop)
+    (ends[0].0 != ends[1].0).then(|| plan.lay(ends, cx.settings))?.map(drop)
 }
 
 /// The two tracks of a pair. Each end takes the track beside the one that it joins, if it has one.
-fn pair(site: Site<'_>, [from, to]: [End; 2]) -> [[End; 2]; 2] {
+fn pair(site: DesignView<'_>, [from, to]: [End; 2]) -> [[End; 2]; 2] {
     let (starts, ends) = (from.twins(site), to.twins(site));
     let Some(&(start, right)) = starts.first() else {
         let (end, right) = ends
@@ -81,13 +81,13 @@ pub(super) struct Track {
 }
 
 impl Track {
-    fn ends(&self, hand: &Hand<'_>) -> Option<[End; 2]> {
-        let from = self.from.filter(|&from| hand.has_left(from))?;
-        let (start, end) = (hand.site.spot(from, EXACT), hand.cutting_spot());
-        let mut to = end.map_or(hand.pointer.at, |spot| spot.at);
-        if let Some(start) = start.filter(|_| end.is_none() && !hand.pointer.is_shifted) {
+    fn ends(&self, cx: &ToolContext<'_>) -> Option<[End; 2]> {
+        let from = self.from.filter(|&from| cx.has_left(from))?;
+        let (start, end) = (cx.site.spot(from, EXACT), cx.cutting_spot());
+        let mut to = end.map_or(cx.pointer.at, |spot| spot.at);
+        if let Some(start) = start.filter(|_| end.is_none() && !cx.pointer.is_shifted) {
             let (ahead, right) = start.heading.offset(from, to);
-            if right.abs() < hand.pointer.reach {
+            if right.abs() < cx.pointer.reach {
                 to = start.heading.step(from, ahead, 0.0);
             }
         }
@@ -107,22 +107,22 @@ impl Track {
 }
 
 impl Tool for Track {
-    fn handle(&mut self, event: Event, hand: &Hand<'_>) -> Reply {
+    fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
         if event == Event::Press && self.from.is_none() {
-            self.from = Some(hand.cutting_spot().map_or(hand.pointer.at, |spot| spot.at));
+            self.from = Some(cx.cutting_spot().map_or(cx.pointer.at, |spot| spot.at));
         }
         Reply::confirm_if(event == Event::Release)
     }
 
-    fn plan(&self, hand: &Hand<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        let ends = self.ends(hand)?;
+    fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
+        let ends = self.ends(cx)?;
         plan.sequel = ends[1].spot.is_none().then_some(ends[1].at);
-        match hand.settings.is_double {
-            true => pair(hand.site, ends).into_iter().try_for_each(|ends| join(plan, ends, hand)),
-            false => join(plan, ends, hand),
+        match cx.settings.is_double {
+            true => pair(cx.site, ends).into_iter().try_for_each(|ends| join(plan, ends, cx)),
+            false => join(plan, ends, cx),
         }?;
         for piece in plan.laid.clone() {
-            divide(plan, piece, hand.land);
+            divide(plan, piece, cx.land);
         }
         Some(())
     }
@@ -135,8 +135,8 @@ impl Tool for Track {
         self.from.is_some()
     }
 
-    fn highlight(&self, hand: &Hand<'_>, sketch: &mut Sketch) {
-        hand.mark_start(self.from, sketch);
+    fn highlight(&self, cx: &ToolContext<'_>, sketch: &mut Sketch) {
+        cx.mark_start(self.from, sketch);
     }
 
     fn hint(&self) -> &'static str {

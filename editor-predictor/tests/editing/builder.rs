@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use editor_predictor::geometry::{Curve, on_map};
-use editor_predictor::{Event, Network, Obstacles, Place, Survey, ToolKind, join_places};
+use editor_predictor::{Event, IndexedWorld, Network, Obstacles, Place, ToolKind, join_places};
 use sim_deterministic::design::{Kind, Line, Node, Piece, Station};
 use sim_deterministic::units::{Money, Seconds, Ticks};
 use sim_deterministic::{Author, Command, Frame, MadeCall, World};
@@ -17,7 +17,7 @@ const AUTHOR: Author = Author(1);
 fn join(world: &mut World, country: &Country, towns: [usize; 2]) -> Result<String, String> {
     let [from, to] = towns.map(|town| &country.towns[town]);
     let [from, to] = [from, to].map(|(name, at)| Place { name: name.clone(), centre: place(*at) });
-    let survey = Survey::of(world.clone());
+    let survey = IndexedWorld::of(world.clone());
     let proposal = join_places((&survey, AUTHOR), (&country.land(), &unit()), [&from, &to])?;
     world.apply(AUTHOR, &proposal.command).unwrap();
     Ok(proposal.figures)
@@ -26,10 +26,12 @@ fn join(world: &mut World, country: &Country, towns: [usize; 2]) -> Result<Strin
 fn network(country: &Country) -> World {
     let (mut world, land) = (World::default(), country.land());
     let mut network = Network::around(place([0.0; 2]), &land);
-    while let Some(next) = network.next((&Survey::of(world.clone()), AUTHOR), (&land, &unit())) {
+    while let Some(next) =
+        network.next((&IndexedWorld::of(world.clone()), AUTHOR), (&land, &unit()))
+    {
         world.apply(AUTHOR, &next.unwrap().command).unwrap();
     }
-    assert_eq!(network.joined(&Survey::of(world.clone())), vec![true; country.towns.len()]);
+    assert_eq!(network.joined(&IndexedWorld::of(world.clone())), vec![true; country.towns.len()]);
     world
 }
 
@@ -154,7 +156,7 @@ fn a_line_that_is_built_by_day_starts_within_minutes_and_can_still_be_undone() {
 
     // Its trains are under way, and go with it.
     world.apply(AUTHOR, &Command::Undo).unwrap();
-    assert_eq!((world.design().objects(), world.query().worth()), (Vec::new(), Money(0)));
+    assert_eq!((world.design().objects(), world.query().asset_value()), (Vec::new(), Money(0)));
     assert_eq!(run(&mut world, Seconds(3600)), []);
 }
 

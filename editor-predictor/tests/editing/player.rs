@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use basemap::Mercator;
-use editor_predictor::{Editor, Event, Pointer, Settings, Survey, ToolKind};
+use editor_predictor::{Editor, Event, IndexedWorld, Pointer, Settings, ToolKind};
 use sim_deterministic::design::Kind;
 use sim_deterministic::{Author, Command, World};
 
@@ -24,7 +24,7 @@ pub(crate) struct Player {
 
 impl Player {
     pub(crate) fn new(world: &World, author: u16) -> Self {
-        let editor = Editor::new(Arc::new(Survey::of(world.clone())), Author(author));
+        let editor = Editor::new(Arc::new(IndexedWorld::of(world.clone())), Author(author));
         Self { editor, author: Author(author), wire: VecDeque::new(), reach: 2.0 }
     }
 
@@ -67,7 +67,7 @@ impl Player {
             (command, refusal)
         });
         let tried: Vec<_> = tried.collect();
-        self.editor.update(&Arc::new(Survey::of(world.clone())), self.author, &tried);
+        self.editor.update(&Arc::new(IndexedWorld::of(world.clone())), self.author, &tried);
     }
 
     /// Delivers everything, none of which may have been refused.

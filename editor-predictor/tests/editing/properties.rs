@@ -62,7 +62,7 @@ fn alone_the_preview_is_the_result_and_nothing_else_moves_the_hash() {
             let (hash, event) = (world.hash(), event(&mut player, &world, &mut rng));
             let (preview, tool) = (player.editor.preview(), player.editor.tool());
             let (shown, scratch) = (preview.sketch.clone(), preview.scratch.clone());
-            let worth = world.query().worth() + preview.cost;
+            let asset_value = world.query().asset_value() + preview.cost;
             refused += usize::from(preview.fault.is_some());
             player.act(event);
             let (was_sent, flying) = (!player.wire.is_empty(), player.editor.flying().clone());
@@ -73,7 +73,7 @@ fn alone_the_preview_is_the_result_and_nothing_else_moves_the_hash() {
                 continue;
             }
             used.insert(format!("{tool:?}"));
-            assert_eq!(world.query().worth(), worth, "seed {seed}");
+            assert_eq!(world.query().asset_value(), asset_value, "seed {seed}");
             let scratch = scratch.expect("only what was previewed is sent");
             for object in scratch.design().objects() {
                 assert_eq!(world.design().object(object.id()), Some(object), "seed {seed}");

@@ -1,20 +1,20 @@
 //! A player who makes seeded random edits of every kind, valid and not.
 
-mod dice;
 mod mistakes;
+mod random;
 mod timetable;
 mod track;
 
 use sim_deterministic::units::{Seconds, Tick, Ticks};
 use sim_deterministic::{Author, Command, World};
 
-use self::dice::Dice;
+use self::random::Random;
 
 /// Outside a live game, the bot makes one edit in each span of this length.
 const SPAN: Ticks = Seconds(20).ticks();
 
 /// Each gives an edit, or none if the world lacks what it needs.
-const EDITS: &[fn(&mut Dice<'_>) -> Option<Command>] = &[
+const EDITS: &[fn(&mut Random<'_>) -> Option<Command>] = &[
     track::extend,
     track::connect,
     track::signal,
@@ -43,9 +43,9 @@ const EDITS: &[fn(&mut Dice<'_>) -> Option<Command>] = &[
 ];
 
 /// Builds, changes and removes in one edit, as far as three others do.
-fn mixed(dice: &mut Dice<'_>) -> Option<Command> {
+fn mixed(random: &mut Random<'_>) -> Option<Command> {
     let (mut build, mut replace, mut remove) = (Vec::new(), Vec::new(), Vec::new());
-    for part in [track::extend(dice), track::turn_signal(dice), timetable::remove(dice)] {
+    for part in [track::extend(random), track::turn_signal(random), timetable::remove(random)] {
         match part {
             Some(Command::Build(objects)) => build.extend(objects),
             Some(Command::Replace(objects)) => replace.extend(objects),
@@ -79,14 +79,14 @@ impl Bot {
 
     /// Edit number `number`. New objects take the keys after `counter`, which is moved on.
     pub fn edit(self, number: u64, world: &World, author: Author, counter: &mut u64) -> Command {
-        let mut dice = Dice { random: self.random("what", number), world, author, counter };
+        let mut random = Random { random: self.random("what", number), world, author, counter };
         // A redo is possible only straight after an undo, so it needs better odds than the rest.
         let edit = match self.random("how", number).u8(0..30) {
             0 => Some(Command::Undo),
-            1 => mixed(&mut dice),
+            1 => mixed(&mut random),
             15.. if world.query().undo_steps(author).1 > 0 => Some(Command::Redo),
-            _ => EDITS[dice.below(EDITS.len())](&mut dice),
+            _ => EDITS[random.below(EDITS.len())](&mut random),
         };
-        edit.unwrap_or_else(|| track::begin(&mut dice))
+        edit.unwrap_or_else(|| track::begin(&mut random))
     }
 }

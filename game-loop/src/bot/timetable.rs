@@ -10,87 +10,92 @@ use sim_deterministic::units::{
     WEEK,
 };
 
-use super::Dice;
+use super::Random;
 
-fn any_stock(dice: &mut Dice<'_>) -> Stock {
-    let tonnes = dice.random.u32(20..=600);
-    let effort = tonnes * dice.random.u32(200..=1400);
+fn any_stock(random: &mut Random<'_>) -> Stock {
+    let tonnes = random.random.u32(20..=600);
+    let effort = tonnes * random.random.u32(200..=1400);
     Stock {
-        name: dice.name("Class"),
-        length: Millimetres(1000 * dice.random.i32(15..=200)),
+        name: random.name("Class"),
+        length: Millimetres(1000 * random.random.i32(15..=200)),
         mass: Kilograms(1000 * tonnes),
-        load: Kilograms(dice.random.u32(0..=200) * tonnes),
-        rotating_mass: Permille(dice.random.u16(1000..=1200)),
-        top_speed: KmPerHour(dice.random.u16(40..=300)),
+        load: Kilograms(random.random.u32(0..=200) * tonnes),
+        rotating_mass: Permille(random.random.u16(1000..=1200)),
+        top_speed: KmPerHour(random.random.u16(40..=300)),
         effort: vec![(KmPerHour(30), Newtons(effort)), (KmPerHour(200), Newtons(effort / 5))],
         resistance: Resistance {
             constant: Newtons(15 * tonnes),
             linear: Newtons(5 * tonnes),
             quadratic: Newtons(4000),
         },
-        braking: MmPerS2(dice.random.u16(300..=1400)),
+        braking: MmPerS2(random.random.u16(300..=1400)),
         capacity: People(tonnes / 2),
     }
 }
 
-pub(super) fn stock(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::Build(vec![any_stock(dice).keyed(dice.new_key())]))
+pub(super) fn stock(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::Build(vec![any_stock(random).keyed(random.new_key())]))
 }
 
-pub(super) fn rebuild_stock(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::Replace(vec![any_stock(dice).keyed(dice.key()?)]))
+pub(super) fn rebuild_stock(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::Replace(vec![any_stock(random).keyed(random.key()?)]))
 }
 
-fn stop(dice: &mut Dice<'_>) -> Option<Stop> {
-    let at = match dice.random.u8(0..6) {
-        0 => StopAt::Waypoint(dice.key()?),
-        1..=2 => StopAt::Platforms(vec![dice.key()?, dice.key()?]),
-        _ => StopAt::Platforms(vec![dice.key()?]),
+fn stop(random: &mut Random<'_>) -> Option<Stop> {
+    let at = match random.random.u8(0..6) {
+        0 => StopAt::Waypoint(random.key()?),
+        1..=2 => StopAt::Platforms(vec![random.key()?, random.key()?]),
+        _ => StopAt::Platforms(vec![random.key()?]),
     };
-    let via = dice.key().filter(|_| dice.random.u8(0..6) == 0).into_iter().collect();
+    let via = random.key().filter(|_| random.random.u8(0..6) == 0).into_iter().collect();
     Some(Stop {
         via,
-        leg: Seconds(dice.random.u32(0..240)),
+        leg: Seconds(random.random.u32(0..240)),
         at,
-        dwell: Seconds(dice.random.u32(0..40)),
+        dwell: Seconds(random.random.u32(0..40)),
     })
 }
 
 /// A line that is part of one that exists, or stops anywhere. It is new, or takes another's place.
-pub(super) fn line(dice: &mut Dice<'_>) -> Option<Command> {
-    let stops = match dice.pick::<Line>().filter(|_| dice.random.bool()) {
-        Some((_, model)) => model.stops[..=dice.below(model.stops.len())].to_vec(),
-        None => (0..3).map(|_| stop(dice)).collect::<Option<_>>()?,
+pub(super) fn line(random: &mut Random<'_>) -> Option<Command> {
+    let stops = match random.pick::<Line>().filter(|_| random.random.bool()) {
+        Some((_, model)) => model.stops[..=random.below(model.stops.len())].to_vec(),
+        None => (0..3).map(|_| stop(random)).collect::<Option<_>>()?,
     };
-    let line =
-        Line { name: dice.name("Line"), colour: Some([(); 3].map(|()| dice.random.u8(..))), stops };
-    Some(match dice.key().filter(|_| dice.random.u8(0..4) == 0) {
+    let line = Line {
+        name: random.name("Line"),
+        colour: Some([(); 3].map(|()| random.random.u8(..))),
+        stops,
+    };
+    Some(match random.key().filter(|_| random.random.u8(0..4) == 0) {
         Some(key) => Command::Replace(vec![line.keyed(key)]),
-        None => Command::Build(vec![line.keyed(dice.new_key())]),
+        None => Command::Build(vec![line.keyed(random.new_key())]),
     })
 }
 
-pub(super) fn run(dice: &mut Dice<'_>) -> Option<Command> {
-    let ((line, record), mut time) = (dice.pick::<Line>()?, 0);
+pub(super) fn run(random: &mut Random<'_>) -> Option<Command> {
+    let ((line, record), mut time) = (random.pick::<Line>()?, 0);
     let call = |_| {
-        let (arrival, departure) = (Seconds(time), Seconds(time + dice.random.u32(0..40)));
-        time = departure.0 + dice.random.u32(0..240);
+        let (arrival, departure) = (Seconds(time), Seconds(time + random.random.u32(0..40)));
+        time = departure.0 + random.random.u32(0..240);
         Call {
             via: Vec::new(),
-            platform: dice.key().filter(|_| dice.random.u8(0..12) == 0),
+            platform: random.key().filter(|_| random.random.u8(0..12) == 0),
             arrival,
             departure,
         }
     };
     let calls = record.stops.iter().map(call).collect();
-    Some(Command::Build(vec![Run { name: dice.name("Run"), line, calls }.keyed(dice.new_key())]))
+    Some(Command::Build(vec![
+        Run { name: random.name("Run"), line, calls }.keyed(random.new_key()),
+    ]))
 }
 
 /// Puts the rest of a run later.
-pub(super) fn retime(dice: &mut Dice<'_>) -> Option<Command> {
-    let (key, run) = dice.pick::<Run>()?;
-    let (mut run, delay) = (run.clone(), dice.random.u32(0..90));
-    let from = dice.below(run.calls.len());
+pub(super) fn retime(random: &mut Random<'_>) -> Option<Command> {
+    let (key, run) = random.pick::<Run>()?;
+    let (mut run, delay) = (run.clone(), random.random.u32(0..90));
+    let from = random.below(run.calls.len());
     for call in &mut run.calls[from..] {
         (call.arrival.0, call.departure.0) = (call.arrival.0 + delay, call.departure.0 + delay);
     }
@@ -99,17 +104,17 @@ pub(super) fn retime(dice: &mut Dice<'_>) -> Option<Command> {
 }
 
 /// A few slots that begin soon.
-fn schedule(dice: &mut Dice<'_>) -> Vec<ScheduleSlot> {
-    let mut time = (dice.world.tick().0 / 100 % i64::from(WEEK.0)) as u32;
+fn schedule(random: &mut Random<'_>) -> Vec<ScheduleSlot> {
+    let mut time = (random.world.tick().0 / 100 % i64::from(WEEK.0)) as u32;
     let slot = |_| {
-        time += dice.random.u32(1..400);
-        let work = match dice.random.u8(0..3) {
-            0 => Work::Run(dice.key()?),
+        time += random.random.u32(1..400);
+        let work = match random.random.u8(0..3) {
+            0 => Work::Run(random.key()?),
             1 => Work::Line(
-                dice.key()?,
-                dice.random.bool().then(|| Seconds(dice.random.u32(60..900))),
+                random.key()?,
+                random.random.bool().then(|| Seconds(random.random.u32(60..900))),
             ),
-            _ => Work::Depot(dice.key()?),
+            _ => Work::Depot(random.key()?),
         };
         Some(ScheduleSlot { start: Seconds(time % WEEK.0), work })
     };
@@ -118,52 +123,55 @@ fn schedule(dice: &mut Dice<'_>) -> Vec<ScheduleSlot> {
     slots
 }
 
-pub(super) fn train(dice: &mut Dice<'_>) -> Option<Command> {
-    let delivery = match dice.key().filter(|_| dice.random.u8(0..4) > 0) {
+pub(super) fn train(random: &mut Random<'_>) -> Option<Command> {
+    let delivery = match random.key().filter(|_| random.random.u8(0..4) > 0) {
         Some(depot) => Delivery::Depot(depot),
         None => {
-            let way = dice.way()?;
-            Delivery::Track { way, front: dice.world.query().piece_length(way.piece)? }
+            let way = random.way()?;
+            Delivery::Track { way, front: random.world.query().piece_length(way.piece)? }
         }
     };
-    let (stock, in_service) = (dice.key()?, dice.world.tick());
+    let (stock, in_service) = (random.key()?, random.world.tick());
     let train = Train {
-        name: dice.name("Train"),
+        name: random.name("Train"),
         stock,
         delivery,
         in_service,
-        schedule: schedule(dice),
+        schedule: schedule(random),
         held_until: Tick(0),
     };
-    Some(Command::Build(vec![train.keyed(dice.new_key())]))
+    Some(Command::Build(vec![train.keyed(random.new_key())]))
 }
 
-pub(super) fn set_schedule(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::SetSchedule(dice.key()?, schedule(dice)))
+pub(super) fn set_schedule(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::SetSchedule(random.key()?, schedule(random)))
 }
 
-pub(super) fn spread(dice: &mut Dice<'_>) -> Option<Command> {
-    let trains = vec![dice.key()?, dice.key()?];
+pub(super) fn spread(random: &mut Random<'_>) -> Option<Command> {
+    let trains = vec![random.key()?, random.key()?];
     Some(Command::Spread {
         trains,
-        schedule: schedule(dice),
-        headway: Seconds(dice.random.u32(60..900)),
+        schedule: schedule(random),
+        headway: Seconds(random.random.u32(60..900)),
     })
 }
 
-pub(super) fn hold(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::Hold(dice.key()?, dice.world.tick() + Seconds(dice.random.u32(0..120)).ticks()))
+pub(super) fn hold(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::Hold(
+        random.key()?,
+        random.world.tick() + Seconds(random.random.u32(0..120)).ticks(),
+    ))
 }
 
-pub(super) fn company(dice: &mut Dice<'_>) -> Option<Command> {
+pub(super) fn company(random: &mut Random<'_>) -> Option<Command> {
     let delays = Delays {
-        seed: dice.random.u64(..),
-        chance: Permille(dice.random.u16(0..300)),
+        seed: random.random.u64(..),
+        chance: Permille(random.random.u16(0..300)),
         longest: Seconds(60),
     };
     let (brake_factor, delays) =
-        (Permille(dice.random.u16(300..=1500)), dice.random.bool().then_some(delays));
-    let (company, boarding) = (dice.world.design().company(), Money(dice.random.i64(0..500)));
+        (Permille(random.random.u16(300..=1500)), random.random.bool().then_some(delays));
+    let (company, boarding) = (random.world.design().company(), Money(random.random.i64(0..500)));
     Some(Command::SetCompany(Company {
         brake_factor,
         delays,
@@ -172,9 +180,9 @@ pub(super) fn company(dice: &mut Dice<'_>) -> Option<Command> {
     }))
 }
 
-pub(super) fn any_object(dice: &mut Dice<'_>) -> Option<ObjectId> {
-    fn of<T: Record>(dice: &mut Dice<'_>) -> Option<ObjectId> {
-        dice.key::<T>().map(ObjectId::from)
+pub(super) fn any_object(random: &mut Random<'_>) -> Option<ObjectId> {
+    fn of<T: Record>(random: &mut Random<'_>) -> Option<ObjectId> {
+        random.key::<T>().map(ObjectId::from)
     }
     let kinds = [
         of::<Node>,
@@ -190,13 +198,13 @@ pub(super) fn any_object(dice: &mut Dice<'_>) -> Option<ObjectId> {
         of::<Run>,
         of::<Train>,
     ];
-    kinds[dice.below(kinds.len())](dice)
+    kinds[random.below(kinds.len())](random)
 }
 
-pub(super) fn rename(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::Rename(any_object(dice)?, dice.name("Renamed")))
+pub(super) fn rename(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::Rename(any_object(random)?, random.name("Renamed")))
 }
 
-pub(super) fn remove(dice: &mut Dice<'_>) -> Option<Command> {
-    Some(Command::Remove(vec![any_object(dice)?]))
+pub(super) fn remove(random: &mut Random<'_>) -> Option<Command> {
+    Some(Command::Remove(vec![any_object(random)?]))
 }

@@ -1,12 +1,12 @@
 //! The home folder, where a user's identities are kept and where play is kept safe.
 //!
-//! Each time that a world is played, alone or in a game, a [`Keeper`] makes a folder under `games/`
+//! Each time that a world is played, alone or in a game, a [`GameFolder`] makes a folder under `games/`
 //! and records and autosaves there. A `manifest` says whether play ended as its player meant it to.
 //! If it did not, the folder is [`Unfinished`] and can be continued. `pruning` bounds the whole.
 
 mod autosave;
+mod game_folder;
 mod identities;
-mod keeper;
 mod log;
 mod manifest;
 mod pruning;
@@ -17,8 +17,8 @@ mod unfinished;
 use std::io;
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::game_folder::{FolderOptions, GameFolder};
 pub(crate) use self::identities::IdentityLock;
-pub(crate) use self::keeper::{Keeper, Keeping};
 pub(crate) use self::log::NoticeLog;
 pub use self::log::{GameLog, NOTICE_TARGET};
 pub use self::manifest::Label;

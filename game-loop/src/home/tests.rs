@@ -46,9 +46,10 @@ fn stepper(home: &Home, title: &str, continues: Option<Unfinished>) -> (Stepper,
     let label = continues.as_ref().map_or_else(Label::default, |it| it.label().clone());
     let label = Some(Label { title: title.to_owned(), ..label });
     let (name, autosave) = (title.to_owned(), Duration::from_secs(120));
-    let keeper = home.keep(Keeping { name, autosave, records: true, label, continues }).unwrap();
-    let (mut stepper, folder) = (Stepper::new(world), keeper.folder().to_owned());
-    stepper.keep_with(keeper);
+    let game_folder =
+        home.keep(FolderOptions { name, autosave, records: true, label, continues }).unwrap();
+    let (mut stepper, folder) = (Stepper::new(world), game_folder.folder().to_owned());
+    stepper.keep_with(game_folder);
     (stepper, folder)
 }
 

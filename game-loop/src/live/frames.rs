@@ -31,7 +31,7 @@ impl Live<'_> {
         }
         let agreed_frames = self.peer.confirm(self.stepper.check());
         self.stepper.forget_states_before(agreed_frames);
-        self.evidence.saw(agreed.number, self.stepper.world().tick());
+        self.desync_tracker.push(agreed.number, self.stepper.world().tick());
         self.slowdown.saw_frame();
         let pause = self.last_frame.map(|last| last.elapsed()).unwrap_or_default();
         self.longest_pause = self.longest_pause.max(pause);

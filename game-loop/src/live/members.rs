@@ -29,7 +29,7 @@ impl Live<'_> {
 
     pub(super) fn tell_deed(&mut self, name: String, what: String) {
         self.watcher.notice(&format!("{name} {what} at {} s", self.stepper.world().tick()));
-        self.stepper.note(Note::Deed { name, what });
+        self.stepper.note(Note::Action { name, what });
     }
 
     pub(super) fn seat(&mut self, roster: Roster) -> Result<(), LoopError> {
@@ -91,18 +91,18 @@ impl Live<'_> {
     }
 
     pub(super) fn show_status(&mut self) {
-        let standing = self.peer.status();
-        if let Some((done, total)) = standing.download {
-            self.watcher.fetching("downloading", done, total);
-        } else if let Some((done, total)) = standing.catching_up {
-            self.watcher.fetching("catching up", done, total);
+        let peer_status = self.peer.status();
+        if let Some((done, total)) = peer_status.download {
+            self.watcher.progress("downloading", done, total);
+        } else if let Some((done, total)) = peer_status.catching_up {
+            self.watcher.progress("catching up", done, total);
         }
-        self.judge_pace(&standing);
+        self.judge_pace(&peer_status);
         let members = self.roster.members.iter().map(|member| Member {
             name: member.name.clone(),
             role: member.role,
             is_you: member.id == self.you,
-            round_trip: (standing.round_trips.iter())
+            round_trip: (peer_status.round_trips.iter())
                 .find_map(|&(id, trip)| (id == member.id).then_some(trip)),
             hash_state: match member.role {
                 _ if member.is_seated => HashState::Agreed,

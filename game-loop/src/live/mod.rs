@@ -1,11 +1,11 @@
 //! Frames agreed with other peers.
 
-mod arriving;
-mod asides;
-mod evidence;
+mod desync_tracker;
 mod frames;
+mod joining;
 mod members;
 mod ordering;
+mod side_messages;
 mod slowdown;
 mod snapshot;
 
@@ -19,12 +19,12 @@ use net_lockstep::{Event, MemberId, Peer, Roster, Versions};
 use replay::FileError;
 use sim_deterministic::Author;
 
-pub(crate) use self::arriving::{Arrival, arrive};
-pub use self::evidence::Desync;
-use self::evidence::Evidence;
+pub use self::desync_tracker::Desync;
+use self::desync_tracker::DesyncTracker;
+pub(crate) use self::joining::{JoinPayload, arrive};
 use self::ordering::LiveBot;
 use self::slowdown::Slowdown;
-pub(crate) use self::snapshot::Terms;
+pub(crate) use self::snapshot::GameSettings;
 use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
 use sim_deterministic::Events;
 
@@ -37,9 +37,9 @@ const LONGEST_WAIT: Duration = Duration::from_millis(10);
 const STATUS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How one peer takes part in a game.
-pub(crate) struct Part {
+pub(crate) struct PeerOptions {
     /// The game's terms as they stand.
-    pub(crate) terms: Terms,
+    pub(crate) terms: GameSettings,
     /// How many frames the game has had.
     pub(crate) frames: u64,
     /// Orders to give before any others.
@@ -74,7 +74,7 @@ struct Live<'a> {
     watcher: &'a mut dyn Watcher,
     you: MemberId,
     address: String,
-    terms: Terms,
+    terms: GameSettings,
     roster: Roster,
     lost: BTreeSet<String>,
     frame_due: Instant,
@@ -87,7 +87,7 @@ struct Live<'a> {
     leaving: Option<Instant>,
     /// A snapshot that is being packed for another peer.
     packing: Option<JoinHandle<Result<Vec<u8>, FileError>>>,
-    evidence: Evidence,
+    desync_tracker: DesyncTracker,
     slowdown: Slowdown,
     /// What the watcher was last shown, and when to look again.
     status: Option<Status>,
@@ -99,13 +99,13 @@ struct Live<'a> {
 pub(crate) fn play(
     peer: &mut Peer,
     stepper: &mut Stepper,
-    part: Part,
+    part: PeerOptions,
     orders: &Receiver<Order>,
     watcher: &mut dyn Watcher,
 ) -> GameResult {
     let you = peer.status().you.expect("a peer with the world is a member");
     stepper.tend_files(watcher);
-    stepper.bear_witness(part.frames);
+    stepper.bear_history(part.frames);
     stepper.player = author_of(you);
     let mut live = Live {
         bot: part.bot.map(|bot| LiveBot::new(bot, stepper.last_counter(author_of(you)))),
@@ -123,7 +123,7 @@ pub(crate) fn play(
         early_orders: part.orders,
         leaving: None,
         packing: None,
-        evidence: Evidence::new(part.reports),
+        desync_tracker: DesyncTracker::new(part.reports),
         slowdown: Slowdown::default(),
         status: None,
         status_due: Instant::now(),
@@ -131,7 +131,7 @@ pub(crate) fn play(
     let error = live.play(orders).err();
     live.write_reports(true);
     live.stepper.end_play(error.is_some(), live.watcher);
-    let (desyncs, longest_pause) = (live.evidence.desyncs(), live.longest_pause);
+    let (desyncs, longest_pause) = (live.desync_tracker.desyncs(), live.longest_pause);
     GameResult { desyncs, lost: live.lost, longest_pause, error }
 }
 
@@ -147,7 +147,7 @@ impl Live<'_> {
             match self.peer.next_event(rest.is_zero(), wait)? {
                 Some(Event::Frame(frame)) => self.run(frame, rest.is_zero())?,
                 Some(Event::Roster(roster)) => self.seat(roster)?,
-                Some(Event::Desync(desync)) => self.testify(&desync),
+                Some(Event::Desync(desync)) => self.dump(&desync),
                 Some(Event::Snapshot { bytes, frames }) => self.restore(&bytes, frames)?,
                 Some(Event::SnapshotWanted) => self.begin_snapshot(),
                 Some(Event::DirectMessage { from, bytes }) => self.hear(from, &bytes),

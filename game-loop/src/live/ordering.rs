@@ -70,7 +70,7 @@ impl Live<'_> {
             Order::Gesture(bytes) => self.peer.set_presence(bytes),
             Order::Edit(ref command) => {
                 if let Err(error) = self.peer.submit(encode(&order)) {
-                    self.watcher.unsent(command, &error.to_string());
+                    self.watcher.command_dropped(command, &error.to_string());
                 }
                 Ok(())
             }

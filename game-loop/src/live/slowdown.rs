@@ -37,7 +37,7 @@ impl Slowdown {
 }
 
 impl Live<'_> {
-    pub(super) fn judge_pace(&mut self, standing: &PeerStatus) {
+    pub(super) fn judge_pace(&mut self, peer_status: &PeerStatus) {
         let is_playing = self.roster.awaited == 0 && !self.has_ended() && self.leaving.is_none();
         if !is_playing {
             self.slowdown = Slowdown::default();
@@ -45,7 +45,7 @@ impl Live<'_> {
         }
         let (is_paced, is_seated) = (self.is_paced(), self.is_seated());
         let slowdown = &mut self.slowdown;
-        *slowdown.awaited.entry(standing.awaited.unwrap_or(self.you)).or_default() += 1;
+        *slowdown.awaited.entry(peer_status.awaited.unwrap_or(self.you)).or_default() += 1;
         let spell = slowdown.began.get_or_insert_with(Instant::now).elapsed();
         if spell < SPELL {
             return;
@@ -57,7 +57,7 @@ impl Live<'_> {
         let most_awaited = slowdown.awaited.iter().max_by_key(|&(_, count)| count);
         let culprit = most_awaited.filter(|_| is_slow).map(|(&id, _)| id);
         let spells =
-            if standing.unreachable.is_empty() { 0 } else { slowdown.unreachable_spells + 1 };
+            if peer_status.unreachable.is_empty() { 0 } else { slowdown.unreachable_spells + 1 };
         let fresh = Slowdown { culprit, unreachable_spells: spells, ..Slowdown::default() };
         let before = std::mem::replace(slowdown, Slowdown { began: Some(Instant::now()), ..fresh });
         match culprit.map(|id| self.name_of(id)) {
@@ -71,7 +71,7 @@ impl Live<'_> {
         }
         if spells == UNREACHABLE_SPELLS {
             let names: Vec<String> =
-                standing.unreachable.iter().map(|&id| self.name_of(id)).collect();
+                peer_status.unreachable.iter().map(|&id| self.name_of(id)).collect();
             let names = names.join(", ");
             self.watcher.notice(&format!("only watching until {names} can be reached"));
         }

@@ -14,7 +14,7 @@ use crate::{GameSpeed, LoopError};
 
 /// What all peers share besides the world. Only orders in frames change it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Terms {
+pub(crate) struct GameSettings {
     /// The speed that the game goes at unless paused.
     pub(crate) speed: GameSpeed,
     /// Whether the clock is stopped.
@@ -23,14 +23,14 @@ pub(crate) struct Terms {
     pub(crate) until: Option<Tick>,
 }
 
-impl Terms {
+impl GameSettings {
     pub(super) fn end(self) -> Tick {
         self.until.map_or(limits::LAST_TICK, |until| until.min(limits::LAST_TICK))
     }
 }
 
-pub(super) fn unpack(bytes: &[u8]) -> Result<(Terms, World), LoopError> {
-    let unpacked = decode::<(Terms, Vec<u8>), MAX_SNAPSHOT_BYTES>(bytes);
+pub(super) fn unpack(bytes: &[u8]) -> Result<(GameSettings, World), LoopError> {
+    let unpacked = decode::<(GameSettings, Vec<u8>), MAX_SNAPSHOT_BYTES>(bytes);
     let (terms, save) = unpacked.map_err(|_| LoopError::Snapshot(FileError::Foreign))?;
     Ok((terms, replay::from_bytes(&save).map_err(LoopError::Snapshot)?))
 }
@@ -56,7 +56,7 @@ impl Live<'_> {
         self.terms = terms;
         self.watcher.notice(&format!("going on from the others' world at {} s", world.tick()));
         self.stepper.replace(world, self.watcher)?;
-        self.stepper.bear_witness(frames);
+        self.stepper.bear_history(frames);
         self.show_world()
     }
 }

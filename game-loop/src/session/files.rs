@@ -4,7 +4,7 @@ use std::path::Path;
 
 use replay::Recorder;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Words, World};
+use sim_deterministic::{Describer, World};
 
 use super::SessionError;
 use crate::Watcher;
@@ -20,10 +20,10 @@ pub fn open_world(path: &Path, watcher: &mut dyn Watcher) -> Result<World, Sessi
     if has_extension(path, "toml") {
         return Ok(scenario::read_scenario(path)?);
     }
-    let opened = replay::open(path, &mut |done, total| watcher.fetching("replaying", done, total));
+    let opened = replay::open(path, &mut |done, total| watcher.progress("replaying", done, total));
     let opened = opened.map_err(|error| SessionError::reading(path, error))?;
     if opened.truncated {
-        let end = Words::clock(opened.world.tick());
+        let end = Describer::clock(opened.world.tick());
         watcher.notice(&format!("{path:?} is cut off; using it up to {end}"));
     }
     Ok(opened.world)
@@ -48,7 +48,7 @@ pub fn save_world(
     };
     written.map_err(|error| SessionError::writing(path, error))?;
     if has_extension(path, "toml") && world.tick() > Tick(0) {
-        let now = Words::clock(world.tick());
+        let now = Describer::clock(world.tick());
         watcher.notice(&format!(
             "the world is at {now}, but {path:?} keeps only its design and starts from tick 0"
         ));

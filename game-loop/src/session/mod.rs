@@ -19,13 +19,13 @@ use std::time::Duration;
 
 use scenario::{Script, ScriptFile};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Author, Engine, Words, World, limits};
+use sim_deterministic::{Author, Describer, Engine, World, limits};
 
 pub use self::error::SessionError;
 pub use self::files::{has_extension, open_world, save_world};
 pub use self::network::{GameReport, HostOptions, JoinOptions, LISTENING, PlayerOptions, join};
 pub use self::password::Password;
-use crate::home::{Keeping, NoticeLog};
+use crate::home::{FolderOptions, NoticeLog};
 use crate::{Bot, FIRST_PLAYER, Home, Label, LoopError, Order, Pace, Stepper, Totals};
 use crate::{Unfinished, Watcher};
 
@@ -137,9 +137,9 @@ impl Session {
         let watcher = &mut (watcher, NoticeLog);
         let mut running = self.start(pace.until, interruption, watcher)?;
         let (name, autosave) = ("solo".to_owned(), AUTOSAVE_INTERVAL);
-        let keeping = Keeping { name, autosave, records: true, label, continues };
-        match Home::find().and_then(|home| home.keep(keeping)) {
-            Ok(keeper) => running.keep_with(keeper),
+        let folder_options = FolderOptions { name, autosave, records: true, label, continues };
+        match Home::find().and_then(|home| home.keep(folder_options)) {
+            Ok(game_folder) => running.keep_with(game_folder),
             Err(error) => watcher.notice(&format!("this world is not being autosaved: {error}")),
         }
         let played = crate::play_alone(&mut running.stepper, pace, orders, watcher);
@@ -162,7 +162,7 @@ impl Session {
         stepper.set_interruption(interruption);
         if let Some(script) = script {
             if let skipped @ 1.. = script.skipped {
-                let now = Words::clock(start);
+                let now = Describer::clock(start);
                 watcher.notice(&format!(
                     "skipping {skipped} of the script's commands, which were due before {now}"
                 ));
@@ -180,9 +180,9 @@ impl Session {
 }
 
 impl Running {
-    fn keep_with(&mut self, keeper: crate::home::Keeper) {
-        self.folder = Some(keeper.folder().to_owned());
-        self.stepper.keep_with(keeper);
+    fn keep_with(&mut self, game_folder: crate::home::GameFolder) {
+        self.folder = Some(game_folder.folder().to_owned());
+        self.stepper.keep_with(game_folder);
     }
 
     /// Writes every output, however the frames ended, so that nothing played is lost.

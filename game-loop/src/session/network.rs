@@ -9,8 +9,8 @@ use sim_deterministic::units::Ticks;
 
 use super::{AUTOSAVE_INTERVAL, Frontend, Options, Outcome, Password, Session, SessionError};
 use super::{addresses, end_after};
-use crate::home::{IdentityLock, Keeping, NoticeLog};
-use crate::live::{self, Arrival, GameResult, Part, Terms, VERSIONS};
+use crate::home::{FolderOptions, IdentityLock, NoticeLog};
+use crate::live::{self, GameResult, GameSettings, JoinPayload, PeerOptions, VERSIONS};
 use crate::{Desync, GameSpeed, Home, Order, Watcher};
 
 /// What a host's notice says before the address that it has bound.
@@ -110,7 +110,7 @@ impl Session {
         let (player, players, is_open) = (local.player.clone(), options.wait_for, options.is_open);
         let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
         watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
-        let terms = Terms { speed: options.speed, is_paused: false, until };
+        let terms = GameSettings { speed: options.speed, is_paused: false, until };
         let start = (self, terms, 0, Vec::new());
         local.play(peer, start, orders, Frontend { watcher, ..frontend })
     }
@@ -133,7 +133,7 @@ pub fn join(
     let mut peer =
         Peer::join(net_lockstep::JoinOptions { player, invite, addresses, listen, is_spectator })?;
     watcher.notice(&notice);
-    let Arrival { world, terms, frames, author, orders: early } =
+    let JoinPayload { world, terms, frames, author, orders: early } =
         live::arrive(&mut peer, orders, watcher)?;
     let start = (Session::for_author(world, options, author)?, terms, frames, early);
     local.play(peer, start, orders, Frontend { watcher, ..frontend })
@@ -154,25 +154,32 @@ impl<'a> LocalPlayer<'a> {
     fn play(
         self,
         mut peer: Peer,
-        (session, terms, frames, early): (Session, Terms, u64, Vec<Order>),
+        (session, terms, frames, early): (Session, GameSettings, u64, Vec<Order>),
         orders: &Receiver<Order>,
         Frontend { watcher, interruption, label }: Frontend<'_>,
     ) -> Result<Outcome, SessionError> {
         let address = addresses::to_give(peer.local_addr(), self.options.advertise.as_deref());
         peer.invite(&address).iter().for_each(|invite| watcher.invite(&invite.to_string()));
-        let keeper = self.home.keep(Keeping {
+        let game_folder = self.home.keep(FolderOptions {
             name: self.player.name,
             autosave: self.options.autosave,
             records: session.options.record.is_none() || label.is_some(),
             label,
             continues: None,
         })?;
-        watcher.notice(&format!("keeping this game in {:?}", keeper.folder()));
-        let reports = session.options.reports.clone().unwrap_or_else(|| keeper.folder().to_owned());
-        let part =
-            Part { terms, frames, orders: early, bot: session.options.bot, reports, address };
+        watcher.notice(&format!("keeping this game in {:?}", game_folder.folder()));
+        let reports =
+            session.options.reports.clone().unwrap_or_else(|| game_folder.folder().to_owned());
+        let part = PeerOptions {
+            terms,
+            frames,
+            orders: early,
+            bot: session.options.bot,
+            reports,
+            address,
+        };
         let mut running = session.start(terms.until, interruption, watcher)?;
-        running.keep_with(keeper);
+        running.keep_with(game_folder);
         let GameResult { desyncs, lost, longest_pause, error } =
             live::play(&mut peer, &mut running.stepper, part, orders, watcher);
         // A change of members after the end adds a frame that is compared and never stepped.

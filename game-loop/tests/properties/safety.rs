@@ -23,14 +23,14 @@ struct Inspector {
 }
 
 /// The side by which a way leaves its first node, and the side by which it reaches its last.
-fn ends(way: Way, design: &Design) -> [Joint; 2] {
+fn ends(way: DirectedTrack, design: &Design) -> [Joint; 2] {
     let [start, end] = design.get(way.piece).unwrap().ends;
     if way.backward { [end, start] } else { [start, end] }
 }
 
-fn follows(first: Way, second: Way, design: &Design) -> bool {
-    let (arriving, leaving) = (ends(first, design)[1], ends(second, design)[0]);
-    arriving.node == leaving.node && arriving.side != leaving.side
+fn follows(first: DirectedTrack, second: DirectedTrack, design: &Design) -> bool {
+    let (joining, leaving) = (ends(first, design)[1], ends(second, design)[0]);
+    joining.node == leaving.node && joining.side != leaving.side
 }
 
 impl Inspector {
@@ -131,7 +131,7 @@ impl Inspector {
             self.stabled += 1;
             let went_in =
                 is_door(ends(front.way, design)[1]) && before.speed <= KmPerHour(1).speed();
-            let came_straight_out = |way: &Way| is_door(ends(*way, design)[0]);
+            let came_straight_out = |way: &DirectedTrack| is_door(ends(*way, design)[0]);
             assert!(
                 went_in && view.holds.first().map_or(view.depot.is_some(), came_straight_out),
                 "it overran or vanished: {before:?} {view:?}"

@@ -41,13 +41,13 @@ fn edits_then_undos_restore_the_design_exactly_and_redos_bring_them_back() {
 fn three_players_editing_and_undoing_under_latency_converge_on_a_valid_world() {
     let (mut undone, mut contested) = (0, 0);
     for seed in seeds(8) {
-        let (mut world, mut dice) = (random_world(seed), fastrand::Rng::with_seed(seed));
+        let (mut world, mut random) = (random_world(seed), fastrand::Rng::with_seed(seed));
         let mut counters = [1, 2, 3].map(|author| world.query().last_counter(Author(author)));
         let (mut twin, mut in_flight) = (Twin::of(&world).unwrap(), VecDeque::new());
         for number in 0..200 {
             let commands = (1..).map(Author).zip(&mut counters).map(|(author, counter)| {
                 let bot = Bot { seed: 4 * seed + u64::from(author.0) };
-                let command = match dice.u8(0..10) {
+                let command = match random.u8(0..10) {
                     0..3 => Command::Undo,
                     3 => Command::Redo,
                     _ => bot.edit(number, &world, author, counter),

@@ -1,6 +1,6 @@
 //! What kind of building a street gets.
 
-use crate::chance::Dice;
+use crate::chance::Random;
 
 /// What a stretch of street is like.
 #[derive(Clone, Copy)]
@@ -27,7 +27,7 @@ pub(super) struct Lot {
 
 impl Lot {
     /// The lot that is typical of one side of a block.
-    pub(super) fn typical(character: Character, dice: &mut Dice) -> Self {
+    pub(super) fn typical(character: Character, dice: &mut Random) -> Self {
         let character = match character {
             Character::Homes(density) => Character::Homes(density * dice.between(0.92, 1.08)),
             other => other,
@@ -53,7 +53,7 @@ impl Lot {
     }
 
     /// One like it. Houses in a terrace keep to their building line.
-    pub(super) fn varied(self, dice: &mut Dice) -> Self {
+    pub(super) fn varied(self, dice: &mut Random) -> Self {
         if self.is_terraced() {
             let spread = if self.storeys > 3 { 0.22 } else { 0.05 };
             return Self { depth: self.depth * dice.between(1.0 - spread, 1.0 + spread), ..self };

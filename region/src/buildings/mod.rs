@@ -4,7 +4,7 @@ mod lot;
 
 pub(crate) use self::lot::Character;
 use self::lot::Lot;
-use crate::chance::{Dice, Seed};
+use crate::chance::{Random, Seed};
 use crate::plane::{Bounds, Index, Point, Ring, Segment, Shape, lines, shapes};
 
 /// The metres between a road's edge and a block.
@@ -113,7 +113,7 @@ fn quad(a: Point, a_inward: Point, b: Point, b_inward: Point, [near, far]: [f64;
 struct Site<'a> {
     block: &'a Shape,
     edge: Index,
-    dice: Dice,
+    dice: Random,
     /// Convex pieces of ground that are spoken for.
     taken: Vec<(Bounds, Ring)>,
     buildings: Vec<Building>,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::chance::{Dice, Seed};
+use crate::chance::{Random, Seed};
 
 const STARTS: &str = "Al Alder Ar Ash Aver Bar Bel Birk Bram Bren Brock Cal Car Cas Chal Cor Cran \
     Dal Dar Dray Dun Eller Els Far Fen Gar Glen Hal Har Haver Hol Il Ink Kel Ken Kings Lang Lin Lud \
@@ -27,7 +27,7 @@ pub(crate) const SUMMIT: &str = "fell law tor pike";
 
 /// Gives out names.
 pub(crate) struct Names {
-    dice: Dice,
+    dice: Random,
     taken: BTreeSet<String>,
 }
 

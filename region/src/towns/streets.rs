@@ -2,7 +2,7 @@
 
 use super::quarters::{Quarters, Use};
 use super::{Class, Road};
-use crate::chance::{Dice, Seed};
+use crate::chance::{Random, Seed};
 use crate::land::{Land, RIVER_HALF_WIDTH};
 use crate::plane::{Grid, Index, Point, Segment, lines, ramp};
 use crate::queue::Queue;
@@ -41,7 +41,7 @@ pub(super) struct Streets<'a> {
     density: &'a Grid<f64>,
     quarters: &'a Quarters,
     seed: Seed,
-    dice: Dice,
+    dice: Random,
     /// The class being grown.
     class: Class,
     roads: Vec<Road>,

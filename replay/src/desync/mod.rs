@@ -1,10 +1,10 @@
 //! The evidence of a desync. A fault that came from a machine cannot be had by simulating again,
 //! so each peer keeps its real states until the others have agreed with them.
 
+mod dump;
+mod history;
 mod report;
-mod testimony;
-mod witness;
 
+pub use dump::{DesyncDump, Machine};
+pub use history::StateHistory;
 pub use report::{Report, write_report};
-pub use testimony::{Machine, Testimony};
-pub use witness::Witness;

@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 
 use sim_deterministic::stored::State;
 
-use super::testimony::{Testimony, Unchecked};
+use super::dump::{DesyncDump, Unchecked};
 use crate::FileError;
 use crate::blocks::{BlockKind, FileKind, Reader, pack};
 
 /// The most letters of a peer's name in a report's.
 const NAME_LETTERS: usize = 32;
 
-/// The testimonies about one desync.
+/// The dumps about one desync.
 pub struct Report {
     /// That of the peer that was outvoted.
-    pub odd: Testimony,
+    pub diverged: DesyncDump,
     /// That of a peer whose world the game went on with, if one came.
-    pub standing: Option<Testimony>,
+    pub reference: Option<DesyncDump>,
 }
 
 impl Report {
@@ -33,16 +33,16 @@ impl Report {
 
     fn read(source: impl Read) -> Result<Self, FileError> {
         let block = Reader::new(source).only_block(FileKind::Report, BlockKind::Evidence)?;
-        let (odd, standing) = block.read(|reader| {
+        let (diverged, reference) = block.read(|reader| {
             let start = reader.snapshot()?;
-            let (odd, has_standing) =
+            let (diverged, has_reference) =
                 (Unchecked::read(reader, start.clone())?, reader.value::<bool>()?);
-            let own_start = has_standing.then(|| reader.patched(start)).transpose()?;
-            Ok((odd, own_start.map(|start| Unchecked::read(reader, start)).transpose()?))
+            let own_start = has_reference.then(|| reader.patched(start)).transpose()?;
+            Ok((diverged, own_start.map(|start| Unchecked::read(reader, start)).transpose()?))
         })?;
         Ok(Self {
-            odd: odd.check(&block)?,
-            standing: standing.map(|it| it.check(&block)).transpose()?,
+            diverged: diverged.check(&block)?,
+            reference: reference.map(|it| it.check(&block)).transpose()?,
         })
     }
 }
@@ -51,15 +51,18 @@ impl Report {
 /// `desync-TICK-PEER.ild`, with a number after that if the name is taken.
 pub fn write_report(
     dir: &Path,
-    odd: &Testimony,
-    standing: Option<&Testimony>,
+    diverged: &DesyncDump,
+    reference: Option<&DesyncDump>,
 ) -> Result<PathBuf, FileError> {
-    let own_start = standing.map(|standing| standing.start.patch(&odd.start));
-    let standing = own_start.as_ref().map(State::Patch).zip(standing.map(Testimony::ending));
-    let block = pack(BlockKind::Evidence, &(State::Snapshot(&odd.start), odd.ending(), standing))?;
+    let own_start = reference.map(|reference| reference.start.patch(&diverged.start));
+    let reference = own_start.as_ref().map(State::Patch).zip(reference.map(DesyncDump::ending));
+    let block = pack(
+        BlockKind::Evidence,
+        &(State::Snapshot(&diverged.start), diverged.ending(), reference),
+    )?;
     let safe = |letter: char| if letter.is_alphanumeric() { letter } else { '_' };
-    let peer: String = odd.peer().chars().take(NAME_LETTERS).map(safe).collect();
-    let named = |suffix: &str| dir.join(format!("desync-{}-{peer}{suffix}.ild", odd.tick().0));
+    let peer: String = diverged.peer().chars().take(NAME_LETTERS).map(safe).collect();
+    let named = |suffix: &str| dir.join(format!("desync-{}-{peer}{suffix}.ild", diverged.tick().0));
     fs::create_dir_all(dir)?;
     // Peers on one machine may write into one folder at one moment, so the name is taken first.
     let (mut path, mut number) = (named(""), 1);

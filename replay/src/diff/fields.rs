@@ -2,7 +2,7 @@
 
 use sim_deterministic::design::Object;
 
-use crate::words::{Tree, in_snake_case};
+use crate::describe::{Tree, in_snake_case};
 
 /// An object without its kind and key.
 pub(crate) fn record_of(object: &Object) -> Tree {

@@ -6,7 +6,7 @@ use sim_deterministic::encoding::encode;
 use sim_deterministic::{Snapshot, World};
 
 use super::{Diff, Difference, fields};
-use crate::words::{Tree, Words};
+use crate::describe::{Describer, Tree};
 
 /// The most differences that are put into words.
 const MOST_LISTED: usize = 10_000;
@@ -50,7 +50,7 @@ impl Diff {
         }
     }
 
-    fn add_fields(&mut self, words: Words<'_>, id: ObjectId, [a, b]: [Tree; 2]) {
+    fn add_fields(&mut self, words: Describer<'_>, id: ObjectId, [a, b]: [Tree; 2]) {
         fields::compare([&a, &b], "", &mut |field, values| {
             self.add(|| Difference {
                 object: words.object(id),
@@ -63,7 +63,7 @@ impl Diff {
 
     /// Lists every field in which two states differ. They need not be sound.
     pub(super) fn compare(&mut self, states: [&Snapshot; 2]) {
-        let words = Words::States(states);
+        let words = Describer::States(states);
         self.compared_at = states[0].tick().min(states[1].tick());
         self.add_plain("the world", "time", states.map(|state| format!("{} s", state.tick())));
         let designs =

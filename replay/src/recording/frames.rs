@@ -48,7 +48,7 @@ pub enum Note {
         name: String,
     },
     /// Somebody did something other than issue a command.
-    Deed {
+    Action {
         /// Who.
         name: String,
         /// What, in words that follow the name: "left", "set the speed to 60".
@@ -97,10 +97,10 @@ impl Frames {
     pub(crate) fn unpack(block: &Block) -> Result<Self, FileError> {
         let read: Self = block.unpack()?;
         let places = read.notes.iter().map(|&(place, _)| place as usize);
-        let is_sound = read.frames.len() == read.checks.len()
+        let is_valid = read.frames.len() == read.checks.len()
             && read.frames.iter().all(is_possible)
             && places.chain([read.frames.len()]).is_sorted();
-        if is_sound { Ok(read) } else { Err(block.damaged("its frames are impossible")) }
+        if is_valid { Ok(read) } else { Err(block.damaged("its frames are impossible")) }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

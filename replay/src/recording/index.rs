@@ -126,10 +126,10 @@ impl Index {
     }
 
     /// Whether a stored index is one that can be calculated with, in a file of this length.
-    pub(super) fn is_sound(&self, bytes: u64) -> bool {
+    pub(super) fn is_valid(&self, bytes: u64) -> bool {
         let offsets =
             self.spans.iter().flat_map(|span| [span.offset, span.frames_offset, span.end_offset]);
-        let is_sound = |span: &Span| {
+        let is_valid = |span: &Span| {
             span.base <= span.offset
                 && is_in_time(span.start)
                 && (span.start..=sim_deterministic::limits::LAST_TICK).contains(&span.end)
@@ -137,7 +137,7 @@ impl Index {
         };
         !self.spans.is_empty()
             && offsets.chain([bytes]).is_sorted()
-            && self.spans.iter().all(is_sound)
+            && self.spans.iter().all(is_valid)
             && self.marks.iter().all(|mark| is_in_time(mark.tick))
     }
 

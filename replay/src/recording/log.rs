@@ -9,7 +9,7 @@ use sim_deterministic::{Author, Frame, World};
 use super::source::Item;
 use super::{Note, Recording, end_of};
 use crate::FileError;
-use crate::words::Words;
+use crate::describe::Describer;
 
 /// What sort of thing an entry tells of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,9 +45,9 @@ fn entry(tick: Tick, kind: EntryKind, who: String, what: String) -> Entry {
 
 /// Makes entries, with the names that it has heard so far.
 #[derive(Default)]
-pub(crate) struct Scribe(pub(crate) BTreeMap<Author, String>);
+pub(crate) struct LogBuilder(pub(crate) BTreeMap<Author, String>);
 
-impl Scribe {
+impl LogBuilder {
     pub(crate) fn issued(&self, tick: Tick, author: Author, what: String) -> Entry {
         let who = self.0.get(&author).cloned().unwrap_or_else(|| format!("player {}", author.0));
         entry(tick, EntryKind::Command, who, what)
@@ -59,10 +59,11 @@ impl Scribe {
             let entry = self.issued(
                 world.tick(),
                 *author,
-                Words::Design(world.design()).command(command, world.tick()),
+                Describer::Design(world.design()).command(command, world.tick()),
             );
             let refusal = world.apply(*author, command).err();
-            let refused = refusal.map(|refusal| Words::Design(world.design()).refusal(&refusal));
+            let refused =
+                refusal.map(|refusal| Describer::Design(world.design()).refusal(&refusal));
             tell(Entry { refused, ..entry });
         }
         world.step(&Frame { commands: Vec::new(), ticks: frame.ticks });
@@ -74,7 +75,7 @@ impl Scribe {
                 self.0.insert(author, name.clone());
                 entry(tick, EntryKind::Session, name, format!("is here as player {}", author.0))
             }
-            Note::Deed { name, what } => entry(tick, EntryKind::Session, name, what),
+            Note::Action { name, what } => entry(tick, EntryKind::Session, name, what),
             Note::Chat { name, text } => entry(tick, EntryKind::Chat, name, text),
             Note::Desync { tick: first_bad, peers } => {
                 let what = format!("desynced in the frame that ended at tick {}", first_bad.0);
@@ -103,7 +104,7 @@ impl Recording {
         ticks: RangeInclusive<Tick>,
         tell: &mut dyn FnMut(Entry),
     ) -> Result<(), FileError> {
-        let mut scribe = Scribe::default();
+        let mut builder = LogBuilder::default();
         let mut tell = |entry: Entry| {
             if ticks.contains(&entry.tick) {
                 tell(entry);
@@ -120,10 +121,10 @@ impl Recording {
             let (mut items, mut tick, mut commands) = (self.items(span), span.start, 0);
             while let Some(item) = items.next_item()? {
                 match item {
-                    Item::Note(note) => tell(scribe.note(tick, note)),
+                    Item::Note(note) => tell(builder.note(tick, note)),
                     Item::Frame(frame, _) => {
                         world.take_if(|_| commands >= span.commands || tick > *ticks.end());
-                        world.iter_mut().for_each(|world| scribe.step(world, &frame, &mut tell));
+                        world.iter_mut().for_each(|world| builder.step(world, &frame, &mut tell));
                         commands += frame.commands.len() as u64;
                         tick = end_of(&frame, tick);
                     }

@@ -25,10 +25,10 @@ pub(crate) use frames::{Check, end_of, is_in_time, is_possible};
 pub use frames::{LONGEST_FRAME, Note};
 pub use index::{Mark, Marked};
 pub(crate) use index::{Span, trailer};
-pub(crate) use log::Scribe;
+pub(crate) use log::LogBuilder;
 pub use log::{Entry, EntryKind};
 pub use recorder::Recorder;
-pub use seek::{Onward, Step};
+pub use seek::{Playback, Step};
 pub(crate) use source::Items;
 pub use verify::Verification;
 
@@ -93,7 +93,7 @@ impl Recording {
         }
         let mut reader = source.reader(offset);
         let index: Index = indexed(&mut reader, &[BlockKind::Index]).ok()?.unpack().ok()?;
-        (reader.offset + TRAILER_BYTES == bytes && index.is_sound(offset)).then_some(index)
+        (reader.offset + TRAILER_BYTES == bytes && index.is_valid(offset)).then_some(index)
     }
 
     fn scan(
@@ -230,7 +230,7 @@ impl Recording {
     /// Decodes what seeking and playing would, and simulates nothing.
     pub(crate) fn decode_all(&self) {
         let _ = (self.frames(), self.commands(), self.keyframes().last());
-        let _ = self.onward(self.first_tick()).map(Iterator::count);
+        let _ = self.playback(self.first_tick()).map(Iterator::count);
         for span in [&self.spans()[0], self.last_span()] {
             let _ = self.world(span);
         }

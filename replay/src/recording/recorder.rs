@@ -9,7 +9,7 @@ use hashes::Hash;
 use sim_deterministic::design::Kind;
 use sim_deterministic::stored::State;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Frame, Frozen, Outline, World};
+use sim_deterministic::{Frame, Frozen, PatchBase, World};
 
 use super::frames::{Chain, Frames, Note};
 use super::index::{Index, trailer};
@@ -39,24 +39,24 @@ const BLOCK_WORK: u64 = 1_000_000;
 
 /// The last whole keyframe, and how many objects the patches against it have held, all told.
 #[derive(Clone)]
-struct Base(Outline, usize);
+struct Base(PatchBase, usize);
 
 /// A keyframe as it is to be written.
-struct Packed {
+struct EncodedKeyframe {
     kind: BlockKind,
     block: Vec<u8>,
     state: (Tick, Hash),
     base: Base,
 }
 
-impl Packed {
+impl EncodedKeyframe {
     fn whole(kind: BlockKind, world: &Frozen) -> Result<Self, FileError> {
-        let (state, base) = ((world.tick(), world.hash()), Base(world.outline(), 0));
+        let (state, base) = ((world.tick(), world.hash()), Base(world.patch_base(), 0));
         Ok(Self { kind, block: pack_world(kind, world)?, state, base })
     }
 
-    fn against(Base(outline, patched): Base, world: &Frozen) -> Result<Self, FileError> {
-        let patch = world.patch(&outline);
+    fn against(Base(patch_base, patched): Base, world: &Frozen) -> Result<Self, FileError> {
+        let patch = world.patch(&patch_base);
         let patched = patched + patch.fresh_objects();
         // Once patches have cost as much as the whole design does, a fresh start is cheaper.
         if patched > world.objects() {
@@ -67,7 +67,7 @@ impl Packed {
             kind,
             block: pack(kind, &(world.hash(), State::Patch(&patch)))?,
             state,
-            base: Base(outline, patched),
+            base: Base(patch_base, patched),
         })
     }
 }
@@ -87,7 +87,7 @@ pub struct Recorder {
     chain: Chain,
     base: Base,
     /// The keyframe that another thread is packing, and the blocks that are to follow it.
-    packing: Option<JoinHandle<Result<Packed, FileError>>>,
+    packing: Option<JoinHandle<Result<EncodedKeyframe, FileError>>>,
     queued: Vec<Frames>,
     /// The hash of the last keyframe, until a frame follows it.
     just_kept: Option<Hash>,
@@ -101,7 +101,8 @@ pub struct Recorder {
 impl Recorder {
     /// Starts a recording of `world`. Any file at `path` stays until the keyframe is whole.
     pub fn create(path: &Path, world: &mut World) -> Result<Self, FileError> {
-        let Packed { block, base, .. } = Packed::whole(BlockKind::Keyframe, &world.freeze())?;
+        let EncodedKeyframe { block, base, .. } =
+            EncodedKeyframe::whole(BlockKind::Keyframe, &world.freeze())?;
         let start = [FileKind::Recording.header(), block].concat();
         let file = atomic_file::write(path, |file| file.write_all(&start))?;
         let (mut index, bytes, hash) = (Index::default(), start.len() as u64, world.hash());
@@ -200,13 +201,13 @@ impl Recorder {
         }
         self.pack_all()?;
         let base = self.base.clone();
-        self.start_span(world, move |world| Packed::against(base, world));
+        self.start_span(world, move |world| EncodedKeyframe::against(base, world));
         Ok(())
     }
 
     fn add_resumption(&mut self, world: &mut World) -> Result<(), FileError> {
         self.pack_all()?;
-        self.start_span(world, |world| Packed::whole(BlockKind::Resumption, world));
+        self.start_span(world, |world| EncodedKeyframe::whole(BlockKind::Resumption, world));
         Ok(())
     }
 
@@ -226,7 +227,7 @@ impl Recorder {
     fn start_span(
         &mut self,
         world: &mut World,
-        pack: impl FnOnce(&Frozen) -> Result<Packed, FileError> + Send + 'static,
+        pack: impl FnOnce(&Frozen) -> Result<EncodedKeyframe, FileError> + Send + 'static,
     ) {
         let world = world.freeze();
         (self.chain, self.span_work) = (Chain::starting_at(world.hash()), 0);
@@ -264,7 +265,7 @@ impl Recorder {
     fn collect(&mut self) -> Result<(), FileError> {
         self.is_broken = true;
         if let Some(packing) = self.packing.take() {
-            let Packed { kind, block, state: (tick, hash), base } =
+            let EncodedKeyframe { kind, block, state: (tick, hash), base } =
                 packing.join().expect("packing does not panic")?;
             let offset = self.bytes();
             self.output.add(&block);

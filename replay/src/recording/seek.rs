@@ -32,7 +32,7 @@ pub enum Step {
 }
 
 /// The rest of a recording. It ends after its first error.
-pub struct Onward {
+pub struct Playback {
     recording: Recording,
     /// The one being read is last.
     stretches: Vec<Stretch>,
@@ -103,15 +103,15 @@ impl Recording {
     }
 
     /// The steps that lead on from what [`Recording::seek`] gives for a tick, to the end.
-    pub fn onward(&self, tick: Tick) -> Result<Onward, FileError> {
+    pub fn playback(&self, tick: Tick) -> Result<Playback, FileError> {
         let stretches = self.stretches_from(tick)?;
         let span = stretches[stretches.len() - 1].span;
         let (recording, items) = (self.clone(), self.items(&span));
-        Ok(Onward { recording, stretches, items, tick: span.start, from: tick })
+        Ok(Playback { recording, stretches, items, tick: span.start, from: tick })
     }
 }
 
-impl Onward {
+impl Playback {
     fn read(&mut self) -> Result<Option<Step>, FileError> {
         while let Some(&Stretch { horizon, .. }) = self.stretches.last() {
             if horizon.is_none_or(|horizon| self.tick < horizon)
@@ -139,7 +139,7 @@ impl Onward {
     }
 }
 
-impl Iterator for Onward {
+impl Iterator for Playback {
     type Item = Result<Step, FileError>;
 
     fn next(&mut self) -> Option<Self::Item> {

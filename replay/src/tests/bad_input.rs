@@ -42,19 +42,19 @@ fn altered(alter: impl Fn(&mut Frames)) -> Vec<u8> {
     bytes
 }
 
-fn testimony() -> Testimony {
+fn dump() -> DesyncDump {
     let mut world = ring();
     world.step(&frame([], 20_000));
-    let mut witness = Witness::new(&mut world, 0);
+    let mut history = StateHistory::new(&mut world, 0);
     let frame = frame([build(1, "Alder")], 100);
     world.step(&frame);
-    witness.saw(&frame, &mut world);
-    witness.testify(0, "Ada", &world).unwrap()
+    history.push(&frame, &mut world);
+    history.dump(0, "Ada", &world).unwrap()
 }
 
 fn report() -> Vec<u8> {
-    let (folder, testimony) = (tempfile::tempdir().unwrap(), testimony());
-    fs::read(write_report(folder.path(), &testimony, Some(&testimony)).unwrap()).unwrap()
+    let (folder, dump) = (tempfile::tempdir().unwrap(), dump());
+    fs::read(write_report(folder.path(), &dump, Some(&dump)).unwrap()).unwrap()
 }
 
 #[test]
@@ -151,16 +151,16 @@ fn what_packs_very_well_can_still_be_read() {
 }
 
 #[test]
-fn a_testimony_that_no_witness_could_give_is_refused() {
-    let forgeries: [fn(&mut Testimony); 3] = [
-        |testimony| testimony.account.peer = "A".repeat(1000),
-        |testimony| testimony.account.tick = Tick(i64::MIN),
-        |testimony| testimony.account.frames[0].ticks = Ticks(i64::MAX),
+fn a_dump_that_no_history_could_give_is_refused() {
+    let forgeries: [fn(&mut DesyncDump); 3] = [
+        |dump| dump.header.peer = "A".repeat(1000),
+        |dump| dump.header.tick = Tick(i64::MIN),
+        |dump| dump.header.frames[0].ticks = Ticks(i64::MAX),
     ];
     for forge in forgeries {
-        let mut testimony = testimony();
-        forge(&mut testimony);
-        let refused = Testimony::from_bytes(&testimony.to_bytes().unwrap());
+        let mut dump = dump();
+        forge(&mut dump);
+        let refused = DesyncDump::from_bytes(&dump.to_bytes().unwrap());
         assert!(matches!(refused, Err(FileError::Damaged { .. })));
     }
 }
@@ -177,7 +177,7 @@ fn contents_altered_behind_good_checksums_never_panic_a_decoder() {
         (contents(&to_bytes(&mut world).unwrap()).remove(0).1, fuzzing::save),
         (with_heads.collect(), fuzzing::recording),
         (contents(&report()).remove(0).1, fuzzing::report),
-        (contents(&testimony().to_bytes().unwrap()).remove(0).1, fuzzing::report),
+        (contents(&dump().to_bytes().unwrap()).remove(0).1, fuzzing::report),
     ];
     let seeds = std::env::var("INTERLOCK_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
     for (good, decode) in decoders {

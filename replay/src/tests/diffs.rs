@@ -28,26 +28,26 @@ fn phantom(world: &mut World) {
     world.apply(ADA, &build(1, "Phantom")).unwrap();
 }
 
-/// A peer's testimony about its second frame, after which `fault` strikes.
-fn testimony(name: &str, fault: fn(&mut World), later_frames: usize) -> Testimony {
+/// A peer's dump about its second frame, after which `fault` strikes.
+fn dump(name: &str, fault: fn(&mut World), later_frames: usize) -> DesyncDump {
     let mut world = running_ring();
-    let mut witness = Witness::new(&mut world, 0);
+    let mut history = StateHistory::new(&mut world, 0);
     let hold = Command::Hold(first_train(&world), Tick(0));
     let frames = [frame([hold], 100), frame([rename(7, "Nowhere")], 100)];
     for (frame, number) in frames.into_iter().chain(vec![frame([], 2); later_frames]).zip(0..) {
-        witness.step(&frame, &mut world);
+        history.step(&frame, &mut world);
         if number == 1 {
             fault(&mut world);
         }
-        witness.saw(&frame, &mut world);
+        history.push(&frame, &mut world);
     }
-    witness.testify(1, name, &world).unwrap().naming(&[(ADA, "Ada".into())].into())
+    history.dump(1, name, &world).unwrap().naming(&[(ADA, "Ada".into())].into())
 }
 
 #[test]
 fn a_drill_shows_as_one_trains_speed_and_a_clean_rerun_sides_with_the_other_peer() {
-    let (odd, standing) = (testimony("Ada", drill, 9), testimony("Bob", |_| {}, 3));
-    let diff = Diff::of_report(&Report { odd, standing: Some(standing) });
+    let (diverged, reference) = (dump("Ada", drill, 9), dump("Bob", |_| {}, 3));
+    let diff = Diff::of_report(&Report { diverged, reference: Some(reference) });
     assert_eq!((diff.tick, diff.rerun_agrees), (Some(Tick(20_200)), [Some(false), Some(true)]));
     let [Difference { object, field, values, .. }] = &diff.differences[..] else {
         panic!("{diff:?}")
@@ -69,16 +69,16 @@ fn a_drill_shows_as_one_trains_speed_and_a_clean_rerun_sides_with_the_other_peer
 fn commands_from_before_the_agreed_state_are_told_as_the_log_tells_them() {
     let mut game = Game::of(ring());
     let mut world = game.world.clone();
-    let mut witness = Witness::new(&mut world, 0);
+    let mut history = StateHistory::new(&mut world, 0);
     let renamings = (0..14).map(|number| rename(1 + number % 2, &format!("Halt {number}")));
     for (command, number) in [build(1, "Alder")].into_iter().chain(renamings).zip(0..) {
         let frame = frame([command], 2);
-        witness.step(&frame, &mut world);
-        witness.saw(&frame, &mut world);
-        witness.agreed(number / 4 * 4);
+        history.step(&frame, &mut world);
+        history.push(&frame, &mut world);
+        history.agreed(number / 4 * 4);
         game.step(frame);
     }
-    let report = Report { odd: witness.testify(14, "Ada", &world).unwrap(), standing: None };
+    let report = Report { diverged: history.dump(14, "Ada", &world).unwrap(), reference: None };
     let mut log = Vec::new();
     game.recording().log(Tick(0)..=Tick(30), &mut |entry| log.push(entry)).unwrap();
     assert!(log[13].what.contains("\"Halt 10\" to \"Halt 12\"") && log[12].refused.is_some());
@@ -87,16 +87,16 @@ fn commands_from_before_the_agreed_state_are_told_as_the_log_tells_them() {
 
 #[test]
 fn a_clean_rerun_may_side_with_the_peer_that_was_outvoted() {
-    let (odd, standing) = (testimony("Ada", |_| {}, 0), testimony("Bob", phantom, 0));
-    let diff = Diff::of_report(&Report { odd, standing: Some(standing) });
+    let (diverged, reference) = (dump("Ada", |_| {}, 0), dump("Bob", phantom, 0));
+    let diff = Diff::of_report(&Report { diverged, reference: Some(reference) });
     assert_eq!(diff.rerun_agrees, [Some(true), Some(false)]);
     assert_eq!(fields(&diff)[0], "station \"Phantom\" exists: false | true");
 }
 
 #[test]
 fn with_no_second_state_of_the_tick_a_clean_rerun_stands_in() {
-    for standing in [None, Some(testimony("Bob", |_| {}, 0))] {
-        let diff = Diff::of_report(&Report { odd: testimony("Ada", phantom, 1030), standing });
+    for reference in [None, Some(dump("Bob", |_| {}, 0))] {
+        let diff = Diff::of_report(&Report { diverged: dump("Ada", phantom, 1030), reference });
         assert_eq!((diff.tick, diff.compared_at), (Some(Tick(20_200)), Tick(20_214)));
         assert_eq!(fields(&diff)[0], "station \"Phantom\" exists: true | false");
         assert_eq!((diff.rerun_agrees[0], diff.remarks.len()), (Some(false), 1));
@@ -128,9 +128,9 @@ fn speeds_that_differ_in_their_last_bit_are_shown_apart() {
     let trees = [400_000, 400_001].map(|speed: i32| {
         let bytes = encode(&speed);
         let speed: Speed = decode::<_, 16>(&bytes).unwrap();
-        words::Tree::of(&speed)
+        describe::Tree::of(&speed)
     });
-    let shown = words::Words::Design(World::default().design()).contrast(trees.each_ref());
+    let shown = describe::Describer::Design(World::default().design()).contrast(trees.each_ref());
     assert_eq!(shown, ["0.1341104507 km/h", "0.134110786 km/h"]);
 }
 
@@ -174,16 +174,16 @@ fn recordings_part_at_the_command_that_differs_even_if_their_designs_meet_again(
 #[test]
 fn a_recording_that_strayed_is_caught_at_its_frame_and_explained_by_its_next_keyframe() {
     let astray = |fault: fn(&mut World), is_kept: bool| {
-        let [mut good, mut odd] = [(); 2].map(|()| Game::of(running_ring()));
+        let [mut good, mut diverged] = [(); 2].map(|()| Game::of(running_ring()));
         good.run(9, 100);
-        odd.run(2, 100);
-        odd.stray(100, fault);
-        odd.run(2, 100);
+        diverged.run(2, 100);
+        diverged.stray(100, fault);
+        diverged.run(2, 100);
         if is_kept {
-            odd.keyframe();
+            diverged.keyframe();
         }
-        odd.resume(&good.world);
-        let diff = of_games([good, odd]).unwrap();
+        diverged.resume(&good.world);
+        let diff = of_games([good, diverged]).unwrap();
         assert_eq!((diff.tick, diff.rerun_agrees), (Some(Tick(20_300)), [Some(true), Some(false)]));
         diff
     };

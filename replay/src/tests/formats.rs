@@ -79,23 +79,23 @@ fn write_the_files_of_this_version() {
         }
     }
     game.recorder.note(Note::Chat { name: "Guest".into(), text: "Now a drill".into() });
-    let [odd, standing] = ["Guest", "Host"].map(|name| {
+    let [diverged, reference] = ["Guest", "Host"].map(|name| {
         let mut world = game.world.clone();
-        let mut witness = Witness::new(&mut world, 77);
+        let mut history = StateHistory::new(&mut world, 77);
         world.step(&frame([], 200));
         if name == "Guest" {
             drill(&mut world);
         }
-        witness.saw(&frame([], 200), &mut world);
-        witness.testify(77, name, &world).unwrap()
+        history.push(&frame([], 200), &mut world);
+        history.dump(77, name, &world).unwrap()
     });
     let report =
-        fs::read(write_report(game.folder.path(), &odd, Some(&standing)).unwrap()).unwrap();
+        fs::read(write_report(game.folder.path(), &diverged, Some(&reference)).unwrap()).unwrap();
     game.run(1, 200);
-    game.recorder.note(Note::Desync { tick: odd.tick(), peers: vec!["Guest".into()] });
+    game.recorder.note(Note::Desync { tick: diverged.tick(), peers: vec!["Guest".into()] });
     let world = game.world.clone();
     game.resume(&world);
-    game.recorder.note(Note::Deed { name: "Guest".into(), what: "left".into() });
+    game.recorder.note(Note::Action { name: "Guest".into(), what: "left".into() });
     game.run(10, 2);
     let (recording, mut world) = game.finish();
     for (extension, bytes) in

@@ -24,7 +24,7 @@ fn the_log_has_the_names_of_the_moment_and_says_what_was_refused() {
     game.recorder.note(Note::Desync { tick: Tick(300), peers: vec!["Ada".into()] });
     let world = game.world.clone();
     game.resume(&world);
-    game.recorder.note(Note::Deed { name: "Bob".into(), what: "left".into() });
+    game.recorder.note(Note::Action { name: "Bob".into(), what: "left".into() });
     let recording = game.recording();
     let all = [
         r#"0 player 1: built station "Alder""#,

@@ -3,9 +3,9 @@
 mod bad_input;
 mod diffs;
 mod formats;
+mod histories;
 mod logs;
 mod recordings;
-mod witnesses;
 
 use std::fs;
 use std::path::{Path, PathBuf};

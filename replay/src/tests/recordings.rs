@@ -19,7 +19,7 @@ fn verified(recording: &Recording) -> Verification {
 /// The world that playing from a tick ends on.
 fn played_from(recording: &Recording, tick: Tick) -> World {
     let mut world = recording.seek(tick).unwrap();
-    for step in recording.onward(tick).unwrap() {
+    for step in recording.playback(tick).unwrap() {
         match step.unwrap() {
             Step::Frame(frame) => _ = world.step(&frame),
             Step::Resume(resumed) => world = *resumed,
@@ -97,13 +97,13 @@ fn a_design_that_keeps_changing_is_stored_whole_again() {
 fn an_outvoted_peers_recording_fails_at_the_marked_frame_and_is_good_after_it() {
     let mut game = Game::of(ring());
     game.run(2, 10_000);
-    let mut standing = game.world.clone();
+    let mut reference = game.world.clone();
     game.stray(100, drill);
     game.step(frame([build(1, "Given up")], 400));
     game.recorder.note(Note::Desync { tick: Tick(20_100), peers: vec!["Ada".into()] });
     game.keyframe();
-    standing.step(&frame([], 300));
-    game.resume(&standing);
+    reference.step(&frame([], 300));
+    game.resume(&reference);
     game.run(3, 100);
     let recording = game.recording();
 
@@ -111,12 +111,12 @@ fn an_outvoted_peers_recording_fails_at_the_marked_frame_and_is_good_after_it() 
     assert_eq!((verified.first_bad_tick, verified.frames), (Some(Tick(20_100)), 3));
     assert!(verified.is_marked_desync);
     assert!(matches!(recording.seek(Tick(20_100)), Err(FileError::DoesNotReplay(_))));
-    assert_eq!(recording.seek(Tick(20_300)).unwrap().hash(), standing.hash());
-    standing.step(&frame([], 150));
-    assert_eq!(recording.seek(Tick(20_450)).unwrap().hash(), standing.hash());
-    standing.step(&frame([], 150));
-    assert_eq!(played_from(&recording, Tick(50)).hash(), standing.hash());
-    assert_eq!(recording.end().unwrap().hash(), standing.hash());
+    assert_eq!(recording.seek(Tick(20_300)).unwrap().hash(), reference.hash());
+    reference.step(&frame([], 150));
+    assert_eq!(recording.seek(Tick(20_450)).unwrap().hash(), reference.hash());
+    reference.step(&frame([], 150));
+    assert_eq!(played_from(&recording, Tick(50)).hash(), reference.hash());
+    assert_eq!(recording.end().unwrap().hash(), reference.hash());
     let marks: Vec<_> = recording.marks().iter().map(|mark| (mark.tick.0, mark.what)).collect();
     assert_eq!(
         marks,

@@ -12,7 +12,7 @@ mod trains;
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use sim_deterministic::design::{Design, Node, ObjectId, Piece, Way};
+use sim_deterministic::design::{Design, DirectedTrack, Node, ObjectId, Piece};
 use sim_deterministic::{Author, Command, Key, Position, Refusal, World};
 
 pub(super) use self::company::Settings;
@@ -249,7 +249,7 @@ impl Reader {
     }
 
     /// The way from the first of two nodes to the second.
-    fn way_between(&self, ends: [Value<'_>; 2]) -> Option<Way> {
+    fn way_between(&self, ends: [Value<'_>; 2]) -> Option<DirectedTrack> {
         let [from, to] = ends.map(|end| self.find::<Node>(end));
         let nodes = [from?, to?];
         let [from, to] = nodes.map(|node| self.names.id(node));
@@ -271,10 +271,10 @@ impl Reader {
     }
 
     /// A piece by its identifier, or by its two nodes and then in their direction.
-    fn way(&self, value: Value<'_>) -> Option<Way> {
+    fn way(&self, value: Value<'_>) -> Option<DirectedTrack> {
         match value.is_list() {
             true => self.way_between(value.pair("two nodes, or the name of a piece")?),
-            false => self.find(value).map(Way::forward),
+            false => self.find(value).map(DirectedTrack::forward),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Trains, fleets and their schedules.
 
 use sim_deterministic::Command;
-use sim_deterministic::design::{Delivery, Depot, ScheduleSlot, Train, Way, Work};
+use sim_deterministic::design::{Delivery, Depot, DirectedTrack, ScheduleSlot, Train, Work};
 use sim_deterministic::limits;
 use sim_deterministic::units::{Seconds, Tick};
 
@@ -80,7 +80,7 @@ impl Reader {
         fields.forbid(&["depot"], "cannot be used with on");
         let (way, backward) = (self.way(on), fields.or("backward", false, Value::flag));
         let front = fields.maybe("front", |it| quantities::length(it, limits::PIECE_SPAN));
-        let way = Way { backward: way?.backward != backward?, ..way? };
+        let way = DirectedTrack { backward: way?.backward != backward?, ..way? };
         Some(Delivery::Track { way, front: front?.or(self.world.query().piece_length(way.piece))? })
     }
 

@@ -1,6 +1,6 @@
 //! Scripts: commands, each at a time, in the words of a scenario.
 
-mod rehearsal;
+mod dry_run;
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use sim_deterministic::design::{Record, Signal, SignalKind};
 use sim_deterministic::units::{KmPerHour, Tick};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
-use self::rehearsal::{Rehearsal, VERBS};
+use self::dry_run::{DryRun, VERBS};
 use super::names::Names;
 use super::read::{Reader, Settings};
 use super::source::{Source, TextError};
@@ -20,7 +20,7 @@ pub struct ScriptFile(Source);
 /// Commands for one player to issue.
 pub struct Script {
     /// The commands, in order of time.
-    pub cues: Vec<Cue>,
+    pub cues: Vec<TimedCommand>,
     /// How many were left out because the world is past their time.
     pub skipped: usize,
     /// The last of the player's counters that new objects take.
@@ -29,24 +29,24 @@ pub struct Script {
 }
 
 /// One command and its time.
-pub struct Cue {
+pub struct TimedCommand {
     /// When it is due.
     pub at: Tick,
     /// The file and line that it is written on.
     pub place: String,
-    deed: Deed,
+    action: Action,
 }
 
 /// Some commands replace a whole record. They are made when they are due, so that they keep what
 /// other players have changed in it meanwhile.
-enum Deed {
+enum Action {
     Ready(Command),
     SignalSpeed(Key<Signal>, Signal, KmPerHour),
     /// All that the script has set so far, since its last change may still be on its way.
     Company(Settings),
 }
 
-impl Deed {
+impl Action {
     fn command(&self, world: &World) -> Command {
         match self {
             Self::Ready(command) => command.clone(),
@@ -62,10 +62,10 @@ impl Deed {
     }
 }
 
-impl Cue {
+impl TimedCommand {
     /// The command to issue to a world as it stands.
     pub fn command(&self, world: &World) -> Command {
-        self.deed.command(world)
+        self.action.command(world)
     }
 }
 
@@ -105,10 +105,9 @@ impl ScriptFile {
                 .collect();
             entries.sort_by_key(|&(at, _)| at);
             let skipped = entries.partition_point(|&(at, _)| at < world.tick());
-            let mut rehearsal = Rehearsal { reader, author, settings: Settings::default() };
-            let cues =
-                all(entries[skipped..].iter().map(|(at, fields)| rehearsal.cue(*at, fields)))?;
-            let Reader { names, counted, .. } = rehearsal.reader;
+            let mut dry_run = DryRun { reader, author, settings: Settings::default() };
+            let cues = all(entries[skipped..].iter().map(|(at, fields)| dry_run.cue(*at, fields)))?;
+            let Reader { names, counted, .. } = dry_run.reader;
             Some(Script { cues, skipped, last_counter: counted?.1, names })
         })
     }

@@ -147,12 +147,12 @@ impl History {
             let stack = history.stacks.entry(author_of(key)).or_insert(fresh);
             let ids: Vec<_> = step.changes.iter().map(Change::id).collect::<Option<_>>()?;
             // Half the serial numbers are left, which no game will use up.
-            let is_sound = key >> (SERIAL_BITS - 1) & 1 == 0
+            let is_valid = key >> (SERIAL_BITS - 1) & 1 == 0
                 && key == stack.key(stack.sizes.len())
                 && stack.sizes.len() < limits::UNDO_STEPS
                 && (step.is_undone || stack.done == stack.sizes.len())
                 && ids.is_sorted_by(|a, b| a < b);
-            if !is_sound {
+            if !is_valid {
                 return None;
             }
             stack.done += usize::from(!step.is_undone);

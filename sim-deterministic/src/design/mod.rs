@@ -19,8 +19,8 @@ pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub(crate) use tables::{FrozenDesign, ObjectRef};
 pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};
 pub use track::{
-    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
-    Way,
+    Depot, DirectedTrack, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind,
+    Station, Walk,
 };
 pub use walks::WalkLink;
 

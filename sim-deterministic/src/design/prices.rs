@@ -64,7 +64,7 @@ fn for_length(metre: Money, length: Millimetres) -> Money {
 }
 
 impl Prices {
-    pub(crate) fn is_sound(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         let Self {
             track,
             track_raised,

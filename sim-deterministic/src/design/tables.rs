@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hashes::{Digest, Frozen, Hash, Shelf, Slot, hash_sections};
+use hashes::{Digest, Frozen, Hash, SharedTable, Slot, hash_sections};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -22,7 +22,7 @@ pub trait Record: Clone + Keyed + sealed::Stored + 'static {
 
 mod sealed {
     pub trait Stored: Sized {
-        fn table(design: &super::Design) -> &hashes::Shelf<Self>;
+        fn table(design: &super::Design) -> &hashes::SharedTable<Self>;
         fn within(object: &super::Object) -> Option<&Self>;
     }
 }
@@ -166,7 +166,7 @@ macro_rules! kinds {
         /// Everything that was built and planned. Only commands change it.
         #[derive(Clone)]
         pub struct Design {
-            $(pub(crate) $table: Shelf<$kind>,)*
+            $(pub(crate) $table: SharedTable<$kind>,)*
             pub(crate) prices: Prices,
             /// How often each object is referred to, by kind and slot. A cache.
             mentions: [Vec<u32>; Kind::ALL.len()],
@@ -176,7 +176,7 @@ macro_rules! kinds {
 
         impl Design {
             pub(crate) fn new() -> Self {
-                Self { $($table: Shelf::new(codec(), Kind::$kind.is_seldom_read()),)* prices: Prices::default(), mentions: Default::default(), berths: Vec::new() }
+                Self { $($table: SharedTable::new(codec(), Kind::$kind.is_seldom_read()),)* prices: Prices::default(), mentions: Default::default(), berths: Vec::new() }
             }
 
             pub(crate) fn slot_of(&self, id: ObjectId) -> Option<Slot> {
@@ -249,7 +249,7 @@ macro_rules! kinds {
             }
 
             impl sealed::Stored for $kind {
-                fn table(design: &Design) -> &Shelf<Self> {
+                fn table(design: &Design) -> &SharedTable<Self> {
                     &design.$table
                 }
 

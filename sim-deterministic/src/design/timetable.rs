@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Design, Piece, Platform, Station, Stock, Way};
+use super::{Depot, Design, DirectedTrack, Piece, Platform, Station, Stock};
 use crate::key::Key;
 use crate::units::{Millimetres, Seconds, Tick};
 
@@ -106,7 +106,7 @@ pub enum Delivery {
     /// At rest on one piece, as soon as that is free and the whole train fits on it.
     Track {
         /// The piece, and the direction that the train faces.
-        way: Way,
+        way: DirectedTrack,
         /// How far along it the front stands.
         front: Millimetres,
     },

@@ -88,14 +88,14 @@ impl Piece {
 
 /// A piece and a direction along it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Way {
+pub struct DirectedTrack {
     /// The piece.
     pub piece: Key<Piece>,
     /// From its end to its start.
     pub backward: bool,
 }
 
-impl Way {
+impl DirectedTrack {
     /// From the piece's start to its end.
     pub fn forward(piece: Key<Piece>) -> Self {
         Self { piece, backward: false }

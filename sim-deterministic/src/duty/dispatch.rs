@@ -3,7 +3,7 @@
 use hashes::{Page, Slot};
 
 use super::timetable::{PlannedCall, Timetable};
-use super::{Duty, Halt, Job, MadeCall, Place, Stage, Trouble, Working, schedule};
+use super::{Duty, Job, MadeCall, Place, PlatformStop, Stage, Trouble, Working, schedule};
 use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
 use crate::motion::{Dynamics, Paces, Progress, driver};
@@ -45,7 +45,7 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) holders: &'a Holders,
     pub(crate) calls: &'a mut Vec<MadeCall>,
     /// Lets people off and on, if there are any, and says when the doors are clear.
-    pub(crate) exchange: Option<&'a mut dyn FnMut(&Halt<'_>) -> Tick>,
+    pub(crate) exchange: Option<&'a mut dyn FnMut(&PlatformStop<'_>) -> Tick>,
 }
 
 impl Working {
@@ -278,7 +278,16 @@ impl<'a> Dispatch<'a> {
             _ => None,
         };
         let rounds = [Some(working), next.filter(|next| next.service == working.service)];
-        let halt = Halt { now, arrival, train: self.key(), line, stop, station, timetable, rounds };
+        let halt = PlatformStop {
+            now,
+            arrival,
+            train: self.key(),
+            line,
+            stop,
+            station,
+            timetable,
+            rounds,
+        };
         self.exchange.as_mut().map(|exchange| exchange(&halt))
     }
 

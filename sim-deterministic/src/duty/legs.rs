@@ -2,7 +2,7 @@
 
 use super::dispatch::{Dispatch, Next};
 use super::{Duty, Place, Working};
-use crate::design::{Piece, Way};
+use crate::design::{DirectedTrack, Piece};
 use crate::key::Key;
 use crate::motion::driver::{self, Stretches};
 use crate::signalling::{Edge, Goal, Graph, Origin, Path, Route};
@@ -36,7 +36,7 @@ impl Duty {
 
 impl Dispatch<'_> {
     /// The edge of a way that the train holds or is delivered on.
-    pub(super) fn edge(&self, way: Way) -> Edge {
+    pub(super) fn edge(&self, way: DirectedTrack) -> Edge {
         Edge { piece: self.design.slot(way.piece), backward: way.backward }
     }
 
@@ -86,7 +86,7 @@ impl Dispatch<'_> {
     }
 
     /// The track that the train holds, and then `path`.
-    pub(super) fn profile(&self, path: impl Iterator<Item = Way>) -> Stretches {
+    pub(super) fn profile(&self, path: impl Iterator<Item = DirectedTrack>) -> Stretches {
         let held = self.routes[self.train].held().iter().map(|step| step.edge());
         let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
         self.graph.stretches(edges, self.routes[self.train].start)

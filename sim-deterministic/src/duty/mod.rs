@@ -2,17 +2,17 @@
 
 mod delays;
 mod dispatch;
-mod halt;
 mod legs;
 mod outlook;
 mod outstanding;
+mod platform_stop;
 mod schedule;
 mod timetable;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use dispatch::Dispatch;
-pub(crate) use halt::Halt;
+pub(crate) use platform_stop::PlatformStop;
 pub(crate) use schedule::{Series, series};
 pub(crate) use timetable::Departures;
 pub use timetable::{PlannedCall, Service, Timetable};
@@ -187,8 +187,8 @@ impl Duty {
     }
 
     /// Whether a stored duty is one that a train on or off the track could have.
-    pub(crate) fn is_sound(&self, holds_track: bool, design: &Design) -> bool {
-        let job_is_sound = match self.job {
+    pub(crate) fn is_valid(&self, holds_track: bool, design: &Design) -> bool {
+        let job_is_valid = match self.job {
             None => true,
             Some(Job::Stable(_, start)) => is_storable(start),
             Some(Job::Work(Working { start, stage, .. })) => match stage {
@@ -198,13 +198,13 @@ impl Duty {
                 Stage::Positioning | Stage::Closing | Stage::Running => is_storable(start),
             },
         };
-        let place_is_sound = match self.place {
+        let place_is_valid = match self.place {
             Place::Undelivered => !holds_track,
             Place::Stored(depot) => !holds_track && design.get(depot).is_some(),
             Place::OnTrack => holds_track,
         };
-        job_is_sound
-            && place_is_sound
+        job_is_valid
+            && place_is_valid
             && self.taken.is_none_or(is_storable)
             && self.pace >= Speed::ZERO
             && crate::limits::BRAKE_FACTOR.contains(&self.brake_factor)

@@ -4,24 +4,24 @@ use super::timetable::Timetable;
 use super::{Duty, Job, Place, Stage, schedule};
 use crate::design::{Piece, Train};
 use crate::key::Key;
-use crate::signalling::{Applicant, Goal, Origin, Outset, Route, Waymark};
+use crate::signalling::{Applicant, Destination, Goal, ItineraryStart, Origin, Route};
 use crate::units::{Length, Tick};
 
-/// The outlook ends at a depot, or after this many runs or waymarks.
+/// The outlook ends at a depot, or after this many runs or destinations.
 const RUNS: usize = 3;
 const WAYMARKS: usize = 60;
 
-fn stop(goals: impl IntoIterator<Item = Goal>) -> Waymark {
-    Waymark { goals: goals.into_iter().collect(), is_stop: true }
+fn stop(goals: impl IntoIterator<Item = Goal>) -> Destination {
+    Destination { goals: goals.into_iter().collect(), is_stop: true }
 }
 
-/// The waymarks of a train, where `is_ahead` says whether a piece is on the path it has set.
-fn waymarks(
+/// The destinations of a train, where `is_ahead` says whether a piece is on the path it has set.
+fn destinations(
     (train, mut duty): (&Train, Duty),
     now: Tick,
     timetable: Timetable<'_>,
     is_ahead: Option<&dyn Fn(Key<Piece>) -> bool>,
-) -> Vec<Waymark> {
+) -> Vec<Destination> {
     let mut marks = Vec::new();
     for _ in 0..RUNS {
         let job = duty.job.take().unwrap_or_else(|| {
@@ -47,7 +47,7 @@ fn waymarks(
             let via: Vec<Key<Piece>> = call.via.iter().filter(is_to_come).copied().collect();
             marks.extend(
                 via.into_iter()
-                    .map(|piece| Waymark { goals: vec![Goal::Piece(piece)], is_stop: false }),
+                    .map(|piece| Destination { goals: vec![Goal::Piece(piece)], is_stop: false }),
             );
             marks.push(stop(call.goals(timetable.design)));
             if marks.len() >= WAYMARKS {
@@ -71,7 +71,7 @@ impl Duty {
         (train, route, length): (&Train, &Route, Length),
         now: Tick,
         timetable: Timetable<'_>,
-    ) -> Outset {
+    ) -> ItineraryStart {
         let ahead = route.ahead();
         let is_ahead = |piece: Key<Piece>| ahead.iter().any(|step| step.way.piece == piece);
         let is_ahead: Option<&dyn Fn(_) -> _> =
@@ -80,6 +80,10 @@ impl Duty {
             Place::Stored(depot) => Some(Origin::Depot(depot)),
             Place::Undelivered | Place::OnTrack => None,
         };
-        Outset { marks: waymarks((train, self), now, timetable, is_ahead), length, depot }
+        ItineraryStart {
+            marks: destinations((train, self), now, timetable, is_ahead),
+            length,
+            depot,
+        }
     }
 }

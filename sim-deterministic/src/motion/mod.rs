@@ -120,7 +120,7 @@ impl Anchor {
 
     /// Whether a stored anchor is one that the driver could have left behind at `now`, for a
     /// train that must stop by `end`.
-    pub(crate) fn is_sound(&self, now: Tick, dynamics: &Dynamics, end: Length) -> bool {
+    pub(crate) fn is_valid(&self, now: Tick, dynamics: &Dynamics, end: Length) -> bool {
         let (rate, far) = (dynamics.braking, Length::from_bits(1 << 61));
         let speeds = Speed::ZERO..=crate::limits::SPEED.end().speed();
         let in_range = (Tick(0)..=now).contains(&self.tick)

@@ -1,10 +1,10 @@
 //! Getting on and off.
 
-use super::books::Figures;
+use super::accounts::Figures;
 use super::places::Places;
 use super::{Load, Party, Passengers, Ride, count, second};
 use crate::design::{Design, Fares, Station, Train};
-use crate::duty::Halt;
+use crate::duty::PlatformStop;
 use crate::key::Key;
 use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
 
@@ -20,7 +20,7 @@ fn fare(fares: Fares, places: &Places, ride: &Ride) -> Money {
 impl Party {
     /// Whether they would get on. Any train of their line will do that is to get there no later
     /// than their own, and once their own should have left, any that gets there at all.
-    fn boards(&self, halt: &Halt<'_>, now: Seconds) -> bool {
+    fn boards(&self, halt: &PlatformStop<'_>, now: Seconds) -> bool {
         let Some(ride) = self.rides.first() else { return false };
         (ride.line, ride.stops[0]) == (halt.line, halt.stop)
             && self.since <= now
@@ -33,7 +33,7 @@ impl Party {
 
 impl Passengers {
     /// Lets people off and on, as often as it is asked. Returns when the doors are clear.
-    pub(crate) fn exchange(&mut self, halt: &Halt<'_>) -> Tick {
+    pub(crate) fn exchange(&mut self, halt: &PlatformStop<'_>) -> Tick {
         let design = halt.timetable.design;
         let (network, now) = (self.networks.get(halt.timetable), second(halt.now));
         let (train, station) = (halt.train.raw(), halt.station);
@@ -83,7 +83,7 @@ impl Passengers {
     }
 
     /// Takes off those whose ride ends here, and those whom an edit has put on the wrong train.
-    fn alight(&mut self, halt: &Halt<'_>) -> Vec<Party> {
+    fn alight(&mut self, halt: &PlatformStop<'_>) -> Vec<Party> {
         let Some(train) = self.loads.slot(halt.train.raw()) else { return Vec::new() };
         let (changed, mut ahead) = (self.books.changed(), None);
         let mut leaves = |party: &Party| {
@@ -102,7 +102,7 @@ impl Passengers {
     }
 
     /// Takes from the platform those who want this train, in their order, until it is full.
-    fn board(&mut self, halt: &Halt<'_>, capacity: People, now: Seconds) -> Vec<Party> {
+    fn board(&mut self, halt: &PlatformStop<'_>, capacity: People, now: Seconds) -> Vec<Party> {
         let mut boarding = Vec::new();
         let Some(station) = self.crowds.slot(halt.station.raw()) else { return boarding };
         let mut room = u64::from(capacity.0).saturating_sub(self.aboard(halt.train.raw())) as u32;

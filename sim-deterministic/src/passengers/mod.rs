@@ -3,7 +3,7 @@
 //! Everyone under way is in one station's crowd or one train's load, and leaves those only by
 //! being counted as delivered or as having given up.
 
-mod books;
+mod accounts;
 mod demand;
 mod edits;
 mod exchange;
@@ -20,9 +20,9 @@ use hashes::Table;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use self::books::Books;
-pub use self::books::{Account, Figures, Headcount};
-pub(crate) use self::books::{Hours, Totals};
+use self::accounts::Accounts;
+pub use self::accounts::{Account, Figures, Headcount};
+pub(crate) use self::accounts::{Hours, Totals};
 use self::network::Networks;
 pub(crate) use self::records::Records;
 pub use self::search::Journey;
@@ -103,7 +103,7 @@ fn second(tick: Tick) -> Seconds {
 pub(crate) struct Passengers {
     crowds: Table<Crowd>,
     loads: Table<Load>,
-    books: Books,
+    books: Accounts,
 
     // The rest is rebuilt from the above and the design, and never changes an answer.
     /// The stations that wait to be planned for, in order.

@@ -3,7 +3,7 @@
 use hashes::{Digest, Journal, Table};
 use serde::{Deserialize, Serialize};
 
-use super::books::{Hours, Totals};
+use super::accounts::{Hours, Totals};
 use super::{Crowd, Load, Party, Passengers, count};
 use crate::design::{Design, Kind, ObjectId};
 use crate::encoding::FixedWidth;
@@ -103,9 +103,9 @@ fn fill<T: Clone>(
             design.slot_of(ObjectId::stored(kind, key)).is_some()
         }
     };
-    let is_sound = records.is_sorted_by(|one, next| one.0 < next.0)
+    let is_valid = records.is_sorted_by(|one, next| one.0 < next.0)
         && records.iter().all(|&(key, _)| exists(key));
-    is_sound.then(|| records.into_iter().for_each(|(key, record)| table.put(key, record)))
+    is_valid.then(|| records.into_iter().for_each(|(key, record)| table.put(key, record)))
 }
 
 impl Passengers {
@@ -124,10 +124,10 @@ impl Passengers {
         };
         let count = passengers.headcount();
         let ended = count.delivered.saturating_add(count.gave_up);
-        let is_sound = passengers.loads.iter().all(|(_, load)| is_load(load))
+        let is_valid = passengers.loads.iter().all(|(_, load)| is_load(load))
             && count.spawned < MOST_PEOPLE
             && count.spawned == ended.saturating_add(count.travelling)
             && (count.travelling == 0 || design.company().passengers.is_some());
-        is_sound.then_some(passengers)
+        is_valid.then_some(passengers)
     }
 }

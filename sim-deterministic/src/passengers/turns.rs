@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::books::{Figures, HOUR};
+use super::accounts::{Figures, HOUR};
 use super::network::Network;
 use super::places::{Place, Places};
 use super::{CHANGE, LONGEST_JOURNEY, PATIENCE, Party, Passengers, Ride, count, second};
@@ -39,17 +39,17 @@ impl Party {
 }
 
 impl Passengers {
-    /// The part of a beat that comes before the trains'. `worth` is that of all that is built.
+    /// The part of a beat that comes before the trains'. `asset_value` is that of all that is built.
     pub(crate) fn beat(
         &mut self,
         beat: Tick,
         demand: Demand,
-        worth: Money,
+        asset_value: Money,
         timetable: Timetable<'_>,
     ) {
         let (now, network) = (second(beat), self.networks.get(timetable));
         if now.0.is_multiple_of(HOUR.0) {
-            self.open_hour(now, timetable.design.prices().upkeep(worth));
+            self.open_hour(now, timetable.design.prices().upkeep(asset_value));
         }
         let calendar = (demand, timetable.design.company().first_weekday);
         for &place in network.catchments.turns(now) {

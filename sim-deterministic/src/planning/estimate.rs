@@ -3,7 +3,7 @@
 use super::Scratch;
 use crate::commands::Command;
 use crate::design::{
-    Delivery, Depot, Line, Object, Piece, ScheduleSlot, Stock, StopAt, Train, Way, Work,
+    Delivery, Depot, DirectedTrack, Line, Object, Piece, ScheduleSlot, Stock, StopAt, Train, Work,
 };
 use crate::key::Key;
 use crate::query::{Query, Standstill};
@@ -60,7 +60,7 @@ impl Query<'_> {
         // On the line's own stops if the train fits there, and else wherever it can set out from.
         let on_track = |piece: Key<Piece>| {
             let front = self.piece_length(piece).filter(|&front| front >= length);
-            let ways = [Way::forward(piece), Way::forward(piece).reversed()];
+            let ways = [DirectedTrack::forward(piece), DirectedTrack::forward(piece).reversed()];
             ways.into_iter().filter_map(move |way| Some(Delivery::Track { way, front: front? }))
         };
         let stops = record.stops.iter().map(|stop| match &stop.at {

@@ -9,13 +9,13 @@ use crate::world::World;
 
 /// Says things about a world.
 #[derive(Clone, Copy)]
-pub struct Words<'a>(pub &'a World);
+pub struct Describer<'a>(pub &'a World);
 
 fn name_or_key<T>(name: Option<&String>, key: Key<T>) -> String {
     name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| key.to_string())
 }
 
-impl Words<'_> {
+impl Describer<'_> {
     /// A tick as `day 1 08:30:00.00`.
     pub fn clock(tick: Tick) -> String {
         let (seconds, hundredths) = (tick.0 / 100, tick.0 % 100);

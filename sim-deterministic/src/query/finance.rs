@@ -39,8 +39,8 @@ impl Query<'_> {
     }
 
     /// What was paid for all that stands. A command costs what it adds to this.
-    pub fn worth(self) -> Money {
-        self.worth
+    pub fn asset_value(self) -> Money {
+        self.asset_value
     }
 
     /// The capital and the fares, less what is built and the costs of running it.

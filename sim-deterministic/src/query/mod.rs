@@ -11,10 +11,10 @@ mod trains;
 
 use hashes::Hash;
 
-pub use describe::Words;
+pub use describe::Describer;
 pub use stuck::Stuck;
 pub use track::Pathfinder;
-pub use trains::{Cover, Standstill, TrainView};
+pub use trains::{Occupancy, Standstill, TrainView};
 
 use crate::design::Station;
 use crate::duty::Timetable;

@@ -1,7 +1,7 @@
 //! Questions about track: its lengths and limits, and the paths across it.
 
 use super::{Query, Standstill};
-use crate::design::{Node, Piece, Way};
+use crate::design::{DirectedTrack, Node, Piece};
 use crate::key::Key;
 use crate::signalling::{Edge, Goal, Origin, Paths};
 use crate::units::{KmPerHour, Length, Millimetres};
@@ -20,10 +20,11 @@ impl Pathfinder<'_> {
         from: Key<Piece>,
         via: &[Key<Piece>],
         to: Key<Piece>,
-    ) -> Option<Vec<Way>> {
+    ) -> Option<Vec<DirectedTrack>> {
         let track = (&self.world.design, &self.world.graph);
         let goals = || via.iter().copied().chain([to]).map(Goal::Piece);
-        let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
+        let origins = [DirectedTrack::forward(from), DirectedTrack::forward(from).reversed()]
+            .map(Origin::After);
         let found =
             origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()).ok());
         Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0.into_vec())
@@ -37,7 +38,8 @@ impl Pathfinder<'_> {
         to: Key<Piece>,
     ) -> Option<Standstill> {
         let track = (&self.world.design, &self.world.graph);
-        let origins = [Way::forward(from), Way::forward(from).reversed()].map(Origin::After);
+        let origins = [DirectedTrack::forward(from), DirectedTrack::forward(from).reversed()]
+            .map(Origin::After);
         self.paths.fault(track, origins.map(Some), via, [Goal::Piece(to)]).map(Standstill::of)
     }
 }

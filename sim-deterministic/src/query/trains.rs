@@ -3,7 +3,7 @@
 use hashes::Slot;
 
 use super::Query;
-use crate::design::{Depot, Signal, SignalKind, Train, Way};
+use crate::design::{Depot, DirectedTrack, Signal, SignalKind, Train};
 use crate::duty::{Assignment, Job, Place, Stage, Trouble, Working};
 use crate::key::Key;
 use crate::motion::Regime;
@@ -12,9 +12,9 @@ use crate::units::{Length, Speed, Tick};
 
 /// The part of one piece that a train stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cover {
+pub struct Occupancy {
     /// The piece, and the direction that the train faces.
-    pub way: Way,
+    pub way: DirectedTrack,
     /// Where the train begins, measured along the way.
     pub rear: Length,
     /// Where it ends.
@@ -95,9 +95,9 @@ pub struct TrainView {
     /// Its speed.
     pub speed: Speed,
     /// The track under it, from rear to front.
-    pub covers: Vec<Cover>,
+    pub covers: Vec<Occupancy>,
     /// The track it holds, from rear to front.
-    pub holds: Vec<Way>,
+    pub holds: Vec<DirectedTrack>,
     /// The depot that it is in.
     pub depot: Option<Key<Depot>>,
     /// Why it stands, once a beat has found it standing.
@@ -116,7 +116,7 @@ impl Query<'_> {
         let covers = held.iter().filter_map(|step| {
             let start = std::mem::replace(&mut next_start, step.stretch.end);
             let (rear, front) = (rear.max(start) - start, front.min(next_start) - start);
-            (rear < front).then_some(Cover { way: step.way, rear, front })
+            (rear < front).then_some(Occupancy { way: step.way, rear, front })
         });
         Some(TrainView {
             speed: progress.speed,
@@ -166,7 +166,7 @@ impl Query<'_> {
         match (duty.trouble, duty.job) {
             (Some(Trouble::NoPath), _) => {
                 // The answer is usually among those that the train's last attempt left behind.
-                let fault = self.path_fault(train, &mut self.engine.memory().paths);
+                let fault = self.path_fault(train, &mut self.engine.thread_cache().paths);
                 fault.unwrap_or(Standstill::NoPath)
             }
             (Some(Trouble::DoesNotFit), _) => Standstill::DoesNotFit,

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::graph::{Edge, Graph};
 use super::interlocking::Interlocking;
-use super::itinerary::{Itinerary, Move, Outset, Resource, Surveyor};
-use super::locks::Puzzle;
+use super::itinerary::{Itinerary, ItineraryBuilder, ItineraryStart, Move, Resource};
+use super::locks::LockSearch;
 use super::paths::{Goal, Origin, Paths};
 use super::route::Route;
-use crate::design::{Design, Train, Way};
+use crate::design::{Design, DirectedTrack, Train};
 use crate::key::Key;
 
 /// The most trains taken into account, nearest first.
@@ -32,7 +32,7 @@ pub(crate) enum Denial {
 pub(crate) enum Admitted {
     AsPlanned,
     /// The first section of this path, which replaces its own.
-    Diverted(Vec<Way>),
+    Diverted(Vec<DirectedTrack>),
 }
 
 pub(crate) struct Admission<'a, F, C> {
@@ -46,7 +46,7 @@ pub(crate) struct Admission<'a, F, C> {
     pub(crate) counts: C,
 }
 
-impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
+impl<F: Fn(Slot, &Route) -> ItineraryStart, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     pub(super) fn key(&self, train: Slot) -> Key<Train> {
         Key::from_raw(self.design.trains.key(train))
     }
@@ -54,14 +54,14 @@ impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     fn survey(
         &mut self,
         train: Slot,
-        outset: &Outset,
+        outset: &ItineraryStart,
         planned: Option<&[Edge]>,
         depth: usize,
     ) -> Itinerary {
         let held: Vec<Edge> =
             self.interlocking.routes[train].held().iter().map(|step| step.edge()).collect();
         let has_path = !self.interlocking.routes[train].ahead().is_empty();
-        Surveyor {
+        ItineraryBuilder {
             design: self.design,
             graph: self.graph,
             paths: self.paths,
@@ -122,7 +122,7 @@ impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
                     itineraries.push(self.survey(train, &outset, Some(planned), MOST_STANDS));
                     self.gather(&mut trains, &mut itineraries);
                 }
-                let puzzle = Puzzle::of(&itineraries);
+                let puzzle = LockSearch::of(&itineraries);
                 if !puzzle.is_solvable(to)
                     && *is_solvable_now.get_or_insert_with(|| puzzle.is_solvable(0))
                 {
@@ -147,8 +147,14 @@ impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     }
 
     /// A section, and the rest of the way from there to the train's next stop.
-    fn divert(&mut self, section: &[Edge], outset: &Outset, passed: usize) -> Option<Vec<Way>> {
-        let mut path: Vec<Way> = section.iter().map(|edge| edge.way(self.design)).collect();
+    fn divert(
+        &mut self,
+        section: &[Edge],
+        outset: &ItineraryStart,
+        passed: usize,
+    ) -> Option<Vec<DirectedTrack>> {
+        let mut path: Vec<DirectedTrack> =
+            section.iter().map(|edge| edge.way(self.design)).collect();
         let origin = Origin::After(*path.last()?);
         let stop = outset.marks.iter().position(|mark| mark.is_stop)?;
         if passed <= stop {

@@ -9,7 +9,7 @@ use hashes::Slot;
 use super::admission::{Admission, Admitted, Denial};
 use super::graph::{Edge, Graph};
 use super::interlocking::Interlocking;
-use super::itinerary::Outset;
+use super::itinerary::ItineraryStart;
 use super::paths::Paths;
 use super::route::{Route, Section};
 use crate::design::{Design, Train};
@@ -90,7 +90,7 @@ impl Route {
     }
 }
 
-impl<F: Fn(Slot, &Route) -> Outset, C: Fn(Slot) -> bool> Admission<'_, F, C> {
+impl<F: Fn(Slot, &Route) -> ItineraryStart, C: Fn(Slot) -> bool> Admission<'_, F, C> {
     /// Whether a section's being free is all that there is to decide.
     pub(crate) fn is_simple(&mut self, applicant: Applicant, section: &[Edge]) -> bool {
         !applicant.has_choice && !self.paths.has_two_way(section, self.graph)
@@ -119,7 +119,7 @@ impl Interlocking {
         &mut self,
         train: Slot,
         plain: Option<&[Edge]>,
-        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> Outset>,
+        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> ItineraryStart>,
     ) -> Answer {
         match plain.filter(|it| it.iter().all(|edge| self.holders.of(edge.piece).is_none())) {
             Some(section) => {
@@ -134,7 +134,7 @@ impl Interlocking {
     fn grant_by_verdict(
         &mut self,
         train: Slot,
-        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> Outset>,
+        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> ItineraryStart>,
     ) -> Answer {
         let Context { beat, design, graph, paths, depot_queues, applicant_of, outset_of } = context;
         let Some(section) = self.routes[train].section(design, graph) else {

@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 use super::crossings::Crossings;
 use super::zones::{self, Source, Zones};
 use crate::columns::cell;
-use crate::design::{Design, Joint, Node, Object, Piece, Side, Signal, SignalKind, Way};
+use crate::design::{Design, DirectedTrack, Joint, Node, Object, Piece, Side, Signal, SignalKind};
 use crate::geometry::Bounds;
 use crate::key::Key;
 use crate::motion::driver::{Stretch, Stretches};
 use crate::units::{Gradient, Length, Millimetres, Speed};
 
-/// A [`Way`] by slot.
+/// A [`DirectedTrack`] by slot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Edge {
     pub(crate) piece: Slot,
@@ -22,7 +22,7 @@ pub(crate) struct Edge {
 }
 
 impl Edge {
-    pub(crate) fn of(way: Way, design: &Design) -> Option<Self> {
+    pub(crate) fn of(way: DirectedTrack, design: &Design) -> Option<Self> {
         let piece = design.pieces.slot(way.piece.raw())?;
         Some(Self { piece, backward: way.backward })
     }
@@ -31,9 +31,9 @@ impl Edge {
         Self { backward: !self.backward, ..self }
     }
 
-    pub(crate) fn way(self, design: &Design) -> Way {
+    pub(crate) fn way(self, design: &Design) -> DirectedTrack {
         let piece = Key::from_raw(design.pieces.key(self.piece));
-        Way { piece, backward: self.backward }
+        DirectedTrack { piece, backward: self.backward }
     }
 }
 

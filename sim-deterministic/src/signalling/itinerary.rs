@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 
 use super::graph::{Edge, Graph};
 use super::paths::{Goal, Origin, Paths};
-use crate::design::{Design, Way};
+use crate::design::{Design, DirectedTrack};
 use crate::units::Length;
 
-/// How much longer than the shortest a way to a waymark may be, in millimetres.
+/// How much longer than the shortest a way to a destination may be, in millimetres.
 const DETOUR: i64 = 3_000_000;
 /// The most sections tried from one stand, and the most pieces looked at for one itinerary.
 const MOST_SECTIONS: usize = 16;
@@ -18,7 +18,7 @@ const CLEAR_AWAY: u8 = 3;
 
 /// Somewhere that a train must get to: the end of any one of `goals`.
 #[derive(Clone, Debug)]
-pub(crate) struct Waymark {
+pub(crate) struct Destination {
     pub(crate) goals: Vec<Goal>,
     /// Whether it stops there, and so may reverse.
     pub(crate) is_stop: bool,
@@ -46,7 +46,7 @@ pub(super) struct Stand {
     pub(super) moves: Vec<Move>,
     /// Whether it had a choice of track in coming here, or reverses here.
     pub(super) is_aside: bool,
-    /// How many of the waymarks are behind it.
+    /// How many of the destinations are behind it.
     pub(super) passed: usize,
     may_reverse: bool,
     one_way_sections: u8,
@@ -58,24 +58,24 @@ pub(super) struct Itinerary {
 }
 
 /// Where an itinerary starts.
-pub(crate) struct Outset {
-    pub(crate) marks: Vec<Waymark>,
+pub(crate) struct ItineraryStart {
+    pub(crate) marks: Vec<Destination>,
     pub(crate) length: Length,
     /// The depot that a train with no track is leaving.
     pub(crate) depot: Option<Origin>,
 }
 
-pub(super) struct Surveyor<'a> {
+pub(super) struct ItineraryBuilder<'a> {
     pub(super) design: &'a Design,
     pub(super) graph: &'a Graph,
     pub(super) paths: &'a mut Paths,
-    pub(super) outset: &'a Outset,
+    pub(super) outset: &'a ItineraryStart,
     /// The most stands to find the moves of.
     pub(super) depth: usize,
     pub(super) pieces_seen: usize,
 }
 
-impl Surveyor<'_> {
+impl ItineraryBuilder<'_> {
     /// The itinerary of a train that holds `held`. Its first move is `planned`, if it has one.
     pub(super) fn survey(
         &mut self,
@@ -151,16 +151,16 @@ impl Surveyor<'_> {
         }
     }
 
-    /// How many waymarks are behind a train at the end of `edge`, and whether it stops there.
+    /// How many destinations are behind a train at the end of `edge`, and whether it stops there.
     fn pass(&self, passed: usize, edge: Edge) -> (usize, bool) {
         let way = edge.way(self.design);
         let is_here =
-            |mark: &&Waymark| mark.goals.iter().any(|goal| goal.is_end_of(way, self.design));
+            |mark: &&Destination| mark.goals.iter().any(|goal| goal.is_end_of(way, self.design));
         let here = self.outset.marks[passed..].iter().take_while(is_here);
         here.fold((passed, false), |(passed, stops), mark| (passed + 1, stops || mark.is_stop))
     }
 
-    /// The millimetres from `origin` to the nearest goal of a waymark.
+    /// The millimetres from `origin` to the nearest goal of a destination.
     fn distance(&mut self, origin: Origin, mark: usize) -> Option<i64> {
         let goals = self.outset.marks.get(mark)?.goals.iter();
         goals.filter_map(|&goal| self.paths.distance((self.design, self.graph), origin, goal)).min()
@@ -185,7 +185,7 @@ impl Surveyor<'_> {
             return (body.clone(), vec![Vec::new()]);
         }
         let mut found = Vec::new();
-        // Each entry is a partial section, the waymarks behind it, and the detour it has left.
+        // Each entry is a partial section, the destinations behind it, and the detour it has left.
         let mut open = vec![(Vec::<Edge>::new(), stand.passed, DETOUR)];
         while self.pieces_seen < MOST_PIECES {
             self.pieces_seen += 1;
@@ -195,7 +195,7 @@ impl Surveyor<'_> {
             };
             let from = after(&edges).unwrap_or(origin);
             let Some(to_go) = self.distance(from, passed) else { continue };
-            let mut onward: Vec<(i64, Way, Edge)> = Vec::new();
+            let mut onward: Vec<(i64, DirectedTrack, Edge)> = Vec::new();
             for edge in from.edges(self.design, self.graph) {
                 let (way, length) =
                     (edge.way(self.design), i64::from(self.graph.length(edge.piece).0));

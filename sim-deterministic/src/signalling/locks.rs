@@ -14,7 +14,7 @@ const MOST_POSITIONS: usize = 1500;
 /// The stand of each train, or none for one that is through.
 type Position = Vec<Option<usize>>;
 
-pub(super) struct Puzzle<'a> {
+pub(super) struct LockSearch<'a> {
     trains: &'a [Itinerary],
     /// By train and stand.
     is_refuge: Vec<Vec<bool>>,
@@ -27,7 +27,7 @@ struct Reach {
     refuges: Vec<usize>,
 }
 
-impl<'a> Puzzle<'a> {
+impl<'a> LockSearch<'a> {
     pub(super) fn of(trains: &'a [Itinerary]) -> Self {
         let unavoidable = |train: &Itinerary| -> FxHashSet<Edge> {
             let choices = train.stands.iter().filter_map(|stand| stand.moves.split_first());

@@ -17,6 +17,6 @@ pub(crate) use admission::{Admission, Denial};
 pub(crate) use grant::{Answer, Applicant, Context, DepotQueues};
 pub(crate) use graph::{Edge, Graph, Measure};
 pub(crate) use interlocking::{Interlocking, Request};
-pub(crate) use itinerary::{Outset, Waymark};
+pub(crate) use itinerary::{Destination, ItineraryStart};
 pub(crate) use paths::{Goal, NoPath, Origin, Path, Paths};
 pub(crate) use route::{Holders, Route, RouteRecord};

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
 use super::two_way::TwoWay;
-use crate::design::{Depot, Design, Piece, Side, Way};
+use crate::design::{Depot, Design, DirectedTrack, Piece, Side};
 use crate::key::Key;
 use crate::limits;
 
@@ -20,12 +20,12 @@ const REMEMBERED: usize = 1 << 17;
 /// A search that meets no more edges than this is quicker to do again than to look up.
 const SHORT: usize = 6;
 
-pub(crate) type Path = SmallVec<[Way; 8]>;
+pub(crate) type Path = SmallVec<[DirectedTrack; 8]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
     /// The train is on this way, and the path begins after it.
-    After(Way),
+    After(DirectedTrack),
     Depot(Key<Depot>),
 }
 
@@ -58,7 +58,7 @@ pub(crate) enum Goal {
 
 impl Goal {
     /// Whether a train at the end of `way` is at the goal.
-    pub(crate) fn is_end_of(self, way: Way, design: &Design) -> bool {
+    pub(crate) fn is_end_of(self, way: DirectedTrack, design: &Design) -> bool {
         match self {
             Self::Piece(piece) => piece == way.piece,
             Self::Depot(depot) => {
@@ -81,7 +81,7 @@ pub(crate) enum NoPath {
 
 #[derive(Clone)]
 struct Found {
-    ways: Arc<[Way]>,
+    ways: Arc<[DirectedTrack]>,
     millimetres: i64,
 }
 
@@ -92,8 +92,8 @@ struct Search {
     reached: Vec<(Edge, Option<usize>)>,
     /// Those beyond the first few, which are quicker to go through.
     later: FxHashSet<Edge>,
-    frontier: BinaryHeap<Reverse<(i64, Way, usize)>>,
-    ways: Vec<Way>,
+    frontier: BinaryHeap<Reverse<(i64, DirectedTrack, usize)>>,
+    ways: Vec<DirectedTrack>,
 }
 
 /// Answers given since the track last changed. A cache.
@@ -130,7 +130,7 @@ impl Paths {
         &mut self,
         track: (&Design, &Graph),
         (origin, goal): (Origin, Goal),
-        visit: impl FnOnce(&[Way]),
+        visit: impl FnOnce(&[DirectedTrack]),
     ) -> Option<i64> {
         self.renew(track.1);
         if let Some(found) = self.found.get(&(origin, goal)) {

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
 use super::paths::Goal;
-use crate::design::{Design, Way};
+use crate::design::{Design, DirectedTrack};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::write_list;
 use crate::motion::Progress;
@@ -49,7 +49,7 @@ impl Holders {
 /// One piece of a route. All but `way` is a cache, filled in before the piece is reserved.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
-    pub(crate) way: Way,
+    pub(crate) way: DirectedTrack,
     piece: Slot,
     pub(crate) stretch: Stretch,
 }
@@ -73,7 +73,7 @@ pub(crate) struct Route {
 /// A route as it is stored and hashed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RouteRecord {
-    pub(crate) ways: SmallVec<[Way; 4]>,
+    pub(crate) ways: SmallVec<[DirectedTrack; 4]>,
     pub(crate) held: u32,
     pub(crate) start: Length,
     pub(crate) waiting_since: Option<Tick>,
@@ -144,7 +144,7 @@ impl Route {
     }
 
     /// Replaces the path beyond the authority.
-    pub(crate) fn divert(&mut self, path: &[Way]) {
+    pub(crate) fn divert(&mut self, path: &[DirectedTrack]) {
         let intended = |&way| Step { way, piece: Slot::default(), stretch: Stretch::default() };
         self.steps.truncate(self.held as usize);
         self.steps.extend(path.iter().map(intended));
@@ -152,7 +152,7 @@ impl Route {
 
     /// Gives a standing train a path on from its authority. Positions start again from the first
     /// held piece, so they stay small however far the train has come.
-    pub(crate) fn set_path(&mut self, path: &[Way], progress: &mut Progress) {
+    pub(crate) fn set_path(&mut self, path: &[DirectedTrack], progress: &mut Progress) {
         let shift = std::mem::take(&mut self.start);
         progress.position = progress.position - shift;
         self.steps.iter_mut().for_each(|step| step.stretch.end = step.stretch.end - shift);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use hashes::Hash;
 
-use super::{Running, Snapshot, TrainRecord};
+use super::{RunningState, Snapshot, TrainRecord};
 use crate::design::FrozenDesign;
 use crate::key::Key;
 use crate::units::Tick;
@@ -16,7 +16,7 @@ pub struct Frozen {
     tick: Tick,
     pub(crate) design: FrozenDesign,
     /// Gathered by whoever first reads it, which gives the world its pages of trains back.
-    pub(crate) running: LazyLock<Running, Box<dyn FnOnce() -> Running + Send>>,
+    pub(crate) running: LazyLock<RunningState, Box<dyn FnOnce() -> RunningState + Send>>,
 }
 
 impl World {
@@ -33,7 +33,7 @@ impl World {
                     TrainRecord { key: Key::from_raw(key), motion, route: route.record(), duty }
                 }));
                 trains.sort_unstable_by_key(|train| train.key);
-                Running { trains, ..rest }
+                RunningState { trains, ..rest }
             };
         let design = self.design.frozen();
         Frozen { hash, tick: self.tick, design, running: LazyLock::new(Box::new(gather)) }

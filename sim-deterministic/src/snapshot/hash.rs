@@ -2,12 +2,12 @@
 
 use hashes::{Digest, Hash, hash_sections};
 
-use super::{Running, Snapshot, TrainRecord};
+use super::{RunningState, Snapshot, TrainRecord};
 use crate::design::Object;
 use crate::encoding::FixedWidth;
 use crate::world::{Named, RUNNING_SECTIONS, digest_of_capital, root_hash};
 
-impl Running {
+impl RunningState {
     /// The world's hash from nothing, given the sections of its design.
     pub(crate) fn hash(&self, mut named: Named) -> Hash {
         fn column<'a, T: FixedWidth + 'a>(

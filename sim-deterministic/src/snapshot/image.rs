@@ -4,7 +4,7 @@
 use hashes::{Hash, Journal, read_journal};
 use rustc_hash::FxHashMap;
 
-use super::{Running, Snapshot, TrainRecord};
+use super::{RunningState, Snapshot, TrainRecord};
 use crate::design::{Capital, FrozenDesign};
 use crate::encoding::fixed_width::read_records;
 use crate::key::{Author, Key};
@@ -145,7 +145,7 @@ impl Image {
             route,
             duty,
         });
-        let running = Running {
+        let running = RunningState {
             tick: self.tick,
             outcome: self.outcome,
             authors: authors.map(|(author, counter)| (Author(author as u16), counter)).collect(),

@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 pub use frozen::Frozen;
 pub use image::Image;
 pub(crate) use patch::Part;
-pub use patch::{Outline, Patch};
-pub use restore::Unsound;
+pub use patch::{Patch, PatchBase};
+pub use restore::InvalidState;
 
 use crate::commands::{Step, author_of_step};
 use crate::design::{Capital, Object, ObjectId, Train};
@@ -34,11 +34,11 @@ use crate::world::World;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Snapshot {
     pub(crate) design: Vec<Object>,
-    pub(crate) running: Running,
+    pub(crate) running: RunningState,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Running {
+pub(crate) struct RunningState {
     pub(crate) tick: Tick,
     pub(crate) outcome: Hash,
     pub(crate) authors: Vec<(Author, u64)>,
@@ -110,7 +110,7 @@ impl World {
         Snapshot { design: self.design.objects(), running: self.running() }
     }
 
-    pub(crate) fn running(&self) -> Running {
+    pub(crate) fn running(&self) -> RunningState {
         let trains = self.design.trains.slots().map(|train| TrainRecord {
             key: Key::from_raw(self.anchors.key(train)),
             motion: self.anchors[train],
@@ -119,13 +119,13 @@ impl World {
         });
         let mut all = Vec::with_capacity(self.design.trains.count());
         all.extend(trains);
-        Running { trains: all, ..self.all_but_trains() }
+        RunningState { trains: all, ..self.all_but_trains() }
     }
 
-    fn all_but_trains(&self) -> Running {
+    fn all_but_trains(&self) -> RunningState {
         let authors =
             self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
-        Running {
+        RunningState {
             tick: self.tick,
             outcome: self.outcome,
             authors: authors.collect(),

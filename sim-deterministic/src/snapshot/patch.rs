@@ -1,8 +1,8 @@
 //! A snapshot that does not repeat the design which it shares with an earlier one.
 
 use super::frozen::Frozen;
-use super::restore::Unsound;
-use super::{Running, Snapshot};
+use super::restore::InvalidState;
+use super::{RunningState, Snapshot};
 use crate::design::{Object, ObjectRef};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +16,7 @@ pub(crate) enum Part {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
     pub(crate) design: Vec<Part>,
-    pub(crate) running: Running,
+    pub(crate) running: RunningState,
 }
 
 impl Patch {
@@ -24,7 +24,7 @@ impl Patch {
     fn between<'a>(
         earlier: impl Iterator<Item = ObjectRef<'a>>,
         later: impl Iterator<Item = ObjectRef<'a>>,
-        running: Running,
+        running: RunningState,
     ) -> Self {
         let (mut earlier, mut design) = ((0..).zip(earlier).peekable(), Vec::new());
         for object in later {
@@ -46,16 +46,16 @@ impl Patch {
 
 /// The design of a [`Frozen`] world, which is enough to make patches against.
 #[derive(Clone)]
-pub struct Outline(crate::design::FrozenDesign);
+pub struct PatchBase(crate::design::FrozenDesign);
 
 impl Frozen {
     /// Its outline.
-    pub fn outline(&self) -> Outline {
-        Outline(self.design.clone())
+    pub fn patch_base(&self) -> PatchBase {
+        PatchBase(self.design.clone())
     }
 
     /// This state in terms of the one that has an outline.
-    pub fn patch(&self, Outline(earlier): &Outline) -> Patch {
+    pub fn patch(&self, PatchBase(earlier): &PatchBase) -> Patch {
         let running = self.running.clone();
         match self.design.count as u64 {
             count @ 1.. if self.design.hash == earlier.hash => {
@@ -74,7 +74,7 @@ impl Snapshot {
     }
 
     /// The design that a patch against this snapshot stands for.
-    pub(crate) fn patched_design(self, parts: Vec<Part>) -> Result<Vec<Object>, Unsound> {
+    pub(crate) fn patched_design(self, parts: Vec<Part>) -> Result<Vec<Object>, InvalidState> {
         let count = self.design.len() as u64;
         let (mut design, mut earlier, mut place) = (Vec::new(), self.design.into_iter(), 0);
         for part in parts {
@@ -86,7 +86,7 @@ impl Snapshot {
                     place = to;
                 }
                 Part::Kept(..) => {
-                    return Err(Unsound::Shape("it builds on objects that are not there"));
+                    return Err(InvalidState::Shape("it builds on objects that are not there"));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use hashes::Table;
 
-use super::{Running, Snapshot, TrainRecord};
+use super::{RunningState, Snapshot, TrainRecord};
 use crate::commands::{History, Refusal};
 use crate::design::{Kind, Object, ObjectId};
 use crate::duty::Timetable;
@@ -16,11 +16,12 @@ use crate::world::{Engine, World};
 /// Objects checked at a time, which bounds the memory that planning takes.
 const BATCH: usize = 256;
 
-const MISMATCH: Unsound = Unsound::Shape("its trains and their running state do not match");
+const MISMATCH: InvalidState =
+    InvalidState::Shape("its trains and their running state do not match");
 
 /// Why a snapshot is not a state that any commands could have led to.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unsound {
+pub enum InvalidState {
     /// Its design is one that the simulation could not run.
     #[error("{0}")]
     Design(#[from] Refusal),
@@ -37,7 +38,7 @@ pub enum Unsound {
 
 impl World {
     /// Rebuilds a world and its caches.
-    pub fn restore(Snapshot { design, mut running }: Snapshot) -> Result<Self, Unsound> {
+    pub fn restore(Snapshot { design, mut running }: Snapshot) -> Result<Self, InvalidState> {
         let (mut world, trains) = (Self::default(), std::mem::take(&mut running.trains));
         world.restore_design(design.into_iter().map(Ok))?;
         world.restore_rest(running)?;
@@ -48,13 +49,13 @@ impl World {
     pub(crate) fn restore_design(
         &mut self,
         objects: impl Iterator<Item = Result<Object, Malformed>>,
-    ) -> Result<(), Unsound> {
+    ) -> Result<(), InvalidState> {
         let (mut batch, mut last) = (Vec::new(), None);
         for object in objects {
             let object = object?;
             match last.replace(object.id()) {
                 Some(last) if last > object.id() => {
-                    return Err(Unsound::Shape("its objects are out of order"));
+                    return Err(InvalidState::Shape("its objects are out of order"));
                 }
                 Some(last) if last.kind() != object.id().kind() => self.design.pack(),
                 _ => {}
@@ -68,36 +69,39 @@ impl World {
     }
 
     /// Takes in all running state but the trains'.
-    pub(crate) fn restore_rest(&mut self, running: Running) -> Result<(), Unsound> {
+    pub(crate) fn restore_rest(&mut self, running: RunningState) -> Result<(), InvalidState> {
         if !(Tick(0)..=limits::LAST_TICK).contains(&running.tick) {
-            return Err(Unsound::Shape("its tick is not within the 100 years that a world lasts"));
+            return Err(InvalidState::Shape(
+                "its tick is not within the 100 years that a world lasts",
+            ));
         }
         (self.tick, self.outcome, self.authors) = (running.tick, running.outcome, Table::default());
-        if !running.capital.prices.is_sound() {
-            return Err(Unsound::Shape("its prices are impossible"));
+        if !running.capital.prices.is_valid() {
+            return Err(InvalidState::Shape("its prices are impossible"));
         }
-        (self.design.prices, self.worth) = (running.capital.prices, running.capital.spent);
+        (self.design.prices, self.asset_value) = (running.capital.prices, running.capital.spent);
         for (author, counter) in running.authors {
             self.authors.put(author.0.into(), counter);
         }
         let history = History::restore(running.undo);
-        self.history = history.ok_or(Unsound::Shape("its undo history is impossible"))?;
+        self.history = history.ok_or(InvalidState::Shape("its undo history is impossible"))?;
         let passengers = Passengers::restore(running.passengers, &self.design);
-        self.passengers = passengers.ok_or(Unsound::Shape("its passengers do not add up"))?;
+        self.passengers = passengers.ok_or(InvalidState::Shape("its passengers do not add up"))?;
         Ok(())
     }
 
     pub(crate) fn restore_trains(
         &mut self,
         trains: impl Iterator<Item = Result<TrainRecord, Malformed>>,
-    ) -> Result<(), Unsound> {
+    ) -> Result<(), InvalidState> {
         let (mut count, mut last) = (0, None);
         for train in trains {
             let train = train?;
             if last.replace(train.key) >= Some(train.key) || self.design.get(train.key).is_none() {
                 return Err(MISMATCH);
             }
-            self.restore_train(&train).map_err(|fault| Unsound::Train(train.key.into(), fault))?;
+            self.restore_train(&train)
+                .map_err(|fault| InvalidState::Train(train.key.into(), fault))?;
             count += 1;
         }
         if count != self.design.count(Kind::Train) {
@@ -115,13 +119,13 @@ impl World {
         let train = self.design.slot(record.key);
         self.interlocking.restore(train, &record.route, (&self.design, &self.graph))?;
         let holds_track = !self.interlocking.routes[train].held().is_empty();
-        if !record.duty.is_sound(holds_track, &self.design) {
+        if !record.duty.is_valid(holds_track, &self.design) {
             return Err("its duty is impossible");
         }
         self.duties[train] = record.duty;
         self.equip(train);
         let route = &self.interlocking.routes[train];
-        if !record.motion.is_sound(self.tick, self.fleet.of(train), route.authority())
+        if !record.motion.is_valid(self.tick, self.fleet.of(train), route.authority())
             || record.motion.position < route.start
             || !holds_track && record.motion.regime != Regime::Standing
         {

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::convert::{Stored, stored};
 use crate::design::{
-    Call, Company, Delays, Delivery, Demand, Depot, Fares, Joint, Kind, Line, Neighbourhood, Node,
-    Object, ObjectRef, Piece, Platform, Resistance, Run, ScheduleSlot, Side, Signal, SignalKind,
-    Station, Stock, Stop, StopAt, Train, Walk, Way, Work,
+    Call, Company, Delays, Delivery, Demand, Depot, DirectedTrack, Fares, Joint, Kind, Line,
+    Neighbourhood, Node, Object, ObjectRef, Piece, Platform, Resistance, Run, ScheduleSlot, Side,
+    Signal, SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Work,
 };
 use crate::geometry::Position;
 use crate::snapshot::Part;
@@ -90,7 +90,7 @@ stored! {
     struct PieceV1 for Piece {
         name: String, ends: [JointV1; 2], limit: u16, depth: i8, is_sketch: bool, is_closed: bool,
     }
-    struct WayV1 for Way { piece: u64, backward: bool }
+    struct DirectedTrackV1 for DirectedTrack { piece: u64, backward: bool }
     struct SignalV1 for Signal { name: String, guards: JointV1, kind: SignalKindV1 }
     enum SignalKindV1 for SignalKind { Path, OneWay, Speed { limit: u16, range: i32 } }
     struct StationV1 for Station {
@@ -116,7 +116,7 @@ stored! {
         name: String, stock: u64, delivery: DeliveryV1, in_service: i64,
         schedule: Vec<ScheduleSlotV1>, held_until: i64,
     }
-    enum DeliveryV1 for Delivery { Depot(depot: u64), Track { way: WayV1, front: i32 } }
+    enum DeliveryV1 for Delivery { Depot(depot: u64), Track { way: DirectedTrackV1, front: i32 } }
     struct ScheduleSlotV1 for ScheduleSlot { start: u32, work: WorkV1 }
     enum WorkV1 for Work {
         Line(line: u64, interval: Option<u32>), Run(run: u64), Depot(depot: u64),

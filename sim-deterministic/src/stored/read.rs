@@ -15,7 +15,7 @@ use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::design::{Capital, Object};
 use crate::encoding::{Malformed, Stream};
 use crate::passengers::Records;
-use crate::snapshot::{Part, Running, Snapshot, TrainRecord, Unsound};
+use crate::snapshot::{InvalidState, Part, RunningState, Snapshot, TrainRecord};
 use crate::units::Tick;
 use crate::world::World;
 
@@ -32,12 +32,12 @@ pub enum ReadError {
     },
     /// They are damaged.
     #[error(transparent)]
-    Unsound(#[from] Unsound),
+    InvalidState(#[from] InvalidState),
 }
 
 impl From<Malformed> for ReadError {
     fn from(malformed: Malformed) -> Self {
-        Self::Unsound(malformed.into())
+        Self::InvalidState(malformed.into())
     }
 }
 
@@ -149,10 +149,10 @@ impl<R: Read> Reader<R> {
         Ok(self.value::<CapitalV1>()?.live())
     }
 
-    fn all_but_trains(&mut self, valuation: Option<Valuation>) -> Result<Running, ReadError> {
+    fn all_but_trains(&mut self, valuation: Option<Valuation>) -> Result<RunningState, ReadError> {
         self.section("clock")?;
         let (tick, outcome): (i64, [u8; 32]) = self.value()?;
-        Ok(Running {
+        Ok(RunningState {
             tick: Tick(tick),
             outcome: Hash::from_bytes(outcome),
             authors: self.list::<(u16, u64), _>("authors")?,
@@ -174,6 +174,6 @@ impl<R: Read> Reader<R> {
         valuation.iter_mut().for_each(|it| design.iter().for_each(|object| it.add(object)));
         let rest = self.all_but_trains(valuation)?;
         let trains = self.list::<TrainRecordV1, _>("trains")?;
-        Ok(Snapshot { design, running: Running { trains, ..rest } })
+        Ok(Snapshot { design, running: RunningState { trains, ..rest } })
     }
 }

@@ -1,7 +1,7 @@
 //! The stored form of trains under way, passengers and money.
 
 use super::convert::stored;
-use super::design::WayV1;
+use super::design::DirectedTrackV1;
 use crate::design::{Capital, Prices};
 use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
 use crate::motion::{Anchor, Brake, Power, Regime};
@@ -22,7 +22,7 @@ stored! {
     struct PowerV1 for Power { gradient: i32, ceiling: i32, horizon: i64 }
     struct BrakeV1 for Brake { rate: i32, stop: i64, floor: i32 }
     struct RouteRecordV1 for RouteRecord {
-        ways: Vec<WayV1>, held: u32, start: i64, waiting_since: Option<i64>,
+        ways: Vec<DirectedTrackV1>, held: u32, start: i64, waiting_since: Option<i64>,
     }
     struct DutyV1 for Duty {
         place: PlaceV1, job: Option<JobV1>, taken: Option<i64>, pace: i32,

@@ -9,7 +9,7 @@ use super::design::{PartV1, StoredObject};
 use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::passengers::Records;
-use crate::snapshot::{Frozen, Patch, Running, Snapshot};
+use crate::snapshot::{Frozen, Patch, RunningState, Snapshot};
 
 /// A state that serialises as its table of sections and their contents.
 #[derive(Clone, Copy)]
@@ -37,8 +37,11 @@ fn list<S: Stored<L> + Serialize, L>(items: &[L]) -> impl Serialize {
     List(items.len(), || items.iter().map(S::of))
 }
 
-fn write_running<T: SerializeTuple>(running: &Running, sections: &mut T) -> Result<(), T::Error> {
-    let Running { tick, outcome, authors, undo, capital, passengers, trains } = running;
+fn write_running<T: SerializeTuple>(
+    running: &RunningState,
+    sections: &mut T,
+) -> Result<(), T::Error> {
+    let RunningState { tick, outcome, authors, undo, capital, passengers, trains } = running;
     let Records { accounts, crowd, line_figures, load, station_figures } = passengers;
     sections.serialize_element(&(tick.0, outcome.bytes()))?;
     sections.serialize_element(&list::<(u16, u64), _>(authors))?;

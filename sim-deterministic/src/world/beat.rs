@@ -6,11 +6,11 @@
 use hashes::{PAGE, Slot};
 
 use super::World;
-use super::engine::{Memory, Running};
-use super::shard::{Common, Shard};
+use super::engine::{RunningEngine, ThreadCache};
+use super::shard::{BeatContext, Shard};
 use crate::activity::Activity;
 use crate::design::Demand;
-use crate::duty::{Halt, MadeCall, Service, Timetable};
+use crate::duty::{MadeCall, PlatformStop, Service, Timetable};
 use crate::encoding::encode_into;
 use crate::events::Event;
 use crate::key::Key;
@@ -31,12 +31,12 @@ impl World {
     fn with_shards(
         &mut self,
         Moment { beat, is_hash_near }: Moment,
-        work: impl FnOnce(&mut [Shard<'_>], &Running, &mut Passengers),
+        work: impl FnOnce(&mut [Shard<'_>], &RunningEngine, &mut Passengers),
     ) {
         let Self { design, departures, graph, fleet, held_until, interlocking, .. } = self;
         let (timetable, holders) = (Timetable { design, departures }, &interlocking.holders);
         let lanes = self.engine.lanes;
-        let common = &Common {
+        let context = &BeatContext {
             beat,
             lanes,
             is_hash_near,
@@ -48,14 +48,14 @@ impl World {
             held_until,
         };
         let columns = self.anchors.pages().iter_mut().zip(self.duties.pages());
-        let pages = columns.zip(interlocking.routes.pages()).zip(&mut self.desks).enumerate();
-        let shards = pages.map(|(page, (((anchors, duties), routes), desk))| Shard {
-            common,
+        let pages = columns.zip(interlocking.routes.pages()).zip(&mut self.caches).enumerate();
+        let shards = pages.map(|(page, (((anchors, duties), routes), cache))| Shard {
+            context,
             first: page * PAGE,
             anchors,
             duties,
             routes,
-            desk,
+            cache,
         });
         work(&mut shards.collect::<Vec<_>>(), &self.engine, &mut self.passengers);
     }
@@ -70,12 +70,12 @@ impl World {
         }
         self.serve_requests(beat);
         self.with_shards(moment, |shards, engine, _| {
-            engine.share_out(shards, |shard| shard.drive_answered(&mut engine.memory()))
+            engine.share_out(shards, |shard| shard.drive_answered(&mut engine.thread_cache()))
         });
 
         Activity::Hashing.begin();
         let mut stops = Vec::new();
-        self.desks.iter_mut().for_each(|desk| stops.append(&mut desk.calls));
+        self.caches.iter_mut().for_each(|cache| stops.append(&mut cache.calls));
         self.add_to_outcome(&mut stops);
         if demand.is_some() {
             Activity::Passengers.begin();
@@ -91,27 +91,27 @@ impl World {
     }
 
     fn decide_apart(&mut self, moment: Moment) {
-        let decide = |shard: &mut Shard<'_>, memory: &mut Memory| {
-            (0..shard.desk.due).for_each(|place| shard.decide(place, memory, None));
+        let decide = |shard: &mut Shard<'_>, thread_cache: &mut ThreadCache| {
+            (0..shard.cache.due).for_each(|place| shard.decide(place, thread_cache, None));
             shard.drive_unconcerned();
         };
         self.with_shards(moment, |shards, engine, _| {
             engine.share_out(shards, |shard| {
                 shard.advance();
-                if shard.desk.refitted.is_empty() {
-                    decide(shard, &mut engine.memory());
+                if shard.cache.refitted.is_empty() {
+                    decide(shard, &mut engine.thread_cache());
                 }
             });
         });
         // The fleet is shared, so a page with a train to refit has had to wait for this.
-        let late: Vec<bool> = self.desks.iter().map(|desk| !desk.refitted.is_empty()).collect();
+        let late: Vec<bool> = self.caches.iter().map(|cache| !cache.refitted.is_empty()).collect();
         if late.contains(&true) {
             self.refit();
             self.with_shards(moment, |shards, engine, _| {
                 shards
                     .iter_mut()
                     .filter(|shard| late[shard.first / PAGE])
-                    .for_each(|shard| decide(shard, &mut engine.memory()));
+                    .for_each(|shard| decide(shard, &mut engine.thread_cache()));
             });
         }
     }
@@ -119,29 +119,29 @@ impl World {
     fn decide_with_passengers(&mut self, moment @ Moment { beat, .. }: Moment, demand: Demand) {
         Activity::Passengers.begin();
         let timetable = Timetable { design: &self.design, departures: &self.departures };
-        self.passengers.beat(beat, demand, self.worth, timetable);
+        self.passengers.beat(beat, demand, self.asset_value, timetable);
         self.with_shards(moment, |shards, engine, _| engine.share_out(shards, Shard::advance));
         self.refit();
         self.with_shards(moment, |shards, engine, passengers| {
             // Trains at one station take from one crowd, so the lowest key goes first.
             let mut turns = Vec::new();
             for (page, shard) in shards.iter().enumerate() {
-                let trains = shard.desk.attended.iter().map(|entry| shard.duties.key(entry.train));
+                let trains = shard.cache.attended.iter().map(|entry| shard.duties.key(entry.train));
                 turns.extend(trains.enumerate().map(|(place, key)| (key, page, place)));
             }
             turns.sort();
-            let mut memory = engine.memory();
+            let mut thread_cache = engine.thread_cache();
             for (key, page, place) in turns {
                 let shard = &mut shards[page];
-                let mut exchange = |halt: &Halt<'_>| {
+                let mut exchange = |halt: &PlatformStop<'_>| {
                     Activity::Passengers.begin();
                     let clear = passengers.exchange(halt);
                     Activity::Duty.begin();
                     clear
                 };
-                shard.decide(place, &mut memory, Some(&mut exchange));
-                if !shard.duties[shard.desk.attended[place].train].is_in_service() {
-                    passengers.set_down(Key::from_raw(key), beat, shard.common.design);
+                shard.decide(place, &mut thread_cache, Some(&mut exchange));
+                if !shard.duties[shard.cache.attended[place].train].is_in_service() {
+                    passengers.set_down(Key::from_raw(key), beat, shard.context.design);
                 }
             }
         });
@@ -150,7 +150,7 @@ impl World {
     /// Gives the company's brake factor to the standing trains that have another.
     fn refit(&mut self) {
         let trains: Vec<Slot> =
-            self.desks.iter_mut().flat_map(|it| it.refitted.drain(..)).collect();
+            self.caches.iter_mut().flat_map(|it| it.refitted.drain(..)).collect();
         for train in trains {
             self.duties[train].brake_factor = self.design.company().brake_factor;
             self.equip(train);

@@ -55,27 +55,27 @@ impl Default for Engine {
 
 /// What one thread has worked out before. A cache, so it does not matter which train asks whom.
 #[derive(Default)]
-pub(crate) struct Memory {
+pub(crate) struct ThreadCache {
     pub(crate) paths: Paths,
     pub(super) paces: Paces,
 }
 
-pub(crate) struct Running {
+pub(crate) struct RunningEngine {
     /// None for the reference path.
     pub(crate) lanes: Option<Lanes>,
     pool: Option<Arc<rayon::ThreadPool>>,
     /// One for each thread.
-    memories: Vec<Mutex<Memory>>,
+    thread_caches: Vec<Mutex<ThreadCache>>,
 }
 
-impl Clone for Running {
+impl Clone for RunningEngine {
     fn clone(&self) -> Self {
-        let memories = self.memories.iter().map(|_| Mutex::default()).collect();
-        Self { lanes: self.lanes, pool: self.pool.clone(), memories }
+        let thread_caches = self.thread_caches.iter().map(|_| Mutex::default()).collect();
+        Self { lanes: self.lanes, pool: self.pool.clone(), thread_caches }
     }
 }
 
-impl Running {
+impl RunningEngine {
     pub(super) fn new(engine: Engine) -> Self {
         // Threads never show in the result, so where they cannot be had one will do.
         let pool = (engine.threads.get() > 1).then(|| {
@@ -83,14 +83,14 @@ impl Running {
         });
         let pool = pool.flatten().map(Arc::new);
         let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
-        let memories = (0..threads).map(|_| Mutex::default()).collect();
-        Self { lanes: engine.kernel.lanes(), pool, memories }
+        let thread_caches = (0..threads).map(|_| Mutex::default()).collect();
+        Self { lanes: engine.kernel.lanes(), pool, thread_caches }
     }
 
     /// The present thread's, which no other is using.
-    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
+    pub(crate) fn thread_cache(&self) -> MutexGuard<'_, ThreadCache> {
         let thread = self.pool.as_ref().and_then(|pool| pool.current_thread_index());
-        self.memories[thread.unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner)
+        self.thread_caches[thread.unwrap_or(0)].lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Does `work` on each of some pages, in threads where that pays.

@@ -44,19 +44,19 @@ pub struct World {
     pub(crate) passengers: Passengers,
     pub(crate) outcome: Hash,
     /// What was paid for all that stands.
-    pub(crate) worth: Money,
+    pub(crate) asset_value: Money,
 
     // The rest is rebuilt from the above, and never changes an answer.
     pub(crate) graph: Graph,
     /// The interlocking's own. Each thread has another.
     paths: Paths,
     /// One for each page of trains.
-    desks: Vec<shard::Desk>,
+    caches: Vec<shard::ShardCache>,
     pub(crate) fleet: Fleet,
     pub(crate) departures: Departures,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
-    pub(crate) engine: engine::Running,
+    pub(crate) engine: engine::RunningEngine,
     reports_waits: bool,
     /// Whether the design has changed since it was last captured.
     pub(crate) is_edited: bool,
@@ -76,15 +76,15 @@ impl Default for World {
             interlocking: Interlocking::default(),
             passengers: Passengers::default(),
             outcome: Hash::default(),
-            worth: Money(0),
+            asset_value: Money(0),
             graph: Graph::default(),
             paths: Paths::default(),
-            desks: Vec::new(),
+            caches: Vec::new(),
             is_edited: false,
             fleet: Fleet::default(),
             departures: Departures::default(),
             held_until: Vec::new(),
-            engine: engine::Running::new(Engine::default()),
+            engine: engine::RunningEngine::new(Engine::default()),
             reports_waits: false,
             sections: hash::Sections::default(),
         }
@@ -113,8 +113,8 @@ impl World {
 
     /// Chooses how the world is computed. It has no effect on what is computed.
     pub fn set_engine(&mut self, engine: Engine) {
-        self.engine = engine::Running::new(engine);
-        self.desks.iter_mut().for_each(|desk| desk.tracker = Tracker::default());
+        self.engine = engine::RunningEngine::new(engine);
+        self.caches.iter_mut().for_each(|cache| cache.tracker = Tracker::default());
         let trains: Vec<Slot> = self.design.trains.slots().collect();
         trains.into_iter().for_each(|train| self.expect(train));
     }
@@ -142,7 +142,7 @@ impl World {
             let may_skip =
                 self.engine.lanes.is_some() && self.design.company().passengers.is_none();
             if beat < end && may_skip && !self.interlocking.is_anyone_waiting() {
-                let idle_until = self.desks.iter().map(|desk| desk.tracker.idle_until()).min();
+                let idle_until = self.caches.iter().map(|cache| cache.tracker.idle_until()).min();
                 beat = beat.max(idle_until.unwrap_or(end));
             }
         }
@@ -155,7 +155,7 @@ impl World {
     }
 
     pub(crate) fn capital(&self) -> Capital {
-        Capital { prices: self.design.prices, spent: self.worth }
+        Capital { prices: self.design.prices, spent: self.asset_value }
     }
 
     /// The capital and the fares, less what is built and the costs of running it.
@@ -163,34 +163,37 @@ impl World {
         let figures = self.passengers.ever();
         self.design.company().capital.unwrap_or_default() + figures.fares
             - figures.costs
-            - self.worth
+            - self.asset_value
     }
 
     /// Where a train is now.
     pub(crate) fn progress(&self, train: Slot) -> Progress {
-        let tracker = &self.desks[train.index() / PAGE].tracker;
+        let tracker = &self.caches[train.index() / PAGE].tracker;
         tracker.progress(train, &self.anchors[train], self.fleet.of(train), self.tick)
     }
 
     /// Has a train's desk take note of it as it now is, between beats.
     pub(crate) fn expect(&mut self, train: Slot) {
-        let desk = crate::columns::cell(&mut self.desks, Slot::at(train.index() / PAGE));
-        desk.summarise(train, &self.duties[train]);
+        let cache = crate::columns::cell(&mut self.caches, Slot::at(train.index() / PAGE));
+        cache.summarise(train, &self.duties[train]);
         match self.engine.lanes {
-            Some(_) => {
-                desk.tracker.expect(train, &self.anchors[train], &self.fleet, self.tick.next_beat())
-            }
-            None => desk.tracker.enrol(train, true),
+            Some(_) => cache.tracker.expect(
+                train,
+                &self.anchors[train],
+                &self.fleet,
+                self.tick.next_beat(),
+            ),
+            None => cache.tracker.enrol(train, true),
         }
     }
 
     /// Takes away a train's running state.
     pub(crate) fn scrap(&mut self, train: Slot) {
-        let desk = &mut self.desks[train.index() / PAGE];
-        desk.summaries[train.index() % PAGE] = Summary::default();
+        let cache = &mut self.caches[train.index() / PAGE];
+        cache.summaries[train.index() % PAGE] = Summary::default();
         match self.engine.lanes {
-            Some(_) => desk.tracker.forget(train),
-            None => desk.tracker.enrol(train, false),
+            Some(_) => cache.tracker.forget(train),
+            None => cache.tracker.enrol(train, false),
         }
         self.fleet.release(train);
         self.anchors.remove(train);
@@ -201,8 +204,8 @@ impl World {
     /// The trains that may be wanted, by the summaries of their duties, in no order that may matter.
     pub(crate) fn trains_with(&self, is_wanted: impl Fn(Summary) -> bool) -> Vec<Slot> {
         let mut trains = Vec::new();
-        for (page, desk) in self.desks.iter().enumerate() {
-            let found = desk.summaries.iter().enumerate().filter(|(_, it)| is_wanted(**it));
+        for (page, cache) in self.caches.iter().enumerate() {
+            let found = cache.summaries.iter().enumerate().filter(|(_, it)| is_wanted(**it));
             trains.extend(found.map(|(place, _)| Slot::at(page * PAGE + place)));
         }
         trains

@@ -4,7 +4,7 @@
 use hashes::{PAGE, Slot};
 
 use super::World;
-use super::shard::Attended;
+use super::shard::DueTrain;
 use crate::activity::Activity;
 use crate::duty::Timetable;
 use crate::events::{Event, Wait};
@@ -16,8 +16,8 @@ impl World {
     pub(super) fn serve_requests(&mut self, beat: Tick) {
         Activity::Signalling.begin();
         let queue = &mut self.interlocking.queue;
-        queue.reserve_exact(self.desks.iter().map(|desk| desk.requests.len()).sum());
-        self.desks.iter_mut().for_each(|desk| queue.extend(std::mem::take(&mut desk.requests)));
+        queue.reserve_exact(self.caches.iter().map(|cache| cache.requests.len()).sum());
+        self.caches.iter_mut().for_each(|cache| queue.extend(std::mem::take(&mut cache.requests)));
         let mut depot_queues = DepotQueues::new();
         for request in self.interlocking.take_queue() {
             let train = request.train;
@@ -78,7 +78,7 @@ impl World {
     ) {
         let mut is_diverted = answer == Answer::Diverted;
         let (page, (place, was_due)) = (train.index() / PAGE, self.attend(train, beat));
-        let progress = self.desks[page].attended[place].progress;
+        let progress = self.caches[page].attended[place].progress;
         // Sections shorter than the braking distance are granted several at a time.
         while matches!(answer, Answer::Granted | Answer::Diverted)
             && self.interlocking.routes[train].needs_track(&progress, self.fleet.of(train))
@@ -88,7 +88,7 @@ impl World {
             answer = self.ask(train, None, beat, depot_queues);
             is_diverted |= answer == Answer::Diverted;
         }
-        let entry = &mut self.desks[page].attended[place];
+        let entry = &mut self.caches[page].attended[place];
         if answer == Answer::PathCut {
             entry.alarm = Some(beat);
         }
@@ -98,16 +98,16 @@ impl World {
 
     /// Where a train is among the attended of its page, and whether it was there already.
     fn attend(&mut self, train: Slot, beat: Tick) -> (usize, bool) {
-        let (desk, anchor) = (&mut self.desks[train.index() / PAGE], &self.anchors[train]);
-        if let Ok(place) = desk.attended[..desk.due].binary_search_by_key(&train, |it| it.train) {
+        let (cache, anchor) = (&mut self.caches[train.index() / PAGE], &self.anchors[train]);
+        if let Ok(place) = cache.attended[..cache.due].binary_search_by_key(&train, |it| it.train) {
             return (place, true);
         }
         let progress = match self.engine.lanes {
-            Some(_) => desk.tracker.progress(train, anchor, self.fleet.of(train), beat),
-            None => desk.tracker.progress_by_reference(train, anchor, &self.fleet, beat),
+            Some(_) => cache.tracker.progress(train, anchor, self.fleet.of(train), beat),
+            None => cache.tracker.progress_by_reference(train, anchor, &self.fleet, beat),
         };
-        desk.attended.push(Attended::at(train, progress));
-        (desk.attended.len() - 1, false)
+        cache.attended.push(DueTrain::at(train, progress));
+        (cache.attended.len() - 1, false)
     }
 
     /// What keeps a train from the section that it is asking for, if anything does.

@@ -4,10 +4,10 @@
 
 use hashes::{PAGE, Page, Slot};
 
-use super::engine::Memory;
+use super::engine::ThreadCache;
 use crate::activity::Activity;
 use crate::design::Design;
-use crate::duty::{Dispatch, Duty, Halt, Job, MadeCall, Place, Summary, Timetable};
+use crate::duty::{Dispatch, Duty, Job, MadeCall, Place, PlatformStop, Summary, Timetable};
 use crate::encoding::FixedWidth;
 use crate::motion::{Anchor, Fleet, Lanes, Progress, Tracker, driver};
 use crate::signalling::{Graph, Holders, Request, Route};
@@ -15,7 +15,7 @@ use crate::units::{BEAT, Speed, Tick};
 
 /// A train that is attended to at this beat.
 #[derive(Clone, Copy)]
-pub(super) struct Attended {
+pub(super) struct DueTrain {
     pub(super) train: Slot,
     pub(super) progress: Progress,
     /// When its duty wants it attended to again.
@@ -24,7 +24,7 @@ pub(super) struct Attended {
     pub(super) listens: bool,
 }
 
-impl Attended {
+impl DueTrain {
     pub(super) fn at(train: Slot, progress: Progress) -> Self {
         Self { train, progress, alarm: None, listens: progress.speed == Speed::ZERO }
     }
@@ -32,12 +32,12 @@ impl Attended {
 
 /// The caches of one page of trains, and what they have come to in the beat under way.
 #[derive(Clone, Default)]
-pub(crate) struct Desk {
+pub(crate) struct ShardCache {
     pub(super) tracker: Tracker,
     /// Of each train's duty as it last was, which are quicker to search than the duties.
     pub(super) summaries: Vec<Summary>,
     /// Those that were due, in order of slot, and then any that the interlocking woke.
-    pub(super) attended: Vec<Attended>,
+    pub(super) attended: Vec<DueTrain>,
     pub(super) due: usize,
     /// Standing trains that have taken up a new brake factor.
     pub(super) refitted: Vec<Slot>,
@@ -45,7 +45,7 @@ pub(crate) struct Desk {
     pub(super) calls: Vec<MadeCall>,
 }
 
-impl Desk {
+impl ShardCache {
     pub(super) fn summarise(&mut self, train: Slot, duty: &Duty) {
         *crate::columns::cell(&mut self.summaries, Slot::at(train.index() % PAGE)) = duty.summary();
     }
@@ -53,7 +53,7 @@ impl Desk {
 
 /// What every page reads in a beat.
 #[derive(Clone, Copy)]
-pub(super) struct Common<'a> {
+pub(super) struct BeatContext<'a> {
     pub(super) beat: Tick,
     pub(super) lanes: Option<Lanes>,
     /// Whether the frame ends so soon that records are best hashed as they are written.
@@ -67,40 +67,40 @@ pub(super) struct Common<'a> {
 }
 
 pub(super) struct Shard<'a> {
-    pub(super) common: &'a Common<'a>,
+    pub(super) context: &'a BeatContext<'a>,
     /// Its first slot.
     pub(super) first: usize,
     pub(super) anchors: &'a mut Page<Anchor>,
     pub(super) duties: &'a mut Page<Duty>,
     pub(super) routes: &'a mut Page<Route>,
-    pub(super) desk: &'a mut Desk,
+    pub(super) cache: &'a mut ShardCache,
 }
 
 impl Shard<'_> {
     /// Moves the trains up to the beat, and lists those that are due.
     pub(super) fn advance(&mut self) {
         Activity::Motion.begin();
-        let Common { beat, lanes, fleet, design, .. } = *self.common;
-        let Desk { tracker, attended, .. } = self.desk;
+        let BeatContext { beat, lanes, fleet, design, .. } = *self.context;
+        let ShardCache { tracker, attended, .. } = self.cache;
         match lanes {
             None => {
-                let list = |train, progress| attended.push(Attended::at(train, progress));
+                let list = |train, progress| attended.push(DueTrain::at(train, progress));
                 tracker.list_due_by_reference((self.anchors, fleet), beat, self.first, list);
             }
             Some(lanes) => {
-                let list = |train| attended.push(Attended::at(train, Progress::default()));
+                let list = |train| attended.push(DueTrain::at(train, Progress::default()));
                 tracker.list_due((lanes, fleet), beat, self.first, list);
                 self.fetch();
-                for entry in &mut self.desk.attended {
+                for entry in &mut self.cache.attended {
                     let (train, anchor) = (entry.train, &self.anchors[entry.train]);
-                    *entry = Attended::at(
+                    *entry = DueTrain::at(
                         train,
-                        self.desk.tracker.progress(train, anchor, fleet.of(train), beat),
+                        self.cache.tracker.progress(train, anchor, fleet.of(train), beat),
                     );
                 }
             }
         }
-        let Desk { attended, refitted, due, .. } = self.desk;
+        let ShardCache { attended, refitted, due, .. } = self.cache;
         *due = attended.len();
         let factor = design.company().brake_factor;
         let standing = attended.iter().filter(|entry| entry.listens).map(|entry| entry.train);
@@ -111,22 +111,22 @@ impl Shard<'_> {
     pub(super) fn decide(
         &mut self,
         place: usize,
-        memory: &mut Memory,
-        exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
+        thread_cache: &mut ThreadCache,
+        exchange: Option<&mut dyn FnMut(&PlatformStop<'_>) -> Tick>,
     ) {
         Activity::Signalling.begin();
-        let Common { beat, fleet, holders, held_until, .. } = *self.common;
-        let Attended { train, progress, .. } = self.desk.attended[place];
+        let BeatContext { beat, fleet, holders, held_until, .. } = *self.context;
+        let DueTrain { train, progress, .. } = self.cache.attended[place];
         let dynamics = fleet.of(train);
         if self.routes[train].has_cleared(progress.position - dynamics.length) {
             self.routes[train].release(progress.position - dynamics.length, holders);
         }
         if progress.speed == Speed::ZERO && self.routes[train].ahead().is_empty() {
-            self.desk.attended[place].alarm =
-                self.dispatch(place, memory, exchange, |duty| duty.at_rest());
+            self.cache.attended[place].alarm =
+                self.dispatch(place, thread_cache, exchange, |duty| duty.at_rest());
             Activity::Signalling.begin();
         }
-        let (route, progress) = (&self.routes[train], self.desk.attended[place].progress);
+        let (route, progress) = (&self.routes[train], self.cache.attended[place].progress);
         if route.waiting_since.is_some()
             || !route.needs_track(&progress, dynamics)
             || held_until[train.index()] > beat
@@ -139,28 +139,28 @@ impl Shard<'_> {
             duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
         self.routes[train].waiting_since = Some(since);
         let mut request = Request::new(train, self.routes.key(train), since);
-        let (applicant, track) = (duty.applicant(), (self.common.design, self.common.graph));
+        let (applicant, track) = (duty.applicant(), (self.context.design, self.context.graph));
         request.plain = self.routes[train].plain_section(
             applicant,
             (&progress, dynamics),
             track,
-            &mut memory.paths,
+            &mut thread_cache.paths,
         );
-        self.desk.requests.push(request);
+        self.cache.requests.push(request);
     }
 
     fn dispatch(
         &mut self,
         place: usize,
-        Memory { paths, paces }: &mut Memory,
-        exchange: Option<&mut dyn FnMut(&Halt<'_>) -> Tick>,
+        ThreadCache { paths, paces }: &mut ThreadCache,
+        exchange: Option<&mut dyn FnMut(&PlatformStop<'_>) -> Tick>,
         decide: impl FnOnce(&mut Dispatch<'_>) -> Option<Tick>,
     ) -> Option<Tick> {
         Activity::Duty.begin();
-        let Common { beat, design, timetable, graph, fleet, holders, held_until, .. } =
-            *self.common;
-        let Desk { attended, calls, .. } = self.desk;
-        let Attended { train, ref mut progress, .. } = attended[place];
+        let BeatContext { beat, design, timetable, graph, fleet, holders, held_until, .. } =
+            *self.context;
+        let ShardCache { attended, calls, .. } = self.cache;
+        let DueTrain { train, ref mut progress, .. } = attended[place];
         let mut dispatch = Dispatch {
             now: beat,
             train,
@@ -181,7 +181,7 @@ impl Shard<'_> {
         let (alarm, duty) = (decide(&mut dispatch), dispatch.duty);
         if duty != self.duties[train] {
             if duty.summary() != self.duties[train].summary() {
-                self.desk.summarise(train, &duty);
+                self.cache.summarise(train, &duty);
             }
             self.duties[train] = duty;
         }
@@ -192,46 +192,46 @@ impl Shard<'_> {
     /// still in the processor's cache. The others stay attended to.
     pub(super) fn drive_unconcerned(&mut self) {
         let mut kept = 0;
-        for place in 0..self.desk.attended.len() {
-            let entry = self.desk.attended[place];
+        for place in 0..self.cache.attended.len() {
+            let entry = self.cache.attended[place];
             let may_leave = |duty: &Duty| duty.pace > Speed::ZERO || duty.place != Place::OnTrack;
             if self.routes[entry.train].waiting_since.is_some()
                 || entry.listens && may_leave(&self.duties[entry.train])
             {
-                self.desk.attended[kept] = entry;
+                self.cache.attended[kept] = entry;
                 kept += 1;
             } else {
                 self.drive(&entry);
             }
         }
-        self.desk.attended.truncate(kept);
-        self.desk.due = kept;
+        self.cache.attended.truncate(kept);
+        self.cache.due = kept;
         self.settle();
     }
 
     /// Each remaining train acts on the interlocking's answer, and is driven.
-    pub(super) fn drive_answered(&mut self, memory: &mut Memory) {
+    pub(super) fn drive_answered(&mut self, thread_cache: &mut ThreadCache) {
         self.fetch();
-        for place in 0..self.desk.attended.len() {
-            let mut entry = self.desk.attended[place];
+        for place in 0..self.cache.attended.len() {
+            let mut entry = self.cache.attended[place];
             if entry.listens {
                 entry.alarm = self
-                    .dispatch(place, memory, None, |duty| duty.after_signalling())
+                    .dispatch(place, thread_cache, None, |duty| duty.after_signalling())
                     .or(entry.alarm);
-                entry.progress = self.desk.attended[place].progress;
+                entry.progress = self.cache.attended[place].progress;
             }
             self.drive(&entry);
         }
         // In a world's first beat every train is due, and that much room is not needed again.
-        self.desk.attended.clear();
-        self.desk.attended.shrink_to(PAGE / 8);
+        self.cache.attended.clear();
+        self.cache.attended.shrink_to(PAGE / 8);
         self.settle();
     }
 
     /// Has a train's driver pick its next regime.
-    fn drive(&mut self, &Attended { train, ref progress, alarm, .. }: &Attended) {
+    fn drive(&mut self, &DueTrain { train, ref progress, alarm, .. }: &DueTrain) {
         Activity::Motion.begin();
-        let Common { beat, lanes, graph, fleet, held_until, .. } = *self.common;
+        let BeatContext { beat, lanes, graph, fleet, held_until, .. } = *self.context;
         let (dynamics, route) = (fleet.of(train), &self.routes[train]);
         let hold = Some(held_until[train.index()]).filter(|&until| until > beat);
         let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
@@ -243,14 +243,14 @@ impl Shard<'_> {
         };
         anchor.alarm = alarm.into_iter().chain(hold).min();
         if lanes.is_some() {
-            self.desk.tracker.expect(train, &anchor, fleet, beat + BEAT);
+            self.cache.tracker.expect(train, &anchor, fleet, beat + BEAT);
         }
         self.anchors[train] = anchor;
     }
 
     /// Reads from each attended train's records, so that their cache misses overlap.
     fn fetch(&self) {
-        let words = self.desk.attended.iter().map(|&Attended { train, .. }| {
+        let words = self.cache.attended.iter().map(|&DueTrain { train, .. }| {
             let (anchor, route, duty) =
                 (&self.anchors[train], &self.routes[train], &self.duties[train]);
             let keys = self.anchors.key(train) ^ self.routes.key(train) ^ self.duties.key(train);
@@ -261,7 +261,7 @@ impl Shard<'_> {
     }
 
     fn settle(&mut self) {
-        if self.common.is_hash_near {
+        if self.context.is_hash_near {
             Activity::Hashing.begin();
             self.anchors.settle(FixedWidth::write);
             self.duties.settle(FixedWidth::write);

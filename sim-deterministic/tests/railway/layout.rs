@@ -160,7 +160,7 @@ impl Layout {
 
     pub(crate) fn at_end_of(&self, piece: Key<Piece>) -> Delivery {
         Delivery::Track {
-            way: Way::forward(piece),
+            way: DirectedTrack::forward(piece),
             front: self.world.query().piece_length(piece).unwrap(),
         }
     }

@@ -151,7 +151,8 @@ fn a_waypoint_forces_the_path_and_may_hold_the_train() {
         layout.until(if holds { 230 } else { 185 });
         let view = layout.view(train);
         assert!(
-            view.holds.contains(&Way::forward(side)) && (view.speed == Speed::ZERO) == holds,
+            view.holds.contains(&DirectedTrack::forward(side))
+                && (view.speed == Speed::ZERO) == holds,
             "{view:?}"
         );
         layout.until(1000);

@@ -10,7 +10,7 @@ use crate::layout::*;
 fn track_costs_by_its_length_and_level_and_an_undo_returns_the_money() {
     let mut layout = Layout::default();
     let (nodes, pieces) = layout.straight(&[0.0, 1000.0]);
-    let thousands = |layout: &Layout| (layout.world.query().worth().0 + 50_000) / 100_000;
+    let thousands = |layout: &Layout| (layout.world.query().asset_value().0 + 50_000) / 100_000;
     assert_eq!(thousands(&layout), 50);
     layout.edit(Command::MoveNode(nodes[1], at(2000.0, 0.0))).unwrap();
     assert_eq!(thousands(&layout), 100);
@@ -18,7 +18,7 @@ fn track_costs_by_its_length_and_level_and_an_undo_returns_the_money() {
     layout.edit(Command::Replace(vec![tunnel.keyed(pieces[0])])).unwrap();
     assert_eq!(thousands(&layout), 600);
     (0..3).for_each(|_| layout.edit(Command::Undo).unwrap());
-    assert_eq!(layout.world.query().worth(), Money(0));
+    assert_eq!(layout.world.query().asset_value(), Money(0));
 }
 
 #[test]

@@ -202,9 +202,9 @@ fn a_line_pays_for_the_hours_that_it_runs_and_the_company_for_upkeep_too() {
     let running = sum(&layout, Account::Line(line)).costs;
     assert!((running.0 - (144 * 485 - 185) * 14_000 / 3600).abs() < 200, "{running}");
     let upkeep = layout.world.query().figures().costs - running;
-    assert!((upkeep.0 - layout.world.query().worth().0 / 1000).abs() < 24, "{upkeep}");
+    assert!((upkeep.0 - layout.world.query().asset_value().0 / 1000).abs() < 24, "{upkeep}");
     assert_eq!(
         layout.world.query().balance(),
-        Money(0) - layout.world.query().worth() - running - upkeep
+        Money(0) - layout.world.query().asset_value() - running - upkeep
     );
 }

@@ -26,7 +26,7 @@ fn blocks_shorter_than_a_frames_travel_at_1000x_still_protect() {
         let view = layout.view(follower);
         assert_eq!(
             (view.standstill, view.holds.last()),
-            (Some(Standstill::HeldBy(standing)), Some(&Way::forward(pieces[79])))
+            (Some(Standstill::HeldBy(standing)), Some(&DirectedTrack::forward(pieces[79])))
         );
         layout.world.hash()
     };
@@ -150,7 +150,7 @@ fn track_removed_and_relaid_under_a_reservation_is_refused_or_safe() {
     let relaid = layout.piece(nodes[3], nodes[4]);
     let mut twin = layout.reloaded();
     layout.until(140);
-    assert!(layout.view(train).holds.contains(&Way::forward(relaid)));
+    assert!(layout.view(train).holds.contains(&DirectedTrack::forward(relaid)));
     layout.until(400);
     twin.until(400);
     assert_eq!((layout.times(train).len(), layout.world.hash()), (2, twin.world.hash()));
@@ -218,7 +218,7 @@ fn equal_routes_and_equal_departure_times_break_ties_the_same_way_after_a_reload
     let mut twin = layout.reloaded();
     for layout in [&mut layout, &mut twin] {
         layout.until(55);
-        assert!(layout.view(trains[0]).holds.contains(&Way::forward(routes[0])));
+        assert!(layout.view(trains[0]).holds.contains(&DirectedTrack::forward(routes[0])));
         assert_eq!(layout.view(trains[1]).standstill, Some(Standstill::HeldBy(trains[0])));
         layout.until(600);
     }

@@ -17,7 +17,7 @@ fn a_train_waits_at_a_signal_says_for_whom_and_goes_when_the_section_clears() {
     layout.until(190);
     let view = layout.view(follower);
     assert_eq!(view.standstill, Some(Standstill::HeldBy(leader)));
-    assert_eq!(view.holds, [Way::forward(pieces[1])]);
+    assert_eq!(view.holds, [DirectedTrack::forward(pieces[1])]);
     assert!((metres(view.covers[0].front) - 800.0).abs() < 0.01);
 
     layout.until(400);
@@ -77,7 +77,7 @@ fn a_train_reverses_out_of_a_dead_end_unless_a_one_way_signal_bars_it() {
         } else {
             // The new front is 1,100 m from the far end of the west platform.
             assert!((layout.times(train)[2].0 - 185.0).abs() < 0.05, "{:?}", layout.times(train));
-            assert_eq!(layout.view(train).holds, [Way::forward(pieces[0]).reversed()]);
+            assert_eq!(layout.view(train).holds, [DirectedTrack::forward(pieces[0]).reversed()]);
         }
     }
 }

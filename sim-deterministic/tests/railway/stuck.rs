@@ -115,7 +115,7 @@ fn a_parked_train_is_not_stuck_but_those_that_it_keeps_in_their_depot_are() {
         stuck(&layout),
         [(first, Standstill::HeldBy(parked)), (second, Standstill::Behind(first))]
     );
-    let words = Words(&layout.world).stuck(&layout.world.query().stuck()[0]);
+    let words = Describer(&layout.world).stuck(&layout.world.query().stuck()[0]);
     assert!(words.contains("by Train, which is parked there for good"), "{words}");
 
     // Work elsewhere, however far off, makes it a matter of waiting.
@@ -173,8 +173,10 @@ fn a_train_that_waits_at_a_loop_for_one_that_has_stalled_is_stuck() {
     let depots = track.ends.map(|end| layout.depot(end));
     let [eastward, westward] = [[0, 2, 4], [4, 2, 0]].map(|places| track.line(&mut layout, places));
     let end = layout.world.design().get(track.places[4][0]).unwrap().piece;
-    let delivery =
-        Delivery::Track { way: Way::forward(end).reversed(), front: Millimetres(150_000) };
+    let delivery = Delivery::Track {
+        way: DirectedTrack::forward(end).reversed(),
+        front: Millimetres(150_000),
+    };
     let weak = Stock { effort: vec![(KmPerHour(0), Newtons(0))], ..plain_stock() };
     let stalled = layout.train_of(weak, delivery, &[slot(50, Work::Line(westward, None))]);
     let schedule = [slot(100, Work::Line(eastward, None))];

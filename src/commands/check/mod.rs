@@ -63,9 +63,9 @@ pub(crate) struct Check {
 }
 
 fn period(text: &str) -> Result<Ticks, &'static str> {
-    let is_sound = |length: &Ticks| (Ticks(1)..=timetable_check::LONGEST).contains(length);
+    let is_valid = |length: &Ticks| (Ticks(1)..=timetable_check::LONGEST).contains(length);
     Some(time::length(text)?)
-        .filter(is_sound)
+        .filter(is_valid)
         .ok_or("a check runs for more than 0s and at most 366d")
 }
 

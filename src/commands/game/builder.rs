@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use basemap::Mercator;
-use editor_predictor::{Land, Network, Survey};
+use editor_predictor::{IndexedWorld, Land, Network};
 use game_loop::{HashState, Order, Role, Status, Watcher};
 use sim_deterministic::{Author, Command, Events, Refusal, World};
 
@@ -16,12 +16,12 @@ const PATIENCE: usize = 3;
 
 /// The land that a builder is to work on.
 #[derive(Clone)]
-pub(crate) struct Commission {
+pub(crate) struct BuilderArea {
     land: Arc<Land>,
     centre: Mercator,
 }
 
-impl Commission {
+impl BuilderArea {
     pub(crate) fn new(land: Land, centre: Mercator) -> Result<Self, Failure> {
         match Network::around(centre, &land).towns().len() {
             0 | 1 => Err(Failure::input(
@@ -45,7 +45,7 @@ impl Commission {
                 (Some(line), Some(why)) => tell(format!("Could not build {line}: {why}")),
                 (None, _) => {}
             }
-            let survey = Survey::of(world);
+            let survey = IndexedWorld::of(world);
             let mut tries =
                 std::iter::from_fn(|| network.next((&survey, author), (&self.land, &stock)));
             let next = (refusals < PATIENCE)
@@ -80,9 +80,9 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    pub(super) fn start(commission: Commission, orders: Sender<Order>) -> Self {
+    pub(super) fn start(area: BuilderArea, orders: Sender<Order>) -> Self {
         let (turns, theirs) = mpsc::channel();
-        std::thread::spawn(move || commission.work(&theirs, &orders));
+        std::thread::spawn(move || area.work(&theirs, &orders));
         Self { turns, author: None, news: Some(None) }
     }
 }
@@ -95,11 +95,11 @@ impl Watcher for Builder {
         self.author = is_seated.then_some(*author);
     }
 
-    fn tried(&mut self, _: &Command, refusal: Option<&Refusal>) {
+    fn command_result(&mut self, _: &Command, refusal: Option<&Refusal>) {
         self.news = Some(refusal.map(Refusal::to_string));
     }
 
-    fn unsent(&mut self, _: &Command, why: &str) {
+    fn command_dropped(&mut self, _: &Command, why: &str) {
         self.news = Some(Some(why.to_owned()));
     }
 

@@ -14,7 +14,7 @@ use game_loop::{Desync, Order};
 use sim_deterministic::World;
 
 use self::builder::Builder;
-pub(crate) use self::builder::Commission;
+pub(crate) use self::builder::BuilderArea;
 use super::outcome;
 use crate::arguments::{Host, Join};
 use crate::calls::CallsFile;
@@ -91,10 +91,10 @@ impl Game {
     pub(crate) fn play_headless(
         self,
         reads_input: bool,
-        commission: Option<Commission>,
+        area: Option<BuilderArea>,
     ) -> Result<Report, Failure> {
         let (sender, orders) = mpsc::channel();
-        let builder = commission.map(|it| Builder::start(it, sender.clone()));
+        let builder = area.map(|it| Builder::start(it, sender.clone()));
         let watcher = &mut (console::listen(reads_input, sender)?, builder);
         let frontend = Frontend { watcher, interruption: Default::default(), label: None };
         let (outcome, calls) = self.outcome(&orders, frontend)?;

@@ -1,6 +1,6 @@
 //! What the window's commands do in a build without the `gui` feature.
 
-use super::{Game, Play, Render, Scenery};
+use super::{Game, MapArguments, Play, Render};
 use crate::commands::demo;
 use crate::report::{Failure, Report, say};
 
@@ -16,14 +16,14 @@ pub(crate) fn play(_: Play) -> Result<Report, Failure> {
 
 pub(super) fn in_window(
     _: &str,
-    _: (&Scenery, basemap::Layers),
+    _: (&MapArguments, basemap::Layers),
     game: Game,
 ) -> Result<Report, Failure> {
     say(&format!("{ABSENT}, so the game is played headless"));
     game.play_headless(false, None)
 }
 
-pub(crate) fn built_in(_: &Scenery) -> Result<Report, Failure> {
+pub(crate) fn built_in(_: &MapArguments) -> Result<Report, Failure> {
     say(&format!("{ABSENT}, so here is the headless demonstration"));
     demo::demo()
 }

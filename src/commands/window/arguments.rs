@@ -30,7 +30,7 @@ enum HeightEncoding {
 /// What the railway is drawn on, and where to look.
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Picture")]
-pub(crate) struct Scenery {
+pub(crate) struct MapArguments {
     /// A map to draw the railway on [default: map.pmtiles beside the world]
     #[arg(long, value_name = "F.pmtiles")]
     pub(super) map: Option<PathBuf>,
@@ -61,7 +61,7 @@ pub(crate) struct Scenery {
     pub(super) zoom: Option<f64>,
 }
 
-impl Scenery {
+impl MapArguments {
     /// The archives that were named.
     pub(super) fn layers(&self) -> Layers {
         Layers {
@@ -93,7 +93,7 @@ pub(crate) struct Render {
     #[arg(short, long, value_name = "F.png")]
     pub(super) output: PathBuf,
     #[command(flatten)]
-    pub(super) scenery: Scenery,
+    pub(super) scenery: MapArguments,
 }
 
 #[derive(Args)]
@@ -115,7 +115,7 @@ pub(crate) struct Play {
     #[command(flatten)]
     pub(super) stepping: Stepping,
     #[command(flatten)]
-    pub(super) scenery: Scenery,
+    pub(super) scenery: MapArguments,
 }
 
 /// A game's own arguments, and the window's.
@@ -124,7 +124,7 @@ pub(crate) struct Windowed<Game: Args> {
     #[command(flatten)]
     pub(super) game: Game,
     #[command(flatten)]
-    pub(super) scenery: Scenery,
+    pub(super) scenery: MapArguments,
 }
 
 fn center(text: &str) -> Result<(f64, f64), String> {

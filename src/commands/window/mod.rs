@@ -11,21 +11,21 @@ use editor_predictor::Land;
 
 #[cfg(not(feature = "gui"))]
 pub(crate) use self::absent::*;
-pub(crate) use self::arguments::{Play, Render, Scenery, Windowed};
+pub(crate) use self::arguments::{MapArguments, Play, Render, Windowed};
 #[cfg(feature = "gui")]
 pub(crate) use self::present::*;
-use super::game::{Commission, Game};
+use super::game::{BuilderArea, Game};
 use super::regions;
 use crate::arguments::{Host, Join, Player};
 use crate::report::{Failure, Report};
 
 /// Opens a headless player's archives, so that a wrong one is refused, and gives them to the
 /// builder if there is one. `found` are those that lie beside the world.
-fn commission(
+fn area(
     player: &Player,
-    scenery: &Scenery,
+    scenery: &MapArguments,
     found: Layers,
-) -> Result<Option<Commission>, Failure> {
+) -> Result<Option<BuilderArea>, Failure> {
     let layers = scenery.layers().or(if player.builder { found } else { Layers::default() });
     let heights = layers.open_heights().map_err(Failure::input)?;
     let people = layers.population.map(Population::open).transpose().map_err(Failure::input)?;
@@ -43,16 +43,16 @@ fn commission(
     };
     let centre =
         scenery.center.map_or(map.start().0, |(north, east)| Mercator::from_degrees(north, east));
-    Commission::new(Land::of(Some((map, style)), heights, people), centre).map(Some)
+    BuilderArea::new(Land::of(Some((map, style)), heights, people), centre).map(Some)
 }
 
 fn play_game(
     (game, player): (Game, &Player),
     title: &str,
-    (scenery, found): (&Scenery, Layers),
+    (scenery, found): (&MapArguments, Layers),
 ) -> Result<Report, Failure> {
     match player.headless || player.builder {
-        true => game.play_headless(player.console, commission(player, scenery, found)?),
+        true => game.play_headless(player.console, area(player, scenery, found)?),
         false => in_window(title, (scenery, found), game),
     }
 }

@@ -17,7 +17,7 @@ fn a_run_that_lingers_holds_up_those_behind_it_and_no_others() {
     assert_eq!(changes[1]["cause"], "held at signal S12 by run 305");
     assert!(changes[2]["cause"].as_str().unwrap().ends_with("by run 207"));
 
-    // The table of calls is an independent witness of how much later it is.
+    // The table of calls is an independent history of how much later it is.
     let arrival = |scenario: &str| -> f64 {
         sandbox.write("witness.toml", scenario);
         sandbox.ok("run witness.toml --for 1d --calls calls.csv");

@@ -6,8 +6,8 @@ use sim_deterministic::units::Ticks;
 
 use super::Comparison;
 use super::difference::{Pair, slip};
+use crate::describe::span;
 use crate::outcome::{Event, Hold, Side, Spot, Working};
-use crate::words::span;
 
 /// Words for a cause, and the run that they name, by its index before and after.
 type Cause = (String, [Option<usize>; 2]);

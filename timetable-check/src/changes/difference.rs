@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::{Change, Comparison, Kind};
+use crate::describe::{SECOND, counted, shift};
 use crate::outcome::{Event, Place, Side, Working};
-use crate::words::{SECOND, counted, shift};
 
 /// A run before and after, with the same stops.
 pub(super) type Pair<'a> = [&'a Working; 2];

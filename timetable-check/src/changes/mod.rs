@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use sim_deterministic::design::Design;
 use sim_deterministic::units::{Tick, Ticks};
 
+use crate::describe::{Calendar, SECOND};
 use crate::outcome::{Outcome, Working, WorkingId};
-use crate::words::{Calendar, SECOND};
 
 /// First causes are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

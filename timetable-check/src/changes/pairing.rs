@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 
 use sim_deterministic::units::Ticks;
 
+use crate::describe::{DAY, HOUR};
 use crate::outcome::{Outcome, Working};
-use crate::words::{DAY, HOUR};
 
 /// A line's run that has moved further than this is one run removed and another added.
 const LINE_REACH: Ticks = HOUR;

@@ -2,8 +2,8 @@
 
 use sim_deterministic::units::{Tick, Ticks};
 
+use crate::describe::{Calendar, DAY, MINUTE, time_of_day};
 use crate::reports::markup::escaped;
-use crate::words::{Calendar, DAY, MINUTE, time_of_day};
 
 pub(crate) const STYLE: &str = include_str!("charts.css");
 

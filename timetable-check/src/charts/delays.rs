@@ -4,8 +4,8 @@ use sim_deterministic::units::{Tick, Ticks};
 
 use super::canvas::{Canvas, Figure};
 use super::{Role, Subject, View, legend};
+use crate::describe::{MINUTE, SECOND, span, typed};
 use crate::outcome::Outcome;
-use crate::words::{MINUTE, SECOND, span, typed};
 
 const HEIGHT: f64 = 150.0;
 /// The most runs whose delays are followed in one chart.

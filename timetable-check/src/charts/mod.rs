@@ -16,8 +16,8 @@ pub(crate) use self::canvas::{Figure, STYLE};
 use self::view::View;
 use crate::Options;
 use crate::changes::{Change, Group};
+use crate::describe::{Calendar, HOUR};
 use crate::outcome::{Outcome, Working};
-use crate::words::{Calendar, HOUR};
 
 /// The most first causes of one world that are drawn.
 const MOST_SCENES: usize = 4;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::canvas::{Canvas, Figure, shortened};
 use super::{Drawn, Subject, View, legend};
-use crate::words::time_of_day;
+use crate::describe::time_of_day;
 
 const ROW: f64 = 24.0;
 /// Stations are added until there are this many rows, and no chart has more than three times that.

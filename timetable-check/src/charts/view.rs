@@ -10,8 +10,8 @@ use super::{Subject, extent};
 use crate::Options;
 use crate::changes::Group;
 use crate::corridor::Corridor;
+use crate::describe::{HOUR, MINUTE};
 use crate::outcome::{Outcome, Working};
-use crate::words::{HOUR, MINUTE};
 
 /// A stay at a platform is short, so its chart shows only this long on each side of a change.
 const CLOSE_UP: Ticks = Ticks(12 * MINUTE.0);

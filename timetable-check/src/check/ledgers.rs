@@ -8,10 +8,10 @@ use std::path::Path;
 use replay::FileError;
 
 use super::{Fault, Job, bad_input};
-use crate::ledger::{self, Ledger, LedgerError, Terms};
+use crate::describe::{counted, typed};
+use crate::ledger::{self, Ledger, LedgerError, RunSettings};
 use crate::search::{Form, Subject};
 use crate::verdict::{Standing, Verdict};
-use crate::words::{counted, typed};
 
 pub(super) fn ledger_text(path: &Path) -> Result<Option<String>, Fault> {
     let mut bytes = Vec::new();
@@ -37,7 +37,7 @@ fn is_foreign(text: &str) -> bool {
 
 impl Job<'_> {
     /// The command that would write the ledger.
-    fn blessing(&self, terms: Terms) -> String {
+    fn blessing(&self, terms: RunSettings) -> String {
         let Subject { path, ledger, form, .. } = self.subject;
         let word = |path: &Path| match path.display().to_string() {
             plain if plain.chars().all(|it| it.is_alphanumeric() || "/._-".contains(it)) => plain,
@@ -56,7 +56,7 @@ impl Job<'_> {
         format!("`{} --bless`", words.join(" "))
     }
 
-    pub(super) fn missing(&self, terms: Terms) -> Fault {
+    pub(super) fn missing(&self, terms: RunSettings) -> Fault {
         let Subject { path, ledger, .. } = self.subject;
         let advice = self.blessing(terms);
         Fault(
@@ -94,7 +94,7 @@ impl Job<'_> {
         }
     }
 
-    pub(super) fn read_ledger(&self, text: &str, terms: Terms) -> Result<Ledger, Fault> {
+    pub(super) fn read_ledger(&self, text: &str, terms: RunSettings) -> Result<Ledger, Fault> {
         let (path, advice) = (&self.subject.ledger, self.blessing(terms));
         let ledger = ledger::read(text).map_err(|error| match error {
             LedgerError::Version { what, found, known } if found > known => {

@@ -6,9 +6,9 @@ use scenario::expectation::Expectations;
 use sim_deterministic::World;
 
 use super::{Fault, Job, bad_input};
+use crate::describe::counted;
 use crate::search::Form;
 use crate::verdict::Standing;
-use crate::words::counted;
 
 impl Job<'_> {
     pub(super) fn load(

@@ -16,13 +16,13 @@ use sim_deterministic::units::{Tick, Ticks, WEEK};
 
 use self::ledgers::ledger_text;
 use crate::charts;
+use crate::describe::{Calendar, DAY, counted, typed};
 use crate::expectations::{Judgement, deadlocks, measure};
 use crate::findings::keep_first;
-use crate::ledger::{self, Ledger, Terms};
+use crate::ledger::{self, Ledger, RunSettings};
 use crate::outcome::{Outcome, watch};
 use crate::search::{Form, Found, Subject};
 use crate::verdict::{Extent, Standing, Verdict};
-use crate::words::{Calendar, DAY, counted, typed};
 use crate::{Shard, changes};
 
 /// The longest period that can be checked.
@@ -149,7 +149,7 @@ impl Job<'_> {
         let stored = text.as_deref().map(ledger::read_terms).unwrap_or_default();
         let length = options.length.or(stored.length).unwrap_or(WEEK.ticks());
         let date = options.date.or(stored.date).filter(|_| self.subject.form == Form::Feed);
-        let terms = Terms { length: Some(length), date };
+        let terms = RunSettings { length: Some(length), date };
         let before =
             text.as_deref().filter(|_| owns_ledger).map(|text| self.read_ledger(text, terms));
         let mut before = match options.bless {

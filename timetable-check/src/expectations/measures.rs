@@ -8,8 +8,8 @@ use sim_deterministic::design::{Design, Train};
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::{Reading, WHOLE};
+use crate::describe::{Calendar, counted, span};
 use crate::outcome::{Call, Live, Outcome, Side, Working};
-use crate::words::{Calendar, counted, span};
 
 struct Scope<'a> {
     outcome: &'a Outcome,

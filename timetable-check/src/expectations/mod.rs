@@ -8,7 +8,7 @@ use scenario::expectation::{Expectation, Measure, Trial};
 use sim_deterministic::units::{Permille, Ticks};
 
 pub(crate) use self::measures::{deadlocks, measure};
-use crate::words::{counted, seconds, span};
+use crate::describe::{counted, seconds, span};
 
 /// A share of one, in the millionths that shares are measured in.
 const WHOLE: i64 = 1_000_000;

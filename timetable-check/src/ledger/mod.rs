@@ -27,7 +27,7 @@ pub(crate) struct Ledger {
     /// The rules version that wrote it. Only under the same one do its state and design hashes say
     /// anything.
     pub(crate) rules: u32,
-    pub(crate) terms: Terms,
+    pub(crate) terms: RunSettings,
     /// A short hash of the objects of each kind, to say which kinds have changed.
     pub(crate) design: BTreeMap<String, String>,
     pub(crate) outcome: Outcome,
@@ -35,7 +35,7 @@ pub(crate) struct Ledger {
 
 /// How the world was run, so that a later check needs no flags.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Terms {
+pub(crate) struct RunSettings {
     pub(crate) length: Option<Ticks>,
     pub(crate) date: Option<Date>,
 }

@@ -7,7 +7,7 @@ use sim_deterministic::limits::LAST_TICK;
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::lines::{Line, lines};
-use super::{FORMAT_VERSION, Ledger, LedgerError, Terms};
+use super::{FORMAT_VERSION, Ledger, LedgerError, RunSettings};
 use crate::outcome::{
     Call, Checkpoint, Event, Hold, MOST_CALLS, Outcome, Place, ServiceId, Side, Working, WorkingId,
 };
@@ -18,7 +18,7 @@ const HEADS: [(&str, &[&str], u32); 2] =
 
 #[derive(Default)]
 struct Reader<'a> {
-    terms: Terms,
+    terms: RunSettings,
     design: BTreeMap<String, String>,
     outcome: Outcome,
     places: BTreeMap<&'a str, usize>,
@@ -70,7 +70,7 @@ fn note(text: &str, call: usize, working: &mut Working) -> Option<()> {
     Some(())
 }
 
-impl Terms {
+impl RunSettings {
     fn take(&mut self, words: &[&str]) -> Option<()> {
         match *words {
             ["for", length] => self.length = Some(scenario::length_of_time(length).ok()?),
@@ -170,8 +170,8 @@ impl<'a> Reader<'a> {
 }
 
 /// The terms of a ledger that may be damaged or of another version, as far as they can be read.
-pub(crate) fn read_terms(text: &str) -> Terms {
-    let mut terms = Terms::default();
+pub(crate) fn read_terms(text: &str) -> RunSettings {
+    let mut terms = RunSettings::default();
     lines(text).take(8).flatten().for_each(|(_, line)| _ = terms.take(&line.words));
     terms
 }

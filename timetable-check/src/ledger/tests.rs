@@ -1,6 +1,6 @@
 use super::lines::sealed;
 use super::*;
-use crate::words::HOUR;
+use crate::describe::HOUR;
 
 /// An hour of the built-in world under random delays, which has holds and unmade calls.
 fn sample() -> String {
@@ -10,7 +10,7 @@ fn sample() -> String {
     let delays = Some(Delays { seed: 1, chance: Permille(200), longest: Seconds(400) });
     let command = sim_deterministic::Command::SetCompany(Company { delays, ..Company::default() });
     world.apply(sim_deterministic::Author::SCENARIO, &command).unwrap();
-    let terms = Terms { length: Some(HOUR), date: "2026-03-10".parse().ok() };
+    let terms = RunSettings { length: Some(HOUR), date: "2026-03-10".parse().ok() };
     let design = design_hashes(world.design());
     write(&Ledger {
         rules: sim_deterministic::RULES_VERSION,

@@ -9,8 +9,8 @@ use sim_deterministic::units::{Tick, Ticks};
 
 use super::lines::{quoted, sealed};
 use super::{FORMAT_VERSION, Ledger};
+use crate::describe::{SECOND, typed};
 use crate::outcome::{Event, Outcome, Side, Working, WorkingId};
-use crate::words::{SECOND, typed};
 
 /// Texts by their labels.
 #[derive(Default)]

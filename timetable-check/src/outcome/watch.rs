@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use sim_deterministic::design::{Design, Joint, Platform, Signal, SignalKind, Train, Way};
+use sim_deterministic::design::{
+    Design, DirectedTrack, Joint, Platform, Signal, SignalKind, Train,
+};
 use sim_deterministic::units::{BEAT, Tick, Ticks};
 use sim_deterministic::{
     Assignment, Event as StepEvent, Frame, Key, MadeCall, Service, Wait, World,
@@ -13,8 +15,8 @@ use super::{
     Call, Checkpoint, Event, Hold, Live, MOST_CALLS, Outcome, Place, ServiceId, Side, Spot,
     Working, WorkingId,
 };
+use crate::describe::MINUTE;
 use crate::findings::Finding;
-use crate::words::MINUTE;
 
 /// The period is cut into at most this many spans of whole minutes.
 const SPANS: i64 = 14;
@@ -123,7 +125,7 @@ impl Watcher {
         current.or_else(|| Some(self.outcome.workings[self.trains.get(&train)?.working?].id))
     }
 
-    fn signal_at(&self, way: Way, design: &Design) -> Option<Key<Signal>> {
+    fn signal_at(&self, way: DirectedTrack, design: &Design) -> Option<Key<Signal>> {
         let end = design.get(way.piece)?.ends[usize::from(!way.backward)];
         self.signals.get(&Joint { node: end.node, side: end.side.opposite() }).copied()
     }

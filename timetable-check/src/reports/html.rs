@@ -5,7 +5,7 @@ use super::{Entry, entries, tally};
 use crate::Verdict;
 use crate::changes::Change;
 use crate::charts::{self, Scene};
-use crate::words::counted;
+use crate::describe::counted;
 
 /// How many first causes, and knock-on changes under each, are listed.
 const FIRSTS: usize = 200;

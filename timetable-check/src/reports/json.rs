@@ -3,9 +3,9 @@
 use serde_json::{Map, Value, json};
 
 use crate::Verdict;
+use crate::describe::seconds;
 use crate::expectations::Judgement;
 use crate::findings::Finding;
-use crate::words::seconds;
 
 fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
     verdict.groups.iter().flat_map(move |group| {

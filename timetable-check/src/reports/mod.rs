@@ -13,7 +13,7 @@ pub use text::text;
 
 use crate::Verdict;
 use crate::changes::Group;
-use crate::words::counted;
+use crate::describe::counted;
 
 /// The first diagram of the first world that has changed, or else of the first that has one.
 pub fn svg(verdicts: &[Verdict]) -> Option<String> {

@@ -4,8 +4,8 @@ use sim_deterministic::escape::printable;
 
 use super::{entries, tally};
 use crate::Verdict;
+use crate::describe::counted;
 use crate::findings::Finding;
-use crate::words::counted;
 
 /// How many first causes or stuck trains, and knock-on changes under each cause, are listed.
 const FIRSTS: usize = 20;

@@ -8,7 +8,7 @@ use sim_deterministic::{Command, limits};
 use super::fields::{caption, choice};
 use super::week::DAYS;
 use super::{Form, hint};
-use crate::panels::Desk;
+use crate::panels::PanelContext;
 use crate::panels::widgets::section;
 
 const USUAL_DELAYS: Delays = Delays { seed: 1, chance: Permille(100), longest: Seconds(120) };
@@ -39,7 +39,7 @@ fn amount(ui: &mut Ui, name: &str, money: &mut Money, most: Money) {
     ui.add(value.custom_parser(|text| Some((text.trim().parse::<f64>().ok()? * 100.0).round())));
 }
 
-fn business(
+fn finance(
     ui: &mut Ui,
     (passengers, fares, capital): (&mut Option<Demand>, &mut Fares, &mut Option<Money>),
 ) {
@@ -66,7 +66,7 @@ impl Form for CompanyEditor {
         ("Company options", "Apply")
     }
 
-    fn show(&mut self, ui: &mut Ui, _: &mut Desk<'_>) {
+    fn show(&mut self, ui: &mut Ui, _: &mut PanelContext<'_>) {
         let Company { brake_factor, first_weekday, delays, passengers, fares, capital } =
             &mut self.0;
         section(ui, "Brake factor");
@@ -80,7 +80,7 @@ impl Form for CompanyEditor {
         });
         hint(ui, "It renames the days. No train's times move.");
 
-        business(ui, (passengers, fares, capital));
+        finance(ui, (passengers, fares, capital));
 
         section(ui, "Random delays");
         let mut has_delays = delays.is_some();

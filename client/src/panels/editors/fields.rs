@@ -26,16 +26,16 @@ impl Length {
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui, hint: &str) -> Response {
-        let is_sound = self.value().is_ok();
-        short(ui, &mut self.0, hint, is_sound)
+        let is_valid = self.value().is_ok();
+        short(ui, &mut self.0, hint, is_valid)
     }
 }
 
 /// A field with room for a time, in red unless it is sound. A click selects all of it.
-pub(super) fn short(ui: &mut Ui, text: &mut String, hint: &str, is_sound: bool) -> Response {
+pub(super) fn short(ui: &mut Ui, text: &mut String, hint: &str, is_valid: bool) -> Response {
     let field = TextEdit::singleline(text).hint_text(RichText::new(hint).italics());
     let field = field.margin(vec2(6.0, 5.0)).desired_width(66.0).char_limit(24);
-    let mut output = field.text_color(if is_sound { TEXT } else { BAD }).show(ui);
+    let mut output = field.text_color(if is_valid { TEXT } else { BAD }).show(ui);
     if output.response.gained_focus() || output.response.clicked() {
         output
             .state

@@ -12,16 +12,16 @@ use sim_deterministic::{Command, Key};
 use super::fields::{Length, caption, numbered};
 use super::line_draft::{Question, Row, Stops};
 use super::stop_card::{Change, card};
-use super::{Form, Sequel, hint, stock};
+use super::{FollowUp, Form, hint, stock};
+use crate::background_task::BackgroundTask;
 use crate::camera::Camera;
-use crate::errand::Errand;
 use crate::fonts::semibold;
-use crate::panels::Desk;
+use crate::panels::PanelContext;
 use crate::panels::phrases::sentence;
 use crate::panels::theme::{ACCENT, EDGE, TEXT, WARNING, WELL};
 use crate::panels::widgets::{callout, fact, field, section};
-use crate::picture::Easel;
-use crate::railway::{Railway, Thing, invented_colour};
+use crate::picture::SceneBuilder;
+use crate::railway::{MapItem, Railway, invented_colour};
 
 const USUAL_MARGIN_PERCENT: u16 = 5;
 const SWATCHES: usize = 10;
@@ -38,7 +38,7 @@ pub(super) struct LineEditor {
     margin_percent: u16,
     /// What the estimator was last asked, and on which railway.
     asked: Option<(Question, Weak<Railway>)>,
-    estimate: Errand<Result<Vec<Option<Seconds>>, String>>,
+    estimate: BackgroundTask<Result<Vec<Option<Seconds>>, String>>,
     trouble: Option<String>,
 }
 
@@ -58,17 +58,17 @@ impl LineEditor {
             stock,
             margin_percent: USUAL_MARGIN_PERCENT,
             asked: None,
-            estimate: Errand::default(),
+            estimate: BackgroundTask::default(),
             trouble: None,
         }
     }
 
-    pub(super) fn fresh(desk: &mut Desk<'_>) -> Self {
-        let railway = &desk.sight.railway;
+    pub(super) fn fresh(cx: &mut PanelContext<'_>) -> Self {
+        let railway = &cx.snapshot.railway;
         let name = numbered("Line", railway.routes.iter().map(|route| &route.name)).next();
         let colour = Some(swatch(railway.routes.len()));
         let line = Line { name: name.unwrap_or_default(), colour, stops: Vec::new() };
-        Self::new(desk.fresh_key(), &line, stock::usual(railway.design()), true)
+        Self::new(cx.fresh_key(), &line, stock::usual(railway.design()), true)
     }
 
     pub(super) fn of(key: Key<Line>, design: &Design) -> Option<Self> {
@@ -112,7 +112,7 @@ impl LineEditor {
         if !(self.estimate.is_out() || self.has_asked(&question) && is_same_railway) {
             self.asked = Some((question.clone(), Arc::downgrade(railway)));
             let railway = Arc::clone(railway);
-            self.estimate = Errand::start(move || question.answer(railway.world().clone()));
+            self.estimate = BackgroundTask::start(move || question.answer(railway.world().clone()));
             ui.request_repaint();
         }
     }
@@ -196,8 +196,8 @@ impl Form for LineEditor {
         if self.is_new { ("New line", "Create") } else { ("Edit line", "Apply") }
     }
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let railway = &desk.sight.railway;
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let railway = &cx.snapshot.railway;
         ui.add(field(&mut self.name, "Name"));
         self.colours(ui);
         section(ui, "Stops");
@@ -242,11 +242,17 @@ impl Form for LineEditor {
         true
     }
 
-    fn pick(&mut self, thing: Thing, desk: &mut Desk<'_>) {
-        self.stops.pick(thing, desk.sight.railway.design());
+    fn pick(&mut self, thing: MapItem, cx: &mut PanelContext<'_>) {
+        self.stops.pick(thing, cx.snapshot.railway.design());
     }
 
-    fn on_map(&mut self, painter: &Painter, _: &mut Easel, camera: &Camera, railway: &Railway) {
+    fn on_map(
+        &mut self,
+        painter: &Painter,
+        _: &mut SceneBuilder,
+        camera: &Camera,
+        railway: &Railway,
+    ) {
         let [red, green, blue] = self.colour.unwrap_or([128; 3]);
         let colour = Color32::from_rgb(red, green, blue);
         let pixel = |piece| {
@@ -270,7 +276,7 @@ impl Form for LineEditor {
         }
     }
 
-    fn sequel(&self) -> Sequel {
-        Sequel::Select(Thing::Route(self.key))
+    fn follow_up(&self) -> FollowUp {
+        FollowUp::Select(MapItem::Route(self.key))
     }
 }

@@ -7,7 +7,7 @@ use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Author, Command, Key, World, limits};
 
 use super::fields::Length;
-use crate::railway::Thing;
+use crate::railway::MapItem;
 
 const USUAL_DWELL: Seconds = Seconds(30);
 
@@ -104,11 +104,11 @@ impl Stops {
     }
 
     /// A station or one of its platforms becomes a stop, and other track a waypoint.
-    pub(super) fn pick(&mut self, thing: Thing, design: &Design) {
+    pub(super) fn pick(&mut self, thing: MapItem, design: &Design) {
         let platform = |piece| design.iter::<Platform>().find(|(_, it)| it.piece == piece);
         let (station, first) = match thing {
-            Thing::Station(station) => (station, None),
-            Thing::Piece(piece) => match (platform(piece), self.rows.get_mut(self.cursor)) {
+            MapItem::Station(station) => (station, None),
+            MapItem::Piece(piece) => match (platform(piece), self.rows.get_mut(self.cursor)) {
                 (Some((key, platform)), _) => (platform.station, Some(key)),
                 (None, Some(row)) if row.via.last() != Some(&piece) => {
                     row.via.push(piece);
@@ -197,7 +197,7 @@ mod tests {
         let (design, mut stops) = (world.design(), Stops::of(&[]));
         let stations: Vec<_> = design.iter::<Station>().map(|(key, _)| key).collect();
         for place in [0, 1, 1, 2, 3] {
-            stops.pick(Thing::Station(stations[place]), design);
+            stops.pick(MapItem::Station(stations[place]), design);
         }
         stops.add_way_back();
         let called: Vec<_> = stops.rows.iter().map(|row| row.station(design).unwrap()).collect();

@@ -4,8 +4,8 @@
 //! world shows that command, so a refusal loses nothing.
 
 mod company;
+mod confirmation;
 mod fields;
-mod landing;
 mod line;
 mod line_draft;
 mod purchase;
@@ -25,15 +25,15 @@ use egui::{
 use sim_deterministic::design::{Depot, Design, Line, Station, Train};
 use sim_deterministic::{Command, Key, Refusal};
 
-use super::Desk;
+use super::PanelContext;
 use super::phrases::sentence;
 use super::start::primary;
 use super::theme::BAD;
 use super::widgets::{callout, heading};
+use crate::background_task::BackgroundTask;
 use crate::camera::Camera;
-use crate::errand::Errand;
-use crate::picture::Easel;
-use crate::railway::{Railway, Thing};
+use crate::picture::SceneBuilder;
+use crate::railway::{MapItem, Railway};
 
 pub(super) const WIDTH: f32 = 340.0;
 
@@ -50,9 +50,9 @@ pub(crate) enum Subject {
 }
 
 /// What comes after an editor, once its command is in the world.
-enum Sequel {
+enum FollowUp {
     Nothing,
-    Select(Thing),
+    Select(MapItem),
     Open(Subject),
 }
 
@@ -60,7 +60,7 @@ trait Form {
     /// Its heading, and the name of its button.
     fn names(&self) -> (&'static str, &'static str);
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>);
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>);
 
     /// The draft as one command, or what keeps it from being one. That is left unsaid while the
     /// form itself says what to do next.
@@ -81,24 +81,24 @@ trait Form {
         false
     }
 
-    fn pick(&mut self, _: Thing, _: &mut Desk<'_>) {}
+    fn pick(&mut self, _: MapItem, _: &mut PanelContext<'_>) {}
 
     /// Draws the draft over the map, or learns from the map.
-    fn on_map(&mut self, _: &egui::Painter, _: &mut Easel, _: &Camera, _: &Railway) {}
+    fn on_map(&mut self, _: &egui::Painter, _: &mut SceneBuilder, _: &Camera, _: &Railway) {}
 
-    fn sequel(&self) -> Sequel {
-        Sequel::Nothing
+    fn follow_up(&self) -> FollowUp {
+        FollowUp::Nothing
     }
 }
 
-fn open(subject: Subject, desk: &mut Desk<'_>) -> Option<Box<dyn Form>> {
-    let design = desk.sight.railway.design();
+fn open(subject: Subject, cx: &mut PanelContext<'_>) -> Option<Box<dyn Form>> {
+    let design = cx.snapshot.railway.design();
     Some(match subject {
-        Subject::NewLine => Box::new(line::LineEditor::fresh(desk)),
+        Subject::NewLine => Box::new(line::LineEditor::fresh(cx)),
         Subject::Line(key) => Box::new(line::LineEditor::of(key, design)?),
         Subject::Station(key) => Box::new(station::StationEditor::of(key, design)?),
-        Subject::Purchase(depot) => Box::new(purchase::Purchase::new(depot, desk)),
-        Subject::Schedule(trains) => Box::new(schedule::ScheduleEditor::of(trains, desk.sight)?),
+        Subject::Purchase(depot) => Box::new(purchase::Purchase::new(depot, cx)),
+        Subject::Schedule(trains) => Box::new(schedule::ScheduleEditor::of(trains, cx.snapshot)?),
         Subject::Company => Box::new(company::CompanyEditor(design.company().clone())),
     })
 }
@@ -122,40 +122,40 @@ struct Sheet {
     sent: Option<Command>,
     /// The command that was last tried on a copy of the world, and why that refused it.
     tried: Option<Command>,
-    trial: Errand<Option<String>>,
+    trial: BackgroundTask<Option<String>>,
     refusal: Option<String>,
 }
 
 impl Sheet {
     fn of(form: Box<dyn Form>) -> Self {
-        let trial = Errand::default();
+        let trial = BackgroundTask::default();
         Self { form, is_confirmed: false, sent: None, tried: None, trial, refusal: None }
     }
 
-    fn try_out(&mut self, ui: &Ui, desk: &Desk<'_>, command: &Command) {
+    fn try_out(&mut self, ui: &Ui, cx: &PanelContext<'_>, command: &Command) {
         if let Some(refusal) = self.trial.answer(ui) {
             self.refusal = refusal;
         }
-        let Some(status) = &desk.session.status else { return };
+        let Some(status) = &cx.session.status else { return };
         if self.trial.is_out() || self.tried.as_ref() == Some(command) {
             return;
         }
-        let (railway, author) = (Arc::clone(&desk.sight.railway), status.author);
+        let (railway, author) = (Arc::clone(&cx.snapshot.railway), status.author);
         let command = self.tried.insert(command.clone()).clone();
-        self.trial = Errand::start(move || {
+        self.trial = BackgroundTask::start(move || {
             let refusal = railway.world().clone().apply(author, &command).err()?;
             Some(in_words(&refusal, railway.design()))
         });
         ui.request_repaint();
     }
 
-    fn send(&mut self, desk: &mut Desk<'_>, command: Command) {
-        desk.send(self.sent.insert(command).clone());
+    fn send(&mut self, cx: &mut PanelContext<'_>, command: Command) {
+        cx.send(self.sent.insert(command).clone());
     }
 
-    fn footer(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let command = self.form.command(desk.sight.railway.design());
-        command.iter().for_each(|command| self.try_out(ui, desk, command));
+    fn footer(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let command = self.form.command(cx.snapshot.railway.design());
+        command.iter().for_each(|command| self.try_out(ui, cx, command));
         // The buttons have a panel of their own, so that they stay put as faults come and go.
         let frame = egui::Frame::NONE.inner_margin(egui::Margin { top: 8, ..Default::default() });
         let panel = |name| Panel::bottom(name).resizable(false).frame(frame);
@@ -166,7 +166,7 @@ impl Sheet {
                 if let Some((name, removal)) = self.form.removal()
                     && ui.button(name).clicked()
                 {
-                    self.send(desk, removal);
+                    self.send(cx, removal);
                 }
             })
         });
@@ -182,7 +182,7 @@ impl Sheet {
             && std::mem::take(&mut self.is_confirmed)
             && let Ok(command) = command
         {
-            self.send(desk, command);
+            self.send(cx, command);
         }
     }
 }
@@ -202,32 +202,32 @@ impl Editors {
     }
 
     /// Closes an editor whose work is done, and opens the one that has been asked for.
-    pub(super) fn attend(&mut self, desk: &mut Desk<'_>) {
-        let design = desk.sight.railway.design();
+    pub(super) fn attend(&mut self, cx: &mut PanelContext<'_>) {
+        let design = cx.snapshot.railway.design();
         let is_done = |sheet: &mut Sheet| {
-            sheet.sent.as_ref().is_some_and(|sent| landing::has_landed(sent, design))
+            sheet.sent.as_ref().is_some_and(|sent| confirmation::has_landed(sent, design))
         };
-        match self.0.take_if(is_done).map(|sheet| sheet.form.sequel()) {
-            Some(Sequel::Select(thing)) => desk.focus.select(Some(thing)),
-            Some(Sequel::Open(subject)) => desk.focus.wants_editor = Some(subject),
-            Some(Sequel::Nothing) | None => {}
+        match self.0.take_if(is_done).map(|sheet| sheet.form.follow_up()) {
+            Some(FollowUp::Select(thing)) => cx.focus.select(Some(thing)),
+            Some(FollowUp::Open(subject)) => cx.focus.wants_editor = Some(subject),
+            Some(FollowUp::Nothing) | None => {}
         }
-        if let Some(subject) = desk.focus.wants_editor.take() {
-            desk.building.editor.choose(ToolKind::Look);
-            self.0 = open(subject, desk).map(Sheet::of);
+        if let Some(subject) = cx.focus.wants_editor.take() {
+            cx.building.editor.choose(ToolKind::Look);
+            self.0 = open(subject, cx).map(Sheet::of);
         }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let Some(sheet) = &mut self.0 else { return };
         sheet.is_confirmed |= ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter));
         let title = sheet.form.names().0;
         let is_closed = heading(ui, title);
-        sheet.footer(ui, desk);
+        sheet.footer(ui, cx);
         // egui numbers widgets by what was laid out before them. With an id of its own the form
         // keeps its focus, and a click under way, when the footer's fault comes or goes.
         ui.scope_builder(UiBuilder::new().id(egui::Id::new(("editor", title))), |ui| {
-            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| sheet.form.show(ui, desk));
+            ScrollArea::vertical().auto_shrink(false).show(ui, |ui| sheet.form.show(ui, cx));
         });
         if is_closed {
             self.close();
@@ -238,19 +238,19 @@ impl Editors {
     pub(crate) fn point(
         &mut self,
         (ui, map): (&Ui, &Response),
-        (easel, camera): (&mut Easel, &Camera),
-        desk: &mut Desk<'_>,
+        (scene_builder, camera): (&mut SceneBuilder, &Camera),
+        cx: &mut PanelContext<'_>,
     ) -> bool {
         let Some(Sheet { form, .. }) = &mut self.0 else { return false };
-        let railway = &desk.sight.railway;
-        form.on_map(&ui.painter_at(camera.clear), easel, camera, railway);
+        let railway = &cx.snapshot.railway;
+        form.on_map(&ui.painter_at(camera.clear), scene_builder, camera, railway);
         if form.picks()
             && let Some(pointer) = map.hover_pos().filter(|_| !map.dragged())
-            && let Some(thing) = easel.pick_place(pointer, camera.view, railway)
+            && let Some(thing) = scene_builder.pick_place(pointer, camera.view, railway)
         {
             ui.set_cursor_icon(CursorIcon::PointingHand);
             if map.clicked() {
-                form.pick(thing, desk);
+                form.pick(thing, cx);
                 ui.request_repaint();
             }
         }
@@ -258,7 +258,7 @@ impl Editors {
     }
 }
 
-impl Desk<'_> {
+impl PanelContext<'_> {
     /// Whether this player can change the world: not in a recording, nor as a spectator.
     pub(super) fn may_edit(&self) -> bool {
         self.building.may_build
@@ -266,22 +266,22 @@ impl Desk<'_> {
 }
 
 /// A button that opens an editor.
-pub(super) fn opener(ui: &mut Ui, desk: &mut Desk<'_>, name: &str, subject: Subject) {
-    if desk.may_edit() && ui.button(name).clicked() {
-        desk.focus.wants_editor = Some(subject);
+pub(super) fn opener(ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str, subject: Subject) {
+    if cx.may_edit() && ui.button(name).clicked() {
+        cx.focus.wants_editor = Some(subject);
         ui.request_repaint();
     }
 }
 
 /// The buttons that open the editors of something that is selected.
-pub(super) fn openers(ui: &mut Ui, desk: &mut Desk<'_>, thing: Thing) {
-    let railway = &desk.sight.railway;
+pub(super) fn openers(ui: &mut Ui, cx: &mut PanelContext<'_>, thing: MapItem) {
+    let railway = &cx.snapshot.railway;
     let mut subjects = Vec::new();
     match thing {
-        Thing::Train(key) => subjects.push(("Schedule", Subject::Schedule(vec![key]))),
-        Thing::Station(key) => subjects.push(("Edit station", Subject::Station(key))),
-        Thing::Depot(key) => subjects.push(("Buy trains", Subject::Purchase(Some(key)))),
-        Thing::Route(key) => {
+        MapItem::Train(key) => subjects.push(("Schedule", Subject::Schedule(vec![key]))),
+        MapItem::Station(key) => subjects.push(("Edit station", Subject::Station(key))),
+        MapItem::Depot(key) => subjects.push(("Buy trains", Subject::Purchase(Some(key)))),
+        MapItem::Route(key) => {
             let places = railway.route(key).map_or(&[][..], |route| &route.trains);
             let fleet: Vec<_> = places.iter().map(|&it| railway.trains[it as usize]).collect();
             subjects.push(("Edit line", Subject::Line(key)));
@@ -290,11 +290,11 @@ pub(super) fn openers(ui: &mut Ui, desk: &mut Desk<'_>, thing: Thing) {
                 false => ("Schedule", Subject::Schedule(fleet)),
             });
         }
-        Thing::Piece(_) | Thing::Signal(_) => {}
+        MapItem::Piece(_) | MapItem::Signal(_) => {}
     }
-    if desk.may_edit() && !subjects.is_empty() {
+    if cx.may_edit() && !subjects.is_empty() {
         ui.horizontal(|ui| {
-            subjects.into_iter().for_each(|(name, subject)| opener(ui, desk, name, subject));
+            subjects.into_iter().for_each(|(name, subject)| opener(ui, cx, name, subject));
         });
     }
 }

@@ -8,12 +8,12 @@ use sim_deterministic::units::{Money, Seconds, Tick};
 use sim_deterministic::{Command, Key};
 
 use super::fields::{choice, numbered};
-use super::{Form, Sequel, Subject, hint, stock};
-use crate::panels::Desk;
+use super::{FollowUp, Form, Subject, hint, stock};
+use crate::panels::PanelContext;
 use crate::panels::phrases::price;
 use crate::panels::theme::TEXT;
 use crate::panels::widgets::{fact, field, section};
-use crate::railway::Thing;
+use crate::railway::MapItem;
 
 const MOST: usize = 500;
 
@@ -29,14 +29,14 @@ pub(super) struct Purchase {
 }
 
 impl Purchase {
-    pub(super) fn new(depot: Option<Key<Depot>>, desk: &mut Desk<'_>) -> Self {
+    pub(super) fn new(depot: Option<Key<Depot>>, cx: &mut PanelContext<'_>) -> Self {
         Self {
-            stock: stock::usual(desk.sight.railway.design()),
-            spare_key: desk.fresh_key(),
-            keys: vec![desk.fresh_key()],
+            stock: stock::usual(cx.snapshot.railway.design()),
+            spare_key: cx.fresh_key(),
+            keys: vec![cx.fresh_key()],
             name: "Train".to_owned(),
             depot,
-            now: desk.sight.tick,
+            now: cx.snapshot.tick,
         }
     }
 }
@@ -46,8 +46,8 @@ impl Form for Purchase {
         ("Buy trains", "Buy")
     }
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let railway = &desk.sight.railway;
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let railway = &cx.snapshot.railway;
         let design = railway.design();
         section(ui, "How many");
         let mut count = self.keys.len();
@@ -56,7 +56,7 @@ impl Form for Purchase {
             ui.add(DragValue::new(&mut count).range(1..=MOST).speed(0.1));
             count += usize::from(ui.button("+").clicked());
         });
-        self.keys.resize_with(count.clamp(1, MOST), || desk.fresh_key());
+        self.keys.resize_with(count.clamp(1, MOST), || cx.fresh_key());
 
         section(ui, "Type");
         stock::choose(ui, &mut self.stock, design);
@@ -72,14 +72,14 @@ impl Form for Purchase {
             TEXT,
         );
         let cost = Money(design.prices().of_train(&self.stock).0 * self.keys.len() as i64);
-        price(cost, desk.sight).inspect(|(words, ink)| fact(ui, "Buying", words, *ink));
+        price(cost, cx.snapshot).inspect(|(words, ink)| fact(ui, "Buying", words, *ink));
 
         section(ui, "Name, before the number");
         ui.add(field(&mut self.name, "none"));
 
         section(ui, "Delivered to");
         let depots = || railway.depots.iter().map(|&(key, _)| key);
-        let name = |key: Option<_>| railway.name(Thing::Depot(key?));
+        let name = |key: Option<_>| railway.name(MapItem::Depot(key?));
         self.depot = self.depot.filter(|&key| design.get(key).is_some()).or(depots().next());
         let chosen = name(self.depot).unwrap_or_default();
         choice(ui, ("depot", ui.available_width()), (&mut self.depot, &chosen), || {
@@ -111,13 +111,13 @@ impl Form for Purchase {
         true
     }
 
-    fn pick(&mut self, thing: Thing, _: &mut Desk<'_>) {
-        if let Thing::Depot(depot) = thing {
+    fn pick(&mut self, thing: MapItem, _: &mut PanelContext<'_>) {
+        if let MapItem::Depot(depot) = thing {
             self.depot = Some(depot);
         }
     }
 
-    fn sequel(&self) -> Sequel {
-        Sequel::Open(Subject::Schedule(self.keys.clone()))
+    fn follow_up(&self) -> FollowUp {
+        FollowUp::Open(Subject::Schedule(self.keys.clone()))
     }
 }

@@ -8,15 +8,15 @@ use sim_deterministic::{Command, Key};
 
 use super::fields::{Length, caption, chip, choice, short, sign};
 use super::week::{self, DAY, DAYS, Entry};
-use super::{Form, Sequel, hint};
+use super::{FollowUp, Form, hint};
 use crate::fonts::regular;
-use crate::panels::Desk;
+use crate::panels::PanelContext;
 use crate::panels::phrases::counted;
 use crate::panels::theme::{EDGE, MUTED, RAISED};
 use crate::panels::widgets::{section, write};
-use crate::railway::{Railway, Thing};
-use crate::session::Sight;
+use crate::railway::{MapItem, Railway};
 use crate::text::shown;
+use crate::viewer::ViewSnapshot;
 
 const HOUR: u32 = 3600;
 /// The hours between which a train that has no work yet is offered some.
@@ -32,9 +32,9 @@ pub(super) struct ScheduleEditor {
 
 fn work_name(work: Work, railway: &Railway) -> String {
     let name = match work {
-        Work::Line(line, _) => railway.name(Thing::Route(line)),
+        Work::Line(line, _) => railway.name(MapItem::Route(line)),
         Work::Run(run) => railway.design().get(run).map(|run| format!("Run {}", run.name)),
-        Work::Depot(depot) => railway.name(Thing::Depot(depot)).map(|it| format!("In {it}")),
+        Work::Depot(depot) => railway.name(MapItem::Depot(depot)).map(|it| format!("In {it}")),
     };
     name.unwrap_or_else(|| "Deleted".to_owned())
 }
@@ -46,13 +46,13 @@ fn work_colour(work: Work, railway: &Railway) -> Color32 {
 
 /// A day's work for a train that only stays in its depot: the newest line with no trains, or else
 /// the newest, from now if the day has not begun.
-fn first_work(train: &Train, sight: &Sight) -> Option<Vec<Entry>> {
+fn first_work(train: &Train, snapshot: &ViewSnapshot) -> Option<Vec<Entry>> {
     let [ScheduleSlot { work: depot @ Work::Depot(_), .. }] = train.schedule[..] else {
         return None;
     };
-    let routes = sight.railway.routes.iter();
+    let routes = snapshot.railway.routes.iter();
     let line = routes.max_by_key(|route| (route.trains.is_empty(), route.lines[0]))?.lines[0];
-    let hour = (sight.tick.0 / 100 % i64::from(DAY.0)) as u32 / HOUR;
+    let hour = (snapshot.tick.0 / 100 % i64::from(DAY.0)) as u32 / HOUR;
     let [from, until] = [hour.min(USUAL_HOURS[0]), USUAL_HOURS[1]].map(|it| Seconds(it * HOUR));
     Some(vec![Entry::daily(from, Work::Line(line, None)), Entry::daily(until, depot)])
 }
@@ -88,8 +88,8 @@ fn chart(ui: &mut Ui, slots: &[ScheduleSlot], railway: &Railway) {
 fn entry(ui: &mut Ui, entry: &mut Entry, is_fleet: bool, railway: &Railway) -> bool {
     let design = railway.design();
     let row = ui.horizontal(|ui| {
-        let is_sound = seconds_since_midnight(entry.time.trim()).is_ok();
-        short(ui, &mut entry.time, "06:00", is_sound);
+        let is_valid = seconds_since_midnight(entry.time.trim()).is_ok();
+        short(ui, &mut entry.time, "06:00", is_valid);
         let (name, width) = (work_name(entry.work, railway), ui.available_width() - 36.0);
         choice(ui, ("work", width), (&mut entry.work, &name), || {
             let lines = design.iter::<Line>().map(|(key, _)| Work::Line(key, None));
@@ -113,10 +113,10 @@ fn entry(ui: &mut Ui, entry: &mut Entry, is_fleet: bool, railway: &Railway) -> b
 }
 
 impl ScheduleEditor {
-    pub(super) fn of(trains: Vec<Key<Train>>, sight: &Sight) -> Option<Self> {
-        let design = sight.railway.design();
+    pub(super) fn of(trains: Vec<Key<Train>>, snapshot: &ViewSnapshot) -> Option<Self> {
+        let design = snapshot.railway.design();
         let leader = design.get(*trains.first()?)?;
-        let entries = first_work(leader, sight)
+        let entries = first_work(leader, snapshot)
             .unwrap_or_else(|| week::entries(&leader.schedule, design.company().first_weekday));
         let offset = leader.schedule.iter().find_map(|slot| match slot.work {
             Work::Line(_, every) if trains.len() > 1 => {
@@ -158,7 +158,7 @@ impl ScheduleEditor {
             area.show_rows(ui, 20.0, railway.trains.len(), |ui, rows| {
                 for &(place, _) in &railway.trains_by_name[rows] {
                     let key = railway.trains[place as usize];
-                    let name = railway.name(Thing::Train(key)).unwrap_or_default();
+                    let name = railway.name(MapItem::Train(key)).unwrap_or_default();
                     let mut is_in = self.trains.contains(&key);
                     if ui.checkbox(&mut is_in, shown(&name)).changed() {
                         self.trains.retain(|&other| other != key);
@@ -192,8 +192,8 @@ impl Form for ScheduleEditor {
         ("Weekly schedule", "Apply")
     }
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let (railway, design) = (&*desk.sight.railway, desk.sight.railway.design());
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let (railway, design) = (&*cx.snapshot.railway, cx.snapshot.railway.design());
         self.trains.retain(|&train| design.get(train).is_some());
         chart(ui, &self.slots(design).unwrap_or_default(), railway);
         let (is_fleet, mut removed) = (self.is_fleet(), None);
@@ -236,7 +236,9 @@ impl Form for ScheduleEditor {
         (!self.trains.is_empty()).then(|| (name, Command::Remove(trains.collect())))
     }
 
-    fn sequel(&self) -> Sequel {
-        self.trains.first().map_or(Sequel::Nothing, |&train| Sequel::Select(Thing::Train(train)))
+    fn follow_up(&self) -> FollowUp {
+        self.trains
+            .first()
+            .map_or(FollowUp::Nothing, |&train| FollowUp::Select(MapItem::Train(train)))
     }
 }

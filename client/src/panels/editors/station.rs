@@ -6,16 +6,16 @@ use sim_deterministic::design::{Design, Object, ObjectId, Platform, Station, Wal
 use sim_deterministic::{Command, Key, limits};
 
 use super::fields::{caption, chip, name, numbered, short, sign};
-use super::{Form, Sequel, hint};
+use super::{FollowUp, Form, hint};
 use crate::camera::Camera;
 use crate::fonts::semibold;
-use crate::panels::Desk;
+use crate::panels::PanelContext;
 use crate::panels::phrases::distance;
 use crate::panels::theme::ACCENT;
 use crate::panels::widgets::{field, section};
-use crate::picture::Easel;
+use crate::picture::SceneBuilder;
 use crate::place_names;
-use crate::railway::{Railway, Thing, on_map};
+use crate::railway::{MapItem, Railway, on_map};
 
 pub(super) struct StationEditor {
     key: Key<Station>,
@@ -73,8 +73,8 @@ impl Form for StationEditor {
         ("Edit station", "Apply")
     }
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk<'_>) {
-        let railway = &desk.sight.railway;
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let railway = &cx.snapshot.railway;
         ui.add(field(&mut self.name, "Name"));
         if !self.suggestions.is_empty() {
             section(ui, "Names on the map");
@@ -131,30 +131,38 @@ impl Form for StationEditor {
         true
     }
 
-    fn pick(&mut self, thing: Thing, desk: &mut Desk<'_>) {
+    fn pick(&mut self, thing: MapItem, cx: &mut PanelContext<'_>) {
         match thing {
-            Thing::Station(other)
+            MapItem::Station(other)
                 if other != self.key
                     && !self.neighbours.contains(&other)
                     && self.walks.iter().all(|walk| walk.1 != other) =>
             {
-                self.walks.push((desk.fresh_key(), other));
+                self.walks.push((cx.fresh_key(), other));
             }
-            Thing::Piece(piece) if self.platforms.iter().all(|(_, it)| it.piece != piece) => {
+            MapItem::Piece(piece) if self.platforms.iter().all(|(_, it)| it.piece != piece) => {
                 let name = numbered("", self.platforms.iter().map(|(_, it)| &it.name)).next();
                 let (name, station) = (name.unwrap_or_default(), self.key);
                 let platform = Platform { name, stop_id: None, station, piece };
-                self.platforms.push((desk.fresh_key(), platform));
+                self.platforms.push((cx.fresh_key(), platform));
             }
             _ => {}
         }
     }
 
-    fn on_map(&mut self, painter: &Painter, easel: &mut Easel, camera: &Camera, railway: &Railway) {
+    fn on_map(
+        &mut self,
+        painter: &Painter,
+        scene_builder: &mut SceneBuilder,
+        camera: &Camera,
+        railway: &Railway,
+    ) {
         let (view, design) = (camera.view, railway.design());
         let place = |key| Some(on_map(design.get::<Station>(key)?.position));
         let Some(at) = place(self.key) else { return };
-        if let Some(map) = easel.ground.map.as_mut().filter(|_| self.suggested_in != Some(view)) {
+        if let Some(map) =
+            scene_builder.ground.map.as_mut().filter(|_| self.suggested_in != Some(view))
+        {
             let scene = map.scene(view);
             let names = place_names::around(&scene, at);
             if !names.is_empty() && names != self.suggestions {
@@ -177,7 +185,7 @@ impl Form for StationEditor {
         }
     }
 
-    fn sequel(&self) -> Sequel {
-        Sequel::Select(Thing::Station(self.key))
+    fn follow_up(&self) -> FollowUp {
+        FollowUp::Select(MapItem::Station(self.key))
     }
 }

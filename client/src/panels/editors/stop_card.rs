@@ -6,12 +6,12 @@ use sim_deterministic::design::{Design, StopAt};
 use super::fields::{caption, chip, name, sign};
 use super::line_draft::{Row, platforms_of};
 use crate::panels::phrases::counted;
-use crate::railway::{Railway, Thing};
+use crate::railway::{MapItem, Railway};
 
 fn stop_name(row: &Row, railway: &Railway) -> String {
     let thing = match row.at {
-        StopAt::Waypoint(piece) => Some(Thing::Piece(piece)),
-        StopAt::Platforms(_) => row.station(railway.design()).map(Thing::Station),
+        StopAt::Waypoint(piece) => Some(MapItem::Piece(piece)),
+        StopAt::Platforms(_) => row.station(railway.design()).map(MapItem::Station),
     };
     thing.and_then(|thing| railway.name(thing)).unwrap_or_else(|| "Deleted".to_owned())
 }

@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use super::{Page, StartScreen, centred, primary, unfinished};
 use crate::Start;
-use crate::panels::Wish;
+use crate::panels::PanelRequest;
 use crate::panels::widgets::{field, section};
 use game_loop::session::{HostOptions, JoinOptions, Password, PlayerOptions};
 
@@ -32,7 +32,11 @@ fn filled(text: &str) -> Option<String> {
 
 impl StartScreen {
     /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
-    pub(super) fn form(&mut self, ui: &mut Ui, has_world: bool) -> (&'static str, Option<Wish>) {
+    pub(super) fn form(
+        &mut self,
+        ui: &mut Ui,
+        has_world: bool,
+    ) -> (&'static str, Option<PanelRequest>) {
         const ANYWHERE: &str = "0.0.0.0:4650";
         let (name, password) = (filled(&self.name), filled(&self.password).map(Password::Text));
         let player = PlayerOptions { name, password, ..PlayerOptions::default() };
@@ -72,7 +76,7 @@ impl StartScreen {
                     "A .ilk file keeps everything, and a .toml file only what was built.",
                 );
                 self.target.show(ui, "A name for the file", &["ilk", "toml"], long);
-                return ("Save", self.target.world_path().map(Wish::Save));
+                return ("Save", self.target.world_path().map(PanelRequest::Save));
             }
             Page::Import => {
                 intro(
@@ -127,7 +131,10 @@ impl StartScreen {
                 match self.world.path().filter(|path| !path.is_dir()) {
                     Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
                     None => {
-                        return ("Host the open world", has_world.then_some(Wish::Host(hosting)));
+                        return (
+                            "Host the open world",
+                            has_world.then_some(PanelRequest::Host(hosting)),
+                        );
                     }
                 }
             }
@@ -157,10 +164,10 @@ impl StartScreen {
                 self.map.show(ui, "A .pmtiles file", &["pmtiles"], long);
                 return (
                     "Use this map",
-                    self.map.path().filter(|path| !path.is_dir()).map(Wish::Map),
+                    self.map.path().filter(|path| !path.is_dir()).map(PanelRequest::Map),
                 );
             }
         };
-        (button, start.map(Wish::Start))
+        (button, start.map(PanelRequest::Start))
     }
 }

@@ -11,10 +11,10 @@ use game_loop::Unfinished;
 use super::picker::Picker;
 use super::theme::{self, ACCENT, BAD};
 use super::widgets::callout;
-use super::{Wish, notices};
+use super::{PanelRequest, notices};
 use crate::Start;
 use crate::fonts::semibold;
-use crate::session::Viewer;
+use crate::viewer::Viewer;
 
 const HEIGHT: f32 = 440.0;
 
@@ -50,7 +50,7 @@ pub(crate) struct StartScreen {
     page: Page,
     unfinished: Vec<Unfinished>,
     /// What would replace a file, until the player has said whether it may.
-    replacing: Option<Wish>,
+    replacing: Option<PanelRequest>,
     world: Picker,
     target: Picker,
     feed: Picker,
@@ -75,9 +75,9 @@ pub(super) fn primary(text: &str) -> Button<'_> {
 }
 
 /// The file that a wish would write over.
-fn replaced_by(wish: &Wish) -> Option<&Path> {
-    match wish {
-        Wish::Save(path) | Wish::Start(Start::Import { save: Some(path), .. }) => {
+fn replaced_by(request: &PanelRequest) -> Option<&Path> {
+    match request {
+        PanelRequest::Save(path) | PanelRequest::Start(Start::Import { save: Some(path), .. }) => {
             Some(path.as_path()).filter(|it| it.exists())
         }
         _ => None,
@@ -107,7 +107,7 @@ impl StartScreen {
     }
 
     /// Only the button replaces. A second Enter must not, so no key does.
-    fn confirm_replacing(&mut self, ui: &mut Ui) -> Option<Wish> {
+    fn confirm_replacing(&mut self, ui: &mut Ui) -> Option<PanelRequest> {
         let Some(path) = self.replacing.as_ref().and_then(replaced_by) else {
             return self.replacing.take();
         };
@@ -135,39 +135,44 @@ impl StartScreen {
         self.replacing = None;
     }
 
-    fn page(&mut self, ui: &mut Ui, playing: &Viewer, pending: Option<&Viewer>) -> Option<Wish> {
+    fn page(
+        &mut self,
+        ui: &mut Ui,
+        playing: &Viewer,
+        pending: Option<&Viewer>,
+    ) -> Option<PanelRequest> {
         if let Some(session) = pending {
             ui.heading(crate::text::shown(&session.title));
             notices::progress(ui, session);
-            return ui.button("Cancel").clicked().then_some(Wish::Cancel);
+            return ui.button("Cancel").clicked().then_some(PanelRequest::Cancel);
         }
         if self.replacing.is_some() {
             return self.confirm_replacing(ui);
         }
-        let (button, wish) = self.form(ui, playing.status.is_some());
+        let (button, request) = self.form(ui, playing.status.is_some());
         if let Some(fault) = &self.fault {
             let area = egui::ScrollArea::vertical().id_salt("fault").min_scrolled_height(0.0);
             area.max_height((ui.available_height() - 42.0).max(40.0))
                 .show(ui, |ui| callout(ui, fault, BAD));
         }
         if button.is_empty() {
-            return wish;
+            return request;
         }
         let clicked = ui.with_layout(Layout::bottom_up(Align::RIGHT), |ui| {
-            ui.add_enabled(wish.is_some(), primary(button)).clicked()
+            ui.add_enabled(request.is_some(), primary(button)).clicked()
         });
-        let mut wish =
-            wish.filter(|_| clicked.inner || ui.input(|input| input.key_pressed(egui::Key::Enter)));
-        self.replacing = wish.take_if(|wish| replaced_by(wish).is_some());
-        wish
+        let mut request = request
+            .filter(|_| clicked.inner || ui.input(|input| input.key_pressed(egui::Key::Enter)));
+        self.replacing = request.take_if(|request| replaced_by(request).is_some());
+        request
     }
 
-    fn menu(&mut self, ui: &mut Ui, playing: &Viewer) -> Option<Wish> {
+    fn menu(&mut self, ui: &mut Ui, playing: &Viewer) -> Option<PanelRequest> {
         ui.label(RichText::new("Interlock").font(semibold(26.0)).color(Color32::WHITE));
         ui.add_space(6.0);
         ui.spacing_mut().interact_size.y = 32.0;
         ui.spacing_mut().item_spacing.y = 4.0;
-        if playing.sight.is_some() && ui.button("Back").on_hover_text("Esc").clicked() {
+        if playing.snapshot.is_some() && ui.button("Back").on_hover_text("Esc").clicked() {
             (self.is_open, self.replacing) = (false, None);
         }
         ui.add_space(6.0);
@@ -180,7 +185,7 @@ impl StartScreen {
         let quit = ui.with_layout(Layout::bottom_up(Align::LEFT).with_cross_justify(true), |ui| {
             ui.add(Button::selectable(false, "Quit"))
         });
-        quit.inner.clicked().then_some(Wish::Quit)
+        quit.inner.clicked().then_some(PanelRequest::Quit)
     }
 
     pub(super) fn show(
@@ -188,7 +193,7 @@ impl StartScreen {
         ui: &Ui,
         playing: &Viewer,
         pending: Option<&Viewer>,
-    ) -> Option<Wish> {
+    ) -> Option<PanelRequest> {
         let modal = Modal::new(Id::new("start")).frame(theme::card().inner_margin(22));
         let shown = modal.backdrop_color(Color32::from_black_alpha(90)).show(ui, |ui| {
             let columns = ui.horizontal_top(|ui| {

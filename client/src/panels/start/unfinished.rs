@@ -6,12 +6,12 @@ use game_loop::Unfinished;
 use super::forms::intro;
 use super::primary;
 use crate::Start;
-use crate::panels::Wish;
+use crate::panels::PanelRequest;
 use crate::panels::keys::was_pressed;
 use crate::text::shown;
 
 /// Enter continues the one that `is_first`.
-fn row(ui: &mut Ui, game: &Unfinished, is_first: bool) -> Option<Wish> {
+fn row(ui: &mut Ui, game: &Unfinished, is_first: bool) -> Option<PanelRequest> {
     let label = game.label();
     let edits = if label.is_edited { "with edits" } else { "with no edits" };
     ui.add_space(10.0);
@@ -26,14 +26,14 @@ fn row(ui: &mut Ui, game: &Unfinished, is_first: bool) -> Option<Wish> {
             let dismisses = ui.button("Dismiss").on_hover_text(hint).clicked();
             let game = || Box::new(game.clone());
             continues
-                .then(|| Wish::Start(Start::Continue(game())))
-                .or(dismisses.then(|| Wish::Dismiss(game())))
+                .then(|| PanelRequest::Start(Start::Continue(game())))
+                .or(dismisses.then(|| PanelRequest::Dismiss(game())))
         })
     });
     buttons.inner.inner
 }
 
-pub(super) fn page(ui: &mut Ui, games: &[Unfinished], height: f32) -> Option<Wish> {
+pub(super) fn page(ui: &mut Ui, games: &[Unfinished], height: f32) -> Option<PanelRequest> {
     intro(ui, "Go on where you left off", "Interlock was stopped before you had closed these.");
     let list = ScrollArea::vertical().id_salt("unfinished").max_height(height).show(ui, |ui| {
         let rows = games.iter().enumerate().map(|(place, game)| row(ui, game, place == 0));

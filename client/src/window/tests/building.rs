@@ -48,7 +48,7 @@ fn the_auto_tool_surveys_on_another_thread_and_builds_a_railway_with_one_edit() 
     assert_eq!(sent.load(Ordering::SeqCst), 0);
     click(&mut player, 600.0);
     player.until("a line", |player| {
-        let design = player.app.session.sight.as_ref()?.railway.design();
+        let design = player.app.session.snapshot.as_ref()?.railway.design();
         (design.count(Kind::Line) == 1 && design.count(Kind::Train) > 0).then_some(())
     });
     player.click("Undo");
@@ -59,7 +59,7 @@ fn the_auto_tool_surveys_on_another_thread_and_builds_a_railway_with_one_edit() 
 impl Player {
     fn await_pieces(&mut self, count: usize) {
         self.until("track", |player| {
-            let design = player.app.session.sight.as_ref()?.railway.design();
+            let design = player.app.session.snapshot.as_ref()?.railway.design();
             (design.count(Kind::Piece) == count && player.app.building.editor.in_flight() == 0)
                 .then_some(())
         });
@@ -69,11 +69,11 @@ impl Player {
     fn draws_at(&mut self, events: Vec<Event>, pixel: Pos2) -> bool {
         self.app.listen();
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
-        let (context, mut draft) = (self.app.easel.context.clone(), None);
+        let (context, mut draft) = (self.app.scene_builder.context.clone(), None);
         let input =
             RawInput { screen_rect, events, time: Some(self.seconds), ..RawInput::default() };
         let mut output = context.run_ui(input, |ui| draft = Some(self.app.frame(ui, 0.0)));
-        let (mut picture, _) = self.app.easel.finish(draft.unwrap(), &mut output);
+        let (mut picture, _) = self.app.scene_builder.finish(draft.unwrap(), &mut output);
         picture.textures.clear();
         let end = |stroke| bytemuck::cast_slice::<_, Pos2>(&bytemuck::bytes_of(stroke)[..16])[1];
         picture.moving.iter().any(|stroke| end(stroke).distance(pixel) < 0.05)

@@ -40,7 +40,7 @@ fn player(more: &str) -> Player {
 
 impl Player {
     fn design(&self) -> &Design {
-        self.app.session.sight.as_ref().unwrap().railway.design()
+        self.app.session.snapshot.as_ref().unwrap().railway.design()
     }
 
     fn await_title(&mut self, words: &str) {
@@ -172,8 +172,16 @@ fn problems_are_listed_and_lead_to_their_place() {
     player.click("more to reach Market");
     assert_eq!(player.app.selected().as_deref(), Some("Market"));
 
-    let cut =
-        player.app.session.sight.as_ref().unwrap().railway.tracks.iter().find(|it| it.metres > 1e3);
+    let cut = player
+        .app
+        .session
+        .snapshot
+        .as_ref()
+        .unwrap()
+        .railway
+        .tracks
+        .iter()
+        .find(|it| it.metres > 1e3);
     let cut = sim_deterministic::Command::Remove(vec![cut.unwrap().key.into()]);
     player.app.session.order(Order::Edit(cut));
     player.find("No track leads from Harbour to Market");

@@ -38,7 +38,8 @@ pub(super) struct Player {
 impl Player {
     pub(super) fn new(session: Viewer, look: Look) -> Self {
         let ground = Ground::open(look).unwrap();
-        let opening = Opening { session, ground, aim: Aim::default(), shows_start_screen: false };
+        let opening =
+            Opening { session, ground, aim: Viewpoint::default(), shows_start_screen: false };
         let app = App::new(opening, Box::leak(Box::new(Porter)));
         let mut player = Self { app, size: vec2(1280.0, 800.0), seconds: 0.0, texts: Vec::new() };
         player.find("Stations");
@@ -51,7 +52,7 @@ impl Player {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
         let input =
             RawInput { screen_rect, events, time: Some(self.seconds), ..RawInput::default() };
-        let context = self.app.easel.context.clone();
+        let context = self.app.scene_builder.context.clone();
         let mut output = context.run_ui(input, |ui| drop(self.app.frame(ui, 0.5)));
         output.textures_delta.clear();
         let text = |shape: &Shape| match shape {

@@ -33,7 +33,7 @@ impl Change {
 
 impl World {
     pub(super) fn commit(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
-        (self.worth, self.is_edited) = (self.worth + cost, true);
+        (self.asset_value, self.is_edited) = (self.asset_value + cost, true);
         let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
         self.passengers.before_edit(sides, self.tick, &self.design);
         // Objects refer only to earlier kinds, so they go in reverse order and come in order.

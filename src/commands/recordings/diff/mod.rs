@@ -4,7 +4,7 @@ mod compared;
 
 use std::path::Path;
 
-use replay::{Diff, FileError, FileKind, Recording, Testimony};
+use replay::{DesyncDump, Diff, FileError, FileKind, Recording};
 use sim_deterministic::World;
 
 use self::compared::Compared;
@@ -20,10 +20,10 @@ fn of_report(path: &Path) -> Result<Compared, Failure> {
         )),
         error => Failure::file("read", path, error),
     })?;
-    let sides = [Some(&report.odd), report.standing.as_ref()];
+    let sides = [Some(&report.diverged), report.reference.as_ref()];
     Ok(Compared {
         diff: Diff::of_report(&report),
-        names: sides.map(|side| side.map_or("a clean re-run", Testimony::peer).to_owned()),
+        names: sides.map(|side| side.map_or("a clean re-run", DesyncDump::peer).to_owned()),
         machines: sides.map(|side| side.map(|side| side.machine().clone())),
     })
 }

@@ -55,7 +55,7 @@ pub(super) fn world(feed: &mut Feed) -> Result<World, Failure> {
         return Ok(world);
     }
     say(&format!("generating the built-in region, to be kept in {folder:?}"));
-    feed.fetching("shaping the land and its towns, this first time only", 0, 1);
-    let progress = &mut |done, total| feed.fetching("joining the towns", done, total);
+    feed.progress("shaping the land and its towns, this first time only", 0, 1);
+    let progress = &mut |done, total| feed.progress("joining the towns", done, total);
     Ok(regions::write((SEED, Size::Full), &folder, progress)?.1)
 }

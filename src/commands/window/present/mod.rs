@@ -9,13 +9,13 @@ mod start_screen;
 use std::sync::mpsc::Receiver;
 
 use basemap::Layers;
-use client::{Aim, Closing, Ground, Look, Opening, Viewer, Window};
+use client::{Closing, Ground, Look, Opening, Viewer, Viewpoint, Window};
 use serde_json::json;
 
 use self::origin::Origin;
 pub(crate) use self::render::render;
 use self::start_screen::StartScreen;
-use super::arguments::{Scenery, Theme};
+use super::arguments::{MapArguments, Theme};
 use super::{Game, Play};
 use crate::commands::demo;
 use crate::report::{Exit, Failure, Report, say};
@@ -23,7 +23,7 @@ use crate::report::{Exit, Failure, Report, say};
 /// A session, and where its result comes once it has ended.
 type Started = (Viewer, Receiver<Result<Report, Failure>>);
 
-impl Scenery {
+impl MapArguments {
     fn ground(&self) -> Result<Ground, Failure> {
         let look = Look {
             layers: self.layers(),
@@ -35,8 +35,8 @@ impl Scenery {
         Ground::open(look).map_err(Failure::input)
     }
 
-    fn aim(&self) -> Aim {
-        Aim { center: self.center, zoom: self.zoom }
+    fn aim(&self) -> Viewpoint {
+        Viewpoint { center: self.center, zoom: self.zoom }
     }
 }
 
@@ -52,7 +52,7 @@ fn place((latitude, longitude): (f64, f64)) -> String {
 fn show(
     window: Window,
     (session, result): Started,
-    (ground, aim): (Ground, Aim),
+    (ground, aim): (Ground, Viewpoint),
     shows_start_screen: bool,
 ) -> Result<Report, Failure> {
     let closed = window.run(Opening { session, ground, aim, shows_start_screen }, &mut StartScreen);
@@ -101,7 +101,7 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
 
 pub(super) fn in_window(
     title: &str,
-    (scenery, found): (&Scenery, Layers),
+    (scenery, found): (&MapArguments, Layers),
     game: Game,
 ) -> Result<Report, Failure> {
     let origin = Origin { layers: scenery.layers().or(found), ..Origin::titled(title) };
@@ -117,7 +117,7 @@ pub(super) fn in_window(
 }
 
 /// `interlock` alone.
-pub(crate) fn built_in(scenery: &Scenery) -> Result<Report, Failure> {
+pub(crate) fn built_in(scenery: &MapArguments) -> Result<Report, Failure> {
     let scenery = (scenery.ground()?, scenery.aim());
     match Window::open() {
         Ok(window) => show(window, sessions::built_in(), scenery, false),

@@ -35,7 +35,7 @@ fn import(
         atomic_file::create(save).map_err(|error| Failure::file("write", save, error))?;
     }
     let imported = gtfs_import::import(&path, date, 1, &mut |done, total| {
-        feed.fetching("importing", done, total)
+        feed.progress("importing", done, total)
     });
     let Import { mut world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
@@ -63,7 +63,7 @@ impl Launcher for StartScreen {
                 let (origin, pace) =
                     (Origin::unfinished(*unfinished.clone()), Pace { is_paused: true, ..AS_IT_IS });
                 sessions::alone(origin, pace, move |feed| {
-                    let progress = &mut |done, total| feed.fetching("recovering", done, total);
+                    let progress = &mut |done, total| feed.progress("recovering", done, total);
                     unfinished.world(progress).map_err(Failure::input)
                 })
             }

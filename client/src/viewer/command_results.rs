@@ -1,0 +1,35 @@
+//! What comes back to the editor from the game.
+
+use std::collections::BTreeMap;
+
+use editor_predictor::Gesture;
+use sim_deterministic::{Command, Refusal};
+
+use super::Viewer;
+
+#[derive(Default)]
+pub(crate) struct CommandResults {
+    /// This player's commands that have come round. The sight already shows what they did.
+    pub(crate) tried: Vec<(Command, Option<Refusal>)>,
+    pub(crate) unsent: Vec<(Command, String)>,
+    /// The latest of each other player.
+    pub(super) gestures: BTreeMap<String, Option<Gesture>>,
+}
+
+impl CommandResults {
+    pub(super) fn take_from(&mut self, mailbox: &mut Self) {
+        self.tried.append(&mut mailbox.tried);
+        self.unsent.append(&mut mailbox.unsent);
+        self.gestures.append(&mut mailbox.gestures);
+    }
+}
+
+impl Viewer {
+    /// What those who are still in the game are doing on the map.
+    pub(crate) fn gestures(&self) -> impl Iterator<Item = (&String, &Gesture)> {
+        let members = self.status.iter().flat_map(|status| &status.members);
+        members.filter_map(|it| {
+            Some((&it.name, self.command_results.gestures.get(&it.name)?.as_ref()?))
+        })
+    }
+}

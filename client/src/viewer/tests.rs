@@ -1,0 +1,130 @@
+//! What the window is told, against what the world does.
+
+use std::collections::BTreeSet;
+
+use basemap::Mercator;
+use sim_deterministic::design::{Line, Station};
+use sim_deterministic::units::Ticks;
+use sim_deterministic::{Frame, MadeCall};
+
+use super::*;
+use crate::panels::Board;
+use crate::railway::{Bounds, apart};
+
+const SECOND: Ticks = Ticks(100);
+
+/// A world and its feed, stepped by hand.
+struct Watched {
+    world: World,
+    feed: Feed,
+}
+
+impl Watched {
+    fn new(mut world: World, region: Bounds) -> Self {
+        let feed = Feed::new(Arc::default());
+        feed.shared.set_interest(Interest { region, ..Interest::default() });
+        world.hash();
+        Self { world, feed }
+    }
+
+    fn step(&mut self, ticks: Ticks) -> (Arc<ViewSnapshot>, Vec<MadeCall>) {
+        let calls =
+            self.world.step(&Frame { commands: Vec::new(), ticks }).calls().cloned().collect();
+        self.feed.look(&self.world, false);
+        (self.feed.shared.mailbox().snapshot.clone().unwrap(), calls)
+    }
+}
+
+fn rings(trains: u32) -> World {
+    generators::rings(trains, &mut |_, _| {}).unwrap()
+}
+
+fn everywhere() -> Bounds {
+    Bounds::at(Mercator { x: 0.5, y: 0.5 }).grown(0.5)
+}
+
+fn metres(from: Mercator, to: Mercator) -> f64 {
+    apart(from, to) * from.metres_per_unit()
+}
+
+#[test]
+fn trains_in_view_are_copied_at_every_frame_and_the_rest_a_sixteenth_at_a_time() {
+    let middle_ring = Bounds::at(Mercator::from_degrees(0.0, 0.0)).grown(6400.0 / 40e6);
+    let mut watched = Watched::new(rings(320), middle_ring);
+    watched.step(Ticks(6000));
+    let (mut before, mut copied) = (watched.step(Ticks(2)).0, BTreeSet::new());
+    for _ in 0..16 {
+        let (snapshot, _) = watched.step(Ticks(2));
+        let is_new = |&part: &usize| !Arc::ptr_eq(&snapshot.roster[part], &before.roster[part]);
+        let [part] = (0..16).filter(is_new).collect::<Vec<_>>()[..] else { panic!("not one part") };
+        assert!(copied.insert(part) && snapshot.roster[part].len() == 20);
+
+        assert!((10..20).contains(&snapshot.near.len()));
+        for near in &snapshot.near {
+            let view =
+                watched.world.query().train(snapshot.railway.trains[near.train as usize]).unwrap();
+            assert_eq!(near.moved > 0.0, view.standstill.is_none());
+        }
+        before = snapshot;
+    }
+}
+
+#[test]
+fn a_train_keeps_its_length_on_a_curve_and_never_jumps_between_frames() {
+    let mut watched = Watched::new(rings(10), everywhere());
+    let (mut before, mut travelled) = (watched.step(SECOND).0, 0.0);
+    for _ in 0..130 {
+        let (snapshot, _) = watched.step(SECOND);
+        for near in &snapshot.near {
+            let mut length = 0.0;
+            snapshot.along(near, near.front - near.length..near.front, &mut |curve| {
+                length += metres(curve.0[0], curve.0[3]);
+            });
+            assert!((length - 100.0).abs() < 1.0, "{length} m long");
+
+            let [start, half, end] =
+                [0.0, 0.5, 1.0].map(|it| snapshot.position(near.train, it).unwrap());
+            assert!(metres(before.position(near.train, 1.0).unwrap(), start) < 0.01);
+            assert!((metres(start, half) - metres(half, end)).abs() < 0.01);
+            travelled += metres(start, end);
+        }
+        before = snapshot;
+    }
+    assert!(travelled > 10.0 * 1900.0, "{travelled} m");
+}
+
+#[test]
+fn a_board_shows_the_departures_that_are_then_made() {
+    let mut watched = Watched::new(generators::demo().unwrap().world, everywhere());
+    let (snapshot, _) = watched.step(Ticks(8 * 360_000 + 1));
+    let design = snapshot.railway.design();
+    let (station, _) = design.iter::<Station>().find(|(_, it)| it.name == "Ropewalk").unwrap();
+    let board = Board::default().next(&snapshot, station);
+    let shown =
+        board.iter().map(|(it, _)| (it.planned, snapshot.railway.trains[it.train as usize]));
+
+    let (_, calls) = watched.step(Ticks(360_000));
+    let is_here = |call: &&MadeCall| {
+        call.platform.is_some_and(|it| design.get(it).unwrap().station == station)
+    };
+    let mut made: Vec<_> =
+        calls.iter().filter(is_here).map(|it| (it.planned_departure, it.train)).collect();
+    made.sort_unstable();
+    assert!(made.len() >= 10);
+    assert_eq!(shown.take(made.len()).collect::<Vec<_>>(), made);
+}
+
+#[test]
+fn the_railway_is_laid_out_again_only_when_the_design_changes() {
+    let mut watched = Watched::new(rings(10), everywhere());
+    let (first, _) = watched.step(SECOND);
+    watched.world.hash();
+    assert!(Arc::ptr_eq(&first.railway, &watched.step(SECOND).0.railway));
+
+    let (key, _) = first.railway.design().iter::<Line>().next().unwrap();
+    let command = sim_deterministic::Command::Rename(key.into(), "Circle".to_owned());
+    watched.world.apply(game_loop::FIRST_PLAYER, &command).unwrap();
+    watched.world.hash();
+    // It may be laid out on another thread.
+    assert!((0..100_000).any(|_| watched.step(Ticks(1)).0.railway.routes[0].name == "Circle"));
+}

@@ -1,0 +1,174 @@
+//! Copying trains out: those in view at every frame, and the rest in turns.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use sim_deterministic::design::Train;
+use sim_deterministic::units::{Length, Tick, Ticks};
+use sim_deterministic::{Key, MadeCall, TrainView, World};
+
+use super::snapshot::{Step, TURNS, TrainSummary, ViewSnapshot, VisibleTrain, turn_size};
+use crate::railway::{Bounds, Railway};
+
+/// Past this many in view, trains are dots that move in turns.
+const MOST_NEAR: usize = 4000;
+const FIXED_ONE: f64 = (1 << 30) as f64;
+
+fn metres(length: Length) -> f64 {
+    length.bits() as f64 / FIXED_ONE
+}
+
+/// The world, and the latest railway that has been made of it.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub(super) world: &'a World,
+    pub(super) railway: &'a Railway,
+}
+
+#[derive(Default)]
+pub(super) struct Roster {
+    pub(super) parts: [Arc<Vec<TrainSummary>>; TURNS],
+    /// In each part, the trains that may be in view before their next turn.
+    near: [Vec<u32>; TURNS],
+    turn: usize,
+    /// The start of each train's working at its last call, and how late it left.
+    left_late: HashMap<Key<Train>, (Tick, Ticks)>,
+}
+
+impl Roster {
+    pub(super) fn note(&mut self, call: &MadeCall) {
+        self.left_late
+            .insert(call.train, (call.start, call.departure.since(call.planned_departure)));
+    }
+
+    pub(super) fn forget_lateness(&mut self) {
+        self.left_late.clear();
+    }
+
+    fn summary(
+        &self,
+        Source { world, railway }: Source<'_>,
+        key: Key<Train>,
+        view: &TrainView,
+    ) -> TrainSummary {
+        let front = view.covers.last().and_then(|cover| {
+            let track = railway.track(cover.way.piece)?;
+            let share = metres(cover.front) / track.metres;
+            Some(track.curve.point(if cover.way.backward { 1.0 - share } else { share }))
+        });
+        let held = view.holds.iter().filter_map(|way| world.query().piece_length(way.piece));
+        let held: f64 = held.map(|length| f64::from(length.0) / 1000.0).sum();
+        let assignment = world.query().assignment(key);
+        let late = self
+            .left_late
+            .get(&key)
+            .filter(|(start, _)| assignment.is_some_and(|work| work.start == *start));
+        let working = assignment.filter(|work| !work.is_positioning);
+        TrainSummary {
+            at: front.or_else(|| railway.depot_at(view.depot?)),
+            reach: front.map_or(0.0, |front| (held / front.metres_per_unit()) as f32),
+            km_per_hour: (f64::from(view.speed.bits()) / FIXED_ONE * 360.0) as f32,
+            route: working
+                .and_then(|work| Some(railway.pattern(railway.line_of(work.service)?)?.route)),
+            assignment,
+            left_late: late.map_or(Ticks(0), |(_, late)| *late),
+            depot: view.depot,
+            standstill: view.standstill,
+        }
+    }
+
+    /// Copies the part whose turn it is.
+    pub(super) fn take_turn(&mut self, source: Source<'_>, region: Bounds) {
+        self.turn = (self.turn + 1) % TURNS;
+        let keys = source.railway.trains.chunks(turn_size(source.railway)).nth(self.turn);
+        let summary =
+            |&key| source.world.query().train(key).map(|view| self.summary(source, key, &view));
+        let summaries = keys.unwrap_or_default().iter().map(|key| summary(key).unwrap_or_default());
+        self.parts[self.turn] = Arc::new(summaries.collect());
+        self.sift(self.turn, source.railway, region);
+    }
+
+    /// Finds which of a part's trains are in a region.
+    pub(super) fn sift(&mut self, part: usize, railway: &Railway, region: Bounds) {
+        let is_near = |summary: &TrainSummary| {
+            summary.at.is_some_and(|at| Bounds::at(at).grown(summary.reach.into()).meets(region))
+        };
+        let numbered = ((part * turn_size(railway)) as u32..).zip(self.parts[part].iter());
+        self.near[part] =
+            numbered.filter(|(_, summary)| is_near(summary)).map(|(train, _)| train).collect();
+    }
+
+    pub(super) fn is_crowded(&self) -> bool {
+        self.near.iter().map(Vec::len).sum::<usize>() > MOST_NEAR
+    }
+
+    /// Copies the trains in view and the one that is `wanted`, with how far each has come.
+    pub(super) fn visible_trains(
+        &self,
+        source: Source<'_>,
+        wanted: Option<u32>,
+        before: Option<&ViewSnapshot>,
+    ) -> (Vec<VisibleTrain>, Vec<Step>) {
+        let mut trains = if self.is_crowded() { Vec::new() } else { self.near.concat() };
+        if let Some(wanted) = wanted
+            && let Err(place) = trains.binary_search(&wanted)
+        {
+            trains.insert(place, wanted);
+        }
+        let mut steps = Vec::new();
+        let snapshot = |train| self.visible_train(source, train, before, &mut steps);
+        (trains.into_iter().filter_map(snapshot).collect(), steps)
+    }
+
+    fn visible_train(
+        &self,
+        source: Source<'_>,
+        train: u32,
+        before: Option<&ViewSnapshot>,
+        steps: &mut Vec<Step>,
+    ) -> Option<VisibleTrain> {
+        let (railway, key) = (source.railway, source.railway.trains[train as usize]);
+        let view = source.world.query().train(key)?;
+        let step = |way: &sim_deterministic::design::DirectedTrack| {
+            Some(Step { track: railway.track_place(way.piece)?, backward: way.backward })
+        };
+        let held: Vec<Step> = view.holds.iter().map_while(step).collect();
+        let length_of = |steps: &[Step]| -> f64 {
+            steps.iter().map(|step| railway.tracks[step.track as usize].metres).sum()
+        };
+        let start = steps.len();
+        let (summary, path) = (self.summary(source, key, &view), start..start);
+        let mut visible_train =
+            VisibleTrain { train, summary, path, front: 0.0, length: 0.0, moved: 0.0 };
+        let lead = view.covers.last().and_then(|cover| {
+            let place = view.holds.iter().position(|way| *way == cover.way)?;
+            (place < held.len()).then(|| length_of(&held[..place]) + metres(cover.front))
+        });
+        let Some(front) = lead else { return Some(visible_train) };
+        (visible_train.front, visible_train.length) =
+            (front, view.covers.iter().map(|cover| metres(cover.front - cover.rear)).sum());
+
+        // Drawing runs up to a frame behind, over track that the train may have given up.
+        if let Some((snapshot, last)) =
+            before.and_then(|snapshot| Some((snapshot, snapshot.visible_train(train)?)))
+            && let mut trail = &snapshot.steps[last.path.clone()]
+            && let Some(joint) = trail.iter().position(|step| *step == held[0])
+        {
+            let mut last_front = last.front;
+            trail = &trail[..joint];
+            while let Some((first, rest)) = trail.split_at_checked(1)
+                && length_of(first) < last_front - last.length
+            {
+                (trail, last_front) = (rest, last_front - length_of(first));
+            }
+            steps.extend(trail);
+            visible_train.front += length_of(trail);
+            // Less than this is only rounding, and would keep the window awake.
+            visible_train.moved =
+                Some(visible_train.front - last_front).filter(|&moved| moved > 1e-6).unwrap_or(0.0);
+        }
+        steps.extend(held);
+        visible_train.path.end = steps.len();
+        Some(visible_train)
+    }
+}

@@ -1,0 +1,56 @@
+//! A joiner, until it has the world.
+
+use std::sync::mpsc::Receiver;
+
+use net_lockstep::{Event, Peer};
+use sim_deterministic::{Author, World};
+
+use super::snapshot::unpack;
+use super::{GameSettings, LONGEST_WAIT, author_of};
+use crate::{LoopError, Order, Watcher};
+
+/// What a joiner is sent.
+pub(crate) struct JoinPayload {
+    /// The world.
+    pub(crate) world: World,
+    /// The game's terms as they stand.
+    pub(crate) terms: GameSettings,
+    /// How many frames the game has had.
+    pub(crate) frames: u64,
+    /// The author of this player's commands.
+    pub(crate) author: Author,
+    /// The orders that were given meanwhile.
+    pub(crate) orders: Vec<Order>,
+}
+
+/// Waits for a joiner to be let in and sent the world, unless it is ordered to leave.
+pub(crate) fn arrive(
+    peer: &mut Peer,
+    orders: &Receiver<Order>,
+    watcher: &mut dyn Watcher,
+) -> Result<JoinPayload, LoopError> {
+    let mut kept = Vec::new();
+    loop {
+        for order in orders.try_iter() {
+            if order == Order::Leave { peer.leave() } else { kept.push(order) }
+        }
+        let (event, peer_status) = (peer.next_event(false, LONGEST_WAIT)?, peer.status());
+        match (event, peer_status.you) {
+            (Some(Event::Snapshot { bytes, frames }), Some(you)) => {
+                let (terms, world) = unpack(&bytes)?;
+                return Ok(JoinPayload {
+                    world,
+                    terms,
+                    frames,
+                    author: author_of(you),
+                    orders: kept,
+                });
+            }
+            (Some(Event::Ended), _) => return Err(LoopError::NotBegun("this player left")),
+            _ => {}
+        }
+        if let Some((done, total)) = peer_status.download {
+            watcher.progress("downloading", done, total);
+        }
+    }
+}

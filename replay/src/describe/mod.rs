@@ -1,0 +1,61 @@
+//! Objects, values and commands in words, with names and units.
+
+mod commands;
+mod tree;
+mod values;
+
+use sim_deterministic::Snapshot;
+use sim_deterministic::design::{Design, Object, ObjectId};
+
+pub(crate) use tree::Tree;
+pub(crate) use values::in_snake_case;
+
+/// Where names are looked up.
+#[derive(Clone, Copy)]
+pub(crate) enum Describer<'a> {
+    Design(&'a Design),
+    /// The first that has the object names it.
+    States([&'a Snapshot; 2]),
+}
+
+impl Describer<'_> {
+    fn find(self, id: ObjectId) -> Option<Object> {
+        match self {
+            Self::Design(design) => design.object(id),
+            Self::States(states) => states.iter().find_map(|state| {
+                let place = state.objects().binary_search_by_key(&id, Object::id).ok()?;
+                Some(state.objects()[place].clone())
+            }),
+        }
+    }
+
+    /// As in `train "Red 2"`, or `piece 0.14` for one with no name.
+    pub(crate) fn object(self, id: ObjectId) -> String {
+        self.find(id).map_or_else(|| id.to_string(), |object| self.named(&object))
+    }
+
+    /// The same for an object that may not be built yet.
+    fn named(self, object: &Object) -> String {
+        let own = match object.name().filter(|name| !name.is_empty()) {
+            Some(name) => format!("{} {name:?}", object.id().kind().name()),
+            None => object.id().to_string(),
+        };
+        match object {
+            Object::Company(..) => "the company".to_owned(),
+            Object::Platform(_, platform) => {
+                format!("{own} of {}", self.object(platform.station.into()))
+            }
+            Object::Piece(_, piece) if piece.name.is_empty() => {
+                let ends = piece.ends.map(|end| self.find(end.node.into()));
+                match ends
+                    .each_ref()
+                    .map(|end| end.as_ref()?.name().filter(|name| !name.is_empty()))
+                {
+                    [Some(from), Some(to)] => format!("{own} from {from:?} to {to:?}"),
+                    _ => own,
+                }
+            }
+            _ => own,
+        }
+    }
+}
