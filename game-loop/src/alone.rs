@@ -177,17 +177,19 @@ mod tests {
             let mut stepper = Stepper::new(World::default());
             play_alone(&mut stepper, pace, &inbox, &mut Reporter(reports)).unwrap();
         });
-        seen.iter().find(|&(tick, _)| tick == from).unwrap();
+        let seen = || std::iter::from_fn(|| seen.recv_timeout(Duration::from_secs(60)).ok());
+        seen().find(|&(tick, _)| tick == from).unwrap();
 
         let company = Company { first_weekday: 3, ..Company::default() };
         orders.send(Some(Order::Edit(Command::SetCompany(company)))).unwrap();
-        assert_eq!(seen.iter().find(|&(_, weekday)| weekday == 3), Some((from, 3)));
+        assert_eq!(seen().find(|&(_, weekday)| weekday == 3), Some((from, 3)));
 
         orders.send(Some(Order::Speed(GameSpeed::Times(10)))).unwrap();
         orders.send(Some(Order::Resume)).unwrap();
         let ticks: Vec<i64> =
-            seen.iter().map(|(tick, _)| tick.0).filter(|&tick| tick > from.0).collect();
+            seen().map(|(tick, _)| tick.0).filter(|&tick| tick > from.0).collect();
         assert_eq!(ticks, [7020, 7040, 7050]);
+        drop(orders);
         player.join().unwrap();
     }
 }

@@ -83,7 +83,7 @@ impl FileKind {
             Self::Save => "a save",
             Self::Recording => "a recording",
             Self::Report => "a desync report",
-            Self::DesyncDump => "one peer's testimony",
+            Self::DesyncDump => "one peer's desync dump",
         }
     }
 

@@ -83,8 +83,8 @@ fn a_world_that_cannot_be_used_says_why_and_harms_nothing() {
         (b"PK\x03\x04 and so on".to_vec(), 2, "not an Interlock"),
         (good[..good.len() / 2].to_vec(), 2, "cut off"),
         (flipped, 2, "damaged in the part that starts at byte 24"),
-        (with_version(8), 3, "format version 9, and this Interlock has format version 1"),
-        (with_version(12), 3, "rules version 9, and this Interlock has rules version 1"),
+        (with_version(8), 3, "format version 9, and this Interlock has format version 2"),
+        (with_version(12), 3, "rules version 9, and this Interlock has rules version 2"),
     ] {
         sandbox.write("bad.ilk", bytes);
         sandbox.fails("convert bad.ilk -o out.ilk", code, words);

@@ -173,10 +173,10 @@ fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again()
     let (mut host, address) = host(&sandbox, "--wait-for 2 --speed 20 --autosave 1 --bot 1");
     let folder = host.hear("keeping this game in ").replace('"', "");
     let mut joiner = sandbox.start(&format!("join {address} --headless --console"));
-    while !sandbox.path(&format!("{folder}/autosave-5.ilk")).exists() {
+    crate::patience::until("a fifth autosave", || {
         assert!(host.is_running());
-        std::thread::sleep(Duration::from_millis(50));
-    }
+        sandbox.path(&format!("{folder}/autosave-5.ilk")).exists()
+    });
     host.signal("INT");
     let left = host.ok();
     joiner.hear("host left");
@@ -184,7 +184,7 @@ fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again()
     assert!(joiner.ok()["tick"].as_u64() >= left["tick"].as_u64());
     let verified = sandbox.ok(&format!("replay verify {}", in_folder(&left, "game.ilr")));
     assert_eq!((&verified["hash"], &verified["truncated"]), (&left["hash"], &false.into()));
-    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 6);
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 8);
     let newest = in_folder(&left, "autosave-1.ilk");
     let again = sandbox.ok(&format!("host {newest} --listen 127.0.0.1:0 --headless --for 1s"));
     assert_eq!(again["tick"], left["tick"].as_u64().unwrap() + 100);

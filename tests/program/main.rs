@@ -1,17 +1,23 @@
 //! The `interlock` binary, used from outside.
+//!
+//! Each test runs it in a `sandbox`, and waits for it no longer than `patience` allows. Those that
+//! need something from outside the repository are ignored, and `scripts/test` runs all that it can.
+//! One that needs published data has `published` in its path.
 
 mod bad_input;
 mod check;
 mod co_op;
 mod corpus;
-mod feeds;
 mod getting_in;
 mod inspect;
+mod logs;
 mod maps;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod outputs;
+mod patience;
 mod physics;
+mod published_feeds;
 mod recordings;
 mod regions;
 mod running;

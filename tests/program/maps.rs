@@ -52,13 +52,15 @@ fn heights_with_no_metadata_open_once_their_encoding_is_stated() {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_PYTHON"]
 fn a_population_layer_holds_everybody_once_however_its_grid_marks_no_data() {
-    let Some(python) = given("INTERLOCK_PYTHON") else { return };
+    let python = given("INTERLOCK_PYTHON");
     let sandbox = Sandbox::new();
     let run = |script: &str, arguments: &[&str]| {
         let mut command = Command::new(&python);
         command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(script)).args(arguments);
-        assert!(command.current_dir(sandbox.path("")).status().unwrap().success(), "{script}");
+        let output = crate::patience::output(command.current_dir(sandbox.path("")));
+        assert!(output.status.success(), "{script}: {output:?}");
     };
     run("tests/program/hamlets.py", &[]);
     let grids = "zero nodata positive nan negative mask scaled mollweide longitude-200";

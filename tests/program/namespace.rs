@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
+use crate::patience::waiting_on;
 use crate::sandbox::Sandbox;
 
 /// An address of the namespace that is not loopback, as a friend would see the host's.
@@ -26,7 +27,8 @@ impl Namespace {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let said = BufReader::new(holder.stdout.take().unwrap()).lines().next();
+        let mut lines = BufReader::new(holder.stdout.take().unwrap()).lines();
+        let said = waiting_on(holder.id(), || lines.next());
         assert!(said.is_some(), "this test needs iproute2, and leave to make user namespaces");
         let enter = format!(
             "nsenter --target {} --user --net --mount --preserve-credentials --wd",
@@ -45,6 +47,6 @@ impl Namespace {
 impl Drop for Namespace {
     fn drop(&mut self) {
         // Waiting closes its input, which ends it.
-        let _ = self.0.wait();
+        let _ = waiting_on(self.0.id(), || self.0.wait());
     }
 }

@@ -1,6 +1,7 @@
 //! What a command may replace, and what is written when it is interrupted or a disk fills.
 
-use crate::sandbox::{Sandbox, until};
+use crate::patience::until;
+use crate::sandbox::Sandbox;
 
 const SHUTTLE: &str = include_str!("../../examples/shuttle.toml");
 

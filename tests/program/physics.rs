@@ -59,8 +59,9 @@ fn reduced(train: &str) -> sim_deterministic::design::Stock {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn the_nine_published_cases_are_within_one_percent() {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+    let data = given("INTERLOCK_TEST_DATA");
     let read = |name: String| std::fs::read(data.join("physics").join(name)).unwrap();
     let sandbox = Sandbox::new();
     sandbox.write("expected.csv", read("expected.csv".to_owned()));

@@ -19,13 +19,6 @@ fn world(sandbox: &Sandbox, name: &str) -> World {
     replay::open(&sandbox.path(name), &mut |_, _| {}).unwrap().world
 }
 
-/// What the program prints without `--json`.
-fn text(sandbox: &Sandbox, line: &str) -> String {
-    let mut command = std::process::Command::new(&sandbox.program);
-    let output = command.args(line.split(' ')).current_dir(sandbox.path("")).output().unwrap();
-    String::from_utf8(output.stdout).unwrap()
-}
-
 #[test]
 fn seeking_gives_a_straight_runs_hash_and_a_world_to_branch_from() {
     let sandbox = with_a_game();
@@ -62,7 +55,7 @@ fn info_and_log_count_what_the_run_did() {
         [applied + refused, refused, 0]
     );
     assert_eq!(count("--to 5m") + count("--from 5m0.01s"), applied + refused);
-    assert_eq!(text(&sandbox, "replay log game.ilr").lines().count(), applied + refused);
+    assert_eq!(sandbox.prose("replay log game.ilr").lines().count(), applied + refused);
     sandbox.fails("replay log game.ilr --from 2m --to 1m", 2, "later than");
 }
 
@@ -74,8 +67,8 @@ fn what_players_wrote_stays_on_its_own_line_of_the_log() {
     recorder.note(Note::Chat { name: "Bob".into(), text: "Hi\u{1b}[2J\nday 1 Ada left".into() });
     recorder.finish(&mut world).unwrap();
     let expected = "day 1 00:00:00.00  <Bob> Hi\u{fffd}[2J\u{fffd}day 1 Ada left\n";
-    assert_eq!(text(&sandbox, "replay log chat.ilr --player bob"), expected);
-    assert_eq!(text(&sandbox, "replay log chat.ilr --find LEFT"), expected);
+    assert_eq!(sandbox.prose("replay log chat.ilr --player bob"), expected);
+    assert_eq!(sandbox.prose("replay log chat.ilr --find LEFT"), expected);
     assert_eq!(sandbox.ok("replay info chat.ilr")["players"], json!(["Ada"]));
 }
 
@@ -94,6 +87,24 @@ fn two_recordings_part_at_a_drill() {
 }
 
 #[test]
+fn an_older_recording_that_other_rules_lead_elsewhere_is_neither_damaged_nor_a_desync() {
+    let sandbox = with_a_game();
+    sandbox.ok("run rings.ilk --for 10m --bot 2 --record odd.ilr --drill-desync 200.5s");
+    let ends = ["game.ilr", "odd.ilr"].map(|name| {
+        let (end, mut bytes) = (world(&sandbox, name).hash().to_string(), sandbox.read(name));
+        bytes[12..16].copy_from_slice(&1_u32.to_le_bytes());
+        let check = hashes::Hash::of(&bytes[..16]).short();
+        bytes[16..24].copy_from_slice(&check);
+        sandbox.write(name, bytes);
+        end
+    });
+    assert_eq!(sandbox.ok("replay verify game.ilr")["hash"], ends[0]);
+    let verified = sandbox.fails("replay verify odd.ilr", 3, "made under rules version 1");
+    assert!(verified["first_bad_tick"].as_i64() >= Some(20_050), "{verified}");
+    assert_eq!(sandbox.ok("replay seek odd.ilr --at 10m")["hash"], ends[1]);
+}
+
+#[test]
 fn a_report_names_the_peer_the_tick_the_train_and_its_speed() {
     let sandbox = with_a_game();
     let mut slowed = None;
@@ -106,7 +117,7 @@ fn a_report_names_the_peer_the_tick_the_train_and_its_speed() {
             let train = world.drill_desync().unwrap();
             format!("train {:?}", world.design().get(train).unwrap().name)
         });
-        history.saw(&frame, &mut world);
+        history.push(&frame, &mut world);
         history.dump(600, name, &world).unwrap()
     });
     replay::write_report(&sandbox.path(""), &odd, Some(&standing)).unwrap();
@@ -116,7 +127,7 @@ fn a_report_names_the_peer_the_tick_the_train_and_its_speed() {
     assert!(
         found["object"] == slowed && found["field"] == "motion.speed" && found["a"] != found["b"]
     );
-    let said = text(&sandbox, "replay diff desync-60002-Ada.ild");
+    let said = sandbox.prose("replay diff desync-60002-Ada.ild");
     for words in ["a: Ada (outvoted)", &slowed, " km/h in a, ", "agrees with Bob, and not with Ada"]
     {
         assert!(said.contains(words), "{said}");
@@ -174,8 +185,9 @@ fn a_seek_reports_damage_that_it_does_not_need_and_still_gives_its_world() {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_RELEASE_BUILD"]
 fn debug_and_release_builds_record_the_same_bytes() {
-    let Some(program) = given("INTERLOCK_RELEASE_BUILD") else { return };
+    let program = given("INTERLOCK_RELEASE_BUILD");
     let (debug, mut release) = (Sandbox::new(), Sandbox::new());
     release.program = program;
     let [debug, release] = [debug, release].map(|sandbox| {

@@ -61,8 +61,9 @@ fn passengers_are_off_unless_asked_for_and_the_way_of_running_does_not_show_in_t
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_RELEASE_BUILD"]
 fn debug_and_release_builds_write_the_same_files() {
-    let Some(program) = given("INTERLOCK_RELEASE_BUILD") else { return };
+    let program = given("INTERLOCK_RELEASE_BUILD");
     let (debug, mut release) = (Sandbox::new(), Sandbox::new());
     release.program = program;
     for generate in ["demo", "rings --trains 200 --passengers 500000"] {

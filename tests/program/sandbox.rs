@@ -3,11 +3,10 @@
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
+use crate::patience::waiting_on;
 
 pub(crate) struct Sandbox {
     folder: tempfile::TempDir,
@@ -27,24 +26,9 @@ pub(crate) struct Ended {
 /// A running program, which is ended if its test fails first.
 pub(crate) struct Running(Option<Child>);
 
-/// The value of an environment variable, or a note that the test needs it and is skipped.
-pub(crate) fn given(variable: &str) -> Option<PathBuf> {
-    let value = std::env::var_os(variable);
-    if value.is_none() {
-        // The test harness would hide what `eprintln!` prints.
-        let note = format!("skipped: {variable} is not set\n");
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-    }
-    value.map(PathBuf::from)
-}
-
-/// Waits for something that should soon be so.
-pub(crate) fn until(what: &str, is_so: impl Fn() -> bool) {
-    let began = Instant::now();
-    while !is_so() {
-        assert!(began.elapsed() < PATIENCE, "never {what}");
-        std::thread::sleep(Duration::from_millis(50));
-    }
+/// The path in an environment variable that an ignored test needs.
+pub(crate) fn given(variable: &str) -> PathBuf {
+    std::env::var_os(variable).unwrap_or_else(|| panic!("this test needs {variable}")).into()
 }
 
 impl Sandbox {
@@ -97,6 +81,13 @@ impl Sandbox {
         self.start(line).fails(code, words)
     }
 
+    /// What the program prints without `--json`.
+    pub(crate) fn prose(&self, line: &str) -> String {
+        let mut command = Command::new(&self.program);
+        command.args(line.split_whitespace()).current_dir(self.folder.path());
+        String::from_utf8(crate::patience::output(&mut command).stdout).unwrap()
+    }
+
     /// The rows of a CSV file, without its header.
     pub(crate) fn rows(&self, name: &str) -> Vec<csv::StringRecord> {
         csv::Reader::from_path(self.path(name)).unwrap().records().map(Result::unwrap).collect()
@@ -106,11 +97,13 @@ impl Sandbox {
 impl Running {
     /// Waits for a line of standard error that holds `words`, and returns what follows them.
     pub(crate) fn hear(&mut self, words: &str) -> String {
-        let said = BufReader::with_capacity(1, self.0.as_mut().unwrap().stderr.as_mut().unwrap());
-        let mut lines = said.lines().map(Result::unwrap);
-        lines
-            .find_map(|line| Some(line.split_once(words)?.1.to_owned()))
-            .unwrap_or_else(|| panic!("never said {words:?}"))
+        let child = self.0.as_mut().unwrap();
+        let id = child.id();
+        let mut lines = BufReader::with_capacity(1, child.stderr.as_mut().unwrap()).lines();
+        waiting_on(id, || {
+            let heard = lines.find_map(|line| Some(line.unwrap().split_once(words)?.1.to_owned()));
+            heard.unwrap_or_else(|| panic!("never said {words:?}"))
+        })
     }
 
     pub(crate) fn tell(&mut self, line: &str) {
@@ -123,12 +116,12 @@ impl Running {
 
     #[cfg(unix)]
     pub(crate) fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.0.as_ref().unwrap().id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(crate::patience::signal(self.0.as_ref().unwrap().id(), name));
     }
 
     pub(crate) fn end(mut self) -> Ended {
-        let output = self.0.take().unwrap().wait_with_output().unwrap();
+        let child = self.0.take().unwrap();
+        let output = waiting_on(child.id(), || child.wait_with_output()).unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
         let json =
             serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("no JSON: {said}"));

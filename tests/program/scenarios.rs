@@ -101,8 +101,9 @@ fn what_a_bot_built_survives_a_trip_through_text() {
 }
 
 #[test]
-fn a_week_of_caltrain_survives_a_trip_through_text() {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+#[ignore = "needs INTERLOCK_TEST_DATA"]
+fn a_week_of_a_published_feed_survives_a_trip_through_text() {
+    let data = given("INTERLOCK_TEST_DATA");
     let sandbox = Sandbox::new();
     std::fs::copy(data.join("gtfs/caltrain.zip"), sandbox.path("feed.zip")).unwrap();
     sandbox.ok("import gtfs feed.zip --date 2017-07-17 --days 7 -o world.ilk");

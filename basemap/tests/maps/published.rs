@@ -2,7 +2,6 @@
 //! that holds them, under `maps/`.
 
 use std::collections::BTreeSet;
-use std::io::Write;
 
 use basemap::{
     Archive, ArchiveError, Basemap, Colliders, Labeller, Mercator, Scene, Style, Theme, View,
@@ -10,15 +9,9 @@ use basemap::{
 
 use crate::looking::*;
 
-/// Opens an archive, or says that the test is skipped.
-fn open(name: &str) -> Option<Result<Archive, ArchiveError>> {
-    let Some(data) = std::env::var_os("INTERLOCK_TEST_DATA") else {
-        // The test harness would hide what `eprintln!` prints.
-        let note = format!("skipped {name}: INTERLOCK_TEST_DATA is not set\n");
-        std::io::stderr().write_all(note.as_bytes()).unwrap();
-        return None;
-    };
-    Some(Archive::open(std::path::Path::new(&data).join(format!("maps/{name}.pmtiles"))))
+fn open(name: &str) -> Result<Archive, ArchiveError> {
+    let data = std::env::var_os("INTERLOCK_TEST_DATA").expect("INTERLOCK_TEST_DATA is set");
+    Archive::open(std::path::Path::new(&data).join(format!("maps/{name}.pmtiles")))
 }
 
 fn scene(archive: &Archive, center: Mercator, zoom: f64) -> Scene {
@@ -35,6 +28,7 @@ fn names(scene: &Scene) -> Vec<String> {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn each_vector_archive_draws_in_its_own_style_with_its_names() {
     for (name, latitude, longitude, zoom, landmark, least_steps) in [
         ("paris-omt-mlt", 48.875, 2.335, 14.0, "Bd Haussmann", 20),
@@ -44,7 +38,7 @@ fn each_vector_archive_draws_in_its_own_style_with_its_names() {
         ("berlin-shortbread", 52.476, 13.436, 15.0, "Werbellinstraße", 15),
         ("firenze-protomaps", 43.772, 11.255, 14.0, "Fiume Arno", 20),
     ] {
-        let Some(archive) = open(name).map(Result::unwrap) else { return };
+        let archive = open(name).unwrap();
         assert!(archive.attribution().contains("© OpenStreetMap"), "{name}");
         let scene = scene(&archive, Mercator::from_degrees(latitude, longitude), zoom);
         let steps: BTreeSet<_> = scene.batches().iter().map(|(_, batch)| batch.step).collect();
@@ -54,9 +48,10 @@ fn each_vector_archive_draws_in_its_own_style_with_its_names() {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn each_raster_archive_draws_at_all_of_its_zooms() {
     for name in ["stamen-toner-raster", "leaf-dirs-raster"] {
-        let Some(archive) = open(name).map(Result::unwrap) else { return };
+        let archive = open(name).unwrap();
         let (coarsest, finest) = archive.zooms();
         for z in coarsest..=finest {
             // Their tiles are 256 pixels wide, so each zoom shows at one less.
@@ -70,23 +65,24 @@ fn each_raster_archive_draws_at_all_of_its_zooms() {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn the_fixtures_of_the_format_draw_or_are_refused() {
     for name in ["empty", "invalid", "invalid_v4"] {
-        let Some(opened) = open(&format!("spec/{name}")) else { return };
+        let opened = open(&format!("spec/{name}"));
         assert!(opened.unwrap_err().to_string().contains(&format!("{name}.pmtiles: it is")));
     }
     // The last has a header and metadata, and no tile.
     for (name, drawn) in [("1", true), ("2", true), ("mlt", false)] {
-        let archive = open(&format!("spec/test_fixture_{name}")).unwrap().unwrap();
+        let archive = open(&format!("spec/test_fixture_{name}")).unwrap();
         let scene = scene(&archive, Mercator::from_degrees(0.3, 0.6), 6.0);
         assert_eq!(color_at(&scene, [640.0, 360.0]).is_some(), drawn, "{name}");
     }
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn paris_has_the_same_triangles_and_labels_as_mlt_and_as_mvt() {
-    let (Some(mlt), Some(mvt)) = (open("paris-omt-mlt"), open("paris-omt-mvt")) else { return };
-    let archives = [mlt.unwrap(), mvt.unwrap()];
+    let archives = ["paris-omt-mlt", "paris-omt-mvt"].map(|name| open(name).unwrap());
     let center = Mercator::from_degrees(48.879, 2.34);
     for zoom in [0.0, 2.0, 4.0, 5.0, 6.0, 11.0, 14.0, 16.0] {
         let [a, b] = archives.each_ref().map(|archive| scene(archive, center, zoom));
@@ -101,8 +97,9 @@ fn paris_has_the_same_triangles_and_labels_as_mlt_and_as_mvt() {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn in_florence_track_on_the_ground_meets_the_arno_and_a_tunnel_does_not() {
-    let Some(archive) = open("firenze-protomaps").map(Result::unwrap) else { return };
+    let archive = open("firenze-protomaps").unwrap();
     let mut colliders = Colliders::new(archive.clone(), Style::for_archive(&archive, Theme::Light));
     let path = [43.7640, 43.7690].map(|latitude| Mercator::from_degrees(latitude, 11.2565));
     let crossings = colliders.crossings(&path, 0).unwrap();

@@ -188,7 +188,9 @@ fn the_tool_names_its_towns_previews_builds_and_is_undone_in_one_step() {
     player.point([5800.0, -400.0]);
     assert_eq!(player.editor.preview().figures.as_deref(), Some("Ash to Elm: 6.0 km"));
     player.drag([5800.0, -400.0], [5800.0, -400.0]);
+    let began = std::time::Instant::now();
     while player.editor.poll() {
+        assert!(began.elapsed().as_secs() < 300, "the survey never ended");
         std::thread::yield_now();
     }
     player.act(Event::Point(None));

@@ -93,17 +93,22 @@ fn the_twin_test_catches_a_change_that_no_command_made() {
     assert!(matches!(ran, Err(LoopError::Paranoid(Tick(20_000), Divergence::Twin))), "{ran:?}");
 }
 
+/// Threads start at four pages of trains. With passengers, trains decide on one thread, so both
+/// kinds of world are run.
 #[test]
 fn threads_do_not_show_in_a_world_large_enough_to_use_them() {
     let mut world = generators::rings(6000, &mut |_, _| {}).unwrap();
-    let company = Company { passengers: Some(Demand::Population), ..Company::default() };
-    world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
-    let hashes = [1, 2, 5].map(|threads| {
-        let mut world = world.clone();
-        world.set_engine(engine(Kernel::Auto, threads));
-        run(world, 3, 20_000, 200, &mut Calls::default()).hash()
-    });
-    assert_eq!(hashes, [hashes[0]; 3]);
+    for passengers in [None, Some(Demand::Population)] {
+        let company = Company { passengers, ..Company::default() };
+        world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let (mut world, mut calls) = (world.clone(), Calls::default());
+            world.set_engine(engine(Kernel::Auto, threads));
+            (run(world, 3, 20_000, 200, &mut calls).hash(), calls.0)
+        });
+        assert!(one == two && one == five, "{passengers:?}");
+        assert!(one.1.len() > 1000, "only {} calls were made", one.1.len());
+    }
 }
 
 #[test]

@@ -107,3 +107,20 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
     }
     assert!(loaded > 1000, "only {loaded} changed worlds loaded");
 }
+
+#[test]
+fn a_world_keeps_its_own_prices_through_a_save_and_sells_for_what_it_paid() {
+    let mut prices = serde_json::to_value(design::Prices::default()).unwrap();
+    prices["station"] = 700.into();
+    let mut stored = serde_json::to_value(World::default().snapshot()).unwrap();
+    stored["running"]["capital"]["prices"] = prices;
+    let mut world = World::restore(serde_json::from_value(stored).unwrap()).unwrap();
+    let (key, position) = (Key::counted(Author(1), 1), Position { latitude: 0, longitude: 0 });
+    let station = design::Record::keyed(design::Station::new("Alder", position), key);
+    world.apply(Author(1), &Command::Build(vec![station])).unwrap();
+
+    let mut world = replay::from_bytes(&replay::to_bytes(&mut world).unwrap()).unwrap();
+    assert_eq!(world.query().asset_value(), Money(700));
+    world.apply(Author(1), &Command::Remove(vec![key.into()])).unwrap();
+    assert_eq!(world.query().asset_value(), Money(0));
+}

@@ -120,10 +120,9 @@ fn a_map_that_cannot_be_filled_is_refused_by_name() {
 }
 
 #[test]
-fn paris_without_its_buildings_is_built_again_clear_of_its_streets() {
-    let Some(data) = std::env::var_os("INTERLOCK_TEST_DATA") else {
-        return eprintln!("skipped: INTERLOCK_TEST_DATA is not set");
-    };
+#[ignore = "needs INTERLOCK_TEST_DATA"]
+fn a_published_map_without_its_buildings_is_built_again_clear_of_its_streets() {
+    let data = std::env::var_os("INTERLOCK_TEST_DATA").expect("INTERLOCK_TEST_DATA is set");
     let paris = Archive::open(Path::new(&data).join("maps/paris-omt-mvt.pmtiles")).unwrap();
     assert_eq!(paris.format(), Format::Mvt);
     let razed = |tile: &TileId| {

@@ -143,6 +143,21 @@ fn a_few_bytes_cannot_ask_for_much_memory() {
 }
 
 #[test]
+fn a_section_from_a_later_version_is_named() {
+    let (kind, plain) = contents(&to_bytes(&mut ring()).unwrap()).remove(0);
+    let name = plain.windows(6).position(|bytes| bytes == b"trains").unwrap();
+    for (place, byte, words) in
+        [(6, 9, "\"trains\" has version 9"), (0, b'd', "\"drains\" has version 1")]
+    {
+        let mut plain = plain.clone();
+        plain[name + place] = byte;
+        let bytes = [FileKind::Save.header(), pack_bytes(kind, &plain).unwrap()].concat();
+        let refusal = from_bytes(&bytes).err().unwrap().to_string();
+        assert!(refusal.contains(words) && !refusal.contains("damaged"), "{refusal}");
+    }
+}
+
+#[test]
 fn what_packs_very_well_can_still_be_read() {
     let plain = vec![0; 5_000_000];
     let bytes =
@@ -179,9 +194,9 @@ fn contents_altered_behind_good_checksums_never_panic_a_decoder() {
         (contents(&report()).remove(0).1, fuzzing::report),
         (contents(&dump().to_bytes().unwrap()).remove(0).1, fuzzing::report),
     ];
-    let seeds = std::env::var("INTERLOCK_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
+    let times = std::env::var("INTERLOCK_SEEDS").map_or(1, |times| times.parse().unwrap());
     for (good, decode) in decoders {
-        for seed in 0..300 * seeds {
+        for seed in 0..300 * times {
             let (mut random, mut bytes) = (fastrand::Rng::with_seed(seed), good.clone());
             for _ in 0..random.u8(1..4) {
                 let place = random.usize(..bytes.len());

@@ -103,3 +103,20 @@ impl RunningEngine {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The property test of threads counts on this size.
+    #[test]
+    fn six_thousand_trains_are_shared_among_threads_and_a_small_world_is_not() {
+        let engine =
+            RunningEngine::new(Engine { kernel: Kernel::Auto, threads: 2.try_into().unwrap() });
+        for (trains, is_shared) in [(6000_usize, true), (100, false)] {
+            let mut threads = vec![None; trains.div_ceil(hashes::PAGE)];
+            engine.share_out(&mut threads, |thread| *thread = rayon::current_thread_index());
+            assert!(threads.iter().all(|thread| thread.is_some() == is_shared), "{trains}");
+        }
+    }
+}

@@ -3,7 +3,9 @@
 mod commands;
 mod disruption;
 mod duty;
+mod events;
 mod journeys;
+mod layers;
 mod layout;
 mod limits;
 mod lines;

@@ -74,8 +74,9 @@ fn of_three_edits_to_our_own_feed_only_a_moved_trip_fails() {
 }
 
 #[test]
-fn of_three_edits_to_caltrain_only_a_moved_trip_fails() {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+#[ignore = "needs INTERLOCK_TEST_DATA"]
+fn of_three_edits_to_a_published_feed_only_a_moved_trip_fails() {
+    let data = given("INTERLOCK_TEST_DATA");
     let unpacked = Sandbox::new();
     let zip = std::fs::File::open(data.join("gtfs/caltrain.zip")).unwrap();
     zip::ZipArchive::new(zip).unwrap().extract(unpacked.path("")).unwrap();

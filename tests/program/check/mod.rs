@@ -46,13 +46,6 @@ impl Sandbox {
         let json = self.fails(&format!("check {paths}"), 1, "differs from its ledger");
         json["changes"].as_array().unwrap().clone()
     }
-
-    /// What the command prints without `--json`.
-    fn prose(&self, line: &str) -> String {
-        let mut command = Command::new(&self.program);
-        let output = command.args(line.split_whitespace()).current_dir(self.path("")).output();
-        String::from_utf8(output.unwrap().stdout).unwrap()
-    }
 }
 
 fn column<'a>(rows: &'a [Value], key: &str) -> Vec<&'a str> {
@@ -64,7 +57,7 @@ fn column<'a>(rows: &'a [Value], key: &str) -> Vec<&'a str> {
 fn the_golden_ledgers_match_hash_for_hash() {
     let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("hashes/golden");
     let mut script = Command::new(golden.join("check"));
-    let output = script.env("INTERLOCK", env!("CARGO_BIN_EXE_interlock")).output().unwrap();
+    let output = crate::patience::output(script.env("INTERLOCK", env!("CARGO_BIN_EXE_interlock")));
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(output.status.success(), "{said}");
     let files = golden.read_dir().unwrap().map(|file| file.unwrap().path());

@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader, Cursor};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::sandbox::{PATIENCE, Sandbox};
+use crate::patience::{PATIENCE, output, signal, waiting_on};
+use crate::sandbox::Sandbox;
 
 const TOOLS: &str = "the window's tests need what scripts/test installs";
 const SETTINGS: &str = "\
@@ -71,8 +72,8 @@ impl Desktop {
             .stderr(Stdio::null())
             .spawn()
             .expect(TOOLS);
-        let number =
-            BufReader::new(server.stdout.take().unwrap()).lines().next().expect("Xvfb starts");
+        let mut lines = BufReader::new(server.stdout.take().unwrap()).lines();
+        let number = waiting_on(server.id(), || lines.next()).expect("Xvfb starts");
         let display = format!(":{}", number.unwrap());
         sandbox.variables.push(("DISPLAY", display.clone()));
         Self { sandbox, server, display }
@@ -81,7 +82,7 @@ impl Desktop {
     fn xdotool(&self, words: &str) -> std::process::Output {
         let mut command = Command::new("xdotool");
         command.args(words.split(' ')).env("DISPLAY", &self.display).env("LC_ALL", "C.UTF-8");
-        command.output().expect(TOOLS)
+        output(&mut command)
     }
 
     /// Runs a chain of `xdotool` commands, in which `%1` is the window.
@@ -133,7 +134,7 @@ impl Desktop {
 impl Drop for Desktop {
     fn drop(&mut self) {
         // Asked politely, it removes its socket.
-        let _ = Command::new("sh").args(["-c", &format!("kill {}", self.server.id())]).status();
-        let _ = self.server.wait();
+        signal(self.server.id(), "TERM");
+        let _ = waiting_on(self.server.id(), || self.server.wait());
     }
 }

@@ -127,8 +127,9 @@ fn what_cannot_be_drawn_is_refused_with_its_cause() {
 }
 
 #[test]
-fn the_paris_metro_is_the_same_picture_on_mlt_and_on_mvt() {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+#[ignore = "needs INTERLOCK_TEST_DATA"]
+fn a_published_map_is_the_same_picture_on_mlt_and_on_mvt() {
+    let data = given("INTERLOCK_TEST_DATA");
     let (sandbox, data) = (validated(), data.display());
     sandbox.ok(&format!("import gtfs {data}/gtfs/paris-metro.zip --date 2019-03-12 -o paris.ilk"));
     for zoom in [14, 16] {

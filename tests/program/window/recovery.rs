@@ -71,12 +71,14 @@ fn an_edit_outlives_sigterm() {
 
 /// Puts `lossy_loader.c` between the sandbox's programs and Vulkan.
 fn use_lossy_loader(sandbox: &mut Sandbox) {
-    let real = Command::new("cc").arg("-print-file-name=libvulkan.so.1").output().unwrap().stdout;
+    let real =
+        crate::patience::output(Command::new("cc").arg("-print-file-name=libvulkan.so.1")).stdout;
     let real = format!("-DREAL_LOADER={:?}", String::from_utf8(real).unwrap().trim());
     sandbox.write("loader/loader.c", include_str!("lossy_loader.c"));
     let mut compile = Command::new("cc");
     compile.args(["-shared", "-fPIC", &real, "loader.c", "-o", "libvulkan.so.1", "-ldl"]);
-    assert!(compile.current_dir(sandbox.path("loader")).status().unwrap().success());
+    let compiled = crate::patience::output(compile.current_dir(sandbox.path("loader")));
+    assert!(compiled.status.success(), "{compiled:?}");
     sandbox.variables.push(("LD_LIBRARY_PATH", sandbox.path("loader").display().to_string()));
 }
 

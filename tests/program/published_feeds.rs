@@ -33,7 +33,7 @@ fn metres([lat1, lon1]: [f64; 2], [lat2, lon2]: [f64; 2]) -> f64 {
 }
 
 fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+    let data = given("INTERLOCK_TEST_DATA");
     let (sandbox, feed) = (Sandbox::new(), data.join(format!("gtfs/{name}.zip")));
     std::fs::copy(&feed, sandbox.path("feed.zip")).unwrap();
     let imported = sandbox.ok(&format!("import gtfs feed.zip --date {date} -o world.ilk"));
@@ -100,8 +100,9 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
 }
 
 #[test]
+#[ignore = "needs INTERLOCK_TEST_DATA"]
 fn a_week_of_caltrain_runs_each_days_own_service() {
-    let Some(data) = given("INTERLOCK_TEST_DATA") else { return };
+    let data = given("INTERLOCK_TEST_DATA");
     let sandbox = Sandbox::new();
     std::fs::copy(data.join("gtfs/caltrain.zip"), sandbox.path("feed.zip")).unwrap();
     // Each call as its planned arrival from the start of the week, its trip and its stop.
@@ -129,6 +130,7 @@ fn a_week_of_caltrain_runs_each_days_own_service() {
 macro_rules! feeds {
     ($($test:ident: $name:literal, $date:literal, $counts:expr;)*) => {$(
         #[test]
+        #[ignore = "needs INTERLOCK_TEST_DATA"]
         fn $test() {
             check($name, $date, $counts);
         }
