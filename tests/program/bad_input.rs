@@ -88,7 +88,11 @@ fn a_world_that_cannot_be_used_says_why_and_harms_nothing() {
     ] {
         sandbox.write("bad.ilk", bytes);
         sandbox.fails("convert bad.ilk -o out.ilk", code, words);
-        sandbox.fails("run bad.ilk --for 1s --record out.ilk --calls calls.csv", code, words);
+        sandbox.fails(
+            "run bad.ilk --for 1s --save out.ilk --record out.ilr --calls calls.csv",
+            code,
+            words,
+        );
     }
     assert_eq!(sandbox.read("out.ilk"), b"earlier");
     assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 3);

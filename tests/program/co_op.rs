@@ -184,7 +184,8 @@ fn ctrl_c_leaves_cleanly_with_a_recording_and_rotating_autosaves_to_host_again()
     assert!(joiner.ok()["tick"].as_u64() >= left["tick"].as_u64());
     let verified = sandbox.ok(&format!("replay verify {}", in_folder(&left, "game.ilr")));
     assert_eq!((&verified["hash"], &verified["truncated"]), (&left["hash"], &false.into()));
-    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 8);
+    // Five autosaves, the recording, the manifest, the lock and the log.
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 9);
     let newest = in_folder(&left, "autosave-1.ilk");
     let again = sandbox.ok(&format!("host {newest} --listen 127.0.0.1:0 --headless --for 1s"));
     assert_eq!(again["tick"], left["tick"].as_u64().unwrap() + 100);

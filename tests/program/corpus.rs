@@ -55,9 +55,24 @@ pub(crate) fn furnish(sandbox: &Sandbox) {
     zip::ZipArchive::new(designs).unwrap().extract(sandbox.path("designs")).unwrap();
 }
 
+const CHANGES: &str = "deliberate-changes.json";
+
+fn expected(name: &str) -> Value {
+    let text = fs::read(corpus().join("expected").join(name));
+    serde_json::from_slice(&text.unwrap_or_else(|_| panic!("there is no {name}"))).unwrap()
+}
+
+/// What release 1 did with a file, but for what is meant to differ.
 pub(crate) fn steps_of(file: &str) -> Vec<Value> {
-    let text = fs::read(corpus().join(format!("expected/{file}.json")));
-    serde_json::from_slice(&text.unwrap_or_else(|_| panic!("{file} has no expectation"))).unwrap()
+    let mut steps = expected(&format!("{file}.json"));
+    for change in expected(CHANGES).as_array().unwrap() {
+        if change["files"].as_array().unwrap().contains(&file.into()) {
+            for (pointer, now) in change["now"].as_object().unwrap() {
+                *steps.pointer_mut(pointer).unwrap() = now.clone();
+            }
+        }
+    }
+    serde_json::from_value(steps).unwrap()
 }
 
 /// `found` has all that `expected` has. Its objects may have more keys, as later releases add them.
@@ -144,7 +159,7 @@ fn every_file_has_its_expectations_and_every_expectation_its_file() {
             assert!(steps.iter().any(is_it), "{file} has no step with `{command}`");
         }
     }
-    for name in names_in(&corpus().join("expected")) {
+    for name in names_in(&corpus().join("expected")).into_iter().filter(|name| name != CHANGES) {
         let file = name.strip_suffix(".json").or(name.strip_suffix(".csv"));
         assert!(file.is_none_or(|file| corpus().join(file).exists()), "{name} has lost its file");
     }

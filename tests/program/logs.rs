@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 fn a_games_log_tells_what_happened_and_keeps_chat_and_the_invite_out() {
     let sandbox = Sandbox::new();
     let (mut host, address) = host(&sandbox, "--console");
-    let invite = host.hear("interlock join ");
+    let invite = host.hear("invite: ");
     let mut joiner = sandbox.start(&format!("join {address} --name Ada --headless --console -v"));
     host.hear("Ada joined");
     host.tell("say between ourselves");
@@ -23,10 +23,9 @@ fn a_games_log_tells_what_happened_and_keeps_chat_and_the_invite_out() {
         String::from_utf8(sandbox.read(&format!("{folder}/game.log"))).unwrap()
     });
     assert!(of_host.contains("Ada joined") && of_host.contains("net_lockstep"), "{of_host}");
-    let invite = invite.split(' ').next().unwrap();
     for log in [of_host, of_joiner] {
         assert!(log.contains(" INFO "), "{log}");
-        assert!(!log.contains("between ourselves") && !log.contains(invite), "{log}");
+        assert!(!log.contains("between ourselves") && !log.contains(&invite), "{log}");
     }
     assert!(joined.said.contains(" INFO ") && !hosted.said.contains(" INFO "), "{}", joined.said);
 }

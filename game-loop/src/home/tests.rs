@@ -172,10 +172,10 @@ fn pruning_keeps_the_latest_whole_the_last_state_of_edits_and_all_that_a_user_na
         .map(|(title, edits)| played(&home, title, edits, false));
 
     let whole = files(&latest);
-    assert_eq!(whole, ["autosave-1.ilk", "game.ilr", "game.json", "game.lock"]);
+    assert_eq!(whole, ["autosave-1.ilk", "game.ilr", "game.json", "game.lock", "game.log"]);
     home.prune(Quota { folders: 9, bytes: 1 }, Quota { folders: 1, bytes: 1 << 20 });
     assert!([&latest, &unfinished, &renamed].iter().all(|folder| files(folder) == whole));
-    assert_eq!(files(&older), ["autosave-1.ilk", "game.json", "game.lock"]);
+    assert_eq!(files(&older), ["autosave-1.ilk", "game.json", "game.lock", "game.log"]);
     assert_eq!([files(&with_a_save), files(&unlisted)], [["mine.ilk"], ["game.ilr"]]);
     assert!(!idle.exists() && !oldest.exists());
     assert!(home.is_automatic(&older.join("autosave-1.ilk")));

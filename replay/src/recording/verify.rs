@@ -59,6 +59,9 @@ impl Work<'_> {
             let has_checks = recording.has_checks();
             let mut agrees = !has_checks || world.hash() == span.hash;
             let next = spans.get(place + 1).filter(|next| !next.is_resumed);
+            // With no checks, only the mark says which frame went wrong, if the span turns out to.
+            let marked = recording.outvoted_at(place).filter(|_| !has_checks);
+            let mut at_mark = None;
             while agrees && let Some((frame, check)) = items.next_frame()? {
                 if self.first_bad.load(Relaxed) < place {
                     return Ok(None);
@@ -66,6 +69,9 @@ impl Work<'_> {
                 world.step(&frame);
                 agrees = !has_checks || chain.add(&frame, world.hash()) == check;
                 frames += 1;
+                if marked == Some(world.tick()) {
+                    at_mark.get_or_insert_with(|| (world.clone(), frames));
+                }
                 if frames.is_multiple_of(64) {
                     self.frames_done.fetch_add(64, Relaxed);
                 }
@@ -75,7 +81,7 @@ impl Work<'_> {
                     && (!has_checks || world.hash() == next.hash);
             }
             if !agrees || place + 1 == spans.len() {
-                let marked = recording.outvoted_at(place).filter(|_| !has_checks);
+                let (world, frames) = at_mark.filter(|_| !agrees).unwrap_or((world, frames));
                 let first_bad_tick = (!agrees).then(|| marked.unwrap_or(world.tick()));
                 let unchecked_frames = if has_checks || next.is_some() { 0 } else { span.frames };
                 let is_marked_desync = (recording.marks().iter())
@@ -97,8 +103,9 @@ impl Work<'_> {
 
 impl Recording {
     /// Replays every span from its keyframe, and checks each frame and that the span ends in the
-    /// next keyframe. Of an older recording only the latter can be checked. Each thread holds one world and one block. A mismatch is a result, not an
-    /// error. `progress` is told how much is done, and of how much.
+    /// next keyframe. Of an older recording only the latter can be checked. Each thread holds one
+    /// world and one block. A mismatch is a result, not an error. `progress` is told how much is
+    /// done, and of how much.
     pub fn verify(
         &self,
         threads: NonZeroUsize,
