@@ -50,9 +50,10 @@ impl Instance {
             _entry: entry,
         };
         if let Some(window) = window {
+            let handle = vk::Handle::as_raw(instance.raw.handle()) as sdl3::video::VkInstance;
             // SAFETY: the instance has the extensions that this window asked for.
-            let surface = unsafe { window.vulkan_create_surface(instance.raw.handle()) };
-            instance.surface = surface.map_err(Error::no_vulkan)?;
+            let surface = unsafe { window.vulkan_create_surface(handle) };
+            instance.surface = vk::Handle::from_raw(surface.map_err(Error::no_vulkan)? as u64);
         }
         Ok(instance)
     }
