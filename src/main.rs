@@ -1,4 +1,7 @@
 //! The `interlock` command: arguments, wiring and printing.
+//!
+//! `arguments` are parsed, one of the `commands` checks its `outputs` and calls a library, and its
+//! `report` is printed. Meanwhile `terminal`, `progress` and `logging` write to standard error.
 
 mod arguments;
 mod calls;

@@ -1,5 +1,9 @@
 //! Map tiles, styles, meshes and queries, with no GPU.
 //!
+//! An `archive` gives a tile's bytes, `decode` its features, and `mesh` its triangles in a `style`.
+//! `map` runs that on threads for each view and gives a `scene`, whose names `label` places.
+//! `grid`, `colliders` and `towns` answer the editor's questions about the ground.
+//!
 //! ```no_run
 //! use basemap::{Archive, Basemap, Labeller, Mercator, Style, Theme, View};
 //!

@@ -3,6 +3,10 @@
 //! A [`Viewer`] runs a world on a thread of its own, where a [`Feed`] copies out what is to be
 //! seen. The window draws from those copies and can only send orders back. [`render`] draws the
 //! same picture with no window.
+//!
+//! In one frame, `window` takes input and the `viewer`'s latest snapshot, runs the `panels` and the
+//! editor in `building`, has `picture` turn `railway` and `ground` into triangles, and gives those
+//! to `vulkan`.
 
 mod background_task;
 mod building;

@@ -65,7 +65,7 @@ impl Editor {
     }
 
     /// Takes up the world as it is now, with the fate of each of this player's commands that has
-    /// come round since the last time.
+    /// been run since the last time.
     pub fn update(
         &mut self,
         survey: &Arc<IndexedWorld>,

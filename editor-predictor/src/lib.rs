@@ -6,6 +6,9 @@
 //! until the real world has taken or refused it.
 //!
 //! [`join_places`] and [`Network`] are the automatic builder, which is also one of the tools.
+//!
+//! `tools` read a `design_view`: the `indexed_world` under the `changes` of `pending_edits`. They
+//! write a `plan`, which `dry_run` tries and `sketch` describes for drawing.
 
 mod builder;
 mod changes;

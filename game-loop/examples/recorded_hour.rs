@@ -29,7 +29,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let frame = Frame { commands: authors.iter().filter_map(edit).collect(), ticks: Ticks(2) };
         world.step(&frame);
         recorder.push(frame, &mut world)?;
-        // In a game the clock ends a block each half second, and small blocks pack less well.
+        // In a game the clock ends a block each half second, and small blocks compress less well.
         if number % (FRAMES_A_SECOND / 2) == 0 {
             recorder.flush()?;
         }

@@ -13,7 +13,7 @@ pub enum LoopError {
     /// The recording could not be written.
     #[error("cannot write the recording {0:?}: {1}")]
     Recording(PathBuf, FileError),
-    /// The world could not be packed for another peer, or unpacked from one.
+    /// The world could not be compressed for another peer, or decompressed from one.
     #[error("cannot pass the world between peers: {0}")]
     Snapshot(FileError),
     /// Somebody went before this peer could play.

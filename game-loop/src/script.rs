@@ -11,7 +11,7 @@ use sim_deterministic::{Command, Describer, Refusal, World};
 pub(crate) struct ScriptCursor {
     script: Option<Script>,
     next: usize,
-    /// Commands that have been issued, and have not yet come round in a frame.
+    /// Commands that have been issued, and have not yet been run in a frame.
     in_flight: VecDeque<(usize, Command)>,
 }
 
@@ -45,7 +45,7 @@ impl ScriptCursor {
         command: &Command,
         refusal: Option<&Refusal>,
     ) -> Option<String> {
-        // Any that are ahead of it could not be sent, and will never come round.
+        // Any that are ahead of it could not be sent, and will never be run.
         let place = self.in_flight.iter().position(|(_, issued)| issued == command)?;
         let (cue, _) = self.in_flight.drain(..=place).next_back()?;
         let script = self.script.as_ref()?;

@@ -32,7 +32,7 @@ pub struct Stepper {
     pub(crate) world: World,
     engine: Engine,
     pub(crate) totals: Totals,
-    /// The recording that the user asked for. The keeper may have another.
+    /// The recording that the user asked for. The game's folder may have another.
     recording: Option<LiveRecording>,
     game_folder: Option<GameFolder>,
     interruption: Arc<AtomicBool>,
@@ -194,9 +194,9 @@ impl Stepper {
         watcher: &mut dyn Watcher,
         write: impl Fn(&mut Recorder, &mut World) -> Result<(), FileError>,
     ) {
-        let keepers =
+        let automatic =
             self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.as_mut());
-        for recording in self.recording.iter_mut().chain(keepers) {
+        for recording in self.recording.iter_mut().chain(automatic) {
             if let Some(news) = recording.write(|recorder| write(recorder, &mut self.world)) {
                 watcher.notice(&news);
             }
@@ -207,9 +207,9 @@ impl Stepper {
         if let Note::Present { author, name } = &note {
             self.players.insert(*author, name.clone());
         }
-        let keepers =
+        let automatic =
             self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.as_mut());
-        self.recording.iter_mut().chain(keepers).for_each(|it| it.note(note.clone()));
+        self.recording.iter_mut().chain(automatic).for_each(|it| it.note(note.clone()));
     }
 
     /// Writes what is due. Play calls it before its first frame, and then several times a second.
@@ -223,7 +223,7 @@ impl Stepper {
         }
     }
 
-    /// Hands the last state to the keeper and the watcher.
+    /// Hands the last state to the game's folder and the watcher.
     pub(crate) fn end_play(&mut self, has_failed: bool, watcher: &mut dyn Watcher) {
         let was_cut_short = has_failed || self.is_interrupted();
         if let Some(game_folder) = &mut self.game_folder {
@@ -265,10 +265,10 @@ impl Stepper {
 
     /// Ends the recordings. The world is handed back even if that fails.
     pub fn finish(mut self) -> (World, Result<(), LoopError>) {
-        let keepers =
+        let automatic =
             self.game_folder.as_mut().and_then(|game_folder| game_folder.recording.take());
-        let [asked, kept] =
-            [self.recording, keepers].map(|it| it.map_or(Ok(()), |it| it.finish(&mut self.world)));
+        let [asked, kept] = [self.recording, automatic]
+            .map(|it| it.map_or(Ok(()), |it| it.finish(&mut self.world)));
         (self.world, asked.and(kept))
     }
 }

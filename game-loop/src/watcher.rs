@@ -26,10 +26,10 @@ pub trait Watcher {
         None
     }
 
-    /// One of this player's commands has come round, in the frame that is told of next.
+    /// One of this player's commands has been run, in the frame that is told of next.
     fn command_result(&mut self, _command: &Command, _refusal: Option<&Refusal>) {}
 
-    /// One of this player's commands will never come round.
+    /// One of this player's commands will never be run.
     fn command_dropped(&mut self, _command: &Command, why: &str) {
         self.notice(&format!("not sent: {why}"));
     }

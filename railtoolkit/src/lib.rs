@@ -1,4 +1,7 @@
 //! Trains and running paths in railtoolkit's YAML schemas.
+//!
+//! `document` reads YAML with its line numbers. `train` gathers each `vehicle` and reduces the
+//! `formation` to one type of stock, and `path` reads limits and gradients.
 
 mod document;
 mod error;

@@ -21,7 +21,8 @@ pub struct RunningPath {
     pub sections: Vec<PathSection>,
 }
 
-/// Where a section starts, and its gradient as the train meets it. What a row leaves out stays as it was.
+/// Where a section starts, and its gradient as the train meets it. What a row leaves out stays as
+/// it was.
 struct Row<'a> {
     node: &'a Node,
     station: f64,

@@ -2,6 +2,9 @@
 //!
 //! Only basic float operations and `libm` are used, and threads share no state, so one seed gives
 //! the same files everywhere.
+//!
+//! `generate` makes the `land`, settles `towns` on it, adds `buildings` and `countryside`, and has
+//! `output` write them. `fill` runs the same buildings on a real map.
 
 mod buildings;
 mod chance;

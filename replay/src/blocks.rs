@@ -14,10 +14,10 @@ use sim_deterministic::stored::{self, ReadError};
 
 use crate::{FORMAT_VERSION, FileError};
 
-/// The most bytes in a block, packed or unpacked.
+/// The most bytes in a block, compressed or decompressed.
 pub(crate) const BLOCK_BYTES: u64 = 1 << 30;
 
-/// A block unpacks to at most this many bytes, and `GROWTH` times its own more. So a small file
+/// A block decompresses to at most this many bytes, and `GROWTH` times its own more. So a small file
 /// cannot ask for much memory.
 const SMALL_BYTES: u64 = 1 << 16;
 const GROWTH: u64 = 64;
@@ -133,27 +133,27 @@ fn number_at(bytes: &[u8], offset: usize) -> u32 {
 
 /// A whole block. Its header has a checksum of its own, so that a damaged length is never
 /// mistaken for a file that was cut off.
-pub(crate) fn pack<T: Serialize>(kind: BlockKind, value: &T) -> Result<Vec<u8>, FileError> {
-    pack_bytes(kind, &encode(value))
+pub(crate) fn encode_block<T: Serialize>(kind: BlockKind, value: &T) -> Result<Vec<u8>, FileError> {
+    compress_block(kind, &encode(value))
 }
 
-pub(crate) fn pack_bytes(kind: BlockKind, plain: &[u8]) -> Result<Vec<u8>, FileError> {
-    let mut packed = zstd::bulk::compress(plain, ZSTD_LEVEL)?;
-    // What packs too well to be read is padded, with a frame that zstd skips.
+pub(crate) fn compress_block(kind: BlockKind, plain: &[u8]) -> Result<Vec<u8>, FileError> {
+    let mut compressed = zstd::bulk::compress(plain, ZSTD_LEVEL)?;
+    // What compresses too well to be read is padded, with a frame that zstd skips.
     let least = (plain.len() as u64).saturating_sub(SMALL_BYTES).div_ceil(GROWTH) as usize;
-    if let Some(padding) = least.checked_sub(packed.len()) {
-        packed.extend([0x184d_2a50, padding as u32].map(u32::to_le_bytes).as_flattened());
-        packed.resize(packed.len() + padding, 0);
+    if let Some(padding) = least.checked_sub(compressed.len()) {
+        compressed.extend([0x184d_2a50, padding as u32].map(u32::to_le_bytes).as_flattened());
+        compressed.resize(compressed.len() + padding, 0);
     }
     let mut header = vec![kind as u8];
-    for length in [packed.len() as u64, plain.len() as u64] {
+    for length in [compressed.len() as u64, plain.len() as u64] {
         if length > BLOCK_BYTES {
             return Err(FileError::TooLarge(length));
         }
         header.extend((length as u32).to_le_bytes());
     }
-    header.extend(Hash::of(&packed).short());
-    Ok([sealed(header), packed].concat())
+    header.extend(Hash::of(&compressed).short());
+    Ok([sealed(header), compressed].concat())
 }
 
 pub(crate) type StateReader<'a> =
@@ -164,7 +164,7 @@ pub(crate) struct Block {
     pub(crate) kind: BlockKind,
     pub(crate) offset: u64,
     pub(crate) versions: Versions,
-    packed: Vec<u8>,
+    compressed: Vec<u8>,
     plain_bytes: usize,
 }
 
@@ -176,18 +176,19 @@ impl Block {
     pub(crate) fn plain(&self) -> Result<Vec<u8>, FileError> {
         // Making one costs more than a small block does, and a long game has a great many.
         thread_local!(static ZSTD: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default());
-        let plain = ZSTD.with_borrow_mut(|zstd| zstd.decompress(&self.packed, self.plain_bytes));
+        let plain =
+            ZSTD.with_borrow_mut(|zstd| zstd.decompress(&self.compressed, self.plain_bytes));
         plain.map_err(|error| self.damaged(error))
     }
 
-    /// Has `read` take all of contents that hold states. They are unpacked as they are read.
+    /// Has `read` take all of contents that hold states. They are decompressed as they are read.
     pub(crate) fn read<T>(
         &self,
         read: impl FnOnce(&mut StateReader<'_>) -> Result<T, ReadError>,
     ) -> Result<T, FileError> {
-        let unpacking = zstd::stream::read::Decoder::with_buffer(self.packed.as_slice())?;
+        let decoder = zstd::stream::read::Decoder::with_buffer(self.compressed.as_slice())?;
         let mut reader =
-            StateReader::new(unpacking.take(self.plain_bytes as u64), self.versions.format);
+            StateReader::new(decoder.take(self.plain_bytes as u64), self.versions.format);
         read(&mut reader).and_then(|value| reader.finish().map(|()| value)).map_err(|error| {
             match error {
                 ReadError::UnknownSection { .. } => FileError::Newer(error.to_string()),
@@ -196,7 +197,7 @@ impl Block {
         })
     }
 
-    pub(crate) fn unpack<T: DeserializeOwned>(&self) -> Result<T, FileError> {
+    pub(crate) fn decode<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         decode::<T, { usize::MAX }>(&self.plain()?).map_err(|error| self.damaged(error))
     }
 }
@@ -274,25 +275,26 @@ impl<R: Read> Reader<R> {
         let Some(kind) = BlockKind::ALL.into_iter().find(|&kind| kind as u8 == header[0]) else {
             return Err(damaged(offset, "its kind is unknown"));
         };
-        let [packed_bytes, plain_bytes] = [1, 5].map(|place| u64::from(number_at(&header, place)));
-        if packed_bytes.max(plain_bytes) > BLOCK_BYTES {
-            return Err(FileError::TooLarge(packed_bytes.max(plain_bytes)));
+        let [compressed_bytes, plain_bytes] =
+            [1, 5].map(|place| u64::from(number_at(&header, place)));
+        if compressed_bytes.max(plain_bytes) > BLOCK_BYTES {
+            return Err(FileError::TooLarge(compressed_bytes.max(plain_bytes)));
         }
-        if plain_bytes > SMALL_BYTES + GROWTH * packed_bytes {
+        if plain_bytes > SMALL_BYTES + GROWTH * compressed_bytes {
             return Err(damaged(offset, "it claims to hold more than a block of its size may"));
         }
-        let packed = self.take(packed_bytes)?;
-        if (packed.len() as u64) < packed_bytes {
+        let compressed = self.take(compressed_bytes)?;
+        if (compressed.len() as u64) < compressed_bytes {
             return Ok(None);
         }
-        if Hash::of(&packed).short() != header[9..9 + CHECK_BYTES] {
+        if Hash::of(&compressed).short() != header[9..9 + CHECK_BYTES] {
             return Err(wrong_checksum(offset));
         }
         Ok(Some(Block {
             kind,
             offset,
             versions: self.versions,
-            packed,
+            compressed,
             plain_bytes: plain_bytes as usize,
         }))
     }

@@ -3,11 +3,11 @@
 //! A fuzzer would never get past the checksums, so each function tries its bytes as a
 //! file, and as what the blocks of a file of the newest or the oldest format hold.
 
-use crate::blocks::{BlockKind, FileKind, pack_bytes};
+use crate::blocks::{BlockKind, FileKind, compress_block};
 use crate::{DesyncDump, Recording, Report, Versions};
 
 fn every_way(bytes: &[u8], file: FileKind, kind: BlockKind) -> [Vec<u8>; 3] {
-    let block = pack_bytes(kind, bytes).unwrap_or_default();
+    let block = compress_block(kind, bytes).unwrap_or_default();
     let oldest = file.header_of(Versions { format: 1, rules: 1 });
     [bytes.to_vec(), [file.header(), block.clone()].concat(), [oldest, block].concat()]
 }
@@ -27,7 +27,7 @@ pub fn recording(bytes: &[u8]) {
         let length = usize::from(u16::from_le_bytes([low, high])).min(after.len());
         let kind = BlockKind::ALL[usize::from(kind.wrapping_sub(1)) % BlockKind::ALL.len()];
         let offset = sealed.len() as u64;
-        sealed.extend(pack_bytes(kind, &after[..length]).unwrap_or_default());
+        sealed.extend(compress_block(kind, &after[..length]).unwrap_or_default());
         if kind == BlockKind::Index {
             sealed.extend(crate::recording::trailer(offset));
         }

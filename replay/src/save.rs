@@ -8,15 +8,15 @@ use sim_deterministic::stored::State;
 use sim_deterministic::{Frozen, Snapshot, World};
 
 use crate::FileError;
-use crate::blocks::{Block, BlockKind, FileKind, Reader, damaged, pack};
+use crate::blocks::{Block, BlockKind, FileKind, Reader, damaged, encode_block};
 
 /// A block of a whole world: its hash, and then its state.
 pub(crate) fn pack_world(kind: BlockKind, world: &Frozen) -> Result<Vec<u8>, FileError> {
-    pack(kind, &(world.hash(), State::Frozen(world)))
+    encode_block(kind, &(world.hash(), State::Frozen(world)))
 }
 
 /// The hash that such a block claims, and its state, unchecked.
-pub(crate) fn unpack_snapshot(block: &Block) -> Result<(Hash, Snapshot), FileError> {
+pub(crate) fn decode_snapshot(block: &Block) -> Result<(Hash, Snapshot), FileError> {
     block.read(|reader| Ok((reader.value()?, reader.snapshot()?)))
 }
 

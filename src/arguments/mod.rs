@@ -1,4 +1,7 @@
 //! The command line.
+//!
+//! `playing` has the flags of the commands that run a world, and `options` turns those into a
+//! session's options.
 
 mod options;
 mod playing;

@@ -47,7 +47,7 @@ pub(crate) struct Stepping {
     /// Make seeded random edits of every kind, valid and not
     #[arg(long, value_name = "SEED")]
     pub(crate) bot: Option<u64>,
-    /// Rehearse a desync: slow one moving train at this time, on this peer alone
+    /// Simulate a desync: slow one moving train at this time, on this peer alone
     #[arg(long, value_name = "TIME", value_parser = time::length)]
     pub(crate) drill_desync: Option<Ticks>,
     /// Where a game's desync reports go [default: the game's own folder]

@@ -1,4 +1,7 @@
 //! One module for each group of commands.
+//!
+//! Each takes its parsed arguments and returns a report or a failure, which `main` prints.
+//! `outcome` is the report that every session ends with.
 
 pub(crate) mod check;
 pub(crate) mod completions;

@@ -1,3 +1,5 @@
+//! Bad files and bad usage.
+
 use crate::sandbox::Sandbox;
 
 /// A feed of one trip on Tuesdays of 2024, in the folder `feed`.

@@ -1,3 +1,5 @@
+//! `inspect` and `estimate`.
+
 use crate::sandbox::Sandbox;
 
 const SHUTTLE: &str = include_str!("../../examples/shuttle.toml");

@@ -1,3 +1,5 @@
+//! `run`, in every way that must give one result.
+
 use crate::sandbox::{Sandbox, given};
 
 #[test]

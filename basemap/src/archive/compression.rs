@@ -1,4 +1,4 @@
-//! Unpacking, with a bound on what comes out.
+//! Decompressing, with a bound on what comes out.
 
 use std::io::Read;
 
@@ -27,12 +27,12 @@ impl Compression {
         }
     }
 
-    pub(super) fn unpack(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
-        contained(|| self.unpack_bounded(packed))
+    pub(super) fn decompress(self, compressed: Vec<u8>) -> Result<Vec<u8>, String> {
+        contained(|| self.decompress_bounded(compressed))
     }
 
-    fn unpack_bounded(self, packed: Vec<u8>) -> Result<Vec<u8>, String> {
-        let input = packed.as_slice();
+    fn decompress_bounded(self, compressed: Vec<u8>) -> Result<Vec<u8>, String> {
+        let input = compressed.as_slice();
         let reader: Box<dyn Read> = match (self, input) {
             (Self::Gzip, _) | (Self::Unknown, [0x1f, 0x8b, 8, ..]) => {
                 Box::new(flate2::bufread::GzDecoder::new(input))
@@ -42,12 +42,12 @@ impl Compression {
                 zstd::Decoder::with_buffer(input).map_err(|e| e.to_string())?.single_frame(),
             ),
             // Brotli has no signature to be known by.
-            (Self::None | Self::Unknown, _) => return Ok(packed),
+            (Self::None | Self::Unknown, _) => return Ok(compressed),
         };
         let mut bytes = Vec::new();
         reader.take(MAX_PART_BYTES + 1).read_to_end(&mut bytes).map_err(|e| e.to_string())?;
         if bytes.len() as u64 > MAX_PART_BYTES {
-            return Err(format!("it unpacks to more than {} MiB", MAX_PART_BYTES >> 20));
+            return Err(format!("it decompresses to more than {} MiB", MAX_PART_BYTES >> 20));
         }
         Ok(bytes)
     }

@@ -1,4 +1,8 @@
 //! PMTiles archives, read a tile at a time.
+//!
+//! Opening one reads its `header`, its root `directory` and its `metadata`. Leaf directories are
+//! read when a tile needs them. `compression` bounds what any part may expand to, and `listing`
+//! walks every tile.
 
 mod compression;
 mod directory;
@@ -18,7 +22,7 @@ use self::header::{Header, Span};
 use self::metadata::Metadata;
 use crate::{Image, Mercator, TileId, decode};
 
-/// The most that a tile, a directory or the metadata may hold, packed or unpacked.
+/// The most that a tile, a directory or the metadata may hold, compressed or decompressed.
 const MAX_PART_BYTES: u64 = 32 << 20;
 /// Writers use one level of leaves. The bound ends a directory that lists itself.
 const MAX_LEAF_DEPTH: usize = 4;
@@ -98,7 +102,7 @@ impl Archive {
         image.map_err(|cause| self.damage(tile, &cause))
     }
 
-    /// One tile, unpacked but not decoded, or `None` if the archive lacks that very tile.
+    /// One tile, decompressed but not decoded, or `None` if the archive lacks that very tile.
     pub fn bytes(&self, tile: TileId) -> Result<Option<Vec<u8>>, ArchiveError> {
         self.tile(tile).map_err(|cause| self.damage(tile, &cause))
     }
@@ -149,7 +153,7 @@ impl Archive {
         self.0.tile(self.0.root.first_number()?).ok()?
     }
 
-    /// A tile's unpacked bytes.
+    /// A tile's decompressed bytes.
     pub(crate) fn tile(&self, tile: TileId) -> Result<Option<Vec<u8>>, String> {
         directory::number(tile).map_or(Ok(None), |number| self.0.tile(number))
     }
@@ -184,15 +188,15 @@ impl Opened {
         let file = Mutex::new(File::open(path).map_err(|error| error.to_string())?);
         let start = read(&file, Span { offset: 0, length: about.len().min(Header::BYTES) })?;
         let header = Header::parse(&start, about.len())?;
-        let unpack = |span| header.internal_compression.unpack(read(&file, span)?);
-        let root = (unpack(header.root).and_then(|bytes| Directory::parse(&bytes)))
+        let decompress = |span| header.internal_compression.decompress(read(&file, span)?);
+        let root = (decompress(header.root).and_then(|bytes| Directory::parse(&bytes)))
             .map_err(|cause| format!("its root directory is damaged: {cause}"))?;
 
         // Tiles can be drawn without the metadata, so its loss is worth only a warning.
         let mut warnings = Warnings::default();
         let mut metadata = Metadata::default();
         if header.metadata.length > 0 {
-            match unpack(header.metadata).and_then(|bytes| Metadata::parse(&bytes)) {
+            match decompress(header.metadata).and_then(|bytes| Metadata::parse(&bytes)) {
                 Ok(parsed) => metadata = parsed,
                 Err(cause) => warnings.unread.push(format!(
                     "{}: its metadata is damaged, so its attribution is unknown: {cause}",
@@ -206,7 +210,7 @@ impl Opened {
 
     fn tile(&self, number: u64) -> Result<Option<Vec<u8>>, String> {
         let Some(span) = self.find(number)? else { return Ok(None) };
-        self.header.tile_compression.unpack(read(&self.file, span)?).map(Some)
+        self.header.tile_compression.decompress(read(&self.file, span)?).map(Some)
     }
 
     fn find(&self, number: u64) -> Result<Option<Span>, String> {
@@ -226,7 +230,7 @@ impl Opened {
         if let Some(leaf) = self.leaves.lock().unwrap().by_offset.get(&span.offset) {
             return Ok(leaf.clone());
         }
-        let bytes = self.header.internal_compression.unpack(read(&self.file, span)?)?;
+        let bytes = self.header.internal_compression.decompress(read(&self.file, span)?)?;
         let leaf = Arc::new(Directory::parse(&bytes)?);
         let mut leaves = self.leaves.lock().unwrap();
         // A view needs a few leaves and each is quick to read, so starting afresh costs little.

@@ -1,4 +1,7 @@
 //! From a tile's bytes to its features or pixels.
+//!
+//! `vector` chooses between `mvt` and `mlt`, which both give the one kind of `feature`. `raster`
+//! decodes pictures.
 
 mod feature;
 mod mlt;

@@ -1,4 +1,7 @@
 //! Raster archives whose pixels are numbers: heights and population.
+//!
+//! This module decodes and caches their tiles. `heights` and `population` give the numbers their
+//! meaning, and `heat` colours population for drawing.
 
 mod heat;
 mod heights;

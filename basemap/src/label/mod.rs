@@ -1,4 +1,7 @@
 //! Names on the map: where each could go, and which are written.
+//!
+//! `candidates` are found once for each tile. For each view, `choosing` ranks them and keeps those
+//! that still have room in `space`.
 
 mod candidates;
 mod choosing;

@@ -1,4 +1,7 @@
 //! An archive drawn in a style: what each view needs, and the threads that make it.
+//!
+//! `cover` picks the meshes that draw a view, `workers` make those that are missing, and `cache`
+//! keeps them within a budget.
 
 mod cache;
 mod cover;

@@ -1,4 +1,7 @@
 //! From a tile and a style to a mesh.
+//!
+//! Each feature that a rule of the style picks becomes triangles, by `fill` for polygons and
+//! `stroke` for lines.
 
 mod fill;
 mod stroke;

@@ -1,4 +1,7 @@
 //! Stylesheets: which features are drawn, how, and in what order.
+//!
+//! `sections` splits the text into blocks, and `blocks` and `filter` turn those into rules.
+//! `built_in` has the styles that ship, and `watch` reloads a user's.
 
 mod blocks;
 mod built_in;

@@ -8,9 +8,9 @@ use pmtiles::{Compression, Compressor, PmTilesWriter, PmtResult, TileType};
 use crate::looking::*;
 use crate::making::*;
 
-struct Packer(Compression);
+struct Compressor(Compression);
 
-impl Compressor for Packer {
+impl Compressor for Compressor {
     fn compression(&self) -> Compression {
         self.0
     }
@@ -34,9 +34,9 @@ impl Compressor for Packer {
 #[test]
 fn every_compression_reads_the_same() {
     let plain = |kind| vector().tile_compression(kind).internal_compression(kind);
-    let packed = |kind| vector().tile_codec(Packer(kind)).internal_codec(Packer(kind));
+    let archived = |kind| vector().tile_codec(Compressor(kind)).internal_codec(Compressor(kind));
     let writers = [Compression::None, Compression::Gzip].map(plain).into_iter();
-    for writer in writers.chain([Compression::Brotli, Compression::Zstd].map(packed)) {
+    for writer in writers.chain([Compression::Brotli, Compression::Zstd].map(archived)) {
         let folder = Folder::new();
         let archive = folder.archive(writer.metadata(r#"{"attribution": "Us"}"#), &[(HOME, sea())]);
         assert_eq!(archive.attribution(), "Us");
@@ -48,10 +48,10 @@ fn every_compression_reads_the_same() {
 #[test]
 fn unknown_compression_is_told_from_the_bytes() {
     let plain = |kind| vector().tile_compression(kind).internal_compression(kind);
-    let zstd = || Packer(Compression::Zstd);
+    let zstd = || Compressor(Compression::Zstd);
     let zstd = vector().tile_codec(zstd()).internal_codec(zstd());
     for writer in [plain(Compression::None), plain(Compression::Gzip), zstd] {
-        let mut bytes = packed(writer.metadata(r#"{"attribution": "Us"}"#), &[(HOME, sea())]);
+        let mut bytes = archived(writer.metadata(r#"{"attribution": "Us"}"#), &[(HOME, sea())]);
         bytes[97..=98].fill(0);
         let folder = Folder::new();
         let archive = Archive::open(folder.write("map.pmtiles", bytes)).unwrap();
@@ -98,7 +98,7 @@ fn far_past_its_zoom_a_picture_gives_the_pixel_that_is_in_view() {
 
 #[test]
 fn a_bad_archive_is_refused_by_name_with_its_cause() {
-    let sound = packed(vector(), &[(HOME, sea())]);
+    let sound = archived(vector(), &[(HOME, sea())]);
     let with = |at: usize, byte| {
         let mut bytes = sound.clone();
         bytes[at] = byte;
@@ -141,7 +141,7 @@ fn a_damaged_tile_is_skipped_with_one_warning_and_its_parent_fills_in() {
 }
 
 #[test]
-fn a_tile_that_unpacks_past_the_limit_is_skipped() {
+fn a_tile_that_decompresses_past_the_limit_is_skipped() {
     let folder = Folder::new();
     let mut map = drawn(folder.archive(vector(), &[(HOME, vec![0; 33 << 20])]), BLUE_WATER);
     assert!(map.complete_scene(view(HOME, 14.0)).tiles.is_empty());
@@ -160,7 +160,7 @@ fn random_damage_is_refused_or_drawn_around() {
     let sound =
         [(TileType::Mvt, mvt(layers())), (TileType::Mlt, mlt(layers()))].map(|(kind, tile)| {
             let writer = PmTilesWriter::new(kind).tile_compression(Compression::None);
-            let bytes = packed(writer.internal_compression(Compression::None), &[(HOME, tile)]);
+            let bytes = archived(writer.internal_compression(Compression::None), &[(HOME, tile)]);
             // The writer leaves 16 KiB for the root, where damage would mostly do nothing.
             let (spare, length) = (160..16_384, bytes.len());
             (bytes, (0..length).filter(|at| !spare.contains(at)).collect::<Vec<_>>())

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use basemap::{Basemap, HeightEncoding, Heights, Layers, Mercator, Population, TileId, View};
 use pmtiles::{PmTilesWriter, TileType};
 
-use crate::making::{Folder, HOME, packed, sea, vector};
+use crate::making::{Folder, HOME, archived, sea, vector};
 
 const EAST: TileId = TileId { x: HOME.x + 1, ..HOME };
 /// The area of a tile of zoom 14 on the equator.
@@ -35,7 +35,7 @@ fn raster(encoding: &str) -> PmTilesWriter {
 
 fn file(folder: &Folder, encoding: &str, tiles: &[(TileId, Vec<u8>)]) -> PathBuf {
     let writer = raster(encoding).bounds(17.0, -1.0, 18.5, 1.0);
-    folder.write(&format!("{encoding}-layer.pmtiles"), packed(writer, tiles))
+    folder.write(&format!("{encoding}-layer.pmtiles"), archived(writer, tiles))
 }
 
 fn assert_near(found: f64, expected: f64) {
@@ -183,7 +183,7 @@ fn the_heat_map_is_clear_where_nobody_lives_and_shows_a_small_place_by_its_peak(
 #[test]
 fn a_file_of_the_wrong_kind_is_refused_by_name() {
     let folder = Folder::new();
-    let map = folder.write("map.pmtiles", packed(vector(), &[(HOME, sea())]));
+    let map = folder.write("map.pmtiles", archived(vector(), &[(HOME, sea())]));
     let photo = file(&folder, "", &[(HOME, picture(|x, _| [60 * x as u8, 200, 90, 255]))]);
     let heights = file(&folder, "terrarium", &[(HOME, ground(|_, _| 5.0))]);
     let people = file(&folder, "population", &[(HOME, picture(|_, _| [0, 1, 0, 255]))]);
@@ -204,7 +204,7 @@ fn a_file_of_the_wrong_kind_is_refused_by_name() {
 #[test]
 fn population_of_the_whole_world_needs_coarse_zooms() {
     let folder = Folder::new();
-    let bytes = packed(raster("population"), &[(HOME, picture(|_, _| [0, 1, 0, 255]))]);
+    let bytes = archived(raster("population"), &[(HOME, picture(|_, _| [0, 1, 0, 255]))]);
     let refusal = Population::open(folder.write("fine.pmtiles", bytes)).err().unwrap();
     assert!(refusal.to_string().contains("add coarser zooms"), "{refusal}");
 }

@@ -79,7 +79,7 @@ pub(crate) fn sea() -> Vec<u8> {
 }
 
 /// An archive's bytes.
-pub(crate) fn packed(writer: PmTilesWriter, tiles: &[(TileId, Vec<u8>)]) -> Vec<u8> {
+pub(crate) fn archived(writer: PmTilesWriter, tiles: &[(TileId, Vec<u8>)]) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = writer.create(&mut bytes).unwrap();
     for (TileId { z, x, y }, data) in tiles {
@@ -108,7 +108,7 @@ impl Folder {
     }
 
     pub(crate) fn archive(&self, writer: PmTilesWriter, tiles: &[(TileId, Vec<u8>)]) -> Archive {
-        Archive::open(self.write("map.pmtiles", packed(writer, tiles))).unwrap()
+        Archive::open(self.write("map.pmtiles", archived(writer, tiles))).unwrap()
     }
 
     /// A map of the home tile alone.

@@ -1,4 +1,7 @@
 //! Editing the railway in the window: the editor, and what joins it to a session and a map.
+//!
+//! `input` turns the pointer and keys into the editor's events. Its commands go to the viewer, and
+//! their results come back from there.
 
 mod input;
 

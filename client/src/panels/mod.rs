@@ -1,5 +1,8 @@
 //! Everything around the map. Panels read a [`ViewSnapshot`], and change only the [`Focus`] or send
 //! orders.
+//!
+//! Each panel is a module, and is given a [`PanelContext`]. `theme`, `widgets` and `phrases` are
+//! what they share.
 
 mod bar;
 mod board;

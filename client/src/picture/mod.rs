@@ -2,6 +2,10 @@
 //!
 //! Places are `f64` until they have been made relative to the view, so nothing jitters however
 //! far in it is zoomed.
+//!
+//! A [`SceneBuilder`] draws `track` onto a sheet that is kept from frame to frame, then `lineside`,
+//! `trains` and `edits` over it, all as the one shape in `stroke`. `names` come last, and keep off
+//! the track by `cover`.
 
 mod cover;
 mod edits;

@@ -1,4 +1,7 @@
 //! The design, laid out for drawing and for lists. It is made afresh when the design changes.
+//!
+//! `routes` groups lines as riders know them, and `timetable` gives boards and diagrams their
+//! times.
 
 mod routes;
 mod timetable;

@@ -9,7 +9,7 @@ use super::Viewer;
 
 #[derive(Default)]
 pub(crate) struct CommandResults {
-    /// This player's commands that have come round. The sight already shows what they did.
+    /// This player's commands that have been run. The snapshot already shows what they did.
     pub(crate) tried: Vec<(Command, Option<Refusal>)>,
     pub(crate) unsent: Vec<(Command, String)>,
     /// The latest of each other player.

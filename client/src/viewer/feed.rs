@@ -35,7 +35,7 @@ pub struct Feed {
     pub(super) shared: Arc<Shared>,
     railway_builder: Option<RailwayBuilder>,
     roster: Roster,
-    /// This player's commands that have come round, until the window's railway shows them.
+    /// This player's commands that have been run, until the window's railway shows them.
     tried: Vec<(Command, Option<Refusal>)>,
     /// The turns to be taken before every train is as the world has it.
     turns_owed: usize,
@@ -116,7 +116,7 @@ impl Feed {
         self.why.clone()
     }
 
-    /// Hands the window a new sight, unless it would be the same as the last.
+    /// Hands the window a new snapshot, unless it would be the same as the last.
     pub(super) fn look(&mut self, world: &World, is_at_rest: bool) {
         let shared = Arc::clone(&self.shared);
         let railway_builder = self.railway_builder.get_or_insert_with(|| RailwayBuilder::of(world));

@@ -1,4 +1,8 @@
 //! A world that runs on a thread of its own. The window gets copies from it, and sends it orders.
+//!
+//! On that thread a `feed` watches the session or the `playback`, and leaves a `snapshot` in the
+//! `mailbox`. `trains`, `finance` and `reason` copy the parts of one, and `railway_builder` keeps
+//! the drawn design up with edits. `command_results` go back to the editor.
 
 mod command_results;
 mod feed;
@@ -121,7 +125,8 @@ impl Viewer {
         Self::start(title, Line::Game, play)
     }
 
-    /// Runs `play`, which is to call [`game_loop::session::Session::play`]. Its error is shown to the player.
+    /// Runs `play`, which is to call [`game_loop::session::Session::play`]. Its error is shown to
+    /// the player.
     pub fn alone(
         title: &str,
         play: impl FnOnce(Feed, Receiver<Option<Order>>) -> Result<(), String> + Send + 'static,
@@ -268,7 +273,7 @@ pub(crate) fn glance(
     let mut feed = Feed::new(Arc::clone(&shared));
     let mut look = || {
         feed.stepped(world, &Events::default()).expect("a feed writes nothing");
-        shared.mailbox().snapshot.clone().expect("the first look always gives a sight")
+        shared.mailbox().snapshot.clone().expect("the first look always gives a snapshot")
     };
     shared.set_interest(interest(&look().railway));
     look()

@@ -70,7 +70,8 @@ pub(crate) struct Step {
 pub(crate) struct VisibleTrain {
     pub(crate) train: u32,
     pub(crate) summary: TrainSummary,
-    /// Its part of [`ViewSnapshot::steps`]: from where its rear was last seen to the end of its authority.
+    /// Its part of [`ViewSnapshot::steps`]: from where its rear was last seen to the end of its
+    /// authority.
     pub(crate) path: Range<usize>,
     pub(crate) front: f64,
     pub(crate) length: f64,

@@ -2,6 +2,9 @@
 //!
 //! One frame is in flight at a time, and each begins by waiting for the last. So whatever is
 //! written or freed between that wait and the next submission is not in use.
+//!
+//! `gpu` owns the device. The `renderer` brings `uploads` up to date and records a `pass` with the
+//! `pipelines`, into the `screen` or an `offscreen` image.
 #![allow(unsafe_code)]
 
 mod gpu;

@@ -1,4 +1,8 @@
 //! The window and its loop, which draws only when there is something new.
+//!
+//! This module owns SDL. `input` translates its events, `app` makes a frame from them, and
+//! `display` shows it. `pointer_state` moves the camera and selects, and `saving` knows what is
+//! unsaved.
 
 mod app;
 mod display;

@@ -22,7 +22,7 @@ pub(super) struct Span {
 }
 
 pub(super) fn inspect(
-    pegs: &[RoutePoint],
+    route_points: &[RoutePoint],
     land: &Land,
     others: &Others,
 ) -> Result<Vec<Span>, String> {
@@ -31,7 +31,7 @@ pub(super) fn inspect(
         // Round the strip, and across it for anything small enough to lie within.
         let corners =
             [(from, left), (to, left), (to, right), (from, right), (from, left), (to, right)];
-        let outline = corners.map(|(peg, right)| peg.aside(right));
+        let outline = corners.map(|(route_point, right)| route_point.aside(right));
         let places = [from.at, crate::geometry::mix(from.at, to.at, 0.5), to.at];
         let taken = places.map(|at| others.depths_near(at, TRACK_CLEARANCE_METRES)).concat();
         let mut span = Span { is_blocked: [false; _], is_built_up: false, is_wet: false };
@@ -43,7 +43,7 @@ pub(super) fn inspect(
         }
         Ok(span)
     };
-    pegs.array_windows().map(span).collect()
+    route_points.array_windows().map(span).collect()
 }
 
 /// `above` is how many metres the track is above the ground.
@@ -64,15 +64,18 @@ pub(super) fn choose(
     ground: &[Option<f64>],
 ) -> Result<Vec<i8>, String> {
     let mut may_change = vec![true; spans.len()];
-    route.yards().flat_map(|yard| yard.skip(1)).for_each(|peg| may_change[peg] = false);
+    route
+        .yards()
+        .flat_map(|yard| yard.skip(1))
+        .for_each(|route_point| may_change[route_point] = false);
     let cheapest = |costs: &mut dyn Iterator<Item = (usize, f64)>| {
         costs.min_by(|a, b| a.1.total_cmp(&b.1)).expect("there are levels")
     };
     let (mut costs, mut sources) = ([0.0; DEPTHS.len()], Vec::new());
-    for (peg, span) in spans.iter().enumerate() {
-        let above = ground[peg].map_or(0.0, |ground| route.heights[peg] - ground);
+    for (route_point, span) in spans.iter().enumerate() {
+        let above = ground[route_point].map_or(0.0, |ground| route.heights[route_point] - ground);
         let best: [(usize, f64); DEPTHS.len()] = std::array::from_fn(|level| {
-            let before = (0..DEPTHS.len()).filter(|&it| it == level || may_change[peg]);
+            let before = (0..DEPTHS.len()).filter(|&it| it == level || may_change[route_point]);
             let change = |it: usize| CHANGE * (it.abs_diff(level) * it.abs_diff(level)) as f64;
             let (source, so_far) = cheapest(&mut before.map(|it| (it, costs[it] + change(it))));
             let here = cost(span, DEPTHS[level], above);
@@ -81,7 +84,7 @@ pub(super) fn choose(
         costs = best.map(|it| it.1);
         sources.push(best.map(|it| it.0));
         if costs.iter().all(|cost| cost.is_infinite()) {
-            let kilometres = peg as f64 * route.spacing / 1000.0;
+            let kilometres = route_point as f64 * route.spacing / 1000.0;
             let start = &route.berths[0].place.name;
             return Err(format!("every level is taken {kilometres:.1} km from “{start}”"));
         }

@@ -1,8 +1,8 @@
 //! The automatic builder, which joins two towns with a railway that runs.
 //!
-//! A [`RouteRequest`] notes what the world has between the towns. Surveying it reads the land, and is the
-//! slow part: `search` finds the way, and `levels` the bridges and tunnels. `works` then plans the
-//! track and stations of that [`Route`], and `service` its line and trains, as one edit.
+//! A [`RouteRequest`] notes what the world has between the towns. Surveying it reads the land, and
+//! is the slow part: `search` finds the way, and `levels` the bridges and tunnels. `works` then
+//! plans the track and stations of that [`Route`], and `service` its line and trains, as one edit.
 //!
 //! Only basic float operations and `libm` decide anything, so one input gives one railway on every
 //! platform.

@@ -48,7 +48,7 @@ pub(super) struct Berth {
     /// The station, if it is there already.
     pub(super) station: Option<Key<Station>>,
     /// The route points at the ends of its platforms.
-    pub(super) pegs: Range<usize>,
+    pub(super) route_points: Range<usize>,
 }
 
 /// The track that is there already.
@@ -87,7 +87,7 @@ pub(crate) struct RouteRequest {
 
 /// Where a railway is to be.
 pub(crate) struct Route {
-    pub(super) pegs: Vec<RoutePoint>,
+    pub(super) route_points: Vec<RoutePoint>,
     /// The metres between route points.
     pub(super) spacing: f64,
     /// In metres, at each peg.
@@ -136,43 +136,51 @@ impl RouteRequest {
     }
 
     /// The termini, and between them a halt for each town on the way that has no station.
-    fn berths(&self, pegs: &[RoutePoint], spacing: f64, land: &Land) -> Vec<Berth> {
-        let starts = [0, pegs.len() - 1 - self.platform];
+    fn berths(&self, route_points: &[RoutePoint], spacing: f64, land: &Land) -> Vec<Berth> {
+        let starts = [0, route_points.len() - 1 - self.platform];
         let berth = |((place, station), first): ((Place, _), usize)| Berth {
             place,
             station,
-            pegs: first..first + self.platform,
+            route_points: first..first + self.platform,
         };
         let mut berths: Vec<_> = self.ends.clone().into_iter().zip(starts).map(berth).collect();
         let gap = (STOP_SPACING_METRES / spacing) as usize + self.platform;
         for town in land.towns(self.region) {
-            let gaps = pegs.iter().map(|peg| metres(town.centre, peg.at)).enumerate();
-            let (peg, distance) = gaps.min_by(|a, b| a.1.total_cmp(&b.1)).expect("it has pegs");
-            let first = peg.saturating_sub(self.platform / 2);
+            let gaps = route_points
+                .iter()
+                .map(|route_point| metres(town.centre, route_point.at))
+                .enumerate();
+            let (route_point, distance) =
+                gaps.min_by(|a, b| a.1.total_cmp(&b.1)).expect("it has pegs");
+            let first = route_point.saturating_sub(self.platform / 2);
             if distance <= HALT_METRES
-                && berths.iter().all(|it| it.pegs.start.abs_diff(first) >= gap)
+                && berths.iter().all(|it| it.route_points.start.abs_diff(first) >= gap)
                 && self.stations.iter().all(|&it| metres(town.centre, it) > TOWN_METRES)
             {
-                berths.push(berth(((Place::new(&town.name, pegs[peg].at), None), first)));
+                berths.push(berth((
+                    (Place::new(&town.name, route_points[route_point].at), None),
+                    first,
+                )));
             }
         }
-        berths.sort_by_key(|it| it.pegs.start);
+        berths.sort_by_key(|it| it.route_points.start);
         berths
     }
 
     /// Reads the land between the ends. It takes time in proportion to the area searched.
     pub(crate) fn survey(&self, land: &Land) -> Result<Route, String> {
         let lattice = Lattice::between(self.ends[0].0.centre, self.ends[1].0.centre);
-        let (pegs, spacing) =
+        let (route_points, spacing) =
             lattice.peg_out((land, &self.others), PEG_METRES, CONCOURSE_METRES)?;
-        let berths = self.berths(&pegs, spacing, land);
-        let mut route = Route { pegs, spacing, heights: Vec::new(), depths: Vec::new(), berths };
-        let spans = levels::inspect(&route.pegs, land, &self.others)?;
-        let ground = |(number, peg): (usize, &RoutePoint)| {
+        let berths = self.berths(&route_points, spacing, land);
+        let mut route =
+            Route { route_points, spacing, heights: Vec::new(), depths: Vec::new(), berths };
+        let spans = levels::inspect(&route.route_points, land, &self.others)?;
+        let ground = |(number, route_point): (usize, &RoutePoint)| {
             let is_wet = spans[number.min(spans.len() - 1)].is_wet;
-            land.height(peg.at).map(|it| if is_wet { it.max(0.0) } else { it })
+            land.height(route_point.at).map(|it| if is_wet { it.max(0.0) } else { it })
         };
-        let ground: Vec<_> = route.pegs.iter().enumerate().map(ground).collect();
+        let ground: Vec<_> = route.route_points.iter().enumerate().map(ground).collect();
         route.heights = route.profile(&ground);
         route.depths = levels::choose(&route, &spans, &ground)?;
         Ok(route)
@@ -181,25 +189,26 @@ impl RouteRequest {
 
 impl Route {
     pub(super) fn last(&self) -> usize {
-        self.pegs.len() - 1
+        self.route_points.len() - 1
     }
 
     /// The route points at the ends of what is level and of one depth: each pair of platforms, and with
     /// a terminus its crossovers.
     pub(super) fn yards(&self) -> impl Iterator<Item = Range<usize>> {
-        self.berths.iter().map(|Berth { pegs, .. }| match pegs {
-            _ if pegs.start == 0 => 0..pegs.end + THROAT,
-            _ if pegs.end == self.last() => pegs.start - THROAT..pegs.end,
-            _ => pegs.clone(),
+        self.berths.iter().map(|Berth { route_points, .. }| match route_points {
+            _ if route_points.start == 0 => 0..route_points.end + THROAT,
+            _ if route_points.end == self.last() => route_points.start - THROAT..route_points.end,
+            _ => route_points.clone(),
         })
     }
 
     fn profile(&self, ground: &[Option<f64>]) -> Vec<f64> {
         /// Bumps are evened out over this many route points on either side.
         const EVENING: usize = 6;
-        let constraint = |peg: usize| {
-            let near =
-                ground[peg.saturating_sub(EVENING)..ground.len().min(peg + EVENING + 1)].iter();
+        let constraint = |route_point: usize| {
+            let near = ground
+                [route_point.saturating_sub(EVENING)..ground.len().min(route_point + EVENING + 1)]
+                .iter();
             let (sum, count) =
                 near.flatten().fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
             if count == 0.0 {
@@ -210,7 +219,8 @@ impl Route {
         };
         // The inner track of a curve is a little shorter than the middle.
         let rise = 0.98 * RULING_GRADIENT * self.spacing;
-        let mut links: Vec<_> = (0..self.last()).map(|peg| ([peg, peg + 1], rise)).collect();
+        let mut links: Vec<_> =
+            (0..self.last()).map(|route_point| ([route_point, route_point + 1], rise)).collect();
         self.yards().flatten().for_each(|span| links[span].1 = 0.0);
         let heights = profile::fit(&Vec::from_iter((0..ground.len()).map(constraint)), &links);
         heights.into_iter().map(Option::unwrap_or_default).collect()

@@ -160,7 +160,7 @@ impl Lattice {
         }
         let length = distances[distances.len() - 1] - 2.0 * margin;
         let spans = (length / step).round();
-        let peg = |number: usize| {
+        let route_point = |number: usize| {
             let along = margin + length * number as f64 / spans;
             let sample = distances.partition_point(|&it| it <= along) - 1;
             let share = (along - distances[sample]) / (distances[sample + 1] - distances[sample]);
@@ -168,7 +168,7 @@ impl Lattice {
             let heading = Heading::between(place(column - 0.01), place(column + 0.01));
             RoutePoint { at: place(column), heading }
         };
-        Ok(((0..=spans as usize).map(peg).collect(), length / spans))
+        Ok(((0..=spans as usize).map(route_point).collect(), length / spans))
     }
 }
 

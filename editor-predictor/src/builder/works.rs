@@ -35,22 +35,26 @@ pub(super) struct Works {
 
 /// On the ground if it can be, and before the first halt, which is where a day's last run ends.
 fn depot_peg(route: &Route) -> usize {
-    let first = route.berths[0].pegs.end + OUTSKIRTS + 2;
-    let last = (route.berths[1].pegs.start - OUTSKIRTS - 2).min(DEPOT_REACH);
-    let is_open = |&peg: &usize| route.depths[peg - 2..peg + 2].iter().all(|&depth| depth == 0);
+    let first = route.berths[0].route_points.end + OUTSKIRTS + 2;
+    let last = (route.berths[1].route_points.start - OUTSKIRTS - 2).min(DEPOT_REACH);
+    let is_open = |&route_point: &usize| {
+        route.depths[route_point - 2..route_point + 2].iter().all(|&depth| depth == 0)
+    };
     (first..=last).find(is_open).unwrap_or(first)
 }
 
 /// The route points that have nodes.
 fn cuts(route: &Route, depot: usize) -> BTreeSet<usize> {
-    let (platform, last) = (route.berths[0].pegs.end, route.last());
+    let (platform, last) = (route.berths[0].route_points.end, route.last());
     let terminus = [1, THROAT - 1, THROAT, OUTSKIRTS].map(|beyond| platform + beyond);
     let mut cuts = BTreeSet::from([depot]);
-    cuts.extend(terminus.into_iter().flat_map(|peg| [peg, last - peg]));
-    cuts.extend(route.berths.iter().flat_map(|it| [it.pegs.start, it.pegs.end]));
-    cuts.extend((1..last).filter(|&peg| route.depths[peg - 1] != route.depths[peg]));
+    cuts.extend(terminus.into_iter().flat_map(|route_point| [route_point, last - route_point]));
+    cuts.extend(route.berths.iter().flat_map(|it| [it.route_points.start, it.route_points.end]));
+    cuts.extend(
+        (1..last).filter(|&route_point| route.depths[route_point - 1] != route.depths[route_point]),
+    );
     for &[from, to] in Vec::from_iter(cuts.iter().copied()).array_windows() {
-        if route.berths.iter().all(|it| it.pegs.start != from) {
+        if route.berths.iter().all(|it| it.route_points.start != from) {
             let parts = (to - from).div_ceil(PIECE);
             cuts.extend((1..parts).map(|part| from + (to - from) * part / parts));
         }
@@ -60,7 +64,7 @@ fn cuts(route: &Route, depot: usize) -> BTreeSet<usize> {
 
 /// Each signal's peg and track, and the side of that node which it guards.
 fn signals(route: &Route, cuts: &BTreeSet<usize>) -> Vec<(usize, usize, Side, SignalKind)> {
-    let (platform, last) = (route.berths[0].pegs.end, route.last());
+    let (platform, last) = (route.berths[0].route_points.end, route.last());
     let mut found = Vec::new();
     for track in [OUT, HOME] {
         found.push((platform, track, Side::Front, SignalKind::Path));
@@ -68,17 +72,25 @@ fn signals(route: &Route, cuts: &BTreeSet<usize>) -> Vec<(usize, usize, Side, Si
     }
     for (track, side) in [(OUT, Side::Front), (HOME, Side::Back)] {
         // Pegs are counted here in the direction of travel.
-        let turned = |peg: usize| if track == OUT { peg } else { last - peg };
+        let turned =
+            |route_point: usize| if track == OUT { route_point } else { last - route_point };
         let halts = &route.berths[1..route.berths.len() - 1];
         let mut needed = BTreeSet::from([platform + OUTSKIRTS, last - platform - THROAT]);
-        needed.extend(halts.iter().flat_map(|it| [it.pegs.start, it.pegs.end]).map(turned));
+        needed.extend(
+            halts.iter().flat_map(|it| [it.route_points.start, it.route_points.end]).map(turned),
+        );
         for &[from, to] in Vec::from_iter(needed.iter().copied()).array_windows() {
             let blocks = (to - from) / BLOCK;
             let wanted = (1..blocks).map(|block| from + (to - from) * block / blocks);
-            needed
-                .extend(wanted.filter_map(|peg| (peg..to).find(|&it| cuts.contains(&turned(it)))));
+            needed.extend(wanted.filter_map(|route_point| {
+                (route_point..to).find(|&it| cuts.contains(&turned(it)))
+            }));
         }
-        found.extend(needed.into_iter().map(|peg| (turned(peg), track, side, SignalKind::OneWay)));
+        found.extend(
+            needed
+                .into_iter()
+                .map(|route_point| (turned(route_point), track, side, SignalKind::OneWay)),
+        );
     }
     found
 }
@@ -93,9 +105,11 @@ pub(super) fn lay(plan: &mut Plan<'_>, route: &Route) -> Works {
     let depot = depot_peg(route);
     let cuts = cuts(route, depot);
     let pair = |&number: &usize| {
-        let (peg, height) = (route.pegs[number], millimetres(route.heights[number]));
-        let node =
-            |side: f64| plan.node(peg.aside(side * TRACK_SPACING_METRES), peg.heading, height);
+        let (route_point, height) =
+            (route.route_points[number], millimetres(route.heights[number]));
+        let node = |side: f64| {
+            plan.node(route_point.aside(side * TRACK_SPACING_METRES), route_point.heading, height)
+        };
         (number, [0.5, -0.5].map(node))
     };
     let nodes: BTreeMap<usize, [Key<Node>; 2]> = cuts.iter().map(pair).collect();
@@ -109,21 +123,21 @@ pub(super) fn lay(plan: &mut Plan<'_>, route: &Route) -> Works {
         key
     };
     let mut pieces = BTreeMap::new();
-    for &pegs in Vec::from_iter(cuts.iter().copied()).array_windows() {
-        pieces.insert(pegs[0], [OUT, HOME].map(|track| piece(pegs, [track; 2])));
+    for &route_points in Vec::from_iter(cuts.iter().copied()).array_windows() {
+        pieces.insert(route_points[0], [OUT, HOME].map(|track| piece(route_points, [track; 2])));
     }
-    let [near, far] = [1, THROAT - 1].map(|beyond| route.berths[0].pegs.end + beyond);
-    for pegs in [[near, far], [route.last() - far, route.last() - near]] {
-        piece(pegs, [OUT, HOME]);
-        piece(pegs, [HOME, OUT]);
+    let [near, far] = [1, THROAT - 1].map(|beyond| route.berths[0].route_points.end + beyond);
+    for route_points in [[near, far], [route.last() - far, route.last() - near]] {
+        piece(route_points, [OUT, HOME]);
+        piece(route_points, [HOME, OUT]);
     }
-    for (peg, track, side, kind) in signals(route, &cuts) {
-        let guards = Joint { node: nodes[&peg][track], side };
+    for (route_point, track, side, kind) in signals(route, &cuts) {
+        let guards = Joint { node: nodes[&route_point][track], side };
         plan.add(Signal { name: String::new(), guards, kind });
     }
     let platforms = |berth: &Berth| {
         let station = station(plan, berth);
-        pieces[&berth.pegs.start].map(|piece| plan.platform(station, piece))
+        pieces[&berth.route_points.start].map(|piece| plan.platform(station, piece))
     };
     let platforms = route.berths.iter().map(platforms).collect();
     let name = format!("{} depot", route.name());

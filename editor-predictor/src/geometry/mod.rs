@@ -1,4 +1,6 @@
 //! Shapes on the map, in floats. The projection keeps angles, so bearings are true.
+//!
+//! `curve` is a piece's shape, and `index` finds what lies near a place.
 
 mod curve;
 mod index;

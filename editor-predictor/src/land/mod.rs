@@ -1,5 +1,8 @@
 //! What the map's layers say about a place. The simulation never reads them: an edit carries the
 //! facts that it needs.
+//!
+//! `grading` lays new track on the ground at the heights that `profile` finds, and `catchment`
+//! counts who lives around a station.
 
 mod catchment;
 mod grading;

@@ -1,5 +1,8 @@
 //! The tools. Each keeps only what the player did, and plans afresh from that at every step, so
 //! nothing that it remembers can be left dangling by another player's edit.
+//!
+//! A tool takes an [`Event`] and a [`ToolContext`]. Each has a module, but for the one-click tools
+//! in `points`.
 
 mod crossover;
 mod delete;

@@ -17,7 +17,7 @@ pub(crate) fn place([east, north]: [f64; 2]) -> Mercator {
 pub(crate) struct Player {
     pub(crate) editor: Editor,
     pub(crate) author: Author,
-    /// What has been sent and has not come round.
+    /// What has been sent and has not been run.
     pub(crate) wire: VecDeque<Command>,
     pub(crate) reach: f64,
 }
@@ -59,7 +59,7 @@ impl Player {
         self.editor.configure(settings);
     }
 
-    /// Lets so many of the oldest commands come round, and looks at the world.
+    /// Lets so many of the oldest commands be run, and looks at the world.
     pub(crate) fn deliver(&mut self, world: &mut World, count: usize) {
         self.wire.extend(self.editor.take_commands());
         let tried = self.wire.drain(..count.min(self.wire.len())).map(|command| {

@@ -1,4 +1,7 @@
 //! A player who makes seeded random edits of every kind, valid and not.
+//!
+//! `track` and `timetable` make edits that should often work, and `mistakes` those that must not.
+//! All draw from `random`.
 
 mod mistakes;
 mod random;

@@ -17,7 +17,7 @@ use crate::recording::LiveRecording;
 
 /// Past this size a recording begins again, so that a world left running cannot fill the disk.
 const RECORDING_BYTES: u64 = if cfg!(test) { 16 << 10 } else { 256 << 20 };
-/// Between tries at starting a recording, each of which packs the whole world.
+/// Between tries at starting a recording, each of which compresses the whole world.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
 
 /// What to keep.

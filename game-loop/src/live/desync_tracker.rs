@@ -119,10 +119,10 @@ impl Live<'_> {
         own: &DesyncDump,
         to: &[MemberId],
     ) -> Result<(), Box<dyn Error>> {
-        let aside = encode(&SideMessage::DesyncDump(frame, own.to_bytes()?));
+        let message = encode(&SideMessage::DesyncDump(frame, own.to_bytes()?));
         Ok(to
             .iter()
-            .try_for_each(|&member| self.peer.send_direct_message(member, aside.clone()))?)
+            .try_for_each(|&member| self.peer.send_direct_message(member, message.clone()))?)
     }
 
     /// Writes the reports that have all their evidence, or will get no more.

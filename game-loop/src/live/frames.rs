@@ -25,8 +25,8 @@ impl Live<'_> {
                 orders.filter_map(|(by, bytes)| Some((author_of(*by), self.obey(*by, bytes)?)));
             let commands = commands.collect();
             let ticks =
-                if self.terms.is_paused { Ticks(0) } else { self.terms.speed.frame_ticks() };
-            let rest = self.terms.end().since(self.stepper.world().tick());
+                if self.settings.is_paused { Ticks(0) } else { self.settings.speed.frame_ticks() };
+            let rest = self.settings.end().since(self.stepper.world().tick());
             self.stepper.advance(Frame { commands, ticks: ticks.min(rest) }, self.watcher)?;
         }
         let agreed_frames = self.peer.confirm(self.stepper.check());
@@ -46,24 +46,24 @@ impl Live<'_> {
     }
 
     pub(super) fn is_paced(&self) -> bool {
-        self.terms.is_paused || self.terms.speed != GameSpeed::Max
+        self.settings.is_paused || self.settings.speed != GameSpeed::Max
     }
 
     /// Obeys an order as far as its sender's role allows, and returns it if it is for the world.
     fn obey(&mut self, by: MemberId, bytes: &[u8]) -> Option<Command> {
         let role = self.member(by).map_or(Role::Spectator, |member| member.role);
-        let deed = match (role, decode::<Order, { 8 * MAX_COMMAND_BYTES }>(bytes)) {
+        let action = match (role, decode::<Order, { 8 * MAX_COMMAND_BYTES }>(bytes)) {
             (Role::Owner | Role::Builder, Ok(Order::Edit(command))) => return Some(command),
             (Role::Owner | Role::Builder, Ok(Order::Speed(speed))) => {
-                self.terms.speed = speed;
+                self.settings.speed = speed;
                 format!("set the speed to {speed}")
             }
             (Role::Owner | Role::Builder, Ok(order @ (Order::Pause | Order::Resume))) => {
-                self.terms.is_paused = order == Order::Pause;
-                if self.terms.is_paused { "paused" } else { "resumed" }.to_owned()
+                self.settings.is_paused = order == Order::Pause;
+                if self.settings.is_paused { "paused" } else { "resumed" }.to_owned()
             }
             (Role::Owner, Ok(Order::Stop)) => {
-                self.terms.until = Some(self.stepper.world().tick());
+                self.settings.until = Some(self.stepper.world().tick());
                 "ended the game".to_owned()
             }
             _ => {
@@ -72,7 +72,7 @@ impl Live<'_> {
             }
         };
         self.status_due = Instant::now();
-        self.tell_deed(self.name_of(by), deed);
+        self.tell_action(self.name_of(by), action);
         None
     }
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::Receiver;
 use net_lockstep::{Event, Peer};
 use sim_deterministic::{Author, World};
 
-use super::snapshot::unpack;
+use super::snapshot::decode_snapshot;
 use super::{GameSettings, LONGEST_WAIT, author_of};
 use crate::{LoopError, Order, Watcher};
 
@@ -13,8 +13,8 @@ use crate::{LoopError, Order, Watcher};
 pub(crate) struct JoinPayload {
     /// The world.
     pub(crate) world: World,
-    /// The game's terms as they stand.
-    pub(crate) terms: GameSettings,
+    /// The game's settings as they stand.
+    pub(crate) settings: GameSettings,
     /// How many frames the game has had.
     pub(crate) frames: u64,
     /// The author of this player's commands.
@@ -37,10 +37,10 @@ pub(crate) fn arrive(
         let (event, peer_status) = (peer.next_event(false, LONGEST_WAIT)?, peer.status());
         match (event, peer_status.you) {
             (Some(Event::Snapshot { bytes, frames }), Some(you)) => {
-                let (terms, world) = unpack(&bytes)?;
+                let (settings, world) = decode_snapshot(&bytes)?;
                 return Ok(JoinPayload {
                     world,
-                    terms,
+                    settings,
                     frames,
                     author: author_of(you),
                     orders: kept,

@@ -27,7 +27,7 @@ impl Live<'_> {
         self.member(self.you).is_some_and(|you| you.role == role)
     }
 
-    pub(super) fn tell_deed(&mut self, name: String, what: String) {
+    pub(super) fn tell_action(&mut self, name: String, what: String) {
         self.watcher.notice(&format!("{name} {what} at {} s", self.stepper.world().tick()));
         self.stepper.note(Note::Action { name, what });
     }
@@ -48,7 +48,7 @@ impl Live<'_> {
                 self.stepper
                     .note(Note::Present { author: author_of(member.id), name: name.clone() });
             }
-            let deed = match earlier {
+            let action = match earlier {
                 None if before.members.is_empty() => continue,
                 None if member.role == Role::Spectator => "joined to watch".to_owned(),
                 None => "joined".to_owned(),
@@ -58,7 +58,7 @@ impl Live<'_> {
                 }
                 Some(_) => continue,
             };
-            self.tell_deed(name, deed);
+            self.tell_action(name, action);
         }
         if roster.awaited > 0 && self.member(FOUNDER).is_none() {
             return Err(LoopError::NotBegun("the host left"));
@@ -76,7 +76,7 @@ impl Live<'_> {
 
     fn tell_departures(&mut self, roster: &Roster) {
         for (name, how) in &roster.departed {
-            self.tell_deed(name.clone(), how.to_string());
+            self.tell_action(name.clone(), how.to_string());
         }
         let silent = roster.departed.iter().filter(|(_, how)| *how == Departure::Silent);
         let silent: Vec<&str> = silent.map(|(name, _)| name.as_str()).collect();
@@ -111,8 +111,8 @@ impl Live<'_> {
             },
         });
         let status = Status {
-            speed: self.terms.speed,
-            is_paused: self.terms.is_paused,
+            speed: self.settings.speed,
+            is_paused: self.settings.is_paused,
             members: members.collect(),
             slowed_by: self.slowdown.culprit().map(|id| self.name_of(id)),
             author: author_of(self.you),

@@ -1,4 +1,8 @@
 //! Frames agreed with other peers.
+//!
+//! One loop takes a peer's events. `joining` waits for the `snapshot` of the world, `ordering`
+//! sends this player's orders, and `frames` runs what was agreed. `members` and `slowdown` report
+//! on the others, and `side_messages` carry chat and the `desync_tracker`'s dumps.
 
 mod desync_tracker;
 mod frames;
@@ -38,8 +42,8 @@ const STATUS_INTERVAL: Duration = Duration::from_millis(100);
 
 /// How one peer takes part in a game.
 pub(crate) struct PeerOptions {
-    /// The game's terms as they stand.
-    pub(crate) terms: GameSettings,
+    /// The game's settings as they stand.
+    pub(crate) settings: GameSettings,
     /// How many frames the game has had.
     pub(crate) frames: u64,
     /// Orders to give before any others.
@@ -74,7 +78,7 @@ struct Live<'a> {
     watcher: &'a mut dyn Watcher,
     you: MemberId,
     address: String,
-    terms: GameSettings,
+    settings: GameSettings,
     roster: Roster,
     lost: BTreeSet<String>,
     frame_due: Instant,
@@ -85,8 +89,8 @@ struct Live<'a> {
     bot: Option<LiveBot>,
     /// Since when this player has wanted to go.
     leaving: Option<Instant>,
-    /// A snapshot that is being packed for another peer.
-    packing: Option<JoinHandle<Result<Vec<u8>, FileError>>>,
+    /// A snapshot that is being compressed for another peer.
+    encoding: Option<JoinHandle<Result<Vec<u8>, FileError>>>,
     desync_tracker: DesyncTracker,
     slowdown: Slowdown,
     /// What the watcher was last shown, and when to look again.
@@ -114,7 +118,7 @@ pub(crate) fn play(
         watcher,
         you,
         address: part.address,
-        terms: part.terms,
+        settings: part.settings,
         roster: Roster::default(),
         lost: BTreeSet::new(),
         frame_due: Instant::now(),
@@ -122,7 +126,7 @@ pub(crate) fn play(
         longest_pause: Duration::ZERO,
         early_orders: part.orders,
         leaving: None,
-        packing: None,
+        encoding: None,
         desync_tracker: DesyncTracker::new(part.reports),
         slowdown: Slowdown::default(),
         status: None,
@@ -170,7 +174,7 @@ impl Live<'_> {
     }
 
     fn has_ended(&self) -> bool {
-        self.stepper.world().tick() >= self.terms.end()
+        self.stepper.world().tick() >= self.settings.end()
     }
 
     fn show_world(&mut self) -> Result<(), LoopError> {

@@ -33,9 +33,9 @@ impl Live<'_> {
             return Err(NetError::TooLarge { what, bytes, limit: MAX_CHAT_BYTES });
         }
         self.show_chat(self.you, text);
-        let aside = encode(&SideMessage::Chat(text.to_owned()));
+        let message = encode(&SideMessage::Chat(text.to_owned()));
         let mut members = self.roster.members.iter();
-        members.try_for_each(|member| self.peer.send_direct_message(member.id, aside.clone()))
+        members.try_for_each(|member| self.peer.send_direct_message(member.id, message.clone()))
     }
 
     fn show_chat(&mut self, from: MemberId, text: &str) {

@@ -1,4 +1,4 @@
-//! All that a peer needs in order to go on from a frame: the game's terms, and the world.
+//! All that a peer needs in order to go on from a frame: the game's settings, and the world.
 
 use std::thread::{self, JoinHandle};
 
@@ -29,31 +29,32 @@ impl GameSettings {
     }
 }
 
-pub(super) fn unpack(bytes: &[u8]) -> Result<(GameSettings, World), LoopError> {
-    let unpacked = decode::<(GameSettings, Vec<u8>), MAX_SNAPSHOT_BYTES>(bytes);
-    let (terms, save) = unpacked.map_err(|_| LoopError::Snapshot(FileError::Foreign))?;
-    Ok((terms, replay::from_bytes(&save).map_err(LoopError::Snapshot)?))
+pub(super) fn decode_snapshot(bytes: &[u8]) -> Result<(GameSettings, World), LoopError> {
+    let decoded = decode::<(GameSettings, Vec<u8>), MAX_SNAPSHOT_BYTES>(bytes);
+    let (settings, save) = decoded.map_err(|_| LoopError::Snapshot(FileError::Foreign))?;
+    Ok((settings, replay::from_bytes(&save).map_err(LoopError::Snapshot)?))
 }
 
 impl Live<'_> {
-    /// Packs a copy of the world on another thread, so that frames go on.
+    /// Compresses a copy of the world on another thread, so that frames go on.
     pub(super) fn begin_snapshot(&mut self) {
-        let (terms, world) = (self.terms, self.stepper.world.freeze());
-        let pack = move || Ok(encode(&(terms, replay::frozen_to_bytes(&world)?)));
-        self.packing = Some(thread::spawn(pack));
+        let (settings, world) = (self.settings, self.stepper.world.freeze());
+        let encode_snapshot = move || Ok(encode(&(settings, replay::frozen_to_bytes(&world)?)));
+        self.encoding = Some(thread::spawn(encode_snapshot));
     }
 
     pub(super) fn give_snapshot(&mut self) -> Result<(), LoopError> {
-        let Some(packing) = self.packing.take_if(|it| JoinHandle::is_finished(it)) else {
+        let Some(encoding) = self.encoding.take_if(|it| JoinHandle::is_finished(it)) else {
             return Ok(());
         };
-        let bytes = packing.join().expect("packing does not panic").map_err(LoopError::Snapshot)?;
+        let bytes =
+            encoding.join().expect("encoding does not panic").map_err(LoopError::Snapshot)?;
         Ok(self.peer.give_snapshot(bytes)?)
     }
 
     pub(super) fn restore(&mut self, bytes: &[u8], frames: u64) -> Result<(), LoopError> {
-        let (terms, world) = unpack(bytes)?;
-        self.terms = terms;
+        let (settings, world) = decode_snapshot(bytes)?;
+        self.settings = settings;
         self.watcher.notice(&format!("going on from the others' world at {} s", world.tick()));
         self.stepper.replace(world, self.watcher)?;
         self.stepper.bear_history(frames);

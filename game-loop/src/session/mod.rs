@@ -4,6 +4,9 @@
 //! [`Frontend`]. A [`Session`] is a world that has passed every check that can refuse it. It is then
 //! [run](Session::run), [played](Session::play) or [hosted](Session::host), and [`join`] gets its
 //! world from a host. Each way ends in an [`Outcome`], with every output written.
+//!
+//! `files` opens and saves worlds. `network` hosts and joins, with `addresses` and `password` for
+//! what people type.
 
 mod addresses;
 mod error;
@@ -47,7 +50,7 @@ pub struct Options {
     pub script: Option<ScriptFile>,
     /// What makes random edits for this player.
     pub bot: Option<Bot>,
-    /// When to rehearse a desync.
+    /// When to simulate a desync.
     pub drill_desync: Option<Tick>,
     /// Where desync reports go, if not to the game's own folder.
     pub reports: Option<PathBuf>,

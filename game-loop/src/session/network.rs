@@ -110,8 +110,8 @@ impl Session {
         let (player, players, is_open) = (local.player.clone(), options.wait_for, options.is_open);
         let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
         watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
-        let terms = GameSettings { speed: options.speed, is_paused: false, until };
-        let start = (self, terms, 0, Vec::new());
+        let settings = GameSettings { speed: options.speed, is_paused: false, until };
+        let start = (self, settings, 0, Vec::new());
         local.play(peer, start, orders, Frontend { watcher, ..frontend })
     }
 }
@@ -133,9 +133,9 @@ pub fn join(
     let mut peer =
         Peer::join(net_lockstep::JoinOptions { player, invite, addresses, listen, is_spectator })?;
     watcher.notice(&notice);
-    let JoinPayload { world, terms, frames, author, orders: early } =
+    let JoinPayload { world, settings, frames, author, orders: early } =
         live::arrive(&mut peer, orders, watcher)?;
-    let start = (Session::for_author(world, options, author)?, terms, frames, early);
+    let start = (Session::for_author(world, options, author)?, settings, frames, early);
     local.play(peer, start, orders, Frontend { watcher, ..frontend })
 }
 
@@ -154,7 +154,7 @@ impl<'a> LocalPlayer<'a> {
     fn play(
         self,
         mut peer: Peer,
-        (session, terms, frames, early): (Session, GameSettings, u64, Vec<Order>),
+        (session, settings, frames, early): (Session, GameSettings, u64, Vec<Order>),
         orders: &Receiver<Order>,
         Frontend { watcher, interruption, label }: Frontend<'_>,
     ) -> Result<Outcome, SessionError> {
@@ -171,14 +171,14 @@ impl<'a> LocalPlayer<'a> {
         let reports =
             session.options.reports.clone().unwrap_or_else(|| game_folder.folder().to_owned());
         let part = PeerOptions {
-            terms,
+            settings,
             frames,
             orders: early,
             bot: session.options.bot,
             reports,
             address,
         };
-        let mut running = session.start(terms.until, interruption, watcher)?;
+        let mut running = session.start(settings.until, interruption, watcher)?;
         running.keep_with(game_folder);
         let GameResult { desyncs, lost, longest_pause, error } =
             live::play(&mut peer, &mut running.stepper, part, orders, watcher);

@@ -67,7 +67,8 @@ fn changing_any_field_changes_the_hash_and_is_refused_or_safe() {
         changes(&original, "", &mut found);
         let mut times_seen = std::collections::BTreeMap::new();
         for (pointer, value) in found {
-            // Every field of the running state, and each field of the design, undo and passengers in a few objects.
+            // Every field of the running state, and each field of the design, undo and passengers
+            // in a few objects.
             let field = pointer.replace(|letter: char| letter.is_ascii_digit(), "");
             let seen = times_seen.entry(field.clone()).and_modify(|seen| *seen += 1).or_insert(0);
             if *seen > 12

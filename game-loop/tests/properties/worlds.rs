@@ -1,4 +1,5 @@
-//! Random worlds: a hilly loop with junctions, busy trains and mostly passengers, roughed up by the bot.
+//! Random worlds: a hilly loop with junctions, busy trains and mostly passengers, roughed up by the
+//! bot.
 
 use std::f64::consts::TAU;
 

@@ -26,7 +26,7 @@ pub enum FeedError {
     #[error("the zip file {0:?} is cut off or damaged: download it again")]
     CutOff(PathBuf),
     /// Tables lie in several folders of the zip.
-    #[error("the zip file holds several feeds, in {0}: unpack it and give one folder")]
+    #[error("the zip file holds several feeds, in {0}: extract it and give one folder")]
     SeveralFeeds(String),
     /// A table that every feed needs is not there.
     #[error("the feed lacks the required table {table}; it holds {found}")]
@@ -60,7 +60,7 @@ pub enum FeedError {
         /// The repeated column.
         column: &'static str,
     },
-    /// A table's bytes cannot be read or unpacked.
+    /// A table's bytes cannot be read or decompressed.
     #[error("{table} is damaged or cannot be read: {cause}")]
     Unreadable {
         /// The table's file name.

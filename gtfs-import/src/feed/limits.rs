@@ -4,11 +4,11 @@ use super::FeedError;
 
 /// Service days read at once.
 pub(super) const DAYS: u8 = 7;
-/// Unpacked bytes in one table.
+/// Decompressed bytes in one table.
 pub(super) const TABLE_BYTES: u64 = 16 << 30;
-/// Real tables pack 10 to 40 times, and a zip bomb about 1,000 times.
-pub(super) const PACKING_RATIO: u64 = 200;
-/// A table this small is quick to read however well it packs.
+/// Real tables compress 10 to 40 times, and a zip bomb about 1,000 times.
+pub(super) const COMPRESSION_RATIO: u64 = 200;
+/// A table this small is quick to read however well it compresses.
 pub(super) const HARMLESS_BYTES: u64 = 16 << 20;
 /// Bytes in one row.
 pub(super) const ROW_BYTES: usize = 1 << 20;

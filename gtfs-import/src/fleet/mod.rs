@@ -1,4 +1,7 @@
 //! The trains: which stock works each route, where the depots are, and each train's week.
+//!
+//! `stock` is chosen first and `yards` are placed. Then `blocks` joins the trips that the feed
+//! gives to one train, and `duties` chains the rest.
 
 mod blocks;
 mod duties;

@@ -1,4 +1,7 @@
 //! Turns the plans into objects. Every key is derived from ids in the feed.
+//!
+//! `track` is laid first, one of its `lines` at a time. `stations` and `schedules` then refer to
+//! its keys.
 
 mod lines;
 mod schedules;

@@ -1,6 +1,8 @@
 //! Where trains go: places, the links between them, and each trip's way over those.
 //!
 //! All track is one-way, so no two trains can meet head on.
+//!
+//! `shapes` cuts each trip into hops, and `places` decides which of them share a stop's tracks.
 
 mod places;
 mod shapes;

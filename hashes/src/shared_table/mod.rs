@@ -1,4 +1,6 @@
 //! Records that are only ever replaced whole, in pages that copies share until one is written.
+//!
+//! A `page` that nobody reads can be kept in encoded form, to save memory.
 
 mod page;
 
@@ -67,7 +69,8 @@ pub struct SharedTable<T> {
 }
 
 impl<T: Clone> SharedTable<T> {
-    /// An empty shared table. If its records are seldom read, it keeps older pages encoded until they are.
+    /// An empty shared table. If its records are seldom read, it keeps older pages encoded until
+    /// they are.
     pub fn new(codec: Codec<T>, is_seldom_read: bool) -> Self {
         let (index, digest, buffer) = Default::default();
         Self { index, records: Frozen { pages: Vec::new(), codec }, digest, is_seldom_read, buffer }

@@ -1,4 +1,6 @@
 //! Buildings from streets: inset a block, walk its perimeter placing footprints, and clip them.
+//!
+//! `lot` chooses each building's kind and size.
 
 mod lot;
 

@@ -1,4 +1,6 @@
 //! Buildings for a real map that has roads but none.
+//!
+//! This module copies the archive, and `tile` finds the blocks of each tile and builds on them.
 
 mod tile;
 

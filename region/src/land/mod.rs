@@ -1,4 +1,7 @@
 //! The island before anybody came.
+//!
+//! `erosion` shapes it by its `drainage`. Then `rivers` are traced, and `relief` gives what the map
+//! shows of its hills.
 
 mod drainage;
 mod erosion;

@@ -1,4 +1,7 @@
 //! PMTiles archives, and where on Earth the region lies in them.
+//!
+//! `features` names what is on the map and `vector` cuts it into tiles. `raster` makes the tiles of
+//! heights and population, and `archive` writes either kind.
 
 mod archive;
 pub(crate) mod features;

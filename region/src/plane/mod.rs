@@ -1,4 +1,7 @@
 //! Geometry on flat ground, in metres east and south.
+//!
+//! `lines` and `shapes` are open and closed, `index` finds segments near a place, and `contour`
+//! outlines the values of a `grid`.
 
 mod contour;
 mod grid;

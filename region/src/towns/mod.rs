@@ -1,4 +1,7 @@
 //! What people made of the land.
+//!
+//! `sites` are chosen, given `names` and joined by `highways`. Each then grows `streets` and
+//! `quays` as far as its `spread`, around its `quarters`, and `blocks` are what lies between.
 
 mod blocks;
 mod highways;

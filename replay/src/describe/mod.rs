@@ -1,4 +1,7 @@
 //! Objects, values and commands in words, with names and units.
+//!
+//! Any record becomes a `tree` of fields, whose `values` are given their units. `commands` reads as
+//! what somebody did.
 
 mod commands;
 mod tree;

@@ -10,7 +10,7 @@ use sim_deterministic::{Author, Frame, Patch, Snapshot, World};
 
 use super::history::MOST_FRAMES;
 use crate::FileError;
-use crate::blocks::{Block, BlockKind, FileKind, Reader, StateReader, pack};
+use crate::blocks::{Block, BlockKind, FileKind, Reader, StateReader, encode_block};
 use crate::recording::{end_of, is_in_time, is_possible};
 
 /// How many commands from before the last agreed state are kept.
@@ -136,7 +136,7 @@ impl Unchecked {
             && is_in_order(&after);
         match is_valid {
             true => Ok(DesyncDump { header, start, after }),
-            false => Err(block.damaged("no peer could have given this testimony")),
+            false => Err(block.damaged("no peer could have made this dump")),
         }
     }
 }
@@ -174,7 +174,8 @@ impl DesyncDump {
 
     /// Its bytes, to send to another peer.
     pub fn to_bytes(&self) -> Result<Vec<u8>, FileError> {
-        let block = pack(BlockKind::Evidence, &(State::Snapshot(&self.start), self.ending()))?;
+        let block =
+            encode_block(BlockKind::Evidence, &(State::Snapshot(&self.start), self.ending()))?;
         Ok([FileKind::DesyncDump.header(), block].concat())
     }
 

@@ -8,7 +8,7 @@ use sim_deterministic::stored::State;
 
 use super::dump::{DesyncDump, Unchecked};
 use crate::FileError;
-use crate::blocks::{BlockKind, FileKind, Reader, pack};
+use crate::blocks::{BlockKind, FileKind, Reader, encode_block};
 
 /// The most letters of a peer's name in a report's.
 const NAME_LETTERS: usize = 32;
@@ -56,7 +56,7 @@ pub fn write_report(
 ) -> Result<PathBuf, FileError> {
     let own_start = reference.map(|reference| reference.start.patch(&diverged.start));
     let reference = own_start.as_ref().map(State::Patch).zip(reference.map(DesyncDump::ending));
-    let block = pack(
+    let block = encode_block(
         BlockKind::Evidence,
         &(State::Snapshot(&diverged.start), diverged.ending(), reference),
     )?;

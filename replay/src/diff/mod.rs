@@ -1,4 +1,7 @@
 //! Where two worlds, two recordings or the two sides of a desync part, down to the field.
+//!
+//! `recordings` and `report` each find two states to compare. `states` finds the records that
+//! differ, and `fields` the fields.
 
 pub(crate) mod fields;
 mod recordings;

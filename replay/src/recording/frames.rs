@@ -94,8 +94,8 @@ pub(crate) fn end_of(frame: &Frame, tick: Tick) -> Tick {
 }
 
 impl Frames {
-    pub(crate) fn unpack(block: &Block) -> Result<Self, FileError> {
-        let read: Self = block.unpack()?;
+    pub(crate) fn decode(block: &Block) -> Result<Self, FileError> {
+        let read: Self = block.decode()?;
         let places = read.notes.iter().map(|&(place, _)| place as usize);
         let is_valid = read.frames.len() == read.checks.len()
             && read.frames.iter().all(is_possible)

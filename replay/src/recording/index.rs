@@ -10,7 +10,7 @@ use sim_deterministic::units::{Tick, Ticks};
 use super::frames::{Check, Frames, Note, end_of, is_in_time};
 use crate::FileError;
 use crate::blocks::{BlockKind, Reader, sealed, wrong_checksum};
-use crate::save::unpack_snapshot;
+use crate::save::decode_snapshot;
 
 pub(super) const TRAILER_BYTES: u64 = 16;
 
@@ -155,12 +155,12 @@ impl Index {
                     return Err(block.damaged("it is not a keyframe"));
                 }
                 BlockKind::Frames => {
-                    index.add_frames(&Frames::unpack(&block)?, reader.offset);
+                    index.add_frames(&Frames::decode(&block)?, reader.offset);
                     progress(reader.offset);
                     continue;
                 }
                 BlockKind::Index => {
-                    if block.unpack::<Self>()? != index {
+                    if block.decode::<Self>()? != index {
                         return Err(block.damaged("it is not the index of the blocks before it"));
                     }
                     let (offset, found) = (reader.offset, reader.take(TRAILER_BYTES)?);
@@ -178,7 +178,7 @@ impl Index {
                     (tick, hash)
                 }
                 BlockKind::Keyframe | BlockKind::Resumption => {
-                    let (hash, snapshot) = unpack_snapshot(&block)?;
+                    let (hash, snapshot) = decode_snapshot(&block)?;
                     (snapshot.tick(), hash)
                 }
             };

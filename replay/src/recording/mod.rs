@@ -1,4 +1,7 @@
 //! Recordings: a keyframe, the frames from it to the next, and so on, and then an index.
+//!
+//! The `recorder` writes `frames` and the `index` to an `output`. `seek`, `verify` and `log` read
+//! them back, each from its own place in a shared `source`.
 
 mod frames;
 mod index;
@@ -92,7 +95,7 @@ impl Recording {
             return None;
         }
         let mut reader = source.reader(offset);
-        let index: Index = indexed(&mut reader, &[BlockKind::Index]).ok()?.unpack().ok()?;
+        let index: Index = indexed(&mut reader, &[BlockKind::Index]).ok()?.decode().ok()?;
         (reader.offset + TRAILER_BYTES == bytes && index.is_valid(offset)).then_some(index)
     }
 
@@ -107,7 +110,7 @@ impl Recording {
         Ok(Self { source, bytes, index: Arc::new(index), is_truncated })
     }
 
-    /// Tries every block's checksums. It unpacks nothing, so it takes about as long as reading.
+    /// Tries every block's checksums. It decompresses nothing, so it takes about as long as reading.
     pub fn check_sums(&self) -> Result<(), FileError> {
         let mut reader = self.source.reader(self.spans()[0].offset);
         while reader.offset < self.last_span().end_offset && reader.next_block()?.is_some() {}
@@ -180,7 +183,7 @@ impl Recording {
     pub(crate) fn snapshot(&self, span: &Span) -> Result<Snapshot, FileError> {
         let whole = [BlockKind::Keyframe, BlockKind::Resumption];
         let (_, snapshot) =
-            save::unpack_snapshot(&indexed(&mut self.source.reader(span.base), &whole)?)?;
+            save::decode_snapshot(&indexed(&mut self.source.reader(span.base), &whole)?)?;
         let snapshot = match span.base == span.offset {
             true => snapshot,
             false => {

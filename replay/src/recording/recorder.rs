@@ -15,10 +15,10 @@ use super::frames::{Chain, Frames, Note};
 use super::index::{Index, trailer};
 use super::output::Output;
 use crate::FileError;
-use crate::blocks::{BlockKind, FILE_HEADER_BYTES, FileKind, pack};
+use crate::blocks::{BlockKind, FILE_HEADER_BYTES, FileKind, encode_block};
 use crate::save::pack_world;
 
-/// Nothing stays unwritten for longer, unless it comes after a keyframe that is still being packed.
+/// Nothing stays unwritten for longer, unless it comes after a keyframe that is still being compressed.
 const FLUSH_AFTER: Duration = Duration::from_millis(500);
 /// The most that waits in memory for room on the disk.
 const BACKLOG_BYTES: usize = if cfg!(test) { 64 << 10 } else { 64 << 20 };
@@ -65,7 +65,7 @@ impl EncodedKeyframe {
         let (kind, state) = (BlockKind::Patch, (world.tick(), world.hash()));
         Ok(Self {
             kind,
-            block: pack(kind, &(world.hash(), State::Patch(&patch)))?,
+            block: encode_block(kind, &(world.hash(), State::Patch(&patch)))?,
             state,
             base: Base(patch_base, patched),
         })
@@ -81,13 +81,13 @@ pub struct Recorder {
     output: Output,
     /// Whether frames are being left out.
     is_skipping: bool,
-    /// Whether a block could not be packed, after which any more would turn a cut into damage.
+    /// Whether a block could not be compressed, after which any more would turn a cut into damage.
     is_broken: bool,
     index: Index,
     chain: Chain,
     base: Base,
-    /// The keyframe that another thread is packing, and the blocks that are to follow it.
-    packing: Option<JoinHandle<Result<EncodedKeyframe, FileError>>>,
+    /// The keyframe that another thread is compressing, and the blocks that are to follow it.
+    encoding: Option<JoinHandle<Result<EncodedKeyframe, FileError>>>,
     queued: Vec<Frames>,
     /// The hash of the last keyframe, until a frame follows it.
     just_kept: Option<Hash>,
@@ -115,7 +115,7 @@ impl Recorder {
             index,
             chain: Chain::starting_at(hash),
             base,
-            packing: None,
+            encoding: None,
             queued: Vec::new(),
             just_kept: Some(hash),
             pending: Frames::default(),
@@ -147,7 +147,7 @@ impl Recorder {
         self.tend(world)
     }
 
-    /// The size that the file has once all that is packed is written.
+    /// The size that the file has once all that is compressed is written.
     pub fn bytes(&self) -> u64 {
         self.output.length()
     }
@@ -189,7 +189,7 @@ impl Recorder {
     pub fn finish(mut self, world: &mut World) -> Result<(), FileError> {
         self.keyframe(world)?;
         self.pack_all()?;
-        let ending = [pack(BlockKind::Index, &self.index)?, trailer(self.bytes())];
+        let ending = [encode_block(BlockKind::Index, &self.index)?, trailer(self.bytes())];
         self.output.add(&ending.concat());
         self.output.drain()?;
         Ok(self.output.file.sync_all()?)
@@ -211,7 +211,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Writes what is packed, and starts or stops leaving frames out.
+    /// Writes what is compressed, and starts or stops leaving frames out.
     fn write(&mut self, world: &mut World) -> Result<(), FileError> {
         if let Err(error) = self.output.drain() {
             self.is_skipping |= self.output.unwritten() > BACKLOG_BYTES;
@@ -223,19 +223,19 @@ impl Recorder {
         }
     }
 
-    /// Has a keyframe packed on another thread, so that frames go on.
+    /// Has a keyframe compressed on another thread, so that frames go on.
     fn start_span(
         &mut self,
         world: &mut World,
-        pack: impl FnOnce(&Frozen) -> Result<EncodedKeyframe, FileError> + Send + 'static,
+        encode_block: impl FnOnce(&Frozen) -> Result<EncodedKeyframe, FileError> + Send + 'static,
     ) {
         let world = world.freeze();
         (self.chain, self.span_work) = (Chain::starting_at(world.hash()), 0);
         self.just_kept = Some(world.hash());
-        self.packing = Some(thread::spawn(move || pack(&world)));
+        self.encoding = Some(thread::spawn(move || encode_block(&world)));
     }
 
-    /// Writes all that is waiting, now, even if that means waiting for a keyframe to be packed.
+    /// Writes all that is waiting, now, even if that means waiting for a keyframe to be compressed.
     pub fn flush(&mut self) -> Result<(), FileError> {
         self.pack_all()?;
         Ok(self.output.drain()?)
@@ -254,26 +254,26 @@ impl Recorder {
     }
 
     fn collect_if_ready(&mut self) -> Result<(), FileError> {
-        if self.packing.as_ref().is_none_or(JoinHandle::is_finished) {
+        if self.encoding.as_ref().is_none_or(JoinHandle::is_finished) {
             self.collect()
         } else {
             Ok(())
         }
     }
 
-    /// Takes in the keyframe that was being packed, and the blocks that follow it.
+    /// Takes in the keyframe that was being compressed, and the blocks that follow it.
     fn collect(&mut self) -> Result<(), FileError> {
         self.is_broken = true;
-        if let Some(packing) = self.packing.take() {
+        if let Some(encoding) = self.encoding.take() {
             let EncodedKeyframe { kind, block, state: (tick, hash), base } =
-                packing.join().expect("packing does not panic")?;
+                encoding.join().expect("encoding does not panic")?;
             let offset = self.bytes();
             self.output.add(&block);
             self.index.add_keyframe(kind, [offset, self.bytes()], tick, hash);
             self.base = base;
         }
         for frames in std::mem::take(&mut self.queued) {
-            self.output.add(&pack(BlockKind::Frames, &frames)?);
+            self.output.add(&encode_block(BlockKind::Frames, &frames)?);
             self.index.add_frames(&frames, self.bytes());
         }
         self.is_broken = false;

@@ -100,7 +100,7 @@ impl Items {
             if self.reader.offset >= self.end_offset {
                 return Ok(None);
             }
-            let block = Frames::unpack(&indexed(&mut self.reader, &[BlockKind::Frames])?)?;
+            let block = Frames::decode(&indexed(&mut self.reader, &[BlockKind::Frames])?)?;
             self.frames = block.frames.into_iter().zip(block.checks);
             (self.notes, self.place) = (block.notes.into_iter().peekable(), 0);
         }

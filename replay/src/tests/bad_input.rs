@@ -3,7 +3,7 @@
 use sim_deterministic::encoding::{decode, encode};
 
 use super::*;
-use crate::blocks::{pack, pack_bytes, sealed};
+use crate::blocks::{compress_block, encode_block, sealed};
 use crate::recording::Frames;
 
 /// Four frames of 100 ticks, with a keyframe after two. The last command is refused.
@@ -33,9 +33,11 @@ fn altered(alter: impl Fn(&mut Frames)) -> Vec<u8> {
     let mut bytes = FileKind::Recording.header();
     for (kind, plain) in blocks {
         if !matches!(kind, BlockKind::Frames | BlockKind::Index) {
-            bytes.extend(pack_bytes(kind, &plain).unwrap());
+            bytes.extend(compress_block(kind, &plain).unwrap());
             bytes.extend(
-                halves.next().map_or(Vec::new(), |half| pack(BlockKind::Frames, &half).unwrap()),
+                halves
+                    .next()
+                    .map_or(Vec::new(), |half| encode_block(BlockKind::Frames, &half).unwrap()),
             );
         }
     }
@@ -151,17 +153,17 @@ fn a_section_from_a_later_version_is_named() {
     {
         let mut plain = plain.clone();
         plain[name + place] = byte;
-        let bytes = [FileKind::Save.header(), pack_bytes(kind, &plain).unwrap()].concat();
+        let bytes = [FileKind::Save.header(), compress_block(kind, &plain).unwrap()].concat();
         let refusal = from_bytes(&bytes).err().unwrap().to_string();
         assert!(refusal.contains(words) && !refusal.contains("damaged"), "{refusal}");
     }
 }
 
 #[test]
-fn what_packs_very_well_can_still_be_read() {
+fn what_compresses_very_well_can_still_be_read() {
     let plain = vec![0; 5_000_000];
     let bytes =
-        [FileKind::Save.header(), pack_bytes(BlockKind::Keyframe, &plain).unwrap()].concat();
+        [FileKind::Save.header(), compress_block(BlockKind::Keyframe, &plain).unwrap()].concat();
     assert!(bytes.len() < 100_000 && contents(&bytes) == [(BlockKind::Keyframe, plain)]);
 }
 

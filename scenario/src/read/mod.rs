@@ -1,4 +1,6 @@
 //! From tables to objects, each added to a world as it is read so that every refusal has a line.
+//!
+//! There is one module for each group of tables. A table is read after those that it may name.
 
 mod company;
 mod expectations;

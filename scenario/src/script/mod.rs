@@ -1,4 +1,7 @@
 //! Scripts: commands, each at a time, in the words of a scenario.
+//!
+//! A file is parsed at once. It is bound to a world later, by a `dry_run` that finds its mistakes
+//! before anything runs.
 
 mod dry_run;
 
@@ -84,7 +87,7 @@ impl ScriptFile {
         Ok(Self(source))
     }
 
-    /// Finds what the script names in a world, and rehearses it on a copy of the design.
+    /// Finds what the script names in a world, and tries it on a copy of the design.
     pub fn prepare(&self, world: &World, author: Author) -> Result<Script, TextError> {
         self.0.read(|root| {
             let tables = root.fields(&["command", "layout"])?;

@@ -1,4 +1,6 @@
 //! From a design to a scenario that reads back as the same design.
+//!
+//! `track` and `timetable` write the tables, under the identifiers that `crate::names` gives.
 
 mod timetable;
 mod track;

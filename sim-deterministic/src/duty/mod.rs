@@ -1,4 +1,9 @@
 //! Duty: what each train is doing for the timetable, and what it does next.
+//!
+//! `timetable` says what is planned, from each train's weekly `schedule`. `dispatch` takes a
+//! standing train through its jobs, with `legs` to find its path and pace, and `delays` to hold it
+//! back. `outlook` is what signalling is told of its plans, `platform_stop` what passengers see,
+//! and `outstanding` what it still owes.
 
 mod delays;
 mod dispatch;

@@ -2,6 +2,8 @@
 //!
 //! Lengths are measured in Earth-centred space on the WGS 84 ellipsoid, so neither the poles nor
 //! the antimeridian are special.
+//!
+//! `curve` gives a piece its shape.
 
 mod curve;
 

@@ -2,6 +2,10 @@
 //!
 //! Everyone under way is in one station's crowd or one train's load, and leaves those only by
 //! being counted as delivered or as having given up.
+//!
+//! In a station's `turns`, `demand` sets parties out and `search` plans their journeys over the
+//! `network` of `places` and `trips`. They get on and off in `exchange`, and are counted in
+//! `accounts`. `edits` keeps all that true to the design, and `records` is its state.
 
 mod accounts;
 mod demand;

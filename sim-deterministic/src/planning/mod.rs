@@ -1,4 +1,7 @@
 //! Questions about a timetable, answered by simulating one train alone.
+//!
+//! `estimate` times a line, `feasibility` tries a train's schedule, and `running_time` times a bare
+//! path.
 
 mod estimate;
 mod feasibility;
@@ -16,7 +19,8 @@ use crate::query::Standstill;
 use crate::units::{Tick, Ticks};
 use crate::world::{Engine, World};
 
-/// A copy of a world with no trains, passengers or random delays, in which one train at a time is tried.
+/// A copy of a world with no trains, passengers or random delays, in which one train at a time is
+/// tried.
 struct Scratch {
     world: World,
     train: Option<Key<Train>>,

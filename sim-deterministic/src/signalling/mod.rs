@@ -1,5 +1,10 @@
 //! Movement authority: the track graph, paths across it, and who holds which piece.
 //! It knows nothing of timetables.
+//!
+//! `paths` are found over the `graph` and its `crossings`, and each train's is its `route`. The
+//! `interlocking` keeps who holds what, and `grant` answers every request. Where a train has a
+//! choice or the track is `two_way`, it asks `admission`, which looks for `locks` among the
+//! `itinerary` of each train nearby.
 
 mod admission;
 mod crossings;

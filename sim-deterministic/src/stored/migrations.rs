@@ -50,7 +50,7 @@ pub(super) fn implied_sections(format: u32, design: &str) -> Option<VecDeque<(St
 }
 
 /// Adds up what the objects of a format 1 world cost. They come in order of id, and are not yet
-/// checked: one that is unsound counts for nothing here, and is refused with the world.
+/// checked: one that is invalid counts for nothing here, and is refused with the world.
 pub(super) struct Valuation {
     prices: Prices,
     nodes: Vec<(Key<Node>, (Position, Bearing))>,

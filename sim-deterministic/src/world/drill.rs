@@ -1,4 +1,4 @@
-//! Rehearsing a desync.
+//! Causing a desync on purpose, to test what follows one.
 
 use hashes::Slot;
 

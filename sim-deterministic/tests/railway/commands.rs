@@ -1,3 +1,5 @@
+//! Commands that are applied and refused.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! Holds, closures and delays.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! Trains through their schedules.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! A refusal names the limit that was passed.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! Lines, their platforms and their fleets.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

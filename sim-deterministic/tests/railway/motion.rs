@@ -1,3 +1,5 @@
+//! Running times that can be worked out by hand.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! Who waits for whom.
+
 use sim_deterministic::design::*;
 use sim_deterministic::*;
 

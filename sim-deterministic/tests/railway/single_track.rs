@@ -1,3 +1,5 @@
+//! Trains that share two-way track.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

@@ -1,3 +1,5 @@
+//! Trains that cannot move again without an edit.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::Ticks;
 use sim_deterministic::units::*;

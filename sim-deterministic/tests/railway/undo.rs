@@ -1,3 +1,5 @@
+//! Undo and redo.
+
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
 use sim_deterministic::*;

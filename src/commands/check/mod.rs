@@ -1,4 +1,5 @@
-//! `check`.
+//! `check`: its arguments, the reports that it writes, and the exit code of all its verdicts
+//! together.
 
 use std::cmp::Reverse;
 use std::io::Write;

@@ -63,7 +63,7 @@ impl BuilderArea {
     }
 }
 
-/// The world as it is once the builder's last edit has come round.
+/// The world as it is once the builder's last edit has been run.
 struct Turn {
     world: World,
     author: Author,

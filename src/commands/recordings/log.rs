@@ -69,12 +69,12 @@ impl Log {
 }
 
 pub(super) fn in_words(entry @ Entry { tick, who, what, .. }: &Entry) -> String {
-    let deed = match (&entry.refused, entry.kind) {
+    let action = match (&entry.refused, entry.kind) {
         (Some(why), _) => format!("{who} would have {what}, but {why}"),
         (None, EntryKind::Chat) => format!("<{who}> {what}"),
         (None, _) => format!("{who} {what}"),
     };
-    format!("{}  {deed}", clock(*tick))
+    format!("{}  {action}", clock(*tick))
 }
 
 pub(super) fn in_json(entry: &Entry) -> Value {

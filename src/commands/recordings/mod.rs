@@ -1,4 +1,6 @@
 //! `replay` and its commands.
+//!
+//! Each has a module. This one has their arguments, and the opening of a recording.
 
 mod diff;
 mod info;

@@ -1,4 +1,7 @@
 //! `play`, `render`, and the window of `host`, `join` and `interlock` alone.
+//!
+//! Their `arguments` are the same in every build. `present` carries them out, or `absent` says that
+//! this build has no window.
 
 #[cfg(not(feature = "gui"))]
 mod absent;

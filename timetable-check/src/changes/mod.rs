@@ -1,4 +1,7 @@
 //! How two outcomes differ: one change for each run, and which changes follow from which.
+//!
+//! `pairing` matches the runs, `difference` says how each pair differs, and `causes` finds the
+//! train that brought that about.
 
 mod causes;
 mod difference;

@@ -1,4 +1,7 @@
 //! The pictures of one world.
+//!
+//! `view` chooses the line and the time. `time_distance`, `platforms` and `delays` each draw on a
+//! `canvas`.
 
 mod canvas;
 mod delays;

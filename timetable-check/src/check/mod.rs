@@ -1,4 +1,7 @@
 //! Checking worlds: each against its ledger and its expectations, and all at once.
+//!
+//! For each, `loading` opens it, `ledgers` runs and compares it, and `trials` runs it again under
+//! random delays.
 
 mod ledgers;
 mod loading;

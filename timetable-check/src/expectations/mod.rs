@@ -1,4 +1,6 @@
 //! Judging a railway against what is expected of it, once or across seeds of random delay.
+//!
+//! `measures` takes the readings, and this module holds them to their bounds.
 
 mod measures;
 

@@ -1,3 +1,5 @@
+//! Ledgers that are written and read back.
+
 use super::lines::sealed;
 use super::*;
 use crate::describe::HOUR;

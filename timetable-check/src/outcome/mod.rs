@@ -1,4 +1,6 @@
 //! What happened when a world was run: which run called where and when, and what held it up.
+//!
+//! `watch` gathers that from the step's events, and `owed` adds the calls that were not made.
 
 mod owed;
 mod watch;

@@ -1,4 +1,6 @@
 //! Verdicts as text, JSON, JUnit, HTML and SVG.
+//!
+//! There is one module for each form. This one groups the changes that read alike, for all of them.
 
 mod html;
 mod json;

@@ -1,4 +1,7 @@
 //! Finding the worlds and feeds among files and folders, and where their ledgers are.
+//!
+//! It also finds what would otherwise pass unseen: `misnamed` expectations, and the `orphans` among
+//! ledgers.
 
 mod misnamed;
 mod orphans;

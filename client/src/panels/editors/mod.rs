@@ -2,6 +2,9 @@
 //!
 //! Each is a [`Form`] over a draft of its own, which becomes one command. It stays open until the
 //! world shows that command, so a refusal loses nothing.
+//!
+//! `confirmation` tells when that is so. `fields` are the shared parts of forms, and the rest is
+//! one module for each editor or part of one.
 
 mod company;
 mod confirmation;

@@ -1,4 +1,7 @@
 //! The start screen: where a world comes from, and who it is played with.
+//!
+//! `forms` has its pages, and `unfinished` the offer to continue. It only says what was chosen: the
+//! program opens the world.
 
 mod forms;
 mod unfinished;

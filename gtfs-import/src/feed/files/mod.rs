@@ -2,6 +2,8 @@
 //!
 //! `gtfs-structures` would hold every table in memory and fail a table on one bad row, so the
 //! rows are split here and only then read into its record types.
+//!
+//! `source` finds a table, `records` splits it, and `row` reads a record by column name.
 
 mod records;
 mod row;

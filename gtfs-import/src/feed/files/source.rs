@@ -58,7 +58,7 @@ impl Source {
             return Ok(None);
         }
         let unreadable = |cause| FeedError::Unreadable { table, cause };
-        let (bytes, size, packed): (Box<dyn Read>, u64, u64) = match self {
+        let (bytes, size, compressed): (Box<dyn Read>, u64, u64) = match self {
             Self::Folder(files) => {
                 let file = File::open(&files[table]).map_err(unreadable)?;
                 let size = file.metadata().map_err(unreadable)?.len();
@@ -68,18 +68,18 @@ impl Source {
                 let entry = zip
                     .by_name(&files[table])
                     .map_err(|error| unreadable(io::Error::other(error)))?;
-                let (size, packed) = (entry.size(), entry.compressed_size());
-                (Box::new(entry), size, packed)
+                let (size, compressed) = (entry.size(), entry.compressed_size());
+                (Box::new(entry), size, compressed)
             }
         };
         if size > limits::TABLE_BYTES {
             let most = limits::TABLE_BYTES >> 30;
             return Err(FeedError::TooLarge(format!("{table} has more than {most} GiB")));
         }
-        if size > limits::HARMLESS_BYTES && size / limits::PACKING_RATIO > packed {
+        if size > limits::HARMLESS_BYTES && size / limits::COMPRESSION_RATIO > compressed {
             return Err(FeedError::TooLarge(format!(
-                "{table} unpacks to {size} bytes, more than {} times its size in the zip file",
-                limits::PACKING_RATIO
+                "{table} decompresses to {size} bytes, more than {} times its size in the zip file",
+                limits::COMPRESSION_RATIO
             )));
         }
         Ok(Some((bytes, size)))
@@ -91,7 +91,7 @@ fn is_litter(name: &str) -> bool {
     name == "__MACOSX" || (name.starts_with('.') && name != ".")
 }
 
-/// Unpacking a zip often leaves the tables a folder or two down, so a lone folder is entered.
+/// Extracting a zip often leaves the tables a folder or two down, so a lone folder is entered.
 fn files_in_folder(folder: &Path) -> io::Result<BTreeMap<String, PathBuf>> {
     const MOST_LEVELS: usize = 4;
     let mut folder = folder.to_owned();

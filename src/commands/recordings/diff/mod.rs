@@ -1,4 +1,6 @@
 //! `replay diff`: which files are compared, and how.
+//!
+//! `compared` prints the result.
 
 mod compared;
 

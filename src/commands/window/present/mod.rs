@@ -1,4 +1,7 @@
 //! The commands that open a window or draw a picture.
+//!
+//! `start_screen` turns a player's choice into a world and its `origin`, and `sessions` runs that
+//! behind the window.
 
 mod home_region;
 mod origin;
