@@ -8,9 +8,9 @@ use pmtiles::{Compression, Compressor, PmTilesWriter, PmtResult, TileType};
 use crate::looking::*;
 use crate::making::*;
 
-struct Compressor(Compression);
+struct Codec(Compression);
 
-impl Compressor for Compressor {
+impl Compressor for Codec {
     fn compression(&self) -> Compression {
         self.0
     }
@@ -34,7 +34,7 @@ impl Compressor for Compressor {
 #[test]
 fn every_compression_reads_the_same() {
     let plain = |kind| vector().tile_compression(kind).internal_compression(kind);
-    let archived = |kind| vector().tile_codec(Compressor(kind)).internal_codec(Compressor(kind));
+    let archived = |kind| vector().tile_codec(Codec(kind)).internal_codec(Codec(kind));
     let writers = [Compression::None, Compression::Gzip].map(plain).into_iter();
     for writer in writers.chain([Compression::Brotli, Compression::Zstd].map(archived)) {
         let folder = Folder::new();
@@ -48,7 +48,7 @@ fn every_compression_reads_the_same() {
 #[test]
 fn unknown_compression_is_told_from_the_bytes() {
     let plain = |kind| vector().tile_compression(kind).internal_compression(kind);
-    let zstd = || Compressor(Compression::Zstd);
+    let zstd = || Codec(Compression::Zstd);
     let zstd = vector().tile_codec(zstd()).internal_codec(zstd());
     for writer in [plain(Compression::None), plain(Compression::Gzip), zstd] {
         let mut bytes = archived(writer.metadata(r#"{"attribution": "Us"}"#), &[(HOME, sea())]);
