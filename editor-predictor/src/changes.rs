@@ -23,7 +23,16 @@ pub(crate) fn parts(command: &Command) -> (&[Object], &[Object], &[ObjectId]) {
         Command::Build(build) => (build, &[], &[]),
         Command::Replace(replace) => (&[], replace, &[]),
         Command::Remove(remove) => (&[], &[], remove),
-        _ => (&[], &[], &[]),
+        Command::Rename(..)
+        | Command::MoveNode(..)
+        | Command::SetLimit(..)
+        | Command::SetSchedule(..)
+        | Command::Spread { .. }
+        | Command::Hold(..)
+        | Command::SetClosed(..)
+        | Command::SetCompany(_)
+        | Command::Undo
+        | Command::Redo => (&[], &[], &[]),
     }
 }
 

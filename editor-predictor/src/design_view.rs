@@ -120,7 +120,17 @@ impl<'a> DesignView<'a> {
         for &id in self.layers.iter().flatten().flat_map(|layer| layer.objects.keys()) {
             match id.kind() {
                 Kind::Node => found.extend(self.referrers(id)),
-                _ => found.push(id),
+                Kind::Company
+                | Kind::Piece
+                | Kind::Signal
+                | Kind::Station
+                | Kind::Walk
+                | Kind::Platform
+                | Kind::Depot
+                | Kind::Stock
+                | Kind::Line
+                | Kind::Run
+                | Kind::Train => found.push(id),
             }
         }
         found.sort_unstable();

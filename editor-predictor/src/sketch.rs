@@ -104,7 +104,14 @@ impl Sketch {
                 let doors = depot.doors.iter().filter_map(|&door| site.place(door));
                 doors.for_each(|door| mark(door, Mark::Depot));
             }
-            _ => {}
+            Object::Company(..)
+            | Object::Node(..)
+            | Object::Walk(..)
+            | Object::Platform(..)
+            | Object::Stock(..)
+            | Object::Line(..)
+            | Object::Run(..)
+            | Object::Train(..) => {}
         }
         Some(())
     }

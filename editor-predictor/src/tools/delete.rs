@@ -35,7 +35,17 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
             Object::Platform(_, it) if site.users::<Platform>(it.station).is_empty() => {
                 doomed.push(it.station.into());
             }
-            _ => {}
+            Object::Company(..)
+            | Object::Node(..)
+            | Object::Signal(..)
+            | Object::Station(..)
+            | Object::Walk(..)
+            | Object::Platform(..)
+            | Object::Depot(..)
+            | Object::Stock(..)
+            | Object::Line(..)
+            | Object::Run(..)
+            | Object::Train(..) => {}
         }
     }
 }

@@ -103,7 +103,12 @@ impl Tool for Paste {
                     depot.doors.iter_mut().try_for_each(|door| renew(door, &copies))?;
                     plan.add(depot).into()
                 }
-                _ => continue,
+                Object::Company(..)
+                | Object::Walk(..)
+                | Object::Stock(..)
+                | Object::Line(..)
+                | Object::Run(..)
+                | Object::Train(..) => continue,
             };
             copies.insert(object.id(), copy);
         }

@@ -58,7 +58,16 @@ impl Describer<'_> {
                     _ => own,
                 }
             }
-            _ => own,
+            Object::Node(..)
+            | Object::Piece(..)
+            | Object::Signal(..)
+            | Object::Station(..)
+            | Object::Walk(..)
+            | Object::Depot(..)
+            | Object::Stock(..)
+            | Object::Line(..)
+            | Object::Run(..)
+            | Object::Train(..) => own,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! From a design to a scenario that reads back as the same design.
 //!
-//! `track` and `timetable` write the tables, under the identifiers that `crate::names` gives.
+//! `track` and `timetable` write the tables, under the identifiers that `crate::names` gives. Each
+//! takes its record apart whole, so a new field does not compile until it is written.
 
 mod timetable;
 mod track;
@@ -9,7 +10,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Company, Demand, Design};
+use sim_deterministic::design::{Company, Demand, Design, Kind};
 use sim_deterministic::escape::{printable, with_unicode_escapes};
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
@@ -25,9 +26,7 @@ const WIDTH: usize = 80;
 pub fn write_scenario(design: &Design, out: &mut dyn Write) -> io::Result<()> {
     let calendar = Calendar { first_weekday: design.company().first_weekday };
     let mut writer = Writer { design, names: Names::of(design), calendar, text: String::new() };
-    design.iter::<Company>().for_each(|(_, company)| writer.company(company));
-    writer.track();
-    writer.timetable();
+    Kind::ALL.iter().for_each(|&kind| writer.kind(kind));
     if writer.text.is_empty() {
         // A file with no tables would not be read back.
         writer.text += "[nodes]\n";
@@ -98,6 +97,24 @@ impl Table {
 }
 
 impl Writer<'_> {
+    fn kind(&mut self, kind: Kind) {
+        match kind {
+            Kind::Company => self.design.iter().for_each(|(_, company)| self.company(company)),
+            Kind::Node => self.rows(|_, _, node| track::node(node)),
+            Kind::Piece => self.rows(|writer, _, piece| writer.piece(piece)),
+            Kind::Signal => self.signals(),
+            Kind::Station => self.stations(),
+            // They are written with their stations.
+            Kind::Platform => {}
+            Kind::Walk => self.rows(|writer, _, walk| writer.walk(walk)),
+            Kind::Depot => self.sections(|writer, _, depot| writer.depot(depot)),
+            Kind::Stock => self.sections(|_, _, stock| timetable::stock(stock)),
+            Kind::Line => self.sections(|writer, _, line| writer.line(line)),
+            Kind::Run => self.sections(|writer, _, run| writer.run(run)),
+            Kind::Train => self.sections(|writer, _, train| writer.train(train)),
+        }
+    }
+
     fn id<T: Named>(&self, key: Key<T>) -> String {
         string(self.names.id(key))
     }
@@ -151,7 +168,8 @@ impl Writer<'_> {
     }
 
     fn company(&mut self, company: &Company) {
-        let delays = company.delays.map(|delays| {
+        let &Company { brake_factor, first_weekday, delays, passengers, fares, capital } = company;
+        let delays = delays.map(|delays| {
             // TOML's integers are signed, so the largest seeds go in quotes.
             let seed = i64::try_from(delays.seed)
                 .map_or(string(delays.seed.to_string()), |seed| seed.to_string());
@@ -161,23 +179,23 @@ impl Writer<'_> {
                 .with("seed", seed)
                 .inline()
         });
-        let passengers = company.passengers.map(|demand| match demand {
+        let passengers = passengers.map(|demand| match demand {
             Demand::Population => "true".to_owned(),
             Demand::Journeys(journeys) => journeys.to_string(),
         });
-        let fares = (company.fares != Company::default().fares).then(|| {
+        let fares = (fares != Company::default().fares).then(|| {
             Table::default()
-                .with("boarding", decimal(company.fares.boarding.0, 2))
-                .with("per_km", decimal(company.fares.per_km.0, 2))
+                .with("boarding", decimal(fares.boarding.0, 2))
+                .with("per_km", decimal(fares.per_km.0, 2))
                 .inline()
         });
         self.text += &Table::default()
-            .with("first_weekday", string(clock::weekday_name(company.first_weekday)))
-            .with("brake_factor", decimal(company.brake_factor.0, 3))
+            .with("first_weekday", string(clock::weekday_name(first_weekday)))
+            .with("brake_factor", decimal(brake_factor.0, 3))
             .with_some("delays", delays)
             .with_some("passengers", passengers)
             .with_some("fares", fares)
-            .with_some("capital", company.capital.map(|capital| decimal(capital.0, 2)))
+            .with_some("capital", capital.map(|capital| decimal(capital.0, 2)))
             .section("company");
     }
 }

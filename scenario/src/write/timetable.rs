@@ -15,40 +15,47 @@ fn time(time: Seconds) -> String {
     string(show_seconds(time))
 }
 
-fn stock(stock: &Stock) -> Table {
-    let effort =
-        stock.effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
+pub(super) fn stock(stock: &Stock) -> Table {
+    let &Stock {
+        name: _,
+        length,
+        mass,
+        load,
+        rotating_mass,
+        top_speed,
+        ref effort,
+        ref resistance,
+        braking,
+        capacity,
+    } = stock;
+    let effort = effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
     let resistance = Table::default()
-        .with("constant", thousandths(stock.resistance.constant.0, "kN"))
-        .with("linear", thousandths(stock.resistance.linear.0, "kN"))
-        .with("quadratic", thousandths(stock.resistance.quadratic.0, "kN"));
+        .with("constant", thousandths(resistance.constant.0, "kN"))
+        .with("linear", thousandths(resistance.linear.0, "kN"))
+        .with("quadratic", thousandths(resistance.quadratic.0, "kN"));
     Table::default()
-        .with("length", thousandths(stock.length.0, "m"))
-        .with("mass", thousandths(stock.mass.0, "t"))
-        .with("load", thousandths(stock.load.0, "t"))
-        .with("rotating_mass", decimal(stock.rotating_mass.0, 3))
-        .with("top_speed", speed(stock.top_speed))
-        .with("braking", thousandths(stock.braking.0, "m/s2"))
-        .with("capacity", stock.capacity.0)
+        .with("length", thousandths(length.0, "m"))
+        .with("mass", thousandths(mass.0, "t"))
+        .with("load", thousandths(load.0, "t"))
+        .with("rotating_mass", decimal(rotating_mass.0, 3))
+        .with("top_speed", speed(top_speed))
+        .with("braking", thousandths(braking.0, "m/s2"))
+        .with("capacity", capacity.0)
         .with("resistance", resistance.inline())
         .with("effort", long_list(effort))
 }
 
 impl Writer<'_> {
-    pub(super) fn timetable(&mut self) {
-        self.sections(|_, _, record| stock(record));
-        self.sections(|writer, _, line: &Line| {
-            let colour = line
-                .colour
-                .map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
-            let stops = long_list(line.stops.iter().map(|stop| writer.stop(stop)));
-            Table::default().with_some("colour", colour).with("stops", stops)
-        });
-        self.sections(|writer, _, run: &Run| {
-            let calls = long_list(run.calls.iter().map(|call| writer.call(call)));
-            Table::default().with("line", writer.id(run.line)).with("calls", calls)
-        });
-        self.sections(|writer, _, train| writer.train(train));
+    pub(super) fn line(&self, Line { name: _, colour, stops }: &Line) -> Table {
+        let colour =
+            colour.map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
+        let stops = long_list(stops.iter().map(|stop| self.stop(stop)));
+        Table::default().with_some("colour", colour).with("stops", stops)
+    }
+
+    pub(super) fn run(&self, Run { name: _, line, calls }: &Run) -> Table {
+        let calls = long_list(calls.iter().map(|call| self.call(call)));
+        Table::default().with("line", self.id(*line)).with("calls", calls)
     }
 
     fn via(&self, pieces: &[Key<Piece>]) -> Option<String> {
@@ -56,27 +63,27 @@ impl Writer<'_> {
     }
 
     fn stop(&self, stop: &Stop) -> String {
-        let (key, place) = match &stop.at {
+        let &Stop { ref via, leg, ref at, dwell } = stop;
+        let (key, place) = match at {
             StopAt::Platforms(platforms) => match platforms[..] {
                 [only] => ("at", self.id(only)),
                 _ => ("at", list(platforms.iter().map(|&platform| self.id(platform)))),
             },
             StopAt::Waypoint(piece) => ("hold", self.id(*piece)),
         };
-        let table = Table::default()
-            .with(key, place)
-            .with("leg", time(stop.leg))
-            .with("dwell", time(stop.dwell));
-        table.with_some("via", self.via(&stop.via)).inline()
+        let table =
+            Table::default().with(key, place).with("leg", time(leg)).with("dwell", time(dwell));
+        table.with_some("via", self.via(via)).inline()
     }
 
     fn call(&self, call: &Call) -> String {
+        let &Call { ref via, platform, arrival, departure } = call;
         let table = Table::default()
-            .with_some("arrive", (call.arrival != call.departure).then(|| time(call.arrival)))
-            .with("depart", time(call.departure))
-            .with_some("platform", call.platform.map(|platform| self.id(platform)))
-            .with_some("via", self.via(&call.via));
-        if table.0.len() == 1 { time(call.departure) } else { table.inline() }
+            .with_some("arrive", (arrival != departure).then(|| time(arrival)))
+            .with("depart", time(departure))
+            .with_some("platform", platform.map(|platform| self.id(platform)))
+            .with_some("via", self.via(via));
+        if table.0.len() == 1 { time(departure) } else { table.inline() }
     }
 
     /// Slots that do the same work at the same time of day share an entry.
@@ -103,13 +110,14 @@ impl Writer<'_> {
         }))
     }
 
-    fn train(&self, train: &Train) -> Table {
+    pub(super) fn train(&self, train: &Train) -> Table {
+        let &Train { name: _, stock, delivery, in_service, ref schedule, held_until } = train;
         let moment = |tick: Tick, implied: Option<Tick>| {
             (Some(tick) != implied).then(|| string(self.calendar.show_moment(tick)))
         };
-        let first_slot = train.schedule.first().map(|slot| Tick(0) + slot.start.ticks());
-        let table = Table::default().with("stock", self.id(train.stock));
-        let table = match train.delivery {
+        let first_slot = schedule.first().map(|slot| Tick(0) + slot.start.ticks());
+        let table = Table::default().with("stock", self.id(stock));
+        let table = match delivery {
             Delivery::Depot(depot) => table.with("depot", self.id(depot)),
             Delivery::Track { way, front } => table
                 .with("on", self.id(way.piece))
@@ -117,8 +125,8 @@ impl Writer<'_> {
                 .with("front", thousandths(front.0, "m")),
         };
         table
-            .with_some("in_service", moment(train.in_service, first_slot))
-            .with_some("held_until", moment(train.held_until, Some(Tick(0))))
-            .with("schedule", self.schedule(&train.schedule))
+            .with_some("in_service", moment(in_service, first_slot))
+            .with_some("held_until", moment(held_until, Some(Tick(0))))
+            .with("schedule", self.schedule(schedule))
     }
 }

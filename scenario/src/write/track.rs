@@ -42,36 +42,40 @@ fn with_catchment(table: Table, catchment: Option<&[Neighbourhood]>) -> Table {
     }
 }
 
+pub(super) fn node(&Node { name: _, position, height, bearing }: &Node) -> Table {
+    at(position)
+        .with_some("height", (height.0 != 0).then(|| thousandths(height.0, "m")))
+        .with("bearing", decimal(bearing.0, 2))
+}
+
 impl Writer<'_> {
-    pub(super) fn track(&mut self) {
-        self.rows(|_, _, node: &Node| {
-            at(node.position)
-                .with_some("height", (node.height.0 != 0).then(|| thousandths(node.height.0, "m")))
-                .with("bearing", decimal(node.bearing.0, 2))
-        });
-        self.rows(|writer, _, piece| writer.piece(piece));
+    pub(super) fn signals(&mut self) {
         let neighbours = self.neighbours();
         self.rows(|writer, _, signal: &Signal| {
             writer.signal(signal, neighbours.get(&signal.guards))
         });
+    }
+
+    pub(super) fn stations(&mut self) {
         let mut platforms: BTreeMap<Key<Station>, Vec<_>> = BTreeMap::new();
         for (key, platform) in self.design.iter::<Platform>() {
             platforms.entry(platform.station).or_default().push((key, platform));
         }
-        self.sections(|writer, key, station: &Station| {
+        self.sections(|writer, key, Station { name: _, position, catchment }| {
             let platforms = platforms.get(&key).into_iter().flatten();
             let rows: BTreeMap<_, _> =
                 platforms.map(|&platform| writer.platform(platform)).collect();
-            let head = with_catchment(at(station.position), station.catchment.as_deref());
+            let head = with_catchment(at(*position), catchment.as_deref());
             rows.into_iter().fold(head, |table, (key, row)| table.with(&key, row))
         });
-        self.rows(|writer, _, walk: &Walk| {
-            Table::default().with("between", list(walk.stations.map(|station| writer.id(station))))
-        });
-        self.sections(|writer, _, depot: &Depot| {
-            Table::default()
-                .with("doors", long_list(depot.doors.iter().map(|&door| writer.id(door))))
-        });
+    }
+
+    pub(super) fn walk(&self, Walk { stations }: &Walk) -> Table {
+        Table::default().with("between", list(stations.map(|station| self.id(station))))
+    }
+
+    pub(super) fn depot(&self, Depot { name: _, doors }: &Depot) -> Table {
+        Table::default().with("doors", long_list(doors.iter().map(|&door| self.id(door))))
     }
 
     /// For each side of a node, a neighbour that exactly one piece leads to.
@@ -82,31 +86,33 @@ impl Writer<'_> {
         single.flat_map(|[start, end]| [(start, end.node), (end, start.node)]).collect()
     }
 
-    fn piece(&self, piece: &Piece) -> Table {
+    pub(super) fn piece(&self, piece: &Piece) -> Table {
+        let &Piece { name: _, ends, limit, depth, is_sketch, is_closed } = piece;
         let faces = |end: Joint, other: Joint| {
             let nodes = self.design.get(end.node).zip(self.design.get(other.node));
             nodes.is_some_and(|(node, other)| plane::side_towards(node, other) == end.side)
         };
-        let [start, end] = piece.ends;
+        let [start, end] = ends;
         Table::default()
-            .with("nodes", list(piece.ends.map(|end| self.id(end.node))))
+            .with("nodes", list(ends.map(|end| self.id(end.node))))
             .with_some(
                 "sides",
-                (!faces(start, end) || !faces(end, start)).then(|| list(piece.ends.map(side))),
+                (!faces(start, end) || !faces(end, start)).then(|| list(ends.map(side))),
             )
-            .with("limit", speed(piece.limit))
-            .with_some("depth", (piece.depth != 0).then_some(piece.depth))
-            .with_some("sketch", piece.is_sketch.then_some(true))
-            .with_some("closed", piece.is_closed.then_some(true))
+            .with("limit", speed(limit))
+            .with_some("depth", (depth != 0).then_some(depth))
+            .with_some("sketch", is_sketch.then_some(true))
+            .with_some("closed", is_closed.then_some(true))
     }
 
     fn signal(&self, signal: &Signal, neighbour: Option<&Key<Node>>) -> Table {
-        let table = Table::default().with("at", self.id(signal.guards.node));
+        let &Signal { name: _, guards, kind } = signal;
+        let table = Table::default().with("at", self.id(guards.node));
         let table = match neighbour {
             Some(&neighbour) => table.with("towards", self.id(neighbour)),
-            None => table.with("side", side(signal.guards)),
+            None => table.with("side", side(guards)),
         };
-        match signal.kind {
+        match kind {
             SignalKind::Path => table,
             SignalKind::OneWay => table.with("kind", string("one-way")),
             SignalKind::Speed { limit, range } => table
@@ -118,10 +124,11 @@ impl Writer<'_> {
 
     /// A platform's key within its station's section, and its value.
     fn platform(&self, (key, platform): (Key<Platform>, &Platform)) -> (String, String) {
-        let own_id = &self.names.id(key)[self.names.id(platform.station).len() + 1..];
+        let &Platform { name: _, ref stop_id, station, piece } = platform;
+        let own_id = &self.names.id(key)[self.names.id(station).len() + 1..];
         let table = Table::default()
-            .with("piece", self.id(platform.piece))
-            .with_some("stop_id", platform.stop_id.as_ref().map(string));
+            .with("piece", self.id(piece))
+            .with_some("stop_id", stop_id.as_ref().map(string));
         (
             format!("platforms.{}", toml_key(own_id)),
             self.identified(table, (key, platform), own_id).inline(),

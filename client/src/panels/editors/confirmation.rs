@@ -34,6 +34,12 @@ pub(super) fn has_landed(command: &Command, design: &Design) -> bool {
                 own.len() == schedule.len() && schedule.iter().all(is_kept)
             })
         }
-        _ => true,
+        Command::Rename(..)
+        | Command::MoveNode(..)
+        | Command::SetLimit(..)
+        | Command::Hold(..)
+        | Command::SetClosed(..)
+        | Command::Undo
+        | Command::Redo => true,
     }
 }
