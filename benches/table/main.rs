@@ -1,4 +1,4 @@
-//! Prints the simulation's figures for `docs/performance.md`. `scripts/benchmark` runs it.
+//! Prints the simulation's figures for `docs/developers/performance.md`. `scripts/benchmark` runs it.
 //!
 //! Its arguments name the parts to run, and with none it runs them all.
 

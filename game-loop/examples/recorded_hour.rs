@@ -1,4 +1,4 @@
-//! Records the frames of an hour of live play without waiting an hour, for `docs/performance.md`.
+//! Records the frames of an hour of live play without waiting an hour, for `docs/developers/performance.md`.
 //!
 //! `recorded_hour WORLD.ilk BOTS OUT.ilr`
 

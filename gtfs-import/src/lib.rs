@@ -1,4 +1,4 @@
-//! From a GTFS feed to a world that runs it. `docs/gtfs-import.md` gives the method.
+//! From a GTFS feed to a world that runs it. `docs/planners/gtfs-import.md` gives the method.
 //!
 //! `feed` reads the runs, `network` finds the track that they can share, `fleet` picks stock and
 //! chains runs into duties, `capacity` decides how many tracks and signals those need, and

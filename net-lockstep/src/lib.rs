@@ -1,5 +1,5 @@
 //! Deterministic lockstep over UDP: every member gets the same frames in the same order, and their
-//! hashes are compared. Commands and snapshots are opaque bytes. `docs/network.md` describes the
+//! hashes are compared. Commands and snapshots are opaque bytes. `docs/developers/network.md` describes the
 //! protocol.
 //!
 //! The core has no socket, clock or source of randomness of its own. [`Peer`] drives it over UDP,

@@ -1,4 +1,4 @@
-//! The bounds on sizes and waits that a user or a caller can meet. `docs/network.md` lists them.
+//! The bounds on sizes and waits that a user or a caller can meet. `docs/developers/network.md` lists them.
 //! Those that only tune the protocol are beside the code that uses them.
 
 use std::time::Duration;

@@ -1,5 +1,5 @@
 //! Saves, recordings and desync reports: writing, reading, seeking, verifying and comparing.
-//! `docs/files.md` gives the formats.
+//! `docs/developers/files.md` gives the formats.
 //!
 //! Every file is a list of `blocks`: a `save` has one, a `recording` many, and a `desync` report
 //! holds two peers' states. `diff` compares any of them, and `describe` puts what it finds into

@@ -1,6 +1,6 @@
 //! Scenarios and scripts: designs and commands as TOML that a person can write and review.
 //!
-//! `docs/scenarios.md` and `docs/scripts.md` give the format.
+//! `docs/planners/scenarios.md` and `docs/planners/scripts.md` give the format.
 //!
 //! A `source` is parsed into a tree of `value`s, which `read` builds into a world and `script`
 //! turns into commands. `write` goes the other way. Both ways share `names`, `quantities` and

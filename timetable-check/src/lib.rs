@@ -1,4 +1,4 @@
-//! Ledgers against runs, expectations and reports. `docs/check.md` is the manual.
+//! Ledgers against runs, expectations and reports. `docs/planners/check.md` is the manual.
 //!
 //! `search` finds worlds, `outcome` runs one and notes what happened, `ledger` stores that,
 //! `changes` compares two outcomes and finds the causes, `expectations` judges one, and `findings`

@@ -1,4 +1,4 @@
-//! The bounds on a feed. Each leaves room for a national feed, and `docs/gtfs-feeds.md` lists them.
+//! The bounds on a feed. Each leaves room for a national feed, and `docs/planners/gtfs-feeds.md` lists them.
 
 use super::FeedError;
 

@@ -1,4 +1,4 @@
-//! The steps of `docs/first-line.md`, with the pointer and keys alone, in a game of two.
+//! The steps of `docs/players/first-line.md`, with the pointer and keys alone, in a game of two.
 
 use super::desktop::{Desktop, assert_silent};
 

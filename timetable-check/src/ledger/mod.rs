@@ -1,6 +1,6 @@
 //! Ledgers: an outcome as a small text file that changes little when the outcome does.
 //!
-//! `docs/check.md` gives the format.
+//! `docs/planners/check.md` gives the format.
 //!
 //! `write` and `read` go between the two, by way of checksummed `lines`.
 
