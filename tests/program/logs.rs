@@ -10,8 +10,8 @@ fn a_games_log_tells_what_happened_and_keeps_chat_and_the_invite_out() {
     let invite = host.hear("invite: ");
     let mut joiner = sandbox.start(&format!("join {address} --name Ada --headless --console -v"));
     host.hear("Ada joined");
-    host.tell("say between ourselves");
-    joiner.hear("between ourselves");
+    joiner.tell("say between ourselves");
+    host.hear("between ourselves");
     joiner.tell("leave");
     let joined = joiner.end();
     host.hear("Ada left");
