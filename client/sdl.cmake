@@ -6,4 +6,5 @@ set(SDL_TEST_LIBRARY OFF CACHE BOOL "" FORCE)
 
 # SDL only opens the window and passes on events, so optimising it would gain nothing.
 set(CMAKE_C_FLAGS_RELEASE "-O0 -DNDEBUG" CACHE STRING "" FORCE)
+set(SDL_ASSEMBLY OFF CACHE BOOL "" FORCE)
 set(SDL_ASSERTIONS release CACHE STRING "" FORCE)

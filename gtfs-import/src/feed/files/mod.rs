@@ -1,7 +1,6 @@
 //! From a zip or a folder to rows, one at a time.
 //!
-//! `gtfs-structures` would hold every table in memory and fail a table on one bad row, so the
-//! rows are split here and only then read into its record types.
+//! Libraries for GTFS hold every table in memory and fail a table on one bad row, so none is used.
 //!
 //! `source` finds a table, `records` splits it, and `row` reads a record by column name.
 

@@ -1,7 +1,8 @@
 //! One row of a table, read by column name.
 
-use csv::StringRecord;
-use serde::de::DeserializeOwned;
+use std::ops::RangeInclusive;
+
+use jiff::civil::Date;
 
 use super::Table;
 use super::records::Record;
@@ -12,17 +13,12 @@ use authoring::quoting::{all_quoted, quoted};
 pub(super) struct Header<'a> {
     table: &'a Table,
     names: Vec<String>,
-    required: StringRecord,
 }
 
 impl<'a> Header<'a> {
     pub(super) fn new(table: &'a Table, first_line: Option<&Record>) -> Self {
         let names = first_line.into_iter().flat_map(|record| record.values_from(0));
-        Self {
-            table,
-            names: names.map(str::to_lowercase).collect(),
-            required: table.columns.iter().collect(),
-        }
+        Self { table, names: names.map(str::to_lowercase).collect() }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -79,61 +75,81 @@ impl<'a> Row<'a> {
         format!("row {} of {}", quoted(&values.join(",")), self.header.table.name)
     }
 
-    /// Reads the required columns into a record type of `gtfs-structures`, or says what is wrong.
-    ///
-    /// The record type never sees the other columns, so a bad value there cannot fail the row.
-    pub(in crate::feed) fn parse<T: DeserializeOwned>(&self) -> Result<T, String> {
+    /// Makes sure that the row's values lie in their columns.
+    pub(in crate::feed) fn check(&self) -> Result<(), String> {
         if self.record.has_open_quote {
             return Err("a quote is never closed".to_owned());
         }
         if self.record.values_from(self.header.width()).any(|value| !value.is_empty()) {
             return Err("there are more values than columns (is a comma not quoted?)".to_owned());
         }
-        let columns = self.header.table.columns;
-        let mut values = StringRecord::with_capacity(128, columns.len());
-        for column in columns {
-            values.push_field(in_form(column, self.text(column))?);
+        Ok(())
+    }
+
+    /// A value that must be there.
+    pub(in crate::feed) fn id(&self, column: &str) -> Result<&'a str, String> {
+        let text = Some(self.text(column)).filter(|text| !text.is_empty());
+        text.ok_or_else(|| format!("{column} is blank"))
+    }
+
+    fn value<T>(
+        &self,
+        column: &str,
+        form: &str,
+        parse: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<T, String> {
+        let text = self.id(column)?;
+        parse(text).ok_or_else(|| format!("{column} {} is not {form}", quoted(text)))
+    }
+
+    pub(in crate::feed) fn number(&self, column: &str) -> Result<u32, String> {
+        self.value(column, "a whole number", |text| whole(text).parse().ok())
+    }
+
+    /// Whether the value is the second of the two numbers that it may be.
+    pub(in crate::feed) fn either(
+        &self,
+        column: &str,
+        [no, yes]: [u32; 2],
+    ) -> Result<bool, String> {
+        match self.number(column)? {
+            number if number == no || number == yes => Ok(number == yes),
+            number => Err(format!("a value is not valid: {column} is {number}, not {no} or {yes}")),
         }
-        values.deserialize(Some(&self.header.required)).map_err(|error| {
-            let cause = match error.kind() {
-                csv::ErrorKind::Deserialize { err, .. } => err.kind().to_string(),
-                _ => error.to_string(),
-            };
-            format!("a value is not valid: {}", quoted(&cause))
-        })
+    }
+
+    pub(in crate::feed) fn degrees(&self, column: &str) -> Result<f64, String> {
+        self.value(column, "a number of degrees such as -3.25", |text| text.parse().ok())
+    }
+
+    /// Seconds from the start of the service day.
+    pub(in crate::feed) fn time(&self, column: &str) -> Result<u32, String> {
+        self.value(column, "a time written HH:MM:SS", seconds)
+    }
+
+    pub(in crate::feed) fn date(&self, column: &str) -> Result<Date, String> {
+        let number =
+            self.value(column, "a date written YYYYMMDD", |text| digits(whole(text), 8..=8))?;
+        Date::new((number / 10_000) as i16, (number / 100 % 100) as i8, (number % 100) as i8)
+            .map_err(|_| {
+                format!("a value is not valid: {column} {number:08} is no day of the year")
+            })
     }
 }
 
-/// Holds a value to the form that GTFS gives its column.
-///
-/// `gtfs-structures` overflows on a huge hour, takes 08:75:00 for 09:15:00, reads a blank
-/// coordinate of a shape as 0, and does not say which column it failed on.
-fn in_form<'a>(column: &str, value: &'a str) -> Result<&'a str, String> {
-    // Data-frame libraries write whole numbers as 3.0, which can mean nothing else.
-    let whole = value.strip_suffix(".0").unwrap_or(value);
-    let (kept, is_right, form) = match column.rsplit('_').next().unwrap_or(column) {
-        _ if value.is_empty() && matches!(column, "arrival_time" | "departure_time") => {
-            return Ok(value);
-        }
-        _ if value.is_empty() => return Err(format!("{column} is blank")),
-        "id" => return Ok(value),
-        "time" => (value, is_time(value), "a time written HH:MM:SS"),
-        "date" => (whole, whole.len() == 8 && is_digits(whole), "a date written YYYYMMDD"),
-        "lat" | "lon" => (value, value.parse::<f64>().is_ok(), "a number of degrees such as -3.25"),
-        _ => (whole, whole.parse::<u32>().is_ok(), "a whole number"),
-    };
-    if is_right { Ok(kept) } else { Err(format!("{column} {} is not {form}", quoted(value))) }
+/// Data-frame libraries write whole numbers as 3.0, which can mean nothing else.
+fn whole(text: &str) -> &str {
+    text.strip_suffix(".0").unwrap_or(text)
 }
 
-fn is_time(text: &str) -> bool {
-    let below_sixty = |part: &str| part.len() == 2 && is_digits(part) && part < "60";
-    let mut parts = text.split(':');
-    parts.next().is_some_and(|hours| (1..=5).contains(&hours.len()) && is_digits(hours))
-        && parts.next().is_some_and(below_sixty)
-        && parts.next().is_some_and(below_sixty)
-        && parts.next().is_none()
+fn seconds(time: &str) -> Option<u32> {
+    let below_sixty = |part| digits(part, 2..=2).filter(|&part| part < 60);
+    let (hours, rest) = time.split_once(':')?;
+    let (minutes, seconds) = rest.split_once(':')?;
+    Some(3600 * digits(hours, 1..=5)? + 60 * below_sixty(minutes)? + below_sixty(seconds)?)
 }
 
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
+fn digits(text: &str, count: RangeInclusive<usize>) -> Option<u32> {
+    let is_digits = count.contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
+    text.parse().ok().filter(|_| is_digits)
 }

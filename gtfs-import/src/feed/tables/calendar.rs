@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gtfs_structures::{CalendarDate, Exception};
 use jiff::ToSpan;
 use jiff::civil::Date;
 
@@ -99,8 +98,8 @@ impl Calendar {
                 Ok((id, date, exception)) => {
                     let service = services.entry(id).or_default();
                     match exception {
-                        Exception::Added => service.added.insert(date),
-                        Exception::Deleted => service.removed.insert(date),
+                        true => service.added.insert(date),
+                        false => service.removed.insert(date),
                     };
                 }
                 Err(why) => dropped.note_bad_row(row.describe(), why),
@@ -146,27 +145,24 @@ impl Calendar {
 }
 
 fn parse_period(row: &Row) -> Result<(String, Period), String> {
-    let week: gtfs_structures::Calendar = row.parse()?;
-    let period = Period {
-        weekdays: [
-            week.monday,
-            week.tuesday,
-            week.wednesday,
-            week.thursday,
-            week.friday,
-            week.saturday,
-            week.sunday,
-        ],
-        start: week.start_date,
-        end: week.end_date,
-    };
+    row.check()?;
+    let (id, mut weekdays) = (row.id("service_id")?, [false; 7]);
+    for (runs, column) in weekdays.iter_mut().zip(&WEEKS.columns[1..]) {
+        *runs = row.either(column, [0, 1])?;
+    }
+    let period = Period { weekdays, start: row.date("start_date")?, end: row.date("end_date")? };
     if period.end < period.start {
         return Err("end_date is before start_date".to_owned());
     }
-    Ok((week.id, period))
+    Ok((id.to_owned(), period))
 }
 
-fn parse_exception(row: &Row) -> Result<(String, Date, Exception), String> {
-    let CalendarDate { service_id, date, exception_type } = row.parse()?;
-    Ok((service_id, date, exception_type))
+/// A service, a date, and whether that is added and not removed.
+fn parse_exception(row: &Row) -> Result<(String, Date, bool), String> {
+    row.check()?;
+    Ok((
+        row.id("service_id")?.to_owned(),
+        row.date("date")?,
+        !row.either("exception_type", [1, 2])?,
+    ))
 }

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gtfs_structures::RawFrequency;
-
 use super::trips::Trips;
 use crate::feed::dropped::DropList;
 use crate::feed::files::{Feed, Row, Table};
@@ -63,7 +61,9 @@ pub(in crate::feed) fn read(
 
 /// The start, end and headway of a period.
 fn parse(row: &Row) -> Result<(u32, u32, u32), String> {
-    let RawFrequency { start_time, end_time, headway_secs, .. } = row.parse()?;
+    row.check()?;
+    let (start_time, end_time) = (row.time("start_time")?, row.time("end_time")?);
+    let headway_secs = row.number("headway_secs")?;
     if headway_secs == 0 {
         return Err("headway_secs is 0".to_owned());
     }

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
-
 use crate::feed::dropped::DropList;
 use crate::feed::files::{Feed, Row, Table};
 use crate::feed::{FeedError, Mode, Route, limits};
@@ -49,13 +47,6 @@ struct Entry {
     kind: Kind,
     name: String,
     colour: Option<String>,
-}
-
-/// The record type of `gtfs-structures` hides the number, and knows no monorail among basic types.
-#[derive(Deserialize)]
-struct RawRoute {
-    route_id: String,
-    route_type: u32,
 }
 
 /// Every route of a feed, of which at least one is a railway.
@@ -113,7 +104,8 @@ impl Routes {
 }
 
 fn parse(row: &Row) -> Result<(String, Entry), String> {
-    let RawRoute { route_id, route_type } = row.parse()?;
+    row.check()?;
+    let (route_id, route_type) = (row.id("route_id")?.to_owned(), row.number("route_type")?);
     let name = row.optional("route_short_name").or_else(|| row.optional("route_long_name"));
     let entry = Entry {
         kind: Kind::of(route_type),

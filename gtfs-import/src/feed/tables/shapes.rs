@@ -1,7 +1,5 @@
 //! `shapes.txt`: the lines that runs follow. No fault here costs more than shapes.
 
-use gtfs_structures::Shape;
-
 use crate::feed::dropped::DropList;
 use crate::feed::files::{Feed, Row, Table};
 use crate::feed::{LatLon, limits};
@@ -54,7 +52,9 @@ pub(in crate::feed) fn read<'a>(
 }
 
 fn parse(row: &Row) -> Result<(usize, LatLon), String> {
-    let Shape { sequence, latitude, longitude, .. } = row.parse()?;
+    row.check()?;
+    let (latitude, longitude) = (row.degrees("shape_pt_lat")?, row.degrees("shape_pt_lon")?);
+    let sequence = row.number("shape_pt_sequence")? as usize;
     Ok((sequence, crate::feed::timetable::checked_place(latitude, longitude)?))
 }
 

@@ -1,7 +1,5 @@
 //! `stop_times.txt`: the calls of the wanted trips. Other rows are passed over as they stream by.
 
-use gtfs_structures::RawStopTime;
-
 use super::stops::Stops;
 use super::trips::Trips;
 use crate::feed::dropped::DropList;
@@ -85,9 +83,15 @@ pub(in crate::feed) fn read(
 }
 
 fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
-    let RawStopTime { stop_id, stop_sequence, arrival_time, departure_time, .. } =
-        row.parse().map_err(|why| format!("in stop_times.txt, {why}"))?;
-    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quoted(&stop_id));
+    let time = |column| (!row.text(column).is_empty()).then(|| row.time(column)).transpose();
+    let values = || -> Result<_, String> {
+        row.check()?;
+        let times = (time("arrival_time")?, time("departure_time")?);
+        Ok((times, row.id("stop_id")?, row.number("stop_sequence")?))
+    };
+    let ((arrival_time, departure_time), stop_id, stop_sequence) =
+        values().map_err(|why| format!("in stop_times.txt, {why}"))?;
+    let unknown = || format!("it calls at stop {}, which is not in stops.txt", quoted(stop_id));
     let written = row.text("shape_dist_traveled");
     let distance = written.parse().ok().filter(|distance: &f64| distance.is_finite());
     if distance.is_none() && !written.is_empty() {
@@ -98,7 +102,7 @@ fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, S
     }
     Ok(StopTime {
         sequence: stop_sequence,
-        stop: stops.find(&stop_id).ok_or_else(unknown)?,
+        stop: stops.find(stop_id).ok_or_else(unknown)?,
         times: arrival_time.or(departure_time).zip(departure_time.or(arrival_time)),
         distance,
     })

@@ -83,7 +83,8 @@ impl Stops {
 }
 
 fn place(row: &Row) -> Result<LatLon, String> {
-    let stop: gtfs_structures::Stop = row.parse()?;
-    let (lat, lon) = stop.latitude.zip(stop.longitude).ok_or("the coordinates are blank")?;
+    row.check()?;
+    row.id("stop_id")?;
+    let (lat, lon) = (row.degrees("stop_lat")?, row.degrees("stop_lon")?);
     crate::feed::timetable::checked_place(lat, lon)
 }

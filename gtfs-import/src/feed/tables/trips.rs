@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use gtfs_structures::RawTrip;
 use jiff::civil::Date;
 
 use super::calendar::Calendar;
@@ -62,7 +61,7 @@ pub(in crate::feed) fn read(
     let mut rail_services = BTreeSet::new();
     feed.each_row(&TABLE, dropped, |row, dropped| {
         places.insert(row.text("trip_id").into(), None);
-        let RawTrip { id, route_id: route, service_id, .. } = match row.parse() {
+        let [id, route, service_id] = match ids(row) {
             Ok(trip) => trip,
             Err(why) => {
                 dropped.note_bad_row(row.describe(), why);
@@ -107,4 +106,9 @@ pub(in crate::feed) fn read(
     }
     places.extend(rail.keys().enumerate().map(|(place, id)| (id.as_str().into(), Some(place))));
     Ok(Trips { rail: rail.into_values().collect(), places })
+}
+
+fn ids(row: &Row) -> Result<[String; 3], String> {
+    row.check()?;
+    Ok([row.id("trip_id")?, row.id("route_id")?, row.id("service_id")?].map(str::to_owned))
 }
