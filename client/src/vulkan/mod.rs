@@ -14,6 +14,7 @@ mod pass;
 mod pipelines;
 mod renderer;
 mod screen;
+mod shaders;
 mod uploads;
 
 pub(crate) use offscreen::Offscreen;

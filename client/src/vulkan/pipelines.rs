@@ -176,7 +176,7 @@ impl Pipelines {
         format: vk::Format,
         afterwards: vk::ImageLayout,
     ) -> Result<Self, Error> {
-        let code = include_bytes!(concat!(env!("OUT_DIR"), "/shaders.spv"));
+        let code = super::shaders::SPIR_V;
         let code = ash::util::read_spv(&mut std::io::Cursor::new(code)).expect("naga wrote it");
         let (device, edge) = (&gpu.device, vk::SamplerAddressMode::CLAMP_TO_EDGE);
         // SAFETY: all that each `info` points to outlives its call, and each handle is new.
