@@ -41,8 +41,8 @@ pub enum FeedError {
     EmptyTable(&'static str),
     /// A table's header lacks a column.
     #[error(
-        "{table} lacks the required column {column}: its first line must name the columns, \
-         separated by commas, but it has {found}"
+        "{table} lacks the required column {column}: its first line must name the columns, but \
+         it has {found}"
     )]
     MissingColumn {
         /// The table's file name.

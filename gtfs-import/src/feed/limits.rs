@@ -14,6 +14,8 @@ pub(super) const HARMLESS_BYTES: u64 = 16 << 20;
 pub(super) const ROW_BYTES: usize = 1 << 20;
 /// Lines that one row's quoted values may spread over.
 pub(super) const ROW_LINES: usize = 32;
+/// Lines above a table's header that hold anything.
+pub(super) const TITLE_LINES: usize = 10;
 /// Rows in a table of which something of every row stays in memory.
 pub(super) const KEPT_ROWS: usize = 10_000_000;
 /// Rows in a table that is mostly passed over, or kept in a few bytes a row.

@@ -33,6 +33,8 @@ use tables::stops::Stops;
 use tables::trips::RailTrip;
 use tables::{frequencies, shapes, stop_times, trips};
 
+const DAY: u32 = 24 * 3600;
+
 /// Reads the rail runs of `days` service days (1 to 7) from the zip or folder at `feed`.
 ///
 /// `progress` is told how many bytes have been read, and how many there are in all. The result
@@ -57,10 +59,13 @@ pub(crate) fn read(
 
     let routes = Routes::read(&mut feed, &mut dropped)?;
     let calendar = Calendar::read(&mut feed, &mut dropped)?;
-    let trips = trips::read(&mut feed, &routes, &calendar, &dates, &mut dropped)?;
-    let stops = Stops::read(&mut feed, &mut dropped)?;
+    let mut trips = trips::read(&mut feed, &routes, &calendar, &dates, &mut dropped)?;
+    let mut stops = Stops::read(&mut feed, &mut dropped)?;
     let frequencies = frequencies::read(&mut feed, &trips, &mut dropped)?;
     let stop_times = stop_times::read(&mut feed, &trips, &stops, &mut dropped)?;
+    stops.unplace_misplaced(stop_times.iter().flat_map(|trip| trip.hops()));
+    // The repeats of a trip overlap each other, so no one train works them.
+    frequencies.keys().for_each(|&trip| trips.rail[trip].block = None);
 
     let runs = runs::expand(&trips.rail, &frequencies, stop_times, &stops, &dates, &mut dropped)?;
     if runs.is_empty() {

@@ -11,10 +11,8 @@ use super::tables::stop_times::StopTimes;
 use super::tables::stops::Stops;
 use super::tables::trips::RailTrip;
 use super::timing::{self, Timed};
-use super::{Call, FeedError, limits};
+use super::{Call, DAY, FeedError, limits};
 use authoring::quoting::quoted;
-
-const DAY: u32 = 24 * 3600;
 
 /// A run whose trip and stops are still numbered among all that were read.
 pub(super) struct Run {
@@ -38,6 +36,10 @@ pub(super) fn expand(
     for (place, (trip, rows)) in trips.iter().zip(stop_times).enumerate() {
         let count = rows.count;
         let timed = timing::time(rows, stops);
+        if timed.as_ref().is_ok_and(|timed| timed.is_wrapped) {
+            let why = "they begin again at midnight, so a time such as 00:01 is read as 24:01";
+            dropped.note(format!("the times of trip {} as written", quoted(&trip.id)), why);
+        }
         let departures: Vec<Option<u32>> = match frequencies.get(&place) {
             Some(times) => times.iter().copied().map(Some).collect(),
             None => vec![None],

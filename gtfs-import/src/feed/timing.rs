@@ -3,7 +3,7 @@
 use super::dropped::clock;
 use super::tables::stop_times::{StopTime, StopTimes};
 use super::tables::stops::Stops;
-use super::{Call, LatLon};
+use super::{Call, DAY, LatLon};
 use authoring::quoting::quoted;
 
 /// The calls of a trip, timed from the start of its service day.
@@ -14,11 +14,28 @@ pub(super) struct Timed {
     pub(super) start: u32,
     /// The rows that are not among the calls, each with the reason.
     pub(super) lost: Vec<(StopTime, String)>,
+    /// Whether its times begin again at midnight, where GTFS goes on to 24:00.
+    pub(super) is_wrapped: bool,
+}
+
+/// Counts on past 24:00 wherever a time is over half a day before the last. Says whether it did.
+fn unwrap_midnight(rows: &mut [StopTime]) -> bool {
+    let (mut added, mut last) = (0, 0);
+    let times = rows.iter_mut().filter_map(|row| row.times.as_mut());
+    for time in times.flat_map(|(arrival, departure)| [arrival, departure]) {
+        if *time < DAY {
+            added += if last > *time + added + DAY / 2 { DAY } else { 0 };
+            *time += added;
+        }
+        last = *time;
+    }
+    added > 0
 }
 
 /// Times a trip, or says why it cannot run.
 pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String> {
-    let rows = stop_times.in_order()?;
+    let mut rows = stop_times.in_order()?;
+    let is_wrapped = unwrap_midnight(&mut rows);
     let mut lost = Vec::new();
     let mut placed: Vec<(StopTime, LatLon)> = Vec::with_capacity(rows.len());
     let mut unplaced = None;
@@ -72,7 +89,7 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         previous = (index, departure);
     }
     let start = rows.iter().find_map(|row| row.times).map_or(departure, |(_, start)| start);
-    Ok(Timed { calls, start, lost })
+    Ok(Timed { calls, start, lost, is_wrapped })
 }
 
 /// Times the inner calls of `stretch` as if the train went at one speed from end to end.

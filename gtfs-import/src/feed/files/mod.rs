@@ -102,9 +102,9 @@ impl<'a> Feed<'a> {
             .bom_override(true)
             .build(Metered { bytes, left: size, progress: &mut self.progress });
         let mut records = Records::new(table.name, BufReader::with_capacity(1 << 16, text));
-        let header = Header::new(table, records.next(0)?);
+        let header = Header::new(table, records.open(table.columns)?, dropped);
         let rows_of_table = format!("rows in {}", table.name);
-        let mut rows = 0;
+        let (mut rows, mut has_loose_quotes) = (0, false);
         while let Some(record) = records.next(header.width())? {
             // An optional table without rows says nothing, so its header does not matter.
             if rows == 0 {
@@ -112,6 +112,10 @@ impl<'a> Feed<'a> {
             }
             rows += 1;
             limits::check(rows, table.most_rows, &rows_of_table)?;
+            if record.has_loose_quote && !std::mem::replace(&mut has_loose_quotes, true) {
+                let what = format!("spaces before quotes in {}", table.name);
+                dropped.note(what, "a quoted value begins with its quote");
+            }
             if !header.is_repeated_by(record) {
                 visit(&Row::new(&header, record), dropped)?;
             }

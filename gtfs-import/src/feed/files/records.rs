@@ -17,6 +17,54 @@ pub(super) struct Record {
     ends: Vec<usize>,
     len: usize,
     pub(super) has_open_quote: bool,
+    /// Whether a quoted value has spaces before its quote.
+    pub(super) has_loose_quote: bool,
+}
+
+/// What may separate values, and what it is called. Spreadsheets write the last two.
+const DELIMITERS: [(u8, &str); 3] = [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs")];
+
+struct Parser {
+    reader: csv_core::Reader,
+    delimiter: u8,
+}
+
+impl Parser {
+    fn new(delimiter: u8) -> Self {
+        Self { reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build(), delimiter }
+    }
+
+    /// A row without the spaces before its opening quotes, which would make those plain text.
+    fn with_tight_quotes(&self, text: &[u8]) -> Option<Vec<u8>> {
+        if !text.contains(&b'"') || !text.windows(2).any(|pair| pair == b" \"") {
+            return None;
+        }
+        let (mut tight, mut start) = (Vec::with_capacity(text.len()), 0);
+        let (mut is_quoted, mut is_open) = (false, false);
+        for &byte in text {
+            if byte == b'"' && !is_quoted && tight[start..].iter().all(|&byte| byte == b' ') {
+                tight.truncate(start);
+                is_quoted = true;
+            }
+            is_open ^= is_quoted && byte == b'"';
+            tight.push(byte);
+            if byte == self.delimiter && !is_open {
+                (start, is_quoted) = (tight.len(), false);
+            }
+        }
+        (tight.len() < text.len()).then_some(tight)
+    }
+}
+
+/// How a table begins.
+#[derive(Default)]
+pub(super) struct Opening {
+    /// The names of the columns, in lower case.
+    pub(super) names: Vec<String>,
+    /// How many lines come before those.
+    pub(super) title_lines: usize,
+    /// What separates the values, unless it is commas.
+    pub(super) delimiters: Option<&'static str>,
 }
 
 impl Record {
@@ -35,7 +83,10 @@ impl Record {
     }
 
     /// Becomes the record in `text`, which ends with a line break.
-    fn split(&mut self, parser: &mut csv_core::Reader, text: &[u8]) {
+    fn split(&mut self, parser: &mut Parser, text: &[u8]) {
+        let tight = parser.with_tight_quotes(text);
+        self.has_loose_quote = tight.is_some();
+        let (parser, text) = (&mut parser.reader, tight.as_deref().unwrap_or(text));
         if self.bytes.len() <= text.len() {
             self.bytes.resize(text.len() + 1, 0);
             self.ends.resize(text.len() + 1, 0);
@@ -54,7 +105,7 @@ impl Record {
 pub(super) struct Records<R> {
     table: &'static str,
     text: R,
-    parser: csv_core::Reader,
+    parser: Parser,
     /// Lines that were looked at in search of a closing quote, and are still to be read.
     ahead: VecDeque<Vec<u8>>,
     line: Vec<u8>,
@@ -66,11 +117,39 @@ impl<R: BufRead> Records<R> {
         Self {
             table,
             text,
-            parser: csv_core::Reader::new(),
+            parser: Parser::new(b','),
             ahead: VecDeque::new(),
             line: Vec::new(),
             record: Record::default(),
         }
+    }
+
+    /// Reads up to the header: the first line, however it is separated, with the most of `columns`.
+    pub(super) fn open(&mut self, columns: &[&str]) -> Result<Opening, FeedError> {
+        let mut parsers = DELIMITERS.map(|(delimiter, _)| Parser::new(delimiter));
+        let (mut best, mut most, mut delimiter) = (Opening::default(), None, b',');
+        while self.ahead.len() <= limits::TITLE_LINES
+            && most != Some(columns.len())
+            && read_line(self.table, &mut self.text, &mut self.line)?
+        {
+            if self.line.iter().all(|byte| b",; \t\"\n".contains(byte)) {
+                continue;
+            }
+            for (parser, (byte, name)) in parsers.iter_mut().zip(DELIMITERS) {
+                self.record.split(parser, &self.line);
+                let names: Vec<_> = self.record.values_from(0).map(str::to_lowercase).collect();
+                let found = columns.iter().filter(|&it| names.iter().any(|name| name == it));
+                if let found @ Some(_) = Some(found.count()).filter(|&count| Some(count) > most) {
+                    let delimiters = (byte != b',').then_some(name);
+                    best = Opening { names, title_lines: self.ahead.len(), delimiters };
+                    (most, delimiter) = (found, byte);
+                }
+            }
+            self.ahead.push_back(std::mem::take(&mut self.line));
+        }
+        self.ahead.drain(..self.ahead.len().min(best.title_lines + 1));
+        self.parser = Parser::new(delimiter);
+        Ok(best)
     }
 
     /// The next record that holds anything, in a table of `width` columns.

@@ -5,20 +5,29 @@ use std::ops::RangeInclusive;
 use jiff::civil::Date;
 
 use super::Table;
-use super::records::Record;
+use super::records::{Opening, Record};
 use crate::feed::FeedError;
+use crate::feed::dropped::DropList;
 use authoring::quoting::{all_quoted, quoted};
 
 /// The names of a table's columns.
 pub(super) struct Header<'a> {
     table: &'a Table,
     names: Vec<String>,
+    may_have_decimal_commas: bool,
 }
 
 impl<'a> Header<'a> {
-    pub(super) fn new(table: &'a Table, first_line: Option<&Record>) -> Self {
-        let names = first_line.into_iter().flat_map(|record| record.values_from(0));
-        Self { table, names: names.map(str::to_lowercase).collect() }
+    pub(super) fn new(table: &'a Table, opening: Opening, dropped: &mut DropList) -> Self {
+        let Opening { names, title_lines, delimiters } = opening;
+        if title_lines > 0 {
+            dropped.note(format!("the title of {}", table.name), "a table begins with its header");
+        }
+        if let Some(delimiters) = delimiters {
+            let why = "GTFS has commas, and they are read as those";
+            dropped.note(format!("the {delimiters} of {}", table.name), why);
+        }
+        Self { table, names, may_have_decimal_commas: delimiters.is_some() }
     }
 
     pub(super) fn width(&self) -> usize {
@@ -119,12 +128,28 @@ impl<'a> Row<'a> {
     }
 
     pub(in crate::feed) fn degrees(&self, column: &str) -> Result<f64, String> {
-        self.value(column, "a number of degrees such as -3.25", |text| text.parse().ok())
+        self.value(column, "a number of degrees such as -3.25", |text| {
+            match self.header.may_have_decimal_commas {
+                true => text.replace(',', ".").parse().ok(),
+                false => text.parse().ok(),
+            }
+        })
     }
 
     /// Seconds from the start of the service day.
-    pub(in crate::feed) fn time(&self, column: &str) -> Result<u32, String> {
-        self.value(column, "a time written HH:MM:SS", seconds)
+    pub(in crate::feed) fn time(
+        &self,
+        column: &str,
+        dropped: &mut DropList,
+    ) -> Result<u32, String> {
+        self.value(column, "a time written HH:MM:SS", |text| {
+            seconds(text).or_else(|| {
+                let time = seconds(&format!("{text}:00"))?;
+                let what = format!("the seconds of some times in {}", self.header.table.name);
+                dropped.note(what, "they are missing, so a time such as 08:05 is read as 08:05:00");
+                Some(time)
+            })
+        })
     }
 
     pub(in crate::feed) fn date(&self, column: &str) -> Result<Date, String> {

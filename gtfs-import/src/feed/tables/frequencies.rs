@@ -32,7 +32,7 @@ pub(in crate::feed) fn read(
             return Ok(());
         };
         let of_trip = departures.entry(place).or_default();
-        match parse(row) {
+        match parse(row, dropped) {
             Ok(period) if !seen.insert((place, period)) => {
                 dropped.note(row.describe(), "it repeats another row");
             }
@@ -60,9 +60,9 @@ pub(in crate::feed) fn read(
 }
 
 /// The start, end and headway of a period.
-fn parse(row: &Row) -> Result<(u32, u32, u32), String> {
+fn parse(row: &Row, dropped: &mut DropList) -> Result<(u32, u32, u32), String> {
     row.check()?;
-    let (start_time, end_time) = (row.time("start_time")?, row.time("end_time")?);
+    let (start_time, end_time) = (row.time("start_time", dropped)?, row.time("end_time", dropped)?);
     let headway_secs = row.number("headway_secs")?;
     if headway_secs == 0 {
         return Err("headway_secs is 0".to_owned());

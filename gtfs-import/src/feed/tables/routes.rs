@@ -24,7 +24,7 @@ impl Kind {
     /// Extended types go by their hundreds, so that codes added later are understood too.
     fn of(route_type: u32) -> Self {
         match route_type {
-            0 | 900..=999 => Self::Rail(Mode::Tram),
+            0 | 5 | 900..=999 => Self::Rail(Mode::Tram),
             12 | 405 => Self::Rail(Mode::Monorail),
             1 | 400..=699 => Self::Rail(Mode::Metro),
             2 | 100..=199 | 300..=399 => Self::Rail(Mode::Rail),
@@ -33,7 +33,6 @@ impl Kind {
             200..=299 => Self::Other("coach"),
             11 | 800..=899 => Self::Other("trolleybus"),
             4 | 1000..=1099 | 1200..=1299 => Self::Other("ferry"),
-            5 => Self::Other("cable car"),
             6 | 1300..=1399 => Self::Other("aerial lift"),
             1100..=1199 => Self::Other("air"),
             1500..=1599 => Self::Other("taxi"),

@@ -35,15 +35,19 @@ pub(in crate::feed) struct StopTimes {
 }
 
 impl StopTimes {
+    /// Each stop with the next.
+    pub(in crate::feed) fn hops(&self) -> impl Iterator<Item = [usize; 2]> {
+        self.rows.windows(2).map(|pair| [pair[0].stop, pair[1].stop])
+    }
+
     /// The rows in the order of their calls, or why the trip cannot be used.
-    pub(in crate::feed) fn in_order(mut self) -> Result<Vec<StopTime>, String> {
+    pub(in crate::feed) fn in_order(self) -> Result<Vec<StopTime>, String> {
         if self.count > limits::TRIP_CALLS {
             return Err(format!("it has more than {} calls", limits::TRIP_CALLS));
         }
         if let Some(fault) = self.fault {
             return Err(fault);
         }
-        self.rows.sort_by_key(|row| row.sequence);
         let clash = |pair: &&[StopTime]| pair[0].sequence == pair[1].sequence && pair[0] != pair[1];
         match self.rows.windows(2).find(clash) {
             Some(pair) => {
@@ -79,12 +83,14 @@ pub(in crate::feed) fn read(
         calls += 1;
         limits::check(calls, limits::CALLS, "rail calls on those days")
     })?;
+    of_trip.iter_mut().for_each(|trip| trip.rows.sort_by_key(|row| (row.sequence, row.stop)));
     Ok(of_trip)
 }
 
 fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, String> {
-    let time = |column| (!row.text(column).is_empty()).then(|| row.time(column)).transpose();
-    let values = || -> Result<_, String> {
+    let mut time =
+        |column| (!row.text(column).is_empty()).then(|| row.time(column, dropped)).transpose();
+    let mut values = || -> Result<_, String> {
         row.check()?;
         let times = (time("arrival_time")?, time("departure_time")?);
         Ok((times, row.id("stop_id")?, row.number("stop_sequence")?))

@@ -6,6 +6,7 @@ mod published;
 mod refusals;
 mod service_days;
 mod times;
+mod typed_by_hand;
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -41,7 +41,7 @@ fn a_missing_table_or_column_is_named() {
     }
     for (stops, words) in [
         ("stop_id,stop_lat\nA,50", "stops.txt lacks the required column stop_lon"),
-        ("stop_id;stop_lat;stop_lon\nA;50;8", "separated by commas"),
+        ("Stops\nstop_id;stop_lat\nA;50", "stops.txt lacks the required column stop_lon"),
         ("stop_id,stop_lat,stop_lon,stop_lat\nA,50,8,51", "more than one column named stop_lat"),
         ("stop_id,stop_lat,stop_lon", "stops.txt has no rows"),
     ] {
@@ -77,7 +77,10 @@ fn a_fault_that_costs_every_run_is_named() {
         let saver = |text: &str| text.replace(from, to).into();
         TinyFeed::line().read_as(TUESDAY, 1, saver).unwrap_err().to_string()
     };
-    assert_says(&refusal(":00,", ","), r#"arrival_time "08:00" is not a time written HH:MM:SS"#);
+    assert_says(
+        &refusal(":00,", "am,"),
+        r#"arrival_time "08:00am" is not a time written HH:MM:SS"#,
+    );
     assert_says(&refusal("20240101", "1/1/2024"), "is not a date written YYYYMMDD");
 }
 
