@@ -3,7 +3,7 @@
 //!
 //! Every file is a list of `blocks`: a `save` has one, a `recording` many, and a `desync` report
 //! holds two peers' states. `diff` compares any of them, and `describe` puts what it finds into
-//! words.
+//! words. `minimise` shrinks a recording to the cause of a fault.
 
 mod blocks;
 mod describe;
@@ -11,6 +11,7 @@ mod desync;
 mod diff;
 mod error;
 pub mod fuzzing;
+mod minimise;
 mod recording;
 mod save;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub use blocks::{FileKind, Versions};
 pub use desync::{DesyncDump, Machine, Report, StateHistory, write_report};
 pub use diff::{Diff, Difference};
 pub use error::FileError;
+pub use minimise::{Fault, Reproduction};
 pub use recording::{
     Entry, EntryKind, LONGEST_FRAME, Mark, Marked, Note, Playback, Recorder, Recording, Step,
     Verification,

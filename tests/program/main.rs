@@ -12,6 +12,7 @@ mod getting_in;
 mod inspect;
 mod logs;
 mod maps;
+mod minimise;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod outputs;

@@ -5,6 +5,7 @@
 mod diff;
 mod info;
 mod log;
+mod minimise;
 pub(super) mod seek;
 pub(crate) mod verify;
 
@@ -63,6 +64,11 @@ pub(crate) enum Replay {
         /// The second recording or world
         b: Option<PathBuf>,
     },
+    /// Shrink a recording to the few commands that still give a fault
+    #[command(
+        after_help = "Example: interlock replay minimise evening.ilr --until stuck -o cause.ilr"
+    )]
+    Minimise(minimise::Minimise),
 }
 
 pub(crate) fn run(replay: &Replay, json: bool) -> Result<Report, Failure> {
@@ -74,6 +80,7 @@ pub(crate) fn run(replay: &Replay, json: bool) -> Result<Report, Failure> {
         }
         Replay::Verify { recording, threads } => verify::verify(recording, *threads),
         Replay::Diff { a, b } => diff::diff(a, b.as_deref(), json),
+        Replay::Minimise(arguments) => minimise::minimise(arguments),
     }
 }
 
