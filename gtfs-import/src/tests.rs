@@ -234,3 +234,14 @@ fn random_networks_run_on_time_with_few_trains_and_platforms() {
         assert!(count(&import, Kind::Platform) <= 3 * served.len(), "seed {seed}");
     }
 }
+
+#[test]
+fn times_that_no_class_keeps_get_the_one_that_loses_least_and_are_named() {
+    let mut timetable = line(Mode::Rail, 4, 30_000.0);
+    trip(&mut timetable, &[0, 1, 2, 3], 30_000, 120.0);
+    let Import { world, dropped } = build(timetable).unwrap();
+    let (_, stock) = world.design().nth::<sim_deterministic::design::Stock>(0).unwrap();
+    assert_eq!(stock.name, authoring::stock::HIGH_SPEED.name);
+    let [Dropped { what, why }] = &dropped[..] else { panic!("{dropped:?}") };
+    assert!(what.contains(r#"route "R""#) && why.contains("late at 3 of 4 calls"), "{dropped:?}");
+}

@@ -28,10 +28,10 @@ pub(super) struct Fleet {
 impl Fleet {
     pub(super) fn plan(timetable: &Timetable, network: &Network) -> Self {
         let mut yards = Yards::find(network, timetable);
-        let timers = stock::choose(timetable, network, &yards);
+        let mut dropped = Vec::new();
+        let timers = stock::choose(timetable, network, &yards, &mut dropped);
         let (journeys, blocks) = blocks::journeys(timetable, network, &timers);
         yards.connect(&journeys);
-        let mut dropped = Vec::new();
         let turns = blocks::turns(blocks, &journeys, timetable, &mut yards, &mut dropped);
         let (duties, mixes_empty_moves) = duties::chain(turns, &journeys, timetable, &mut yards);
         Self { journeys, yards, duties, mixes_empty_moves, dropped }

@@ -19,6 +19,8 @@ use authoring::stock::{
 const LATE: Time = 20;
 /// A class will do if it is late at no more than this share of calls beyond what the best is.
 const EXCUSED: f64 = 0.01;
+/// Where no class keeps the times, one will do that loses at most this many times what the best does.
+const NEARLY_AS_GOOD: f64 = 1.1;
 /// A run that even the best class would finish this late has a wrong time or a wrong place in it.
 const HOPELESS: Time = 3600;
 
@@ -123,8 +125,32 @@ fn pools(timetable: &Timetable, network: &Network, yards: &Yards) -> Vec<usize> 
     pool
 }
 
-/// The class of each route.
-pub(super) fn choose(timetable: &Timetable, network: &Network, yards: &Yards) -> Vec<Timer> {
+/// How a class would fare on some trips, were it alone.
+struct Trial {
+    class: Class,
+    late_calls: usize,
+    /// The sum of its lateness at every call.
+    lateness: Time,
+}
+
+impl Trial {
+    fn of(class: Class, trips: &[(&Trip, &[f64])]) -> Self {
+        let (timer, mut trial) = (Timer::of(class), Self { class, late_calls: 0, lateness: 0 });
+        for late in trips.iter().flat_map(|(trip, legs)| timer.lateness(trip, legs)) {
+            trial.late_calls += usize::from(late > LATE);
+            trial.lateness += late.max(0);
+        }
+        trial
+    }
+}
+
+/// The class of each route. Routes whose times no class keeps are listed in `dropped`.
+pub(super) fn choose(
+    timetable: &Timetable,
+    network: &Network,
+    yards: &Yards,
+    dropped: &mut Vec<Dropped>,
+) -> Vec<Timer> {
     let pools = pools(timetable, network, yards);
     let legs: Vec<Vec<f64>> = network
         .patterns
@@ -138,21 +164,29 @@ pub(super) fn choose(timetable: &Timetable, network: &Network, yards: &Yards) ->
     let mut classes: Vec<Class> =
         timetable.routes.iter().map(|route| candidates(route.mode)[0]).collect();
     for (pool, trips) in trips_of {
-        let late_calls = |&class: &Class| {
-            let timer = Timer::of(class);
-            let late = trips
-                .iter()
-                .flat_map(|(trip, legs)| timer.lateness(trip, legs))
-                .filter(|&late| late > LATE);
-            (class, late.count())
-        };
-        let tried: Vec<(Class, usize)> =
-            candidates(timetable.routes[pool].mode).iter().map(late_calls).collect();
+        let route = &timetable.routes[pool];
+        let trials: Vec<_> =
+            candidates(route.mode).iter().map(|&class| Trial::of(class, &trips)).collect();
         let calls: usize = trips.iter().map(|(trip, _)| trip.calls.len()).sum();
-        let allowed = tried.iter().map(|&(_, late)| late).min().unwrap_or(0)
-            + (calls as f64 * EXCUSED) as usize;
-        if let Some(&(class, _)) = tried.iter().find(|&&(_, late)| late <= allowed) {
-            classes[pool] = class;
+        let fewest = trials.iter().map(|it| it.late_calls).min().unwrap_or(0);
+        // Once every class is late at most arrivals, counting those cannot tell them apart.
+        let is_unkept = 2 * fewest > calls - trips.len();
+        let least = trials.iter().map(|it| it.lateness).min().unwrap_or(0);
+        let will_do = |trial: &&Trial| match is_unkept {
+            true => trial.lateness as f64 <= NEARLY_AS_GOOD * least as f64,
+            false => trial.late_calls <= fewest + (calls as f64 * EXCUSED) as usize,
+        };
+        let chosen = trials.iter().find(will_do).expect("the best will do");
+        classes[pool] = chosen.class;
+        if is_unkept {
+            dropped.push(Dropped {
+                what: format!("the times of route {:?} and any that share its trains", route.id),
+                why: format!(
+                    "no class of train keeps them, and {:?}, which comes near the best, is late at \
+                     {} of {calls} calls",
+                    chosen.class.name, chosen.late_calls
+                ),
+            });
         }
     }
     pools.into_iter().map(|pool| Timer::of(classes[pool])).collect()
