@@ -40,16 +40,17 @@ impl Parser {
             return None;
         }
         let (mut tight, mut start) = (Vec::with_capacity(text.len()), 0);
-        let (mut is_quoted, mut is_open) = (false, false);
+        let (mut is_blank, mut is_quoted, mut is_open) = (true, false, false);
         for &byte in text {
-            if byte == b'"' && !is_quoted && tight[start..].iter().all(|&byte| byte == b' ') {
+            if byte == b'"' && is_blank {
                 tight.truncate(start);
                 is_quoted = true;
             }
+            is_blank &= byte == b' ';
             is_open ^= is_quoted && byte == b'"';
             tight.push(byte);
             if byte == self.delimiter && !is_open {
-                (start, is_quoted) = (tight.len(), false);
+                (start, is_blank, is_quoted) = (tight.len(), true, false);
             }
         }
         (tight.len() < text.len()).then_some(tight)
@@ -139,7 +140,8 @@ impl<R: BufRead> Records<R> {
                 self.record.split(parser, &self.line);
                 let names: Vec<_> = self.record.values_from(0).map(str::to_lowercase).collect();
                 let found = columns.iter().filter(|&it| names.iter().any(|name| name == it));
-                if let found @ Some(_) = Some(found.count()).filter(|&count| Some(count) > most) {
+                let found = Some(found.count());
+                if found > most {
                     let delimiters = (byte != b',').then_some(name);
                     best = Opening { names, title_lines: self.ahead.len(), delimiters };
                     (most, delimiter) = (found, byte);
