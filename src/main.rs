@@ -51,8 +51,8 @@ fn main() -> ExitCode {
         Verb::Demo => demo::demo(),
         Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
         Verb::Generate(Generate::Buildings { map, output }) => maps::buildings(&map, &output),
-        Verb::Generate(Generate::Rings { trains, beside, passengers, output }) => {
-            worlds::rings(trains, beside.as_deref(), &passengers, &output.path)
+        Verb::Generate(Generate::Rings { trains, beside, signalling, passengers, output }) => {
+            worlds::rings(trains, (beside.as_deref(), signalling), &passengers, &output.path)
         }
         Verb::Generate(Generate::Region { seed, small, output }) => {
             regions::generate(seed, small, &output)

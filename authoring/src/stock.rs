@@ -2,7 +2,7 @@
 
 use sim_deterministic::design::{Resistance, Stock};
 use sim_deterministic::units::{
-    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille,
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds,
 };
 
 /// A multiple unit, by its main figures.
@@ -83,6 +83,8 @@ impl Class {
             },
             braking: self.rate,
             capacity: People(self.places),
+            reversal: usual_reversal(Millimetres(1000 * i32::from(self.metres))),
+            is_point_mass: false,
         }
     }
 }
@@ -174,6 +176,8 @@ impl Hauler {
             resistance: Resistance { constant, linear, quadratic },
             braking: MmPerS2(self.braking),
             capacity: People(self.places),
+            reversal: usual_reversal(Millimetres(1000 * i32::from(self.metres))),
+            is_point_mass: false,
         }
     }
 }
@@ -186,6 +190,11 @@ pub fn builders_stock() -> Stock {
 /// What a passenger train holds when only its length is known: five people a metre.
 pub fn usual_capacity(length: Millimetres) -> People {
     People(length.0.unsigned_abs() / 200)
+}
+
+/// How long a train takes to reverse: 20 s in the cabs, and a brisk walk from one to the other.
+pub fn usual_reversal(length: Millimetres) -> Seconds {
+    Seconds(20 + length.0.unsigned_abs() / 2000)
 }
 
 /// The built-in types of train, each with the id that users name it by.

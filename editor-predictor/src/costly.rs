@@ -58,7 +58,8 @@ pub(crate) fn check(plan: &Plan<'_>, land: &Land) -> Result<(), String> {
     shaped.retain(|&key| site.get(key).is_some_and(|piece| !piece.is_sketch));
     shaped.sort_unstable();
     shaped.dedup();
-    let platforms = changed().filter_map(|id| Some(site.get::<Platform>(id.key()?)?.piece));
+    let platforms =
+        changed().filter_map(|id| site.get::<Platform>(id.key()?)).flat_map(Platform::pieces);
     if let Some(fault) =
         platforms.chain(shaped.iter().copied()).find_map(|it| check_platforms(site, it))
     {

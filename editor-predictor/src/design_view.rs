@@ -130,7 +130,9 @@ impl<'a> DesignView<'a> {
                 | Kind::Stock
                 | Kind::Line
                 | Kind::Run
-                | Kind::Train => found.push(id),
+                | Kind::Train
+                | Kind::Transfer
+                | Kind::Coupling => found.push(id),
             }
         }
         found.sort_unstable();

@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
         let taken = self.site().users::<Platform>(station);
         let is_free = |name: &String| taken.iter().all(|(_, it)| it.name != *name);
         let name = (1..=taken.len() + 1).map(|number| number.to_string()).find(is_free);
-        self.add(Platform { name: name.unwrap_or_default(), stop_id: None, station, piece })
+        self.add(Platform::new(name.unwrap_or_default(), station, piece))
     }
 
     /// Where a place on a piece is now, whatever cuts this plan has made in it.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use basemap::Mercator;
-use sim_deterministic::design::{Kind, Object, ObjectId};
+use sim_deterministic::design::{Kind, Object, ObjectId, Platform};
 
 use crate::changes::Changes;
 use crate::design_view::DesignView;
@@ -59,11 +59,14 @@ impl Sketch {
             ids.insert(id);
             match object {
                 Some(Object::Node(..)) => ids.extend(after.referrers(id)),
-                Some(Object::Platform(_, platform)) => _ = ids.insert(platform.piece.into()),
+                Some(Object::Platform(_, platform)) => {
+                    ids.extend(platform.pieces().map(ObjectId::from))
+                }
                 Some(_) => {}
-                None => ids.extend(id.key().and_then(|key| before.get(key)).map(
-                    |platform: &sim_deterministic::design::Platform| ObjectId::from(platform.piece),
-                )),
+                None => {
+                    let gone = id.key().and_then(|key| before.get::<Platform>(key));
+                    ids.extend(gone.into_iter().flat_map(Platform::pieces).map(ObjectId::from));
+                }
             }
         }
         for id in ids {
@@ -111,7 +114,9 @@ impl Sketch {
             | Object::Stock(..)
             | Object::Line(..)
             | Object::Run(..)
-            | Object::Train(..) => {}
+            | Object::Train(..)
+            | Object::Transfer(..)
+            | Object::Coupling(..) => {}
         }
         Some(())
     }

@@ -21,6 +21,8 @@ pub struct Totals {
     pub frames: u64,
     /// Calls made.
     pub calls: u64,
+    /// Calls that trains left out.
+    pub cancelled: u64,
     /// Commands applied.
     pub commands: u64,
     /// Commands refused.
@@ -151,6 +153,7 @@ impl Stepper {
         self.totals.frames += 1;
         let rejected = events.refusals().count();
         self.totals.calls += events.calls().count() as u64;
+        self.totals.cancelled += events.cancellations().map(|it| u64::from(it.calls)).sum::<u64>();
         self.totals.commands += (frame.commands.len() - rejected) as u64;
         self.totals.rejected += rejected as u64;
         if rejected < frame.commands.len() {

@@ -56,29 +56,25 @@ const LAST_DEPARTURE: u32 = 23 * 60;
 #[rustfmt::skip]
 const SERVICES: [Service; 4] = [
     Service { name: "Coast stopper", mode: Mode::Rail, colour: [0x1f, 0x77, 0xb4], stops: &[0, 1, 2, 3, 4, 5, 6, 7, 8], speed: 25.0, first: 2, every: 15 },
-    Service { name: "Coast express", mode: Mode::Rail, colour: [0xd6, 0x27, 0x28], stops: &[0, 1, 8], speed: 40.0, first: 7, every: 30 },
+    Service { name: "Coast express", mode: Mode::Rail, colour: [0xd6, 0x27, 0x28], stops: &[0, 1, 8], speed: 38.0, first: 7, every: 30 },
     Service { name: "Tarn branch", mode: Mode::Rail, colour: [0x2c, 0xa0, 0x2c], stops: &[1, 2, 3, 4, 9, 10, 11], speed: 24.0, first: 27, every: 30 },
     Service { name: "Metro", mode: Mode::Metro, colour: [0xff, 0x9f, 0x1c], stops: &[12, 13, 14, 15, 16, 17, 18], speed: 20.0, first: 3, every: 4 },
 ];
 
 fn calls(stops: &[Stop], order: &[usize], speed: f64, start: u32) -> Vec<Call> {
-    let mut calls = vec![Call { stop: order[0], arrival: start - DWELL, departure: start }];
+    let mut calls = vec![Call::new(order[0], start - DWELL, start)];
     for (index, hop) in order.windows(2).enumerate() {
         let running = (stops[hop[0]].at.metres_to(stops[hop[1]].at) / speed) as u32;
         let departure = calls[index].departure + running + STOPPING;
-        calls.push(Call { stop: hop[1], arrival: departure - DWELL, departure });
+        calls.push(Call::new(hop[1], departure - DWELL, departure));
     }
     calls
 }
 
 /// The demonstration's world. It has service on the first day of each week.
 pub fn demo() -> Result<Import, ImportError> {
-    let stop = |&(name, east, north): &(&str, f64, f64)| Stop {
-        id: name.to_owned(),
-        name: name.to_owned(),
-        at: ORIGIN + Offset { east, north } * 1000.0,
-        station_id: name.to_owned(),
-        station_name: name.to_owned(),
+    let stop = |&(name, east, north): &(&str, f64, f64)| {
+        Stop::new(name, ORIGIN + Offset { east, north } * 1000.0)
     };
     let stops: Vec<Stop> = STOPS.iter().map(stop).collect();
     let (mut routes, mut trips) = (Vec::new(), Vec::new());
@@ -93,16 +89,13 @@ pub fn demo() -> Result<Import, ImportError> {
         let inward: Vec<usize> = service.stops.iter().rev().copied().collect();
         for (direction, order) in [("out", service.stops), ("in", &inward)] {
             trips.extend((service.first..LAST_DEPARTURE).step_by(service.every).map(|minute| {
-                Trip {
-                    id: format!("{name} {direction} {:02}:{:02}", minute / 60, minute % 60),
-                    route,
-                    shape: None,
-                    block: None,
-                    day: 0,
-                    calls: calls(&stops, order, service.speed, 60 * minute),
-                }
+                let id = format!("{name} {direction} {:02}:{:02}", minute / 60, minute % 60);
+                Trip::new(id, route, calls(&stops, order, service.speed, 60 * minute))
             }));
         }
     }
-    gtfs_import::build(Timetable { stops, routes, shapes: Vec::new(), trips, dropped: Vec::new() })
+    gtfs_import::build(
+        Timetable { stops, routes, trips, ..Timetable::default() },
+        gtfs_import::Signalling::ByMode,
+    )
 }

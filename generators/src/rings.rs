@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use sim_deterministic::design::{
-    Delivery, DirectedTrack, Line, Node, Piece, Platform, ScheduleSlot, Station, Stock, Stop,
-    StopAt, Train, Work,
+    Company, Delivery, DirectedTrack, Line, Node, Piece, Platform, ScheduleSlot, Station, Stock,
+    Stop, StopAt, Train, Work,
 };
 use sim_deterministic::units::{Kilograms, KmPerHour, Millimetres, Seconds, Tick, WEEK};
 use sim_deterministic::{Author, Key, Refusal, World};
@@ -49,7 +49,8 @@ struct Rings {
     counter: u64,
 }
 
-/// A world of 40 km rings with ten trains on each. `progress` is told the rings done and to do.
+/// A world of 40 km rings with ten trains on each, and ideal signalling.
+/// `progress` is told the rings done and to do.
 pub fn rings(trains: u32, progress: &mut dyn FnMut(u64, u64)) -> Result<World, RingsError> {
     rings_beside(World::default(), trains, progress)
 }
@@ -65,7 +66,8 @@ pub fn rings_beside(
     }
     let counter = world.query().last_counter(Author::SCENARIO);
     let (mut rings, count) = (Rings { builder: Builder::default(), counter }, trains / TRAINS);
-    let stock: Vec<Key<Stock>> = (0..LOADS.min(count)).map(|load| rings.stock(load)).collect();
+    let stock: Vec<Key<Stock>> =
+        (0..LOADS.min(count)).map(|load| rings.stock(load, world.design().company())).collect();
     for ring in 0..count {
         rings.ring(ring, count.isqrt(), stock[(ring % LOADS) as usize]);
         rings.builder.build_into(&mut world)?;
@@ -85,10 +87,10 @@ impl Rings {
         self.builder.add(key, record)
     }
 
-    fn stock(&mut self, load: u32) -> Key<Stock> {
+    fn stock(&mut self, load: u32, company: &Company) -> Key<Stock> {
         let tonnes = SUBURBAN.tonnes - 30 + 2 * load;
         let name = format!("{} of {tonnes} t", SUBURBAN.name);
-        self.add(Stock { name, mass: Kilograms(1000 * tonnes), ..SUBURBAN.stock() })
+        self.add(Stock { name, mass: Kilograms(1000 * tonnes), ..company.fit(SUBURBAN.stock()) })
     }
 
     /// The pieces of a clockwise ring, starting at the end of a platform.
@@ -129,17 +131,11 @@ impl Rings {
                 (LatLon { lat, lon } + outward * (f64::from(STATIONS * SPACING) / TAU)).position();
             let station =
                 self.add(Station::new(format!("{name}, station {}", index + 1), position));
-            let platform =
-                self.add(Platform { name: "1".to_owned(), stop_id: None, station, piece: leg[2] });
-            Stop {
-                via: Vec::new(),
-                leg: Seconds(CYCLE - DWELL),
-                at: StopAt::Platforms(vec![platform]),
-                dwell: Seconds(DWELL),
-            }
+            let platform = self.add(Platform::new("1", station, leg[2]));
+            Stop::new(StopAt::Platforms(vec![platform]), Seconds(CYCLE - DWELL), Seconds(DWELL))
         };
         let stops = legs.iter().zip(0..).map(stop).collect();
-        let line = self.add(Line { name: name.clone(), colour: None, stops });
+        let line = self.add(Line::new(name.clone(), stops));
 
         // Seconds until the ring's trains next arrive. The step is prime to the cycle.
         let phase = ring * 47 % CYCLE;

@@ -4,28 +4,56 @@
 //! waits least, and a track is added only where every one there would make it too late.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeSet, BinaryHeap};
 
-use super::Time;
 use super::fleet::Fleet;
 use super::journey::{Journey, Visit};
 use super::network::Network;
+use super::{Signalling, Time};
 use authoring::stock::Class;
+use sim_deterministic::design::System;
 
 /// Other trains may make a train this late before it is given a track of its own.
 const TOLERATED: Time = 50;
 /// A wait this short never earns a track, unless the train is twice as late already.
 const TRIFLING: Time = 10;
-/// The closest that trains follow each other on the open line.
-const HEADWAY: Time = 35;
 /// Trains that enter a link this close together may do so in either order.
 const UNCERTAIN: Time = 90;
-/// What a block adds to its running time: sighting, braking, clearing, and a margin for lateness.
-const BLOCK_OVERHEAD: Time = 70;
 /// The shortest and, where unplanned empty trains share the line, the longest time in a block.
 /// On a long link the shortest is a hundredth of the link's time, up to [`TOLERATED`].
 const SHORTEST_BLOCK: Time = 12;
 const LONGEST_MIXED_BLOCK: Time = 120;
+
+/// What a signalling system costs, in seconds.
+#[derive(Clone, Copy)]
+struct Spacing {
+    /// The closest that trains follow each other on the open line.
+    headway: Time,
+    /// What an express needs besides, so as not to be checked by a train that is slowing to stop.
+    closing: Time,
+    /// What blocks add to their running time: sighting, braking, clearing, and a margin for lateness.
+    overhead: Time,
+    /// How many blocks there must be from one train to the next. With none, a lane needs no more signals.
+    blocks: Time,
+    /// What it adds to the time from one train leaving a platform to the next stopping there.
+    at_platforms: Time,
+    /// The longest time in a block. Lineside signals slow a train for all of the block before a
+    /// signal at danger.
+    longest_block: Time,
+}
+
+impl Spacing {
+    fn of(system: System) -> Self {
+        let [headway, closing, overhead, blocks, at_platforms] = match system {
+            System::Ideal => [35, 0, 70, 1, 0],
+            System::Lineside => [75, 90, 80, 2, 25],
+            System::Cab => [45, 30, 80, 1, 10],
+            System::MovingBlock | System::OnSight => [20, 15, 0, 0, 0],
+        };
+        let longest_block = if system == System::Lineside { 240 } else { Time::MAX };
+        Self { headway, closing, overhead, blocks, at_platforms, longest_block }
+    }
+}
 
 /// One track through a place.
 pub(super) struct Track {
@@ -53,6 +81,8 @@ pub(super) struct Capacity {
     /// By link.
     pub(super) lanes: Vec<Vec<Lane>>,
     longest_block: Time,
+    /// By place.
+    spacings: Vec<Spacing>,
 }
 
 /// From one train starting to the next stopping in its place: the first runs clear, and the second
@@ -89,29 +119,47 @@ enum Event {
 
 impl Capacity {
     /// Plans the capacity, and notes in every visit which lane and track it uses.
-    pub(super) fn plan(network: &Network, fleet: &mut Fleet) -> Self {
+    pub(super) fn plan(network: &Network, fleet: &mut Fleet, signalling: Signalling) -> Self {
         let mut capacity = Self {
             tracks: network.places.iter().map(|_| Vec::new()).collect(),
             lanes: network.links.iter().map(|_| Vec::new()).collect(),
+            spacings: network.places.iter().map(|it| Spacing::of(signalling.of(it.mode))).collect(),
             longest_block: if fleet.mixes_empty_moves { LONGEST_MIXED_BLOCK } else { Time::MAX },
         };
         let starts = fleet.journeys.iter().enumerate();
         let mut events: BinaryHeap<_> = starts
             .map(|(index, journey)| Reverse((journey.first().arrival, Event::Arrive, index, 0)))
             .collect();
+        // The visits of coupled units at which the first of them has been given its lane and its track.
+        let mut planned = BTreeSet::new();
         while let Some(Reverse((now, event, index, visit))) = events.pop() {
+            let own = fleet.journeys[index].visits.get(visit + usize::from(event == Event::Leave));
+            let comes_coupled =
+                event == Event::Arrive || fleet.journeys[index].visits[visit].partner.is_some();
+            let partner = own.and_then(|own| own.partner).filter(|_| comes_coupled);
+            let taken = partner
+                .filter(|&it| planned.contains(&(event, it)))
+                .map(|(journey, visit)| &fleet.journeys[journey].visits[visit]);
+            let taken = taken.map(|visit| (visit.lane, visit.track));
+            planned.extend(
+                partner.map(|_| (event, (index, visit + usize::from(event == Event::Leave)))),
+            );
             let Journey { class, visits, .. } = &mut fleet.journeys[index];
             match (event, &mut visits[visit..]) {
                 (Event::Arrive, [here, ..]) => {
-                    events.push(Reverse((
-                        capacity.arrive(now, here, *class),
-                        Event::Leave,
-                        index,
-                        visit,
-                    )));
+                    let ready = capacity.arrive(now, (here, taken.map(|it| it.1)), *class);
+                    events.push(Reverse((ready, Event::Leave, index, visit)));
                 }
                 (Event::Leave, [here, next, ..]) => {
-                    let arrival = capacity.leave(now, here, next, *class);
+                    let arrival = match taken {
+                        Some((lane, _)) => {
+                            next.lane = lane;
+                            capacity.lanes[next.link.expect("only the first visit has no link")]
+                                [lane]
+                                .left
+                        }
+                        None => capacity.leave(now, here, next, *class),
+                    };
                     events.push(Reverse((arrival, Event::Arrive, index, visit + 1)));
                 }
                 _ => {}
@@ -120,8 +168,14 @@ impl Capacity {
         capacity
     }
 
-    /// Gives a train a track at a place. Returns when it is ready to leave.
-    fn arrive(&mut self, now: Time, visit: &mut Visit, class: Class) -> Time {
+    /// Gives a train a track at a place, which is `taken` if its other unit has one. Returns when it is
+    /// ready to leave.
+    fn arrive(
+        &mut self,
+        now: Time,
+        (visit, taken): (&mut Visit, Option<usize>),
+        class: Class,
+    ) -> Time {
         let (tracks, delay, stops) =
             (&mut self.tracks[visit.place], now - visit.arrival, visit.calls > 0);
         let choices = |with_platform: bool| {
@@ -137,14 +191,17 @@ impl Capacity {
         };
         // Giving a passing track a platform costs less than another track.
         let chosen = best(choices(stops), delay).or_else(|| best(choices(false), delay));
-        let (wait, index) = chosen.map_or((0, tracks.len()), |choice| (choice.wait, choice.index));
+        let chosen =
+            taken.map(|index| (0, index)).or(chosen.map(|choice| (choice.wait, choice.index)));
+        let (wait, index) = chosen.unwrap_or((0, tracks.len()));
         if index == tracks.len() {
             tracks.push(Track { has_platform: false, is_express: visit.is_express, free: now });
         }
         let ready = visit.departure + (delay + wait - visit.standing_slack).max(0);
         tracks[index].has_platform |= stops;
         tracks[index].is_express = visit.is_express;
-        tracks[index].free = ready + reoccupation(class);
+        let free = ready + reoccupation(class) + self.spacings[visit.place].at_platforms;
+        tracks[index].free = free.max(tracks[index].free);
         visit.track = index;
         ready
     }
@@ -152,14 +209,15 @@ impl Capacity {
     /// Gives a train a lane from one place to the next. Returns when it gets there.
     fn leave(&mut self, now: Time, here: &Visit, next: &mut Visit, class: Class) -> Time {
         let lanes = &mut self.lanes[next.link.expect("only the first visit has no link")];
-        let delay = now - here.departure;
+        let (delay, spacing) = (now - here.departure, self.spacings[here.place]);
         let arrival_from =
             |entry: Time| next.arrival + (entry - here.departure - next.running_slack).max(0);
-        let times = |lane: &Lane| {
-            let entry = now.max(lane.entered + HEADWAY);
-            (entry, arrival_from(entry).max(lane.left + HEADWAY))
-        };
         let is_express = next.is_express;
+        let times = |lane: &Lane| {
+            let entry = now.max(lane.entered + spacing.headway);
+            let closing = if is_express && !lane.is_express { spacing.closing } else { 0 };
+            (entry, arrival_from(entry).max(lane.left + spacing.headway + closing))
+        };
         let choices = lanes.iter().zip(0..).map(|(lane, index)| {
             let (entry, exit) = times(lane);
             let mut wait = (entry - now).max(exit - arrival_from(now));
@@ -175,15 +233,17 @@ impl Capacity {
         }
         let lane = &mut lanes[next.lane];
         let (entered, left) = times(lane);
-        // The train in front must be a whole block ahead all the way.
+        // The train in front must be whole blocks ahead all the way.
         let gap = (entered - lane.entered).min(left - lane.left);
         let running = (left - entered).max(lane.left - lane.entered).max(1);
         let shortest = (running / 100).clamp(SHORTEST_BLOCK, TOLERATED);
-        let block = (gap - BLOCK_OVERHEAD).clamp(shortest, self.longest_block);
-        let blocks = lane.blocks.max(((running - 1) / block + 1) as usize);
+        let block = ((gap - spacing.overhead) / spacing.blocks.max(1))
+            .clamp(shortest, self.longest_block.min(spacing.longest_block));
+        let blocks =
+            lane.blocks.max(((running - 1) / block + 1) as usize * usize::from(spacing.blocks > 0));
         *lane = Lane { blocks, is_express, entered, left };
         let track = &mut self.tracks[here.place][here.track];
-        track.free = track.free.max(entered + reoccupation(class));
+        track.free = track.free.max(entered + reoccupation(class) + spacing.at_platforms);
         left
     }
 }

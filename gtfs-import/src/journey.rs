@@ -16,6 +16,8 @@ pub(super) struct Visit {
     pub(super) link: Option<usize>,
     /// How many calls are made here in a row: none for a train that passes.
     pub(super) calls: usize,
+    /// The journey and the visit of the unit that it is coupled to here.
+    pub(super) partner: Option<(usize, usize)>,
     /// Whether the leg that leads here, or through here, passes any place without stopping.
     pub(super) is_express: bool,
     pub(super) arrival: Time,
@@ -33,6 +35,8 @@ pub(super) struct Journey {
     pub(super) trips: Vec<usize>,
     pub(super) class: Class,
     pub(super) visits: Vec<Visit>,
+    /// For each trip, the visit of each of its calls.
+    pub(super) visit_of: Vec<Vec<usize>>,
     pub(super) metres: f64,
 }
 
@@ -48,32 +52,52 @@ impl Journey {
         timetable: &Timetable,
         network: &Network,
     ) -> Self {
-        let mut journey =
-            Self { trips: Vec::new(), class: timer.class, visits: Vec::new(), metres: 0.0 };
+        let mut journey = Self {
+            trips: Vec::new(),
+            class: timer.class,
+            visits: Vec::new(),
+            visit_of: Vec::new(),
+            metres: 0.0,
+        };
         for &trip in &trips {
-            let pattern = network.pattern(trip);
-            for ((call, &place), leg) in
-                timetable.trips[trip].calls.iter().zip(&pattern.places).zip(&pattern.legs)
+            let (pattern, trip) = (network.pattern(trip), &timetable.trips[trip]);
+            let mut visit_of = Vec::new();
+            for (index, ((call, &place), leg)) in
+                trip.calls.iter().zip(&pattern.places).zip(&pattern.legs).enumerate()
             {
                 if journey.visits.is_empty() {
                     journey.visits.push(Visit::passing(place, None, due(call), 0));
                 }
-                journey.travel(leg, due(call), timer, network);
+                let is_through = trip.passes(index) || index > 0 && trip.passes(index - 1);
+                let due = if trip.passes(index) { call.arrival.into() } else { due(call) };
+                journey.travel((leg, is_through), due, timer, network);
                 let last = journey.visits.len() - 1;
                 let visit = &mut journey.visits[last];
+                visit_of.push(last);
+                if trip.passes(index) {
+                    continue;
+                }
                 visit.calls += 1;
                 visit.departure =
                     visit.departure.max(visit.arrival + DWELL).max(call.departure.into());
                 visit.standing_slack = visit.departure - visit.arrival - DWELL;
             }
+            journey.visit_of.push(visit_of);
         }
         Self { trips, ..journey }
     }
 
-    /// Adds a visit at the end of each link, at the even pace that a train keeps.
-    fn travel(&mut self, leg: &[usize], due: Time, timer: &Timer, network: &Network) {
+    /// Adds a visit at the end of each link, at the even pace that a train keeps. A leg `is_through` if
+    /// the train does not stop at both its ends.
+    fn travel(
+        &mut self,
+        (leg, is_through): (&[usize], bool),
+        due: Time,
+        timer: &Timer,
+        network: &Network,
+    ) {
         let (start, metres) = (self.last().departure, network.metres(leg));
-        let least = timer.seconds(metres);
+        let least = if is_through { timer.at_top_speed(metres) } else { timer.seconds(metres) };
         let time = least.max(due - start);
         // Starting and stopping make the ends of a leg slower than its middle.
         let ends = (time / 6).min(15);
@@ -85,7 +109,7 @@ impl Journey {
             let arrival = if index + 1 == leg.len() { start + time } else { passes };
             let slack = ((time - least) as f64 * share) as Time;
             let visit = Visit::passing(network.links[link].to, Some(link), arrival, slack);
-            self.visits.push(Visit { is_express: leg.len() > 1, ..visit });
+            self.visits.push(Visit { is_express: leg.len() > 1 || is_through, ..visit });
         }
         self.metres += metres;
     }
@@ -105,6 +129,7 @@ impl Visit {
             place,
             link,
             calls: 0,
+            partner: None,
             is_express: false,
             arrival: time,
             departure: time,

@@ -17,14 +17,12 @@ fn timetable(mode: Mode, points: &[(f64, f64)]) -> Timetable {
     let stop = |(index, &(east, north)): (usize, &(f64, f64))| {
         let (id, at) =
             (format!("S{index}"), LatLon { lat: -17.0, lon: 179.99 } + Offset { east, north });
-        Stop { name: id.clone(), station_id: id.clone(), station_name: id.clone(), id, at }
+        Stop::new(&id, at)
     };
     Timetable {
         stops: points.iter().enumerate().map(stop).collect(),
         routes: vec![Route { id: "R".into(), name: "R".into(), mode, colour: None }],
-        shapes: Vec::new(),
-        trips: Vec::new(),
-        dropped: Vec::new(),
+        ..Timetable::default()
     }
 }
 
@@ -38,23 +36,16 @@ fn trip<'a>(timetable: &'a mut Timetable, stops: &[usize], start: u32, speed: f6
     let call = |&stop: &usize| {
         time += 50 + (at.metres_to(timetable.stops[stop].at) / speed) as u32;
         at = timetable.stops[stop].at;
-        Call { stop, arrival: time, departure: time }
+        Call::new(stop, time, time)
     };
     let (calls, id) = (stops.iter().map(call).collect(), format!("T{:05}", timetable.trips.len()));
-    timetable.trips.push(Trip {
-        id,
-        route: 0,
-        shape: None,
-        block: None,
-        day: (start / DAY) as u8,
-        calls,
-    });
+    timetable.trips.push(Trip { day: (start / DAY) as i8, ..Trip::new(id, 0, calls) });
     timetable.trips.last_mut().unwrap()
 }
 
 /// Imports, and runs two weeks and a day. Each call must be made in each week, and 97% on time.
 fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
-    let mut import = build(timetable).unwrap();
+    let mut import = build(timetable, Signalling::ByMode).unwrap();
     let ticks = Ticks(2 * WEEK.ticks().0 + 100 * i64::from(DAY));
     let mut calls: Vec<_> =
         import.world.step(&Frame { commands: Vec::new(), ticks }).into_stops().collect();
@@ -81,7 +72,7 @@ fn count(import: &Import, kind: Kind) -> usize {
 
 #[test]
 fn a_quiet_shuttle_gets_one_train_one_platform_each_way_and_no_block_signals() {
-    let mut timetable = line(Mode::Rail, 3, 5000.0);
+    let mut timetable = line(Mode::Rail, 3, 3000.0);
     for hour in 6..20 {
         trip(&mut timetable, &[0, 1, 2], hour * 3600, 20.0);
         trip(&mut timetable, &[2, 1, 0], hour * 3600 + 1800, 20.0);
@@ -239,7 +230,7 @@ fn random_networks_run_on_time_with_few_trains_and_platforms() {
 fn times_that_no_class_keeps_get_the_one_that_loses_least_and_are_named() {
     let mut timetable = line(Mode::Rail, 4, 30_000.0);
     trip(&mut timetable, &[0, 1, 2, 3], 30_000, 120.0);
-    let Import { world, dropped } = build(timetable).unwrap();
+    let Import { world, dropped } = build(timetable, Signalling::ByMode).unwrap();
     let (_, stock) = world.design().nth::<sim_deterministic::design::Stock>(0).unwrap();
     assert_eq!(stock.name, authoring::stock::HIGH_SPEED.name);
     let [Dropped { what, why }] = &dropped[..] else { panic!("{dropped:?}") };

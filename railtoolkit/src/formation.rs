@@ -10,7 +10,7 @@ use sim_deterministic::units::{
 };
 
 use super::vehicle::{Role, TONNE_WEIGHT, Vehicle};
-use authoring::stock::usual_capacity;
+use authoring::stock::{usual_capacity, usual_reversal};
 
 /// The wind that traction units and coaches meet, as a share of 100 km/h.
 const HEAD_WIND: f64 = 0.15;
@@ -99,6 +99,8 @@ impl Formation {
                 true => People(0),
                 false => usual_capacity(Millimetres(length as i32)),
             },
+            reversal: usual_reversal(Millimetres(length as i32)),
+            is_point_mass: false,
         })
     }
 

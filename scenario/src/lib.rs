@@ -23,6 +23,7 @@ pub use clock::{
 };
 pub use read::{
     Contents, is_scenario, read_expectations, read_scenario, read_scenario_with_expectations,
+    signalling_system,
 };
 pub use script::{Script, ScriptFile, TimedCommand};
 pub use source::TextError;

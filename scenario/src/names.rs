@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Design, DirectedTrack, Line, Node, Piece, Platform, Record, Run, Signal, Station, Stock,
-    Train, Walk,
+    Coupling, Depot, Design, DirectedTrack, Line, Node, Piece, Platform, Record, Run, Signal,
+    Station, Stock, Train, Transfer, Walk,
 };
 use sim_deterministic::{Key, Refusal};
 
@@ -90,6 +90,8 @@ directories! {
     Line in lines, |line| &line.name;
     Run in runs, |run| &run.name;
     Train in trains, |train| &train.name;
+    Transfer in transfers, |_| "";
+    Coupling in couplings, |_| "";
 }
 
 /// The name that an object has unless it is given one.
@@ -113,6 +115,8 @@ impl Names {
         names.list::<Line>(design, |_, _| String::new());
         names.list::<Run>(design, |_, _| String::new());
         names.list::<Train>(design, |_, _| String::new());
+        names.list::<Transfer>(design, |_, _| String::new());
+        names.list::<Coupling>(design, |_, _| String::new());
         design.iter::<Piece>().for_each(|(key, piece)| names.link(key, piece));
         names
     }

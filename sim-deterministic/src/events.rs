@@ -5,7 +5,7 @@
 
 use crate::commands::Refusal;
 use crate::design::{DirectedTrack, Train};
-use crate::duty::{Assignment, MadeCall};
+use crate::duty::{Assignment, Cancellation, MadeCall};
 use crate::key::Key;
 use crate::units::Tick;
 
@@ -20,6 +20,8 @@ pub enum Event {
     Call(MadeCall),
     /// A train finished a stop at a waypoint, which is no call.
     WaypointStop(MadeCall),
+    /// A train left out some calls.
+    Cancelled(Cancellation),
     /// A train, moving or not, was kept from track for one beat. A world gives these only once
     /// [asked to](crate::World::report_waits), since a jam makes a great many.
     Wait(Box<Wait>),
@@ -52,7 +54,7 @@ impl Events {
         self.0.iter().map_while(|event| match event {
             Event::Applied(_) => Some(Ok(())),
             Event::Refused(_, refusal) => Some(Err(refusal)),
-            Event::Call(_) | Event::WaypointStop(_) | Event::Wait(_) => None,
+            Event::Call(_) | Event::WaypointStop(_) | Event::Cancelled(_) | Event::Wait(_) => None,
         })
     }
 
@@ -66,11 +68,16 @@ impl Events {
         self.0.iter().filter_map(|it| if let Event::Call(call) = it { Some(call) } else { None })
     }
 
+    /// The calls that were left out.
+    pub fn cancellations(&self) -> impl Iterator<Item = &Cancellation> {
+        self.0.iter().filter_map(|it| if let Event::Cancelled(it) = it { Some(it) } else { None })
+    }
+
     /// The calls, and the stops at waypoints too.
     pub fn into_stops(self) -> impl Iterator<Item = MadeCall> {
         self.0.into_iter().filter_map(|event| match event {
             Event::Call(stop) | Event::WaypointStop(stop) => Some(stop),
-            Event::Applied(_) | Event::Refused(..) | Event::Wait(_) => None,
+            Event::Applied(_) | Event::Refused(..) | Event::Cancelled(_) | Event::Wait(_) => None,
         })
     }
 }

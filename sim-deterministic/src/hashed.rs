@@ -5,50 +5,64 @@
 
 use crate::commands::{Change, Command, Frame, Step};
 use crate::design::{
-    Call, Capital, Company, Delays, Delivery, Demand, Depot, DirectedTrack, Fares, Joint, Line,
-    Neighbourhood, Node, ObjectId, Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Side,
-    Signal, SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Work,
+    Call, CallsAt, Capital, Company, Coupling, Delays, Delivery, Demand, Depot, DirectedTrack,
+    Dispatching, Fares, Joint, Line, Neighbourhood, Node, ObjectId, PassingTime, Piece, Platform,
+    Prices, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling, Station,
+    Stock, Stop, StopAt, StoppingMark, System, Train, Transfer, TransferRule, Walk, Work,
 };
-use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
+use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::fixed_width;
 use crate::geometry::Position;
 use crate::motion::{Anchor, Brake, Power, Regime};
 use crate::passengers::{Crowd, Figures, Hours, Load, Party, Ride, Totals};
-use crate::signalling::{Denial, RouteRecord};
+use crate::signalling::{Denial, RouteDetail, RouteRecord};
 
 // The design.
 fixed_width! {
     struct Position { latitude, longitude }
-    struct Company { brake_factor, first_weekday, delays, passengers, fares, capital }
+    struct Company {
+        brake_factor, first_weekday, delays, passengers, fares, capital, signalling, dispatching,
+    }
+    struct Signalling { system, sighting, route_setting, release, overlap }
+    enum System { 0 Ideal, 1 Lineside, 2 Cab, 3 MovingBlock, 4 OnSight }
+    struct Dispatching { order_wait, drop_cycle_after, delays_by_run }
     struct Delays { seed, chance, longest }
     enum Demand { 0 Population, 1 Journeys(journeys) }
     struct Fares { boarding, per_km }
     struct Node { name, position, height, bearing }
     enum Side { 0 Front, 1 Back }
     struct Joint { node, side }
-    struct Piece { name, ends, limit, depth, is_sketch, is_closed }
+    struct Piece { name, ends, limit, depth, is_sketch, is_closed, signalling }
     struct DirectedTrack { piece, backward }
     struct Signal { name, guards, kind }
     enum SignalKind { 0 Path, 1 OneWay, 2 Speed { limit, range } }
     struct Station { name, position, catchment }
     struct Neighbourhood { tile, people, distance }
     struct Walk { stations }
-    struct Platform { name, stop_id, station, piece }
+    struct Platform { name, stop_id, station, track, marks }
+    struct StoppingMark { up_to, before_end }
     struct Depot { name, doors }
     struct Stock {
         name, length, mass, load, rotating_mass, top_speed, effort, resistance, braking, capacity,
+        reversal, is_point_mass,
     }
     struct Resistance { constant, linear, quadratic }
-    struct Line { name, colour, stops }
-    struct Stop { via, leg, at, dwell }
+    struct Line { name, colour, stops, priority }
+    struct Stop { via, leg, at, dwell, passing, picks_up, sets_down }
+    struct PassingTime { piece, time }
     enum StopAt { 0 Platforms(platforms), 1 Waypoint(piece) }
     struct Run { name, line, calls }
-    struct Call { via, platform, arrival, departure }
+    struct Call { via, platform, arrival, departure, passing }
     struct Train { name, stock, delivery, in_service, schedule, held_until }
     enum Delivery { 0 Depot(depot), 1 Track { way, front } }
     struct ScheduleSlot { start, work }
     enum Work { 0 Line(line, interval), 1 Run(run), 2 Depot(depot) }
+    enum Service { 0 Line(line), 1 Run(run) }
+    struct Transfer { from, to, rule }
+    struct CallsAt { station, platforms, services }
+    enum TransferRule { 0 Takes(time), 1 Forbidden, 2 Connection { change, wait }, 3 StayAboard }
+    struct Coupling { services, joins, splits, wait }
 }
 
 // Trains.
@@ -57,15 +71,17 @@ fixed_width! {
     enum Regime { 0 Standing, 1 Powering(power), 2 Cruising, 3 Braking(brake) }
     struct Power { gradient, ceiling, horizon }
     struct Brake { rate, stop, floor }
-    struct RouteRecord { ways, held, start, waiting_since }
-    struct Duty { place, job, taken, pace, trouble, brake_factor, has_choice, denial }
-    enum Place { 0 Undelivered, 1 Stored(depot), 2 OnTrack }
+    struct RouteRecord { ways, held, start, waiting_since, detail }
+    struct RouteDetail { cleared, mark, limit, leader, timing_point, units, has_split }
+    struct Duty {
+        place, job, taken, pace, trouble, brake_factor, has_choice, denial, stopped, not_before,
+    }
+    enum Place { 0 Undelivered, 1 Stored(depot), 2 OnTrack, 3 Coupled(leader) }
     enum Job { 0 Work(working), 1 Stable(depot, start) }
     struct Working { service, start, layover, call, stage, passed, berth }
-    enum Service { 0 Line(line), 1 Run(run) }
     enum Stage { 0 Positioning, 1 Closing, 2 Running, 3 Calling(since), 4 Leaving(since) }
     enum Trouble { 0 NoPath, 1 DoesNotFit }
-    enum Denial { 0 Held(train, other), 1 WouldLock(train), 2 Behind(train) }
+    enum Denial { 0 Held(train, other), 1 WouldLock(train), 2 Behind(train), 3 GivesWay(train) }
 }
 
 // Passengers and money.

@@ -58,14 +58,16 @@ mod twin;
 
 pub use activity::Activity;
 pub use commands::{Command, Frame, Refusal};
-pub use duty::{Assignment, MadeCall, PlannedCall, Service, Timetable};
+pub use design::Service;
+pub use duty::{Assignment, Cancellation, MadeCall, PlannedCall, Timetable};
 pub use events::{Event, Events, Wait};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
 pub use motion::run_bare_kernel;
 pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
-    Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, running_time,
+    Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, Starvation,
+    Starved, running_time,
 };
 pub use query::{Describer, Occupancy, Pathfinder, Query, Standstill, Stuck, TrainView};
 pub use snapshot::{Frozen, Image, InvalidState, Patch, PatchBase, Snapshot};

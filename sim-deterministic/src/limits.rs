@@ -50,6 +50,20 @@ pub const BRAKE_FACTOR: RangeInclusive<Permille> = Permille(100)..=Permille(2000
 pub const DEPTH: RangeInclusive<i8> = -3..=3;
 /// The range of a speed signal.
 pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(50_000_000);
+/// A signalling time.
+pub const SIGNALLING_TIME: Seconds = Seconds(600);
+/// An overlap.
+pub const OVERLAP: Millimetres = Millimetres(5_000_000);
+/// A reversal, a change of train, or a wait for another train.
+pub const WAIT: Seconds = Seconds(86_400);
+/// The pieces of a platform.
+pub(crate) const PLATFORM_PIECES: RangeInclusive<usize> = 1..=1000;
+/// The stopping marks of a platform.
+pub(crate) const MARKS: usize = 32;
+/// The platforms, and the services, at one end of a transfer.
+pub const TRANSFER_CHOICE: usize = 1000;
+/// Units in a formation.
+pub(crate) const UNITS: usize = 8;
 /// Stations this close are linked for walking without being asked.
 pub const NEARBY: Millimetres = Millimetres(400_000);
 /// The longest walk that can be chosen.

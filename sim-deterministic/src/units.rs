@@ -145,6 +145,12 @@ impl Tick {
         Ticks(self.0 - earlier.0)
     }
 
+    /// The first whole second at or after this tick, from tick 0.
+    #[inline]
+    pub(crate) fn second(self) -> Seconds {
+        Seconds((self.0.max(0).unsigned_abs().div_ceil(100)).try_into().unwrap_or(u32::MAX))
+    }
+
     /// The first beat at or after this tick.
     #[inline]
     pub(crate) fn next_beat(self) -> Self {
@@ -209,6 +215,12 @@ impl Money {
 }
 
 impl Seconds {
+    /// The moment that is this long after tick 0.
+    #[inline]
+    pub(crate) const fn tick(self) -> Tick {
+        Tick(self.ticks().0)
+    }
+
     /// The same time in ticks.
     #[inline]
     pub const fn ticks(self) -> Ticks {

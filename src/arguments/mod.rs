@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
 use gtfs_import::Date;
+use sim_deterministic::design::System;
 use sim_deterministic::limits;
 
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
@@ -163,6 +164,9 @@ pub(crate) struct Gtfs {
     /// How many days to import. They repeat weekly, with no service on the days left out
     #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=7))]
     pub(crate) days: u8,
+    /// One signalling system for all: lineside, cab, moving-block, on-sight or ideal
+    #[arg(long, value_name = "SYSTEM", value_parser = scenario::signalling_system)]
+    pub(crate) signalling: Option<System>,
     #[command(flatten)]
     pub(crate) passengers: Passengers,
     #[command(flatten)]
@@ -180,6 +184,10 @@ pub(crate) enum Generate {
         /// Add the rings to this world
         #[arg(long, value_name = "WORLD")]
         beside: Option<PathBuf>,
+        /// lineside, cab, moving-block, on-sight or ideal
+        #[arg(long, value_name = "SYSTEM", value_parser = scenario::signalling_system)]
+        #[arg(default_value = "lineside", conflicts_with = "beside")]
+        signalling: System,
         #[command(flatten)]
         passengers: Passengers,
         #[command(flatten)]

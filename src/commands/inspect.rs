@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sim_deterministic::design::{Line, Record, Train};
-use sim_deterministic::units::Permille;
+use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Author, Command, Problem, Standstill, World};
 
 use crate::arguments::Estimate;
@@ -44,6 +44,9 @@ fn problems(world: &World) -> Vec<Value> {
                 let seconds = short.by.0 as f64 / 100.0;
                 (format!("needs {seconds} s more to reach {place} by {due}"), Some(seconds))
             }
+            Problem::TooLong(platform, by) => {
+                (format!("is {by} too long for {}", words.platform(platform)), None)
+            }
             Problem::Stuck(why, call) => {
                 let place = call.map(|call| format!(" at or before {}", words.call(call)));
                 (format!("is stuck{}: {}", place.unwrap_or_default(), why.in_brief()), None)
@@ -51,7 +54,13 @@ fn problems(world: &World) -> Vec<Value> {
         };
         json!({ "train": words.train(train), "what": what, "short_by_s": short_by })
     };
-    problems.iter().map(row).collect()
+    drop(progress);
+    let mut progress = Progress::new("trying them together");
+    let starved = world.query().starved(&mut |done, total| progress.set(done, total));
+    let starved = starved.iter().map(|it| {
+        json!({ "train": words.train(it.wait.train), "what": words.starved(&it.wait, it.length), "short_by_s": null })
+    });
+    starved.chain(problems.iter().map(row)).collect()
 }
 
 pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
@@ -101,7 +110,10 @@ pub(crate) fn estimate(
     for (&(key, line), done) in lines.iter().zip(0..) {
         progress.set(done, lines.len() as u64);
         // The slowest of the line's trains sets each leg.
-        let mut slowest = sim_deterministic::Estimate { legs: vec![None; line.stops.len()] };
+        let mut slowest = sim_deterministic::Estimate {
+            legs: vec![None; line.stops.len()],
+            reversals: vec![Seconds(0); line.stops.len()],
+        };
         for &stock in &worked_by[&key] {
             let estimate = world
                 .query()
@@ -112,9 +124,19 @@ pub(crate) fn estimate(
                 .iter_mut()
                 .zip(estimate.legs)
                 .for_each(|(slowest, leg)| *slowest = leg.max(*slowest));
+            slowest
+                .reversals
+                .iter_mut()
+                .zip(estimate.reversals)
+                .for_each(|(most, it)| *most = it.max(*most));
         }
         let mut timed = line.clone();
         slowest.fill(&mut timed, Permille(10 * margin));
+        timed
+            .stops
+            .iter_mut()
+            .zip(slowest.dwell_lacking(line))
+            .for_each(|(stop, more)| stop.dwell = stop.dwell + more);
         legs.extend(timed.stops.iter().zip(&slowest.legs).filter_map(|(stop, least)| {
             let least = least.as_ref()?.0 as f64 / 100.0;
             Some(json!({ "line": line.name, "to": words.stop(stop), "least_s": least, "with_margin_s": stop.leg.0 }))

@@ -24,7 +24,7 @@ pub(super) fn report(outcome: Outcome, calls: Option<CallsFile>) -> Report {
         .with("kernel", query.kernel_name())
         .with("trains", world.design().count(Kind::Train))
         .with("calls", totals.calls)
-        .with("calls_missed", query.calls_missed(start, &stuck))
+        .with("calls_missed", query.calls_missed(start, &stuck) + totals.cancelled)
         .with("commands", totals.commands)
         .with("rejected", totals.rejected)
         .with("deadlocks", describe::deadlocks(&world))

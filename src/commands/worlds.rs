@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use gtfs_import::Import;
+use gtfs_import::{Import, Signalling};
 use serde_json::{Value, json};
-use sim_deterministic::design::{Company, Demand, Kind, Run};
+use sim_deterministic::design::{Company, Demand, Kind, Run, System};
 use sim_deterministic::{Author, Command, World};
 
 use crate::arguments::{Gtfs, Passengers};
@@ -36,17 +36,22 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
         .with("pieces", design.count(Kind::Piece))
         .with("signals", design.count(Kind::Signal))
         .with("depots", design.count(Kind::Depot))
+        .with("couplings", design.count(Kind::Coupling))
         .with("trains", design.count(Kind::Train));
     Ok(report.with("hash", world.hash().to_string()))
 }
 
 pub(crate) fn import(
-    Gtfs { feed, date, days, passengers, output }: &Gtfs,
+    Gtfs { feed, date, days, signalling, passengers, output }: &Gtfs,
 ) -> Result<Report, Failure> {
     outputs::check(&[(Content::NewWorld, &output.path)], &[feed])?;
     let mut progress = Progress::new("importing");
-    let imported =
-        gtfs_import::import(feed, *date, *days, &mut |done, total| progress.set(done, total));
+    let imported = gtfs_import::import(
+        feed,
+        (*date, *days),
+        signalling.map_or(Signalling::ByMode, Signalling::All),
+        &mut |done, total| progress.set(done, total),
+    );
     let Import { world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
     let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
@@ -55,13 +60,18 @@ pub(crate) fn import(
 
 pub(crate) fn rings(
     trains: u32,
-    beside: Option<&Path>,
+    (beside, system): (Option<&Path>, System),
     passengers: &Passengers,
     output: &Path,
 ) -> Result<Report, Failure> {
     let content = if beside.is_some() { Content::World } else { Content::NewWorld };
     outputs::check(&[(content, output)], &[])?;
-    let world = beside.map(files::open).transpose()?.unwrap_or_default();
+    let mut world = beside.map(files::open).transpose()?.unwrap_or_default();
+    if beside.is_none() {
+        world
+            .apply(Author::SCENARIO, &Command::SetCompany(Company::with(system)))
+            .map_err(Failure::input)?;
+    }
     let mut progress = Progress::new("building");
     let world =
         generators::rings_beside(world, trains, &mut |done, total| progress.set(done, total));

@@ -48,11 +48,27 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
-/// Copies the corpus into a sandbox, with its designs unpacked into `designs/`.
+/// The upgrade step that the changelog gives for a scenario that is to run as it did in release 1.
+fn keep_ideal(scenario: &Path) {
+    let text = fs::read_to_string(scenario).unwrap();
+    let (header, line) = ("[company]\n", "signalling = \"ideal\"\n");
+    let text = match text.split_once(header) {
+        Some((before, after)) => format!("{before}{header}{line}{after}"),
+        None => format!("{text}\n{header}{line}"),
+    };
+    fs::write(scenario, text).unwrap();
+}
+
+/// Copies the corpus into a sandbox, with its designs unpacked into `designs/`, and takes the
+/// upgrade step for scenarios.
 pub(crate) fn furnish(sandbox: &Sandbox) {
     copy(&corpus(), &sandbox.path(""));
     let designs = File::open(corpus().join("expected/designs.zip")).unwrap();
     zip::ZipArchive::new(designs).unwrap().extract(sandbox.path("designs")).unwrap();
+    let designs = names_in(&sandbox.path("designs")).into_iter().map(|it| format!("designs/{it}"));
+    for scenario in designs.chain(["county.toml", "odd.toml"].map(str::to_owned)) {
+        keep_ideal(&sandbox.path(&scenario));
+    }
 }
 
 const CHANGES: &str = "deliberate-changes.json";
@@ -120,7 +136,8 @@ fn take(sandbox: &Sandbox, step: &Value, place: &str) {
         "undo" => undo_or_redo(sandbox, step, &Command::Undo),
         "redo" => undo_or_redo(sandbox, step, &Command::Redo),
         line => {
-            let Ended { code, json, said } = sandbox.start(line).end();
+            let line = line.replace("import gtfs", "import gtfs --signalling ideal");
+            let Ended { code, json, said } = sandbox.start(&line).end();
             assert_eq!(code, step["code"], "{place}: the exit code, after {said:?} and {json}");
             json
         }

@@ -37,7 +37,8 @@ fn a_deadlock_is_named_and_each_train_says_for_whom_it_waits() {
             "[trains.{name}]\nstock = 'tram'\non = ['{end}_west', '{end}_east']\nschedule = [{{ at = '06:00', line = '{line}' }}]\n"
         )
     };
-    let track = SHUTTLE.split("[trains.").next().unwrap();
+    // With the shed there, one train would set back into it.
+    let track = &SHUTTLE.split("[trains.").next().unwrap().replace("Shed = \"shed\"", "");
     let back = "[lines.Back]\nstops = ['Market', 'Harbour']\n";
     sandbox.write(
         "two.toml",

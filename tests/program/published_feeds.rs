@@ -42,7 +42,7 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
     assert_eq!((&ran["stuck"], &ran["calls_missed"]), (&serde_json::json!([]), &0.into()));
 
     let mut by_run: BTreeMap<String, Vec<Row>> = BTreeMap::new();
-    let mut by_platform: BTreeMap<String, Vec<(f64, f64)>> = BTreeMap::new();
+    let mut by_platform: BTreeMap<String, Vec<[f64; 4]>> = BTreeMap::new();
     for row in sandbox.rows("calls.csv") {
         let [planned_arrival, arrival, planned_departure, departure] =
             [5, 6, 7, 8].map(|column| row[column].parse().unwrap());
@@ -55,7 +55,12 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
             planned_departure,
             departure,
         });
-        by_platform.entry(row[3].to_owned()).or_default().push((arrival, departure));
+        by_platform.entry(row[3].to_owned()).or_default().push([
+            arrival,
+            departure,
+            planned_arrival,
+            planned_departure,
+        ]);
     }
     let rows = || by_run.values().flatten();
     assert_eq!((by_run.len(), rows().count()), (runs, calls));
@@ -73,7 +78,9 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
     }
     for (platform, stays) in &mut by_platform {
         stays.sort_by(|a, b| a.partial_cmp(b).unwrap());
-        assert!(stays.windows(2).all(|pair| pair[0].1 <= pair[1].0), "{platform} was shared");
+        // Portions of one train come in together or leave together.
+        let is_apart = |[a, b]: &[[f64; 4]; 2]| a[1] <= b[0] || a[2] == b[2] || a[3] == b[3];
+        assert!(stays.array_windows().all(is_apart), "{platform} was shared");
     }
 
     let ends = |rows: &Vec<Row>| {
@@ -117,14 +124,19 @@ fn a_week_of_caltrain_runs_each_days_own_service() {
             assert!((arrival - planned).abs() <= 180.0, "{row:?}");
             (planned as i64 + 86_400 * first_day, row[1].to_owned(), row[2].to_owned())
         };
-        sandbox.rows("calls.csv").iter().map(call).collect()
+        // What starts in the next week is a repeat.
+        let is_in_week = |row: &&csv::StringRecord| {
+            row[0].split_once('@').unwrap().1.parse::<i64>().unwrap() < 86_400 * (7 - first_day)
+        };
+        sandbox.rows("calls.csv").iter().filter(is_in_week).map(call).collect()
     };
     let days: Vec<_> = (0..7).map(|day| calls(day, 1)).collect();
     println!("calls each day: {:?}", days.iter().map(BTreeSet::len).collect::<Vec<_>>());
     assert!(
         days[0].len() == 1481 && days[5].len() < days[0].len() && days[6].len() < days[5].len()
     );
-    assert!(calls(0, 7) == days.into_iter().flatten().collect());
+    let (week, days) = (calls(0, 7), days.into_iter().flatten().collect::<BTreeSet<_>>());
+    assert_eq!(week.symmetric_difference(&days).collect::<Vec<_>>(), Vec::<&(_, _, _)>::new());
 }
 
 macro_rules! feeds {
@@ -138,14 +150,15 @@ macro_rules! feeds {
 }
 
 // Amtrak's and Hyderabad's counts are less what they drop, which the reader's own tests add up.
+// What is added is the night before. New York's are less the timing points that its trains pass.
 feeds! {
     amtrak: "amtrak", "2021-10-13", (518 - 252, 8205 - 4286);
-    caltrain: "caltrain", "2017-07-18", (92, 1481);
+    caltrain: "caltrain", "2017-07-18", (92 + 1, 1481 + 22);
     hyderabad: "hyderabad-metro", "2018-10-25", (397 - 2, 6711 - 1689);
-    kobe: "kobe-subway", "2017-09-05", (617, 8271);
-    milan: "milan", "2014-10-21", (1957, 53_242);
-    new_york: "nyc-subway", "2018-06-26", (6831, 190_961);
+    kobe: "kobe-subway", "2017-09-05", (617 + 6, 8271 + 66);
+    milan: "milan", "2014-10-21", (1957 + 57, 53_242 + 1490);
+    new_york: "nyc-subway", "2018-06-26", (6831 + 68, 190_961 + 2384 - 3222);
     paris: "paris-metro", "2019-03-12", (12_103, 283_463);
-    portland: "portland-max", "2021-10-26", (302, 6144);
+    portland: "portland-max", "2021-10-26", (302 + 7, 6144 + 61);
     sao_paulo: "sao-paulo", "2019-03-12", (7192, 116_718);
 }

@@ -236,7 +236,11 @@ fn one_mistake_is_one_problem() {
         ),
         ("1.56 km", "1.4 km", ":11: the track turns back at \"market_west\""),
         ("[stations]", "[staions]", ":14: unknown key \"staions\"; the nearest is \"stations\""),
-        ("[\"market_west\", ", "[\"shed\", ", ":16: there is no piece between \"shed\" and"),
+        (
+            "[\"market_west\", ",
+            "[\"shed\", ",
+            ":16: platform \"Market/1\": its piece is a platform already",
+        ),
         ("Shed = \"shed\"", "Shed = \"shed", ":19: this is not TOML"),
         ("Market.platforms.1", "Market.platforms", ":16: \"platforms\" needs a table"),
         ("[depots]", "[[depots]]", ":18: \"depots\" needs a table"),

@@ -1,15 +1,17 @@
-//! What is wrong with a railway whatever its ledger says: the trains that are stuck.
+//! What is wrong with a railway whatever its ledger says: the trains that are stuck or starved.
 
 use sim_deterministic::design::Train;
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Describer, Key, Stuck, World};
+use sim_deterministic::{Assignment, Describer, Key, Starved, Stuck, World};
 
 use crate::describe::Calendar;
 use crate::outcome::{Place, planned_platform};
 
-/// A train that is stuck at the end of the period.
+/// A train that is stuck at the end of the period, or was starved during it.
 #[derive(Clone)]
 pub(crate) struct Finding {
+    /// `stuck` or `starved`.
+    pub(crate) kind: &'static str,
     pub(crate) key: Key<Train>,
     pub(crate) train: String,
     /// The run that it has in hand, unless it is bound for a depot.
@@ -24,20 +26,43 @@ pub(crate) struct Finding {
 
 impl Finding {
     pub(crate) fn of(stuck: &Stuck, world: &World, places: &[Place]) -> Self {
-        let (design, words) = (world.design(), Describer(world));
-        let call = world.query().assignment(stuck.train).map(|it| (it.service, it.call));
+        let since =
+            Calendar { first_weekday: world.design().company().first_weekday }.moment(stuck.since);
+        let (why, work) = (
+            format!("is stuck from {since}: {}", Describer(world).stuck(stuck)),
+            world.query().assignment(stuck.train),
+        );
+        Self::new(("stuck", &why), (stuck.train, work, stuck.since), world, places)
+    }
+
+    pub(crate) fn starved(
+        Starved { wait, length }: &Starved,
+        world: &World,
+        places: &[Place],
+    ) -> Self {
+        let why = Describer(world).starved(wait, *length);
+        Self::new(("starved", &why), (wait.train, wait.assignment, wait.tick), world, places)
+    }
+
+    fn new(
+        (kind, why): (&'static str, &str),
+        (key, work, since): (Key<Train>, Option<Assignment>, Tick),
+        world: &World,
+        places: &[Place],
+    ) -> Self {
+        let call = work.map(|it| (it.service, it.call));
         let platform = call.and_then(|call| planned_platform(call, world.query().timetable()));
         let place =
             platform.and_then(|key| places.binary_search_by_key(&key, |it| it.platform).ok());
-        let train = words.train(stuck.train);
-        let since = Calendar { first_weekday: design.company().first_weekday }.moment(stuck.since);
+        let train = Describer(world).train(key);
         Self {
-            key: stuck.train,
-            trip: call.and_then(|(service, _)| service.name(design)).map(str::to_owned),
+            kind,
+            key,
+            trip: call.and_then(|(service, _)| service.name(world.design())).map(str::to_owned),
             stop: place.map(|place| places[place].stop().to_owned()),
-            since: stuck.since,
+            since,
             seed: None,
-            text: format!("train {train} is stuck from {since}: {}", words.stuck(stuck)),
+            text: format!("train {train} {why}"),
             train,
         }
     }

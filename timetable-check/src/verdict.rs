@@ -92,9 +92,11 @@ impl Verdict {
         }
     }
 
-    /// Words for its stuck trains, if it has any.
+    /// Words for its stuck or starved trains, if it has any.
     pub(crate) fn stuck(&self) -> Option<String> {
-        let (first, count) = (self.findings.first()?, counted(self.findings.len(), "stuck train"));
+        let first = self.findings.first()?;
+        let alike = self.findings.iter().filter(|it| it.kind == first.kind).count();
+        let count = counted(alike, &format!("{} train", first.kind));
         Some(format!("{:?} has {count}: {}", self.world, first.sentence()))
     }
 

@@ -71,7 +71,7 @@ fn gaps(world: &World) -> Vec<Entry> {
         (world.design(), Describer(world), world.query().pathfinder());
     let pieces = |stop: &Stop| match &stop.at {
         StopAt::Platforms(all) => {
-            all.iter().filter_map(|&it| Some(design.get(it)?.piece)).collect()
+            all.iter().filter_map(|&it| Some(design.get(it)?.piece())).collect()
         }
         StopAt::Waypoint(piece) => vec![*piece],
     };
@@ -125,6 +125,9 @@ fn unmet(mut world: World) -> Vec<Entry> {
                 let (call, by) = ((short.service, short.stop), (short.by.0 as u32).div_ceil(100));
                 let (by, due) = (scenario::show_seconds(Seconds(by)), words.weekly(short.due));
                 (format!("It needs {by} more to reach {} by {due}.", words.call(call)), Some(call))
+            }
+            Problem::TooLong(platform, by) => {
+                (format!("It is {by} too long for {}.", words.platform(platform)), None)
             }
             Problem::Stuck(why, call) => {
                 let place = call.map(|call| format!(" at or before {}", words.call(call)));

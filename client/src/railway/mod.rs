@@ -143,8 +143,8 @@ impl Railway {
         let markers = markers(design);
         let mut tracks = tracks(&world, &markers);
         let track_places: HashMap<_, _> = tracks.iter().map(|track| track.key).zip(0..).collect();
-        for (_, platform) in design.iter::<Platform>() {
-            tracks[track_places[&platform.piece] as usize].is_platform = true;
+        for piece in design.iter::<Platform>().flat_map(|(_, platform)| platform.pieces()) {
+            tracks[track_places[&piece] as usize].is_platform = true;
         }
         let place = |(key, station): (_, &Station)| Place {
             key,

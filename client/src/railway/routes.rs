@@ -95,7 +95,7 @@ fn berths(stop: &Stop, chosen: Option<Key<Platform>>, design: &Design) -> Vec<Ke
         (None, StopAt::Platforms(platforms)) => platforms,
         (None, StopAt::Waypoint(piece)) => return vec![*piece],
     };
-    platforms.iter().filter_map(|&platform| Some(design.get(platform)?.piece)).collect()
+    platforms.iter().filter_map(|&platform| Some(design.get(platform)?.piece())).collect()
 }
 
 /// Every distinct leg that a line's trains run, with the stop that it leads to.

@@ -52,11 +52,8 @@ const COLOURS: [[u8; 3]; 20] = [
 
 /// Out along one track and home along the other, with no times.
 fn stops(works: &Works) -> Vec<Stop> {
-    let stop = |platforms: Vec<_>, dwell: u32| Stop {
-        via: Vec::new(),
-        leg: Seconds(0),
-        at: StopAt::Platforms(platforms),
-        dwell: Seconds(dwell),
+    let stop = |platforms: Vec<_>, dwell: u32| {
+        Stop::new(StopAt::Platforms(platforms), Seconds(0), Seconds(dwell))
     };
     let [first, halts @ .., last] = &works.platforms[..] else { unreachable!("it has two ends") };
     let mut stops = vec![stop(vec![first[HOME], first[OUT]], SHORTEST_STAND)];
@@ -108,7 +105,7 @@ pub(super) fn provide(
     let stock = known.map_or_else(|| plan.add(stock.clone()), |(key, _)| key);
     let lines = plan.before.count(Kind::Line);
     let colour = Some(COLOURS[lines % COLOURS.len()]);
-    let key = plan.add(Line { name: route.name(), colour, stops: stops(works) });
+    let key = plan.add(Line { colour, ..Line::new(route.name(), stops(works)) });
     let mut line = timed(plan, key, stock)?;
 
     let far_end = works.platforms.len() - 1;

@@ -109,7 +109,8 @@ fn level(plan: &mut Plan<'_>, platform: Key<Piece>) -> Option<()> {
 pub(super) fn grade(plan: &mut Plan<'_>, land: &Land) {
     follow_the_ground(plan, land);
     let changed = plan.changes.objects.keys();
-    let platforms = changed.filter_map(|id| Some(plan.site().get::<Platform>(id.key()?)?.piece));
+    let platforms =
+        changed.filter_map(|id| plan.site().get::<Platform>(id.key()?)).flat_map(Platform::pieces);
     for platform in platforms.collect::<Vec<_>>() {
         level(plan, platform);
     }

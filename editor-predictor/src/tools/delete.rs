@@ -20,8 +20,8 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
                 Some((depot, 2..)) => {
                     _ = plan.edit(depot, |it| it.doors.retain(|&door| id != door.into()))
                 }
-                _ if user.kind() <= Kind::Depot => doomed.push(user),
-                _ => {}
+                _ if matches!(user.kind(), Kind::Stock | Kind::Line | Kind::Run | Kind::Train) => {}
+                _ => doomed.push(user),
             }
         }
         let site = plan.site();
@@ -45,7 +45,9 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
             | Object::Stock(..)
             | Object::Line(..)
             | Object::Run(..)
-            | Object::Train(..) => {}
+            | Object::Train(..)
+            | Object::Transfer(..)
+            | Object::Coupling(..) => {}
         }
     }
 }

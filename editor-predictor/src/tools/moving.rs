@@ -52,7 +52,10 @@ pub(super) fn nodes_of(site: DesignView<'_>, ids: &BTreeSet<ObjectId>) -> BTreeS
             Some(Object::Node(key, _)) => _ = nodes.insert(key),
             Some(Object::Station(key, _)) => {
                 open.extend(
-                    site.users::<Platform>(key).iter().map(|it| ObjectId::from(it.1.piece)),
+                    site.users::<Platform>(key)
+                        .iter()
+                        .flat_map(|it| it.1.pieces())
+                        .map(ObjectId::from),
                 );
             }
             other => open.extend(other.iter().flat_map(Object::references)),

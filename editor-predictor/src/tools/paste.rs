@@ -27,7 +27,8 @@ impl Clipboard {
     /// Keeps what it has if the selection holds no track.
     pub(crate) fn copy(&mut self, site: DesignView<'_>, selection: &BTreeSet<ObjectId>) -> bool {
         let platforms = selection.iter().flat_map(|&id| site.users::<Platform>(id));
-        let mut ids: BTreeSet<ObjectId> = platforms.map(|it| it.1.piece.into()).collect();
+        let mut ids: BTreeSet<ObjectId> =
+            platforms.flat_map(|it| it.1.pieces()).map(ObjectId::from).collect();
         ids.extend(
             selection.iter().filter(|it| it.kind() == sim_deterministic::design::Kind::Piece),
         );
@@ -38,7 +39,9 @@ impl Clipboard {
         ids.extend(nodes.into_iter().map(ObjectId::from));
         for user in ids.iter().flat_map(|&id| site.referrers(id)).collect::<Vec<_>>() {
             match site.object(user) {
-                Some(Object::Platform(_, platform)) => ids.extend([user, platform.station.into()]),
+                Some(Object::Platform(_, it)) if it.pieces().all(|it| ids.contains(&it.into())) => {
+                    ids.extend([user, it.station.into()])
+                }
                 Some(Object::Signal(..)) => _ = ids.insert(user),
                 Some(Object::Depot(_, it))
                     if it.doors.iter().all(|&it| ids.contains(&it.into())) =>
@@ -96,7 +99,7 @@ impl Tool for Paste {
                 }
                 Object::Platform(_, mut platform) => {
                     renew(&mut platform.station, &copies)?;
-                    renew(&mut platform.piece, &copies)?;
+                    platform.track.iter_mut().try_for_each(|way| renew(&mut way.piece, &copies))?;
                     plan.add(Platform { stop_id: None, ..platform }).into()
                 }
                 Object::Depot(_, mut depot) => {
@@ -108,7 +111,9 @@ impl Tool for Paste {
                 | Object::Stock(..)
                 | Object::Line(..)
                 | Object::Run(..)
-                | Object::Train(..) => continue,
+                | Object::Train(..)
+                | Object::Transfer(..)
+                | Object::Coupling(..) => continue,
             };
             copies.insert(object.id(), copy);
         }

@@ -66,11 +66,8 @@ fn what_the_world_would_refuse_says_why_before_it_is_confirmed() {
     player.click(ToolKind::Station, &[[1000.0, 0.0]]);
     player.settle(&mut world);
     let at = StopAt::Platforms(world.design().iter::<Platform>().map(|it| it.0).collect());
-    let stops = vec![Stop { via: Vec::new(), leg: Seconds(60), at, dwell: Seconds(30) }];
-    let line = Object::Line(
-        player.editor.fresh_key(),
-        Line { name: "Red".to_owned(), colour: None, stops },
-    );
+    let stops = vec![Stop::new(at, Seconds(60), Seconds(30))];
+    let line = Object::Line(player.editor.fresh_key(), Line::new("Red", stops));
     player.editor.send(Command::Build(vec![line]));
     player.editor.choose(ToolKind::Delete);
     player.point([1050.0, 0.0]);

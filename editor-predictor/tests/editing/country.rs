@@ -132,6 +132,8 @@ pub(crate) fn unit() -> Stock {
         },
         braking: MmPerS2(1000),
         capacity: People(600),
+        reversal: sim_deterministic::units::Seconds(70),
+        is_point_mass: false,
     }
 }
 
@@ -151,7 +153,7 @@ pub(crate) fn steepest(world: &World) -> f64 {
 
 pub(crate) fn assert_level_platforms(world: &World) {
     for (_, platform) in world.design().iter::<sim_deterministic::design::Platform>() {
-        let [from, to] = heights(world, world.design().get(platform.piece).unwrap());
+        let [from, to] = heights(world, world.design().get(platform.piece()).unwrap());
         assert_eq!(from, to);
     }
 }

@@ -13,7 +13,7 @@ fn has_node_at(world: &World, at: [f64; 2]) -> bool {
 }
 
 fn can_run_between_platforms(world: &World) -> bool {
-    let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece).collect();
+    let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece()).collect();
     world.query().pathfinder().leg(pieces[0], &[], pieces[pieces.len() - 1]).is_some()
 }
 
@@ -55,7 +55,7 @@ fn two_stations_on_open_ground_are_joined_by_double_track_whichever_ends_are_pic
         player.click(ToolKind::Track, &[[200.0, 0.0], last]);
         player.settle(&mut world);
         assert_eq!(counts(&world, [Kind::Node, Kind::Piece, Kind::Station]), [8, 6, 2]);
-        let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece).collect();
+        let pieces: Vec<_> = world.design().iter::<Platform>().map(|(_, it)| it.piece()).collect();
         let is_joined = |from: usize, to: usize| {
             world.query().pathfinder().leg(pieces[from], &[], pieces[to]).is_some()
         };
@@ -84,7 +84,7 @@ fn a_station_on_double_track_gets_two_numbered_platforms_of_the_chosen_length() 
     player.click(ToolKind::Station, &[[50.0, 0.0]]);
     player.settle(&mut world);
     let described = |(_, it): (_, &Platform)| {
-        (it.name.clone(), (world.query().piece_length(it.piece).unwrap().0 + 500) / 1000 / 5 * 5)
+        (it.name.clone(), (world.query().piece_length(it.piece()).unwrap().0 + 500) / 1000 / 5 * 5)
     };
     let platforms: Vec<_> = world.design().iter().map(described).collect();
     assert_eq!(platforms, [("1".to_owned(), 200), ("2".to_owned(), 200)]);

@@ -2,8 +2,9 @@
 
 use sim_deterministic::Command;
 use sim_deterministic::design::{
-    Call, Company, Delays, Delivery, Depot, Fares, Line, Node, ObjectId, Piece, Platform, Record,
-    Resistance, Run, ScheduleSlot, Signal, Station, Stock, Stop, StopAt, Train, Walk, Work,
+    Call, CallsAt, Company, Coupling, Delays, Delivery, Depot, Fares, Line, Node, ObjectId,
+    PassingTime, Piece, Platform, Record, Resistance, Run, ScheduleSlot, Service, Signal, Station,
+    Stock, Stop, StopAt, System, Train, Transfer, TransferRule, Walk, Work,
 };
 use sim_deterministic::units::{
     Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille, Seconds, Tick,
@@ -30,6 +31,8 @@ fn any_stock(random: &mut Random<'_>) -> Stock {
         },
         braking: MmPerS2(random.random.u16(300..=1400)),
         capacity: People(tonnes / 2),
+        reversal: Seconds(random.random.u32(0..120)),
+        is_point_mass: random.random.bool(),
     }
 }
 
@@ -48,12 +51,17 @@ fn stop(random: &mut Random<'_>) -> Option<Stop> {
         _ => StopAt::Platforms(vec![random.key()?]),
     };
     let via = random.key().filter(|_| random.random.u8(0..6) == 0).into_iter().collect();
-    Some(Stop {
-        via,
-        leg: Seconds(random.random.u32(0..240)),
-        at,
-        dwell: Seconds(random.random.u32(0..40)),
-    })
+    let (leg, dwell) = (Seconds(random.random.u32(0..240)), Seconds(random.random.u32(0..40)));
+    let [picks_up, sets_down] = [(); 2].map(|()| random.random.u8(0..8) > 0);
+    let passing = passing(random, leg.0);
+    Some(Stop { via, passing, picks_up, sets_down, ..Stop::new(at, leg, dwell) })
+}
+
+/// Mostly none, or else one passing time up to `latest`.
+fn passing(random: &mut Random<'_>, latest: u32) -> Vec<PassingTime> {
+    let piece = random.key().filter(|_| random.random.u8(0..6) == 0);
+    let time = Seconds(random.random.u32(0..=latest));
+    piece.map(|piece| PassingTime { piece, time }).into_iter().collect()
 }
 
 /// A line that is part of one that exists, or stops anywhere. It is new, or takes another's place.
@@ -65,6 +73,7 @@ pub(super) fn line(random: &mut Random<'_>) -> Option<Command> {
     let line = Line {
         name: random.name("Line"),
         colour: Some([(); 3].map(|()| random.random.u8(..))),
+        priority: random.random.u8(0..3).try_into().ok()?,
         stops,
     };
     Some(match random.key().filter(|_| random.random.u8(0..4) == 0) {
@@ -78,12 +87,8 @@ pub(super) fn run(random: &mut Random<'_>) -> Option<Command> {
     let call = |_| {
         let (arrival, departure) = (Seconds(time), Seconds(time + random.random.u32(0..40)));
         time = departure.0 + random.random.u32(0..240);
-        Call {
-            via: Vec::new(),
-            platform: random.key().filter(|_| random.random.u8(0..12) == 0),
-            arrival,
-            departure,
-        }
+        let platform = random.key().filter(|_| random.random.u8(0..12) == 0);
+        Call { platform, ..Call::new(arrival, departure) }
     };
     let calls = record.stops.iter().map(call).collect();
     Some(Command::Build(vec![
@@ -101,6 +106,37 @@ pub(super) fn retime(random: &mut Random<'_>) -> Option<Command> {
     }
 
     Some(Command::Replace(vec![run.keyed(key)]))
+}
+
+fn service(random: &mut Random<'_>) -> Option<Service> {
+    if random.random.bool() {
+        random.key().map(Service::Line)
+    } else {
+        random.key().map(Service::Run)
+    }
+}
+
+pub(super) fn transfer(random: &mut Random<'_>) -> Option<Command> {
+    let station = random.key()?;
+    let [from, to] = [(); 2].map(|()| {
+        let services = service(random).filter(|_| random.random.bool()).into_iter().collect();
+        CallsAt { station, platforms: Vec::new(), services }
+    });
+    let time = Seconds(random.random.u32(0..200));
+    let rule = match random.random.u8(0..4) {
+        0 => TransferRule::Takes(time),
+        1 => TransferRule::Forbidden,
+        2 => TransferRule::Connection { change: Seconds(30), wait: time },
+        _ => TransferRule::StayAboard,
+    };
+    Some(Command::Build(vec![Transfer { from, to, rule }.keyed(random.new_key())]))
+}
+
+pub(super) fn coupling(random: &mut Random<'_>) -> Option<Command> {
+    let mut services = [service(random)?, service(random)?];
+    services.sort_unstable();
+    let (joins, splits, wait) = (random.key()?, random.key()?, Seconds(random.random.u32(0..200)));
+    Some(Command::Build(vec![Coupling { services, joins, splits, wait }.keyed(random.new_key())]))
 }
 
 /// A few slots that begin soon.
@@ -172,7 +208,12 @@ pub(super) fn company(random: &mut Random<'_>) -> Option<Command> {
     let (brake_factor, delays) =
         (Permille(random.random.u16(300..=1500)), random.random.bool().then_some(delays));
     let (company, boarding) = (random.world.design().company(), Money(random.random.i64(0..500)));
+    let signalling = match random.random.u8(0..4) {
+        0 => System::ALL[random.below(System::ALL.len())].usual(),
+        _ => company.signalling,
+    };
     Some(Command::SetCompany(Company {
+        signalling,
         brake_factor,
         delays,
         fares: Fares { boarding, ..company.fares },
@@ -197,6 +238,8 @@ pub(super) fn any_object(random: &mut Random<'_>) -> Option<ObjectId> {
         of::<Line>,
         of::<Run>,
         of::<Train>,
+        of::<Transfer>,
+        of::<Coupling>,
     ];
     kinds[random.below(kinds.len())](random)
 }

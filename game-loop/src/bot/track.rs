@@ -1,7 +1,8 @@
 //! Edits to track.
 
 use sim_deterministic::design::{
-    Depot, Joint, Node, Object, Piece, Platform, Record, Side, Signal, SignalKind, Station, Walk,
+    Depot, Joint, Node, Object, Piece, Platform, Record, Side, Signal, SignalKind, Station,
+    StoppingMark, System, Walk,
 };
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Command, Position};
@@ -82,7 +83,12 @@ pub(super) fn signal(random: &mut Random<'_>) -> Option<Command> {
 pub(super) fn platform(random: &mut Random<'_>) -> Option<Command> {
     let ((piece, record), station) = (random.pick::<Piece>()?, random.new_key());
     let position = random.world.design().get(record.ends[0].node)?.position;
-    let platform = Platform { name: "1".to_owned(), stop_id: None, station, piece };
+    let mark = StoppingMark {
+        up_to: Millimetres(1000 * random.random.i32(20..250)),
+        before_end: Millimetres(1000 * random.random.i32(0..40)),
+    };
+    let marks = random.random.bool().then_some(mark).into_iter().collect();
+    let platform = Platform { marks, ..Platform::new("1", station, piece) };
     let name = random.name("Station");
     Some(Command::Build(vec![
         Station::new(name, position).keyed(station),
@@ -109,6 +115,13 @@ pub(super) fn close(random: &mut Random<'_>) -> Option<Command> {
 
 pub(super) fn set_limit(random: &mut Random<'_>) -> Option<Command> {
     Some(Command::SetLimit(random.key()?, limit(random)))
+}
+
+/// Gives a piece signalling of its own, or the company's again.
+pub(super) fn resignal(random: &mut Random<'_>) -> Option<Command> {
+    let (key, piece) = random.pick::<Piece>()?;
+    let signalling = System::ALL.get(random.below(System::ALL.len() + 1)).map(|it| it.usual());
+    Some(Command::Replace(vec![Piece { signalling, ..piece.clone() }.keyed(key)]))
 }
 
 pub(super) fn move_node(random: &mut Random<'_>) -> Option<Command> {

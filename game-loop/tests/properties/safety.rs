@@ -1,7 +1,7 @@
 //! What must be true at every tick. The inspector reads the design and where trains are, and
 //! shares no code with the signalling.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use game_loop::Watcher;
 use sim_deterministic::design::*;
@@ -15,6 +15,16 @@ struct Inspector {
     before: BTreeMap<Key<Train>, TrainView>,
     /// The limit of each piece, and the tick by which any train has had time to meet it.
     limits: BTreeMap<Key<Piece>, (KmPerHour, Tick)>,
+    /// The least that each piece's signalling has asked: seconds between trains, and overlap.
+    margins: BTreeMap<Key<Piece>, (u32, Millimetres)>,
+    /// The pieces on which one train has been allowed to follow another.
+    permissive: BTreeSet<Key<Piece>>,
+    has_had_couplings: bool,
+    /// The last train on each piece, and when.
+    last_on: BTreeMap<Key<Piece>, (Key<Train>, Tick)>,
+    shared_ticks: u64,
+    intervals_checked: u64,
+    overlaps_checked: u64,
     sharpest_braking: u16,
     moving_ticks: u64,
     held_ticks: u64,
@@ -34,17 +44,77 @@ fn follows(first: DirectedTrack, second: DirectedTrack, design: &Design) -> bool
 }
 
 impl Inspector {
-    fn no_overlap(&self, now: &BTreeMap<Key<Train>, TrainView>) {
-        let mut occupied = BTreeMap::new();
-        for (train, view) in now {
-            for cover in &view.covers {
-                assert_eq!(
-                    occupied.insert(cover.way.piece, train),
-                    None,
-                    "two trains on {:?}",
-                    cover.way
-                );
+    fn note_signalling(&mut self, design: &Design) {
+        self.has_had_couplings |= design.count(Kind::Coupling) > 0;
+        for (key, piece) in design.iter::<Piece>() {
+            let own = piece.signalling.unwrap_or(design.company().signalling);
+            let now = (own.release.0 + own.route_setting.0, own.overlap);
+            let least = self.margins.entry(key).or_insert(now);
+            *least = (least.0.min(now.0), least.1.min(now.1));
+            if matches!(own.system, System::MovingBlock | System::OnSight) {
+                self.permissive.insert(key);
             }
+        }
+    }
+
+    fn may_share(&self, piece: Key<Piece>) -> bool {
+        self.has_had_couplings || self.permissive.contains(&piece)
+    }
+
+    /// Trains share a piece only where one may follow another, and then never touch or face.
+    fn no_collision(&mut self, now: &BTreeMap<Key<Train>, TrainView>) {
+        let mut occupied: BTreeMap<_, Vec<&Occupancy>> = BTreeMap::new();
+        for cover in now.values().flat_map(|view| &view.covers) {
+            let others = occupied.entry(cover.way.piece).or_default();
+            for other in &*others {
+                self.shared_ticks += 1;
+                assert!(self.may_share(cover.way.piece), "two trains on {:?}", cover.way);
+                assert_eq!(cover.way, other.way, "two trains face each other");
+                assert!(cover.front <= other.rear || other.front <= cover.rear, "a collision");
+            }
+            others.push(cover);
+        }
+    }
+
+    /// In fixed block, track is given to a train only when the last has left it for long enough.
+    fn no_track_given_early(&mut self, world: &World, train: Key<Train>, view: &TrainView) {
+        let before = &self.before[&train];
+        let fresh =
+            view.holds.iter().filter(|way| !before.holds.is_empty() && !before.holds.contains(way));
+        for piece in fresh.map(|way| way.piece).collect::<Vec<_>>() {
+            if let Some(&(other, left)) = self.last_on.get(&piece)
+                && other != train
+                && world.design().get(other).is_some()
+                && !self.may_share(piece)
+            {
+                let least = Seconds(self.margins[&piece].0).ticks();
+                assert!(world.tick().since(left) >= least, "{piece} was given too soon");
+                self.intervals_checked += u64::from(least.0 > 0);
+            }
+        }
+    }
+
+    /// A moving train keeps the track before a signal until its rear is past the overlap.
+    fn no_overlap_given_up(&mut self, world: &World, view: &TrainView, before: &TrainView) {
+        let Some(rear) = view.covers.first().filter(|_| view.speed.min(before.speed) > Speed::ZERO)
+        else {
+            return;
+        };
+        let behind = before.holds.iter().take_while(|&&way| way != rear.way).collect::<Vec<_>>();
+        let mut past = rear.rear;
+        for way in behind.into_iter().rev() {
+            let exit = ends(*way, world.design())[1];
+            let is_at_exit = |signal: &Signal| {
+                signal.guards.node == exit.node
+                    && signal.guards.side != exit.side
+                    && !matches!(signal.kind, SignalKind::Speed { .. })
+            };
+            if !view.holds.contains(way) && world.design().iter().any(|it| is_at_exit(it.1)) {
+                let overlap = self.margins[&way.piece].1;
+                assert!(past >= overlap.length(), "it gave up {way:?} inside the overlap");
+                self.overlaps_checked += u64::from(overlap.0 > 0);
+            }
+            past += world.query().piece_length(way.piece).unwrap().length();
         }
     }
 
@@ -95,7 +165,9 @@ impl Inspector {
                 .filter(|&(&other, _)| other != train)
                 .flat_map(|(_, other)| &other.holds);
             assert!(
-                !others.any(|way| view.holds.iter().any(|own| own.piece == way.piece)),
+                !others.any(|way| view.holds.iter().any(
+                    |own| own.piece == way.piece && (own != way || !self.may_share(own.piece))
+                )),
                 "it passed a signal at danger"
             );
         }
@@ -165,25 +237,31 @@ impl Watcher for Inspector {
                 known.1 = world.tick();
             }
         }
-        self.no_overlap(&now);
+        self.note_signalling(design);
+        self.no_collision(&now);
         for (key, train) in design.iter::<Train>() {
             let (view, stock) = (&now[&key], design.get(train.stock).unwrap());
             let before = self.before.entry(key).or_insert_with(|| view.clone()).clone();
             self.no_speeding(world, view, &before, stock);
             self.no_signal_passed_at_danger(design, key, &now);
+            self.no_track_given_early(world, key, view);
+            self.no_overlap_given_up(world, view, &before);
             self.no_train_lost(design, view, &before, stock);
             self.moving_ticks += u64::from(view.speed > Speed::ZERO);
             self.held_ticks += u64::from(matches!(view.standstill, Some(Standstill::HeldBy(_))));
+        }
+        for (&key, view) in &now {
+            self.last_on.extend(view.covers.iter().map(|it| (it.way.piece, (key, world.tick()))));
         }
         self.before = now;
         Ok(())
     }
 }
 
-#[test]
-fn no_overlap_no_signal_passed_at_danger_no_speeding_and_no_train_lost_whatever_is_edited() {
-    let mut totals = [0; 4];
-    for seed in seeds(16) {
+/// Inspects the worlds that start with a system, under the bot's edits, and adds up what was seen.
+fn inspect(wanted: System) -> [u64; 7] {
+    let mut totals = [0; 7];
+    for seed in seeds(30).filter(|&seed| system(seed) == wanted) {
         println!("seed {seed}");
         let mut inspector = Inspector::default();
         run(random_world(seed), seed, 110_000, 1, &mut inspector);
@@ -192,12 +270,43 @@ fn no_overlap_no_signal_passed_at_danger_no_speeding_and_no_train_lost_whatever_
             inspector.held_ticks,
             inspector.signals_passed,
             inspector.stabled,
+            inspector.shared_ticks,
+            inspector.intervals_checked,
+            inspector.overlaps_checked,
         ];
         totals = std::array::from_fn(|index| totals[index] + seen[index]);
     }
-    println!("moving ticks, held ticks, signals passed, trains stabled: {totals:?}");
-    assert!(
-        totals[0] > 1_000_000 && totals[1] > 100_000 && totals[2] > 200 && totals[3] > 0,
-        "too little traffic"
-    );
+    println!("moving, held, signals passed, stabled, shared, intervals, overlaps: {totals:?}");
+    assert!(totals[0] > 400_000 && totals[1] > 20_000 && totals[2] > 50, "too little traffic");
+    totals
+}
+
+#[test]
+fn ideal_signalling_is_safe_whatever_is_edited() {
+    let [_, _, _, stabled, ..] = inspect(System::Ideal);
+    assert!(stabled > 0);
+}
+
+#[test]
+fn lineside_signals_are_safe_whatever_is_edited() {
+    let [.., intervals, overlaps] = inspect(System::Lineside);
+    assert!(intervals > 20 && overlaps > 20);
+}
+
+#[test]
+fn cab_signalling_is_safe_whatever_is_edited() {
+    let [.., intervals, overlaps] = inspect(System::Cab);
+    assert!(intervals > 20 && overlaps > 20);
+}
+
+#[test]
+fn moving_block_is_safe_whatever_is_edited() {
+    let [.., shared, _, _] = inspect(System::MovingBlock);
+    assert!(shared > 1000);
+}
+
+#[test]
+fn driving_on_sight_is_safe_whatever_is_edited() {
+    let [.., shared, _, _] = inspect(System::OnSight);
+    assert!(shared > 1000);
 }

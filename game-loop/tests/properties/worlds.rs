@@ -45,9 +45,16 @@ impl Maker {
             },
             braking: MmPerS2(self.random.u16(300..1500)),
             capacity: People(tonnes / 4),
+            reversal: Seconds(self.random.u32(0..90)),
+            is_point_mass: false,
         };
         self.add(stock)
     }
+}
+
+/// The signalling that a seed's world starts with.
+pub(crate) fn system(seed: u64) -> System {
+    System::ALL[seed as usize % System::ALL.len()]
 }
 
 pub(crate) fn random_world(seed: u64) -> World {
@@ -71,7 +78,7 @@ pub(crate) fn random_world(seed: u64) -> World {
         if index % 4 == 0 {
             let station =
                 maker.add(Station::new("Halt", maker.world.design().get(node).unwrap().position));
-            platforms.push(maker.add(Platform { name: "1".into(), stop_id: None, station, piece }));
+            platforms.push(maker.add(Platform::new("1", station, piece)));
         } else if maker.random.u8(0..3) == 0 {
             maker.piece(node, nodes[(index + 2) % count]);
         }
@@ -89,11 +96,10 @@ pub(crate) fn random_world(seed: u64) -> World {
         let stop = |&platform| {
             let (leg, dwell) =
                 (Seconds(maker.random.u32(0..150)), Seconds(maker.random.u32(0..25)));
-            Stop { via: Vec::new(), leg, at: StopAt::Platforms(vec![platform]), dwell }
+            Stop::new(StopAt::Platforms(vec![platform]), leg, dwell)
         };
         let stops = platforms.iter().map(stop).collect();
-        let (line, stock) =
-            (maker.add(Line { name: "Loop".into(), colour: None, stops }), maker.stock());
+        let (line, stock) = (maker.add(Line::new("Loop", stops)), maker.stock());
         let schedule = vec![
             ScheduleSlot { start: Seconds(30 * train), work: Work::Line(line, None) },
             ScheduleSlot { start: Seconds(700), work: Work::Depot(depot) },
@@ -110,7 +116,11 @@ pub(crate) fn random_world(seed: u64) -> World {
     }
     // Only a world without passengers skips beats, so some have none.
     let passengers = (seed % 4 != 3).then_some(Demand::Journeys(300_000));
-    let company = Command::SetCompany(Company { passengers, ..Company::default() });
+    let company = Command::SetCompany(Company {
+        passengers,
+        signalling: system(seed).usual(),
+        ..Company::default()
+    });
     maker.world.apply(Author::SCENARIO, &company).unwrap();
     let mut counter = 0;
     for number in 0..maker.random.u64(0..40) {

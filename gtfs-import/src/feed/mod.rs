@@ -21,21 +21,25 @@ use jiff::civil::Date;
 pub use dropped::Dropped;
 pub use error::FeedError;
 pub use files::is_feed;
-pub use timetable::{Call, Mode, Route, Stop, Timetable, Trip};
+pub use timetable::{
+    Call, Mode, Route, Stop, Timetable, Transfer, TransferEnd, TransferKind, Trip,
+};
 
 use authoring::earth::LatLon;
 use dropped::DropList;
 use files::Feed;
 use runs::Run;
+use tables::agency::ServiceDays;
 use tables::calendar::Calendar;
 use tables::routes::Routes;
+use tables::shapes::Shape;
 use tables::stops::Stops;
 use tables::trips::RailTrip;
-use tables::{frequencies, shapes, stop_times, trips};
+use tables::{frequencies, shapes, stop_times, transfers, trips};
 
 const DAY: u32 = 24 * 3600;
 
-/// Reads the rail runs of `days` service days (1 to 7) from the zip or folder at `feed`.
+/// Reads the rail runs of `days` service days (1 to 7) and the night before them from the zip or folder at `feed`.
 ///
 /// `progress` is told how many bytes have been read, and how many there are in all. The result
 /// does not depend on the order of the feed's rows.
@@ -53,13 +57,13 @@ pub(crate) fn read(
     if !(1..=limits::DAYS).contains(&days) {
         return Err(FeedError::DayCount(days));
     }
-    let dates: Vec<Date> = first_day.series(jiff::Span::new().days(1)).take(days.into()).collect();
     let mut feed = Feed::open(feed, progress)?;
     let mut dropped = DropList::default();
 
+    let days = ServiceDays::read(&mut feed, first_day, days as i8, &mut dropped);
     let routes = Routes::read(&mut feed, &mut dropped)?;
     let calendar = Calendar::read(&mut feed, &mut dropped)?;
-    let mut trips = trips::read(&mut feed, &routes, &calendar, &dates, &mut dropped)?;
+    let mut trips = trips::read(&mut feed, &routes, &calendar, &days, &mut dropped)?;
     let mut stops = Stops::read(&mut feed, &mut dropped)?;
     let frequencies = frequencies::read(&mut feed, &trips, &mut dropped)?;
     let stop_times = stop_times::read(&mut feed, &trips, &stops, &mut dropped)?;
@@ -67,7 +71,7 @@ pub(crate) fn read(
     // The repeats of a trip overlap each other, so no one train works them.
     frequencies.keys().for_each(|&trip| trips.rail[trip].block = None);
 
-    let runs = runs::expand(&trips.rail, &frequencies, stop_times, &stops, &dates, &mut dropped)?;
+    let runs = runs::expand(&trips.rail, &frequencies, stop_times, &stops, &days, &mut dropped)?;
     if runs.is_empty() {
         return Err(FeedError::NoUsableRuns { example: dropped.example_of_rail() });
     }
@@ -89,7 +93,7 @@ fn assemble(
     let used_stops = distinct(runs.iter().flat_map(|run| &run.calls).map(|call| call.stop));
     let used_routes = distinct(used_trips().map(|trip| &trip.route));
     let used_shapes = distinct(used_trips().filter_map(|trip| trip.shape.as_deref()));
-    let (shape_ids, shapes): (Vec<&str>, Vec<Vec<LatLon>>) =
+    let (shape_ids, shapes): (Vec<&str>, Vec<Shape>) =
         shapes::read(feed, &used_shapes, &mut dropped).into_iter().unzip();
 
     let renumber = |mut run: Run| {
@@ -97,22 +101,29 @@ fn assemble(
         for call in &mut run.calls {
             call.stop = used_stops.partition_point(|&stop| stop < call.stop);
         }
+        let shape = trip.shape.as_deref().and_then(|id| shape_ids.binary_search(&id).ok());
         Trip {
             id: trip.id.clone(),
             route: used_routes.partition_point(|&id| *id < trip.route),
-            shape: trip.shape.as_deref().and_then(|id| shape_ids.binary_search(&id).ok()),
+            shape,
             block: trip.block.clone(),
             day: run.day,
             calls: run.calls,
+            along: shape
+                .zip(run.distances)
+                .and_then(|(it, all)| shapes[it].shares(&all))
+                .unwrap_or_default(),
         }
     };
-    Timetable {
+    let timetable = Timetable {
         trips: runs.into_iter().map(renumber).collect(),
         stops: used_stops.iter().filter_map(|&stop| stops.served(stop, &mut dropped)).collect(),
         routes: used_routes.iter().filter_map(|id| routes.served(id, &mut dropped)).collect(),
-        shapes,
-        dropped: dropped.into_sorted(),
-    }
+        shapes: shapes.into_iter().map(|shape| shape.points).collect(),
+        ..Timetable::default()
+    };
+    let transfers = transfers::read(feed, &timetable, &mut dropped);
+    Timetable { transfers, dropped: dropped.into_sorted(), ..timetable }
 }
 
 fn distinct<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {

@@ -4,7 +4,7 @@ use super::Dropped;
 use authoring::earth::LatLon;
 
 /// The rail service of a feed on some days. It holds only what its runs use.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Timetable {
     /// The served stops, sorted by id.
     pub stops: Vec<Stop>,
@@ -14,6 +14,8 @@ pub struct Timetable {
     pub shapes: Vec<Vec<LatLon>>,
     /// One for each run, sorted by id, day and first departure, which together are unique.
     pub trips: Vec<Trip>,
+    /// The rules for changing between its runs, sorted.
+    pub transfers: Vec<Transfer>,
     /// What could not be used, sorted.
     pub dropped: Vec<Dropped>,
 }
@@ -31,6 +33,54 @@ pub struct Stop {
     pub station_id: String,
     /// The parent station's name, or the stop's own.
     pub station_name: String,
+    /// The feed's `platform_code`.
+    pub platform: Option<String>,
+}
+
+impl Stop {
+    /// A stop that is a station of its own, and is called by its id.
+    pub fn new(id: &str, at: LatLon) -> Self {
+        let [id, name, station_id, station_name] = [id; 4].map(str::to_owned);
+        Self { id, name, at, station_id, station_name, platform: None }
+    }
+}
+
+/// One row of `transfers.txt`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Transfer {
+    /// The arrivals and the departures that it is about.
+    pub ends: [TransferEnd; 2],
+    /// What it says of them.
+    pub kind: TransferKind,
+}
+
+/// The ids that one end of a transfer gives.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TransferEnd {
+    /// A stop or a parent station.
+    pub stop: Option<String>,
+    /// A route.
+    pub route: Option<String>,
+    /// A trip.
+    pub trip: Option<String>,
+}
+
+/// A `transfer_type`, with any `min_transfer_time` in seconds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TransferKind {
+    /// 0: a good place to change.
+    Recommended,
+    /// 1: the departure waits for the arrival.
+    Timed(u32),
+    /// 2: the change takes this long.
+    Minimum(u32),
+    /// 3: it cannot be made.
+    NotPossible,
+    /// 4 and 5: one train works both trips, and people may stay aboard or may not.
+    SameTrain {
+        /// Whether they may.
+        stays_aboard: bool,
+    },
 }
 
 /// A kind of railway.
@@ -85,10 +135,37 @@ pub struct Trip {
     pub shape: Option<usize>,
     /// The feed's `block_id`: runs of one block and day are made by one train.
     pub block: Option<String>,
-    /// The service day, counted from 0.
-    pub day: u8,
+    /// The service day, counted from 0. The night before is -1.
+    pub day: i8,
     /// At least two calls, whose times never decrease.
     pub calls: Vec<Call>,
+    /// How far along the shape each call is, in millionths of it, if the feed says.
+    pub along: Vec<u32>,
+}
+
+impl Trip {
+    /// A run on the first day, with no shape and in no block.
+    pub fn new(id: String, route: usize, calls: Vec<Call>) -> Self {
+        Self { id, route, shape: None, block: None, day: 0, calls, along: Vec::new() }
+    }
+
+    /// Whether the train runs through one of its calls, which is then only a timing point.
+    pub(crate) fn passes(&self, index: usize) -> bool {
+        let Call { arrival, departure, picks_up, sets_down, .. } = self.calls[index];
+        !picks_up
+            && !sets_down
+            && arrival == departure
+            && (1..self.calls.len() - 1).contains(&index)
+    }
+
+    /// The calls at which the train stops.
+    pub(crate) fn stops(&self) -> impl Iterator<Item = &Call> + Clone {
+        self.calls
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !self.passes(index))
+            .map(|(_, call)| call)
+    }
 }
 
 /// A run's visit to a stop.
@@ -100,6 +177,17 @@ pub struct Call {
     pub arrival: u32,
     /// Seconds from 00:00 of the first day.
     pub departure: u32,
+    /// Whether people may get on.
+    pub picks_up: bool,
+    /// Whether they may get off.
+    pub sets_down: bool,
+}
+
+impl Call {
+    /// A call where people get on and off.
+    pub fn new(stop: usize, arrival: u32, departure: u32) -> Self {
+        Self { stop, arrival, departure, picks_up: true, sets_down: true }
+    }
 }
 
 /// Refuses what is off the globe, and the 0,0 that exporters write for "unknown".

@@ -10,6 +10,8 @@ use authoring::quoting::quoted;
 pub(super) struct Timed {
     /// At least two.
     pub(super) calls: Vec<Call>,
+    /// The `shape_dist_traveled` of each, if all have one.
+    pub(super) distances: Option<Vec<f64>>,
     /// The first departure that the feed gives, from which a frequency's runs are timed.
     pub(super) start: u32,
     /// The rows that are not among the calls, each with the reason.
@@ -85,11 +87,12 @@ pub(super) fn time(stop_times: StopTimes, stops: &Stops) -> Result<Timed, String
         if index > from + 1 {
             calls.extend(interpolate(&placed[from..=index], left, arrival));
         }
-        calls.push(Call { stop: row.stop, arrival, departure });
+        calls.push(row.call(arrival, departure));
         previous = (index, departure);
     }
     let start = rows.iter().find_map(|row| row.times).map_or(departure, |(_, start)| start);
-    Ok(Timed { calls, start, lost, is_wrapped })
+    let distances = placed[first..=last].iter().map(|(row, _)| row.distance).collect();
+    Ok(Timed { calls, distances, start, lost, is_wrapped })
 }
 
 /// Times the inner calls of `stretch` as if the train went at one speed from end to end.
@@ -113,7 +116,7 @@ fn interpolate(stretch: &[(StopTime, LatLon)], leaves: u32, arrives: u32) -> Vec
         .map(|((row, _), length)| {
             covered += length;
             let time = leaves + libm::round(f64::from(arrives - leaves) * (covered / total)) as u32;
-            Call { stop: row.stop, arrival: time, departure: time }
+            row.call(time, time)
         })
         .collect()
 }

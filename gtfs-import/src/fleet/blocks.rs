@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Timer, Yards};
+use super::{Links, Timer, Yards};
 use crate::Time;
 use crate::feed::{Dropped, Timetable, Trip};
 use crate::journey::Journey;
@@ -18,6 +18,7 @@ pub(super) fn journeys(
     timetable: &Timetable,
     network: &Network,
     timers: &[Timer],
+    links: &Links,
 ) -> (Vec<Journey>, Vec<Vec<usize>>) {
     let mut blocks: BTreeMap<_, Vec<usize>> = BTreeMap::new();
     for (index, trip) in timetable.trips.iter().enumerate() {
@@ -29,7 +30,8 @@ pub(super) fn journeys(
         let (earlier, later) = (&timetable.trips[before].calls, &timetable.trips[after].calls);
         let end = earlier[earlier.len() - 1].arrival;
         network.pattern(before).places.last() == network.pattern(after).places.first()
-            && (end..=end + LONGEST_LAYOVER).contains(&later[0].departure)
+            && ((end..=end + LONGEST_LAYOVER).contains(&later[0].departure)
+                || links.get(&[before, after]) == Some(&true))
             && earlier[0].arrival < later[0].arrival
     };
     let mut journeys = Vec::new();

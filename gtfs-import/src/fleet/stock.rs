@@ -59,13 +59,23 @@ impl Timer {
             running_time(&self.class.stock(), &path).map_or(0, |time| time.0 / 100)
         };
         let seconds = *self.known.borrow_mut().entry(simulated as i32).or_insert_with_key(run);
-        seconds + ((metres - simulated) * 3.6 / f64::from(self.class.top_speed.0)) as Time
+        seconds + self.at_top_speed(metres - simulated)
+    }
+
+    pub(crate) fn at_top_speed(&self, metres: f64) -> Time {
+        (metres * 3.6 / f64::from(self.class.top_speed.0)) as Time
     }
 
     /// How late a train is at each call, given the metres to each from the one before.
     fn lateness(&self, trip: &Trip, legs: &[f64]) -> impl Iterator<Item = Time> {
-        trip.calls.iter().zip(legs).scan(Time::MIN, |departure, (call, &metres)| {
-            let arrival = due(call).max(departure.saturating_add(self.seconds(metres)));
+        let calls = trip.calls.iter().zip(legs).enumerate();
+        calls.scan((Time::MIN, 0.0), |(departure, run), (index, (call, &metres))| {
+            *run += metres;
+            if trip.passes(index) {
+                return Some(0);
+            }
+            let arrival =
+                due(call).max(departure.saturating_add(self.seconds(std::mem::take(run))));
             *departure = (arrival + DWELL).max(call.departure.into());
             Some(arrival - Time::from(call.arrival))
         })
@@ -167,7 +177,7 @@ pub(super) fn choose(
         let route = &timetable.routes[pool];
         let trials: Vec<_> =
             candidates(route.mode).iter().map(|&class| Trial::of(class, &trips)).collect();
-        let calls: usize = trips.iter().map(|(trip, _)| trip.calls.len()).sum();
+        let calls: usize = trips.iter().map(|(trip, _)| trip.stops().count()).sum();
         let fewest = trials.iter().map(|it| it.late_calls).min().unwrap_or(0);
         // Once every class is late at most arrivals, counting those cannot tell them apart.
         let is_unkept = 2 * fewest > calls - trips.len();

@@ -1,8 +1,9 @@
 //! Turns the plans into objects. Every key is derived from ids in the feed.
 //!
-//! `track` is laid first, one of its `lines` at a time. `stations` and `schedules` then refer to
-//! its keys.
+//! `track` is laid first, one of its `lines` at a time. `stations`, `schedules` and `associations`
+//! then refer to its keys.
 
+mod associations;
 mod lines;
 mod schedules;
 mod stations;
@@ -10,32 +11,32 @@ mod track;
 
 use sim_deterministic::limits::NAME_BYTES;
 
+use super::Signalling;
 use super::capacity::Capacity;
 use super::feed::Timetable;
 use super::fleet::Fleet;
 use super::network::Network;
 use authoring::builder::Builder;
+use sim_deterministic::design::Company;
 
 /// All that has been decided.
 #[derive(Clone, Copy)]
-struct Plans<'a> {
-    timetable: &'a Timetable,
-    network: &'a Network,
-    fleet: &'a Fleet,
-    capacity: &'a Capacity,
+pub(super) struct Plans<'a> {
+    pub(super) timetable: &'a Timetable,
+    pub(super) network: &'a Network,
+    pub(super) fleet: &'a Fleet,
+    pub(super) capacity: &'a Capacity,
+    pub(super) signalling: Signalling,
+    pub(super) company: &'a Company,
 }
 
-pub(super) fn lay(
-    timetable: &Timetable,
-    network: &Network,
-    fleet: &Fleet,
-    capacity: &Capacity,
-) -> Builder {
-    let (plans, mut builder) = (Plans { timetable, network, fleet, capacity }, Builder::default());
+pub(super) fn lay(plans: Plans<'_>) -> Builder {
+    let mut builder = Builder::default();
     builder.sketches = true;
     let track = track::lay(plans, &mut builder);
-    let platforms = stations::build(plans, &track, &mut builder);
-    schedules::build(plans, &track, &platforms, &mut builder);
+    let stations = stations::build(plans, &track, &mut builder);
+    let services = schedules::build(plans, &track, &stations.platforms, &mut builder);
+    associations::build(plans, &stations, &services, &mut builder);
     builder
 }
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Call, Delivery, Line, Piece, Platform, Run, ScheduleSlot, Stop, StopAt, Train, Work,
+    Call, Delivery, Line, PassingTime, Piece, Platform, Run, ScheduleSlot, Stop, StopAt, Train,
+    Work,
 };
 use sim_deterministic::limits::PLATFORM_CHOICE;
 use sim_deterministic::units::{Seconds, Tick, WEEK};
@@ -12,7 +13,7 @@ use sim_deterministic::units::{Seconds, Tick, WEEK};
 use super::track::TrackKeys;
 use super::{Plans, name};
 use crate::Time;
-use crate::feed::{Timetable, Trip};
+use crate::feed::{self, Timetable, Trip};
 use crate::fleet::Task;
 use crate::in_quotes;
 use crate::journey::{DWELL, Journey};
@@ -20,15 +21,18 @@ use authoring::builder::Builder;
 
 type Platforms = [Vec<Option<Key<Platform>>>];
 
+/// The run and the line of each trip.
+pub(super) type ServiceKeys = Vec<(Key<Run>, Key<Line>)>;
+
 pub(super) fn build(
     plans: Plans<'_>,
     track: &TrackKeys,
     platforms: &Platforms,
     builder: &mut Builder,
-) {
+) -> ServiceKeys {
     let Plans { timetable, fleet, .. } = plans;
     // A run's key leaves its time out, so that it is the same run after a trip is moved.
-    let mut repeats: BTreeMap<(&str, u8), u32> = BTreeMap::new();
+    let mut repeats: BTreeMap<(&str, i8), u32> = BTreeMap::new();
     let runs: Vec<Key<Run>> = (timetable.trips.iter())
         .map(|trip| {
             let repeat =
@@ -36,22 +40,33 @@ pub(super) fn build(
             Key::derived(&format!("{} {} {repeat}", in_quotes(&trip.id), trip.day))
         })
         .collect();
+    let services: ServiceKeys = runs
+        .iter()
+        .zip(&timetable.trips)
+        .map(|(&run, trip)| (run, line_key(trip, timetable)))
+        .collect();
     let mut lines: BTreeMap<Key<Line>, Line> = BTreeMap::new();
     let mut built: Vec<(Key<Run>, Run)> = Vec::new();
     for journey in &fleet.journeys {
         let mut stops = stops(journey, plans, track, platforms).into_iter();
-        for &index in &journey.trips {
+        for (&index, visit_of) in journey.trips.iter().zip(&journey.visit_of) {
             let trip = &timetable.trips[index];
             let from_start = |time: u32| Seconds(time - trip.calls[0].arrival);
-            let calls: Vec<Call> = (trip.calls.iter().zip(&mut stops))
-                .map(|(call, (via, platform))| Call {
-                    via,
-                    platform: Some(platform),
-                    arrival: from_start(call.arrival),
-                    departure: from_start(call.departure),
-                })
-                .collect();
-            let line = line_key(trip, timetable);
+            let (mut calls, mut passing) = (Vec::new(), Vec::new());
+            for (number, (call, &visit)) in trip.calls.iter().zip(visit_of).enumerate() {
+                let (arrival, visit) = (from_start(call.arrival), &journey.visits[visit]);
+                if trip.passes(number) {
+                    passing.push(PassingTime {
+                        piece: track.tracks[visit.place][visit.track].first_piece,
+                        time: arrival,
+                    });
+                } else if let Some((via, platform)) = stops.next() {
+                    let (departure, passing) =
+                        (from_start(call.departure), std::mem::take(&mut passing));
+                    calls.push(Call { via, platform: Some(platform), arrival, departure, passing });
+                }
+            }
+            let line = services[index].1;
             offer_platforms(lines.entry(line).or_insert_with(|| line_of(trip, timetable)), &calls);
             built.push((runs[index], Run { name: name(&trip.id), line, calls }));
         }
@@ -66,32 +81,42 @@ pub(super) fn build(
     }
     lines.into_iter().for_each(|(key, line)| _ = builder.add(key, line));
     trains(plans, track, &runs, builder);
+    services
 }
 
-/// A route has a line for each sequence of stops that its trips make.
+/// A route has a line for each sequence of stops that its trips make, and of what people may do
+/// at them. Nobody gets off at the first or on at the last in any case.
 fn line_key(trip: &Trip, timetable: &Timetable) -> Key<Line> {
-    let stops: Vec<String> =
-        trip.calls.iter().map(|call| in_quotes(&timetable.stops[call.stop].id)).collect();
+    let doors = |is_open: bool, otherwise: &'static str| if is_open { "" } else { otherwise };
+    let last = trip.stops().count() - 1;
+    let stop = |(index, call): (usize, &feed::Call)| {
+        let closed = [
+            doors(call.picks_up || index == last, " no pick-up"),
+            doors(call.sets_down || index == 0, " no set-down"),
+        ];
+        in_quotes(&timetable.stops[call.stop].id) + &closed.concat()
+    };
+    let stops: Vec<String> = trip.stops().enumerate().map(stop).collect();
     Key::derived(&format!("{} [{}]", in_quotes(&timetable.routes[trip.route].id), stops.join(", ")))
 }
 
 /// A line with the times of one of its trips, and no platforms yet.
 fn line_of(trip: &Trip, timetable: &Timetable) -> Line {
     let (route, dwell) = (&timetable.routes[trip.route], DWELL as u32);
-    let legs = trip
-        .calls
-        .windows(2)
-        .map(|pair| (pair[1].departure - pair[0].departure).saturating_sub(dwell));
-    let stop = |leg: u32| Stop {
-        via: Vec::new(),
-        leg: Seconds(leg),
-        at: StopAt::Platforms(Vec::new()),
-        dwell: Seconds(dwell),
+    let (mut left, last) = (trip.calls[0].departure, trip.stops().count() - 1);
+    let stop = |(index, call): (usize, &feed::Call)| {
+        let leg =
+            (call.departure - std::mem::replace(&mut left, call.departure)).saturating_sub(dwell);
+        let (picks_up, sets_down) = (call.picks_up || index == last, call.sets_down || index == 0);
+        Stop {
+            picks_up,
+            sets_down,
+            ..Stop::new(StopAt::Platforms(Vec::new()), Seconds(leg), Seconds(dwell))
+        }
     };
     Line {
-        name: name(&route.name),
         colour: route.colour,
-        stops: [0].into_iter().chain(legs).map(stop).collect(),
+        ..Line::new(name(&route.name), trip.stops().enumerate().map(stop).collect())
     }
 }
 
@@ -134,7 +159,7 @@ fn stops(
 }
 
 fn trains(
-    Plans { fleet, .. }: Plans<'_>,
+    Plans { fleet, company, .. }: Plans<'_>,
     track: &TrackKeys,
     runs: &[Key<Run>],
     builder: &mut Builder,
@@ -143,7 +168,7 @@ fn trains(
     for duty in &fleet.duties {
         let stock = Key::derived(duty.class.name);
         let count = counts.entry(duty.class.name).or_insert_with(|| {
-            builder.add(stock, duty.class.stock());
+            builder.add(stock, company.fit(duty.class.stock()));
             0
         });
         *count += 1;

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Depot, Node};
+use sim_deterministic::design::{Depot, Node, System};
 use sim_deterministic::units::KmPerHour;
 
 use super::lines::{Laid, Line, Mark, sweep};
@@ -17,6 +17,8 @@ use crate::network::Place;
 use authoring::builder::Builder;
 use authoring::earth::LatLon;
 
+/// The metres in a block of lineside signals, on a link that has several lanes.
+const MERGING_BLOCK: f64 = 1200.0;
 /// Metres between the centres of parallel tracks.
 const SPACING: f64 = 4.5;
 /// Metres from a platform to the depot's door.
@@ -72,6 +74,7 @@ pub(super) fn lay(plans: Plans<'_>, builder: &mut Builder) -> TrackKeys {
         (vec![Use::default(); network.places.len()], vec![Use::default(); network.links.len()]);
     for Journey { class, visits, .. } in &fleet.journeys {
         for visit in visits {
+            let partner = visit.partner.map_or(0, |(other, _)| fleet.journeys[other].class.metres);
             for used in visit
                 .link
                 .map(|link| &mut link_use[link])
@@ -79,7 +82,7 @@ pub(super) fn lay(plans: Plans<'_>, builder: &mut Builder) -> TrackKeys {
                 .chain([&mut place_use[visit.place]])
             {
                 *used = Use {
-                    metres: used.metres.max(class.metres),
+                    metres: used.metres.max(class.metres + partner),
                     limit: used.limit.max(class.top_speed),
                 };
             }
@@ -106,8 +109,17 @@ pub(super) fn lay(plans: Plans<'_>, builder: &mut Builder) -> TrackKeys {
 }
 
 impl Laying<'_> {
+    /// Gives the track that is laid next the signalling of a place.
+    fn signal_as(&mut self, place: usize) {
+        let system = self.plans.signalling.of(self.plans.network.places[place].mode);
+        self.builder.signalling =
+            Some(system.usual()).filter(|&own| own != self.plans.company.signalling);
+    }
+
     fn tracks(&mut self) -> Vec<Vec<Laid>> {
+        let plans = self.plans;
         let of_place = |(index, place): (usize, &Place)| {
+            self.signal_as(index);
             let Site { centre, half_platform, .. } = self.sites[index];
             let track = |track: usize| {
                 let id = format!("track {} {track}", place.id);
@@ -129,7 +141,7 @@ impl Laying<'_> {
             };
             (0..self.plans.capacity.tracks[index].len()).map(track).collect()
         };
-        self.plans.network.places.iter().enumerate().map(of_place).collect()
+        plans.network.places.iter().enumerate().map(of_place).collect()
     }
 
     /// The ends of a link's centre line, and the points between.
@@ -151,8 +163,15 @@ impl Laying<'_> {
         let mut slots = vec![[0; 2]; network.places.len()];
         let mut laid = Vec::new();
         for (index, link) in network.links.iter().enumerate() {
+            self.signal_as(link.from);
             let (ends, between) = self.centre_line(index);
             let Use { metres, limit } = self.link_use[index];
+            // Where lanes merge, a train must be able to wait its turn without crawling all the way.
+            let system = self.plans.signalling.of(network.places[link.from].mode);
+            let fewest_blocks = match (system, capacity.lanes[index].len()) {
+                (System::Lineside, 2..) => (link.hop.course.metres() / MERGING_BLOCK) as usize,
+                _ => 1,
+            };
             let lane = |(number, lane): (usize, &Lane)| {
                 let id = &format!(
                     "lane {} {} {number}",
@@ -168,7 +187,7 @@ impl Laying<'_> {
                     ends,
                     between: &between,
                     offsets,
-                    blocks: lane.blocks,
+                    blocks: lane.blocks.max(fewest_blocks),
                     shortest_block,
                     limit,
                 }
@@ -212,6 +231,7 @@ impl Laying<'_> {
             needed.insert([from, self.door(place, false)], place);
         }
         for (ends, place) in needed {
+            self.signal_as(place);
             self.builder.piece(
                 Key::derived(&format!("connection [{}, {}]", ends[0], ends[1])),
                 ends,
@@ -229,6 +249,7 @@ impl Laying<'_> {
             between.extend([&[from.at], points.as_slice(), &[to.at]].concat());
         }
         between.reverse();
+        self.signal_as(journey.first().place);
         let places = [journey.last().place, journey.first().place];
         let ends = places.map(|place| Mark {
             direction: network.places[place].direction * -1.0,

@@ -8,12 +8,12 @@ mod places;
 mod shapes;
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 pub(super) use places::Place;
 
-use self::shapes::Hop;
-use super::feed::{Mode, Timetable};
+use self::shapes::{Hop, Waypoint};
+use super::feed::{Dropped, Mode, Timetable};
 use authoring::earth::Course;
 
 /// How much longer than its own course a hop may become by using track that is there already.
@@ -42,6 +42,7 @@ pub(super) struct Network {
     pub(super) patterns: Vec<Pattern>,
     /// By trip.
     pub(super) pattern_of: Vec<usize>,
+    pub(super) dropped: Vec<Dropped>,
 }
 
 /// A pattern before it has places, with no stop twice in a row.
@@ -50,6 +51,25 @@ struct Outline {
     stops: Vec<usize>,
     hops: Vec<Hop>,
     trips: Vec<usize>,
+}
+
+/// The hops for which trips have a shape, but none that can be followed.
+fn unfollowed(timetable: &Timetable, outlines: &[Outline]) -> Vec<Dropped> {
+    let with_shapes = outlines.iter().filter(|it| timetable.trips[it.trips[0]].shape.is_some());
+    let hops = with_shapes.flat_map(|it| it.stops.windows(2).zip(&it.hops));
+    let [mut followed, mut others] = [(); 2].map(|()| BTreeSet::new());
+    hops.for_each(|(stops, hop)| {
+        _ = if hop.is_shaped { &mut followed } else { &mut others }.insert(stops)
+    });
+    let entry = |stops: &&[usize]| Dropped {
+        what: format!(
+            "the shape from stop {:?} to stop {:?}",
+            timetable.stops[stops[0]].id, timetable.stops[stops[1]].id
+        ),
+        why: "it misses one of them, or its length cannot be right, so a smooth curve is laid"
+            .to_owned(),
+    };
+    others.difference(&followed).map(entry).collect()
 }
 
 impl Network {
@@ -65,9 +85,20 @@ impl Network {
         let shapes: Vec<Course> =
             timetable.shapes.iter().map(|shape| shapes::course(shape)).collect();
         let outline =
-            |((mode, mut stops, shape), trips): ((Mode, Vec<usize>, Option<usize>), _)| {
+            |((mode, mut stops, shape), trips): ((Mode, Vec<usize>, Option<usize>), Vec<usize>)| {
                 stops.dedup();
-                let points: Vec<_> = stops.iter().map(|&stop| timetable.stops[stop].at).collect();
+                let trip = &timetable.trips[trips[0]];
+                let calls =
+                    trip.calls.iter().enumerate().filter(|&(index, call)| {
+                        index == 0 || trip.calls[index - 1].stop != call.stop
+                    });
+                let points: Vec<_> = calls
+                    .map(|(index, call)| Waypoint {
+                        at: timetable.stops[call.stop].at,
+                        along: trip.along.get(index).map(|&share| f64::from(share) / 1e6),
+                        time: call.arrival,
+                    })
+                    .collect();
                 Outline {
                     mode,
                     stops,
@@ -81,7 +112,13 @@ impl Network {
 
         let (places, places_of) = places::find(timetable, &outlines);
         let pattern_of = vec![0; timetable.trips.len()];
-        let mut network = Self { places, links: Vec::new(), patterns: Vec::new(), pattern_of };
+        let mut network = Self {
+            places,
+            links: Vec::new(),
+            patterns: Vec::new(),
+            pattern_of,
+            dropped: unfollowed(timetable, &outlines),
+        };
         let legs = network.link_up(&outlines, &places_of);
         for (outline, places) in outlines.iter().zip(places_of) {
             let calls = &timetable.trips[outline.trips[0]].calls;

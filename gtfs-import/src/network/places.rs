@@ -24,31 +24,40 @@ pub(crate) struct Place {
     pub(crate) room: f64,
 }
 
-/// The direction of travel at one stop of an outline. A train that turns back there keeps the
-/// direction it came in, and the link that leaves loops round.
-fn direction(outline: &Outline, index: usize) -> Offset {
+/// The direction of travel at one stop of an outline, and whether the train turns back there. If it
+/// does it keeps the direction that it came in, and the link that leaves loops round.
+fn direction(outline: &Outline, index: usize) -> (Offset, bool) {
     let arriving = index.checked_sub(1).map(|before| outline.hops[before].arriving());
     match (arriving, outline.hops.get(index).map(|hop| hop.leaving())) {
         (Some(arriving), Some(leaving)) if arriving.dot(leaving) > -0.9 => {
-            (arriving + leaving).unit()
+            ((arriving + leaving).unit(), false)
         }
-        (arriving, leaving) => arriving.or(leaving).unwrap_or_default().unit(),
+        (arriving, leaving) => {
+            (arriving.or(leaving).unwrap_or_default().unit(), arriving.and(leaving).is_some())
+        }
     }
 }
+
+/// A place, and the stop from which trains that turn back there come.
+type Candidate = (usize, Option<usize>);
 
 /// The places, and for each outline the place of each of its stops.
 pub(super) fn find(timetable: &Timetable, outlines: &[Outline]) -> (Vec<Place>, Vec<Vec<usize>>) {
     let mut places: Vec<Place> = Vec::new();
     let mut on_shape: BTreeMap<usize, LatLon> = BTreeMap::new();
-    let mut at_stop: BTreeMap<(usize, Mode), Vec<usize>> = BTreeMap::new();
+    let mut at_stop: BTreeMap<(usize, Mode), Vec<Candidate>> = BTreeMap::new();
     let mut places_of = Vec::new();
     for outline in outlines {
         let place_of = |(index, &stop): (usize, &usize)| {
-            let (direction, mode, centre) =
+            let ((direction, turns), mode, centre) =
                 (direction(outline, index), outline.mode, timetable.stops[stop].at);
+            // Trains that turn back share a place only with those from the same stop. Otherwise two
+            // places could each wait for the other.
+            let turns_from = turns.then(|| outline.stops[index - 1]);
             let here = at_stop.entry((stop, mode)).or_default();
             let alignment = |place: usize| places[place].direction.dot(direction);
-            let best = here.iter().copied().max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)));
+            let alike = here.iter().filter(|it| it.1 == turns_from).map(|it| it.0);
+            let best = alike.max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)));
             let place = best.filter(|&place| alignment(place) >= ALIGNED).unwrap_or_else(|| {
                 let id = format!(
                     "{} {} {}",
@@ -56,7 +65,7 @@ pub(super) fn find(timetable: &Timetable, outlines: &[Outline]) -> (Vec<Place>, 
                     mode.in_key(),
                     here.len()
                 );
-                here.push(places.len());
+                here.push((places.len(), turns_from));
                 places.push(Place { id, stop, mode, centre, direction, room: f64::INFINITY });
                 places.len() - 1
             });

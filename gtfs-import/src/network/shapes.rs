@@ -8,8 +8,21 @@ const TOLERANCE: f64 = 3.0;
 const MISS: f64 = 200.0;
 /// The most pairs of stop and segment to weigh for one trip. Past it the shape is not used.
 const MOST_PAIRS: usize = 50_000_000;
+/// How much it counts against a place for a stop to be a metre from where the feed's distances have it,
+/// where missing the stop by a metre counts 1.
+const HINT_WEIGHT: f64 = 0.1;
+/// Without distances, a roundabout shape is believed if it needs no more than this many metres a second.
+const BELIEVABLE_SPEED: f64 = 30.0;
 /// The direction at the end of a hop is taken over this many metres.
 const APPROACH: f64 = 80.0;
+
+/// A stop of a trip, as its shape is cut by.
+pub(super) struct Waypoint {
+    pub(super) at: LatLon,
+    /// The share of the shape that is behind it, if the feed says.
+    pub(super) along: Option<f64>,
+    pub(super) time: u32,
+}
 
 /// The line from one stop to the next.
 #[derive(Clone)]
@@ -36,16 +49,21 @@ pub(super) fn course(shape: &[LatLon]) -> Course {
 
 /// How far along the shape each stop lies: in order, and as near to the stops as that allows.
 /// Taking the nearest point for each alone would go wrong wherever a shape passes a place twice.
-fn chainages(stops: &[LatLon], shape: &Course) -> Vec<f64> {
+fn chainages(stops: &[Waypoint], shape: &Course) -> Vec<f64> {
     let segment = |index: usize| [shape.points()[index], shape.points()[index + 1]];
     let segments = shape.points().len() - 1;
     // `cost[s]` is the least total miss with the latest stop on segment `s` or before.
     let mut cost = vec![0.0; segments];
     let mut chosen: Vec<Vec<u32>> = Vec::new();
-    for &stop in stops {
+    for stop in stops {
         let mut best = (f64::INFINITY, 0);
         let choose = |(index, cost): (usize, &mut f64)| {
-            let total = *cost + nearest_on(segment(index), stop).1.min(10.0 * MISS);
+            let (from, to) = (shape.chainage()[index], shape.chainage()[index + 1]);
+            let hint = stop.along.map_or(from, |share| share * shape.metres());
+            let off_hint = (from - hint).max(hint - to).max(0.0);
+            let total = *cost
+                + nearest_on(segment(index), stop.at).1.min(10.0 * MISS)
+                + HINT_WEIGHT * off_hint;
             if total < best.0 {
                 best = (total, index as u32);
             }
@@ -59,22 +77,28 @@ fn chainages(stops: &[LatLon], shape: &Course) -> Vec<f64> {
     for (stop, chosen) in chosen.iter().enumerate().rev() {
         index = chosen[index] as usize;
         let (from, to) = (shape.chainage()[index], shape.chainage()[index + 1]);
-        chainages[stop] = from + (to - from) * nearest_on(segment(index), stops[stop]).0;
+        chainages[stop] = from + (to - from) * nearest_on(segment(index), stops[stop].at).0;
     }
     chainages
 }
 
 /// The hops between stops, along the shape wherever it is believable.
-pub(super) fn hops(stops: &[LatLon], shape: Option<&Course>) -> Vec<Hop> {
+pub(super) fn hops(stops: &[Waypoint], shape: Option<&Course>) -> Vec<Hop> {
     let shape = shape.filter(|shape| shape.points().len() * stops.len() <= MOST_PAIRS);
     let along = shape.map(|shape| (shape, chainages(stops, shape)));
-    let hop = |(index, ends): (usize, &[LatLon])| {
+    let hop = |(index, pair): (usize, &[Waypoint])| {
+        let ends = [pair[0].at, pair[1].at];
         let shaped = along.as_ref().and_then(|(shape, chainages)| {
             let (from, to) = (chainages[index], chainages[index + 1]);
             let (first, last, straight) =
                 (shape.at(from), shape.at(to), ends[0].metres_to(ends[1]));
+            let longest = pair[0]
+                .along
+                .map_or(BELIEVABLE_SPEED * f64::from(pair[1].time - pair[0].time), |_| {
+                    f64::INFINITY
+                });
             let is_believable = first.metres_to(ends[0]).max(last.metres_to(ends[1])) <= MISS
-                && (0.7 * straight..=3.0 * straight + 1000.0).contains(&(to - from));
+                && (0.7 * straight..=longest.max(3.0 * straight + 1000.0)).contains(&(to - from));
             is_believable.then(|| [&[first], shape.points_between(from, to), &[last]].concat())
         });
         Hop {

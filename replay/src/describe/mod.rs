@@ -67,7 +67,9 @@ impl Describer<'_> {
             | Object::Stock(..)
             | Object::Line(..)
             | Object::Run(..)
-            | Object::Train(..) => own,
+            | Object::Train(..)
+            | Object::Transfer(..)
+            | Object::Coupling(..) => own,
         }
     }
 }

@@ -149,7 +149,7 @@ fn a_section_from_a_later_version_is_named() {
     let (kind, plain) = contents(&to_bytes(&mut ring()).unwrap()).remove(0);
     let name = plain.windows(6).position(|bytes| bytes == b"trains").unwrap();
     for (place, byte, words) in
-        [(6, 9, "\"trains\" has version 9"), (0, b'd', "\"drains\" has version 1")]
+        [(6, 9, "\"trains\" has version 9"), (0, b'd', "\"drains\" has version 2")]
     {
         let mut plain = plain.clone();
         plain[name + place] = byte;

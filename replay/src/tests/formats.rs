@@ -10,7 +10,7 @@ use super::*;
 
 /// The hash that every version's save and recording end on. They are all of the same game, so a
 /// migrated state must be the very one that this version makes.
-const END: &str = "b0117892d2712d2fb3f0b1f7a62814e784b426aaf894a8b6dfa987ea805f9121";
+const END: &str = "eb31380cfb2746c91bb6e0bb2390b63714dc814f032a3e7e728885f216821596";
 
 fn kept(version: u32, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))
@@ -56,7 +56,11 @@ fn the_report_of_each_version_names_its_drill() {
 #[ignore = "writes the files of a new format version"]
 fn write_the_files_of_this_version() {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/junction.toml");
-    let mut world = scenario::read_scenario(&example).unwrap();
+    // The first version's game had ideal signalling.
+    let ideal = tempfile::NamedTempFile::with_suffix(".toml").unwrap();
+    let text = fs::read_to_string(example).unwrap();
+    fs::write(&ideal, text.replace("[company]", "[company]\nsignalling = 'ideal'")).unwrap();
+    let mut world = scenario::read_scenario(ideal.path()).unwrap();
     world.step(&frame([], 7 * 360_000));
     let (train, piece) = (first_train(&world), world.design().nth::<Piece>(0).unwrap().0);
     let commands = [
@@ -65,7 +69,7 @@ fn write_the_files_of_this_version() {
         rename(2, "Nowhere"),
         Command::Hold(train, world.tick() + Ticks(9000)),
         Command::SetLimit(piece, KmPerHour(30)),
-        Command::SetCompany(Company { brake_factor: Permille(900), ..Company::default() }),
+        Command::SetCompany(Company { brake_factor: Permille(900), ..Company::IDEAL }),
         Command::Remove(vec![station(1).into()]),
     ];
     let mut game = Game::of(world);

@@ -1,11 +1,12 @@
 //! Settings for the whole railway.
 
 use sim_deterministic::Command;
-use sim_deterministic::design::{Company, Delays, Demand, Fares};
+use sim_deterministic::design::{Company, Delays, Demand, Fares, Signalling};
 use sim_deterministic::limits;
 use sim_deterministic::units::Permille;
 
 use super::Reader;
+use super::signalling::{DispatchingChanges, signalling};
 use crate::value::{Fields, Value};
 use crate::{clock, quantities};
 
@@ -14,6 +15,8 @@ use crate::{clock, quantities};
 pub(crate) struct Settings {
     brake_factor: Option<Permille>,
     delays: Option<Option<Delays>>,
+    signalling: Option<Signalling>,
+    dispatching: DispatchingChanges,
 }
 
 pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
@@ -48,7 +51,11 @@ impl Settings {
         let brake_factor =
             fields.maybe("brake_factor", |it| quantities::factor(it, limits::BRAKE_FACTOR));
         let delays = fields.maybe("delays", delays);
+        let signalling = fields.maybe("signalling", signalling);
+        let dispatching = fields.or("dispatching", self.dispatching, |it| self.dispatching.and(it));
         Some(Self {
+            signalling: signalling?.or(self.signalling),
+            dispatching: dispatching?,
             brake_factor: brake_factor?.or(self.brake_factor),
             delays: delays?.or(self.delays),
         })
@@ -58,6 +65,8 @@ impl Settings {
         Command::SetCompany(Company {
             brake_factor: self.brake_factor.unwrap_or(company.brake_factor),
             delays: self.delays.unwrap_or(company.delays),
+            signalling: self.signalling.unwrap_or(company.signalling),
+            dispatching: self.dispatching.to(company.dispatching),
             ..company.clone()
         })
     }
@@ -65,7 +74,12 @@ impl Settings {
 
 impl Reader {
     pub(super) fn company(&mut self, tables: &Fields<'_>) -> Option<()> {
-        let fields = tables.get("company")?.fields(&[
+        let Some(table) = tables.get("company") else {
+            return self.apply(&Command::SetCompany(Company::default()), tables.whole);
+        };
+        let fields = table.fields(&[
+            "signalling",
+            "dispatching",
             "brake_factor",
             "first_weekday",
             "delays",
@@ -75,7 +89,12 @@ impl Reader {
         ])?;
         let first_weekday = fields.or("first_weekday", 0, |day| day.parsed(clock::weekday));
         let settings = Settings::default().and(&fields);
-        let usual = Company::default();
+        let own = settings.and_then(|settings| settings.signalling);
+        // That is how a world with no settings behaves.
+        if fields.count() == 1 && own == Some(Company::IDEAL.signalling) {
+            return Some(());
+        }
+        let usual = own.map_or_else(Company::default, |own| Company::with(own.system));
         let passengers = fields.maybe("passengers", demand);
         let fares = fields.or("fares", usual.fares, fares);
         let capital = fields.maybe("capital", |it| quantities::money(it, limits::CAPITAL));

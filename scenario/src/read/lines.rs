@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sim_deterministic::design::{
-    Call, Line, Piece, Platform, Record, Run, Station, Stock, Stop, StopAt, Work,
+    Call, Line, PassingTime, Piece, Platform, Record, Run, Station, Stock, Stop, StopAt, Work,
 };
 use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Command, Key};
@@ -11,11 +11,11 @@ use sim_deterministic::{Command, Key};
 use super::trains::Fleet;
 use super::{Heading, Reader, name, unknown};
 use crate::clock::seconds;
-use crate::quantities::share;
+use crate::quantities::{share, whole};
 use crate::value::{Fields, Value};
 use authoring::quoting::quoted;
 
-const KEYS: [&str; 7] = ["stops", "dwell", "margin", "stock", "colour", "name", "key"];
+const KEYS: [&str; 8] = ["stops", "priority", "dwell", "margin", "stock", "colour", "name", "key"];
 const DWELL: Seconds = Seconds(30);
 const MARGIN: Permille = Permille(70);
 
@@ -65,16 +65,42 @@ impl Reader {
         fields.or("via", Vec::new(), |via| via.list(|piece| self.piece(piece)))
     }
 
+    fn passing(&self, fields: &Fields<'_>) -> Option<Vec<PassingTime>> {
+        let passing = |value: Value<'_>| {
+            let fields = value.fields(&["piece", "time"])?;
+            let (piece, time) =
+                (fields.need("piece", |it| self.piece(it)), fields.need("time", seconds));
+            Some(PassingTime { piece: piece?, time: time? })
+        };
+        fields.or("pass", Vec::new(), |times| times.list(passing))
+    }
+
     /// A stop, and whether its leg time is left out.
     fn stop(&self, value: Value<'_>, dwell: Seconds) -> Option<(Stop, bool)> {
-        let fields = value.fields_or_first(&["at", "hold", "via", "leg", "dwell"])?;
+        let fields = value.fields_or_first(&[
+            "at", "hold", "via", "leg", "dwell", "pass", "pick_up", "set_down",
+        ])?;
+        let passing = self.passing(&fields);
+        let [picks_up, sets_down] =
+            ["pick_up", "set_down"].map(|key| fields.or(key, true, Value::flag));
         let (via, leg) = (self.via(&fields), fields.maybe("leg", seconds));
         let dwell = fields.or("dwell", dwell, seconds);
         let at = match fields.one_of(&["at", "hold"])? {
             ("at", choice) => StopAt::Platforms(choice.list(|each| self.platforms(each))?.concat()),
             (_, piece) => StopAt::Waypoint(self.piece(piece)?),
         };
-        Some((Stop { via: via?, leg: leg?.unwrap_or_default(), at, dwell: dwell? }, leg?.is_none()))
+        Some((
+            Stop {
+                via: via?,
+                leg: leg?.unwrap_or_default(),
+                at,
+                dwell: dwell?,
+                passing: passing?,
+                picks_up: picks_up?,
+                sets_down: sets_down?,
+            },
+            leg?.is_none(),
+        ))
     }
 
     pub(super) fn lines<'a>(&mut self, tables: &Fields<'a>) -> Vec<Untimed<'a>> {
@@ -92,8 +118,9 @@ impl Reader {
         let dwell = fields.or("dwell", DWELL, seconds).unwrap_or(DWELL);
         let stops = fields.need("stops", |stops| stops.list(|stop| self.stop(stop, dwell)));
         let (stops, is_open) = stops.map(|stops| stops.into_iter().unzip()).unzip();
-        let line =
-            name.zip(colour).zip(stops).map(|((name, colour), stops)| Line { name, colour, stops });
+        let priority = fields.or("priority", 0, |it| whole(it, i8::MIN..=i8::MAX));
+        let line = (name.zip(colour).zip(stops.zip(priority)))
+            .map(|((name, colour), (stops, priority))| Line { name, colour, stops, priority });
         let line = self.add(Heading::of(fields.whole, Some(fields)), line)?;
         Some(Untimed {
             place: fields.whole,
@@ -123,25 +150,38 @@ impl Reader {
             ));
         }
         let untimed = self.design().get(key)?;
-        let mut line = untimed.clone();
+        let (mut line, mut lacking) = (untimed.clone(), vec![Seconds(0); is_open.len()]);
         for stock in stocks {
             let estimate = self.world.query().estimate(key, stock).map_err(|error| {
                 let why = self.names.in_words(&error.to_string());
                 place.report(format!("the legs of line {id} cannot be timed: {why}"));
             });
-            let mut timed = untimed.clone();
-            estimate.ok()?.fill(&mut timed, margin);
+            let (estimate, mut timed) = (estimate.ok()?, untimed.clone());
+            estimate.fill(&mut timed, margin);
+            lacking
+                .iter_mut()
+                .zip(estimate.dwell_lacking(untimed))
+                .for_each(|(most, it)| *most = it.max(*most));
             for ((stop, timed), _) in
                 line.stops.iter_mut().zip(timed.stops).zip(&is_open).filter(|(_, open)| **open)
             {
                 stop.leg = stop.leg.max(timed.leg);
             }
         }
+        // A stop before an estimated leg gets time to reverse in, as far as the fleet has it to spare.
+        let round = fleets.iter().filter_map(|fleet| fleet.round(key)).min();
+        let mut spare = round.map_or(u32::MAX, |round| round.0.saturating_sub(line.cycle().0));
+        let before_open = line.stops.iter_mut().zip(lacking).zip(is_open.iter().cycle().skip(1));
+        for ((stop, lacking), _) in before_open.filter(|(_, is_open)| **is_open) {
+            let more = lacking.0.min(spare);
+            (stop.dwell, spare) = (stop.dwell + Seconds(more), spare - more);
+        }
         self.apply(&Command::Replace(vec![line.keyed(key)]), place)
     }
 
     fn call(&self, value: Value<'_>) -> Option<Call> {
-        let fields = value.fields_or_first(&["depart", "arrive", "platform", "via"])?;
+        let fields = value.fields_or_first(&["depart", "arrive", "platform", "via", "pass"])?;
+        let passing = self.passing(&fields);
         let (via, platform) =
             (self.via(&fields), fields.maybe("platform", |platform| self.find(platform)));
         let [arrival, departure] = ["arrive", "depart"].map(|key| fields.maybe(key, seconds));
@@ -153,6 +193,7 @@ impl Reader {
             platform: platform?,
             arrival: either,
             departure: departure.unwrap_or(either),
+            passing: passing?,
         })
     }
 

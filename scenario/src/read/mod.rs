@@ -2,10 +2,13 @@
 //!
 //! There is one module for each group of tables. A table is read after those that it may name.
 
+mod associations;
 mod company;
 mod expectations;
 mod lines;
 mod places;
+mod platforms;
+mod signalling;
 mod signals;
 mod stock;
 mod track;
@@ -18,6 +21,7 @@ use sim_deterministic::design::{Design, DirectedTrack, Node, ObjectId, Piece};
 use sim_deterministic::{Author, Command, Key, Position, Refusal, World};
 
 pub(super) use self::company::Settings;
+pub use self::signalling::signalling_system;
 use super::clock::Calendar;
 use super::names::{Named, Names, implied_name};
 use super::source::{Source, TextError};
@@ -26,9 +30,21 @@ use crate::expectation::Expectations;
 use authoring::quoting::quoted;
 
 /// The tables that hold objects.
-pub(super) const TABLES: [&str; 12] = [
-    "nodes", "track", "pieces", "signals", "stations", "walks", "depots", "stock", "lines", "runs",
-    "trains", "fleets",
+pub(super) const TABLES: [&str; 14] = [
+    "nodes",
+    "track",
+    "pieces",
+    "signals",
+    "stations",
+    "walks",
+    "depots",
+    "stock",
+    "lines",
+    "runs",
+    "trains",
+    "fleets",
+    "transfers",
+    "couplings",
 ];
 
 /// Reads a scenario as a world at tick 0.
@@ -161,7 +177,9 @@ impl Reader {
         self.signals(tables, &tracks);
         self.places(tables);
         let is_track_whole = tables.whole.source.problems() == problems;
-        self.each(tables, &stock::KEYS, |_, fields| stock::read(fields));
+        self.each(tables, &stock::KEYS, |reader, fields| {
+            stock::read(fields, reader.design().company())
+        });
         let untimed = self.lines(tables);
         self.each(tables, &["line", "calls", "name", "key"], Self::run);
         let fleets = self.fleets(tables);
@@ -170,6 +188,7 @@ impl Reader {
             untimed.into_iter().for_each(|line| _ = self.time(line, &fleets));
         }
         fleets.into_iter().for_each(|fleet| _ = self.deliver(fleet));
+        self.associations(tables);
     }
 
     /// Adds an object for each entry of one table.

@@ -1,11 +1,11 @@
 //! Stations with their platforms, walks and depots.
 
-use sim_deterministic::design::{Depot, Neighbourhood, Piece, Platform, Station, Walk};
+use sim_deterministic::Position;
+use sim_deterministic::design::{Depot, DirectedTrack, Neighbourhood, Platform, Station, Walk};
 use sim_deterministic::limits;
 use sim_deterministic::units::Millimetres;
-use sim_deterministic::{Key, Position};
 
-use super::{Heading, Reader, name};
+use super::{Heading, Reader, name, platforms};
 use crate::value::{Fields, Value, all};
 use crate::{plane, quantities};
 use authoring::quoting::quoted;
@@ -59,10 +59,8 @@ impl Reader {
         };
         let (mut platforms, mut pieces) = (Vec::new(), Vec::new());
         for platform in fields.entries("platforms") {
-            let fields = platform.fields_or_first(&["piece", "stop_id", "name", "key"]);
-            pieces.push(
-                fields.as_ref().and_then(|fields| fields.need("piece", |piece| self.piece(piece))),
-            );
+            let fields = platform.fields_or_first(&platforms::KEYS);
+            pieces.push(fields.as_ref().and_then(|fields| self.platform_track(fields)));
             platforms.push((platform, fields));
         }
         // A script adds platforms to a station that stands by giving nothing else for it.
@@ -73,10 +71,17 @@ impl Reader {
                 .map(|((name, position), catchment)| Station { name, position, catchment });
             self.add(Heading::of(entry, Some(&fields)), station)
         });
-        for ((place, fields), piece) in platforms.into_iter().zip(pieces) {
+        for ((place, fields), track) in platforms.into_iter().zip(pieces) {
             let platform = fields.as_ref().and_then(|fields| {
                 let (name, stop_id) = (name(fields), fields.maybe("stop_id", Value::string));
-                Some(Platform { name: name?, stop_id: stop_id?, station: station?, piece: piece? })
+                let marks = platforms::marks(fields);
+                Some(Platform {
+                    name: name?,
+                    stop_id: stop_id?,
+                    station: station?,
+                    track: track?,
+                    marks: marks?,
+                })
             });
             let id = format!("{}/{}", entry.key, place.key);
             if self
@@ -92,15 +97,21 @@ impl Reader {
     fn station_position(
         &self,
         fields: &Fields<'_>,
-        pieces: &[Option<Key<Piece>>],
+        pieces: &[Option<Vec<DirectedTrack>>],
     ) -> Option<Position> {
         if POSITION.iter().any(|key| fields.get(key).is_some()) {
             return self.position(fields);
         }
-        let pieces = all(pieces.iter().map(|&piece| self.design().get(piece?)))?;
-        let nodes = pieces
-            .iter()
-            .flat_map(|piece| piece.ends)
+        let ends = |track: &Option<Vec<DirectedTrack>>| {
+            let (first, last) = (*track.as_ref()?.first()?, *track.as_ref()?.last()?);
+            let end = |way: DirectedTrack| {
+                Some(self.design().get(way.piece)?.ends[usize::from(way.backward)])
+            };
+            Some([end(first)?, end(last.reversed())?])
+        };
+        let nodes = all(pieces.iter().map(ends))?
+            .into_iter()
+            .flatten()
             .filter_map(|end| self.design().get(end.node));
         plane::middle(nodes.map(|node| node.position).collect()).or_else(|| {
             fields

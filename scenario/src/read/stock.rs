@@ -3,17 +3,18 @@
 use std::path::Path;
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Resistance, Stock};
+use sim_deterministic::design::{Company, Resistance, Stock};
 use sim_deterministic::limits;
 use sim_deterministic::units::{Kilograms, KmPerHour, Newtons, Permille};
 
 use super::{Heading, Reader, name, unknown};
+use crate::clock::seconds;
 use crate::quantities::{deceleration, factor, force, length, mass, people, speed};
 use crate::value::{Fields, Value};
-use authoring::stock::{catalogue, usual_capacity};
+use authoring::stock::{catalogue, usual_capacity, usual_reversal};
 use railtoolkit::read_train;
 
-pub(super) const KEYS: [&str; 13] = [
+pub(super) const KEYS: [&str; 15] = [
     "catalogue",
     "file",
     "length",
@@ -25,6 +26,8 @@ pub(super) const KEYS: [&str; 13] = [
     "resistance",
     "braking",
     "capacity",
+    "reversal",
+    "gradient",
     "name",
     "key",
 ];
@@ -62,7 +65,7 @@ fn resistance(value: Value<'_>) -> Option<Resistance> {
     Some(Resistance { constant: constant?, linear: linear?, quadratic: quadratic? })
 }
 
-pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
+pub(super) fn read(fields: &Fields<'_>, company: &Company) -> Option<Stock> {
     let base = base(fields)?;
     let base = base.as_ref();
     let name = name(fields);
@@ -82,7 +85,12 @@ pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
     let resistance = fields.or("resistance", base.map(|base| base.resistance.clone()), resistance);
     let braking = fields.or("braking", base.map(|base| base.braking), deceleration);
     let capacity = fields.maybe("capacity", |it| people(it, limits::CAPACITY));
-    Some(Stock {
+    let reversal = fields.maybe("reversal", seconds);
+    let is_point_mass =
+        fields.maybe("gradient", |it| it.word(&[("averaged", false), ("front", true)]));
+    let usual = company.fit(Stock {
+        reversal: usual_reversal(length?),
+        is_point_mass: false,
         capacity: capacity?.or(base.map(|base| base.capacity)).unwrap_or(usual_capacity(length?)),
         name: name?,
         length: length?,
@@ -93,6 +101,11 @@ pub(super) fn read(fields: &Fields<'_>) -> Option<Stock> {
         effort: effort?,
         resistance: resistance?,
         braking: braking?,
+    });
+    Some(Stock {
+        reversal: reversal?.unwrap_or(usual.reversal),
+        is_point_mass: is_point_mass?.unwrap_or(usual.is_point_mass),
+        ..usual
     })
 }
 
@@ -102,7 +115,7 @@ impl Reader {
         let id = place.text()?;
         self.mentioned(id).unwrap_or_else(|| match catalogued(id) {
             Some(stock) => {
-                let stock = Stock { name: id.to_owned(), ..stock };
+                let stock = self.design().company().fit(Stock { name: id.to_owned(), ..stock });
                 self.add(Heading { id, place, key: None }, Some(stock))
             }
             None => unknown(place, "stock", self.known::<Stock>().chain(catalogue_ids())),

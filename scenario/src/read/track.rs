@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sim_deterministic::design::{Joint, Node, Piece, Side, SignalKind};
+use sim_deterministic::design::{Joint, Node, Piece, Side, SignalKind, Signalling};
 use sim_deterministic::limits;
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Key, Position};
 
+use super::signalling::signalling;
 use super::{Heading, Reader, name};
 use crate::bearings::{self, Point};
 use crate::names::implied_name;
@@ -16,9 +17,10 @@ use authoring::earth::Offset;
 use authoring::quoting::quoted;
 
 const NODE_KEYS: [&str; 8] = ["x", "y", "lat", "lon", "height", "bearing", "name", "key"];
-const PIECE_KEYS: [&str; 8] =
-    ["nodes", "limit", "depth", "sketch", "closed", "sides", "name", "key"];
-const TRACK_KEYS: [&str; 6] = ["nodes", "limit", "depth", "sketch", "closed", "signals"];
+const PIECE_KEYS: [&str; 9] =
+    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "sides", "name", "key"];
+const TRACK_KEYS: [&str; 7] =
+    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "signals"];
 
 /// A signal that a track asks for at the start of one of its pieces.
 pub(super) struct Lineside<'a> {
@@ -41,6 +43,7 @@ struct Build {
     depth: i8,
     is_sketch: bool,
     is_closed: bool,
+    signalling: Option<Signalling>,
 }
 
 pub(super) fn side(value: Value<'_>) -> Option<Side> {
@@ -72,14 +75,21 @@ impl<'a> Chain<'a> {
         let depth = self.fields.or("depth", 0, |it| quantities::whole(it, limits::DEPTH));
         let [sketch, closed] =
             ["sketch", "closed"].map(|key| self.fields.or(key, false, Value::flag));
-        Some(Build { limit: limit?, depth: depth?, is_sketch: sketch?, is_closed: closed? })
+        let signalling = self.fields.maybe("signalling", signalling);
+        Some(Build {
+            signalling: signalling?,
+            limit: limit?,
+            depth: depth?,
+            is_sketch: sketch?,
+            is_closed: closed?,
+        })
     }
 }
 
 impl Build {
     fn piece(self, name: String, ends: [Joint; 2]) -> Piece {
-        let Self { limit, depth, is_sketch, is_closed } = self;
-        Piece { name, ends, limit, depth, is_sketch, is_closed }
+        let Self { limit, depth, is_sketch, is_closed, signalling } = self;
+        Piece { name, ends, limit, depth, is_sketch, is_closed, signalling }
     }
 }
 

@@ -1,9 +1,9 @@
 //! Trains, fleets and their schedules.
 
-use sim_deterministic::Command;
-use sim_deterministic::design::{Delivery, Depot, DirectedTrack, ScheduleSlot, Train, Work};
+use sim_deterministic::design::{Delivery, Depot, DirectedTrack, Line, ScheduleSlot, Train, Work};
 use sim_deterministic::limits;
 use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::{Command, Key};
 
 use super::{Heading, Reader, name};
 use crate::value::{Fields, Value, all};
@@ -34,6 +34,19 @@ pub(super) struct Fleet<'a> {
     pub(super) train: Option<Train>,
     /// How many there are and the time between them, unless it is a single train.
     spread: Option<(u16, Seconds)>,
+}
+
+impl Fleet<'_> {
+    /// The shortest time in which its schedule has it come round a line, if it sets one.
+    pub(super) fn round(&self, line: Key<Line>) -> Option<Seconds> {
+        let spread =
+            self.spread.map(|(count, headway)| Seconds(headway.0.saturating_mul(count.into())));
+        let interval = |slot: &ScheduleSlot| match slot.work {
+            Work::Line(own, every) if own == line => every.or(spread),
+            _ => None,
+        };
+        self.train.as_ref()?.schedule.iter().filter_map(interval).min()
+    }
 }
 
 fn count(value: Value<'_>) -> Option<u16> {

@@ -1,8 +1,8 @@
 //! Turns a script's verbs into commands, and tries each on a copy of the design.
 
 use sim_deterministic::design::{
-    Depot, Line, Node, ObjectId, Piece, Platform, Run, Signal, SignalKind, Station, Stock, Train,
-    Walk,
+    Coupling, Depot, Line, Node, ObjectId, Piece, Platform, Run, Signal, SignalKind, Station,
+    Stock, Train, Transfer, Walk,
 };
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Author, Command, Refusal};
@@ -13,7 +13,7 @@ use crate::read::{Reader, Settings, TABLES};
 use crate::value::{Fields, Value, all};
 use crate::{clock, quantities};
 
-pub(super) const VERBS: [&str; 14] = [
+pub(super) const VERBS: [&str; 16] = [
     "build",
     "remove",
     "rename",
@@ -28,6 +28,8 @@ pub(super) const VERBS: [&str; 14] = [
     "open",
     "brake_factor",
     "delays",
+    "signalling",
+    "dispatching",
 ];
 
 /// What a script can do with an object of any kind.
@@ -55,7 +57,7 @@ fn handle<T: Named>() -> Handle {
     }
 }
 
-fn handles() -> [Handle; 11] {
+fn handles() -> [Handle; 13] {
     let piece = Handle {
         find: |reader, value| reader.piece(value).map(ObjectId::from),
         ..handle::<Piece>()
@@ -72,6 +74,8 @@ fn handles() -> [Handle; 11] {
         handle::<Line>(),
         handle::<Run>(),
         handle::<Train>(),
+        handle::<Transfer>(),
+        handle::<Coupling>(),
     ]
 }
 
@@ -89,7 +93,9 @@ impl DryRun {
             "build" => {
                 return Some(TimedCommand { at, place, action: Action::Ready(self.build(value)?) });
             }
-            "brake_factor" | "delays" => Action::Company(self.settings.and(fields)?),
+            "brake_factor" | "delays" | "signalling" | "dispatching" => {
+                Action::Company(self.settings.and(fields)?)
+            }
             "signal_speed" => self.signal_speed(value)?,
             "rename" => Action::Ready(self.rename(value)?),
             _ => Action::Ready(self.edit(verb, value, at)?),

@@ -1,8 +1,9 @@
 //! From a design to a scenario that reads back as the same design.
 //!
-//! `track` and `timetable` write the tables, under the identifiers that `crate::names` gives. Each
-//! takes its record apart whole, so a new field does not compile until it is written.
+//! `track`, `timetable` and `associations` write the tables, under the identifiers that
+//! `crate::names` gives. Each takes its record apart whole, so a new field does not compile until it is written.
 
+mod associations;
 mod timetable;
 mod track;
 
@@ -10,8 +11,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Company, Demand, Design, Kind};
+use sim_deterministic::design::{Company, Demand, Design, Dispatching, Kind};
 use sim_deterministic::escape::{printable, with_unicode_escapes};
+use sim_deterministic::units::Seconds;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 use super::clock::{self, Calendar};
@@ -27,10 +29,6 @@ pub fn write_scenario(design: &Design, out: &mut dyn Write) -> io::Result<()> {
     let calendar = Calendar { first_weekday: design.company().first_weekday };
     let mut writer = Writer { design, names: Names::of(design), calendar, text: String::new() };
     Kind::ALL.iter().for_each(|&kind| writer.kind(kind));
-    if writer.text.is_empty() {
-        // A file with no tables would not be read back.
-        writer.text += "[nodes]\n";
-    }
     if writer.text.len() as u64 > MOST_BYTES {
         let limit = MOST_BYTES >> 20;
         return Err(io::Error::other(format!(
@@ -53,6 +51,10 @@ struct Table(Vec<String>);
 
 fn string(text: impl AsRef<str>) -> String {
     with_unicode_escapes(&TomlStringBuilder::new(text.as_ref()).as_basic().to_toml_value())
+}
+
+fn time(time: Seconds) -> String {
+    string(clock::show_seconds(time))
 }
 
 /// A key, which is in quotes only if it needs them.
@@ -99,7 +101,11 @@ impl Table {
 impl Writer<'_> {
     fn kind(&mut self, kind: Kind) {
         match kind {
-            Kind::Company => self.design.iter().for_each(|(_, company)| self.company(company)),
+            Kind::Company if self.design.count(kind) == 0 => {
+                let ideal = track::signalling(Company::IDEAL.signalling);
+                self.text += &Table::default().with("signalling", ideal).section("company");
+            }
+            Kind::Company => self.company(self.design.company()),
             Kind::Node => self.rows(|_, _, node| track::node(node)),
             Kind::Piece => self.rows(|writer, _, piece| writer.piece(piece)),
             Kind::Signal => self.signals(),
@@ -112,6 +118,8 @@ impl Writer<'_> {
             Kind::Line => self.sections(|writer, _, line| writer.line(line)),
             Kind::Run => self.sections(|writer, _, run| writer.run(run)),
             Kind::Train => self.sections(|writer, _, train| writer.train(train)),
+            Kind::Transfer => self.rows(|writer, _, transfer| writer.transfer(transfer)),
+            Kind::Coupling => self.rows(|writer, _, coupling| writer.coupling(coupling)),
         }
     }
 
@@ -168,14 +176,32 @@ impl Writer<'_> {
     }
 
     fn company(&mut self, company: &Company) {
-        let &Company { brake_factor, first_weekday, delays, passengers, fares, capital } = company;
+        let &Company {
+            brake_factor,
+            first_weekday,
+            delays,
+            passengers,
+            fares,
+            capital,
+            signalling,
+            dispatching,
+        } = company;
+        let dispatching =
+            (dispatching != Company::with(signalling.system).dispatching).then(|| {
+                let Dispatching { order_wait, drop_cycle_after, delays_by_run } = dispatching;
+                Table::default()
+                    .with("order_wait", time(order_wait))
+                    .with("drop_cycle_after", drop_cycle_after.map_or("false".to_owned(), time))
+                    .with("delays_by", string(if delays_by_run { "run" } else { "train" }))
+                    .inline()
+            });
         let delays = delays.map(|delays| {
             // TOML's integers are signed, so the largest seeds go in quotes.
             let seed = i64::try_from(delays.seed)
                 .map_or(string(delays.seed.to_string()), |seed| seed.to_string());
             Table::default()
                 .with("chance", string(decimal(delays.chance.0, 1) + "%"))
-                .with("longest", string(clock::show_seconds(delays.longest)))
+                .with("longest", time(delays.longest))
                 .with("seed", seed)
                 .inline()
         });
@@ -192,6 +218,8 @@ impl Writer<'_> {
         self.text += &Table::default()
             .with("first_weekday", string(clock::weekday_name(first_weekday)))
             .with("brake_factor", decimal(brake_factor.0, 3))
+            .with("signalling", track::signalling(signalling))
+            .with_some("dispatching", dispatching)
             .with_some("delays", delays)
             .with_some("passengers", passengers)
             .with_some("fares", fares)

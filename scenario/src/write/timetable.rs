@@ -2,18 +2,13 @@
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Call, Delivery, Line, Piece, Run, ScheduleSlot, Stock, Stop, StopAt, Train, Work,
+    Call, Delivery, Line, PassingTime, Piece, Run, ScheduleSlot, Stock, Stop, StopAt, Train, Work,
 };
 use sim_deterministic::units::{Seconds, Tick};
 
 use super::track::speed;
-use super::{Table, Writer, list, long_list, string, thousandths};
-use crate::clock::show_seconds;
+use super::{Table, Writer, list, long_list, string, thousandths, time};
 use crate::quantities::decimal;
-
-fn time(time: Seconds) -> String {
-    string(show_seconds(time))
-}
 
 pub(super) fn stock(stock: &Stock) -> Table {
     let &Stock {
@@ -27,6 +22,8 @@ pub(super) fn stock(stock: &Stock) -> Table {
         ref resistance,
         braking,
         capacity,
+        reversal,
+        is_point_mass,
     } = stock;
     let effort = effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
     let resistance = Table::default()
@@ -41,16 +38,21 @@ pub(super) fn stock(stock: &Stock) -> Table {
         .with("top_speed", speed(top_speed))
         .with("braking", thousandths(braking.0, "m/s2"))
         .with("capacity", capacity.0)
+        .with("reversal", time(reversal))
+        .with("gradient", string(if is_point_mass { "front" } else { "averaged" }))
         .with("resistance", resistance.inline())
         .with("effort", long_list(effort))
 }
 
 impl Writer<'_> {
-    pub(super) fn line(&self, Line { name: _, colour, stops }: &Line) -> Table {
+    pub(super) fn line(&self, Line { name: _, colour, stops, priority }: &Line) -> Table {
         let colour =
             colour.map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
         let stops = long_list(stops.iter().map(|stop| self.stop(stop)));
-        Table::default().with_some("colour", colour).with("stops", stops)
+        Table::default()
+            .with_some("colour", colour)
+            .with_some("priority", (*priority != 0).then_some(priority))
+            .with("stops", stops)
     }
 
     pub(super) fn run(&self, Run { name: _, line, calls }: &Run) -> Table {
@@ -62,8 +64,15 @@ impl Writer<'_> {
         (!pieces.is_empty()).then(|| list(pieces.iter().map(|&piece| self.id(piece))))
     }
 
+    fn passing(&self, times: &[PassingTime]) -> Option<String> {
+        let passing = |it: &PassingTime| {
+            Table::default().with("piece", self.id(it.piece)).with("time", time(it.time)).inline()
+        };
+        (!times.is_empty()).then(|| list(times.iter().map(passing)))
+    }
+
     fn stop(&self, stop: &Stop) -> String {
-        let &Stop { ref via, leg, ref at, dwell } = stop;
+        let &Stop { ref via, leg, ref at, dwell, ref passing, picks_up, sets_down } = stop;
         let (key, place) = match at {
             StopAt::Platforms(platforms) => match platforms[..] {
                 [only] => ("at", self.id(only)),
@@ -73,16 +82,22 @@ impl Writer<'_> {
         };
         let table =
             Table::default().with(key, place).with("leg", time(leg)).with("dwell", time(dwell));
-        table.with_some("via", self.via(via)).inline()
+        table
+            .with_some("via", self.via(via))
+            .with_some("pass", self.passing(passing))
+            .with_some("pick_up", (!picks_up).then_some(false))
+            .with_some("set_down", (!sets_down).then_some(false))
+            .inline()
     }
 
     fn call(&self, call: &Call) -> String {
-        let &Call { ref via, platform, arrival, departure } = call;
+        let &Call { ref via, platform, arrival, departure, ref passing } = call;
         let table = Table::default()
             .with_some("arrive", (arrival != departure).then(|| time(arrival)))
             .with("depart", time(departure))
             .with_some("platform", platform.map(|platform| self.id(platform)))
-            .with_some("via", self.via(via));
+            .with_some("via", self.via(via))
+            .with_some("pass", self.passing(passing));
         if table.0.len() == 1 { time(departure) } else { table.inline() }
     }
 

@@ -3,17 +3,39 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Station, Walk,
+    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Signalling,
+    Station, StoppingMark, Walk,
 };
 use sim_deterministic::units::KmPerHour;
 use sim_deterministic::{Key, Position};
 
-use super::{Table, Writer, list, long_list, string, thousandths, toml_key};
+use super::{Table, Writer, list, long_list, string, thousandths, time, toml_key};
 use crate::plane;
 use crate::quantities::decimal;
 
 pub(super) fn speed(speed: KmPerHour) -> String {
     format!("\"{} km/h\"", speed.0)
+}
+
+pub(super) fn signalling(signalling: Signalling) -> String {
+    let Signalling { system, sighting, route_setting, release, overlap } = signalling;
+    if signalling == system.usual() {
+        return string(system.name());
+    }
+    Table::default()
+        .with("system", string(system.name()))
+        .with("sighting", time(sighting))
+        .with("route_setting", time(route_setting))
+        .with("release", time(release))
+        .with("overlap", thousandths(overlap.0, "m"))
+        .inline()
+}
+
+fn mark(&StoppingMark { up_to, before_end }: &StoppingMark) -> String {
+    Table::default()
+        .with("up_to", thousandths(up_to.0, "m"))
+        .with("before_end", thousandths(before_end.0, "m"))
+        .inline()
 }
 
 fn side(joint: Joint) -> String {
@@ -87,7 +109,7 @@ impl Writer<'_> {
     }
 
     pub(super) fn piece(&self, piece: &Piece) -> Table {
-        let &Piece { name: _, ends, limit, depth, is_sketch, is_closed } = piece;
+        let &Piece { name: _, ends, limit, depth, is_sketch, is_closed, signalling: own } = piece;
         let faces = |end: Joint, other: Joint| {
             let nodes = self.design.get(end.node).zip(self.design.get(other.node));
             nodes.is_some_and(|(node, other)| plane::side_towards(node, other) == end.side)
@@ -103,6 +125,7 @@ impl Writer<'_> {
             .with_some("depth", (depth != 0).then_some(depth))
             .with_some("sketch", is_sketch.then_some(true))
             .with_some("closed", is_closed.then_some(true))
+            .with_some("signalling", own.map(signalling))
     }
 
     fn signal(&self, signal: &Signal, neighbour: Option<&Key<Node>>) -> Table {
@@ -124,10 +147,14 @@ impl Writer<'_> {
 
     /// A platform's key within its station's section, and its value.
     fn platform(&self, (key, platform): (Key<Platform>, &Platform)) -> (String, String) {
-        let &Platform { name: _, ref stop_id, station, piece } = platform;
+        let &Platform { name: _, ref stop_id, station, ref track, ref marks } = platform;
         let own_id = &self.names.id(key)[self.names.id(station).len() + 1..];
-        let table = Table::default()
-            .with("piece", self.id(piece))
+        let table = match track[..] {
+            [only] => Table::default().with("piece", self.id(only.piece)),
+            _ => Table::default().with("pieces", list(track.iter().map(|way| self.id(way.piece)))),
+        };
+        let table = table
+            .with_some("marks", (!marks.is_empty()).then(|| list(marks.iter().map(mark))))
             .with_some("stop_id", stop_id.as_ref().map(string));
         (
             format!("platforms.{}", toml_key(own_id)),

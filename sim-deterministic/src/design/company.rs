@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Design;
+use super::{Design, Signalling, Stock, System};
 use crate::key::Key;
 use crate::units::{Money, Permille, Seconds};
 
-/// Settings for the whole railway. A world that has not set them has the defaults.
+/// Settings for the whole railway. A world that has not set them has [`Company::IDEAL`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Company {
     /// Scales every train's braking: 300 is sedate and 1,500 sharp. A train under way takes up a
@@ -22,6 +22,23 @@ pub struct Company {
     pub fares: Fares,
     /// The money that the company started with. With none, nothing is too dear to build.
     pub capital: Option<Money>,
+    /// The signalling of all track that has none of its own.
+    pub signalling: Signalling,
+    /// How trains that are late are dealt with.
+    pub dispatching: Dispatching,
+}
+
+/// How trains that are late are dealt with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dispatching {
+    /// How long a train waits at a junction or a meet for one that is to go first. With zero, the
+    /// first to ask is served.
+    pub order_wait: Seconds,
+    /// A train on a line drops a cycle when it is later than this, which counts as no less than half
+    /// its interval and no more than three quarters.
+    pub drop_cycle_after: Option<Seconds>,
+    /// Whether a random delay belongs to the run, and not to the train that works it.
+    pub delays_by_run: bool,
 }
 
 /// How many people set out.
@@ -53,22 +70,50 @@ pub struct Delays {
     pub longest: Seconds,
 }
 
-static DEFAULT: Company = Company {
-    brake_factor: Permille(1000),
-    first_weekday: 0,
-    delays: None,
-    passengers: None,
-    fares: Fares { boarding: Money(150), per_km: Money(12) },
-    capital: None,
-};
+static IDEAL: Company = Company::IDEAL;
 
 impl Default for Company {
+    /// What a new railway starts with.
     fn default() -> Self {
-        DEFAULT.clone()
+        Self::with(System::Lineside)
     }
 }
 
 impl Company {
+    /// Ideal signalling, and no dispatching.
+    pub const IDEAL: Self = Self {
+        brake_factor: Permille(1000),
+        first_weekday: 0,
+        delays: None,
+        passengers: None,
+        fares: Fares { boarding: Money(150), per_km: Money(12) },
+        capital: None,
+        signalling: System::Ideal.usual(),
+        dispatching: Dispatching {
+            order_wait: Seconds(0),
+            drop_cycle_after: None,
+            delays_by_run: false,
+        },
+    };
+
+    /// The usual settings of a railway with a signalling system.
+    pub fn with(system: System) -> Self {
+        if system == System::Ideal {
+            return Self::IDEAL;
+        }
+        let dispatching = Dispatching {
+            order_wait: Seconds(120),
+            drop_cycle_after: Some(Seconds(600)),
+            delays_by_run: true,
+        };
+        Self { signalling: system.usual(), dispatching, ..Self::IDEAL }
+    }
+
+    /// A type of train as the railway takes it when it is told no more. An ideal one idealises it.
+    pub fn fit(&self, stock: Stock) -> Stock {
+        if self.signalling.system == System::Ideal { stock.idealised() } else { stock }
+    }
+
     /// The key of the one company there can be.
     pub(crate) fn key() -> Key<Self> {
         Key::from_raw(0)
@@ -78,6 +123,6 @@ impl Company {
 impl Design {
     /// The settings in force.
     pub fn company(&self) -> &Company {
-        self.get(Company::key()).unwrap_or(&DEFAULT)
+        self.get(Company::key()).unwrap_or(&IDEAL)
     }
 }

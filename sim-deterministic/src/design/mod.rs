@@ -3,29 +3,39 @@
 //! `tables` has the one list of their kinds. Files hold them as the types of `crate::stored`, and
 //! what the simulation derives from them lives in the layers that use it.
 
+mod associations;
 mod company;
 mod prices;
+mod signalling;
 mod stock;
 mod tables;
 mod timetable;
 mod track;
 mod walks;
 
-pub use company::{Company, Delays, Demand, Fares};
+pub use associations::{CallsAt, Coupling, Transfer, TransferRule};
+pub use company::{Company, Delays, Demand, Dispatching, Fares};
 pub(crate) use prices::Capital;
 pub use prices::Prices;
+pub use signalling::{Signalling, System};
 pub use stock::{Resistance, Stock};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub(crate) use tables::{FrozenDesign, ObjectRef};
-pub use timetable::{Call, Delivery, Line, Run, ScheduleSlot, Stop, StopAt, Train, Work};
+pub use timetable::{
+    Call, Delivery, Line, PassingTime, Run, ScheduleSlot, Service, Stop, StopAt, Train, Work,
+};
 pub use track::{
     Depot, DirectedTrack, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind,
-    Station, Walk,
+    Station, StoppingMark, Walk,
 };
 pub use walks::WalkLink;
 
 fn ids<T: Record>(keys: &[crate::key::Key<T>]) -> impl Iterator<Item = ObjectId> {
     keys.iter().map(|&key| key.into())
+}
+
+fn passed(times: &[PassingTime]) -> impl Iterator<Item = ObjectId> {
+    times.iter().map(|passing| passing.piece.into())
 }
 
 impl Object {
@@ -36,12 +46,14 @@ impl Object {
             Self::Piece(_, piece) => piece.ends.iter().map(|end| end.node.into()).collect(),
             Self::Signal(_, signal) => vec![signal.guards.node.into()],
             Self::Walk(_, walk) => ids(&walk.stations).collect(),
-            Self::Platform(_, platform) => vec![platform.station.into(), platform.piece.into()],
+            Self::Platform(_, platform) => {
+                platform.pieces().map(ObjectId::from).chain([platform.station.into()]).collect()
+            }
             Self::Depot(_, depot) => ids(&depot.doors).collect(),
             Self::Line(_, line) => {
                 let mut references = Vec::new();
                 for stop in &line.stops {
-                    references.extend(ids(&stop.via));
+                    references.extend(ids(&stop.via).chain(passed(&stop.passing)));
                     match &stop.at {
                         StopAt::Platforms(platforms) => references.extend(ids(platforms)),
                         StopAt::Waypoint(piece) => references.push((*piece).into()),
@@ -50,9 +62,9 @@ impl Object {
                 references
             }
             Self::Run(_, run) => {
-                let calls = run.calls.iter();
-                let track =
-                    calls.flat_map(|call| ids(&call.via).chain(ids(call.platform.as_slice())));
+                let track = run.calls.iter().flat_map(|call| {
+                    ids(&call.via).chain(passed(&call.passing)).chain(ids(call.platform.as_slice()))
+                });
                 track.chain([run.line.into()]).collect()
             }
             Self::Train(_, train) => {
@@ -67,13 +79,18 @@ impl Object {
                 });
                 [train.stock.into(), delivery].into_iter().chain(work).collect()
             }
+            Self::Transfer(_, it) => it.from.references().chain(it.to.references()).collect(),
+            Self::Coupling(_, it) => {
+                let [one, other] = it.services.map(Service::id);
+                vec![one, other, it.joins.into(), it.splits.into()]
+            }
         }
     }
 
     /// Its name, for the kinds that have one.
     pub fn name(&self) -> Option<&str> {
         match self {
-            Self::Company(..) | Self::Walk(..) => None,
+            Self::Company(..) | Self::Walk(..) | Self::Transfer(..) | Self::Coupling(..) => None,
             Self::Node(_, Node { name, .. })
             | Self::Piece(_, Piece { name, .. })
             | Self::Signal(_, Signal { name, .. })
@@ -89,7 +106,7 @@ impl Object {
 
     pub(crate) fn name_mut(&mut self) -> Option<&mut String> {
         match self {
-            Self::Company(..) | Self::Walk(..) => None,
+            Self::Company(..) | Self::Walk(..) | Self::Transfer(..) | Self::Coupling(..) => None,
             Self::Node(_, Node { name, .. })
             | Self::Piece(_, Piece { name, .. })
             | Self::Signal(_, Signal { name, .. })

@@ -128,7 +128,9 @@ impl Prices {
             | Object::Node(..)
             | Object::Stock(..)
             | Object::Line(..)
-            | Object::Run(..) => Money(0),
+            | Object::Run(..)
+            | Object::Transfer(..)
+            | Object::Coupling(..) => Money(0),
         }
     }
 

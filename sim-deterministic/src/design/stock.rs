@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille};
+use crate::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds,
+};
 
 /// A type of train.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +29,23 @@ pub struct Stock {
     pub braking: MmPerS2,
     /// The passengers it holds, seated and standing.
     pub capacity: People,
+    /// The least time from coming to rest to leaving the other way.
+    pub reversal: Seconds,
+    /// Whether the gradient acts at its front, and is not averaged over its length.
+    pub is_point_mass: bool,
+}
+
+impl Stock {
+    /// Whether it differs from another in nothing but its name.
+    pub(crate) fn runs_as(&self, other: &Self) -> bool {
+        *self == Self { name: self.name.clone(), ..other.clone() }
+    }
+
+    /// As an ideal railway has it: a point mass that reverses at once.
+    #[must_use]
+    pub fn idealised(self) -> Self {
+        Self { reversal: Seconds(0), is_point_mass: true, ..self }
+    }
 }
 
 /// Running resistance as three terms, each given by its value at 100 km/h.

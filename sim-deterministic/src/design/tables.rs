@@ -6,7 +6,8 @@ use hashes::{Digest, Frozen, Hash, SharedTable, Slot, hash_sections};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Company, Depot, Line, Node, Piece, Platform, Prices, Run, Signal, Station, Stock, Train, Walk,
+    Company, Coupling, Depot, DirectedTrack, Line, Node, Piece, Platform, Prices, Run, Signal,
+    Station, Stock, Train, Transfer, Walk,
 };
 use crate::encoding::{FixedWidth, codec};
 use crate::key::{Key, Keyed};
@@ -170,8 +171,8 @@ macro_rules! kinds {
             pub(crate) prices: Prices,
             /// How often each object is referred to, by kind and slot. A cache.
             mentions: [Vec<u32>; Kind::ALL.len()],
-            /// The piece of each platform, by slot. A cache.
-            berths: Vec<Key<Piece>>,
+            /// The ends of each platform, by slot. A cache.
+            berths: Vec<[DirectedTrack; 2]>,
         }
 
         impl Design {
@@ -205,11 +206,11 @@ macro_rules! kinds {
             }
 
             pub(crate) fn put(&mut self, object: Object) {
-                let berth = object.record::<Platform>().map(|platform| (object.id(), platform.piece));
+                let berth = object.record::<Platform>().map(|platform| (object.id(), platform.ends()));
                 match object { $(Object::$kind(key, record) => self.$table.put(key.raw(), record),)* };
-                if let Some((id, piece)) = berth && let Some(slot) = self.slot_of(id) {
-                    self.berths.resize(self.berths.len().max(slot.index() + 1), piece);
-                    self.berths[slot.index()] = piece;
+                if let Some((id, ends)) = berth && let Some(slot) = self.slot_of(id) {
+                    self.berths.resize(self.berths.len().max(slot.index() + 1), ends);
+                    self.berths[slot.index()] = ends;
                 }
             }
 
@@ -274,6 +275,8 @@ kinds! {
     Line in lines as "line";
     Run in runs as "run";
     Train in trains as "train";
+    Transfer in transfers as "transfer";
+    Coupling in couplings as "coupling";
 }
 
 impl Kind {
@@ -336,10 +339,10 @@ impl Design {
         (T::table(self).slot(key.raw())).expect("commands leave no reference dangling")
     }
 
-    /// The piece of a platform that another object refers to.
+    /// The [ends](Platform::ends) of a platform.
     #[inline]
-    pub(crate) fn berth(&self, platform: Key<Platform>) -> Key<Piece> {
-        self.berths[self.slot(platform).index()]
+    pub(crate) fn berth(&self, platform: Key<Platform>) -> Option<[DirectedTrack; 2]> {
+        Some(self.berths[self.platforms.slot(platform.raw())?.index()])
     }
 
     /// How often other objects refer to this one.

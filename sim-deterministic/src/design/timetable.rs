@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Design, DirectedTrack, Piece, Platform, Station, Stock};
+use super::{Depot, Design, DirectedTrack, ObjectId, Piece, Platform, Station, Stock};
 use crate::key::Key;
 use crate::units::{Millimetres, Seconds, Tick};
 
@@ -15,9 +15,16 @@ pub struct Line {
     pub colour: Option<[u8; 3]>,
     /// Its stops.
     pub stops: Vec<Stop>,
+    /// Once the planned order is lost, trains of a line with a higher number go first.
+    pub priority: i8,
 }
 
 impl Line {
+    /// A line with no colour, and priority 0.
+    pub fn new(name: impl Into<String>, stops: Vec<Stop>) -> Self {
+        Self { name: name.into(), colour: None, stops, priority: 0 }
+    }
+
     /// The time from one departure from the first stop to the next, with no layover.
     pub fn cycle(&self) -> Seconds {
         let times = self.stops.iter().flat_map(|stop| [stop.leg, stop.dwell]);
@@ -36,15 +43,42 @@ pub struct Stop {
     pub at: StopAt,
     /// How long it stands, and the least that it does however late it is.
     pub dwell: Seconds,
+    /// Times on the leg, in order, from leaving the stop before.
+    pub passing: Vec<PassingTime>,
+    /// Whether people may get on.
+    pub picks_up: bool,
+    /// Whether people may get off.
+    pub sets_down: bool,
+}
+
+impl Stop {
+    /// A stop where people get on and off, by the shortest way there.
+    pub fn new(at: StopAt, leg: Seconds, dwell: Seconds) -> Self {
+        Self {
+            via: Vec::new(),
+            leg,
+            at,
+            dwell,
+            passing: Vec::new(),
+            picks_up: true,
+            sets_down: true,
+        }
+    }
+}
+
+/// When a train is to pass the far end of a piece. It paces itself for that, and does not stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PassingTime {
+    /// The piece. The time has no effect on a train that goes another way.
+    pub piece: Key<Piece>,
+    /// The time.
+    pub time: Seconds,
 }
 
 impl Design {
     /// The station of a stop, which is that of its first platform. A waypoint has none.
     pub fn station_of(&self, stop: &Stop) -> Option<Key<Station>> {
-        match &stop.at {
-            StopAt::Platforms(platforms) => Some(self.get(*platforms.first()?)?.station),
-            StopAt::Waypoint(_) => None,
-        }
+        Some(self.get(*stop.at.platforms().first()?)?.station)
     }
 }
 
@@ -55,6 +89,16 @@ pub enum StopAt {
     Platforms(Vec<Key<Platform>>),
     /// A waypoint that holds the train at the far end of a piece, with no call.
     Waypoint(Key<Piece>),
+}
+
+impl StopAt {
+    /// Its choice of platforms. A waypoint has none.
+    pub fn platforms(&self) -> &[Key<Platform>] {
+        match self {
+            Self::Platforms(platforms) => platforms,
+            Self::Waypoint(_) => &[],
+        }
+    }
 }
 
 /// One pass along a line with times of its own, as an imported trip has.
@@ -79,6 +123,59 @@ pub struct Call {
     pub arrival: Seconds,
     /// The planned departure, before which the train never leaves.
     pub departure: Seconds,
+    /// Times on the leg, in order. The stop's own do not apply to a run.
+    pub passing: Vec<PassingTime>,
+}
+
+impl Call {
+    /// A call that differs from its stop only in its times.
+    pub fn new(arrival: Seconds, departure: Seconds) -> Self {
+        Self { via: Vec::new(), platform: None, arrival, departure, passing: Vec::new() }
+    }
+}
+
+/// Whose times a train keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Service {
+    /// A line's own.
+    Line(Key<Line>),
+    /// Those of a run.
+    Run(Key<Run>),
+}
+
+impl Service {
+    /// The name of the line or the run, if it exists.
+    pub fn name(self, design: &Design) -> Option<&str> {
+        match self {
+            Self::Line(line) => Some(&design.get(line)?.name),
+            Self::Run(run) => Some(&design.get(run)?.name),
+        }
+    }
+
+    /// The line that is worked, if it exists.
+    pub fn line(self, design: &Design) -> Option<&Line> {
+        design.get(self.line_key(design)?)
+    }
+
+    /// Whether it is `other`, or the line that `other` is a run of.
+    pub(crate) fn covers(self, other: Self, design: &Design) -> bool {
+        self == other || other.line_key(design).is_some_and(|line| self == Self::Line(line))
+    }
+
+    pub(super) fn id(self) -> ObjectId {
+        match self {
+            Self::Line(line) => line.into(),
+            Self::Run(run) => run.into(),
+        }
+    }
+
+    /// The key of the line that is worked.
+    pub fn line_key(self, design: &Design) -> Option<Key<Line>> {
+        match self {
+            Self::Line(line) => Some(line),
+            Self::Run(run) => Some(design.get(run)?.line),
+        }
+    }
 }
 
 /// One train and its weekly schedule.

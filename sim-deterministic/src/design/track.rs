@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Signalling;
 use crate::geometry::{Bearing, Curve, Position};
 use crate::key::Key;
 use crate::units::{KmPerHour, Millimetres, People};
@@ -54,7 +55,7 @@ pub struct Joint {
     pub side: Side,
 }
 
-/// A smooth curve of track between two nodes, and the unit that trains reserve.
+/// A smooth curve of track between two nodes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Piece {
     /// Its name, which may be empty.
@@ -70,12 +71,22 @@ pub struct Piece {
     pub is_sketch: bool,
     /// No train is let onto it. One that holds it already goes on.
     pub is_closed: bool,
+    /// Its signalling, if that is not the company's.
+    pub signalling: Option<Signalling>,
 }
 
 impl Piece {
     /// An open piece on the ground, with no name.
     pub fn new(ends: [Joint; 2], limit: KmPerHour) -> Self {
-        Self { name: String::new(), ends, limit, depth: 0, is_sketch: false, is_closed: false }
+        Self {
+            name: String::new(),
+            ends,
+            limit,
+            depth: 0,
+            is_sketch: false,
+            is_closed: false,
+            signalling: None,
+        }
     }
 
     pub(crate) fn curve<'a>(&self, node: impl Fn(Key<Node>) -> &'a Node) -> Curve {
@@ -181,7 +192,7 @@ pub struct Walk {
     pub stations: [Key<Station>; 2],
 }
 
-/// A piece where trains call. They stop with their front at its far end.
+/// A stretch of track where trains call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Platform {
     /// Its name within the station.
@@ -190,8 +201,42 @@ pub struct Platform {
     pub stop_id: Option<String>,
     /// Its station.
     pub station: Key<Station>,
-    /// Its track.
-    pub piece: Key<Piece>,
+    /// Its pieces, in order from one end to the other. There is at least one.
+    pub track: Vec<DirectedTrack>,
+    /// By rising length. A train that none is for stops with its front at the far end.
+    pub marks: Vec<StoppingMark>,
+}
+
+/// Where trains up to some length stop, in either direction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct StoppingMark {
+    /// The longest train that it is for.
+    pub up_to: Millimetres,
+    /// How far it is before the far end of the platform.
+    pub before_end: Millimetres,
+}
+
+impl Platform {
+    /// A platform along one piece, with no marks.
+    pub fn new(name: impl Into<String>, station: Key<Station>, piece: Key<Piece>) -> Self {
+        let track = vec![DirectedTrack::forward(piece)];
+        Self { name: name.into(), stop_id: None, station, track, marks: Vec::new() }
+    }
+
+    /// Its pieces in order.
+    pub fn pieces(&self) -> impl Iterator<Item = Key<Piece>> + '_ {
+        self.track.iter().map(|way| way.piece)
+    }
+
+    /// The piece in its middle, which stands for it on a map.
+    pub fn piece(&self) -> Key<Piece> {
+        self.track[self.track.len() / 2].piece
+    }
+
+    /// The last of its track for a train in each direction.
+    pub(crate) fn ends(&self) -> [DirectedTrack; 2] {
+        [self.track[self.track.len() - 1], self.track[0].reversed()]
+    }
 }
 
 /// A place that stores any number of trains off the track.

@@ -2,17 +2,22 @@
 
 use hashes::Hash;
 
-use crate::design::{Delays, Train};
+use super::Working;
+use crate::design::{Delays, Service, Train};
 use crate::encoding::encode;
 use crate::key::Key;
-use crate::units::{Seconds, Tick, Ticks};
+use crate::units::{Seconds, Ticks};
 
 impl Delays {
-    /// The delay to one call of the run that a train starts at `start`.
-    pub(super) fn at(self, train: Key<Train>, start: Tick, call: u16) -> Ticks {
-        let draw = u64::from_le_bytes(
-            Hash::of(&encode(&("delay", self.seed, train.raw(), start.0, call))).short(),
-        );
+    /// The delay to the call in hand. It belongs to the working, or to a train if one is given.
+    pub(super) fn at(self, working: Working, train: Option<Key<Train>>) -> Ticks {
+        let (kind, owner) = match (train, working.service) {
+            (Some(train), _) => ("delay", train.raw()),
+            (None, Service::Line(line)) => ("line delay", line.raw()),
+            (None, Service::Run(run)) => ("run delay", run.raw()),
+        };
+        let call = (kind, self.seed, owner, working.start.0, working.call);
+        let draw = u64::from_le_bytes(Hash::of(&encode(&call)).short());
         if draw % 1000 >= u64::from(self.chance.0) {
             return Ticks(0);
         }

@@ -2,19 +2,25 @@
 
 use hashes::{Page, Slot};
 
+use super::navigation::WayOn;
 use super::timetable::{PlannedCall, Timetable};
-use super::{Duty, Job, MadeCall, Place, PlatformStop, Stage, Trouble, Working, schedule};
-use crate::design::{Delivery, Depot, Design, Piece, Train};
+use super::{
+    Cancellation, Duty, Job, MadeCall, Place, PlatformStop, Stage, Trouble, Working, schedule,
+};
+use crate::design::{Delivery, Depot, Design, Train};
 use crate::key::Key;
 use crate::motion::{Dynamics, Paces, Progress, driver};
 use crate::signalling::{Goal, Graph, Holders, Paths, Route};
-use crate::units::{Length, Seconds, Speed, Tick, Ticks};
+use crate::units::{BEAT, Length, Seconds, Speed, Tick, Ticks};
 
 /// How long a train in trouble waits before it tries again.
 const RETRY: Ticks = Seconds(10).ticks();
 
 /// An empty train sets off this much, and a tenth of its running time, before it would have to.
 const POSITIONING_MARGIN: Ticks = Seconds(5).ticks();
+
+/// And this much more if it is to be coupled there, since one unit must wait for the other.
+const COUPLING_MARGIN: Ticks = Seconds(90).ticks();
 
 /// The most steps of its duty that a train gets through in one beat without moving.
 const STEPS_IN_A_BEAT: usize = 16;
@@ -26,6 +32,15 @@ pub(super) enum Next {
     Wait(Tick),
     /// Nothing until it has moved, or been edited.
     Rest,
+}
+
+/// What a train's duty leaves to be settled with other trains at the end of the beat.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Referral {
+    /// It has units, or is at a call that may wait for another train.
+    Calls,
+    /// It would set off, but shares its track.
+    Leaves { reverses: bool },
 }
 
 /// One train at one beat, with the parts of the world that its duty reads and writes.
@@ -44,40 +59,28 @@ pub(crate) struct Dispatch<'a> {
     pub(crate) routes: &'a mut Page<Route>,
     pub(crate) holders: &'a Holders,
     pub(crate) calls: &'a mut Vec<MadeCall>,
+    pub(crate) cancellations: &'a mut Vec<Cancellation>,
+    pub(crate) referral: Option<Referral>,
+    /// Whether it came to rest in this beat.
+    pub(crate) has_just_stopped: bool,
     /// Lets people off and on, if there are any, and says when the doors are clear.
     pub(crate) exchange: Option<&'a mut dyn FnMut(&PlatformStop<'_>) -> Tick>,
-}
-
-impl Working {
-    /// When the train must stand at the platform to keep both of a call's times.
-    pub(super) fn due(&self, call: PlannedCall<'_>) -> Tick {
-        self.start + call.arrival.min(call.departure - call.dwell)
-    }
-
-    /// One of its calls, with any layover at the first.
-    pub(super) fn planned(self, index: usize, timetable: Timetable<'_>) -> Option<PlannedCall<'_>> {
-        let mut call = timetable.call(self.service, index)?;
-        let layover = if index == 0 { self.layover.ticks() } else { Ticks(0) };
-        call.arrival = call.arrival - layover;
-        Some(call)
-    }
-
-    fn at_stage(self, stage: Stage) -> Job {
-        Job::Work(Self { stage, ..self })
-    }
-
-    fn next_call(self) -> Job {
-        Job::Work(Self { call: self.call + 1, stage: Stage::Running, passed: 0, ..self })
-    }
 }
 
 impl<'a> Dispatch<'a> {
     /// Decides for a train that stands with no path ahead. Returns when to decide again.
     pub(crate) fn at_rest(&mut self) -> Option<Tick> {
+        if self.duty.pace > Speed::ZERO {
+            self.has_just_stopped = true;
+            let stopped = self.progress.stopped.unwrap_or(self.now).second();
+            self.duty.stopped = if self.dynamics.reversal.0 > 0 { stopped } else { Seconds(0) };
+        }
         (self.duty.pace, self.duty.trouble, self.duty.denial) = (Speed::ZERO, None, None);
         for _ in 0..STEPS_IN_A_BEAT {
             let next = match (self.duty.place, self.duty.job) {
                 (Place::Undelivered, _) => self.deliver(),
+                (Place::Coupled(_), _) => self.ride(),
+                _ if self.has_units() && !self.duty.is_under_way() => self.refer(),
                 (_, None) => self.take_job(),
                 (_, Some(Job::Stable(depot, start))) => self.stable(depot, start),
                 (_, Some(Job::Work(working))) => self.work(working),
@@ -110,6 +113,7 @@ impl<'a> Dispatch<'a> {
                     self.finish_call(working, arrival);
                     self.duty.job = Some(working.next_call());
                     self.set_pace(working, 1);
+                    self.referral = self.has_units().then_some(Referral::Calls);
                 }
                 Stage::Running => self.set_pace(working, 0),
                 Stage::Positioning | Stage::Closing | Stage::Calling(_) => {}
@@ -125,6 +129,30 @@ impl<'a> Dispatch<'a> {
     fn give_up(&mut self, trouble: Trouble) -> Next {
         self.duty.trouble = Some(trouble);
         Next::Wait(self.now + RETRY)
+    }
+
+    fn has_units(&self) -> bool {
+        !self.routes[self.train].detail().units.is_empty()
+    }
+
+    fn refer(&mut self) -> Next {
+        self.referral = Some(Referral::Calls);
+        Next::Wait(self.now + BEAT)
+    }
+
+    /// A unit that is coupled to another has only its doors to see to.
+    fn ride(&mut self) -> Next {
+        if let Some(Job::Work(working @ Working { stage: Stage::Calling(arrival), .. })) =
+            self.duty.job
+        {
+            self.open_doors(working, arrival);
+        }
+        Next::Rest
+    }
+
+    /// Notes that a working's calls from one index up to another are not to be made.
+    fn cancel(&mut self, working: Working, indices: std::ops::Range<usize>) {
+        self.cancellations.extend(working.cancellation(self.key(), indices, self.timetable));
     }
 
     fn end_job(&mut self) -> Next {
@@ -154,7 +182,7 @@ impl<'a> Dispatch<'a> {
             self.progress.position = front.length();
             return self.now;
         }
-        self.routes[self.train].leave_track(self.holders);
+        self.routes[self.train].leave_track((self.train, self.holders));
         (self.duty.place, self.duty.trouble) = (Place::Undelivered, Some(Trouble::DoesNotFit));
         self.now + RETRY
     }
@@ -163,12 +191,25 @@ impl<'a> Dispatch<'a> {
         let train = &self.design.trains[self.train];
         let job = schedule::next_job(train, self.duty.taken, self.now, self.timetable);
         (self.duty.job, self.duty.taken) = (Some(job), Some(job.start()));
+        while self.duty.working().is_some_and(|working| self.drop_cycle(working)) {}
         Next::Step
+    }
+
+    /// Takes the next cycle in place of one that has yet to leave, if the train is too late for that.
+    fn drop_cycle(&mut self, late: Working) -> bool {
+        let train = &self.design.trains[self.train];
+        let is_scheduled = self.duty.taken == Some(late.start);
+        let next =
+            is_scheduled.then(|| schedule::cycle_instead(train, late, self.now, self.timetable));
+        let Some(next) = next.flatten() else { return false };
+        self.cancel(late, 0..usize::MAX);
+        (self.duty.job, self.duty.taken) = (Some(next), Some(next.start()));
+        true
     }
 
     /// Which of a call's goals the train stands at, if any.
     fn goal_reached(&self, call: PlannedCall<'_>) -> Option<usize> {
-        call.goals(self.design).position(|goal| self.is_at(goal))
+        call.goals().into_iter().position(|goal| self.is_at(goal))
     }
 
     fn is_at(&self, goal: Goal) -> bool {
@@ -180,40 +221,66 @@ impl<'a> Dispatch<'a> {
             return Next::Wait(start);
         }
         if self.is_at(Goal::Depot(depot)) {
-            self.routes[self.train].leave_track(self.holders);
+            let (route, owner) = (&mut self.routes[self.train], (self.train, self.holders));
+            route.release(route.held().len(), self.now.second(), owner, self.graph);
+            route.leave_track(owner);
             *self.progress = Progress::default();
             self.duty.place = Place::Stored(depot);
         }
         if self.duty.place == Place::Stored(depot) || self.design.get(depot).is_none() {
             return self.end_job();
         }
-        self.go(&[], [Goal::Depot(depot)].into_iter())
+        match self.navigator().way_to(Goal::Depot(depot)) {
+            WayOn::Go(plan) => self.set_off(&plan),
+            WayOn::Rejoin(_) | WayOn::Abandon | WayOn::Blocked => self.give_up(Trouble::NoPath),
+        }
     }
 
-    fn go(&mut self, via: &[Key<Piece>], goals: impl Iterator<Item = Goal> + Clone) -> Next {
-        match self.plan(via, goals) {
-            Some(plan) => self.set_off(&plan),
-            None => self.give_up(Trouble::NoPath),
+    /// Acts on the way on that a train has found to one of its calls.
+    fn take_way(&mut self, way: WayOn, working: Working, index: usize) -> Next {
+        let rejoins = match way {
+            WayOn::Go(plan) => return self.set_off(&plan),
+            WayOn::Blocked => return self.give_up(Trouble::NoPath),
+            WayOn::Rejoin(call) => Some(call),
+            WayOn::Abandon => None,
+        };
+        if let Some(arrival) = working.arrival() {
+            self.finish_call(working, arrival);
         }
+        if working.stage != Stage::Positioning {
+            self.cancel(working, index..rejoins.map_or(usize::MAX, usize::from));
+        }
+        self.duty.job =
+            rejoins.map(|call| Working { call, passed: 0, ..working }.at_stage(Stage::Positioning));
+        Next::Step
     }
 
     fn work(&mut self, working: Working) -> Next {
         // An edit may have taken the call away.
-        let Some(call) = self.call(working, 0) else { return self.end_job() };
-        let via = call.via.get(working.passed.into()..).unwrap_or_default();
+        let (Some(call), index) = (self.call(working, 0), working.call.into()) else {
+            return self.end_job();
+        };
         let stopped = self.progress.stopped.unwrap_or(self.now);
-        let stage = match (working.stage, self.goal_reached(call).is_some()) {
+        let is_there = match (working.stage, self.goal_reached(call)) {
+            (Stage::Positioning, Some(_)) if call.platforms.len() > 1 => {
+                self.navigator().goals(working, index).into_iter().any(|goal| self.is_at(goal))
+            }
+            (Stage::Calling(_), None) => self.routes[self.train].detail().has_split,
+            (_, reached) => reached.is_some(),
+        };
+        let stage = match (working.stage, is_there) {
             (Stage::Calling(arrival) | Stage::Leaving(arrival), true) => {
                 return self.dwell(working, call, arrival);
             }
             (Stage::Calling(_) | Stage::Leaving(_) | Stage::Closing, _) => Stage::Running,
             (Stage::Positioning, true) => Stage::Calling(stopped.max(working.due(call))),
             (Stage::Running, true) => Stage::Calling(stopped),
-            // A train that joins a line part way round does not come by the leg.
-            (Stage::Positioning, false) => {
-                return self.position(working, call, if working.call == 0 { via } else { &[] });
+            (Stage::Positioning, false) => return self.position(working, call),
+            (Stage::Running, false) => {
+                let way =
+                    self.navigator().way_to_call(working, index, working.waypoints_left(call));
+                return self.take_way(way, working, index);
             }
-            (Stage::Running, false) => return self.go(via, call.goals(self.design)),
         };
         self.duty.job = Some(working.at_stage(stage));
         // The stop is used up: another call at this platform begins when this one ends.
@@ -222,45 +289,72 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Sends an empty train to its first call, as late as it can safely go.
-    fn position(&mut self, working: Working, call: PlannedCall<'_>, via: &[Key<Piece>]) -> Next {
-        let Some(plan) = self.plan(via, call.goals(self.design)) else {
-            return self.give_up(Trouble::NoPath);
-        };
-        let track = self.profile(plan.path.iter().copied());
-        let time = self.paces.least_time(self.progress, self.dynamics, &track);
-        let set_off = working.due(call) - time - Ticks(time.0 / 10) - POSITIONING_MARGIN;
-        if self.now < set_off { Next::Wait(set_off) } else { self.set_off(&plan) }
+    fn position(&mut self, working: Working, call: PlannedCall<'_>) -> Next {
+        let index = working.call.into();
+        let way = self.navigator().way_to_call(working, index, working.waypoints_left(call));
+        if let WayOn::Go(plan) = &way {
+            let time = plan.shunting.unwrap_or_else(|| {
+                let track = self.profile(plan.path.iter().copied());
+                self.paces.least_time(self.progress, self.dynamics, &track)
+            });
+            let coupling =
+                self.timetable.joinings(working).next().map_or(Ticks(0), |_| COUPLING_MARGIN);
+            let set_off =
+                working.due(call) - time - Ticks(time.0 / 10) - POSITIONING_MARGIN - coupling;
+            if self.now < set_off {
+                return Next::Wait(set_off);
+            }
+        }
+        self.take_way(way, working, index)
+    }
+
+    /// When a train may leave a call, as far as its own times and its passengers go.
+    fn ready(&mut self, working: Working, call: PlannedCall<'_>, arrival: Tick) -> Tick {
+        let company = self.design.company();
+        let train = (!company.dispatching.delays_by_run).then(|| self.key());
+        let delays = company.delays.filter(|_| !call.platforms.is_empty());
+        let delay = delays.map_or(Ticks(0), |delays| delays.at(working, train));
+        let ready = ((working.start + call.departure).max(arrival + call.dwell) + delay)
+            .max(self.held_until)
+            .max(self.duty.not_before.tick());
+        self.open_doors(working, arrival).map_or(ready, |clear| clear.max(ready))
     }
 
     fn dwell(&mut self, working: Working, call: PlannedCall<'_>, arrival: Tick) -> Next {
-        let working = Working { berth: self.goal_reached(call).unwrap_or(0) as u8, ..working };
-        self.duty.job = Some(working.at_stage(Stage::Calling(arrival)));
-        let delays = self.design.company().delays.filter(|_| !call.platforms.is_empty());
-        let delay =
-            delays.map_or(Ticks(0), |delays| delays.at(self.key(), working.start, working.call));
-        let ready = ((working.start + call.departure).max(arrival + call.dwell) + delay)
-            .max(self.held_until);
-        let ready = self.open_doors(working, arrival).map_or(ready, |clear| clear.max(ready));
+        let berth = self.goal_reached(call).map_or(working.berth, |berth| berth as u8);
+        let working = Working { berth, stage: Stage::Calling(arrival), ..working };
+        self.duty.job = Some(Job::Work(working));
+        let ready = self.ready(working, call, arrival);
+        let minds_others = self.has_units()
+            || self.timetable.joinings(working).next().is_some()
+            || self.timetable.connections(working).next().is_some();
+        if minds_others && (self.now < ready || self.has_just_stopped) {
+            return self.refer();
+        }
         if self.now < ready {
             return Next::Wait(ready);
         }
-        let onward = self.call(working, 1);
-        let plan = match onward
-            .filter(|&next| !next.via.is_empty() || self.goal_reached(next).is_none())
-        {
-            Some(next) => match self.plan(next.via, next.goals(self.design)) {
-                None => return self.give_up(Trouble::NoPath),
-                plan => plan.filter(|plan| plan.reverses || !plan.path.is_empty()),
-            },
-            None => None,
-        };
-        let Some(plan) = plan else {
-            self.finish_call(working, arrival);
-            self.duty.job = onward.map(|_| working.next_call());
+        if self.drop_cycle(working) {
             return Next::Step;
-        };
-        self.duty.job = Some(working.at_stage(Stage::Leaving(arrival)));
-        self.set_off(&plan)
+        }
+        let (onward, index) = (self.call(working, 1), usize::from(working.call) + 1);
+        let elsewhere =
+            onward.filter(|&next| !next.via.is_empty() || self.goal_reached(next).is_none());
+        match elsewhere.map(|next| self.navigator().way_to_call(working, index, next.via)) {
+            Some(WayOn::Go(plan)) if plan.reverses || !plan.path.is_empty() => {
+                if let Some(wait) = self.hindrance(&plan) {
+                    return wait;
+                }
+                self.duty.job = Some(working.at_stage(Stage::Leaving(arrival)));
+                self.set_off(&plan)
+            }
+            Some(WayOn::Go(_)) | None => {
+                self.finish_call(working, arrival);
+                self.duty.job = onward.map(|_| working.next_call());
+                Next::Step
+            }
+            Some(way) => self.take_way(way, working, index),
+        }
     }
 
     /// Lets people off and on, once the call has begun. Returns when they are through.
@@ -273,11 +367,15 @@ impl<'a> Dispatch<'a> {
         let station = design.station_of(design.get(line)?.stops.get(usize::from(stop))?)?;
         let after =
             |taken| schedule::next_job(&design.trains[self.train], Some(taken), now, timetable);
-        let next = match self.duty.taken.map(after) {
-            Some(Job::Work(next)) if next.stage == Stage::Closing => Some(next),
-            _ => None,
+        let next =
+            if let Some(Job::Work(next)) = self.duty.taken.map(after) { Some(next) } else { None };
+        let goes_round =
+            |next: &Working| next.stage == Stage::Closing && next.service == working.service;
+        let rounds = [Some(working), next.filter(goes_round)];
+        let is_through = |next: &Working| {
+            timetable.runs_through(working, next.service) && self.call(working, 1).is_none()
         };
-        let rounds = [Some(working), next.filter(|next| next.service == working.service)];
+        let runs_into = next.filter(is_through).and_then(|next| next.service.line_key(design));
         let halt = PlatformStop {
             now,
             arrival,
@@ -287,6 +385,7 @@ impl<'a> Dispatch<'a> {
             station,
             timetable,
             rounds,
+            runs_into,
         };
         self.exchange.as_mut().map(|exchange| exchange(&halt))
     }
@@ -296,21 +395,6 @@ impl<'a> Dispatch<'a> {
     }
 
     fn finish_call(&mut self, working: Working, arrival: Tick) {
-        let Some(call) = self.call(working, 0) else { return };
-        self.calls.push(MadeCall {
-            service: working.service,
-            start: working.start,
-            index: working.call,
-            train: self.key(),
-            platform: call
-                .platforms
-                .get(usize::from(working.berth))
-                .or(call.platforms.first())
-                .copied(),
-            planned_arrival: working.start + call.arrival,
-            arrival,
-            planned_departure: working.start + call.departure,
-            departure: self.now,
-        });
+        self.calls.extend(working.made(self.key(), [arrival, self.now], self.timetable));
     }
 }

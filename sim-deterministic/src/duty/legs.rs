@@ -1,38 +1,12 @@
-//! Choosing a standing train's path, setting it off, and pacing it.
+//! Setting a standing train off, and pacing it.
 
-use super::dispatch::{Dispatch, Next};
-use super::{Duty, Place, Working};
-use crate::design::{DirectedTrack, Piece};
-use crate::key::Key;
+use super::Working;
+use super::dispatch::{Dispatch, Next, Referral};
+use super::navigation::{Navigator, Plan};
+use crate::design::{DirectedTrack, PassingTime};
 use crate::motion::driver::{self, Stretches};
-use crate::signalling::{Edge, Goal, Graph, Origin, Path, Route};
-use crate::units::Length;
-
-/// A way of getting somewhere.
-pub(super) struct Plan {
-    pub(super) reverses: bool,
-    has_choice: bool,
-    pub(super) path: Path,
-}
-
-impl Duty {
-    /// Where a standing train's path can begin: by going on, and by reversing.
-    pub(crate) fn origins(
-        &self,
-        route: &Route,
-        rear: Length,
-        graph: &Graph,
-    ) -> [Option<Origin>; 2] {
-        let held = route.held();
-        let onward = match self.place {
-            Place::Stored(depot) => Some(Origin::Depot(depot)),
-            Place::Undelivered | Place::OnTrack => held.last().map(|last| Origin::After(last.way)),
-        };
-        let may_reverse =
-            |_: &_| graph.may_reverse(held.iter().map(|step| step.edge()), rear - route.start);
-        [onward, held.first().filter(may_reverse).map(|first| Origin::After(first.way.reversed()))]
-    }
-}
+use crate::signalling::Edge;
+use crate::units::{BEAT, Length};
 
 impl Dispatch<'_> {
     /// The edge of a way that the train holds or is delivered on.
@@ -40,66 +14,110 @@ impl Dispatch<'_> {
         Edge { piece: self.design.slot(way.piece), backward: way.backward }
     }
 
-    /// The way to the first of `goals` that has one: the shorter of going on and reversing, and
-    /// going on wins a tie.
-    pub(super) fn plan(
-        &mut self,
-        via: &[Key<Piece>],
-        mut goals: impl Iterator<Item = Goal> + Clone,
-    ) -> Option<Plan> {
+    pub(super) fn navigator(&mut self) -> Navigator<'_> {
         let rear = self.progress.position - self.dynamics.length;
-        let [onward, back] = self.duty.origins(&self.routes[self.train], rear, self.graph);
-        let (track, has_choice) = ((self.design, self.graph), goals.clone().count() > 1);
-        goals.find_map(|goal| {
-            let found =
-                [(false, onward), (true, back)].into_iter().filter_map(|(reverses, origin)| {
-                    let (path, length) = self
-                        .paths
-                        .find(track, origin?, via.iter().copied().map(Goal::Piece).chain([goal]))
-                        .ok()?;
-                    Some((length, Plan { reverses, has_choice, path }))
-                });
-            Some(found.min_by_key(|(length, _)| *length)?.1)
+        Navigator {
+            timetable: self.timetable,
+            graph: self.graph,
+            paths: self.paths,
+            train: &self.design.trains[self.train],
+            dynamics: self.dynamics,
+            origins: self.duty.origins(&self.routes[self.train], rear, self.graph),
+            taken: self.duty.taken,
+            now: self.now,
+        }
+    }
+
+    /// What a train must wait for before it can follow a plan, if anything.
+    pub(super) fn hindrance(&mut self, plan: &Plan) -> Option<Next> {
+        let turned = plan.reverses.then(|| (self.duty.stopped + self.dynamics.reversal).tick());
+        let ready = turned.unwrap_or_default().max(self.held_until);
+        if self.now < ready {
+            return Some(Next::Wait(ready));
+        }
+        let route = &self.routes[self.train];
+        let (has_leader, has_split) = (route.detail().leader.is_some(), route.detail().has_split);
+        let is_hemmed_in = match plan.reverses {
+            true => has_leader || route.is_followed(self.train, self.holders),
+            // It waits a beat, in which it may be put in front of the units that it was split from.
+            false => has_leader && has_split && self.now != self.duty.not_before.tick(),
+        };
+        is_hemmed_in.then(|| {
+            self.referral = Some(Referral::Leaves { reverses: plan.reverses });
+            self.duty.not_before = (self.now + BEAT).second();
+            Next::Wait(self.now + BEAT)
         })
     }
 
     pub(super) fn set_off(&mut self, plan: &Plan) -> Next {
-        if self.now < self.held_until {
-            return Next::Wait(self.held_until);
+        if let Some(wait) = self.hindrance(plan) {
+            return wait;
         }
         self.duty.has_choice = plan.has_choice;
+        let (route, length) = (&mut self.routes[self.train], self.dynamics.length);
         if plan.reverses {
-            self.routes[self.train].reverse(
-                self.dynamics.length,
-                self.progress,
-                (self.graph, self.holders),
-            );
+            route.reverse(length, self.progress, self.graph);
+            let cleared = route.cleared(self.progress, length, self.graph);
+            route.release(cleared, self.now.second(), (self.train, self.holders), self.graph);
         }
-        self.routes[self.train].set_path(&plan.path, self.progress);
+        route.set_path(&plan.path, self.progress);
         self.duty.pace = self.dynamics.top_speed;
         // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
-        let authority = self.routes[self.train].authority();
-        if plan.path.is_empty() && driver::is_at(self.progress, authority) {
+        if route.is_complete() && driver::is_at(self.progress, route.authority()) {
             return Next::Wait(self.now);
         }
         Next::Rest
     }
 
-    /// The track that the train holds, and then `path`.
-    pub(super) fn profile(&self, path: impl Iterator<Item = DirectedTrack>) -> Stretches {
+    /// The edges that the train holds, and then `path`.
+    fn edges(
+        &self,
+        path: impl Iterator<Item = DirectedTrack> + Clone,
+    ) -> impl Iterator<Item = Edge> + Clone {
         let held = self.routes[self.train].held().iter().map(|step| step.edge());
-        let edges = held.chain(path.map_while(|way| Edge::of(way, self.design)));
-        self.graph.stretches(edges, self.routes[self.train].start)
+        held.chain(path.map_while(|way| Edge::of(way, self.design)))
+    }
+
+    /// The track that the train holds, and then `path` as far as its stopping mark.
+    pub(super) fn profile(&self, path: impl Iterator<Item = DirectedTrack> + Clone) -> Stretches {
+        let (last, start) = (path.clone().last(), self.routes[self.train].start);
+        let mut track = self.graph.stretches(self.edges(path), start);
+        let short = last
+            .filter(|_| self.graph.has_marks())
+            .and_then(|way| self.graph.mark(Edge::of(way, self.design)?, self.dynamics.length));
+        let mark = short.zip(track.last()).map(|(short, last)| last.end - short);
+        if let Some(mark) = mark.or(self.routes[self.train].detail().mark) {
+            track.iter_mut().for_each(|it| it.end = it.end.min(mark.max(self.progress.position)));
+        }
+        track
+    }
+
+    /// The first of some passing times that is still ahead, and where it is.
+    fn next_passing(&self, times: &[PassingTime]) -> Option<(PassingTime, Length)> {
+        let route = &self.routes[self.train];
+        let (mut end, path) = (route.start, route.ahead().iter().map(|step| step.way));
+        self.edges(path).take_while(|_| !times.is_empty()).find_map(|edge| {
+            end += self.graph.length(edge.piece).length();
+            let piece = edge.way(self.design).piece;
+            let passing =
+                times.iter().find(|it| it.piece == piece && end > self.progress.position)?;
+            Some((*passing, end))
+        })
     }
 
     pub(super) fn set_pace(&mut self, working: Working, onward: usize) {
         let Some(call) = self.call(working, onward) else { return };
         let track = self.profile(self.routes[self.train].ahead().iter().map(|step| step.way));
-        self.duty.pace = self.paces.pace_for(
-            working.due(call).since(self.now),
-            self.progress,
-            self.dynamics,
-            &track,
-        );
+        let is_on_the_way =
+            |&(_, place): &(_, Length)| track.last().is_some_and(|last| place < last.end);
+        let passing = self.next_passing(call.passing.0).filter(is_on_the_way);
+        let due = passing
+            .map_or(working.due(call), |(it, _)| working.start + call.passing.1 + it.time.ticks());
+        let place = passing.map(|(_, place)| place);
+        if self.routes[self.train].detail().timing_point != place {
+            self.routes[self.train].detail_mut().timing_point = place;
+        }
+        self.duty.pace =
+            self.paces.pace_for((due.since(self.now), place), self.progress, self.dynamics, &track);
     }
 }

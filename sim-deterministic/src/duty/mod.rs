@@ -1,28 +1,37 @@
 //! Duty: what each train is doing for the timetable, and what it does next.
 //!
-//! `timetable` says what is planned, from each train's weekly `schedule`. `dispatch` takes a
-//! standing train through its jobs, with `legs` to find its path and pace, and `delays` to hold it
-//! back. `outlook` is what signalling is told of its plans, `platform_stop` what passengers see,
-//! and `outstanding` what it still owes.
+//! `timetable` says what is planned, from each train's weekly `schedule`, and `associations` what
+//! ties one `working` to another. `dispatch` takes a standing train through its jobs, with `navigation`
+//! to find its way, `legs` to set it off and pace it, and `delays` to hold it back. `outlook` and
+//! `course` are what signalling is told of its plans, `platform_stop` what passengers see, and
+//! `outstanding` what it still owes. `edits` keeps it to a design that has changed.
 
+mod associations;
+mod course;
 mod delays;
 mod dispatch;
+mod edits;
 mod legs;
+mod navigation;
 mod outlook;
 mod outstanding;
 mod platform_stop;
 mod schedule;
 mod timetable;
+mod working;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use dispatch::Dispatch;
+pub(crate) use course::Course;
+pub(crate) use dispatch::{Dispatch, Referral};
+pub(crate) use edits::Renumbering;
+pub(crate) use navigation::Navigator;
 pub(crate) use platform_stop::PlatformStop;
 pub(crate) use schedule::{Series, series};
-pub(crate) use timetable::Departures;
-pub use timetable::{PlannedCall, Service, Timetable};
+pub(crate) use timetable::TimetableIndex;
+pub use timetable::{PlannedCall, Timetable};
 
-use crate::design::{Delivery, Depot, Design, Piece, Platform, Train};
+use crate::design::{Delivery, Depot, Design, Platform, Service, Train};
 use crate::key::Key;
 use crate::limits::is_storable;
 use crate::signalling::Denial;
@@ -34,6 +43,8 @@ pub(crate) enum Place {
     Undelivered,
     Stored(Key<Depot>),
     OnTrack,
+    /// Part of the formation that this train leads.
+    Coupled(Key<Train>),
 }
 
 /// How far a train has got with one call.
@@ -104,6 +115,10 @@ pub(crate) struct Duty {
     /// Whether its path leads to one of several platforms.
     pub(crate) has_choice: bool,
     pub(crate) denial: Option<Denial>,
+    /// When it last came to rest, from tick 0, if it takes time to reverse.
+    pub(crate) stopped: Seconds,
+    /// Until then it waits at its call for another train.
+    pub(crate) not_before: Seconds,
 }
 
 /// As much of a duty as an edit looks for trains by.
@@ -129,22 +144,21 @@ impl Duty {
             brake_factor,
             has_choice: false,
             denial: None,
+            stopped: Seconds(0),
+            not_before: Seconds(0),
         }
     }
 
     #[inline]
     pub(crate) fn summary(&self) -> Summary {
-        let service = if let Some(Job::Work(it)) = self.job { Some(it.service) } else { None };
+        let service = self.working().map(|working| working.service);
         Summary { service, is_stored: matches!(self.place, Place::Stored(_)) }
     }
 
     /// The run that the train is working or is to work next, unless it is bound for a depot.
     pub(crate) fn assignment(&self, now: Tick) -> Option<Assignment> {
-        let Job::Work(Working { service, start, call, stage, .. }) = self.job? else { return None };
-        let since = match stage {
-            Stage::Calling(since) | Stage::Leaving(since) => Some(since),
-            Stage::Positioning | Stage::Closing | Stage::Running => None,
-        };
+        let working @ Working { service, start, call, stage, .. } = self.working()?;
+        let since = working.arrival();
         Some(Assignment {
             service,
             start,
@@ -156,39 +170,18 @@ impl Duty {
         })
     }
 
+    pub(crate) fn working(&self) -> Option<Working> {
+        if let Some(Job::Work(working)) = self.job { Some(working) } else { None }
+    }
+
+    /// Whether the train is between the first call of a working and its last.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.working().is_some_and(|it| !matches!(it.stage, Stage::Positioning | Stage::Closing))
+    }
+
     /// Whether the train is working a run, and so may carry passengers.
     pub(crate) fn is_in_service(&self) -> bool {
         matches!(self.job, Some(Job::Work(working)) if working.stage != Stage::Positioning)
-    }
-
-    /// Notes which waypoints are still to come, before the path that shows it is dropped.
-    pub(crate) fn lose_path(
-        &mut self,
-        timetable: Timetable<'_>,
-        is_ahead: impl Fn(Key<Piece>) -> bool,
-    ) {
-        self.denial = None;
-        if let Some(Job::Work(working)) = &mut self.job
-            && matches!(working.stage, Stage::Running | Stage::Positioning)
-            && let Some(call) = timetable.call(working.service, working.call.into())
-        {
-            working.passed = call.via.iter().take_while(|&&piece| !is_ahead(piece)).count() as u16;
-        }
-    }
-
-    /// Takes up a new schedule: at once, or after the run if one has begun.
-    /// Returns whether a job was given up.
-    pub(crate) fn reschedule(&mut self, now: Tick) -> bool {
-        self.taken = None;
-        let has_begun = |job: &mut Job| match job {
-            Job::Work(working) => match working.stage {
-                Stage::Positioning | Stage::Closing => false,
-                Stage::Calling(arrival) => arrival <= now,
-                Stage::Running | Stage::Leaving(_) => true,
-            },
-            Job::Stable(..) => false,
-        };
-        self.job.take_if(|job| !has_begun(job)).is_some()
     }
 
     /// Whether a stored duty is one that a train on or off the track could have.
@@ -196,6 +189,7 @@ impl Duty {
         let job_is_valid = match self.job {
             None => true,
             Some(Job::Stable(_, start)) => is_storable(start),
+            Some(Job::Work(Working { call: u16::MAX, .. })) => false,
             Some(Job::Work(Working { start, stage, .. })) => match stage {
                 Stage::Calling(arrival) | Stage::Leaving(arrival) => {
                     is_storable(start) && is_storable(arrival)
@@ -204,7 +198,7 @@ impl Duty {
             },
         };
         let place_is_valid = match self.place {
-            Place::Undelivered => !holds_track,
+            Place::Undelivered | Place::Coupled(_) => !holds_track,
             Place::Stored(depot) => !holds_track && design.get(depot).is_some(),
             Place::OnTrack => holds_track,
         };
@@ -238,6 +232,21 @@ pub struct MadeCall {
     pub planned_departure: Tick,
     /// When it moved off. For a run's last call, when it was free to.
     pub departure: Tick,
+}
+
+/// Calls that a train has left out, to get back to its timetable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cancellation {
+    /// Whose calls they were.
+    pub service: Service,
+    /// When their working was planned to start.
+    pub start: Tick,
+    /// The train.
+    pub train: Key<Train>,
+    /// The stop from which they count, from 0.
+    pub first: u16,
+    /// How many there were.
+    pub calls: u16,
 }
 
 /// The working of a run that a train has in hand.

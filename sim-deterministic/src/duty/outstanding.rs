@@ -1,9 +1,9 @@
-//! What a standing train has still to do: where it must go, since when, and the calls it owes.
+//! What a standing train has still to do: since when it has had to, and the calls it owes.
 
 use super::timetable::{PlannedCall, Timetable};
-use super::{Duty, Job, Place, Service, Stage, Working, schedule};
-use crate::design::{Piece, Train, Work};
-use crate::key::Key;
+use super::{Duty, Job, Place, Stage, Working, schedule};
+use crate::design::Service;
+use crate::design::{Train, Work};
 use crate::signalling::Goal;
 use crate::units::{BEAT, Seconds, Tick, WEEK};
 
@@ -23,29 +23,6 @@ impl Job {
 }
 
 impl Duty {
-    /// The waypoints and goals of the next path that the train needs. `is_at` says whether it
-    /// stands at a goal.
-    pub(crate) fn destination<'a>(
-        &self,
-        timetable: Timetable<'a>,
-        is_at: impl Fn(Goal) -> bool,
-    ) -> Option<(&'a [Key<Piece>], Vec<Goal>)> {
-        let working = match self.job? {
-            Job::Work(working) => working,
-            Job::Stable(depot, _) => return Some((&[], vec![Goal::Depot(depot)])),
-        };
-        let mut calls = working.remaining(timetable);
-        let call = calls.next()?;
-        let (via, call) = if call.goals(timetable.design).any(is_at) {
-            calls.next().map(|it| (it.via, it))?
-        } else if working.stage == Stage::Positioning && working.call > 0 {
-            (&[][..], call)
-        } else {
-            (call.via.get(working.passed.into()..).unwrap_or_default(), call)
-        };
-        Some((via, call.goals(timetable.design).collect()))
-    }
-
     /// Whether all that the train will ever have to do is to call where it stands.
     pub(crate) fn is_parked(
         &self,
@@ -54,7 +31,7 @@ impl Duty {
         is_at: impl Fn(Goal) -> bool,
     ) -> bool {
         let is_here =
-            |call: PlannedCall<'_>| call.via.is_empty() && call.goals(timetable.design).any(&is_at);
+            |call: PlannedCall<'_>| call.via.is_empty() && call.goals().into_iter().any(&is_at);
         let stays_for = |service| timetable.calls(service).all(&is_here);
         let stays_now = self.job.is_none_or(|job| match job {
             Job::Work(working) => working.remaining(timetable).all(&is_here),

@@ -1,7 +1,7 @@
 //! A train that stands at a platform, as those who might get on or off see it.
 
 use super::{Timetable, Working};
-use crate::design::{Line, Station, Train};
+use crate::design::{Line, Service, Station, Train};
 use crate::key::Key;
 use crate::units::Tick;
 
@@ -14,11 +14,26 @@ pub(crate) struct PlatformStop<'a> {
     pub(crate) stop: u16,
     pub(crate) station: Key<Station>,
     pub(crate) timetable: Timetable<'a>,
+    /// The line that the train works next from here, if people may stay aboard for that.
+    pub(crate) runs_into: Option<Key<Line>>,
     /// This working, and the next if the train goes straight round into it.
     pub(super) rounds: [Option<Working>; 2],
 }
 
 impl PlatformStop<'_> {
+    pub(crate) fn service(&self) -> Service {
+        self.rounds[0].map_or(Service::Line(self.line), |working| working.service)
+    }
+
+    /// Whether people may get on, and off. Nobody is kept aboard at the end of the line.
+    pub(crate) fn doors(&self) -> [bool; 2] {
+        let stops = self.timetable.design.get(self.line).map_or(&[][..], |line| &line.stops);
+        let is_end = usize::from(self.stop) + 1 == stops.len() && self.rounds[1].is_none();
+        stops
+            .get(usize::from(self.stop))
+            .map_or([true; 2], |it| [it.picks_up, it.sets_down || is_end])
+    }
+
     /// The station and planned arrival of a later stop. Those past the last are in the next round.
     pub(crate) fn arrival_at(&self, stop: u16) -> Option<(Option<Key<Station>>, Tick)> {
         let design = self.timetable.design;

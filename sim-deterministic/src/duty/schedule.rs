@@ -1,6 +1,7 @@
 //! Reading jobs off a weekly schedule.
 
-use super::{Job, Service, Stage, Timetable, Working};
+use super::{Job, Stage, Timetable, Working};
+use crate::design::Service;
 use crate::design::{ScheduleSlot, Train, Work};
 use crate::units::{Seconds, Tick, Ticks, WEEK};
 
@@ -64,7 +65,7 @@ impl<'a> Occurrence<'a> {
     }
 }
 
-/// The first job that starts after `tick`. A late train skips nothing.
+/// The first job that starts after `tick`.
 pub(super) fn job_after(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
     let current = Occurrence::at(schedule, tick);
     let next = current.next();
@@ -118,6 +119,27 @@ pub(super) fn next_job(
         Some(taken) => job_after(&train.schedule, taken, timetable),
         None => job_on_joining(&train.schedule, now.max(train.in_service), timetable),
     }
+}
+
+/// The next cycle, for a train that is so late for one of a line's that it is to drop it. The last
+/// cycle of a slot is never dropped.
+pub(super) fn cycle_instead(
+    train: &Train,
+    late: Working,
+    now: Tick,
+    timetable: Timetable<'_>,
+) -> Option<Job> {
+    let (after, lateness) =
+        (timetable.design.company().dispatching.drop_cycle_after?, now.since(late.start));
+    let is_late = late.call == 0 && lateness.0 > 0;
+    let Job::Work(next) = is_late.then(|| job_after(&train.schedule, late.start, timetable))?
+    else {
+        return None;
+    };
+    let interval = next.start.since(late.start).0.max(0);
+    let is_very_late = lateness.0 > after.ticks().0.clamp(interval / 2, interval * 3 / 4);
+    (next.stage == Stage::Closing && is_very_late)
+        .then_some(Job::Work(Working { stage: late.stage, ..next }))
 }
 
 /// Workings that follow each other at one interval in every week.

@@ -6,59 +6,31 @@ use std::iter::successors;
 use std::ops::Range;
 
 use hashes::Slot;
-use serde::{Deserialize, Serialize};
 
 use super::Job;
+use super::associations::Associations;
 use super::schedule::job_after;
 use crate::columns::cell;
-use crate::design::{Design, Line, Piece, Platform, Run, StopAt, Train};
+use crate::design::{Design, Line, PassingTime, Piece, Platform, Service, StopAt, Train};
 use crate::key::Key;
-use crate::signalling::Goal;
+use crate::signalling::{Goal, Goals};
 use crate::units::{Seconds, Tick, Ticks};
 
-/// Whose times a train keeps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub enum Service {
-    /// A line's own.
-    Line(Key<Line>),
-    /// Those of a run.
-    Run(Key<Run>),
-}
-
-impl Service {
-    /// The name of the line or the run, if it exists.
-    pub fn name(self, design: &Design) -> Option<&str> {
-        match self {
-            Self::Line(line) => Some(&design.get(line)?.name),
-            Self::Run(run) => Some(&design.get(run)?.name),
-        }
-    }
-
-    /// The line that is worked, if it exists.
-    pub fn line(self, design: &Design) -> Option<&Line> {
-        design.get(self.line_key(design)?)
-    }
-
-    /// Its key.
-    pub fn line_key(self, design: &Design) -> Option<Key<Line>> {
-        match self {
-            Self::Line(line) => Some(line),
-            Self::Run(run) => Some(design.get(run)?.line),
-        }
-    }
-}
-
-/// For each line, when it leaves each stop, and last its cycle. A cache.
+/// What is worked out from the design to read the timetable by. A cache.
 #[derive(Clone, Default)]
-pub(crate) struct Departures(Vec<Vec<Seconds>>);
+pub(crate) struct TimetableIndex {
+    /// For each line, when it leaves each stop, and last its cycle.
+    departures: Vec<Vec<Seconds>>,
+    pub(crate) associations: Associations,
+}
 
-impl Departures {
-    pub(crate) fn set(&mut self, slot: Slot, line: &Line) {
+impl TimetableIndex {
+    pub(crate) fn set_line(&mut self, slot: Slot, line: &Line) {
         let later = line.stops[1..].iter().scan(0, |time, stop| {
             *time += stop.leg.0 + stop.dwell.0;
             Some(Seconds(*time))
         });
-        *cell(&mut self.0, slot) =
+        *cell(&mut self.departures, slot) =
             [Seconds(0)].into_iter().chain(later).chain([line.cycle()]).collect();
     }
 }
@@ -76,13 +48,21 @@ pub struct PlannedCall<'a> {
     pub departure: Ticks,
     /// The least time that it stands.
     pub dwell: Ticks,
+    /// The passing times on the way to it, and what they count from.
+    pub(super) passing: (&'a [PassingTime], Ticks),
 }
 
 impl PlannedCall<'_> {
     /// The goal of each platform in order, or of the waypoint.
-    pub(super) fn goals(self, design: &Design) -> impl Iterator<Item = Goal> + Clone {
-        let platforms = self.platforms.iter().map(|&platform| design.berth(platform));
-        platforms.chain(self.waypoint).map(Goal::Piece)
+    #[inline]
+    pub(super) fn goals(self) -> Goals {
+        let platforms = self.platforms.iter().copied().map(Goal::Platform);
+        platforms.chain(self.waypoint.map(Goal::Piece)).collect()
+    }
+
+    /// Those of its first waypoint, or else its own.
+    pub(super) fn first_goals(self) -> Goals {
+        self.via.first().map_or_else(|| self.goals(), |&via| Goals::from_elem(Goal::Piece(via), 1))
     }
 }
 
@@ -90,7 +70,7 @@ impl PlannedCall<'_> {
 #[derive(Clone, Copy)]
 pub struct Timetable<'a> {
     pub(crate) design: &'a Design,
-    pub(crate) departures: &'a Departures,
+    pub(crate) index: &'a TimetableIndex,
 }
 
 impl<'a> Timetable<'a> {
@@ -116,7 +96,7 @@ impl<'a> Timetable<'a> {
 
     /// When a line leaves each stop, and last its cycle.
     pub(crate) fn departures(self, line: Key<Line>) -> &'a [Seconds] {
-        &self.departures.0[self.design.slot(line).index()]
+        &self.index.departures[self.design.slot(line).index()]
     }
 
     /// The cycle of a line that a schedule names.
@@ -140,7 +120,7 @@ impl<'a> Timetable<'a> {
             StopAt::Waypoint(piece) => (&[][..], Some(*piece)),
         };
         let (departure, dwell) =
-            (self.departures.0[line.index()][index].ticks(), stop.dwell.ticks());
+            (self.index.departures[line.index()][index].ticks(), stop.dwell.ticks());
         let call = PlannedCall {
             via: &stop.via,
             platforms,
@@ -148,6 +128,7 @@ impl<'a> Timetable<'a> {
             arrival: departure - dwell,
             departure,
             dwell,
+            passing: (&stop.passing, departure - dwell - stop.leg.ticks()),
         };
         Some(own.map_or(call, |own| PlannedCall {
             via: if own.via.is_empty() { call.via } else { &own.via },
@@ -156,6 +137,7 @@ impl<'a> Timetable<'a> {
             arrival: own.arrival.ticks(),
             departure: own.departure.ticks(),
             dwell,
+            passing: (&own.passing, Ticks(0)),
         }))
     }
 }

@@ -38,6 +38,25 @@ struct Target {
     speed: Speed,
 }
 
+/// The mean gradient under a train, if it lies on more than one. `track` starts under its rear.
+fn mixed_gradient(
+    front: Length,
+    length: Length,
+    track: impl Iterator<Item = Stretch>,
+) -> Option<Gradient> {
+    let (mut start, mut rise, mut first, mut is_mixed) = (front - length, 0, None, false);
+    for stretch in track {
+        is_mixed |= *first.get_or_insert(stretch.gradient) != stretch.gradient;
+        rise +=
+            i128::from((stretch.end.min(front) - start).bits()) * i128::from(stretch.gradient.0);
+        start = stretch.end;
+        if start > front {
+            break;
+        }
+    }
+    is_mixed.then(|| Gradient((rise / i128::from(length.bits())) as i32))
+}
+
 /// The anchor of a train at `beat`. `track` runs from under its rear to where it must stop, and
 /// it runs no faster than `pace`.
 #[inline]
@@ -52,8 +71,9 @@ pub(crate) fn drive(
     let rate = dynamics.braking;
     let standing = Anchor::standing(beat, position, None);
 
-    // A limit holds until the rear has cleared it, and the gradient acts at the front.
+    // A limit holds until the rear has cleared it.
     let mut stretches = track.skip_while(|stretch| stretch.end + dynamics.length <= position);
+    let under = stretches.clone();
     let Some(rearmost) = stretches.next() else {
         return standing;
     };
@@ -109,7 +129,13 @@ pub(crate) fn drive(
         };
     }
 
-    let acceleration = dynamics.effort(speed, front.gradient).acceleration.bits();
+    // The mean changes all the while that a train lies on two gradients, so it is taken each beat.
+    let mixed = match dynamics.is_point_mass || front == rearmost {
+        true => None,
+        false => mixed_gradient(position, dynamics.length, under),
+    };
+    let (gradient, rear_clears) = mixed.map_or((front.gradient, rear_clears), |it| (it, position));
+    let acceleration = dynamics.effort(speed, gradient).acceleration.bits();
     if speed == Speed::ZERO && (acceleration <= 0 || ceiling == Speed::ZERO) {
         return standing;
     }
@@ -124,7 +150,7 @@ pub(crate) fn drive(
             true => (ceiling, position),
             false => (limit, change.into_iter().fold(rear_clears, Length::min)),
         };
-        let power = Power { gradient: front.gradient, ceiling, horizon };
+        let power = Power { gradient, ceiling, horizon };
         return Anchor { regime: Regime::Powering(power), watch, ..moving };
     }
     let must_brake = slower.map(|target| target.stop - needed + Length::from_bits(1));

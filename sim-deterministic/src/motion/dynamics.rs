@@ -2,7 +2,7 @@
 
 use crate::design::Stock;
 use crate::limits;
-use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Speed};
+use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Seconds, Speed};
 
 /// Net acceleration is tabulated every 2 to this power of speed units: every 1.4 km/h.
 const ROW_BITS: u32 = 22;
@@ -29,6 +29,8 @@ pub(crate) struct Dynamics {
     pub(crate) length: Length,
     pub(crate) top_speed: Speed,
     pub(crate) braking: Acceleration,
+    pub(crate) reversal: Seconds,
+    pub(super) is_point_mass: bool,
     /// Net acceleration on level track, by row of speed.
     level: Vec<i32>,
     /// The acceleration of a vertical drop, with the rotating mass allowed for.
@@ -54,29 +56,38 @@ fn net_force(stock: &Stock, speed: Speed) -> i128 {
 }
 
 impl Dynamics {
-    pub(crate) fn of(stock: &Stock, brake_factor: Permille) -> Self {
-        let braking = u32::from(stock.braking.0) * u32::from(brake_factor.0) / 1000;
-        let top_speed = stock.top_speed.speed();
-        let factor = i128::from(stock.rotating_mass.0);
+    /// Of a formation of at least one unit. Their forces add up, and the weakest sets each limit.
+    pub(crate) fn of(units: &[&Stock], brake_factor: Permille) -> Self {
+        let sum = |of: &dyn Fn(&Stock) -> i128| units.iter().map(|unit| of(unit)).sum::<i128>();
+        let mass = |unit: &Stock| i128::from(unit.mass.0 + unit.load.0);
         // The factor is in thousandths, and 1 m/s² is a ten-thousandth of a metre per tick².
-        let acceleration =
-            |newtons: i128, kilograms: i128| (newtons << 30) / (kilograms * factor * 10);
+        let inertia = 10 * sum(&|unit| mass(unit) * i128::from(unit.rotating_mass.0));
+        let braking = units.iter().map(|unit| unit.braking).min().unwrap_or_default();
+        let braking = u32::from(braking.0) * u32::from(brake_factor.0) / 1000;
+        let top_speed = units.iter().map(|unit| unit.top_speed).min().unwrap_or_default().speed();
         let strongest = i128::from(STRONGEST);
         let level = (0..=(top_speed.bits() >> ROW_BITS) + 1)
-            .map(|row| net_force(stock, Speed::from_bits(row << ROW_BITS)))
-            .map(|force| acceleration(force, (stock.mass.0 + stock.load.0).into()))
-            .map(|acceleration| acceleration.clamp(-strongest, strongest) as i32)
+            .map(|row| sum(&|unit| net_force(unit, Speed::from_bits(row << ROW_BITS))))
+            .map(|force| ((force << 30) / inertia).clamp(-strongest, strongest) as i32)
             .collect();
         Self {
             id: 0,
-            length: stock.length.length(),
+            length: units.iter().fold(Length::ZERO, |sum, unit| sum + unit.length.length()),
             top_speed,
             braking: MmPerS2(braking as u16)
                 .clamp(*limits::BRAKING.start(), *limits::BRAKING.end())
                 .acceleration(),
+            reversal: units.iter().map(|unit| unit.reversal).max().unwrap_or_default(),
+            is_point_mass: units.iter().all(|unit| unit.is_point_mass),
             level,
-            gravity: acceleration(980_665, 100_000) as i64,
+            gravity: (((980_665 * sum(&mass)) << 30) / (100_000 * inertia)) as i64,
         }
+    }
+
+    /// How far it runs in braking to a stand.
+    #[inline]
+    pub(crate) fn braking_distance(&self, speed: Speed) -> Length {
+        super::braking::distance(speed, self.braking)
     }
 
     /// Full effort at `speed`, linearised there.

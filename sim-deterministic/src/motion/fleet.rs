@@ -1,43 +1,60 @@
-//! The dynamics that each train runs with. A cache of stock and brake factors.
+//! The dynamics that each train runs with. A cache of stock, formations and brake factors.
+
+use std::collections::BTreeMap;
 
 use hashes::Slot;
+use smallvec::SmallVec;
 
 use super::Dynamics;
 use crate::columns::cell;
-use crate::design::Stock;
+use crate::design::{Design, Stock};
 use crate::units::Permille;
+
+/// The stock of each unit, with the train's own first.
+pub(crate) type Formation = SmallVec<[Slot; 2]>;
 
 #[derive(Clone, Default)]
 pub(crate) struct Fleet {
     all: Vec<Dynamics>,
-    /// One for each brake factor that a train of the stock has had, by its number among all.
-    by_stock: Vec<Vec<(Permille, u32)>>,
+    /// The number among all of each formation and brake factor that a train has had.
+    numbers: BTreeMap<(Formation, Permille), u32>,
     by_train: Vec<u32>,
     made: u64,
+    has_formations: bool,
 }
 
 impl Fleet {
-    fn make(made: &mut u64, stock: &Stock, factor: Permille) -> Dynamics {
-        *made += 1;
-        let mut dynamics = Dynamics::of(stock, factor);
-        dynamics.id = *made;
+    fn make(&mut self, (units, factor): &(Formation, Permille), design: &Design) -> Dynamics {
+        let units: Vec<&Stock> = units.iter().map(|&unit| &design.stock[unit]).collect();
+        self.made += 1;
+        let mut dynamics = Dynamics::of(&units, *factor);
+        dynamics.id = self.made;
         dynamics
     }
 
-    /// Takes in stock that is new or has changed.
-    pub(crate) fn restock(&mut self, slot: Slot, stock: &Stock) {
-        for &(factor, number) in cell(&mut self.by_stock, slot).iter() {
-            self.all[number as usize] = Self::make(&mut self.made, stock, factor);
+    /// What has been made for trains whose own stock this is.
+    fn led_by(&self, stock: Slot) -> impl Iterator<Item = (&(Formation, Permille), &u32)> {
+        let from = self.numbers.range((Formation::from_elem(stock, 1), Permille(0))..);
+        from.take_while(move |((units, _), _)| units[0] == stock)
+    }
+
+    /// Takes in stock that is new or has changed. No formation on the track has any of it.
+    pub(crate) fn restock(&mut self, stock: Slot, design: &Design) {
+        let known: Vec<_> = self.led_by(stock).map(|(key, &it)| (key.clone(), it)).collect();
+        for (key, number) in known.into_iter().filter(|((units, _), _)| units.len() == 1) {
+            self.all[number as usize] = self.make(&key, design);
+        }
+        if self.has_formations {
+            self.numbers.retain(|(units, _), _| units.len() == 1 || !units.contains(&stock));
         }
     }
 
-    pub(crate) fn assign(&mut self, train: Slot, (slot, stock): (Slot, &Stock), factor: Permille) {
-        let variants = &mut self.by_stock[slot.index()];
-        let known = variants.iter().find(|variant| variant.0 == factor).map(|variant| variant.1);
-        *cell(&mut self.by_train, train) = known.unwrap_or_else(|| {
-            let number = self.all.len() as u32;
-            variants.push((factor, number));
-            self.all.push(Self::make(&mut self.made, stock, factor));
+    pub(crate) fn assign(&mut self, train: Slot, key: (Formation, Permille), design: &Design) {
+        self.has_formations |= key.0.len() > 1;
+        *cell(&mut self.by_train, train) = self.numbers.get(&key).copied().unwrap_or_else(|| {
+            let (number, dynamics) = (self.all.len() as u32, self.make(&key, design));
+            self.numbers.insert(key, number);
+            self.all.push(dynamics);
             number
         });
     }
@@ -49,7 +66,7 @@ impl Fleet {
 
     /// The trains of some stock, in no order that may matter.
     pub(crate) fn trains_of(&self, stock: Slot) -> impl Iterator<Item = Slot> {
-        self.by_stock[stock.index()].iter().flat_map(|&(_, number)| {
+        self.led_by(stock).flat_map(|(_, &number)| {
             let trains = self.by_train.iter().enumerate();
             trains.filter(move |(_, own)| **own == number).map(|(train, _)| Slot::at(train))
         })

@@ -20,7 +20,7 @@ pub(crate) mod tuned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use dynamics::Dynamics;
-pub(crate) use fleet::Fleet;
+pub(crate) use fleet::{Fleet, Formation};
 pub(crate) use lanes::Lanes;
 pub use lanes::run_bare_kernel;
 pub(crate) use pace::Paces;

@@ -20,6 +20,8 @@ struct Leg {
     train: u64,
     speed: Speed,
     track: Stretches,
+    /// The point that is timed, if that is not the stop at its end.
+    passing: Option<Length>,
 }
 
 impl Leg {
@@ -36,16 +38,16 @@ impl Leg {
                 _ => merged.push(stretch),
             }
         }
-        Self { train: dynamics.id, speed: train.speed, track: merged }
+        Self { train: dynamics.id, speed: train.speed, track: merged, passing: None }
     }
 
     fn distance(&self) -> i64 {
-        self.track.last().map_or(0, |last| last.end.bits())
+        self.passing.or(self.track.last().map(|last| last.end)).map_or(0, Length::bits)
     }
 
     fn time(&self, dynamics: &Dynamics, pace: Speed, longest: Ticks) -> Option<Ticks> {
         let start = Progress { speed: self.speed, ..Progress::default() };
-        trial::time(start, dynamics, (pace, &self.track), longest).ok()
+        trial::time(start, dynamics, (pace, &self.track), self.passing, longest).ok()
     }
 
     /// Searches the time that the leg would take at the pace throughout, in which the real time
@@ -115,15 +117,17 @@ impl Paces {
         })
     }
 
-    /// The cruising speed that covers `track` in just under `time`, or the top speed if none does.
+    /// The cruising speed that covers `track`, or gets to a point on it that is to be passed, in just
+    /// under `time`. It is the top speed if none does.
     pub(crate) fn pace_for(
         &mut self,
-        time: Ticks,
+        (time, passing): (Ticks, Option<Length>),
         train: &Progress,
         dynamics: &Dynamics,
         track: &[Stretch],
     ) -> Speed {
         let (mut leg, time) = (Leg::of(train, dynamics, track), time.clamp(Ticks(0), WEEK.ticks()));
+        leg.passing = passing.map(|point| point - train.position);
         if train.speed > Speed::ZERO {
             return leg.pace(dynamics, time);
         }

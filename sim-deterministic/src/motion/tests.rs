@@ -3,8 +3,11 @@
 use hashes::Slot;
 
 use super::*;
-use crate::design::{Resistance, Stock};
-use crate::units::{Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille};
+use crate::design::{Design, Object, Resistance, Stock};
+use crate::key::{Author, Key};
+use crate::units::{
+    Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds,
+};
 
 const START: Tick = Tick(700);
 
@@ -15,7 +18,7 @@ fn pick(random: &mut fastrand::Rng, low: i32, high: i32) -> i32 {
 
 /// Trains from the feeble to the violent, some with cliffs in their effort.
 fn fleet(random: &mut fastrand::Rng, trains: usize) -> Fleet {
-    let mut fleet = Fleet::default();
+    let (mut fleet, mut design) = (Fleet::default(), Design::new());
     for train in (0..trains).map(Slot::at) {
         let mut force = |most| Newtons(pick(random, 0, most) as u32);
         let stock = Stock {
@@ -33,9 +36,11 @@ fn fleet(random: &mut fastrand::Rng, trains: usize) -> Fleet {
             top_speed: KmPerHour(600),
             braking: MmPerS2(pick(random, 500, 3000) as u16),
             capacity: People(0),
+            reversal: Seconds(0),
+            is_point_mass: true,
         };
-        fleet.restock(train, &stock);
-        fleet.assign(train, (train, &stock), Permille(1000));
+        design.put(Object::Stock(Key::counted(Author(1), train.index() as u64 + 1), stock));
+        fleet.assign(train, ([train].into_iter().collect(), Permille(1000)), &design);
     }
     fleet
 }

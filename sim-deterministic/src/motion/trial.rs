@@ -12,11 +12,13 @@ pub(crate) enum Unfinished {
     OutOfTime,
 }
 
-/// How long a train that sets out at a beat takes to stop at the end of `track`.
+/// How long a train that sets out at a beat takes to stop at the end of `track`, or else to pass
+/// a point before that.
 pub(crate) fn time(
     mut train: Progress,
     dynamics: &Dynamics,
     (pace, track): (Speed, &[Stretch]),
+    passing: Option<Length>,
     longest: Ticks,
 ) -> Result<Ticks, Unfinished> {
     let end = track.last().map_or(train.position, |last| last.end);
@@ -39,6 +41,17 @@ pub(crate) fn time(
         };
         beat = due.ok_or(Unfinished::Stalled(train.position))?;
         train = tuned::progress(&anchor, dynamics, beat);
+        if let Some(point) = passing.filter(|&point| train.position >= point) {
+            let (mut short, mut past) = (anchor.tick.0, beat.0);
+            while past - short > 1 {
+                let middle = short.midpoint(past);
+                match tuned::progress(&anchor, dynamics, Tick(middle)).position < point {
+                    true => short = middle,
+                    false => past = middle,
+                }
+            }
+            return Ok(Ticks(past));
+        }
     }
     Ok(train.stopped.unwrap_or(beat).since(Tick(0)))
 }

@@ -3,7 +3,7 @@
 use hashes::Table;
 use serde::{Deserialize, Serialize};
 
-use super::{Passengers, second};
+use super::Passengers;
 use crate::design::{Design, Line, Station};
 use crate::duty::MadeCall;
 use crate::key::Key;
@@ -184,6 +184,6 @@ impl Passengers {
         if station.is_some() && goes_on {
             (figures.carried, figures.places) = (carried, stock.capacity.0.into());
         }
-        self.books.enter(second(call.departure), Some(line), station, figures);
+        self.books.enter(call.departure.second(), Some(line), station, figures);
     }
 }

@@ -1,6 +1,6 @@
 //! What an edit to the design does to passengers, and to the caches that they plan by.
 
-use super::{Passengers, count, second};
+use super::{Passengers, count};
 use crate::design::{Design, Kind, Object, Station, Train};
 use crate::key::Key;
 use crate::units::{Seconds, Tick};
@@ -19,9 +19,11 @@ fn bears_on_journeys(before: Option<&Object>, after: Option<&Object>) -> bool {
             (old.position, &old.catchment) != (new.position, &new.catchment)
         }
         _ => before.or(after).is_some_and(|object| match object.id().kind() {
-            Kind::Line | Kind::Run | Kind::Train | Kind::Station | Kind::Walk => true,
+            Kind::Line | Kind::Run | Kind::Train | Kind::Station | Kind::Walk | Kind::Transfer => {
+                true
+            }
             Kind::Company | Kind::Node | Kind::Piece | Kind::Signal => false,
-            Kind::Platform | Kind::Depot | Kind::Stock => false,
+            Kind::Platform | Kind::Depot | Kind::Stock | Kind::Coupling => false,
         }),
     }
 }
@@ -34,7 +36,7 @@ impl Passengers {
         tick: Tick,
         design: &Design,
     ) {
-        let (now, mut has_changed) = (second(tick), false);
+        let (now, mut has_changed) = (tick.second(), false);
         // Trains go first, since they set people down at stations which may go too.
         for [before, after] in changes.rev() {
             if bears_on_journeys(before, after) {
@@ -71,7 +73,7 @@ impl Passengers {
         let networks = &mut self.networks;
         networks.whole = None;
         match object {
-            Object::Station(..) | Object::Walk(..) => networks.places = None,
+            Object::Station(..) | Object::Walk(..) | Object::Transfer(..) => networks.places = None,
             Object::Line(line, _) => _ = networks.trips.remove(line),
             Object::Run(_, run) => _ = networks.trips.remove(&run.line),
             // A run that the design does not have yet is among the changes itself.
@@ -86,7 +88,8 @@ impl Passengers {
             | Object::Platform(..)
             | Object::Depot(..)
             | Object::Stock(..)
-            | Object::Train(..) => {}
+            | Object::Train(..)
+            | Object::Coupling(..) => {}
         }
     }
 

@@ -1,9 +1,11 @@
 //! Getting on and off.
 
 use super::accounts::Figures;
+use super::network::Network;
 use super::places::Places;
-use super::{Load, Party, Passengers, Ride, count, second};
-use crate::design::{Design, Fares, Station, Train};
+use super::trips::Cursor;
+use super::{Load, Party, Passengers, Ride, count};
+use crate::design::{Design, Fares, Service, Station, Train};
 use crate::duty::PlatformStop;
 use crate::key::Key;
 use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
@@ -17,6 +19,31 @@ fn fare(fares: Fares, places: &Places, ride: &Ride) -> Money {
     fares.boarding + Money((fares.per_km.0 * metres as i64 + 500) / 1000)
 }
 
+/// How long it takes from a train at a platform to the one that a ride is planned on.
+fn change_to(ride: &Ride, halt: &PlatformStop<'_>, network: &Network) -> Option<Seconds> {
+    let (places, stop) = (&network.places, usize::from(ride.stops[0]));
+    let (from, to) = (places.find(halt.station)?, places.find(ride.from)?);
+    let calling =
+        network.calling[to as usize].iter().filter(|_| !places.rules[to as usize].is_empty());
+    let mut routes = calling
+        .map(|&(route, _)| &network.routes[route as usize])
+        .filter(|it| it.line == ride.line && stop < it.stops);
+    let leaves = i64::from(ride.departure.0);
+    let planned = routes.find_map(|route| {
+        let trip = route.trips.catch(
+            (route.pattern(), &mut Cursor::default()),
+            stop,
+            leaves..leaves + 1,
+        )?;
+        Some(route.call(trip, stop))
+    });
+    let departure = planned.unwrap_or((Service::Line(ride.line), stop));
+    places.change(
+        [(from, (halt.service(), halt.stop.into())), (to, departure)],
+        halt.timetable.design,
+    )
+}
+
 impl Party {
     /// Whether they would get on. Any train of their line will do that is to get there no later
     /// than their own, and once their own should have left, any that gets there at all.
@@ -26,7 +53,7 @@ impl Party {
             && self.since <= now
             && halt.arrival_at(ride.stops[1]).is_some_and(|(station, arrival)| {
                 station == Some(ride.to)
-                    && (second(arrival) <= ride.arrival || ride.departure < now)
+                    && (arrival.second() <= ride.arrival || ride.departure < now)
             })
     }
 }
@@ -35,7 +62,7 @@ impl Passengers {
     /// Lets people off and on, as often as it is asked. Returns when the doors are clear.
     pub(crate) fn exchange(&mut self, halt: &PlatformStop<'_>) -> Tick {
         let design = halt.timetable.design;
-        let (network, now) = (self.networks.get(halt.timetable), second(halt.now));
+        let (network, now) = (self.networks.get(halt.timetable), halt.now.second());
         let (train, station) = (halt.train.raw(), halt.station);
         let stock = &design.stock[design.slot(design.trains[design.slot(halt.train)].stock)];
         let door_time = |people: u64| {
@@ -47,6 +74,7 @@ impl Passengers {
         let clear =
             self.loads.get(train).map_or(halt.arrival, |load| load.busy_until.max(halt.arrival));
 
+        self.stay_aboard(halt, &network.places, now);
         let leaving = self.alight(halt);
         let mut busy_until = clear + door_time(count(&leaving));
         let mut figures = Figures::default();
@@ -59,7 +87,8 @@ impl Passengers {
             if party.rides.remove(0).to != station {
                 party.rides.clear();
             }
-            self.go_on(party, &network.places, station, second(halt.arrival));
+            let change = party.rides.first().and_then(|ride| change_to(ride, halt, &network));
+            self.go_on(party, &network.places, (station, change), halt.arrival.second());
         }
 
         let boarding = self.board(halt, stock.capacity, now);
@@ -68,7 +97,7 @@ impl Passengers {
             busy_until = busy_until.max(came) + door_time(people);
             figures.boarded += people;
             figures.seconds_waited +=
-                people * u64::from(second(halt.arrival).0.saturating_sub(party.since.0));
+                people * u64::from(halt.arrival.second().0.saturating_sub(party.since.0));
             let fare = fare(design.company().fares, &network.places, &party.rides[0]);
             figures.fares += Money(fare.0 * people as i64);
         }
@@ -82,15 +111,36 @@ impl Passengers {
         busy_until
     }
 
+    /// Starts the next ride of those who can make it without getting off. They pay for its distance.
+    fn stay_aboard(&mut self, halt: &PlatformStop<'_>, places: &Places, now: Seconds) {
+        let Some((line, train)) = halt.runs_into.zip(self.loads.slot(halt.train.raw())) else {
+            return;
+        };
+        let fares = Fares { boarding: Money(0), ..halt.timetable.design.company().fares };
+        let stays = |party: &Party| matches!(party.rides[..], [own, next, ..] if own.to == halt.station && (next.line, next.stops[0]) == (line, 0));
+        if !self.loads[train].parties.iter().any(stays) {
+            return;
+        }
+        let mut figures = Figures::default();
+        for party in self.loads[train].parties.iter_mut().filter(|party| stays(party)) {
+            party.rides.remove(0);
+            figures.fares +=
+                Money(fare(fares, places, &party.rides[0]).0 * i64::from(party.people.0));
+        }
+        self.books.enter(now, Some(line), Some(halt.station), figures);
+    }
+
     /// Takes off those whose ride ends here, and those whom an edit has put on the wrong train.
     fn alight(&mut self, halt: &PlatformStop<'_>) -> Vec<Party> {
-        let Some(train) = self.loads.slot(halt.train.raw()) else { return Vec::new() };
+        let train = self.loads.slot(halt.train.raw()).filter(|_| halt.doors()[1]);
+        let Some(train) = train else { return Vec::new() };
         let (changed, mut ahead) = (self.books.changed(), None);
         let mut leaves = |party: &Party| {
-            let to = party.rides[0].to;
+            let (to, is_through) = (party.rides[0].to, halt.runs_into == Some(party.rides[0].line));
             to == halt.station
                 || party.destination == halt.station
                 || party.is_stale(changed)
+                    && !is_through
                     && !ahead.get_or_insert_with(|| halt.stations_ahead()).contains(&to)
         };
         match self.loads[train].parties.iter().position(&mut leaves) {
@@ -106,7 +156,10 @@ impl Passengers {
         let mut boarding = Vec::new();
         let Some(station) = self.crowds.slot(halt.station.raw()) else { return boarding };
         let mut room = u64::from(capacity.0).saturating_sub(self.aboard(halt.train.raw())) as u32;
-        if room == 0 || !self.crowds[station].parties.iter().any(|party| party.boards(halt, now)) {
+        if room == 0
+            || !halt.doors()[0]
+            || !self.crowds[station].parties.iter().any(|party| party.boards(halt, now))
+        {
             return boarding;
         }
         self.crowds[station].parties.retain_mut(|party| {
@@ -127,7 +180,7 @@ impl Passengers {
             return;
         }
         let Some(Load { parties, station, .. }) = self.loads.remove(train.raw()) else { return };
-        let now = second(now);
+        let now = now.second();
         if design.get::<Station>(station).is_none() {
             return self.books.give_up(now, None, count(&parties));
         }

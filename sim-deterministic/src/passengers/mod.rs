@@ -4,10 +4,11 @@
 //! being counted as delivered or as having given up.
 //!
 //! In a station's `turns`, `demand` sets parties out and `search` plans their journeys over the
-//! `network` of `places` and `trips`. They get on and off in `exchange`, and are counted in
-//! `accounts`. `edits` keeps all that true to the design, and `records` is its state.
+//! `network` of `places` and `trips`, by the rules for `changes`. They get on and off in `exchange`,
+//! and are counted in `accounts`. `edits` keeps all that true to the design, and `records` is its state.
 
 mod accounts;
+mod changes;
 mod demand;
 mod edits;
 mod exchange;
@@ -95,11 +96,6 @@ pub(crate) struct Load {
 
 fn count(parties: &[Party]) -> u64 {
     parties.iter().map(|party| u64::from(party.people.0)).sum()
-}
-
-/// The first whole second at or after a tick.
-fn second(tick: Tick) -> Seconds {
-    Seconds((tick.0.max(0).unsigned_abs().div_ceil(100)).try_into().unwrap_or(u32::MAX))
 }
 
 /// The state of every passenger, and the accounts. It is empty in a world that has had none.

@@ -17,6 +17,8 @@ pub(super) struct Route {
     pattern: usize,
     /// Of each call. A waypoint has none.
     pub(super) places: Vec<Option<Place>>,
+    /// Whether people may get on, and off, at each call.
+    pub(super) doors: Vec<[bool; 2]>,
     /// The calls in the line's first round. Boarding in the second is boarding another trip.
     pub(super) stops: usize,
 }
@@ -76,6 +78,7 @@ impl Networks {
         let (mut routes, mut calling) = (Vec::new(), vec![Vec::new(); places.keys.len()]);
         for (&line, trips) in &self.trips {
             let stops = design.lines[design.slot(line)].stops.iter();
+            let doors = stops.clone().map(|stop| [stop.picks_up, stop.sets_down]);
             let stops: Vec<_> = stops.map(|stop| places.find(design.station_of(stop)?)).collect();
             for (pattern, Pattern { calls, .. }) in trips.patterns.iter().enumerate() {
                 for (call, place) in stops.iter().enumerate() {
@@ -89,6 +92,7 @@ impl Networks {
                     trips: trips.clone(),
                     pattern,
                     places,
+                    doors: doors.clone().cycle().take(*calls).collect(),
                     stops: stops.len(),
                 });
             }

@@ -1,7 +1,7 @@
-//! The stations in key order, and the walks between them. A cache.
+//! The stations in key order, the walks between them, and the rules for changing. A cache.
 
 use super::CHANGE;
-use crate::design::{Design, Station};
+use crate::design::{Design, Station, Transfer, TransferRule};
 use crate::key::Key;
 use crate::units::Seconds;
 
@@ -16,6 +16,22 @@ pub(super) struct Places {
     points: Vec<[i32; 3]>,
     /// From each place, with the time from one platform to the other.
     pub(super) walks: Vec<Vec<(Place, Seconds)>>,
+    /// How long a change of train takes at each place, where one can be made.
+    pub(super) changes: Vec<Option<Seconds>>,
+    /// For each place, the rules that hold for only some of its departures or arrivals.
+    pub(super) rules: Vec<Vec<Transfer>>,
+    pub(super) has_rules: bool,
+}
+
+impl TransferRule {
+    /// How long the change takes, if it can be made.
+    pub(super) fn time(self) -> Option<Seconds> {
+        match self {
+            Self::Takes(time) | Self::Connection { change: time, .. } => Some(time),
+            Self::StayAboard => Some(Seconds(0)),
+            Self::Forbidden => None,
+        }
+    }
 }
 
 impl Places {
@@ -23,7 +39,14 @@ impl Places {
         let stations = design.iter::<Station>();
         let (keys, points): (Vec<_>, _) =
             stations.map(|(key, station)| (key, station.position.in_metres())).unzip();
-        let mut places = Self { walks: vec![Vec::new(); keys.len()], keys, points };
+        let mut places = Self {
+            walks: vec![Vec::new(); keys.len()],
+            changes: vec![Some(CHANGE); keys.len()],
+            rules: vec![Vec::new(); keys.len()],
+            has_rules: false,
+            keys,
+            points,
+        };
         for link in design.walk_links() {
             let time = CHANGE + Seconds(link.distance.0.unsigned_abs() / WALKING_MM_A_SECOND);
             if let [Some(one), Some(other)] = link.stations.map(|key| places.find(key)) {
@@ -31,7 +54,29 @@ impl Places {
                 places.walks[other as usize].push((one, time));
             }
         }
+        design.iter::<Transfer>().for_each(|(_, transfer)| _ = places.add(transfer));
         places
+    }
+
+    fn add(&mut self, transfer: &Transfer) -> Option<()> {
+        let (from, to) = (self.find(transfer.from.station)?, self.find(transfer.to.station)?);
+        let is_general = transfer.from.is_whole_station() && transfer.to.is_whole_station();
+        let time = transfer.rule.time();
+        if !is_general || transfer.rule == TransferRule::StayAboard {
+            self.rules[to as usize].push(transfer.clone());
+            self.has_rules = true;
+            if from != to && self.walk(from, to).is_none() {
+                let metres = self.distance_squared(from, to).isqrt();
+                let walk = Seconds((metres * 1000 / u64::from(WALKING_MM_A_SECOND)) as u32);
+                self.walks[from as usize].extend(time.map(|_| (to, CHANGE + walk)));
+            }
+        } else if from == to {
+            self.changes[to as usize] = time;
+        } else {
+            self.walks[from as usize].retain(|walk| walk.0 != to);
+            self.walks[from as usize].extend(time.map(|time| (to, time)));
+        }
+        Some(())
     }
 
     pub(super) fn find(&self, station: Key<Station>) -> Option<Place> {

@@ -2,14 +2,18 @@
 //!
 //! Of two journeys that arrive together, the one with fewer rides wins, and then the one found
 //! first, in an order that comes from keys alone.
+//!
+//! Where the time to change depends on the trains, the first to arrive may not be the best to come
+//! by. So such a place keeps every arrival of a round, and each is tried.
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::network::{Network, Route};
 use super::places::Place;
 use super::trips::{Cursor, Time, Trip};
-use super::{CHANGE, LONGEST_JOURNEY, Passengers, Ride};
-use crate::design::Station;
+use super::{LONGEST_JOURNEY, PATIENCE, Passengers, Ride};
+use crate::design::{Design, Station};
 use crate::duty::Timetable;
 use crate::key::Key;
 use crate::limits;
@@ -64,6 +68,8 @@ pub(super) struct Search {
     first_calls: Vec<Option<u16>>,
     routes: Vec<u32>,
     alighted: Vec<Place>,
+    /// For each place with rules, the steps that led to it or a walk away, in the last round and this.
+    arrivals: [FxHashMap<Place, Vec<u32>>; 2],
 }
 
 fn seconds(time: Time) -> Seconds {
@@ -74,7 +80,7 @@ impl Search {
     /// Finds the best journeys to `targets` for those who are on the platform now.
     pub(super) fn run(
         &mut self,
-        network: &Network,
+        (network, design): (&Network, &Design),
         origin: Place,
         now: Seconds,
         targets: &[Place],
@@ -85,24 +91,31 @@ impl Search {
         self.steps.clear();
         let start = Label { time: now.0.into(), step: None };
         self.best[origin as usize].alighted = start;
-        self.spread(network, origin, Seconds(0), 1);
+        self.arrivals.iter_mut().for_each(FxHashMap::clear);
+        self.spread(network, origin, Some(Seconds(0)), 1);
         for round in 1..=limits::RIDES {
             let latest = targets.iter().map(|&place| self.best[place as usize].arrived.time).max();
             let bound = latest.unwrap_or(0).min(start.time + Time::from(LONGEST_JOURNEY.0));
             for route in std::mem::take(&mut self.routes) {
-                self.scan(&network.routes[route as usize], route, bound, round);
+                self.scan((network, design), route, bound, round);
             }
             for place in std::mem::take(&mut self.alighted) {
-                self.spread(network, place, CHANGE, round + 1);
+                self.spread(network, place, network.places.changes[place as usize], round + 1);
             }
+            self.arrivals.swap(0, 1);
+            self.arrivals[1].clear();
+            let mut ruled: Vec<Place> = self.arrivals[0].keys().copied().collect();
+            ruled.sort_unstable();
+            ruled.into_iter().for_each(|place| self.mark(network, place));
         }
         self.routes.drain(..).for_each(|route| self.first_calls[route as usize] = None);
     }
 
     /// Goes on from getting off at a place, to its own platforms and to those a walk away.
-    fn spread(&mut self, network: &Network, place: Place, change: Seconds, round: usize) {
+    fn spread(&mut self, network: &Network, place: Place, change: Option<Seconds>, round: usize) {
         let from = self.best[place as usize].alighted;
-        let walks = network.places.walks[place as usize].iter().map(|&(to, time)| (to, time, time));
+        let walks =
+            network.places.walks[place as usize].iter().map(|&(to, time)| (to, time, Some(time)));
         for (to, arrives, is_ready) in [(place, Seconds(0), change)].into_iter().chain(walks) {
             let after = |time: Seconds| Label { time: from.time + Time::from(time.0), ..from };
             let best = &mut self.best[to as usize];
@@ -112,28 +125,92 @@ impl Search {
             if after(arrives).time < best.arrived.time {
                 best.arrived = after(arrives);
             }
-            if after(is_ready).time >= best.ready.time {
-                continue;
-            }
-            (best.ready, best.rounds[0]) = (after(is_ready), round);
-            for &(route, call) in &network.calling[to as usize] {
-                let first = &mut self.first_calls[route as usize];
-                if first.is_none() {
-                    self.routes.push(route);
-                }
-                *first = Some(first.map_or(call, |first| first.min(call)));
+            // Off a train, a place with rules is boarded at from its arrivals.
+            let is_ready =
+                is_ready.filter(|_| round == 1 || network.places.rules[to as usize].is_empty());
+            if let Some(ready) = is_ready.map(after).filter(|ready| ready.time < best.ready.time) {
+                (best.ready, best.rounds[0]) = (ready, round);
+                self.mark(network, to);
             }
         }
     }
 
-    fn scan(&mut self, route: &Route, number: u32, bound: Time, round: usize) {
+    /// Has the next round scan the routes that call at a place.
+    fn mark(&mut self, network: &Network, place: Place) {
+        for &(route, call) in &network.calling[place as usize] {
+            let first = &mut self.first_calls[route as usize];
+            if first.is_none() {
+                self.routes.push(route);
+            }
+            *first = Some(first.map_or(call, |first| first.min(call)));
+        }
+    }
+
+    /// Keeps an arrival at a place for each place with rules that it leads to.
+    fn keep_arrival(&mut self, network: &Network, place: Place, step: Step) {
+        let near = network.places.walks[place as usize].iter().map(|walk| walk.0).chain([place]);
+        for to in near.filter(|&to| !network.places.rules[to as usize].is_empty()) {
+            self.arrivals[1].entry(to).or_default().push(self.steps.len() as u32);
+            self.steps.push(step);
+        }
+    }
+
+    /// The first trip that any of the last round's arrivals can change to at a call, before a time.
+    fn change_to(
+        &self,
+        (network, design): (&Network, &Design),
+        (route, call, place): (&Route, usize, Place),
+        mut before: Time,
+    ) -> Option<(Trip, u32)> {
+        let mut best = None;
+        for &arrival in self.arrivals[0].get(&place)? {
+            let Step { route: by, calls: [_, off], trip, .. } = self.steps[arrival as usize];
+            let (by, off) = (&network.routes[by as usize], usize::from(off));
+            let (from, arrives) =
+                ((by.places[off]?, by.call(trip, off)), by.trips.arrival(trip, off));
+            let (mut cursor, mut earliest) = (Cursor::default(), arrives);
+            while earliest < before.min(arrives + Time::from(PATIENCE.0))
+                && let Some(trip) =
+                    route.trips.catch((route.pattern(), &mut cursor), call, earliest..before)
+            {
+                let leaves = route.trips.departure(trip, call);
+                let change = network.places.change([from, (place, route.call(trip, call))], design);
+                if change.is_some_and(|change| arrives + Time::from(change.0) <= leaves) {
+                    (best, before) = (Some((trip, arrival)), leaves);
+                }
+                earliest = leaves + 1;
+            }
+        }
+        best
+    }
+
+    fn scan(
+        &mut self,
+        world @ (network, _): (&Network, &Design),
+        number: u32,
+        bound: Time,
+        round: usize,
+    ) {
+        let (route, has_rules) = (&network.routes[number as usize], network.places.has_rules);
         let first = usize::from(self.first_calls[number as usize].take().unwrap_or(0));
         let (trips, pattern) = (&*route.trips, route.pattern());
         let (mut riding, mut cursor) = (None::<Step>, Cursor::default());
         for (call, &place) in route.places.iter().enumerate().skip(first) {
             let Some(place) = place else { continue };
+            let [picks_up, sets_down] = route.doors[call];
+            if has_rules
+                && sets_down
+                && let Some(step) = riding
+                && trips.arrival(step.trip, call) < bound
+            {
+                self.keep_arrival(
+                    network,
+                    place,
+                    Step { calls: [step.calls[0], call as u16], ..step },
+                );
+            }
             let best = &mut self.best[place as usize];
-            if let Some(step) = riding
+            if let Some(step) = riding.filter(|_| sets_down)
                 && let time = trips.arrival(step.trip, call)
                 && time < best.alighted.time.min(bound)
             {
@@ -143,18 +220,23 @@ impl Search {
                     self.alighted.push(place);
                 }
             }
-            if best.rounds[0] != round || call >= route.stops {
+            let (ready, is_new) = (best.ready, best.rounds[0] == round);
+            if !is_new && !has_rules || !picks_up || call >= route.stops {
                 continue;
             }
             // Nobody rides away from a station just to come back through it.
             let is_back = |step: Step| route.places[usize::from(step.calls[0])] == Some(place);
             let leaves = |step: Step| trips.departure(step.trip, call) + Time::from(is_back(step));
-            let span = best.ready.time..riding.map_or(bound, leaves).min(bound);
-            if !span.is_empty()
-                && let Some(trip) = trips.catch((pattern, &mut cursor), call, span)
-            {
-                let (calls, before) = ([call as u16; 2], best.ready.step);
-                riding = Some(Step { route: number, calls, trip, before });
+            let span = ready.time..riding.map_or(bound, leaves).min(bound);
+            let caught = match is_new {
+                true if span.is_empty() => None,
+                true => trips.catch((pattern, &mut cursor), call, span).map(|it| (it, ready.step)),
+                false => self
+                    .change_to(world, (route, call, place), span.end)
+                    .map(|it| (it.0, Some(it.1))),
+            };
+            if let Some((trip, before)) = caught {
+                riding = Some(Step { route: number, calls: [call as u16; 2], trip, before });
             }
         }
     }
@@ -201,7 +283,7 @@ impl Passengers {
     ) -> Option<Journey> {
         let (network, mut search) = (self.networks.clone().get(timetable), Search::default());
         let [from, to] = stations.map(|station| network.places.find(station));
-        search.run(&network, from?, time, &[to?]);
+        search.run((&network, timetable.design), from?, time, &[to?]);
         let (rides, arrival) = search.way_to(&network, to?)?;
         Some(Journey { rides: rides.into_vec(), arrival })
     }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::design::Service;
 use crate::design::{Design, Line, Run};
-use crate::duty::{Series, Service, Timetable};
+use crate::duty::{Series, Timetable};
 use crate::key::Key;
 use crate::units::{Seconds, WEEK};
 
@@ -56,6 +57,8 @@ pub(super) struct Pattern {
 pub(super) struct Trips {
     pub(super) times: Vec<Times>,
     pub(super) patterns: Vec<Pattern>,
+    /// Each run, by where its calls begin in `times`.
+    pub(super) runs: BTreeMap<usize, Key<Run>>,
 }
 
 impl Series {
@@ -119,6 +122,7 @@ impl Trips {
             });
             listed.push((Trip { start: series.first.0.into(), times }, series.in_service.0.into()));
         }
+        self.runs.extend(places.into_iter().map(|(run, times)| (times, run)));
         listed.sort_unstable_by_key(|&(trip, opens)| (self.departure(trip, 0), trip, opens));
         let keeps_ahead = |one: Trip, other: Trip| {
             (0..calls).all(|call| {

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::accounts::{Figures, HOUR};
 use super::network::Network;
 use super::places::{Place, Places};
-use super::{CHANGE, LONGEST_JOURNEY, PATIENCE, Party, Passengers, Ride, count, second};
-use crate::design::{Demand, Station};
+use super::{CHANGE, LONGEST_JOURNEY, PATIENCE, Party, Passengers, Ride, count};
+use crate::design::{Demand, Design, Station};
 use crate::duty::Timetable;
 use crate::key::Key;
 use crate::units::{Money, Seconds, Tick};
@@ -47,7 +47,7 @@ impl Passengers {
         asset_value: Money,
         timetable: Timetable<'_>,
     ) {
-        let (now, network) = (second(beat), self.networks.get(timetable));
+        let (now, network) = (beat.second(), self.networks.get(timetable));
         if now.0.is_multiple_of(HOUR.0) {
             self.open_hour(now, timetable.design.prices().upkeep(asset_value));
         }
@@ -57,7 +57,7 @@ impl Passengers {
         }
         for _ in 0..QUOTA + network.places.keys.len() / STATIONS_FOR_ANOTHER {
             let Some((_, station)) = self.queue.pop_first() else { break };
-            self.plan(&network, station, now);
+            self.plan((&network, timetable.design), station, now);
         }
     }
 
@@ -110,7 +110,12 @@ impl Passengers {
     }
 
     /// Plans for everyone at a station who needs it, with one search.
-    fn plan(&mut self, network: &Network, station: Key<Station>, now: Seconds) {
+    fn plan(
+        &mut self,
+        world @ (network, _): (&Network, &Design),
+        station: Key<Station>,
+        now: Seconds,
+    ) {
         let (places, changed) = (&*network.places, self.books.changed());
         let wants_plan =
             |party: &Party| party.destination != station && party.wants_plan(now, changed);
@@ -120,7 +125,7 @@ impl Passengers {
         let wanting = parties.iter().filter(|party| wants_plan(party));
         let targets: Vec<_> = wanting.filter_map(|party| places.find(party.destination)).collect();
         if let Some(origin) = places.find(station).filter(|_| !targets.is_empty()) {
-            self.search.run(network, origin, now, &targets);
+            self.search.run(world, origin, now, &targets);
         }
         let (mut walkers, mut gave_up) = (Vec::new(), 0);
         parties.retain_mut(|party| {
@@ -141,17 +146,18 @@ impl Passengers {
             stays
         });
         self.crowd(station).parties = parties;
-        walkers.into_iter().for_each(|party| self.go_on(party, places, station, now));
+        walkers.into_iter().for_each(|party| self.go_on(party, places, (station, None), now));
         self.books.give_up(now, Some(station), gave_up);
     }
 
     /// Takes a party from a station to the platform of its next ride, or to its destination. If
-    /// that cannot be walked to, it stays where it is and needs a plan.
+    /// that cannot be walked to, it stays where it is and needs a plan. `change` is the time that a
+    /// rule gives for it.
     pub(super) fn go_on(
         &mut self,
         mut party: Party,
         places: &Places,
-        here: Key<Station>,
+        (here, change): (Key<Station>, Option<Seconds>),
         now: Seconds,
     ) {
         let next = party.rides.first().map_or(party.destination, |ride| ride.from);
@@ -160,7 +166,7 @@ impl Passengers {
         if station != next {
             party.rides.clear();
         }
-        party.since = now + time;
+        party.since = now + change.filter(|_| station == next).unwrap_or(time);
         self.crowd(station).parties.push(party);
     }
 }

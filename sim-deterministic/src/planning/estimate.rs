@@ -3,11 +3,12 @@
 use super::Scratch;
 use crate::commands::Command;
 use crate::design::{
-    Delivery, Depot, DirectedTrack, Line, Object, Piece, ScheduleSlot, Stock, StopAt, Train, Work,
+    Delivery, Depot, DirectedTrack, Line, Object, Piece, ScheduleSlot, Stock, Stop, StopAt, Train,
+    Work,
 };
 use crate::key::Key;
 use crate::query::{Query, Standstill};
-use crate::units::{Permille, Seconds, Tick, Ticks, WEEK};
+use crate::units::{BEAT, Permille, Seconds, Tick, Ticks, WEEK};
 
 /// The most places tried for putting the train on the track.
 const MOST_OUTSETS: usize = 64;
@@ -17,6 +18,8 @@ const MOST_OUTSETS: usize = 64;
 pub struct Estimate {
     /// The leg to each stop. The first comes from the last stop, and is none if no track does.
     pub legs: Vec<Option<Ticks>>,
+    /// How long the train must stand at each stop to reverse there, or zero.
+    pub reversals: Vec<Seconds>,
 }
 
 impl Estimate {
@@ -26,6 +29,18 @@ impl Estimate {
             let padded = leg.unwrap_or_default().0.unsigned_abs() * (1000 + u64::from(margin.0));
             stop.leg = Seconds(u32::try_from(padded.div_ceil(100_000)).unwrap_or(u32::MAX));
         }
+    }
+
+    /// How much longer than its dwell the train must stand at each stop.
+    pub fn dwell_lacking(&self, line: &Line) -> Vec<Seconds> {
+        let lacking = |(index, stop): (usize, &Stop)| {
+            // A train that was at the platform already has had that call to reverse in too.
+            let before = &line.stops[(index + line.stops.len() - 1) % line.stops.len()];
+            let stood = stop.dwell
+                + if self.legs[index] == Some(Ticks(0)) { before.dwell } else { Seconds(0) };
+            Seconds(self.reversals[index].0.saturating_sub(stood.0))
+        };
+        line.stops.iter().enumerate().map(lacking).collect()
     }
 }
 
@@ -48,12 +63,14 @@ pub enum EstimateError {
 impl Query<'_> {
     /// Times a line by running a train of `stock` round it twice in a copy of the world.
     pub fn estimate(self, line: Key<Line>, stock: Key<Stock>) -> Result<Estimate, EstimateError> {
-        let (record, length) = match (self.design.get(line), self.design.get(stock)) {
-            (Some(record), Some(stock)) => (record, stock.length),
+        let (record, length, reversal) = match (self.design.get(line), self.design.get(stock)) {
+            (Some(record), Some(stock)) => (record, stock.length, stock.reversal),
             _ => return Err(EstimateError::Missing),
         };
         let mut hurried = record.clone();
-        hurried.stops.iter_mut().for_each(|stop| (stop.leg, stop.dwell) = (Seconds(0), Seconds(0)));
+        for stop in &mut hurried.stops {
+            (stop.leg, stop.dwell, stop.passing) = (Seconds(0), Seconds(0), Vec::new());
+        }
         let mut scratch = Scratch::of(self.world);
         scratch.edit(Command::Replace(vec![Object::Line(line, hurried)]));
 
@@ -65,7 +82,7 @@ impl Query<'_> {
         };
         let stops = record.stops.iter().map(|stop| match &stop.at {
             StopAt::Platforms(platforms) => {
-                self.design.platforms[self.design.slot(platforms[0])].piece
+                self.design.platforms[self.design.slot(platforms[0])].piece()
             }
             StopAt::Waypoint(piece) => *piece,
         });
@@ -101,9 +118,15 @@ impl Query<'_> {
             let leg = |call: usize| {
                 Some(calls.get(call)?.arrival.since(calls[call.checked_sub(1)?].departure))
             };
+            let reversal = |stop: usize| {
+                let call = calls.get(count + stop).unwrap_or(&calls[stop]);
+                let stood = call.departure.since(call.arrival);
+                if stood > BEAT { reversal } else { Seconds(0) }
+            };
             if calls.len() >= count {
                 return Ok(Estimate {
                     legs: (0..count).map(|stop| leg(count + stop).or_else(|| leg(stop))).collect(),
+                    reversals: (0..count).map(reversal).collect(),
                 });
             }
             let reached =

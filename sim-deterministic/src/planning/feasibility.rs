@@ -1,16 +1,18 @@
 //! Where a schedule cannot be met even with the railway to itself, and by how much.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Scratch;
-use crate::design::Train;
-use crate::duty::Service;
+use crate::design::Service;
+use crate::design::{Platform, Train, Work};
 use crate::key::Key;
 use crate::query::{Query, Standstill};
-use crate::units::{Seconds, Tick, Ticks, WEEK};
+use crate::units::{Millimetres, Seconds, Tick, Ticks, WEEK};
 
 /// Losing no more than this is keeping time.
 const TOLERANCE: Ticks = Seconds(1).ticks();
+/// A platform that is typed as long as its train may come out this much shorter.
+const ROUNDING: Millimetres = Millimetres(100);
 /// A schedule is tried for a week and this much, so that its wrap is tried too.
 const OVERLAP: Ticks = Seconds(86_400).ticks();
 
@@ -32,11 +34,36 @@ pub struct Shortfall {
 pub enum Problem {
     /// It cannot keep a time.
     Short(Shortfall),
+    /// It is longer, by this much to a tenth of a metre, than a platform at which it may call.
+    TooLong(Key<Platform>, Millimetres),
     /// It comes to a stand for good, after this call if it has made any.
     Stuck(Standstill, Option<(Service, u16)>),
 }
 
 impl Query<'_> {
+    /// The platforms that are too short for a train. The length of a sketch says nothing.
+    fn short_platforms(self, train: &Train) -> impl Iterator<Item = Problem> {
+        let service = |work: Work| match work {
+            Work::Line(line, _) => Some(Service::Line(line)),
+            Work::Run(run) => Some(Service::Run(run)),
+            Work::Depot(_) => None,
+        };
+        let services: BTreeSet<_> =
+            train.schedule.iter().filter_map(|it| service(it.work)).collect();
+        let calls = services.into_iter().flat_map(|service| self.timetable().calls(service));
+        let platforms: BTreeSet<_> = calls.flat_map(|call| call.platforms).copied().collect();
+        let length = self.design.stock[self.design.slot(train.stock)].length;
+        platforms.into_iter().filter_map(move |key| {
+            let platform = self
+                .design
+                .get(key)
+                .filter(|it| !self.design.pieces[self.design.slot(it.piece())].is_sketch)?;
+            let excess = Millimetres(length.0 - self.platform_length(platform).0);
+            let rounded = Millimetres((excess.0 + 50) / 100 * 100);
+            (excess > ROUNDING).then_some(Problem::TooLong(key, rounded))
+        })
+    }
+
     /// Runs each train alone through its week. `progress` is told the trains done and to do.
     pub fn schedule_problems(
         self,
@@ -55,7 +82,11 @@ impl Query<'_> {
             let mut late_already = Ticks(0);
             for call in &calls {
                 let by = call.arrival.since(call.planned_arrival) - late_already;
-                late_already = call.departure.since(call.planned_departure);
+                // What it loses in reversing counts against the next leg.
+                let dwell =
+                    self.timetable().call(call.service, call.index.into()).map(|it| it.dwell);
+                let ready = (call.arrival + dwell.unwrap_or_default()).max(call.planned_departure);
+                late_already = call.departure.min(ready.next_beat()).since(call.planned_departure);
                 let shortfall = Shortfall {
                     service: call.service,
                     stop: call.index,
@@ -76,6 +107,7 @@ impl Query<'_> {
             problems.extend(
                 stuck
                     .into_iter()
+                    .chain(self.short_platforms(train))
                     .chain(worst.into_values().map(Problem::Short))
                     .map(|problem| (key, problem)),
             );

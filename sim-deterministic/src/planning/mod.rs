@@ -1,21 +1,25 @@
-//! Questions about a timetable, answered by simulating one train alone.
+//! Questions about a timetable, answered by running a copy of the world.
 //!
 //! `estimate` times a line, `feasibility` tries a train's schedule, and `running_time` times a bare
-//! path.
+//! path, each with one train alone. `starvation` has them all together.
 
 mod estimate;
 mod feasibility;
 mod running_time;
+mod starvation;
 
 pub use estimate::{Estimate, EstimateError};
 pub use feasibility::{Problem, Shortfall};
 pub use running_time::{PathSection, RunningTimeError, running_time};
+pub use starvation::{Starvation, Starved};
 
 use crate::commands::{Command, Frame};
-use crate::design::{Company, Object, ObjectId, Train};
-use crate::duty::{Assignment, MadeCall};
+use crate::design::{Company, Dispatching, Object, Train};
+use crate::duty::{Assignment, MadeCall, Place};
 use crate::key::{Author, Key};
+use crate::limits;
 use crate::query::Standstill;
+use crate::signalling::Holders;
 use crate::units::{Tick, Ticks};
 use crate::world::{Engine, World};
 
@@ -29,14 +33,23 @@ struct Scratch {
 impl Scratch {
     fn of(original: &World) -> Self {
         let mut scratch = Self { world: original.clone(), train: None };
-        let trains: Vec<ObjectId> =
-            original.design.iter::<Train>().map(|(key, _)| key.into()).collect();
-        trains
-            .chunks(crate::limits::COMMAND_OBJECTS)
-            .for_each(|ids| scratch.edit(Command::Remove(ids.to_vec())));
+        // A formation is removed in one command, so each unit is listed with its leader.
+        let leaders = original
+            .design
+            .trains
+            .slots()
+            .filter(|&it| !matches!(original.duties[it].place, Place::Coupled(_)));
+        for leaders in leaders.collect::<Vec<_>>().chunks(limits::COMMAND_OBJECTS / limits::UNITS) {
+            let units = leaders.iter().flat_map(|&it| original.units(it).chain([it]));
+            scratch.edit(Command::Remove(units.map(|unit| original.key(unit).into()).collect()));
+        }
         scratch.edit(Command::SetCompany(Company {
             delays: None,
             passengers: None,
+            dispatching: Dispatching {
+                drop_cycle_after: None,
+                ..original.design.company().dispatching
+            },
             ..original.design.company().clone()
         }));
         scratch
@@ -53,7 +66,7 @@ impl Scratch {
         if let Some(last) = self.train.replace(key) {
             self.edit(Command::Remove(vec![last.into()]));
         }
-        self.world.tick = Tick(0);
+        (self.world.tick, self.world.interlocking.holders) = (Tick(0), Holders::default());
         self.world.set_engine(Engine::default());
         self.world
             .rebuild(vec![Object::Train(key, train)])

@@ -42,7 +42,8 @@ pub enum RunningTimeError {
 }
 
 /// How long a train takes flat out, from rest with its front at the path's start to rest at its
-/// end, by the same driver and motion as in a world.
+/// end, by the same driver and motion as in a world. The gradient acts at its front, as railtoolkit
+/// has it.
 pub fn running_time(stock: &Stock, path: &[PathSection]) -> Result<Ticks, RunningTimeError> {
     check_stock(stock).map_err(RunningTimeError::Stock)?;
     if !(1..=limits::PATH_SECTIONS).contains(&path.len()) {
@@ -62,11 +63,10 @@ pub fn running_time(stock: &Stock, path: &[PathSection]) -> Result<Ticks, Runnin
         }
         track.push(Stretch { end, limit, gradient });
     }
-    let dynamics = Dynamics::of(stock, Permille(1000));
-    trial::time(Progress::default(), &dynamics, (dynamics.top_speed, &track), WEEK.ticks()).map_err(
-        |why| match why {
+    let dynamics = Dynamics::of(&[&stock.clone().idealised()], Permille(1000));
+    trial::time(Progress::default(), &dynamics, (dynamics.top_speed, &track), None, WEEK.ticks())
+        .map_err(|why| match why {
             Unfinished::Stalled(position) => RunningTimeError::Stalls(position.bits() >> 30),
             Unfinished::OutOfTime => RunningTimeError::TooSlow,
-        },
-    )
+        })
 }

@@ -1,10 +1,12 @@
 //! Trains, stops and waits, in words.
 
 use super::{Standstill, Stuck};
-use crate::design::{Stop, StopAt, Train};
-use crate::duty::{Job, Service};
+use crate::design::Service;
+use crate::design::{Platform, Stop, StopAt, Train};
+use crate::duty::Job;
+use crate::events::Wait;
 use crate::key::Key;
-use crate::units::Tick;
+use crate::units::{Tick, Ticks};
 use crate::world::World;
 
 /// Says things about a world.
@@ -92,6 +94,7 @@ impl Describer<'_> {
             Standstill::WouldLock(train) => format!("{brief} against {}", other(train)),
             Standstill::Behind(train) => format!("it is to leave the depot after {}", other(train)),
             Standstill::Idle
+            | Standstill::GivesWay(_)
             | Standstill::Calling
             | Standstill::OnHold(_)
             | Standstill::NoPath
@@ -100,6 +103,30 @@ impl Describer<'_> {
             | Standstill::PathTooLong => brief.to_owned(),
         };
         text + &self.call_in_hand(stuck.train)
+    }
+
+    /// Why a train's timetable cannot be worked, given its longest wait.
+    pub fn starved(self, wait: &Wait, length: Ticks) -> String {
+        let call =
+            wait.assignment.map(|it| format!("; its call is {}", self.call((it.service, it.call))));
+        format!(
+            "waits {} min for {} from {}, so its timetable cannot be worked{}",
+            length.0 / 6000,
+            self.train(wait.blocker),
+            self.weekly(wait.tick),
+            call.unwrap_or_default()
+        )
+    }
+
+    /// As in `platform 2 of Moor`.
+    pub fn platform(self, key: Key<Platform>) -> String {
+        let (design, platform) = (self.0.design(), self.0.design().get(key));
+        let station = platform.and_then(|it| design.get(it.station)).map(|it| it.name.as_str());
+        format!(
+            "platform {} of {}",
+            name_or_key(platform.map(|it| &it.name), key),
+            station.unwrap_or_default()
+        )
     }
 
     /// Words that end a reason with the call or the depot that a train is bound for.

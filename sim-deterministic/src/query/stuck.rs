@@ -16,9 +16,8 @@ use crate::duty::{Job, Place, Trouble};
 use crate::key::Key;
 use crate::limits;
 use crate::motion::{Regime, driver};
-use crate::signalling::{Admission, Denial, Edge, Goal, NoPath, Paths, Route};
+use crate::signalling::{Admission, Denial, Edge, Goal, Holders, NoPath, Paths};
 use crate::units::{Length, Seconds, Tick, Ticks};
-use crate::world::World;
 
 /// A train that can move has missed a call once it is this far overdue.
 const OVERDUE: Ticks = Seconds(30 * 60).ticks();
@@ -49,7 +48,10 @@ enum Prospect {
 /// Each ring of trains that hold each other's track, starting with its lowest key.
 fn rings(stuck: &[Stuck]) -> Vec<Vec<Key<Train>>> {
     let holder = |it: &Stuck| {
-        if let Standstill::HeldBy(holder) = it.why { Some((it.train, holder)) } else { None }
+        let (Standstill::HeldBy(holder) | Standstill::WouldLock(holder)) = it.why else {
+            return None;
+        };
+        Some((it.train, holder))
     };
     let (mut waits, mut rings) =
         (stuck.iter().filter_map(holder).collect::<BTreeMap<_, _>>(), Vec::new());
@@ -167,6 +169,9 @@ impl Query<'_> {
     fn prospect(self, train: Slot, paths: &mut Paths, stays: impl Fn(Slot) -> bool) -> Prospect {
         let (duty, route) = (&self.duties[train], &self.interlocking.routes[train]);
         let (anchor, record) = (&self.anchors[train], &self.design.trains[train]);
+        if let Place::Coupled(_) = duty.place {
+            return Prospect::Moves;
+        }
         if let Some(why) = self.delivery_fault(train).or_else(|| self.path_fault(train, paths)) {
             return Prospect::Stuck(why);
         }
@@ -176,7 +181,7 @@ impl Query<'_> {
             return Prospect::Stuck(Standstill::Stalled);
         }
         if record.held_until == limits::LAST_TICK
-            || route.ahead().is_empty()
+            || route.is_complete()
                 && duty.is_parked(record, self.timetable(), |goal| self.is_at(train, goal))
         {
             return Prospect::Parked;
@@ -195,7 +200,17 @@ impl Query<'_> {
         stays: impl Fn(Slot) -> bool,
     ) -> Option<Standstill> {
         let (duty, routes) = (&self.duties[train], &self.interlocking.routes);
-        let section = routes[train].section(&self.design, &self.graph)?;
+        let (design, graph, interlocking) = (&self.design, &self.graph, &self.interlocking);
+        if let Some((leader, _)) = interlocking.leader(train, design) {
+            let limit = interlocking.limit(train, (design, graph), &self.trains(self.tick));
+            let is_held = !routes[train].is_complete()
+                && limit == routes[train].detail().limit
+                && stays(leader);
+            return is_held.then(|| Standstill::HeldBy(self.key(leader)));
+        }
+        let section = routes[train]
+            .section(design, graph)
+            .filter(|_| routes[train].detail().limit.is_none())?;
         if let Some(Denial::Behind(key)) = duty.denial
             && let Some(other) = self.design.trains.slot(key.raw())
             && [train, other].iter().all(|&it| routes[it].waiting_since.is_some())
@@ -203,17 +218,18 @@ impl Query<'_> {
         {
             return Some(Standstill::Behind(key));
         }
-        let (World { design, graph, interlocking, .. }, timetable) = (self.world, self.timetable());
         let mut denial = |tick: Tick| {
-            let outset_of = |train: Slot, route: &Route| {
-                let length = self.fleet.of(train).length;
-                self.duties[train].outset((&design.trains[train], route, length), tick, timetable)
-            };
+            let mut traffic = self.trains(self.tick);
+            traffic.now = tick;
+            let (traffic, now) = (&traffic, Holders::EVENTUALLY);
             let mut admission =
-                Admission { design, graph, interlocking, paths, outset_of, counts: &stays };
-            admission.verdict((train, duty.applicant()), &section).err()
+                Admission { design, graph, interlocking, paths, traffic, now, counts: &stays };
+            let denial = admission
+                .verdict((train, duty.applicant(self.fleet.of(train).length)), &section)
+                .err();
+            denial.filter(|_| admission.escape(train).is_none())
         };
-        let mut later = duty.joining_times(&design.trains[train], self.tick, timetable);
+        let mut later = duty.joining_times(&design.trains[train], self.tick, self.timetable());
         denial(self.tick).filter(|_| later.all(|tick| denial(tick).is_some())).map(Standstill::from)
     }
 
@@ -245,10 +261,12 @@ impl Query<'_> {
         if duty.trouble != Some(Trouble::NoPath) && !has_not_tried {
             return None;
         }
-        let (via, goals) = duty.destination(self.timetable(), |goal| self.is_at(train, goal))?;
-        let rear = self.anchors[train].position - self.fleet.of(train).length;
-        let origins = duty.origins(route, rear, &self.graph);
-        paths.fault((&self.design, &self.graph), origins, via, goals).map(Standstill::of)
+        let is_at =
+            |goal| self.is_at(train, goal) || route.detail().has_split && duty.is_under_way();
+        self.trains(self.tick)
+            .navigator((train, route), paths)
+            .fault(duty.job?, is_at)
+            .map(Standstill::of)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Questions about track: its lengths and limits, and the paths across it.
 
 use super::{Query, Standstill};
-use crate::design::{DirectedTrack, Node, Piece};
+use crate::design::{DirectedTrack, Node, Piece, Platform};
 use crate::key::Key;
 use crate::signalling::{Edge, Goal, Origin, Paths};
 use crate::units::{KmPerHour, Length, Millimetres};
@@ -25,12 +25,10 @@ impl Pathfinder<'_> {
         let goals = || via.iter().copied().chain([to]).map(Goal::Piece);
         let origins = [DirectedTrack::forward(from), DirectedTrack::forward(from).reversed()]
             .map(Origin::After);
-        let found =
-            origins.into_iter().filter_map(|origin| self.paths.find(track, origin, goals()).ok());
-        Some(found.min_by_key(|(_, millimetres)| *millimetres)?.0.into_vec())
+        Some(self.paths.find(track, origins.map(Some), goals()).ok()?.0.into_vec())
     }
 
-    /// Why there is no such path, if there is none.
+    /// Why there is no such path, if there is none even by reversing on the way.
     pub fn fault(
         &mut self,
         from: Key<Piece>,
@@ -40,7 +38,10 @@ impl Pathfinder<'_> {
         let track = (&self.world.design, &self.world.graph);
         let origins = [DirectedTrack::forward(from), DirectedTrack::forward(from).reversed()]
             .map(Origin::After);
-        self.paths.fault(track, origins.map(Some), via, [Goal::Piece(to)]).map(Standstill::of)
+        let fault = self.paths.fault(track, origins.map(Some), via, [Goal::Piece(to)])?;
+        let first = Goal::Piece(via.first().copied().unwrap_or(to));
+        let shunt = self.paths.shunt(track, (origins.map(Some), Length::ZERO), &[first]);
+        shunt.is_none_or(|shunt| shunt.turn.is_none()).then(|| Standstill::of(fault))
     }
 }
 
@@ -53,6 +54,12 @@ impl<'a> Query<'a> {
     /// The true length of a piece.
     pub fn piece_length(self, piece: Key<Piece>) -> Option<Millimetres> {
         self.graph.length_of(piece, &self.design)
+    }
+
+    /// The length of all a platform's pieces.
+    pub fn platform_length(self, platform: &Platform) -> Millimetres {
+        let lengths = platform.pieces().filter_map(|piece| self.piece_length(piece));
+        Millimetres(lengths.fold(0, |sum: i32, length| sum.saturating_add(length.0)))
     }
 
     /// The pieces that end at a node, in no order that may matter.

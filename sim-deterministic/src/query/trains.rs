@@ -8,7 +8,7 @@ use crate::duty::{Assignment, Job, Place, Stage, Trouble, Working};
 use crate::key::Key;
 use crate::motion::Regime;
 use crate::signalling::Denial;
-use crate::units::{Length, Speed, Tick};
+use crate::units::{BEAT, Length, Speed, Tick};
 
 /// The part of one piece that a train stands on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +34,8 @@ pub enum Standstill {
     WouldLock(Key<Train>),
     /// This train is to leave the depot first.
     Behind(Key<Train>),
+    /// The track ahead is free, but this train is to have it first.
+    GivesWay(Key<Train>),
     /// It is held until this tick.
     OnHold(Tick),
     /// No open track leads to where it must go.
@@ -56,6 +58,7 @@ impl Standstill {
             Self::HeldBy(_) => "the track ahead is held",
             Self::WouldLock(_) => "going on would lock the line",
             Self::Behind(_) => "it is not the next to leave the depot",
+            Self::GivesWay(_) => "another train is to go first",
             Self::OnHold(_) => "it is on hold",
             Self::NoPath => "no open track leads there",
             Self::DoesNotFit => "it is too long for the track it is to be put on",
@@ -67,7 +70,10 @@ impl Standstill {
     /// The train that it waits for, if any.
     pub fn waits_for(self) -> Option<Key<Train>> {
         match self {
-            Self::HeldBy(train) | Self::WouldLock(train) | Self::Behind(train) => Some(train),
+            Self::HeldBy(train)
+            | Self::WouldLock(train)
+            | Self::Behind(train)
+            | Self::GivesWay(train) => Some(train),
             Self::Idle
             | Self::Calling
             | Self::OnHold(_)
@@ -85,6 +91,7 @@ impl From<Denial> for Standstill {
             Denial::Held(holder, _) => Self::HeldBy(holder),
             Denial::WouldLock(other) => Self::WouldLock(other),
             Denial::Behind(other) => Self::Behind(other),
+            Denial::GivesWay(other) => Self::GivesWay(other),
         }
     }
 }
@@ -98,6 +105,8 @@ pub struct TrainView {
     pub covers: Vec<Occupancy>,
     /// The track it holds, from rear to front.
     pub holds: Vec<DirectedTrack>,
+    /// The unit that leads its formation and holds the track for it, if that is another.
+    pub coupled_to: Option<Key<Train>>,
     /// The depot that it is in.
     pub depot: Option<Key<Depot>>,
     /// Why it stands, once a beat has found it standing.
@@ -107,10 +116,17 @@ pub struct TrainView {
 impl Query<'_> {
     /// Where a train is and what it is doing.
     pub fn train(self, key: Key<Train>) -> Option<TrainView> {
-        let train = self.design.trains.slot(key.raw())?;
-        let anchor = &self.anchors[train];
-        let progress = self.progress(train);
-        let (front, rear) = (progress.position, progress.position - self.fleet.of(train).length);
+        let unit = self.design.trains.slot(key.raw())?;
+        let coupled_to =
+            if let Place::Coupled(it) = self.duties[unit].place { Some(it) } else { None };
+        let train = coupled_to.map_or(unit, |leader| self.design.slot(leader));
+        let (anchor, progress) = (&self.anchors[train], self.progress(train));
+        let length = |it: Slot| {
+            self.design.stock[self.design.slot(self.design.trains[it].stock)].length.length()
+        };
+        let in_front = [train].into_iter().chain(self.units(train)).take_while(|&it| it != unit);
+        let front = in_front.fold(progress.position, |front, other| front - length(other));
+        let rear = front - length(unit);
         let held = self.interlocking.routes[train].held();
         let mut next_start = self.interlocking.routes[train].start;
         let covers = held.iter().filter_map(|step| {
@@ -122,9 +138,10 @@ impl Query<'_> {
             speed: progress.speed,
             covers: covers.collect(),
             holds: held.iter().map(|step| step.way).collect(),
+            coupled_to,
             depot: match self.duties[train].place {
                 Place::Stored(depot) => Some(depot),
-                Place::Undelivered | Place::OnTrack => None,
+                Place::Undelivered | Place::OnTrack | Place::Coupled(_) => None,
             },
             standstill: (anchor.regime == Regime::Standing).then(|| self.standstill(train)),
         })
@@ -156,12 +173,13 @@ impl Query<'_> {
         if held_until > self.tick {
             return Standstill::OnHold(held_until);
         }
-        if self.interlocking.routes[train].waiting_since.is_some() {
-            let Some(section) = self.interlocking.routes[train].section(&self.design, &self.graph)
-            else {
-                return Standstill::NoPath;
-            };
-            return self.hindrance(train, &section).map_or(Standstill::Idle, Standstill::from);
+        let route = &self.interlocking.routes[train];
+        if route.waiting_since.is_some() {
+            let is_cut = route.detail().limit.is_none()
+                && route.section(&self.design, &self.graph).is_none();
+            let otherwise = if is_cut { Standstill::NoPath } else { Standstill::Idle };
+            let denial = self.hindrance(train, self.tick.next_beat() - BEAT).filter(|_| !is_cut);
+            return denial.map_or(otherwise, Standstill::from);
         }
         match (duty.trouble, duty.job) {
             (Some(Trouble::NoPath), _) => {

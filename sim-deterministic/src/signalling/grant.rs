@@ -9,26 +9,19 @@ use hashes::Slot;
 use super::admission::{Admission, Admitted, Denial};
 use super::graph::{Edge, Graph};
 use super::interlocking::Interlocking;
-use super::itinerary::ItineraryStart;
 use super::paths::Paths;
 use super::route::{Route, Section};
+use super::traffic::{Applicant, Traffic};
 use crate::design::{Design, Train};
 use crate::key::Key;
-use crate::motion::{Dynamics, Progress, driver};
-use crate::units::{Tick, Ticks};
+use crate::motion::{Dynamics, Progress};
+use crate::units::{Seconds, Tick, Ticks};
 
 /// A train that has been denied all its choices looks at them again this often.
 const RECONSIDER: Ticks = Ticks(300);
-
-/// What signalling needs to know of a train that asks for track, besides its route.
-#[derive(Clone, Copy)]
-pub(crate) struct Applicant {
-    /// Whether its path leads to one of several platforms.
-    pub(crate) has_choice: bool,
-    pub(crate) is_in_depot: bool,
-    /// Why it was last denied, if that was worth keeping.
-    pub(crate) denial: Option<Denial>,
-}
+/// One that would lock the line leaves out turns as its wait grows, since that seldom changes until
+/// another train has come through. These are the waits, and one turn in how many it then takes.
+const BACK_OFF: [(Seconds, u64); 2] = [(Seconds(120), 20), (Seconds(15), 5)];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Answer {
@@ -37,6 +30,8 @@ pub(crate) enum Answer {
     Granted,
     /// Granted, on another path.
     Diverted,
+    /// It may go further behind the train that it follows.
+    ClosedUp,
     /// It goes on asking. A train with one way to go on one-way track is given no reason.
     Denied(Option<Denial>),
     /// An edit has cut its path, which the caller must drop.
@@ -47,68 +42,44 @@ pub(crate) enum Answer {
 pub(crate) type DepotQueues = Vec<(Slot, Key<Train>)>;
 
 /// What the requests of one beat are judged by.
-pub(crate) struct Context<'a, A, F> {
+pub(crate) struct Context<'a> {
     pub(crate) beat: Tick,
     pub(crate) design: &'a Design,
     pub(crate) graph: &'a Graph,
     pub(crate) paths: &'a mut Paths,
     pub(crate) depot_queues: &'a mut DepotQueues,
-    pub(crate) applicant_of: A,
-    pub(crate) outset_of: F,
+    pub(crate) traffic: &'a dyn Traffic,
 }
 
 impl Route {
-    /// Whether a train that is not on hold would be slowed in the coming beat without more track.
-    #[inline]
-    pub(crate) fn needs_track(&self, progress: &Progress, dynamics: &Dynamics) -> bool {
-        !self.ahead().is_empty() && driver::lookahead(progress, dynamics) > self.authority()
-    }
-
     /// Prepares the section that a train on the track asks for, if it is plain: the train has no
-    /// other to choose and needs no more, and it crosses nothing and cannot lock two-way track.
+    /// other to choose and needs no more, and it is nothing that another train could contest.
     #[inline]
     pub(crate) fn plain_section(
         &mut self,
         applicant: Applicant,
-        (progress, dynamics): (&Progress, &Dynamics),
+        train @ (_, dynamics): (&Progress, &Dynamics),
         (design, graph): (&Design, &Graph),
-        paths: &mut Paths,
+        (paths, is_dispatched): (&mut Paths, bool),
     ) -> Option<Section> {
-        if applicant.has_choice || applicant.denial.is_some() || self.held().is_empty() {
+        let is_following = self.detail().limit.is_some();
+        if applicant.has_choice
+            || applicant.denial.is_some()
+            || self.held().is_empty()
+            || is_following
+        {
             return None;
         }
         let section = self.section(design, graph)?;
         let is_plain = section.iter().all(|&edge| {
             graph.crossed_by(edge.piece).is_empty()
                 && !graph.branches_both_ways(graph.entry(edge).0)
+                && !(is_dispatched && graph.is_merge(edge))
+                && graph.mark(edge, dynamics.length).is_none()
                 && !paths.is_two_way(edge, graph)
         });
         let end = self.prepare(&section, graph);
-        let is_enough =
-            section.len() == self.ahead().len() || driver::lookahead(progress, dynamics) <= end;
-        (is_plain && is_enough).then_some(section)
-    }
-}
-
-impl<F: Fn(Slot, &Route) -> ItineraryStart, C: Fn(Slot) -> bool> Admission<'_, F, C> {
-    /// Whether a section's being free is all that there is to decide.
-    pub(crate) fn is_simple(&mut self, applicant: Applicant, section: &[Edge]) -> bool {
-        !applicant.has_choice && !self.paths.has_two_way(section, self.graph)
-    }
-
-    /// What a train that asks for a section may have.
-    pub(crate) fn verdict(
-        &mut self,
-        (train, applicant): (Slot, Applicant),
-        section: &[Edge],
-    ) -> Result<Admitted, Denial> {
-        if !self.is_simple(applicant, section) {
-            return self.admit(train, section);
-        }
-        match self.interlocking.obstacle_among(train, section, self.graph, &self.counts) {
-            None => Ok(Admitted::AsPlanned),
-            Some(holder) => Err(Denial::Held(self.key(holder), None)),
-        }
+        (is_plain && self.is_enough((section.len(), end), train, graph)).then_some(section)
     }
 }
 
@@ -119,63 +90,108 @@ impl Interlocking {
         &mut self,
         train: Slot,
         plain: Option<&[Edge]>,
-        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> ItineraryStart>,
+        context: Context<'_>,
     ) -> Answer {
-        match plain.filter(|it| it.iter().all(|edge| self.holders.of(edge.piece).is_none())) {
+        let is_free =
+            |edge: &Edge| self.holders.blocker(edge.piece, context.beat.second()).is_none();
+        match plain.filter(|section| section.iter().all(is_free)) {
             Some(section) => {
                 self.hand_over(train, section);
                 Answer::Plain
             }
+            None if self.routes[train].detail().limit.is_some() => self.close_up(train, &context),
             None => self.grant_by_verdict(train, context),
         }
     }
 
+    /// Moves a follower's limit on, or lifts it if its leader has gone.
+    fn close_up(&mut self, train: Slot, context: &Context<'_>) -> Answer {
+        let limit = self.limit(train, (context.design, context.graph), context.traffic);
+        if limit == self.routes[train].detail().limit {
+            self.keep_waiting(train);
+            return Answer::Denied(None);
+        }
+        let route = &mut self.routes[train];
+        route.waiting_since = None;
+        let detail = route.detail_mut();
+        (detail.limit, detail.leader) = (limit, limit.and(detail.leader));
+        if limit.is_some() { Answer::ClosedUp } else { Answer::Granted }
+    }
+
+    /// Trains take different turns, so that no beat has them all.
+    fn skips_turn(&self, train: Slot, beat: Tick) -> bool {
+        let waited = beat.since(self.routes[train].waiting_since.unwrap_or(beat));
+        let turn = self.routes.key(train).wrapping_add((beat.0 / RECONSIDER.0) as u64);
+        let stage = BACK_OFF.iter().find(|(wait, _)| waited >= wait.ticks());
+        stage.is_some_and(|&(_, one_in)| !turn.is_multiple_of(one_in))
+    }
+
     #[inline(never)]
-    fn grant_by_verdict(
-        &mut self,
-        train: Slot,
-        context: Context<'_, impl Fn(Slot) -> Applicant, impl Fn(Slot, &Route) -> ItineraryStart>,
-    ) -> Answer {
-        let Context { beat, design, graph, paths, depot_queues, applicant_of, outset_of } = context;
-        let Some(section) = self.routes[train].section(design, graph) else {
+    fn grant_by_verdict(&mut self, train: Slot, context: Context<'_>) -> Answer {
+        let Context { beat, design, graph, paths, depot_queues, traffic } = context;
+        let Some(mut section) = self.routes[train].section(design, graph) else {
             return Answer::PathCut;
         };
-        let (applicant, first) = (applicant_of(train), section[0].piece);
-        let in_front = depot_queues.iter().find(|it| applicant.is_in_depot && it.0 == first);
-        let mut admission =
-            Admission { design, graph, interlocking: self, paths, outset_of, counts: |_| true };
-        let denial_stands = || match applicant.denial {
+        let (applicant, first, now) = (traffic.applicant(train), section[0].piece, beat.second());
+        let in_front = depot_queues.iter().find(|it| applicant.depot.is_some() && it.0 == first);
+        let is_free = self.obstacle(train, &section, (graph, now)).is_none();
+        let denial_stands = match applicant.denial {
+            Some(Denial::WouldLock(_)) if beat.0 % RECONSIDER.0 == 0 => {
+                self.skips_turn(train, beat)
+                    && self.in_every_way(train, &section, (graph, now)).is_none()
+            }
             _ if beat.0 % RECONSIDER.0 == 0 => false,
-            Some(Denial::WouldLock(_)) => true,
-            Some(Denial::Held(..)) => self.obstacle(train, &section, graph).is_some(),
+            Some(Denial::WouldLock(_) | Denial::GivesWay(_)) => true,
+            Some(Denial::Held(..)) => !is_free,
             Some(Denial::Behind(_)) | None => false,
         };
-        let verdict = match in_front {
-            Some(&(_, other)) => Err(Some(Denial::Behind(other))),
-            None if admission.is_simple(applicant, &section) => {
-                admission.verdict((train, applicant), &section).map_err(|_| None)
-            }
-            None if denial_stands() => Err(applicant.denial),
-            None => admission.verdict((train, applicant), &section).map_err(Some),
+        let counts = &|_| true;
+        let mut admission =
+            Admission { design, graph, interlocking: self, paths, traffic, now, counts };
+        let is_simple = admission.is_simple(applicant, &section);
+        let verdict = if let Some(&(_, other)) = in_front {
+            Err(Denial::Behind(other))
+        } else if let Some(denial) =
+            applicant.denial.filter(|_| denial_stands && (is_free || !is_simple))
+        {
+            Err(denial)
+        } else if is_free
+            && let Some(other) = traffic.goes_first((train, &section), self, admission.paths)
+        {
+            Err(Denial::GivesWay(admission.key(other)))
+        } else {
+            admission.verdict((train, applicant), &section)
         };
-        match verdict {
-            Ok(Admitted::AsPlanned) => {
-                self.reserve(train, &section, graph);
-                Answer::Granted
-            }
-            Ok(Admitted::Diverted(path)) => {
-                self.routes[train].divert(&path);
-                let section = self.routes[train].section(design, graph).unwrap_or_default();
-                self.reserve(train, &section, graph);
-                Answer::Diverted
-            }
+        let Admitted { diversion, following } = match verdict {
+            Ok(admitted) => admitted,
             Err(denial) => {
-                if applicant.is_in_depot {
+                if applicant.depot.is_some() {
                     depot_queues.push((first, Key::from_raw(design.trains.key(train))));
                 }
                 self.keep_waiting(train);
-                Answer::Denied(denial)
+                let is_obvious = is_simple && matches!(denial, Denial::Held(..));
+                return Answer::Denied(Some(denial).filter(|_| !is_obvious));
             }
+        };
+        if let Some(path) = &diversion {
+            self.routes[train].divert(path);
+            section = self.routes[train].section(design, graph).unwrap_or_default();
         }
+        let before = self.routes[train].end();
+        match following {
+            Some(it) => self.reserve_behind(
+                train,
+                &section[..it.count.min(section.len())],
+                it.leader,
+                graph,
+            ),
+            None => self.reserve(train, &section, graph),
+        }
+        let route = &mut self.routes[train];
+        let last = route.held().last().filter(|_| route.ahead().is_empty());
+        if let Some(short) = last.and_then(|last| graph.mark(last.edge(), applicant.length)) {
+            route.detail_mut().mark = Some((route.end() - short).max(before));
+        }
+        if diversion.is_some() { Answer::Diverted } else { Answer::Granted }
     }
 }

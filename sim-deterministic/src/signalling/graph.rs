@@ -6,9 +6,12 @@ use hashes::Slot;
 use rustc_hash::FxHashMap;
 
 use super::crossings::Crossings;
-use super::zones::{self, Source, Zones};
+use super::speed_ranges::{self, Ranges, Source};
 use crate::columns::cell;
-use crate::design::{Design, DirectedTrack, Joint, Node, Object, Piece, Side, Signal, SignalKind};
+use crate::design::{
+    Company, Design, DirectedTrack, Joint, Node, Object, Piece, Platform, Side, Signal, SignalKind,
+    Signalling, StoppingMark,
+};
 use crate::geometry::Bounds;
 use crate::key::Key;
 use crate::motion::driver::{Stretch, Stretches};
@@ -67,6 +70,8 @@ struct Link {
     measure: Measure,
     limit: Speed,
     is_platform: bool,
+    /// Whether a platform ends where it does, running forward and backward.
+    ends_platform: [bool; 2],
     is_closed: bool,
 }
 
@@ -78,6 +83,7 @@ impl Default for Link {
             measure: Measure::default(),
             limit: Speed::ZERO,
             is_platform: false,
+            ends_platform: [false; 2],
             is_closed: false,
         }
     }
@@ -103,7 +109,12 @@ pub(crate) struct Graph {
     crossings: Crossings,
     pub(crate) ignores_crossings: bool,
     speed_signals: BTreeMap<Key<Signal>, Source>,
-    zones: Zones,
+    ranges: Ranges,
+    /// The company's, and that of each piece that has its own.
+    signalling: Signalling,
+    overrides: FxHashMap<Slot, Signalling>,
+    /// By the last edge of each platform that has any.
+    marks: FxHashMap<Edge, Vec<StoppingMark>>,
 }
 
 fn port(joint: Joint, design: &Design) -> Port {
@@ -129,6 +140,19 @@ impl Graph {
         }
     }
 
+    fn set_platform(&mut self, platform: &Platform, is_there: bool, design: &Design) {
+        for piece in platform.pieces() {
+            self.pieces[design.slot(piece).index()].is_platform = is_there;
+        }
+        for end in platform.ends().into_iter().filter_map(|way| Edge::of(way, design)) {
+            self.pieces[end.piece.index()].ends_platform[usize::from(end.backward)] = is_there;
+            match is_there && !platform.marks.is_empty() {
+                true => self.marks.insert(end, platform.marks.clone()),
+                false => self.marks.remove(&end),
+            };
+        }
+    }
+
     /// Takes in an object that the design now holds.
     pub(crate) fn attach(&mut self, object: &Object, design: &Design) {
         match object {
@@ -139,6 +163,7 @@ impl Graph {
                 let link = cell(&mut self.pieces, piece);
                 (link.nodes, link.sides) = (ends.map(|end| end.0), ends.map(|end| end.1));
                 (link.limit, link.is_closed) = (record.limit.speed(), record.is_closed);
+                self.overrides.extend(record.signalling.map(|own| (piece, own)));
                 for (end, backward) in ends.into_iter().zip([false, true]) {
                     self.relink(end, |edges| edges.push(Edge { piece, backward }));
                 }
@@ -159,10 +184,10 @@ impl Graph {
                     .iter()
                     .for_each(|&door| *self.doors.entry(design.slot(door)).or_default() += 1);
             }
-            Object::Platform(_, platform) => {
-                self.pieces[design.slot(platform.piece).index()].is_platform = true;
-            }
-            Object::Company(..)
+            Object::Platform(_, platform) => self.set_platform(platform, true, design),
+            Object::Company(_, company) => self.signalling = company.signalling,
+            Object::Transfer(..)
+            | Object::Coupling(..)
             | Object::Station(..)
             | Object::Walk(..)
             | Object::Stock(..)
@@ -177,6 +202,7 @@ impl Graph {
         match object {
             Object::Piece(key, _) => {
                 let piece = design.slot(*key);
+                self.overrides.remove(&piece);
                 for end in [0, 1].map(|end| self.pieces[piece.index()].end(end)) {
                     self.relink(end, |edges| edges.retain(|edge| edge.piece != piece));
                 }
@@ -191,10 +217,10 @@ impl Graph {
                     .iter()
                     .for_each(|&door| *self.doors.entry(design.slot(door)).or_default() -= 1);
             }
-            Object::Platform(_, platform) => {
-                self.pieces[design.slot(platform.piece).index()].is_platform = false;
-            }
-            Object::Company(..)
+            Object::Platform(_, platform) => self.set_platform(platform, false, design),
+            Object::Company(..) => self.signalling = Company::IDEAL.signalling,
+            Object::Transfer(..)
+            | Object::Coupling(..)
             | Object::Node(..)
             | Object::Station(..)
             | Object::Walk(..)
@@ -224,18 +250,18 @@ impl Graph {
     }
 
     /// Works out the ranges of speed signals again. Returns the pieces whose limits have changed.
-    pub(crate) fn rezone(&mut self) -> Vec<Slot> {
-        let new = zones::zones(self.speed_signals.values().copied(), self);
-        let old = std::mem::replace(&mut self.zones, new);
+    pub(crate) fn range_speed_signals(&mut self) -> Vec<Slot> {
+        let new = speed_ranges::ranges(self.speed_signals.values().copied(), self);
+        let old = std::mem::replace(&mut self.ranges, new);
         let changed = old
             .keys()
-            .chain(self.zones.keys())
-            .filter(|edge| old.get(edge) != self.zones.get(edge));
+            .chain(self.ranges.keys())
+            .filter(|edge| old.get(edge) != self.ranges.get(edge));
         changed.map(|edge| edge.piece).collect()
     }
 
-    pub(crate) fn has_zones(&self) -> bool {
-        !self.zones.is_empty()
+    pub(crate) fn has_speed_ranges(&self) -> bool {
+        !self.ranges.is_empty()
     }
 
     /// The stretches of some edges in a row, cut where the range of a speed signal ends.
@@ -247,13 +273,13 @@ impl Graph {
         let mut track = Stretches::new();
         for edge in edges {
             let whole = self.stretch(edge, start);
-            let limits = self.zones.get(&edge).map_or(&[][..], Vec::as_slice);
-            let zoned = limits.iter().enumerate().map(|(index, (reach, _))| {
+            let limits = self.ranges.get(&edge).map_or(&[][..], Vec::as_slice);
+            let limited = limits.iter().enumerate().map(|(index, (reach, _))| {
                 let limit =
-                    limits[index..].iter().fold(whole.limit, |lowest, zone| lowest.min(zone.1));
+                    limits[index..].iter().fold(whole.limit, |lowest, range| lowest.min(range.1));
                 Stretch { end: start + reach.length(), limit, ..whole }
             });
-            track.extend(zoned.chain([whole]));
+            track.extend(limited.chain([whole]));
             start = whole.end;
         }
         track.dedup_by_key(|stretch| stretch.end);
@@ -284,6 +310,55 @@ impl Graph {
 
     pub(crate) fn is_platform(&self, piece: Slot) -> bool {
         self.pieces[piece.index()].is_platform
+    }
+
+    pub(crate) fn ends_platform(&self, edge: Edge) -> bool {
+        self.pieces[edge.piece.index()].ends_platform[usize::from(edge.backward)]
+    }
+
+    #[inline]
+    pub(crate) fn has_marks(&self) -> bool {
+        !self.marks.is_empty()
+    }
+
+    /// How far before the end of an edge a train of some length stops, if it has a mark there.
+    #[inline]
+    pub(crate) fn mark(&self, edge: Edge, length: Length) -> Option<Length> {
+        let mark = self.marks.get(&edge)?.iter().find(|mark| length <= mark.up_to.length())?;
+        Some(mark.before_end.length())
+    }
+
+    #[inline]
+    pub(crate) fn signalling(&self, piece: Slot) -> &Signalling {
+        self.overrides.get(&piece).unwrap_or(&self.signalling)
+    }
+
+    /// Whether a zone ends with an edge: at a signal, points, a door, or the end of a platform.
+    #[inline]
+    pub(crate) fn ends_zone(&self, edge: Edge) -> bool {
+        let exit @ (node, _) = self.exit(edge);
+        let is_bound = |side: &NodeSide| side.count != 1 || side.signal.is_some();
+        self.nodes[node.index()].iter().any(is_bound)
+            || self.ends_platform(edge)
+            || self.ends_platform(self.side(exit).only.reversed())
+            || self.is_door(exit)
+    }
+
+    /// The edges that lead into one, in no order that may matter.
+    pub(crate) fn before(&self, edge: Edge) -> impl Iterator<Item = Edge> {
+        self.leaving(self.exit(edge.reversed())).iter().map(|edge| edge.reversed())
+    }
+
+    /// The edges that lead on from one, in no order that may matter.
+    #[inline]
+    pub(crate) fn after(&self, edge: Edge) -> &[Edge] {
+        self.leaving(self.exit(edge))
+    }
+
+    /// Whether other track joins where an edge begins.
+    #[inline]
+    pub(crate) fn is_merge(&self, edge: Edge) -> bool {
+        self.side(self.exit(edge.reversed())).count > 1
     }
 
     /// An edge as the driver sees it, when it begins at `start`.
@@ -334,11 +409,17 @@ impl Graph {
         rear >= Length::ZERO && edges.all(|edge| !self.is_barred(edge.reversed()))
     }
 
+    /// The edges that leave a node by either side.
+    pub(crate) fn edges_at(&self, node: Slot) -> impl Iterator<Item = Edge> {
+        [Side::Front, Side::Back]
+            .into_iter()
+            .flat_map(move |side| self.leaving((node, side)))
+            .copied()
+    }
+
     /// The pieces that end at a node.
     pub(crate) fn pieces_at(&self, node: Key<Node>, design: &Design) -> Vec<Key<Piece>> {
-        let sides =
-            design.nodes.slot(node.raw()).map(|slot| [(slot, Side::Front), (slot, Side::Back)]);
-        let edges = sides.into_iter().flatten().flat_map(|port| self.leaving(port));
+        let edges = design.nodes.slot(node.raw()).into_iter().flat_map(|it| self.edges_at(it));
         edges.map(|edge| edge.way(design).piece).collect()
     }
 }

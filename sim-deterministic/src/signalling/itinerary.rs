@@ -1,228 +1,360 @@
-//! Everywhere that one train could stand on its way through its next stops, and how it gets there.
+//! Where one train could stand on its way through its next stops, and how it gets there.
+//!
+//! It is worked out a stand at a time, only as far as it is asked for.
 
 use hashes::Slot;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::admission::Admission;
 use super::graph::{Edge, Graph};
-use super::paths::{Goal, Origin, Paths};
-use crate::design::{Design, DirectedTrack};
+use super::loops::Bypasses;
+use super::paths::{Goal, Origin, Origins, Path};
+use super::route::Section;
+use super::traffic::{Destination, Goals};
+use crate::design::{DirectedTrack, System};
 use crate::units::Length;
 
 /// How much longer than the shortest a way to a destination may be, in millimetres.
-const DETOUR: i64 = 3_000_000;
-/// The most sections tried from one stand, and the most pieces looked at for one itinerary.
+pub(super) const DETOUR: i64 = 3_000_000;
+/// The most sections offered from one stand, and the most pieces looked at for all but the first.
 const MOST_SECTIONS: usize = 16;
 const MOST_PIECES: usize = 1000;
-/// A train this many sections into one-way track is out of everybody's way.
-const CLEAR_AWAY: u8 = 3;
 
-/// Somewhere that a train must get to: the end of any one of `goals`.
-#[derive(Clone, Debug)]
-pub(crate) struct Destination {
-    pub(crate) goals: Vec<Goal>,
-    /// Whether it stops there, and so may reverse.
-    pub(crate) is_stop: bool,
-}
-
-/// Something that only one train can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Resource {
-    Piece(Slot),
-    Node(Slot),
-}
+/// For a train that is bound for a stop, which origin it takes and the sections from there. A cache.
+pub(super) type Choices = FxHashMap<(Origins, Goals), (usize, Vec<Section>)>;
 
 /// One section, from one stand to another.
+#[derive(Clone)]
 pub(super) struct Move {
-    pub(super) edges: Vec<Edge>,
-    pub(super) needs: Vec<Resource>,
+    pub(super) edges: Section,
     pub(super) to: usize,
 }
 
-/// A train at rest at the end of a section. With no moves, it is as good as gone.
-pub(super) struct Stand {
-    /// The edges under it, from rear to front.
-    pub(super) body: Vec<Edge>,
-    pub(super) occupies: Vec<Resource>,
-    pub(super) moves: Vec<Move>,
-    /// Whether it had a choice of track in coming here, or reverses here.
-    pub(super) is_aside: bool,
+/// How far a train has got.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Aim {
     /// How many of the destinations are behind it.
-    pub(super) passed: usize,
+    passed: usize,
+    /// Where it is to stop before it makes for the next.
+    turn: Option<DirectedTrack>,
+}
+
+/// A train at rest at the end of a section.
+pub(super) struct Stand {
+    /// The edges that it holds there, from rear to front.
+    pub(super) body: Section,
+    aim: Aim,
     may_reverse: bool,
-    one_way_sections: u8,
+    /// Once they are known. With none, it is as good as gone.
+    moves: Option<Vec<Move>>,
+    /// Whether it leaves the other way, once its moves are known.
+    pub(super) reverses: bool,
+    /// Once they have been asked for.
+    bypasses: Option<Option<Bypasses>>,
 }
 
-/// The stands of one train. The first is at the end of its authority.
-pub(super) struct Itinerary {
+pub(super) struct Itinerary<'a> {
+    later: Box<dyn Iterator<Item = Destination> + 'a>,
+    marks: Vec<Destination>,
+    length: Length,
+    depot: Option<Origin>,
+    /// The first is at the end of what the train holds.
     pub(super) stands: Vec<Stand>,
+    known: FxHashMap<(Aim, Section), usize>,
+    /// What its first move is to be.
+    planned: Option<Section>,
 }
 
-/// Where an itinerary starts.
-pub(crate) struct ItineraryStart {
-    pub(crate) marks: Vec<Destination>,
-    pub(crate) length: Length,
-    /// The depot that a train with no track is leaving.
-    pub(crate) depot: Option<Origin>,
-}
-
-pub(super) struct ItineraryBuilder<'a> {
-    pub(super) design: &'a Design,
-    pub(super) graph: &'a Graph,
-    pub(super) paths: &'a mut Paths,
-    pub(super) outset: &'a ItineraryStart,
-    /// The most stands to find the moves of.
-    pub(super) depth: usize,
-    pub(super) pieces_seen: usize,
-}
-
-impl ItineraryBuilder<'_> {
-    /// The itinerary of a train that holds `held`. Its first move is `planned`, if it has one.
-    pub(super) fn survey(
-        &mut self,
-        held: &[Edge],
-        planned: Option<&[Edge]>,
-        has_path: bool,
-    ) -> Itinerary {
-        let at_stop = held.last().filter(|_| !has_path).map(|&last| self.pass(0, last));
-        let (passed, is_stop) = at_stop.map_or((0, false), |(passed, _)| (passed, true));
-        let mut stands = vec![self.stand(held, passed, is_stop, 0)];
-        let mut known: FxHashMap<(usize, Vec<Edge>), usize> = FxHashMap::default();
-        let mut next = 0;
-        while next < stands.len().min(self.depth) {
-            let (body, mut sections) = self.sections(&stands[next]);
-            if let Some(planned) = planned.filter(|_| next == 0) {
-                sections.retain(|section| section != planned);
-                sections.insert(0, planned.to_vec());
-            }
-            let has_choice = sections.len() > 1;
-            stands[next].is_aside |= body != stands[next].body;
-            for edges in sections {
-                let from = &stands[next];
-                let run_over = if edges.is_empty() { &body[body.len() - 1..] } else { &edges };
-                let (passed, stops) = run_over
-                    .iter()
-                    .fold((from.passed, false), |(passed, _), &edge| self.pass(passed, edge));
-                let is_two_way = self.paths.has_two_way(&edges, self.graph);
-                let clear = if is_two_way { 0 } else { from.one_way_sections + 1 };
-                let stand = self.stand(&[body.as_slice(), &edges].concat(), passed, stops, clear);
-                let to = *known.entry((passed, stand.body.clone())).or_insert_with(|| {
-                    stands.push(stand);
-                    stands.len() - 1
-                });
-                stands[to].is_aside |= has_choice;
-                let crossed = edges
-                    .iter()
-                    .flat_map(|edge| self.graph.crossed_by(edge.piece))
-                    .map(|&piece| Resource::Piece(piece));
-                let needs =
-                    edges.iter().flat_map(|&edge| self.resources(edge)).chain(crossed).collect();
-                stands[next].moves.push(Move { edges, needs, to });
-            }
-            next += 1;
-        }
-        Itinerary { stands }
-    }
-
-    fn resources(&self, edge: Edge) -> [Resource; 2] {
-        [Resource::Node(self.graph.entry(edge).0), Resource::Piece(edge.piece)]
-    }
-
-    fn stand(&self, track: &[Edge], passed: usize, is_stop: bool, one_way_sections: u8) -> Stand {
-        let mut covered = Length::ZERO;
-        let under = track.iter().rev().take_while(|edge| {
-            let is_under = covered < self.outset.length;
-            if is_under {
-                covered += self.graph.length(edge.piece).length();
-            }
-            is_under
-        });
-        let body = track[track.len() - under.count()..].to_vec();
-        let may_reverse =
-            is_stop && self.graph.may_reverse(body.iter().copied(), covered - self.outset.length);
-        let occupies = body.iter().flat_map(|&edge| self.resources(edge)).skip(1).collect();
-        Stand {
-            body,
-            occupies,
-            moves: Vec::new(),
-            is_aside: false,
-            passed,
-            may_reverse,
-            one_way_sections,
+impl<'a> Itinerary<'a> {
+    fn empty(train: Slot, planned: Option<&[Edge]>, context: &Admission<'a>) -> Self {
+        let applicant = context.traffic.applicant(train);
+        Self {
+            later: context.traffic.destinations(train, &context.interlocking.routes[train]),
+            marks: Vec::new(),
+            length: applicant.length,
+            depot: applicant.depot.map(Origin::Depot),
+            stands: Vec::new(),
+            known: FxHashMap::default(),
+            planned: planned.map(Section::from),
         }
     }
 
-    /// How many destinations are behind a train at the end of `edge`, and whether it stops there.
-    fn pass(&self, passed: usize, edge: Edge) -> (usize, bool) {
-        let way = edge.way(self.design);
-        let is_here =
-            |mark: &&Destination| mark.goals.iter().any(|goal| goal.is_end_of(way, self.design));
-        let here = self.outset.marks[passed..].iter().take_while(is_here);
-        here.fold((passed, false), |(passed, stops), mark| (passed + 1, stops || mark.is_stop))
-    }
-
-    /// The millimetres from `origin` to the nearest goal of a destination.
-    fn distance(&mut self, origin: Origin, mark: usize) -> Option<i64> {
-        let goals = self.outset.marks.get(mark)?.goals.iter();
-        goals.filter_map(|&goal| self.paths.distance((self.design, self.graph), origin, goal)).min()
-    }
-
-    /// The sections that lead on from a stand, shortest first, and its body as it sets off.
-    fn sections(&mut self, stand: &Stand) -> (Vec<Edge>, Vec<Vec<Edge>>) {
-        let after = |body: &[Edge]| body.last().map(|last| Origin::After(last.way(self.design)));
-        let reversed: Vec<Edge> = stand.body.iter().rev().map(|edge| edge.reversed()).collect();
-        let ways_out = [
-            (after(&stand.body).or(self.outset.depot), &stand.body),
-            (after(&reversed).filter(|_| stand.may_reverse), &reversed),
-        ];
-        let measured = ways_out.into_iter().filter_map(|(origin, body)| {
-            Some((self.distance(origin?, stand.passed)?, origin?, body))
-        });
-        let best = measured
-            .min_by_key(|&(distance, ..)| distance)
-            .filter(|_| stand.one_way_sections < CLEAR_AWAY);
-        let Some((distance, origin, body)) = best else { return (stand.body.clone(), Vec::new()) };
-        if distance == 0 {
-            return (body.clone(), vec![Vec::new()]);
+    /// The itinerary of a train, whose first move is `planned` if that is given.
+    pub(super) fn of(train: Slot, planned: Option<&[Edge]>, context: &mut Admission<'a>) -> Self {
+        let (mut this, route) =
+            (Self::empty(train, planned, context), &context.interlocking.routes[train]);
+        let held: Section = route.held().iter().map(|step| step.edge()).collect();
+        let mut aim = Aim { passed: 0, turn: None };
+        match route.ahead().last() {
+            None => aim = held.last().map_or(aim, |&last| this.pass(aim, last, context).0),
+            Some(last) => {
+                let stop = this.next_stop(0, context).map(|stop| &this.marks[stop].goals[..]);
+                let is_end = |goal: &Goal| goal.is_end_of(last.way, context.design);
+                aim.turn = Some(last.way).filter(|_| !stop.unwrap_or_default().iter().any(is_end));
+            }
         }
-        let mut found = Vec::new();
-        // Each entry is a partial section, the destinations behind it, and the detour it has left.
-        let mut open = vec![(Vec::<Edge>::new(), stand.passed, DETOUR)];
-        while self.pieces_seen < MOST_PIECES {
-            self.pieces_seen += 1;
-            let Some((edges, passed, spare)) = open.pop().filter(|_| found.len() < MOST_SECTIONS)
-            else {
+        this.stand(&held, (aim, route.ahead().is_empty()), context.graph);
+        this
+    }
+
+    /// The itinerary of a train that has reversed where it stands, to run to the end of a path.
+    pub(super) fn setting_back(train: Slot, to: DirectedTrack, context: &Admission<'a>) -> Self {
+        let (mut this, held) =
+            (Self::empty(train, None, context), context.interlocking.routes[train].held());
+        let body: Section = held.iter().rev().map(|step| step.edge().reversed()).collect();
+        this.stand(&body, (Aim { passed: 0, turn: Some(to) }, false), context.graph);
+        this
+    }
+
+    /// A destination, with only the goals from which the train can go on.
+    fn mark(&mut self, index: usize, context: &mut Admission<'a>) -> Option<&Destination> {
+        while self.marks.len() <= index + 1
+            && let Some(next) = self.later.next()
+        {
+            if let Some(last) = self.marks.last_mut().filter(|last| last.goals.len() > 1) {
+                let track = (context.design, context.graph);
+                context.paths.keep_those_leading_on(track, &mut last.goals, &next.goals);
+            }
+            self.marks.push(next);
+        }
+        self.marks.get(index)
+    }
+
+    fn next_stop(&mut self, from: usize, context: &mut Admission<'a>) -> Option<usize> {
+        let mut kinds = (from..).map_while(|index| Some(self.mark(index, context)?.is_stop));
+        Some(from + kinds.position(|is_stop| is_stop)?)
+    }
+
+    fn goals(&mut self, aim: Aim, context: &mut Admission<'a>) -> Goals {
+        match aim.turn {
+            Some(turn) => Goals::from_elem(Goal::Way(turn), 1),
+            None => self.mark(aim.passed, context).map(|it| it.goals.clone()).unwrap_or_default(),
+        }
+    }
+
+    /// How far a train has got at the end of `edge`, and whether it stops there.
+    fn pass(&mut self, mut aim: Aim, edge: Edge, context: &mut Admission<'a>) -> (Aim, bool) {
+        let (design, way, mut stops) = (context.design, edge.way(context.design), false);
+        if let Some(turn) = aim.turn {
+            return (Aim { turn: Some(turn).filter(|&turn| turn != way), ..aim }, turn == way);
+        }
+        while let Some(mark) = self.mark(aim.passed, context)
+            && mark.goals.iter().any(|goal| goal.is_end_of(way, design))
+        {
+            (aim.passed, stops) = (aim.passed + 1, stops || mark.is_stop);
+        }
+        (aim, stops)
+    }
+
+    /// The stand of a train that has come over some track.
+    fn stand(&mut self, track: &[Edge], (aim, stops): (Aim, bool), graph: &Graph) -> usize {
+        let (mut covered, mut first) = (Length::ZERO, track.len());
+        while let Some(&edge) = track[..first].last() {
+            let is_in_zone =
+                || graph.signalling(edge.piece).system != System::Ideal && !graph.ends_zone(edge);
+            if covered >= self.length && !is_in_zone() {
                 break;
-            };
-            let from = after(&edges).unwrap_or(origin);
-            let Some(to_go) = self.distance(from, passed) else { continue };
-            let mut onward: Vec<(i64, DirectedTrack, Edge)> = Vec::new();
-            for edge in from.edges(self.design, self.graph) {
-                let (way, length) =
-                    (edge.way(self.design), i64::from(self.graph.length(edge.piece).0));
-                let detour =
-                    self.distance(Origin::After(way), passed).map(|rest| length + rest - to_go);
-                let is_new = !edges.iter().any(|earlier| earlier.piece == edge.piece);
-                onward.extend(
-                    detour
-                        .filter(|&detour| detour <= spare && is_new)
-                        .map(|detour| (detour, way, edge)),
-                );
             }
-            onward.sort_unstable_by_key(|&(detour, way, _)| std::cmp::Reverse((detour, way)));
-            for (detour, way, edge) in onward {
-                let (edges, (now_passed, stops)) =
-                    ([edges.as_slice(), &[edge]].concat(), self.pass(passed, edge));
-                if !stops && !self.graph.has_signal(self.graph.exit(edge)) {
-                    open.push((edges, now_passed, spare - detour));
-                // A section must bring the train nearer, or it could be diverted round for ever.
-                } else if now_passed > stand.passed
-                    || self.distance(Origin::After(way), passed) < Some(distance)
-                {
-                    found.push((detour - spare, way, edges));
+            (covered, first) = (covered + graph.length(edge.piece).length(), first - 1);
+        }
+        let body = Section::from(&track[first..]);
+        *self.known.entry((aim, body.clone())).or_insert_with(|| {
+            let may_reverse =
+                stops && graph.may_reverse(body.iter().copied(), covered - self.length);
+            self.stands.push(Stand {
+                body,
+                aim,
+                may_reverse,
+                moves: None,
+                reverses: false,
+                bypasses: None,
+            });
+            self.stands.len() - 1
+        })
+    }
+
+    /// The moves from a stand, the best first.
+    pub(super) fn moves(&mut self, stand: usize, context: &mut Admission<'a>) -> &[Move] {
+        if self.stands[stand].moves.is_none() {
+            let mut aim = self.stands[stand].aim;
+            let (body, mut sections) = self
+                .ways_on(stand, &mut aim, context)
+                .unwrap_or_else(|| (self.stands[stand].body.clone(), Vec::new()));
+            if let Some(planned) = self.planned.take_if(|_| stand == 0) {
+                sections.retain(|section| *section != planned);
+                sections.insert(0, planned);
+            }
+            let step = |edges: Section| {
+                let run_over = if edges.is_empty() { &body[body.len() - 1..] } else { &edges };
+                let end =
+                    run_over.iter().fold((aim, false), |(aim, _), &it| self.pass(aim, it, context));
+                Move { to: self.stand(&[&body[..], &edges].concat(), end, context.graph), edges }
+            };
+            let moves = sections.into_iter().map(step).collect();
+            self.stands[stand].moves = Some(moves);
+        }
+        self.stands[stand].moves.as_deref().unwrap_or_default()
+    }
+
+    /// The ways round a train at a stand, as it will face on leaving, unless it is in nobody's way.
+    pub(super) fn bypasses(
+        &mut self,
+        stand: usize,
+        context: &mut Admission<'a>,
+    ) -> Option<Bypasses> {
+        let is_gone = self.moves(stand, context).is_empty();
+        let Stand { body, reverses, bypasses, .. } = &mut self.stands[stand];
+        let find = || {
+            let turned = reverses.then(|| body.iter().rev().map(|edge| edge.reversed()).collect());
+            context.paths.bypasses((context.design, context.graph), turned.as_ref().unwrap_or(body))
+        };
+        (!is_gone).then(|| bypasses.get_or_insert_with(find).clone())?
+    }
+
+    /// A stand's body as it sets off, and the sections that lead on.
+    fn ways_on(
+        &mut self,
+        stand: usize,
+        aim: &mut Aim,
+        context: &mut Admission<'a>,
+    ) -> Option<(Section, Vec<Section>)> {
+        let (track @ (design, _), goals) =
+            ((context.design, context.graph), self.goals(*aim, context));
+        let Stand { ref body, may_reverse, .. } = self.stands[stand];
+        let back = body.first().filter(|_| may_reverse).map(|first| first.reversed());
+        let [onward, back] =
+            [body.last().copied(), back].map(|it| Some(Origin::After(it?.way(design))));
+        let origins = [onward.or(self.depot), back];
+        let is_bound_for_stop =
+            aim.turn.is_none() && self.mark(aim.passed, context).is_some_and(|it| it.is_stop);
+        let question = (origins, goals);
+        let known = context.paths.choices(context.graph).get(&question);
+        let (which, sections) = match known.filter(|_| is_bound_for_stop) {
+            Some(known) => known.clone(),
+            None => {
+                let goals = &question.1;
+                let (distance, which) =
+                    context.paths.distance(track, origins, goals).or_else(|| {
+                        aim.turn =
+                            Some(context.paths.shunt(track, (origins, self.length), goals)?.turn?);
+                        context.paths.distance(track, origins, &[Goal::Way(aim.turn?)])
+                    })?;
+                let sections = match distance {
+                    0 => vec![Section::new()],
+                    _ => self.sections((origins[which]?, distance), *aim, context),
+                };
+                if is_bound_for_stop && aim.turn.is_none() {
+                    context
+                        .paths
+                        .choices(context.graph)
+                        .insert(question, (which, sections.clone()));
                 }
+                (which, sections)
+            }
+        };
+        let stand = &mut self.stands[stand];
+        stand.reverses = which == 1;
+        let body = match which {
+            0 => stand.body.clone(),
+            _ => stand.body.iter().rev().map(|edge| edge.reversed()).collect(),
+        };
+        Some((body, sections))
+    }
+
+    /// The edges that lead on from an origin, the best last, each with the detour that it leaves.
+    fn branches(
+        &mut self,
+        from: Origin,
+        (aim, spare): (Aim, i64),
+        context: &mut Admission<'a>,
+    ) -> Vec<(i64, Edge)> {
+        let track @ (design, graph) = (context.design, context.graph);
+        let edges = from.edges(design, graph);
+        if let [only] = edges[..] {
+            return vec![(spare, only)];
+        }
+        let goals = self.goals(aim, context);
+        let Some((to_go, _)) = context.paths.distance(track, [Some(from), None], &goals) else {
+            return Vec::new();
+        };
+        let left = |edge: Edge| {
+            let reach = to_go + spare - i64::from(graph.length(edge.piece).0);
+            let rest = (Origin::After(edge.way(design)), reach);
+            Some((reach - context.paths.distance_within(track, rest, &goals)?, edge))
+        };
+        let mut branches: Vec<(i64, Edge)> = edges.into_iter().filter_map(left).collect();
+        branches
+            .sort_unstable_by_key(|&(spare, edge)| (spare, std::cmp::Reverse(edge.way(design))));
+        branches
+    }
+
+    /// The sections that lead on from an origin some distance from its goal, the shortest way first.
+    fn sections(
+        &mut self,
+        (origin, distance): (Origin, i64),
+        start: Aim,
+        context: &mut Admission<'a>,
+    ) -> Vec<Section> {
+        let track @ (design, graph) = (context.design, context.graph);
+        let (mut found, mut edges, mut effort) = (Vec::new(), Section::new(), 0);
+        // Each entry is an edge with the detour that it leaves, its place in a section, and the aim.
+        let first = self.branches(origin, (start, DETOUR), context);
+        let mut open: Vec<_> = first.into_iter().map(|branch| (branch, 0, start)).collect();
+        while found.len() < MOST_SECTIONS
+            && effort < MOST_PIECES
+            && let Some(((spare, edge), place, before)) = open.pop()
+        {
+            effort += usize::from(!found.is_empty() || spare < DETOUR);
+            edges.truncate(place);
+            let may_repeat = edges.last().is_some_and(|&last| {
+                graph.is_merge(edge) || graph.after(last).len() > 1 || edge == edges[0]
+            });
+            // A section ends where it would come back over itself.
+            let repeats = may_repeat && edges.iter().any(|earlier| earlier.piece == edge.piece);
+            let (aim, stops) =
+                if repeats { (before, true) } else { self.pass(before, edge, context) };
+            edges.extend((!repeats).then_some(edge));
+            let end = edges[edges.len() - 1].way(design);
+            if !stops && !graph.has_signal(graph.exit(edge)) {
+                let onward = self.branches(Origin::After(end), (aim, spare), context);
+                open.extend(onward.into_iter().map(|branch| (branch, place + 1, aim)));
+                continue;
+            }
+            // A section must bring the train nearer, or it could be diverted round for ever.
+            let (goals, rest) = (self.goals(start, context), (Origin::After(end), distance - 1));
+            if spare == DETOUR
+                || aim != start
+                || context.paths.distance_within(track, rest, &goals).is_some()
+            {
+                found.push((-spare, end, edges.clone()));
             }
         }
-        found.sort_by_key(|&(detour, way, _)| (detour, way));
-        (body.clone(), found.into_iter().map(|(.., edges)| edges).collect())
+        found.sort_by_key(|&(detour, end, _)| (detour, end));
+        found.into_iter().map(|(.., edges)| edges).collect()
+    }
+
+    /// One of the first moves, and the rest of the way from there to where the train next stops.
+    pub(super) fn path_by(&mut self, step: &Move, context: &mut Admission<'a>) -> Option<Path> {
+        let mut path: Path = step.edges.iter().map(|edge| edge.way(context.design)).collect();
+        let (origins, aim) = ([Some(Origin::After(*path.last()?)), None], self.stands[step.to].aim);
+        let (via, goals): (Vec<Goal>, Goals) = match self.next_stop(0, context) {
+            _ if aim.turn.is_some() => (Vec::new(), self.goals(aim, context)),
+            Some(stop) if aim.passed <= stop && self.stands[0].aim.turn.is_none() => (
+                self.marks[aim.passed..stop].iter().map(|it| it.goals[0]).collect(),
+                self.marks[stop].goals.clone(),
+            ),
+            _ => return Some(path),
+        };
+        let track = (context.design, context.graph);
+        let mut find =
+            |goal| context.paths.find(track, origins, via.iter().copied().chain([goal])).ok();
+        path.extend(goals.into_iter().find_map(&mut find)?.0);
+        Some(path)
+    }
+
+    /// The pieces of every move that has been worked out.
+    pub(super) fn pieces(&self) -> FxHashSet<Slot> {
+        let moves = self.stands.iter().flat_map(|stand| stand.moves.iter().flatten());
+        moves.flat_map(|step| step.edges.iter().map(|edge| edge.piece)).collect()
     }
 }

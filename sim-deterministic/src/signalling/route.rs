@@ -1,50 +1,23 @@
 //! One train's route: the pieces it holds, from under its rear to the end of its authority, and
 //! then the path it means to take.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-
 use hashes::Slot;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
-use super::paths::Goal;
-use crate::design::{Design, DirectedTrack};
+use super::holders::Holders;
+use super::paths::{Goal, Origin, Origins};
+use crate::design::{Design, DirectedTrack, Piece, Train};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::write_list;
+use crate::key::Key;
 use crate::motion::Progress;
 use crate::motion::driver::{self, Stretch};
-use crate::units::{Length, Tick};
+use crate::units::{Length, Seconds, Tick};
 
 /// The pieces from one signal to the next.
 pub(crate) type Section = SmallVec<[Edge; 4]>;
-
-/// The train that holds each piece. A cache. Threads only ever give pieces up, each its own
-/// trains', so their order cannot show.
-#[derive(Default)]
-pub(crate) struct Holders(Vec<AtomicU32>);
-
-impl Clone for Holders {
-    fn clone(&self) -> Self {
-        Self(self.0.iter().map(|holder| holder.load(Relaxed).into()).collect())
-    }
-}
-
-impl Holders {
-    #[inline]
-    pub(crate) fn of(&self, piece: Slot) -> Option<Slot> {
-        let number = self.0.get(piece.index())?.load(Relaxed).checked_sub(1)?;
-        Some(Slot::at(number as usize))
-    }
-
-    #[inline]
-    pub(super) fn give(&mut self, piece: Slot, train: Slot) {
-        if self.0.len() <= piece.index() {
-            self.0.resize_with(piece.index() + 1, AtomicU32::default);
-        }
-        *self.0[piece.index()].get_mut() = train.index() as u32 + 1;
-    }
-}
 
 /// One piece of a route. All but `way` is a cache, filled in before the piece is reserved.
 #[derive(Clone, Copy)]
@@ -68,7 +41,37 @@ pub(crate) struct Route {
     /// Where the first step begins.
     pub(crate) start: Length,
     pub(crate) waiting_since: Option<Tick>,
+    detail: Option<Box<RouteDetail>>,
 }
+
+/// What many routes never have, and is kept apart so that they stay small.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RouteDetail {
+    /// Pieces that it has cleared, and when each is free. Those that are past are dropped in time.
+    pub(crate) cleared: Vec<(Key<Piece>, Seconds)>,
+    /// Where it is to stop, once it holds all its path, if that is short of the end.
+    pub(crate) mark: Option<Length>,
+    /// How far it may go while it follows another train.
+    pub(crate) limit: Option<Length>,
+    /// That train, while it holds this one's last piece too.
+    pub(crate) leader: Option<Key<Train>>,
+    /// Where its next passing time is.
+    pub(crate) timing_point: Option<Length>,
+    /// The units that are coupled to it.
+    pub(crate) units: Vec<Key<Train>>,
+    /// Whether it stands where its formation was split.
+    pub(crate) has_split: bool,
+}
+
+static NO_DETAIL: RouteDetail = RouteDetail {
+    cleared: Vec::new(),
+    mark: None,
+    limit: None,
+    leader: None,
+    timing_point: None,
+    units: Vec::new(),
+    has_split: false,
+};
 
 /// A route as it is stored and hashed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,22 +80,42 @@ pub(crate) struct RouteRecord {
     pub(crate) held: u32,
     pub(crate) start: Length,
     pub(crate) waiting_since: Option<Tick>,
+    pub(crate) detail: Option<RouteDetail>,
 }
 
 impl Route {
     pub(crate) fn record(&self) -> RouteRecord {
+        let &Self { held, start, waiting_since, .. } = self;
         let ways = self.steps.iter().map(|step| step.way).collect();
-        RouteRecord { ways, held: self.held, start: self.start, waiting_since: self.waiting_since }
+        RouteRecord { ways, held, start, waiting_since, detail: self.any_detail().cloned() }
     }
 
     /// Appends the encoding of its record, without making one.
     #[inline]
     pub(crate) fn encode(&self, bytes: &mut Vec<u8>) {
-        let Self { steps, held, start, waiting_since } = self;
+        let Self { steps, held, start, waiting_since, detail: _ } = self;
         write_list(steps.iter().map(|step| &step.way), bytes);
         held.write(bytes);
         start.write(bytes);
         waiting_since.write(bytes);
+        let detail = self.any_detail();
+        detail.is_some().write(bytes);
+        detail.inspect(|detail| detail.write(bytes));
+    }
+
+    #[inline]
+    fn any_detail(&self) -> Option<&RouteDetail> {
+        self.detail.as_deref().filter(|&detail| *detail != NO_DETAIL)
+    }
+
+    #[inline]
+    pub(crate) fn detail(&self) -> &RouteDetail {
+        self.detail.as_deref().unwrap_or(&NO_DETAIL)
+    }
+
+    #[inline]
+    pub(crate) fn detail_mut(&mut self) -> &mut RouteDetail {
+        self.detail.get_or_insert_with(|| Box::new(NO_DETAIL.clone()))
     }
 
     #[inline]
@@ -105,42 +128,75 @@ impl Route {
         &self.steps[self.held as usize..]
     }
 
+    /// Where the track that it holds ends.
+    #[inline]
+    pub(crate) fn end(&self) -> Length {
+        self.held().last().map_or(Length::ZERO, |last| last.stretch.end)
+    }
+
+    /// Where the train is to stop if it is given no more track.
+    #[inline]
+    fn stop(&self) -> Length {
+        self.detail().mark.unwrap_or(self.end())
+    }
+
     /// Where the train must be able to stop.
     #[inline]
     pub(crate) fn authority(&self) -> Length {
-        self.held().last().map_or(Length::ZERO, |last| last.stretch.end)
+        self.detail().limit.map_or(self.stop(), |limit| limit.min(self.stop()))
+    }
+
+    /// Whether its authority reaches the end of its path.
+    #[inline]
+    pub(crate) fn is_complete(&self) -> bool {
+        self.ahead().is_empty() && self.detail().limit.is_none_or(|limit| limit >= self.stop())
     }
 
     /// Whether a train stands at the end of its authority, and that is a goal.
     pub(crate) fn is_at(&self, goal: Goal, progress: &Progress, design: &Design) -> bool {
-        self.held().last().is_some_and(|last| {
-            driver::is_at(progress, last.stretch.end) && goal.is_end_of(last.way, design)
-        })
+        driver::is_at(progress, self.stop())
+            && self.held().last().is_some_and(|last| goal.is_end_of(last.way, design))
     }
 
-    /// Whether [`Self::release`] would give anything up.
-    #[inline]
-    pub(crate) fn has_cleared(&self, rear: Length) -> bool {
-        self.held().first().is_some_and(|first| first.stretch.end <= rear)
+    /// Where the path of a train that stands on the track can begin.
+    pub(crate) fn origins(&self, rear: Length, graph: &Graph) -> Origins {
+        let held = self.held();
+        let may_reverse = |_: &_| graph.may_reverse(held.iter().map(Step::edge), rear - self.start);
+        let back = held.first().filter(may_reverse).map(|first| first.way.reversed());
+        [held.last().map(|last| last.way), back].map(|way| way.map(Origin::After))
     }
 
-    /// Gives up the pieces that the rear has cleared.
+    /// Gives up its first pieces. `free_at` says when each is free for another train, if not at once.
     #[inline]
-    pub(crate) fn release(&mut self, rear: Length, holders: &Holders) {
-        let cleared = self.held().iter().take_while(|step| step.stretch.end <= rear).count();
-        for step in &self.steps[..cleared] {
-            holders.0[step.piece.index()].store(0, Relaxed);
-            self.start = step.stretch.end;
+    pub(super) fn give_up(
+        &mut self,
+        count: usize,
+        (train, holders): (Slot, &Holders),
+        free_at: impl Fn(Slot) -> Option<Seconds>,
+    ) {
+        for place in 0..count {
+            let Step { way, piece, stretch } = self.steps[place];
+            let time = free_at(piece);
+            if holders.free(piece, train, time.unwrap_or_default())
+                && let Some(time) = time
+            {
+                self.detail_mut().cleared.push((way.piece, time));
+            }
+            self.start = stretch.end;
         }
-        self.steps.copy_within(cleared.., 0);
-        self.steps.truncate(self.steps.len() - cleared);
-        self.held -= cleared as u32;
+        self.steps.copy_within(count.., 0);
+        self.steps.truncate(self.steps.len() - count);
+        self.held -= count as u32;
     }
 
-    /// Gives up everything, for a train that is not in the queue.
-    pub(crate) fn leave_track(&mut self, holders: &Holders) {
-        self.release(self.authority(), holders);
+    /// Gives up all that it holds, for a train that is not in the queue.
+    pub(crate) fn leave_track(&mut self, owner: (Slot, &Holders)) {
+        self.give_up(self.held as usize, owner, |_| None);
+        let cleared = self.detail.take().map(|detail| detail.cleared).unwrap_or_default();
         *self = Self::default();
+        if !cleared.is_empty() {
+            self.detail_mut().cleared = cleared;
+        }
     }
 
     /// Replaces the path beyond the authority.
@@ -150,28 +206,42 @@ impl Route {
         self.steps.extend(path.iter().map(intended));
     }
 
-    /// Gives a standing train a path on from its authority. Positions start again from the first
+    /// Gives a standing train a path on from what it holds. Positions start again from the first
     /// held piece, so they stay small however far the train has come.
     pub(crate) fn set_path(&mut self, path: &[DirectedTrack], progress: &mut Progress) {
         let shift = std::mem::take(&mut self.start);
         progress.position = progress.position - shift;
         self.steps.iter_mut().for_each(|step| step.stretch.end = step.stretch.end - shift);
+        if let Some(detail) = &mut self.detail {
+            (detail.mark, detail.timing_point, detail.has_split) = (None, None, false);
+            detail.limit = detail.limit.map(|limit| limit - shift);
+        }
         self.divert(path);
     }
 
-    /// Makes the rear of a standing train, which has no path ahead, its front.
-    pub(crate) fn reverse(
-        &mut self,
-        length: Length,
-        progress: &mut Progress,
-        (graph, holders): (&Graph, &Holders),
-    ) {
-        progress.position = self.authority() - progress.position + length;
+    /// Makes the rear of a standing train, which has no path ahead and shares no track, its front.
+    pub(crate) fn reverse(&mut self, length: Length, progress: &mut Progress, graph: &Graph) {
+        progress.position = self.end() - progress.position + length;
         self.steps.reverse();
         self.steps.iter_mut().for_each(|step| step.way = step.way.reversed());
         self.start = Length::ZERO;
         self.refresh(graph);
-        self.release(progress.position - length, holders);
+        if let Some(detail) = &mut self.detail {
+            (detail.mark, detail.limit, detail.timing_point) = (None, None, None);
+        }
+    }
+
+    /// Holds the same track as another route, with no path ahead.
+    pub(super) fn hold_as(&mut self, other: &Self) {
+        (self.steps, self.held, self.start) = (other.held().into(), other.held, other.start);
+    }
+
+    /// Holds some track in front of its own as well, with no path ahead.
+    pub(super) fn extend(&mut self, steps: &[Step], graph: &Graph) {
+        self.steps.truncate(self.held as usize);
+        self.steps.extend_from_slice(steps);
+        self.held = self.steps.len() as u32;
+        self.refresh(graph);
     }
 
     /// Reads the lengths, limits and gradients of the held pieces from the graph again.

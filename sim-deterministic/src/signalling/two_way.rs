@@ -39,9 +39,8 @@ fn leads_to<Next: Iterator<Item = Edge>>(
 
 /// Whether a train can get onto an edge, from a signal, a depot or a platform, and on to another.
 fn is_usable(search @ (graph, _): (&Graph, usize), edge: Edge) -> Option<bool> {
-    let before =
-        |edge: Edge| graph.leaving(graph.exit(edge.reversed())).iter().map(|edge| edge.reversed());
-    let after = |edge: Edge| graph.leaving(graph.exit(edge)).iter().copied();
+    let before = |edge: Edge| graph.before(edge);
+    let after = |edge: Edge| graph.after(edge).iter().copied();
     let is_stand = |port, piece: Option<Slot>| {
         graph.has_signal(port)
             || graph.is_door(port)

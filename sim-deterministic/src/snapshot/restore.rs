@@ -1,11 +1,11 @@
 //! From stored state to a world, checking everything that the step relies on.
 
-use hashes::Table;
+use hashes::{Slot, Table};
 
 use super::{RunningState, Snapshot, TrainRecord};
 use crate::commands::{History, Refusal};
 use crate::design::{Kind, Object, ObjectId};
-use crate::duty::Timetable;
+use crate::duty::{Place, Timetable};
 use crate::encoding::Malformed;
 use crate::limits;
 use crate::motion::Regime;
@@ -107,12 +107,28 @@ impl World {
         if count != self.design.count(Kind::Train) {
             return Err(MISMATCH);
         }
+        if !self.design.trains.slots().all(|train| self.is_in_its_formation(train)) {
+            return Err(InvalidState::Shape("its formations and their units do not match"));
+        }
         self.set_engine(Engine::default());
         if self.design.company().passengers.is_some() {
-            self.passengers
-                .get_ready(Timetable { design: &self.design, departures: &self.departures });
+            self.passengers.get_ready(Timetable { design: &self.design, index: &self.index });
         }
         Ok(())
+    }
+
+    fn is_in_its_formation(&self, train: Slot) -> bool {
+        let units = &self.interlocking.routes[train].detail().units;
+        let is_led = |unit: Slot| self.duties[unit].place == Place::Coupled(self.key(train));
+        let is_listed =
+            |leader: Slot| self.units(leader).filter(|&unit| unit == train).count() == 1;
+        match self.duties[train].place {
+            Place::OnTrack => self.units(train).filter(|&unit| is_led(unit)).count() == units.len(),
+            Place::Coupled(leader) => {
+                units.is_empty() && self.design.trains.slot(leader.raw()).is_some_and(is_listed)
+            }
+            Place::Undelivered | Place::Stored(_) => units.is_empty(),
+        }
     }
 
     fn restore_train(&mut self, record: &TrainRecord) -> Result<(), &'static str> {

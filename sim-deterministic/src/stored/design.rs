@@ -3,10 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::convert::{Stored, stored};
+use super::version_1::{CompanyV1, LineV1, PieceV1, PlatformV1, RunV1, StockV1};
 use crate::design::{
-    Call, Company, Delays, Delivery, Demand, Depot, DirectedTrack, Fares, Joint, Kind, Line,
-    Neighbourhood, Node, Object, ObjectRef, Piece, Platform, Resistance, Run, ScheduleSlot, Side,
-    Signal, SignalKind, Station, Stock, Stop, StopAt, Train, Walk, Work,
+    Call, CallsAt, Company, Coupling, Delays, Delivery, Demand, Depot, DirectedTrack, Dispatching,
+    Fares, Joint, Kind, Line, Neighbourhood, Node, Object, ObjectRef, PassingTime, Piece, Platform,
+    Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling, Station, Stock,
+    Stop, StopAt, StoppingMark, System, Train, Transfer, TransferRule, Walk, Work,
 };
 use crate::geometry::Position;
 use crate::snapshot::Part;
@@ -15,18 +17,26 @@ use crate::snapshot::Part;
 /// list is its tag in files, so new ones go at the end.
 #[derive(Serialize, Deserialize)]
 pub(super) enum StoredObject {
-    Company(u64, CompanyV1),
+    CompanyV1(u64, CompanyV1),
     Node(u64, NodeV1),
-    Piece(u64, PieceV1),
+    PieceV1(u64, PieceV1),
     Signal(u64, SignalV1),
     Station(u64, StationV1),
     Walk(u64, WalkV1),
-    Platform(u64, PlatformV1),
+    PlatformV1(u64, PlatformV1),
     Depot(u64, DepotV1),
-    Stock(u64, StockV1),
-    Line(u64, LineV1),
-    Run(u64, RunV1),
+    StockV1(u64, StockV1),
+    LineV1(u64, LineV1),
+    RunV1(u64, RunV1),
     Train(u64, TrainV1),
+    Company(u64, CompanyV2),
+    Piece(u64, PieceV2),
+    Platform(u64, PlatformV2),
+    Stock(u64, StockV2),
+    Line(u64, LineV2),
+    Run(u64, RunV2),
+    Transfer(u64, TransferV1),
+    Coupling(u64, CouplingV1),
 }
 
 impl StoredObject {
@@ -44,6 +54,8 @@ impl StoredObject {
             ObjectRef::Line(key, it) => Self::Line(key.raw(), Stored::of(it)),
             ObjectRef::Run(key, it) => Self::Run(key.raw(), Stored::of(it)),
             ObjectRef::Train(key, it) => Self::Train(key.raw(), Stored::of(it)),
+            ObjectRef::Transfer(key, it) => Self::Transfer(key.raw(), Stored::of(it)),
+            ObjectRef::Coupling(key, it) => Self::Coupling(key.raw(), Stored::of(it)),
         }
     }
 }
@@ -67,6 +79,14 @@ impl Stored<Object> for StoredObject {
             Self::Line(key, it) => Object::Line(key.live(), it.live()),
             Self::Run(key, it) => Object::Run(key.live(), it.live()),
             Self::Train(key, it) => Object::Train(key.live(), it.live()),
+            Self::Transfer(key, it) => Object::Transfer(key.live(), it.live()),
+            Self::Coupling(key, it) => Object::Coupling(key.live(), it.live()),
+            Self::CompanyV1(key, it) => Self::Company(key, it.into()).live(),
+            Self::PieceV1(key, it) => Self::Piece(key, it.into()).live(),
+            Self::PlatformV1(key, it) => Self::Platform(key, it.into()).live(),
+            Self::StockV1(key, it) => Self::Stock(key, it.into()).live(),
+            Self::LineV1(key, it) => Self::Line(key, it.into()).live(),
+            Self::RunV1(key, it) => Self::Run(key, it.into()).live(),
         }
     }
 }
@@ -75,11 +95,20 @@ stored! {
     enum PartV1 for Part { Kept(from: u64, to: u64), Fresh(object: StoredObject) }
     enum KindV1 for Kind {
         Company, Node, Piece, Signal, Station, Walk, Platform, Depot, Stock, Line, Run, Train,
+        Transfer, Coupling,
     }
     struct PositionV1 for Position { latitude: i32, longitude: i32 }
-    struct CompanyV1 for Company {
+    struct CompanyV2 for Company {
         brake_factor: u16, first_weekday: u8, delays: Option<DelaysV1>,
         passengers: Option<DemandV1>, fares: FaresV1, capital: Option<i64>,
+        signalling: SignallingV1, dispatching: DispatchingV1,
+    }
+    struct SignallingV1 for Signalling {
+        system: SystemV1, sighting: u32, route_setting: u32, release: u32, overlap: i32,
+    }
+    enum SystemV1 for System { Ideal, Lineside, Cab, MovingBlock, OnSight }
+    struct DispatchingV1 for Dispatching {
+        order_wait: u32, drop_cycle_after: Option<u32>, delays_by_run: bool,
     }
     struct DelaysV1 for Delays { seed: u64, chance: u16, longest: u32 }
     enum DemandV1 for Demand { Population, Journeys(journeys: u32) }
@@ -87,8 +116,9 @@ stored! {
     struct NodeV1 for Node { name: String, position: PositionV1, height: i32, bearing: u16 }
     enum SideV1 for Side { Front, Back }
     struct JointV1 for Joint { node: u64, side: SideV1 }
-    struct PieceV1 for Piece {
+    struct PieceV2 for Piece {
         name: String, ends: [JointV1; 2], limit: u16, depth: i8, is_sketch: bool, is_closed: bool,
+        signalling: Option<SignallingV1>,
     }
     struct DirectedTrackV1 for DirectedTrack { piece: u64, backward: bool }
     struct SignalV1 for Signal { name: String, guards: JointV1, kind: SignalKindV1 }
@@ -98,20 +128,30 @@ stored! {
     }
     struct NeighbourhoodV1 for Neighbourhood { tile: [u16; 2], people: u32, distance: i32 }
     struct WalkV1 for Walk { stations: [u64; 2] }
-    struct PlatformV1 for Platform {
-        name: String, stop_id: Option<String>, station: u64, piece: u64,
+    struct PlatformV2 for Platform {
+        name: String, stop_id: Option<String>, station: u64, track: Vec<DirectedTrackV1>,
+        marks: Vec<StoppingMarkV1>,
     }
+    struct StoppingMarkV1 for StoppingMark { up_to: i32, before_end: i32 }
     struct DepotV1 for Depot { name: String, doors: Vec<u64> }
-    struct StockV1 for Stock {
+    struct StockV2 for Stock {
         name: String, length: i32, mass: u32, load: u32, rotating_mass: u16, top_speed: u16,
         effort: Vec<(u16, u32)>, resistance: ResistanceV1, braking: u16, capacity: u32,
+        reversal: u32, is_point_mass: bool,
     }
     struct ResistanceV1 for Resistance { constant: u32, linear: u32, quadratic: u32 }
-    struct LineV1 for Line { name: String, colour: Option<[u8; 3]>, stops: Vec<StopV1> }
-    struct StopV1 for Stop { via: Vec<u64>, leg: u32, at: StopAtV1, dwell: u32 }
+    struct LineV2 for Line { name: String, colour: Option<[u8; 3]>, stops: Vec<StopV2>, priority: i8 }
+    struct StopV2 for Stop {
+        via: Vec<u64>, leg: u32, at: StopAtV1, dwell: u32, passing: Vec<PassingTimeV1>,
+        picks_up: bool, sets_down: bool,
+    }
+    struct PassingTimeV1 for PassingTime { piece: u64, time: u32 }
     enum StopAtV1 for StopAt { Platforms(platforms: Vec<u64>), Waypoint(piece: u64) }
-    struct RunV1 for Run { name: String, line: u64, calls: Vec<CallV1> }
-    struct CallV1 for Call { via: Vec<u64>, platform: Option<u64>, arrival: u32, departure: u32 }
+    struct RunV2 for Run { name: String, line: u64, calls: Vec<CallV2> }
+    struct CallV2 for Call {
+        via: Vec<u64>, platform: Option<u64>, arrival: u32, departure: u32,
+        passing: Vec<PassingTimeV1>,
+    }
     struct TrainV1 for Train {
         name: String, stock: u64, delivery: DeliveryV1, in_service: i64,
         schedule: Vec<ScheduleSlotV1>, held_until: i64,
@@ -121,4 +161,11 @@ stored! {
     enum WorkV1 for Work {
         Line(line: u64, interval: Option<u32>), Run(run: u64), Depot(depot: u64),
     }
+    enum ServiceV1 for Service { Line(line: u64), Run(run: u64) }
+    struct TransferV1 for Transfer { from: CallsAtV1, to: CallsAtV1, rule: TransferRuleV1 }
+    struct CallsAtV1 for CallsAt { station: u64, platforms: Vec<u64>, services: Vec<ServiceV1> }
+    enum TransferRuleV1 for TransferRule {
+        Takes(time: u32), Forbidden, Connection { change: u32, wait: u32 }, StayAboard,
+    }
+    struct CouplingV1 for Coupling { services: [ServiceV1; 2], joins: u64, splits: u64, wait: u32 }
 }

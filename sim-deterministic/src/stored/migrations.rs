@@ -1,7 +1,7 @@
 //! From each released version of what is stored to the next.
 //!
-//! Format 1 is format 2 with no table of sections and no `capital`. Its records are those whose
-//! names end in `V1`.
+//! Format 1 is format 2 with no table of sections and no `capital`. Its records are in their
+//! first versions.
 
 use std::collections::VecDeque;
 

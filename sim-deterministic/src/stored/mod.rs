@@ -4,8 +4,8 @@
 //! `write` and `read` hold that list. The contents are the types of `design`, `running` and
 //! `commands`, which are made of plain numbers and text and never change once they are released:
 //! a change is a new type with the next version in its name. `convert` ties the newest of each to
-//! its live type, and `migrations` leads from each older one to the next. Nothing outside this
-//! module sees an old version of a state.
+//! its live type, and `version_1` and `migrations` lead from each older one to the next. Nothing
+//! outside this module sees an old version of a state.
 
 mod commands;
 mod convert;
@@ -13,6 +13,7 @@ mod design;
 mod migrations;
 mod read;
 mod running;
+mod version_1;
 mod write;
 
 pub use self::commands::frames;
@@ -34,7 +35,7 @@ const RUNNING: [(&str, u32); 10] = [
     ("line_figures", 1),
     ("load", 1),
     ("station_figures", 1),
-    ("trains", 1),
+    ("trains", 2),
 ];
 
 /// A state begins with one of these: its objects, or those in terms of an earlier state's.

@@ -10,7 +10,8 @@ use super::commands::StepV1;
 use super::convert::Stored;
 use super::design::{PartV1, StoredObject};
 use super::migrations::{self, Valuation};
-use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
+use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV2};
+use super::version_1::TrainRecordV1;
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::design::{Capital, Object};
 use crate::encoding::{Malformed, Stream};
@@ -70,7 +71,7 @@ impl<R: Read> Reader<R> {
             valuation.iter_mut().zip(object).for_each(|(valuation, object)| valuation.add(object));
         }))?;
         world.restore_rest(self.all_but_trains(valuation)?)?;
-        world.restore_trains(self.items::<TrainRecordV1, TrainRecord>("trains")?)?;
+        world.restore_trains(self.trains()?)?;
         Ok(world)
     }
 
@@ -136,6 +137,16 @@ impl<R: Read> Reader<R> {
         Ok(self.items::<S, L>(name)?.collect::<Result<_, _>>()?)
     }
 
+    fn trains(
+        &mut self,
+    ) -> Result<Box<dyn Iterator<Item = Result<TrainRecord, Malformed>> + '_>, ReadError> {
+        let migrated = |train: TrainRecordV1| TrainRecordV2::from(train).live();
+        Ok(match self.section("trains")? {
+            1 => Box::new(self.stream.list()?.map(move |train| train.map(migrated))),
+            _ => Box::new(self.stream.list()?.map(|train| train.map(TrainRecordV2::live))),
+        })
+    }
+
     /// What is to work out the capital, if the state does not hold it.
     fn valuation(&self) -> Option<Valuation> {
         self.sections.iter().all(|(name, _)| name != "capital").then(Valuation::default)
@@ -173,7 +184,7 @@ impl<R: Read> Reader<R> {
         let mut valuation = self.valuation();
         valuation.iter_mut().for_each(|it| design.iter().for_each(|object| it.add(object)));
         let rest = self.all_but_trains(valuation)?;
-        let trains = self.list::<TrainRecordV1, _>("trains")?;
+        let trains = self.trains()?.collect::<Result<_, _>>()?;
         Ok(Snapshot { design, running: RunningState { trains, ..rest } })
     }
 }

@@ -1,17 +1,17 @@
 //! The stored form of trains under way, passengers and money.
 
 use super::convert::stored;
-use super::design::DirectedTrackV1;
+use super::design::{DirectedTrackV1, ServiceV1};
 use crate::design::{Capital, Prices};
-use crate::duty::{Duty, Job, Place, Service, Stage, Trouble, Working};
+use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
 use crate::motion::{Anchor, Brake, Power, Regime};
 use crate::passengers::{Crowd, Figures, Hours, Load, Party, Ride, Totals};
-use crate::signalling::{Denial, RouteRecord};
+use crate::signalling::{Denial, RouteDetail, RouteRecord};
 use crate::snapshot::TrainRecord;
 
 stored! {
-    struct TrainRecordV1 for TrainRecord {
-        key: u64, motion: AnchorV1, route: RouteRecordV1, duty: DutyV1,
+    struct TrainRecordV2 for TrainRecord {
+        key: u64, motion: AnchorV1, route: RouteRecordV2, duty: DutyV2,
     }
     struct AnchorV1 for Anchor {
         tick: i64, position: i64, speed: i32, regime: RegimeV1, watch: i64, alarm: Option<i64>,
@@ -21,26 +21,32 @@ stored! {
     }
     struct PowerV1 for Power { gradient: i32, ceiling: i32, horizon: i64 }
     struct BrakeV1 for Brake { rate: i32, stop: i64, floor: i32 }
-    struct RouteRecordV1 for RouteRecord {
+    struct RouteRecordV2 for RouteRecord {
         ways: Vec<DirectedTrackV1>, held: u32, start: i64, waiting_since: Option<i64>,
+        detail: Option<RouteDetailV1>,
     }
-    struct DutyV1 for Duty {
+    struct RouteDetailV1 for RouteDetail {
+        cleared: Vec<(u64, u32)>, mark: Option<i64>, limit: Option<i64>, leader: Option<u64>,
+        timing_point: Option<i64>, units: Vec<u64>, has_split: bool,
+    }
+    struct DutyV2 for Duty {
         place: PlaceV1, job: Option<JobV1>, taken: Option<i64>, pace: i32,
         trouble: Option<TroubleV1>, brake_factor: u16, has_choice: bool, denial: Option<DenialV1>,
+        stopped: u32, not_before: u32,
     }
-    enum PlaceV1 for Place { Undelivered, Stored(depot: u64), OnTrack }
+    enum PlaceV1 for Place { Undelivered, Stored(depot: u64), OnTrack, Coupled(leader: u64) }
     enum JobV1 for Job { Work(working: WorkingV1), Stable(depot: u64, start: i64) }
     struct WorkingV1 for Working {
         service: ServiceV1, start: i64, layover: u32, call: u16, stage: StageV1, passed: u16,
         berth: u8,
     }
-    enum ServiceV1 for Service { Line(line: u64), Run(run: u64) }
     enum StageV1 for Stage {
         Positioning, Closing, Running, Calling(since: i64), Leaving(since: i64),
     }
     enum TroubleV1 for Trouble { NoPath, DoesNotFit }
     enum DenialV1 for Denial {
         Held(train: u64, other: Option<u64>), WouldLock(train: u64), Behind(train: u64),
+        GivesWay(train: u64),
     }
 }
 

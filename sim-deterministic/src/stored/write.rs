@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 use super::commands::StepV1;
 use super::convert::Stored;
 use super::design::{PartV1, StoredObject};
-use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV1};
+use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV2};
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::passengers::Records;
 use crate::snapshot::{Frozen, Patch, RunningState, Snapshot};
@@ -52,7 +52,7 @@ fn write_running<T: SerializeTuple>(
     sections.serialize_element(&list::<(u64, HoursV1), _>(line_figures))?;
     sections.serialize_element(&list::<(u64, LoadV1), _>(load))?;
     sections.serialize_element(&list::<(u64, HoursV1), _>(station_figures))?;
-    sections.serialize_element(&list::<TrainRecordV1, _>(trains))
+    sections.serialize_element(&list::<TrainRecordV2, _>(trains))
 }
 
 impl Serialize for State<'_> {

@@ -1,7 +1,8 @@
-//! One beat: trains move, decide and ask; the interlocking answers; drivers act on the answers.
+//! One beat: trains move, decide and ask; the interlocking answers; drivers act on the answers;
+//! and what concerns several trains is settled.
 //!
-//! The only orders that matter are the interlocking's queue and who takes passengers first, and
-//! those are sorted. All else is shared among threads, a page of trains at a time.
+//! The only orders that matter are the interlocking's queue, that last phase, and who takes
+//! passengers first, and those are sorted. All else is shared among threads, a page of trains at a time.
 
 use hashes::{PAGE, Slot};
 
@@ -10,7 +11,8 @@ use super::engine::{RunningEngine, ThreadCache};
 use super::shard::{BeatContext, Shard};
 use crate::activity::Activity;
 use crate::design::Demand;
-use crate::duty::{MadeCall, PlatformStop, Service, Timetable};
+use crate::design::Service;
+use crate::duty::{MadeCall, PlatformStop, Timetable};
 use crate::encoding::encode_into;
 use crate::events::Event;
 use crate::key::Key;
@@ -33,8 +35,8 @@ impl World {
         Moment { beat, is_hash_near }: Moment,
         work: impl FnOnce(&mut [Shard<'_>], &RunningEngine, &mut Passengers),
     ) {
-        let Self { design, departures, graph, fleet, held_until, interlocking, .. } = self;
-        let (timetable, holders) = (Timetable { design, departures }, &interlocking.holders);
+        let Self { design, index, graph, fleet, held_until, interlocking, .. } = self;
+        let (timetable, holders) = (Timetable { design, index }, &interlocking.holders);
         let lanes = self.engine.lanes;
         let context = &BeatContext {
             beat,
@@ -72,6 +74,7 @@ impl World {
         self.with_shards(moment, |shards, engine, _| {
             engine.share_out(shards, |shard| shard.drive_answered(&mut engine.thread_cache()))
         });
+        self.settle_referrals(beat);
 
         Activity::Hashing.begin();
         let mut stops = Vec::new();
@@ -85,6 +88,10 @@ impl World {
             Some(_) => Event::Call(stop),
             None => Event::WaypointStop(stop),
         }));
+        let mut cancellations = Vec::new();
+        self.caches.iter_mut().for_each(|cache| cancellations.append(&mut cache.cancellations));
+        cancellations.sort_by_key(|it| it.train);
+        events.extend(cancellations.into_iter().map(Event::Cancelled));
         if self.reports_waits {
             self.add_waits(beat, events);
         }
@@ -118,7 +125,7 @@ impl World {
 
     fn decide_with_passengers(&mut self, moment @ Moment { beat, .. }: Moment, demand: Demand) {
         Activity::Passengers.begin();
-        let timetable = Timetable { design: &self.design, departures: &self.departures };
+        let timetable = Timetable { design: &self.design, index: &self.index };
         self.passengers.beat(beat, demand, self.asset_value, timetable);
         self.with_shards(moment, |shards, engine, _| engine.share_out(shards, Shard::advance));
         self.refit();

@@ -1,17 +1,22 @@
 //! The world: its state, and the two ways in which that changes.
 //!
 //! [`World::apply`] takes a command, through `edit`. [`World::step`] applies a frame's commands and
-//! runs its beats: `beat` has the phases, `shard` the work on one page of trains, and `requests` the
-//! interlocking's turn. `hash` keeps the state hash. Questions about a world are in `crate::query`,
+//! runs its beats: `beat` has the phases, `shard` the work on one page of trains, `requests` the
+//! interlocking's turn with what it is told of the `traffic`, and `referrals` and `formations` what
+//! concerns several trains.
+//! `hash` keeps the state hash. Questions about a world are in `crate::query`,
 //! and copies of it in `crate::snapshot`.
 
 mod beat;
 mod drill;
 mod edit;
 mod engine;
+mod formations;
 mod hash;
+mod referrals;
 mod requests;
 mod shard;
+mod traffic;
 
 use hashes::{Column, Hash, PAGE, Slot, Table};
 
@@ -20,11 +25,12 @@ pub use engine::{Engine, Kernel};
 pub(crate) use hash::{Named, RUNNING_SECTIONS, digest_of_capital, root_hash};
 
 use crate::commands::{Frame, History};
-use crate::design::{Capital, Design, Prices};
-use crate::duty::{Departures, Duty, Summary, Timetable};
+use crate::design::{Capital, Design, Prices, Train};
+use crate::duty::{Duty, Summary, Timetable, TimetableIndex};
 use crate::events::{Event, Events};
+use crate::key::Key;
 use crate::limits;
-use crate::motion::{Anchor, Fleet, Progress, Tracker};
+use crate::motion::{Anchor, Fleet, Formation, Progress, Tracker};
 use crate::passengers::Passengers;
 use crate::signalling::{Graph, Interlocking, Paths};
 use crate::units::{BEAT, Money, Tick, Ticks};
@@ -53,7 +59,7 @@ pub struct World {
     /// One for each page of trains.
     caches: Vec<shard::ShardCache>,
     pub(crate) fleet: Fleet,
-    pub(crate) departures: Departures,
+    pub(crate) index: TimetableIndex,
     /// By train.
     pub(crate) held_until: Vec<Tick>,
     pub(crate) engine: engine::RunningEngine,
@@ -82,7 +88,7 @@ impl Default for World {
             caches: Vec::new(),
             is_edited: false,
             fleet: Fleet::default(),
-            departures: Departures::default(),
+            index: TimetableIndex::default(),
             held_until: Vec::new(),
             engine: engine::RunningEngine::new(Engine::default()),
             reports_waits: false,
@@ -151,7 +157,7 @@ impl World {
     }
 
     pub(crate) fn timetable(&self) -> Timetable<'_> {
-        Timetable { design: &self.design, departures: &self.departures }
+        Timetable { design: &self.design, index: &self.index }
     }
 
     pub(crate) fn capital(&self) -> Capital {
@@ -172,17 +178,21 @@ impl World {
         tracker.progress(train, &self.anchors[train], self.fleet.of(train), self.tick)
     }
 
-    /// Has a train's desk take note of it as it now is, between beats.
+    pub(crate) fn key(&self, train: Slot) -> Key<Train> {
+        Key::from_raw(self.anchors.key(train))
+    }
+
+    /// Has a train's page take note of it as it now is, between beats.
     pub(crate) fn expect(&mut self, train: Slot) {
+        self.expect_from(train, self.tick.next_beat());
+    }
+
+    /// The same, where this is the next beat to be run.
+    fn expect_from(&mut self, train: Slot, next_beat: Tick) {
         let cache = crate::columns::cell(&mut self.caches, Slot::at(train.index() / PAGE));
         cache.summarise(train, &self.duties[train]);
         match self.engine.lanes {
-            Some(_) => cache.tracker.expect(
-                train,
-                &self.anchors[train],
-                &self.fleet,
-                self.tick.next_beat(),
-            ),
+            Some(_) => cache.tracker.expect(train, &self.anchors[train], &self.fleet, next_beat),
             None => cache.tracker.enrol(train, true),
         }
     }
@@ -198,7 +208,7 @@ impl World {
         self.fleet.release(train);
         self.anchors.remove(train);
         self.duties.remove(train);
-        self.interlocking.remove_train(train);
+        self.interlocking.remove_train(train, &self.design);
     }
 
     /// The trains that may be wanted, by the summaries of their duties, in no order that may matter.
@@ -211,13 +221,22 @@ impl World {
         trains
     }
 
-    /// Gives a train the dynamics of its stock and brake factor.
+    /// Gives a train the dynamics of its formation and brake factor.
     pub(crate) fn equip(&mut self, train: Slot) {
-        let stock = self.design.slot(self.design.trains[train].stock);
-        self.fleet.assign(
-            train,
-            (stock, &self.design.stock[stock]),
-            self.duties[train].brake_factor,
+        let stock = |unit: Slot| self.design.slot(self.design.trains[unit].stock);
+        let formation: Formation =
+            [train].into_iter().chain(self.units(train)).map(stock).collect();
+        self.fleet.assign(train, (formation, self.duties[train].brake_factor), &self.design);
+    }
+
+    /// Forgets a train's path beyond what it holds.
+    fn drop_path(&mut self, train: Slot) {
+        let (ahead, timetable) = (
+            self.interlocking.routes[train].ahead(),
+            Timetable { design: &self.design, index: &self.index },
         );
+        self.duties[train]
+            .lose_path(timetable, |piece| ahead.iter().any(|it| it.way.piece == piece));
+        self.interlocking.drop_path(train);
     }
 }

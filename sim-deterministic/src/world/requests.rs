@@ -5,11 +5,11 @@ use hashes::{PAGE, Slot};
 
 use super::World;
 use super::shard::DueTrain;
+use super::traffic::Trains;
 use crate::activity::Activity;
 use crate::duty::Timetable;
 use crate::events::{Event, Wait};
-use crate::key::Key;
-use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge, Route};
+use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge};
 use crate::units::{BEAT, Tick};
 
 impl World {
@@ -24,7 +24,10 @@ impl World {
             let was_kept = self.interlocking.routes[train].waiting_since != Some(beat);
             match self.ask(train, request.plain.as_deref(), beat, &mut depot_queues) {
                 Answer::Plain | Answer::Denied(_) => {}
-                answer @ (Answer::Granted | Answer::Diverted | Answer::PathCut) => {
+                answer @ (Answer::Granted
+                | Answer::Diverted
+                | Answer::ClosedUp
+                | Answer::PathCut) => {
                     self.follow_up((train, was_kept), answer, beat, &mut depot_queues);
                 }
             }
@@ -40,30 +43,29 @@ impl World {
         beat: Tick,
         depot_queues: &mut DepotQueues,
     ) -> Answer {
-        let Self { design, departures, graph, paths, fleet, duties, interlocking, .. } = self;
-        let timetable = Timetable { design, departures };
-        let applicant_of = |train: Slot| duties[train].applicant();
-        let outset_of = |train: Slot, route: &Route| {
-            let length = fleet.of(train).length;
-            duties[train].outset((&design.trains[train], route, length), beat, timetable)
-        };
-        let context = Context { beat, design, graph, paths, depot_queues, applicant_of, outset_of };
-        let answer = interlocking.grant(train, plain, context);
+        let Self {
+            design, index, graph, paths, fleet, anchors, duties, caches, interlocking, ..
+        } = self;
+        let timetable = Timetable { design, index };
+        let traffic =
+            &Trains { now: beat, moved_to: beat, timetable, graph, fleet, anchors, duties, caches };
+        let answer = interlocking.grant(
+            train,
+            plain,
+            Context { beat, design, graph, paths, depot_queues, traffic },
+        );
         let denial = match answer {
             Answer::Plain => return answer,
-            Answer::Granted | Answer::Diverted => None,
+            Answer::Granted | Answer::Diverted | Answer::ClosedUp => None,
             Answer::Denied(denial) => denial,
             Answer::PathCut => {
-                let ahead = interlocking.routes[train].ahead();
-                duties[train]
-                    .lose_path(timetable, |piece| ahead.iter().any(|it| it.way.piece == piece));
-                interlocking.drop_path(train);
+                self.drop_path(train);
                 None
             }
         };
         // A record that is written has to be hashed again.
-        if duties[train].denial != denial {
-            duties[train].denial = denial;
+        if self.duties[train].denial != denial {
+            self.duties[train].denial = denial;
         }
         answer
     }
@@ -76,12 +78,17 @@ impl World {
         beat: Tick,
         depot_queues: &mut DepotQueues,
     ) {
-        let mut is_diverted = answer == Answer::Diverted;
+        let (mut is_diverted, is_following) =
+            (answer == Answer::Diverted, answer == Answer::ClosedUp);
         let (page, (place, was_due)) = (train.index() / PAGE, self.attend(train, beat));
         let progress = self.caches[page].attended[place].progress;
         // Sections shorter than the braking distance are granted several at a time.
-        while matches!(answer, Answer::Granted | Answer::Diverted)
-            && self.interlocking.routes[train].needs_track(&progress, self.fleet.of(train))
+        while matches!(answer, Answer::Granted | Answer::Diverted | Answer::ClosedUp)
+            && self.interlocking.routes[train].needs_track(
+                &progress,
+                self.fleet.of(train),
+                &self.graph,
+            )
             && self.held_until[train.index()] <= beat
         {
             self.interlocking.routes[train].waiting_since = Some(beat);
@@ -93,7 +100,7 @@ impl World {
             entry.alarm = Some(beat);
         }
         // A diverted train has another path to pace itself over.
-        entry.listens |= was_kept || !was_due || is_diverted;
+        entry.listens |= (was_kept || !was_due) && !is_following || is_diverted;
     }
 
     /// Where a train is among the attended of its page, and whether it was there already.
@@ -110,15 +117,22 @@ impl World {
         (cache.attended.len() - 1, false)
     }
 
-    /// What keeps a train from the section that it is asking for, if anything does.
-    pub(crate) fn hindrance(&self, train: Slot, section: &[Edge]) -> Option<Denial> {
-        match self.duties[train].denial {
-            denial @ Some(Denial::WouldLock(_) | Denial::Behind(_)) => denial,
-            Some(Denial::Held(..)) | None => {
-                let holder = self.interlocking.obstacle(train, section, &self.graph)?;
-                Some(Denial::Held(Key::from_raw(self.design.trains.key(holder)), None))
+    /// What keeps a waiting train from the track that it asked for at a beat, if anything does.
+    pub(crate) fn hindrance(&self, train: Slot, beat: Tick) -> Option<Denial> {
+        let holder = match self.duties[train].denial {
+            denial @ Some(Denial::WouldLock(_) | Denial::Behind(_) | Denial::GivesWay(_)) => {
+                return denial;
             }
-        }
+            Some(Denial::Held(..)) | None => match self.interlocking.leader(train, &self.design) {
+                Some((leader, _)) => leader,
+                None => {
+                    let section =
+                        self.interlocking.routes[train].section(&self.design, &self.graph)?;
+                    self.interlocking.obstacle(train, &section, (&self.graph, beat.second()))?
+                }
+            },
+        };
+        Some(Denial::Held(self.key(holder), None))
     }
 
     /// Adds an event for each train that a beat has left waiting for another, in key order.
@@ -126,20 +140,17 @@ impl World {
         let assignment = |train: Slot| self.duties[train].assignment(beat + BEAT);
         let wait = |train: Slot| {
             let route = &self.interlocking.routes[train];
-            let section = route.section(&self.design, &self.graph)?;
-            let (Denial::Held(blocker, _) | Denial::WouldLock(blocker) | Denial::Behind(blocker)) =
-                self.hindrance(train, &section)?;
+            let blocker = self.hindrance(train, beat)?.train();
             Some(Wait {
                 tick: beat,
-                train: Key::from_raw(self.anchors.key(train)),
+                train: self.key(train),
                 assignment: assignment(train),
                 authority: route.held().last().map(|step| step.way),
                 blocker,
                 blockers_assignment: self.design.trains.slot(blocker.raw()).and_then(assignment),
             })
         };
-        let mut waits: Vec<Wait> =
-            self.interlocking.queue.iter().filter_map(|request| wait(request.train)).collect();
+        let mut waits: Vec<Wait> = self.interlocking.waiting().filter_map(wait).collect();
         waits.sort_unstable_by_key(|wait| wait.train);
         events.extend(waits.into_iter().map(|wait| Event::Wait(Box::new(wait))));
     }

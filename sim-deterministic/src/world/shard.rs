@@ -7,9 +7,12 @@ use hashes::{PAGE, Page, Slot};
 use super::engine::ThreadCache;
 use crate::activity::Activity;
 use crate::design::Design;
-use crate::duty::{Dispatch, Duty, Job, MadeCall, Place, PlatformStop, Summary, Timetable};
+use crate::duty::{
+    Cancellation, Dispatch, Duty, Job, MadeCall, Place, PlatformStop, Referral, Summary, Timetable,
+};
 use crate::encoding::FixedWidth;
-use crate::motion::{Anchor, Fleet, Lanes, Progress, Tracker, driver};
+use crate::motion::driver::Stretch;
+use crate::motion::{Anchor, Fleet, Lanes, Progress, Regime, Tracker, driver};
 use crate::signalling::{Graph, Holders, Request, Route};
 use crate::units::{BEAT, Speed, Tick};
 
@@ -43,6 +46,8 @@ pub(crate) struct ShardCache {
     pub(super) refitted: Vec<Slot>,
     pub(super) requests: Vec<Request>,
     pub(super) calls: Vec<MadeCall>,
+    pub(super) cancellations: Vec<Cancellation>,
+    pub(super) referrals: Vec<(Slot, Referral)>,
 }
 
 impl ShardCache {
@@ -115,20 +120,24 @@ impl Shard<'_> {
         exchange: Option<&mut dyn FnMut(&PlatformStop<'_>) -> Tick>,
     ) {
         Activity::Signalling.begin();
-        let BeatContext { beat, fleet, holders, held_until, .. } = *self.context;
+        let BeatContext { beat, design, graph, fleet, holders, held_until, .. } = *self.context;
         let DueTrain { train, progress, .. } = self.cache.attended[place];
         let dynamics = fleet.of(train);
-        if self.routes[train].has_cleared(progress.position - dynamics.length) {
-            self.routes[train].release(progress.position - dynamics.length, holders);
+        let cleared = self.routes[train].cleared(&progress, dynamics.length, graph);
+        if cleared > 0 {
+            self.routes[train].release(cleared, beat.second(), (train, holders), graph);
         }
-        if progress.speed == Speed::ZERO && self.routes[train].ahead().is_empty() {
+        if self.routes[train].detail().timing_point.is_some_and(|it| it <= progress.position) {
+            self.cache.attended[place].listens = true;
+        }
+        if progress.speed == Speed::ZERO && self.routes[train].is_complete() {
             self.cache.attended[place].alarm =
                 self.dispatch(place, thread_cache, exchange, |duty| duty.at_rest());
             Activity::Signalling.begin();
         }
         let (route, progress) = (&self.routes[train], self.cache.attended[place].progress);
         if route.waiting_since.is_some()
-            || !route.needs_track(&progress, dynamics)
+            || !route.needs_track(&progress, dynamics, graph)
             || held_until[train.index()] > beat
         {
             return;
@@ -139,12 +148,11 @@ impl Shard<'_> {
             duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
         self.routes[train].waiting_since = Some(since);
         let mut request = Request::new(train, self.routes.key(train), since);
-        let (applicant, track) = (duty.applicant(), (self.context.design, self.context.graph));
         request.plain = self.routes[train].plain_section(
-            applicant,
+            duty.applicant(dynamics.length),
             (&progress, dynamics),
-            track,
-            &mut thread_cache.paths,
+            (design, graph),
+            (&mut thread_cache.paths, design.company().dispatching.order_wait.0 > 0),
         );
         self.cache.requests.push(request);
     }
@@ -159,7 +167,7 @@ impl Shard<'_> {
         Activity::Duty.begin();
         let BeatContext { beat, design, timetable, graph, fleet, holders, held_until, .. } =
             *self.context;
-        let ShardCache { attended, calls, .. } = self.cache;
+        let ShardCache { attended, calls, cancellations, referrals, .. } = self.cache;
         let DueTrain { train, ref mut progress, .. } = attended[place];
         let mut dispatch = Dispatch {
             now: beat,
@@ -177,8 +185,12 @@ impl Shard<'_> {
             paths,
             holders,
             calls,
+            cancellations,
+            referral: None,
+            has_just_stopped: false,
         };
         let (alarm, duty) = (decide(&mut dispatch), dispatch.duty);
+        referrals.extend(dispatch.referral.map(|referral| (train, referral)));
         if duty != self.duties[train] {
             if duty.summary() != self.duties[train].summary() {
                 self.cache.summarise(train, &duty);
@@ -235,12 +247,29 @@ impl Shard<'_> {
         let (dynamics, route) = (fleet.of(train), &self.routes[train]);
         let hold = Some(held_until[train.index()]).filter(|&until| until > beat);
         let pace = if hold.is_some() { Speed::ZERO } else { self.duties[train].pace };
-        let mut anchor = if graph.has_zones() {
+        let pace = route.caution(dynamics, graph).map_or(pace, |caution| caution.min(pace));
+        let authority = route.authority();
+        let within = move |stretch: Stretch| Stretch { end: stretch.end.min(authority), ..stretch };
+        let mut anchor = if graph.has_speed_ranges() {
             let track = graph.stretches(route.held().iter().map(|step| step.edge()), route.start);
-            driver::drive(beat, progress, dynamics, pace, track.iter().copied())
+            driver::drive(beat, progress, dynamics, pace, track.iter().copied().map(within))
         } else {
-            driver::drive(beat, progress, dynamics, pace, route.held().iter().map(|it| it.stretch))
+            driver::drive(
+                beat,
+                progress,
+                dynamics,
+                pace,
+                route.held().iter().map(|it| within(it.stretch)),
+            )
         };
+        let fastest = match anchor.regime {
+            Regime::Standing => None,
+            Regime::Powering(power) => Some(power.ceiling),
+            Regime::Cruising | Regime::Braking(_) => Some(anchor.speed),
+        };
+        if let Some(watch) = fastest.and_then(|speed| route.watch(speed, dynamics, graph)) {
+            anchor.watch = anchor.watch.min(watch);
+        }
         anchor.alarm = alarm.into_iter().chain(hold).min();
         if lanes.is_some() {
             self.cache.tracker.expect(train, &anchor, fleet, beat + BEAT);

@@ -31,12 +31,7 @@ impl Network {
         for piece in pieces {
             east += [250.0, 900.0, 2000.0][random.usize(..3)];
             let station = layout.add(Station::new("S", at(east, 0.0)));
-            platforms.push(layout.add(Platform {
-                name: "1".into(),
-                stop_id: None,
-                station,
-                piece,
-            }));
+            platforms.push(layout.add(Platform::new("1", station, piece)));
             stations.push(station);
         }
         layout.add(Walk { stations: [stations[3], stations[4]] });
@@ -49,7 +44,7 @@ impl Network {
     fn stops(&mut self, count: usize) -> Vec<Stop> {
         let one = |_| {
             let platform = self.platforms[self.random.usize(..self.platforms.len())];
-            let piece = self.layout.world.design().get(platform).unwrap().piece;
+            let piece = self.layout.world.design().get(platform).unwrap().piece();
             let call = stop(&[platform], self.random.u32(30..400), self.random.u32(0..60));
             if self.random.u8(..8) == 0 {
                 Stop { at: StopAt::Waypoint(piece), ..call }
@@ -70,12 +65,7 @@ impl Network {
             let call = |_| {
                 let arrival = late + self.random.u32(0..700);
                 late = arrival + self.random.u32(0..90);
-                Call {
-                    via: Vec::new(),
-                    platform: None,
-                    arrival: Seconds(arrival),
-                    departure: Seconds(late),
-                }
+                Call::new(Seconds(arrival), Seconds(late))
             };
             let run =
                 Run { name: "R".into(), line, calls: record.stops.iter().map(call).collect() };

@@ -47,6 +47,8 @@ pub(crate) fn plain_stock() -> Stock {
         resistance: Resistance { constant: Newtons(0), linear: Newtons(0), quadratic: Newtons(0) },
         braking: MmPerS2(1000),
         capacity: People(500),
+        reversal: Seconds(0),
+        is_point_mass: true,
     }
 }
 
@@ -55,12 +57,7 @@ pub(crate) fn slot(start: u32, work: Work) -> ScheduleSlot {
 }
 
 pub(crate) fn stop(platforms: &[Key<Platform>], leg: u32, dwell: u32) -> Stop {
-    Stop {
-        via: Vec::new(),
-        leg: Seconds(leg),
-        at: StopAt::Platforms(platforms.to_vec()),
-        dwell: Seconds(dwell),
-    }
+    Stop::new(StopAt::Platforms(platforms.to_vec()), Seconds(leg), Seconds(dwell))
 }
 
 impl Layout {
@@ -117,7 +114,7 @@ impl Layout {
 
     pub(crate) fn platform(&mut self, piece: Key<Piece>) -> Key<Platform> {
         let station = self.add(Station::new("Halt", at(0.0, 0.0)));
-        self.add(Platform { name: "1".into(), stop_id: None, station, piece })
+        self.add(Platform::new("1", station, piece))
     }
 
     pub(crate) fn depot(&mut self, door: Key<Node>) -> Key<Depot> {
@@ -125,18 +122,13 @@ impl Layout {
     }
 
     pub(crate) fn line(&mut self, stops: Vec<Stop>) -> Key<Line> {
-        self.add(Line { name: "Line".into(), colour: None, stops })
+        self.add(Line::new("Line", stops))
     }
 
     /// Calls as platform, arrival and departure, with no least dwell.
     pub(crate) fn run(&mut self, calls: &[(Key<Platform>, u32, u32)]) -> Key<Run> {
         let line = self.line(calls.iter().map(|&(platform, ..)| stop(&[platform], 0, 0)).collect());
-        let call = |&(_, arrival, departure)| Call {
-            via: Vec::new(),
-            platform: None,
-            arrival: Seconds(arrival),
-            departure: Seconds(departure),
-        };
+        let call = |&(_, arrival, departure)| Call::new(Seconds(arrival), Seconds(departure));
         self.add(Run { name: "Run".into(), line, calls: calls.iter().map(call).collect() })
     }
 

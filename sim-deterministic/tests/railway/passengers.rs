@@ -17,9 +17,8 @@ fn town(layout: &mut Layout, kilometre: f64, people: u32) -> Key<Station> {
 fn shuttle(layout: &mut Layout, ends: [Key<Station>; 2], capacity: u32) -> (Key<Line>, Key<Train>) {
     let west = 3000.0 * layout.world.design().count(Kind::Line) as f64;
     let (_, pieces) = layout.straight(&[0.0, 200.0, 2000.0, 2200.0].map(|east| west + east));
-    let platforms = [(ends[0], pieces[0]), (ends[1], pieces[2])].map(|(station, piece)| {
-        layout.add(Platform { name: "1".into(), stop_id: None, station, piece })
-    });
+    let platforms = [(ends[0], pieces[0]), (ends[1], pieces[2])]
+        .map(|(station, piece)| layout.add(Platform::new("1", station, piece)));
     let line = layout.line(vec![stop(&platforms[..1], 180, 5), stop(&platforms[1..], 180, 120)]);
     let stock = Stock { capacity: People(capacity), ..plain_stock() };
     let schedule = [slot(0, Work::Line(line, Some(Seconds(600))))];

@@ -117,7 +117,7 @@ fn a_second_train_waits_outside_an_occupied_dead_end() {
     // The signals up to the halt are clear, but it stays in the loop.
     let view = layout.view(second);
     let in_loop = |platform: &Key<Platform>| {
-        layout.world.design().get(*platform).unwrap().piece == view.holds[0].piece
+        layout.world.design().get(*platform).unwrap().piece() == view.holds[0].piece
     };
     assert_eq!(view.standstill, Some(Standstill::WouldLock(first)));
     assert!(view.holds.len() == 1 && track.places[2].iter().any(in_loop), "{view:?}");

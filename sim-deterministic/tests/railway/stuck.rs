@@ -146,7 +146,7 @@ fn a_train_is_stuck_behind_a_parked_one_only_if_it_has_no_other_platform() {
         let mut layout = Layout::default();
         let track = SingleTrack::lay(&mut layout, 1);
         let piece = |layout: &Layout, it: usize| {
-            layout.world.design().get(track.places[2][it]).unwrap().piece
+            layout.world.design().get(track.places[2][it]).unwrap().piece()
         };
         let [parked, held] = [0, 1].map(|it| {
             let here = layout.line(vec![stop(&[track.places[2][it]], 0, 600)]);
@@ -174,7 +174,7 @@ fn a_train_that_waits_at_a_loop_for_one_that_has_stalled_is_stuck() {
     let track = SingleTrack::lay(&mut layout, 1);
     let depots = track.ends.map(|end| layout.depot(end));
     let [eastward, westward] = [[0, 2, 4], [4, 2, 0]].map(|places| track.line(&mut layout, places));
-    let end = layout.world.design().get(track.places[4][0]).unwrap().piece;
+    let end = layout.world.design().get(track.places[4][0]).unwrap().piece();
     let delivery = Delivery::Track {
         way: DirectedTrack::forward(end).reversed(),
         front: Millimetres(150_000),

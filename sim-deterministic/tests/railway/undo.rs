@@ -40,7 +40,7 @@ fn undo_is_refused_while_another_player_has_changed_it_or_built_on_it() {
     let (_, pieces) = layout.straight(&[0.0, 200.0]);
     let (world, station) = (&mut layout.world, Key::counted(ANN, 1));
     world.apply(ANN, &Command::Build(vec![halt("Mine", ANN, 1)])).unwrap();
-    let platform = Platform { name: "1".into(), stop_id: None, station, piece: pieces[0] };
+    let platform = Platform::new("1", station, pieces[0]);
     for (edit, refusal) in [
         (Command::Rename(station.into(), "Ours".into()), Refusal::ChangedSince(station.into())),
         (

@@ -22,14 +22,12 @@ fn a_run_that_lingers_holds_up_those_behind_it_and_no_others() {
         sandbox.write("witness.toml", scenario);
         sandbox.ok("run witness.toml --for 1d --calls calls.csv");
         let rows = sandbox.rows("calls.csv");
-        rows.iter().find(|row| &row[1] == "207" && &row[2] == "Millbrook").unwrap()[6]
-            .parse()
-            .unwrap()
+        rows.iter().find(|row| &row[1] == "207" && &row[2] == "Cove").unwrap()[6].parse().unwrap()
     };
     let later = arrival(&sandbox.text("world.toml")) - arrival(FOLLOWING);
     assert!(later > 60.0 && (changes[1]["delta_s"].as_f64().unwrap() - later).abs() < 0.005);
     let prose = sandbox.prose("check world.toml");
-    assert!(prose.contains("\n    so run 207 reaches Millbrook "), "{prose}");
+    assert!(prose.contains("\n    so run 207 reaches Cove "), "{prose}");
 }
 
 #[test]

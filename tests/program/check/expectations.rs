@@ -53,7 +53,10 @@ fn each_bound_holds_at_the_true_figure_and_fails_just_past_it() {
 
 #[test]
 fn a_deadlock_is_named_and_its_lost_calls_are_not_punctual() {
+    // With the shed there, one train would set back into it.
     let head_on = SHUTTLE
+        .replace("Shed = \"shed\"", "")
+        .replace("{ at = \"daily 23:00\", depot = \"Shed\" },", "")
         .replace("stock = \"tram\"", "stock = \"tram\"\non = [\"harbour_west\", \"harbour_east\"]")
         + r#"
         [lines.Back]

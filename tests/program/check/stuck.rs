@@ -77,6 +77,6 @@ fn a_train_that_is_stuck_only_under_random_delays_fails_the_check_with_its_seed(
     sandbox.ok("check world.toml --for 12h --bless");
     let trial = "seeds = 4\ndelays = { chance = \"100%\", longest = \"1h\", seed = 7 }";
     sandbox.write("world.expect.toml", format!("[[expect]]\n{trial}\nfleet = 2"));
-    let json = sandbox.fails("check world.toml", 1, "with seed 8, train Tram is stuck");
+    let json = sandbox.fails("check world.toml", 1, "with seed 7, train Tram is stuck");
     assert_eq!(json["worlds"][0]["expectations"][0]["met"], true);
 }

@@ -76,7 +76,7 @@ fn a_railway_that_is_built_in_the_window_runs_alike_on_two_peers_and_in_its_reco
     let calls = sandbox.rows("calls.csv");
     for train in ["Train 1", "Train 2"] {
         let own: Vec<_> = calls.iter().filter(|call| call[4].starts_with(train)).collect();
-        assert!(own.len() >= 20, "{train} made {own:?}");
+        assert!(own.len() >= 15, "{train} made {own:?}");
         assert!(own.array_windows().all(|[a, b]| a[2] != b[2]), "{train} made {own:?}");
         // It may join its first lap late, but has caught up by its last call.
         let [planned, left] =

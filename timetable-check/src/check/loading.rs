@@ -1,6 +1,6 @@
 //! From a file or a feed to a world and what is expected of it.
 
-use gtfs_import::Date;
+use gtfs_import::{Date, Signalling};
 use replay::FileError;
 use scenario::expectation::Expectations;
 use sim_deterministic::World;
@@ -13,7 +13,7 @@ use crate::verdict::Standing;
 impl Job<'_> {
     pub(super) fn load(
         &self,
-        date: Option<Date>,
+        (date, signalling): (Option<Date>, Signalling),
         notes: &mut Vec<String>,
     ) -> Result<(World, Vec<Expectations>), Fault> {
         let path = &self.subject.path;
@@ -23,7 +23,7 @@ impl Job<'_> {
                 let date = date.ok_or_else(|| {
                     bad_input(format!("the feed {path:?} needs --date YYYY-MM-DD"))
                 })?;
-                let import = gtfs_import::import(path, date, 1, &mut |_, _| {})
+                let import = gtfs_import::import(path, (date, 1), signalling, &mut |_, _| {})
                     .map_err(|error| bad_input(format!("cannot import {path:?}: {error}")))?;
                 let mut lost = import.dropped.iter().filter(|it| it.what.starts_with("run of "));
                 notes.extend(lost.next().map(|first| {

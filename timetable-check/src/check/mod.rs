@@ -162,7 +162,9 @@ impl Job<'_> {
         if text.is_none() && !options.bless && date.is_none() && self.subject.form == Form::Feed {
             return Err(self.missing(terms));
         }
-        let (world, sets) = self.load(date, &mut verdict.notes)?;
+        let signalling = before.as_ref().filter(|_| !options.bless).map(Ledger::signalling);
+        let (world, sets) =
+            self.load((date, signalling.unwrap_or_default()), &mut verdict.notes)?;
         let design = world.design();
         verdict.calendar = Calendar { first_weekday: design.company().first_weekday };
         let ((outcome, took), trials) = rayon::join(
@@ -179,7 +181,7 @@ impl Job<'_> {
             Judgement::new(it, None, vec![(None, reading)], began.elapsed())
         };
         verdict.expectations.splice(..0, plain.map(judgement));
-        verdict.findings.extend_from_slice(&outcome.stuck);
+        verdict.findings.extend(outcome.stuck.iter().chain(&outcome.starved).cloned());
         keep_first(&mut verdict.findings);
         let now = Ledger {
             rules: sim_deterministic::RULES_VERSION,

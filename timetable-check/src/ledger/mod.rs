@@ -12,7 +12,8 @@ mod write;
 
 use std::collections::BTreeMap;
 
-use gtfs_import::Date;
+use gtfs_import::{Date, Signalling};
+use sim_deterministic::design::System;
 use sim_deterministic::design::{Design, Kind};
 use sim_deterministic::units::Ticks;
 
@@ -33,6 +34,13 @@ pub(crate) struct Ledger {
     /// A short hash of the objects of each kind, to say which kinds have changed.
     pub(crate) design: BTreeMap<String, String>,
     pub(crate) outcome: Outcome,
+}
+
+impl Ledger {
+    /// What a feed was imported with. The first rules had only ideal signalling.
+    pub(crate) fn signalling(&self) -> Signalling {
+        if self.rules == 1 { Signalling::All(System::Ideal) } else { Signalling::ByMode }
+    }
 }
 
 /// How the world was run, so that a later check needs no flags.

@@ -30,6 +30,8 @@ pub(crate) struct Outcome {
     pub(crate) deadlocks: Vec<Vec<Key<Train>>>,
     /// The trains that are stuck at the end, earliest first. A ledger does not keep them either.
     pub(crate) stuck: Vec<Finding>,
+    /// Nor those that waited an hour in one place.
+    pub(crate) starved: Vec<Finding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -185,7 +187,7 @@ impl Place {
     pub(crate) fn all_of(design: &Design) -> Vec<Self> {
         let place = |(key, platform): (_, &Platform)| Self {
             platform: key,
-            piece: platform.piece,
+            piece: platform.piece(),
             station: Some(platform.station),
             stop_id: platform.stop_id.clone(),
             station_name: design

@@ -3,7 +3,7 @@
 
 use sim_deterministic::design::{Platform, Train};
 use sim_deterministic::units::{Tick, Ticks};
-use sim_deterministic::{Key, Service, Standstill, Timetable, World};
+use sim_deterministic::{Cancellation, Key, Service, Standstill, Timetable, World};
 
 use super::Halt;
 use super::watch::Watcher;
@@ -42,6 +42,17 @@ impl Watcher {
         let by =
             why.waits_for().and_then(|other| self.run_of(other, world.query().assignment(other)));
         (!matches!(why, Standstill::Idle | Standstill::Calling)).then_some(Halt { why, by })
+    }
+
+    /// Adds the calls that a train left out, as never made.
+    pub(super) fn note_cancellation(&mut self, left_out: Cancellation, world: &World) {
+        let Cancellation { service, start, train, first, calls: count } = left_out;
+        let all = calls(service, start, world.query().timetable());
+        for (_, platform, planned) in
+            all.filter(|call| call.0 >= usize::from(first)).take(count.into())
+        {
+            self.add((train, service, start), platform, (planned, [None; 2]), world.design());
+        }
     }
 
     pub(super) fn note_owed(&mut self, world: &World) {

@@ -7,7 +7,7 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::units::{BEAT, Tick, Ticks};
 use sim_deterministic::{
-    Assignment, Event as StepEvent, Frame, Key, MadeCall, Service, Wait, World,
+    Assignment, Event as StepEvent, Frame, Key, MadeCall, Service, Starvation, Wait, World,
 };
 
 use super::owed::planned_calls;
@@ -52,7 +52,7 @@ pub(crate) fn watch(
 ) -> Result<Outcome, String> {
     check_size(planned_calls(&world, [world.tick(), world.tick() + length]))?;
     world.report_waits();
-    let mut watcher = Watcher::new(world.design());
+    let (mut watcher, mut starvation) = (Watcher::new(world.design()), Starvation::new(&world));
     let interval = Ticks(((length.0 - 1).max(0) / (SPANS * MINUTE.0) + 1) * MINUTE.0);
     let (end, mut next) = (world.tick() + length, world.tick());
     loop {
@@ -72,8 +72,10 @@ pub(crate) fn watch(
                     watcher.note_call(&stop, world.design());
                 }
                 StepEvent::Wait(wait) => {
+                    starvation.note(&wait);
                     watcher.note_wait(&wait, BEAT.min(end.since(wait.tick)), world.design());
                 }
+                StepEvent::Cancelled(it) => watcher.note_cancellation(it, &world),
                 StepEvent::Applied(_) | StepEvent::Refused(..) => {}
             }
         }
@@ -87,6 +89,11 @@ pub(crate) fn watch(
     outcome.stuck =
         world.query().stuck().iter().map(|it| Finding::of(it, &world, &outcome.places)).collect();
     outcome.stuck.sort_by_key(|finding| finding.since);
+    outcome.starved = starvation
+        .starved(&world)
+        .iter()
+        .map(|it| Finding::starved(it, &world, &outcome.places))
+        .collect();
     outcome.workings.sort_by_key(|working| working.id);
     Ok(outcome)
 }

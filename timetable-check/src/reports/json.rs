@@ -53,7 +53,7 @@ fn judgement(judgement: &Judgement) -> Value {
 
 fn finding(finding: &Finding) -> Value {
     json!({
-        "kind": "stuck",
+        "kind": finding.kind,
         "trip": finding.trip,
         "stop": finding.stop,
         "text": finding.sentence(),

@@ -1,8 +1,10 @@
 //! The options that hold for the whole railway.
 
 use egui::{DragValue, Slider, Ui};
-use sim_deterministic::design::{Company, Delays, Demand, Design, Fares};
-use sim_deterministic::units::{Money, Permille, Seconds};
+use sim_deterministic::design::{
+    Company, Delays, Demand, Design, Dispatching, Fares, Signalling, System,
+};
+use sim_deterministic::units::{Millimetres, Money, Permille, Seconds};
 use sim_deterministic::{Command, limits};
 
 use super::fields::{caption, choice};
@@ -61,14 +63,68 @@ fn finance(
     }
 }
 
+fn seconds(ui: &mut Ui, name: &str, time: &mut Seconds, most: Seconds) {
+    ui.horizontal(|ui| {
+        ui.add(DragValue::new(&mut time.0).range(0..=most.0).suffix(" s"));
+        caption(ui, name);
+    });
+}
+
+fn title(system: System) -> &'static str {
+    match system {
+        System::Lineside => "Lineside signals",
+        System::Cab => "Cab signalling",
+        System::MovingBlock => "Moving block",
+        System::OnSight => "Driving on sight",
+        System::Ideal => "Ideal",
+    }
+}
+
+fn signals(ui: &mut Ui, signalling: &mut Signalling, dispatching: &mut Dispatching) {
+    section(ui, "Signalling");
+    let (mut system, name) = (signalling.system, title(signalling.system));
+    let systems = || System::ALL.map(|it| (it, title(it).to_owned())).into();
+    if choice(ui, ("signalling", 180.0), (&mut system, name), systems) {
+        *signalling = system.usual();
+    }
+    ui.collapsing("Figures", |ui| {
+        seconds(ui, "Sighting", &mut signalling.sighting, limits::SIGNALLING_TIME);
+        seconds(ui, "Route setting", &mut signalling.route_setting, limits::SIGNALLING_TIME);
+        seconds(ui, "Release", &mut signalling.release, limits::SIGNALLING_TIME);
+        ui.horizontal(|ui| {
+            let mut metres = signalling.overlap.0 / 1000;
+            let value = DragValue::new(&mut metres).range(0..=limits::OVERLAP.0 / 1000);
+            if ui.add(value.suffix(" m")).changed() {
+                signalling.overlap = Millimetres(1000 * metres);
+            }
+            caption(ui, "Overlap");
+        });
+        seconds(ui, "Wait to keep the order", &mut dispatching.order_wait, limits::WAIT);
+    });
+    let mut drops = dispatching.drop_cycle_after.is_some();
+    ui.checkbox(&mut drops, "A very late train drops a cycle");
+    let usual = Company::default().dispatching.drop_cycle_after;
+    dispatching.drop_cycle_after = dispatching.drop_cycle_after.or(usual).filter(|_| drops);
+}
+
 impl Form for CompanyEditor {
     fn names(&self) -> (&'static str, &'static str) {
         ("Company options", "Apply")
     }
 
     fn show(&mut self, ui: &mut Ui, _: &mut PanelContext<'_>) {
-        let Company { brake_factor, first_weekday, delays, passengers, fares, capital } =
-            &mut self.0;
+        let Company {
+            brake_factor,
+            first_weekday,
+            delays,
+            passengers,
+            fares,
+            capital,
+            signalling,
+            dispatching,
+        } = &mut self.0;
+        signals(ui, signalling, dispatching);
+
         section(ui, "Brake factor");
         slider(ui, brake_factor, limits::BRAKE_FACTOR.into_inner().into(), (1000.0, "×"));
         hint(ui, "0.3 is sedate and 1.5 sharp. A train takes it up when it next stands.");

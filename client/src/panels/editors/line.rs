@@ -6,11 +6,11 @@ use std::sync::{Arc, Weak};
 use egui::{Align2, Color32, DragValue, Painter, Sense, Stroke, Ui, Vec2, vec2};
 use scenario::show_seconds;
 use sim_deterministic::design::{Design, Line, Object, Stock, StopAt, Train, Work};
-use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::units::Permille;
 use sim_deterministic::{Command, Key};
 
-use super::fields::{Length, caption, numbered};
-use super::line_draft::{Question, Row, Stops};
+use super::fields::{caption, numbered};
+use super::line_draft::{Question, Row, Stops, Timing};
 use super::stop_card::{Change, card};
 use super::{FollowUp, Form, hint, stock};
 use crate::background_task::BackgroundTask;
@@ -26,19 +26,20 @@ use crate::railway::{MapItem, Railway, invented_colour};
 const USUAL_MARGIN_PERCENT: u16 = 5;
 const SWATCHES: usize = 10;
 /// A stop's card is only measured while it is out of sight.
-const CARD: f32 = 92.0;
+const CARD: f32 = 118.0;
 
 pub(super) struct LineEditor {
     key: Key<Line>,
     is_new: bool,
     name: String,
     colour: Option<[u8; 3]>,
+    priority: i8,
     stops: Stops,
     stock: Stock,
     margin_percent: u16,
     /// What the estimator was last asked, and on which railway.
     asked: Option<(Question, Weak<Railway>)>,
-    estimate: BackgroundTask<Result<Vec<Option<Seconds>>, String>>,
+    estimate: BackgroundTask<Result<Vec<Timing>, String>>,
     trouble: Option<String>,
 }
 
@@ -54,6 +55,7 @@ impl LineEditor {
             is_new,
             name: line.name.clone(),
             colour: line.colour,
+            priority: line.priority,
             stops: Stops::of(&line.stops),
             stock,
             margin_percent: USUAL_MARGIN_PERCENT,
@@ -67,7 +69,7 @@ impl LineEditor {
         let railway = &cx.snapshot.railway;
         let name = numbered("Line", railway.routes.iter().map(|route| &route.name)).next();
         let colour = Some(swatch(railway.routes.len()));
-        let line = Line { name: name.unwrap_or_default(), colour, stops: Vec::new() };
+        let line = Line { colour, ..Line::new(name.unwrap_or_default(), Vec::new()) };
         Self::new(cx.fresh_key(), &line, stock::usual(railway.design()), true)
     }
 
@@ -99,12 +101,15 @@ impl LineEditor {
         let Some(question) = self.question() else { return self.trouble = None };
         if let Some(answer) = answer.filter(|_| self.has_asked(&question)) {
             let legs = answer.clone().unwrap_or_default();
-            let is_open = legs.contains(&None).then(|| "no track leads back to stop 1".to_owned());
+            let is_open = legs
+                .iter()
+                .any(|it| it.leg.is_none())
+                .then(|| "no track leads back to stop 1".to_owned());
             self.trouble = answer.err().or(is_open);
             for (place, row) in
                 self.stops.rows.iter_mut().enumerate().filter(|it| it.1.is_estimated)
             {
-                row.leg = legs.get(place).copied().flatten().map(Length::from).unwrap_or_default();
+                row.take(legs.get(place).copied().unwrap_or_default());
             }
         }
         let is_same_railway =
@@ -180,6 +185,11 @@ impl LineEditor {
             (false, line) => line.map(|line| show_seconds(line.cycle())).unwrap_or_default(),
         };
         fact(ui, "Once round", &cycle, TEXT);
+        ui.horizontal(|ui| {
+            caption(ui, "Priority");
+            let tip = "Where trains want the same track, the higher number goes first";
+            ui.add(DragValue::new(&mut self.priority).speed(0.05)).on_hover_text(tip);
+        });
         if let Some(trouble) = &self.trouble {
             callout(ui, &format!("{}.", sentence(trouble)), WARNING);
         }
@@ -187,7 +197,7 @@ impl LineEditor {
 
     fn line(&self) -> Result<Line, String> {
         let (name, colour) = (self.name.trim().to_owned(), self.colour);
-        Ok(Line { name, colour, stops: self.stops.timed()? })
+        Ok(Line { name, colour, priority: self.priority, stops: self.stops.timed()? })
     }
 }
 

@@ -1,7 +1,7 @@
 //! A line as it is being edited, and its estimate.
 
 use sim_deterministic::design::{
-    Design, Line, Object, Piece, Platform, Station, Stock, Stop, StopAt,
+    Design, Line, Object, PassingTime, Piece, Platform, Station, Stock, Stop, StopAt,
 };
 use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Author, Command, Key, World, limits};
@@ -16,7 +16,10 @@ const USUAL_DWELL: Seconds = Seconds(30);
 pub(super) struct Row {
     pub(super) at: StopAt,
     pub(super) dwell: Length,
+    pub(super) picks_up: bool,
+    pub(super) sets_down: bool,
     pub(super) via: Vec<Key<Piece>>,
+    passing: Vec<PassingTime>,
     /// It is empty until it is typed or estimated.
     pub(super) leg: Length,
     /// Whether the leg is the estimator's, which then keeps it up to date.
@@ -26,7 +29,16 @@ pub(super) struct Row {
 impl Row {
     pub(super) fn at(at: StopAt) -> Self {
         let (dwell, leg) = (USUAL_DWELL.into(), Length::default());
-        Self { at, dwell, via: Vec::new(), leg, is_estimated: true }
+        let (via, passing) = (Vec::new(), Vec::new());
+        Self { at, dwell, picks_up: true, sets_down: true, via, passing, leg, is_estimated: true }
+    }
+
+    /// Takes an estimate's leg, and a longer dwell if the train needs that to reverse.
+    pub(super) fn take(&mut self, Timing { leg, reversal }: Timing) {
+        self.leg = leg.map(Length::from).unwrap_or_default();
+        if self.dwell.value().is_ok_and(|dwell| dwell.unwrap_or_default() < reversal) {
+            self.dwell = reversal.into();
+        }
     }
 
     pub(super) fn station(&self, design: &Design) -> Option<Key<Station>> {
@@ -36,7 +48,7 @@ impl Row {
 
     pub(super) fn piece(&self, design: &Design) -> Option<Key<Piece>> {
         match &self.at {
-            StopAt::Platforms(platforms) => Some(design.get(*platforms.first()?)?.piece),
+            StopAt::Platforms(platforms) => Some(design.get(*platforms.first()?)?.piece()),
             StopAt::Waypoint(piece) => Some(*piece),
         }
     }
@@ -60,7 +72,10 @@ impl Stops {
         let row = |(stop, next): (&Stop, &Stop)| Row {
             at: stop.at.clone(),
             dwell: stop.dwell.into(),
+            picks_up: stop.picks_up,
+            sets_down: stop.sets_down,
             via: next.via.clone(),
+            passing: next.passing.clone(),
             leg: next.leg.into(),
             is_estimated: false,
         };
@@ -73,6 +88,7 @@ impl Stops {
         let count = self.rows.len().max(1);
         if let Some(row) = self.rows.get_mut(place % count) {
             (row.leg, row.is_estimated) = (Length::default(), true);
+            row.passing.clear();
         }
     }
 
@@ -105,7 +121,8 @@ impl Stops {
 
     /// A station or one of its platforms becomes a stop, and other track a waypoint.
     pub(super) fn pick(&mut self, thing: MapItem, design: &Design) {
-        let platform = |piece| design.iter::<Platform>().find(|(_, it)| it.piece == piece);
+        let platform =
+            |piece| design.iter::<Platform>().find(|(_, it)| it.pieces().any(|it| it == piece));
         let (station, first) = match thing {
             MapItem::Station(station) => (station, None),
             MapItem::Piece(piece) => match (platform(piece), self.rows.get_mut(self.cursor)) {
@@ -131,9 +148,11 @@ impl Stops {
     fn with<E>(&self, time: impl Fn(usize, &Length) -> Result<Seconds, E>) -> Result<Vec<Stop>, E> {
         let stop = |(place, row): (usize, &Row)| {
             let before = (place + self.rows.len() - 1) % self.rows.len();
-            let Row { via, leg, .. } = &self.rows[before];
+            let Row { via, passing, leg, .. } = &self.rows[before];
             let (leg, dwell) = (time(before, leg)?, time(place, &row.dwell)?);
-            Ok(Stop { via: via.clone(), leg, at: row.at.clone(), dwell })
+            let (via, passing) = (via.clone(), passing.clone());
+            let Row { picks_up, sets_down, .. } = *row;
+            Ok(Stop { via, passing, leg, at: row.at.clone(), dwell, picks_up, sets_down })
         };
         self.rows.iter().enumerate().map(stop).collect()
     }
@@ -141,7 +160,7 @@ impl Stops {
     /// Where the line goes, with no times.
     pub(super) fn course(&self) -> Vec<Stop> {
         let Ok(stops) = self.with(|_, _| Ok::<_, std::convert::Infallible>(Seconds(0)));
-        stops
+        stops.into_iter().map(|stop| Stop { passing: Vec::new(), ..stop }).collect()
     }
 
     pub(super) fn timed(&self) -> Result<Vec<Stop>, String> {
@@ -150,6 +169,14 @@ impl Stops {
             Ok(seconds?.unwrap_or_default())
         })
     }
+}
+
+/// What an estimate gives for one stop.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Timing {
+    /// The time of the leg that leaves it, if track leads on.
+    pub(super) leg: Option<Seconds>,
+    reversal: Seconds,
 }
 
 /// All that an estimate depends on, but for the world.
@@ -161,20 +188,20 @@ pub(super) struct Question {
 }
 
 impl Question {
-    /// The time of the leg that leaves each stop, if track leads on from it.
-    pub(super) fn answer(self, mut world: World) -> Result<Vec<Option<Seconds>>, String> {
+    pub(super) fn answer(self, mut world: World) -> Result<Vec<Timing>, String> {
         let (line_key, stock_key) = (Key::derived("\0estimate"), Key::derived("\0estimate"));
-        let mut line = Line { name: String::new(), colour: None, stops: self.course };
+        let mut line = Line::new(String::new(), self.course);
         let objects = [Object::Line(line_key, line.clone()), Object::Stock(stock_key, self.stock)];
         let built = world.apply(Author::SCENARIO, &Command::Build(objects.into()));
         built.map_err(|_| "a platform or a waypoint of the line has been deleted")?;
         let estimate =
             world.query().estimate(line_key, stock_key).map_err(|why| why.to_string())?;
         estimate.fill(&mut line, self.margin);
-        let legs = line.stops.iter().zip(estimate.legs).map(|(stop, leg)| leg.and(Some(stop.leg)));
+        let legs = line.stops.iter().zip(&estimate.legs).map(|(stop, leg)| leg.and(Some(stop.leg)));
         let mut legs: Vec<_> = legs.collect();
         legs.rotate_left(1);
-        Ok(legs)
+        let timing = |(leg, reversal)| Timing { leg, reversal };
+        Ok(legs.into_iter().zip(estimate.reversals).map(timing).collect())
     }
 }
 

@@ -89,7 +89,8 @@ impl Form for StationEditor {
 
         section(ui, "Platforms");
         let removed = self.platforms.extract_if(.., |(_, platform)| {
-            let metres = railway.track(platform.piece).map(|track| distance(track.metres));
+            let lengths = platform.pieces().map(|piece| Some(railway.track(piece)?.metres));
+            let metres = lengths.sum::<Option<_>>().map(distance);
             let row = |ui: &mut Ui| {
                 short(ui, &mut platform.name, "Name", true);
                 caption(ui, metres.as_deref().unwrap_or("its track has gone"));
@@ -140,10 +141,12 @@ impl Form for StationEditor {
             {
                 self.walks.push((cx.fresh_key(), other));
             }
-            MapItem::Piece(piece) if self.platforms.iter().all(|(_, it)| it.piece != piece) => {
+            MapItem::Piece(piece)
+                if self.platforms.iter().all(|(_, it)| it.pieces().all(|it| it != piece)) =>
+            {
                 let name = numbered("", self.platforms.iter().map(|(_, it)| &it.name)).next();
                 let (name, station) = (name.unwrap_or_default(), self.key);
-                let platform = Platform { name, stop_id: None, station, piece };
+                let platform = Platform::new(name, station, piece);
                 self.platforms.push((cx.fresh_key(), platform));
             }
             _ => {}
@@ -178,7 +181,7 @@ impl Form for StationEditor {
             }
         }
         for (_, platform) in &self.platforms {
-            let Some(track) = railway.track(platform.piece) else { continue };
+            let Some(track) = railway.track(platform.piece()) else { continue };
             let at = view.pixel(track.curve.part(0.2..1.0).0[0]).into();
             painter.circle_filled(at, 8.0, ACCENT);
             painter.text(at, Align2::CENTER_CENTER, &platform.name, semibold(10.0), Color32::WHITE);

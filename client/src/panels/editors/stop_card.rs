@@ -76,6 +76,13 @@ pub(super) fn card(
             row.is_estimated = row.leg.is_empty();
         }
     });
+    if matches!(row.at, StopAt::Platforms(_)) {
+        ui.horizontal(|ui| {
+            caption(ui, "People");
+            row.picks_up ^= chip(ui, "Get on", row.picks_up).clicked();
+            row.sets_down ^= chip(ui, "Get off", row.sets_down).clicked();
+        });
+    }
     if !row.via.is_empty() {
         ui.horizontal(|ui| {
             caption(ui, &format!("Then over {}", counted(row.via.len(), "waypoint")));

@@ -88,7 +88,8 @@ fn a_line_is_picked_on_the_map_and_a_fleet_is_bought_and_spread_over_it() {
     player.choose("Create");
     player.await_title("Line 1");
     let (key, line) = player.design().iter::<Line>().next().map(|it| (it.0, it.1.clone())).unwrap();
-    assert_eq!([line.stops[0].dwell, line.stops[1].dwell], [Seconds(30), Seconds(60)]);
+    // The first has been given the time that the train needs to reverse.
+    assert_eq!([line.stops[0].dwell, line.stops[1].dwell], [Seconds(50), Seconds(60)]);
     assert!(line.stops.iter().all(|stop| (60..200).contains(&stop.leg.0)), "{line:?}");
 
     ["Buy trains", "+", "Buy"].into_iter().for_each(|words| player.choose(words));

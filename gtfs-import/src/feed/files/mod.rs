@@ -24,7 +24,7 @@ use row::Header;
 use source::Source;
 
 /// The tables that are read. No other file of a feed is opened.
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 10] = [
     "routes.txt",
     "trips.txt",
     "stops.txt",
@@ -33,6 +33,8 @@ const TABLES: [&str; 8] = [
     "calendar_dates.txt",
     "frequencies.txt",
     "shapes.txt",
+    "agency.txt",
+    "transfers.txt",
 ];
 const REQUIRED: &[&str] = TABLES.split_at(4).0;
 

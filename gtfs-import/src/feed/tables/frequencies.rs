@@ -40,7 +40,7 @@ pub(in crate::feed) fn read(
                 // No run leaves at `end` itself, which is usually the next period's start.
                 let times = (start..end).step_by(headway as usize);
                 let trip = &trips.rail[place];
-                runs += times.len() * trip.days.len();
+                runs += times.len() * trip.days.iter().filter(|&&day| day >= 0).count().max(1);
                 if runs > limits::RUNS {
                     return Err(FeedError::TooLarge(format!(
                         "frequencies.txt makes more than {} rail runs, among them trip {} every \

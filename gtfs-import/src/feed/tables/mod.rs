@@ -1,11 +1,13 @@
 //! One module for each table that is read, and the rules for ids and names that they share.
 
+pub(super) mod agency;
 pub(super) mod calendar;
 pub(super) mod frequencies;
 pub(super) mod routes;
 pub(super) mod shapes;
 pub(super) mod stop_times;
 pub(super) mod stops;
+pub(super) mod transfers;
 pub(super) mod trips;
 
 use std::collections::BTreeMap;

@@ -4,7 +4,7 @@ use super::stops::Stops;
 use super::trips::Trips;
 use crate::feed::dropped::DropList;
 use crate::feed::files::{Feed, Row, Table};
-use crate::feed::{FeedError, limits};
+use crate::feed::{Call, FeedError, limits};
 use authoring::quoting::quoted;
 
 const TABLE: Table = Table {
@@ -22,6 +22,20 @@ pub(in crate::feed) struct StopTime {
     pub(in crate::feed) times: Option<(u32, u32)>,
     /// `shape_dist_traveled`, in whatever unit the feed uses.
     pub(in crate::feed) distance: Option<f64>,
+    picks_up: bool,
+    sets_down: bool,
+}
+
+impl StopTime {
+    pub(in crate::feed) fn call(&self, arrival: u32, departure: u32) -> Call {
+        Call {
+            stop: self.stop,
+            arrival,
+            departure,
+            picks_up: self.picks_up,
+            sets_down: self.sets_down,
+        }
+    }
 }
 
 /// The rows of one trip.
@@ -106,7 +120,20 @@ fn parse(row: &Row, stops: &Stops, dropped: &mut DropList) -> Result<StopTime, S
             "they are not plain numbers such as 1500.5, so ground distance stands in for them",
         );
     }
+    // Types 2 and 3 are stops on request, which are made here whether or not anyone asks.
+    let [picks_up, sets_down] = ["pickup_type", "drop_off_type"].map(|column| {
+        let kind = if row.text(column).is_empty() { Ok(0) } else { row.number(column) };
+        if !matches!(kind, Ok(0..=3)) {
+            dropped.note(
+                format!("some values of {column} in stop_times.txt"),
+                "they are not 0 to 3, and are read as 0",
+            );
+        }
+        kind != Ok(1)
+    });
     Ok(StopTime {
+        picks_up,
+        sets_down,
         sequence: stop_sequence,
         stop: stops.find(stop_id).ok_or_else(unknown)?,
         times: arrival_time.or(departure_time).zip(departure_time.or(arrival_time)),

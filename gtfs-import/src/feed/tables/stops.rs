@@ -26,6 +26,7 @@ struct Entry {
     is_at_parent: bool,
     name: String,
     parent: Option<String>,
+    platform: Option<String>,
 }
 
 /// Every stop of a feed, sorted by id.
@@ -43,6 +44,7 @@ impl Stops {
                 is_at_parent: row.text("stop_lat").is_empty() && row.text("stop_lon").is_empty(),
                 name: row.text("stop_name").to_owned(),
                 parent: row.optional("parent_station"),
+                platform: row.optional("platform_code"),
             };
             match row.text("stop_id") {
                 "" => dropped.note_bad_row(row.describe(), "stop_id is blank"),
@@ -127,6 +129,7 @@ impl Stops {
             at: self.at(stop).ok()?,
             station_id: station_id.clone(),
             station_name: super::shown_name("stop", station_id, &station.name, dropped),
+            platform: entry.platform.clone(),
         })
     }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use jiff::civil::Date;
-
+use super::agency::ServiceDays;
 use super::calendar::Calendar;
 use super::routes::{Kind, Routes};
 use crate::feed::dropped::DropList;
@@ -23,8 +22,8 @@ pub(in crate::feed) struct RailTrip {
     pub(in crate::feed) route: String,
     pub(in crate::feed) shape: Option<String>,
     pub(in crate::feed) block: Option<String>,
-    /// The service days on which it runs, counted from 0.
-    pub(in crate::feed) days: Vec<u8>,
+    /// The service days on which it runs, counted from 0. The day before is -1.
+    pub(in crate::feed) days: Vec<i8>,
 }
 
 pub(in crate::feed) struct Trips {
@@ -53,10 +52,10 @@ pub(in crate::feed) fn read(
     feed: &mut Feed,
     routes: &Routes,
     calendar: &Calendar,
-    dates: &[Date],
+    asked: &ServiceDays,
     dropped: &mut DropList,
 ) -> Result<Trips, FeedError> {
-    let mut places = HashMap::new();
+    let (mut places, dates) = (HashMap::new(), asked.all().collect::<Vec<_>>());
     let mut rail = BTreeMap::new();
     let mut rail_services = BTreeSet::new();
     feed.each_row(&TABLE, dropped, |row, dropped| {
@@ -69,22 +68,24 @@ pub(in crate::feed) fn read(
             }
         };
         let service = calendar.service(&service_id);
-        let runs_on = |day: &u8| service.is_some_and(|s| s.runs_on(dates[usize::from(*day)]));
-        let days: Vec<u8> = (0..).take(dates.len()).filter(runs_on).collect();
+        let runs_on =
+            |&(day, date): &(i8, _)| service.is_some_and(|it| it.runs_on(date)).then_some(day);
+        let all_days: Vec<i8> = dates.iter().filter_map(runs_on).collect();
+        let days = all_days.strip_prefix(&[-1]).unwrap_or(&all_days);
         match routes.kind(&route) {
             Some(Kind::Rail(_)) if service.is_none() => dropped.note_bad_row(
                 format!("trip {}", quoted(&id)),
                 format!("its service {} is in no calendar", quoted(&service_id)),
             ),
-            Some(Kind::Rail(_)) if days.is_empty() => {
-                rail_services.insert(service_id);
+            Some(Kind::Rail(_)) => {
+                rail_services.extend(days.is_empty().then_some(service_id));
+                let (shape, block) = (row.optional("shape_id"), row.optional("block_id"));
+                if !all_days.is_empty() {
+                    let trip = RailTrip { id: id.clone(), route, shape, block, days: all_days };
+                    super::insert(&mut rail, "trip", &id, trip, dropped);
+                }
             }
             _ if service.is_some() && days.is_empty() => {}
-            Some(Kind::Rail(_)) => {
-                let (shape, block) = (row.optional("shape_id"), row.optional("block_id"));
-                let trip = RailTrip { id: id.clone(), route, shape, block, days };
-                super::insert(&mut rail, "trip", &id, trip, dropped);
-            }
             Some(Kind::Other(_)) if days.is_empty() => {}
             Some(Kind::Other(kind)) => dropped
                 .note(format!("route {}", quoted(&route)), format!("it is not rail but {kind}")),
@@ -95,11 +96,11 @@ pub(in crate::feed) fn read(
         }
         limits::check(rail.len(), limits::RUNS, "rail runs on those days")
     })?;
-    if rail.is_empty() {
-        let first = dates.first().copied().unwrap_or(Date::MAX);
-        let asked = match dates {
-            [_, .., last] => format!("from {first} to {last}"),
-            _ => format!("on {first}"),
+    if rail.values().all(|trip| trip.days == [-1]) {
+        let first = asked.first;
+        let asked = match asked.date(asked.count - 1).filter(|&last| last > first) {
+            Some(last) => format!("from {first} to {last}"),
+            None => format!("on {first}"),
         };
         let available = calendar.describe(&rail_services, first) + &dropped.example_of_bad_row();
         return Err(FeedError::NoService { asked, available });

@@ -26,7 +26,7 @@ fn a_trip_with_a_bad_call_is_dropped_alone() {
         ("9:05:00,,B,2,3,4", "more values than columns"),
         (",,B,2", "fewer than two calls"),
     ] {
-        let feed = TinyFeed::line().and_second_trip(&["9:00:00,,A,1", call]);
+        let feed = TinyFeed::line().with_no_night_before().and_second_trip(&["9:00:00,,A,1", call]);
         check(&feed, words);
         check(&feed, r#"run of trip "T2" on 2024-03-05 (2 calls)"#);
     }

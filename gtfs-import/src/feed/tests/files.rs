@@ -46,8 +46,8 @@ fn tables_and_columns_that_are_not_used_never_matter() {
                   R,\"Along the coast,\nthen \"\"inland\"\"\",Coast,2,FF8800,first";
     let feed = TinyFeed::line()
         .with("routes", routes)
-        .with("agency", "agency_id\nA\nA")
-        .with("transfers", "\"")
+        .with("levels", "level_id\nA\nA")
+        .with("pathways", "\"")
         .with("frequencies", "nothing yet");
     assert_eq!(feed.read(), TinyFeed::line().read());
 }

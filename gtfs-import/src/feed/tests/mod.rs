@@ -101,6 +101,11 @@ impl TinyFeed {
         self.read_days(TUESDAY, 1).unwrap()
     }
 
+    /// The same service, but on no day before Tuesday.
+    fn with_no_night_before(self) -> Self {
+        self.with("calendar_dates", "service_id,date,exception_type\nWK,20240304,2")
+    }
+
     fn refusal(&self) -> String {
         self.read_days(TUESDAY, 1).unwrap_err().to_string()
     }

@@ -1,5 +1,7 @@
 //! Published feeds give the runs and calls that were counted in them independently.
 //!
+//! A sum is of the day's own service and the night before.
+//!
 //! The feeds are other people's and are not in the repository. `INTERLOCK_TEST_DATA` names the
 //! folder that holds them, under `gtfs/`.
 
@@ -25,7 +27,8 @@ fn listed(timetable: &Timetable) -> (usize, usize) {
         } else if entry.what.starts_with("call ") {
             calls += 1;
         } else {
-            assert!(entry.why.starts_with("it is not rail"), "{entry:?}");
+            let whys = ["it is not rail", "it is under way when the first day begins"];
+            assert!(whys.iter().any(|why| entry.why.starts_with(why)), "{entry:?}");
         }
     }
     (runs, calls)
@@ -49,13 +52,13 @@ fn check(name: &str, date: &str, published: (usize, usize), lost: (usize, usize)
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn caltrain_with_byte_order_marks_and_times_past_midnight() {
-    check("caltrain", "2017-07-18", (92, 1_481), (0, 0));
+    check("caltrain", "2017-07-18", (92 + 1, 1_481 + 22), (0, 0));
 }
 
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn new_york_with_parent_stations() {
-    check("nyc-subway", "2018-06-26", (6_831, 190_961), (0, 0));
+    check("nyc-subway", "2018-06-26", (6_831 + 68, 190_961 + 2_384), (0, 0));
 }
 
 #[test]
@@ -73,19 +76,19 @@ fn sao_paulo_with_frequencies() {
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn milan_with_dates_only() {
-    check("milan", "2014-10-21", (1_957, 53_242), (0, 0));
+    check("milan", "2014-10-21", (1_957 + 57, 53_242 + 1_490), (0, 0));
 }
 
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn kobe_with_japanese_ids() {
-    check("kobe-subway", "2017-09-05", (617, 8_271), (0, 0));
+    check("kobe-subway", "2017-09-05", (617 + 6, 8_271 + 66), (0, 0));
 }
 
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn portland_with_blocks() {
-    check("portland-max", "2021-10-26", (302, 6_144), (0, 0));
+    check("portland-max", "2021-10-26", (302 + 7, 6_144 + 61), (0, 0));
 }
 
 #[test]

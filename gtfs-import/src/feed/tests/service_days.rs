@@ -3,7 +3,7 @@
 use super::{TUESDAY, TinyFeed, dropped, runs};
 use crate::feed::{LatLon, Mode, Route};
 
-fn days_in_a_week(feed: &TinyFeed) -> Vec<u8> {
+fn days_in_a_week(feed: &TinyFeed) -> Vec<i8> {
     feed.read_days(TUESDAY, 7).unwrap().trips.iter().map(|trip| trip.day).collect()
 }
 

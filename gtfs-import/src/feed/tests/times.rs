@@ -4,7 +4,7 @@ use super::{TinyFeed, dropped, runs};
 
 /// The run of a trip with these calls, from which nothing may be dropped.
 fn run_of(calls: &[&str]) -> String {
-    let timetable = TinyFeed::line().and_second_trip(calls).read();
+    let timetable = TinyFeed::line().with_no_night_before().and_second_trip(calls).read();
     assert_eq!(timetable.dropped, []);
     runs(&timetable).remove(1)
 }

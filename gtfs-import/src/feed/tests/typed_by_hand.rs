@@ -39,7 +39,7 @@ fn a_space_before_a_quote_opens_it_and_a_quote_inside_a_value_does_not() {
 #[test]
 fn times_that_begin_again_at_midnight_go_on_past_24() {
     let calls = ["23:51:00,,A,1", "23:59:00,24:00:30,B,2", "24:08:00,,C,3", "25:00:00,,A,4"];
-    let feed = TinyFeed::line().and_second_trip(&calls);
+    let feed = TinyFeed::line().with_no_night_before().and_second_trip(&calls);
     let words = r#"the times of trip "T2""#;
     assert_same_but_noted(
         &feed,

@@ -5,8 +5,9 @@ use hashes::Slot;
 use super::draft::Changeset;
 use crate::columns::cell;
 use crate::commands::Change;
-use crate::design::{Design, Kind, Line, Object, Piece, Run, Train};
-use crate::duty::{Duty, Place, Service};
+use crate::design::Service;
+use crate::design::{Kind, Line, Object, Piece, Run, Stock, Stop, Train};
+use crate::duty::{Duty, Place, Renumbering};
 use crate::key::{Key, author_and_counter};
 use crate::motion::Anchor;
 use crate::signalling::Route;
@@ -25,6 +26,7 @@ impl Change {
                     Kind::Piece | Kind::Signal | Kind::Platform | Kind::Depot => true,
                     Kind::Company | Kind::Node | Kind::Station | Kind::Walk => false,
                     Kind::Stock | Kind::Line | Kind::Run | Kind::Train => false,
+                    Kind::Transfer | Kind::Coupling => false,
                 })
             }
         }
@@ -34,6 +36,7 @@ impl Change {
 impl World {
     pub(super) fn commit(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
         (self.asset_value, self.is_edited) = (self.asset_value + cost, true);
+        let signalling = self.design.company().signalling;
         let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
         self.passengers.before_edit(sides, self.tick, &self.design);
         // Objects refer only to earlier kinds, so they go in reverse order and come in order.
@@ -43,6 +46,7 @@ impl World {
             };
             self.design.count_mentions(before, -1);
             self.graph.detach(before, &self.design);
+            self.index.associations.note(before, false);
             if change.after.is_none() {
                 match before {
                     Object::Train(train, _) => self.scrap(self.design.slot(*train)),
@@ -56,7 +60,9 @@ impl World {
                     | Object::Depot(..)
                     | Object::Stock(..)
                     | Object::Line(..)
-                    | Object::Run(..) => {}
+                    | Object::Run(..)
+                    | Object::Transfer(..)
+                    | Object::Coupling(..) => {}
                 }
                 self.design.remove(id);
             }
@@ -67,6 +73,7 @@ impl World {
             self.design.put(after.clone());
             self.design.count_mentions(&after, 1);
             self.graph.attach(&after, &self.design);
+            self.index.associations.note(&after, true);
             self.reconcile(before.as_ref(), &after);
             if let Some((author, counter)) = author_and_counter(id.key)
                 && counter > self.authors.get(author.0.into()).copied().unwrap_or(0)
@@ -80,7 +87,15 @@ impl World {
         }
         if changes_track {
             self.graph.edition += 1;
-            self.graph.rezone().into_iter().for_each(|piece| self.relimit(piece));
+            self.graph.range_speed_signals().into_iter().for_each(|piece| self.relimit(piece));
+        }
+        if self.design.company().signalling != signalling {
+            self.design
+                .trains
+                .slots()
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|it| self.rouse(it));
         }
     }
 
@@ -92,34 +107,48 @@ impl World {
         }
     }
 
-    /// Rouses the trains that are working to times which have changed.
-    fn retime(&mut self, has_changed: impl Fn(Service, &Design) -> bool) {
-        let trains =
-            self.trains_with(|duty| duty.service.is_some_and(|it| has_changed(it, &self.design)));
-        trains.into_iter().for_each(|train| self.rouse(train));
+    /// Keeps the trains on a line to their stops, when the list of those has changed.
+    fn restop(&mut self, line: Key<Line>, before: &[Stop], after: &[Stop]) {
+        let trains = self.trains_with(|duty| {
+            duty.service.is_some_and(|it| it.line_key(&self.design) == Some(line))
+        });
+        let renumbering = trains.first().map(|_| Renumbering::of(before, after, &self.design));
+        for (train, renumbering) in trains.into_iter().zip(renumbering.iter().cycle()) {
+            if self.duties[train].renumber(renumbering) {
+                self.drop_path(train);
+            }
+            self.rouse(train);
+        }
     }
 
     /// Brings caches and running state into line with an object that is new or has changed.
     fn reconcile(&mut self, before: Option<&Object>, after: &Object) {
         match after {
             Object::Piece(key, after) => {
-                if before.and_then(Object::record).is_some_and(|it: &Piece| it.limit != after.limit)
-                {
+                if before.and_then(Object::record).is_some_and(|it: &Piece| {
+                    (it.limit, it.signalling) != (after.limit, after.signalling)
+                }) {
                     self.relimit(self.design.slot(*key));
                 }
             }
-            Object::Stock(key, stock) => self.fleet.restock(self.design.slot(*key), stock),
+            Object::Stock(key, after) => {
+                if before.and_then(Object::record).is_none_or(|it: &Stock| !it.runs_as(after)) {
+                    self.fleet.restock(self.design.slot(*key), &self.design);
+                }
+            }
             Object::Line(key, after) => {
-                self.departures.set(self.design.slot(*key), after);
-                if before.and_then(Object::record).is_some_and(|it: &Line| it.stops != after.stops)
+                self.index.set_line(self.design.slot(*key), after);
+                if let Some(before) =
+                    before.and_then(Object::record).filter(|it: &&Line| it.stops != after.stops)
                 {
-                    self.retime(|service, design| service.line_key(design) == Some(*key));
+                    self.restop(*key, &before.stops, &after.stops);
                 }
             }
             Object::Run(key, after) => {
                 let differs = |it: &Run| (it.line, &it.calls) != (after.line, &after.calls);
                 if before.and_then(Object::record).is_some_and(differs) {
-                    self.retime(|service, _| service == Service::Run(*key));
+                    let trains = self.trains_with(|duty| duty.service == Some(Service::Run(*key)));
+                    trains.into_iter().for_each(|train| self.rouse(train));
                 }
             }
             Object::Train(key, after) => {
@@ -131,7 +160,9 @@ impl World {
             | Object::Station(..)
             | Object::Walk(..)
             | Object::Platform(..)
-            | Object::Depot(..) => {}
+            | Object::Depot(..)
+            | Object::Transfer(..)
+            | Object::Coupling(..) => {}
         }
     }
 

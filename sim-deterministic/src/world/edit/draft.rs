@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{cost, editing_checks, running_checks, timetable_checks, track_checks};
 use crate::commands::{Change, Direction, Refusal};
 use crate::design::{
-    Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Record, Run, Station, Walk,
+    Depot, Design, Kind, Line, Node, Object, ObjectId, Piece, Platform, Record, Run, Station, Walk,
 };
 use crate::geometry::Bounds;
 use crate::key::{Author, Key};
@@ -137,7 +137,8 @@ impl<'a> Draft<'a> {
     }
 
     /// Checks again the objects that the command leaves alone, but whose rules rest on what it
-    /// changes: depots on their doors, walks on their stations and runs on their lines.
+    /// changes: depots on their doors, platforms on their pieces,
+    /// walks on their stations and runs on their lines.
     fn check_dependants(&self) -> Result<(), Refusal> {
         fn differs<T: Record, Part: PartialEq>(
             draft: &Draft<'_>,
@@ -150,6 +151,12 @@ impl<'a> Draft<'a> {
         if differs(self, |node: &Node| node.position) {
             self.recheck(|depot: &Depot| {
                 depot.doors.iter().any(|&door| self.changes.contains_key(&door.into()))
+            })?;
+        }
+        if differs(self, |piece: &Piece| piece.ends) {
+            self.recheck(|platform: &Platform| {
+                platform.track.len() > 1
+                    && platform.pieces().any(|it| self.changes.contains_key(&it.into()))
             })?;
         }
         if differs(self, |station: &Station| station.position) {

@@ -2,8 +2,8 @@
 //! is not held to them, and they can be tightened without locking one out.
 
 use super::draft::Draft;
-use super::verdict::{Verdict, within};
-use crate::design::{Depot, Object, Platform, Walk};
+use super::verdict::{Verdict, require, within};
+use crate::design::{Depot, DirectedTrack, Object, Platform, Walk};
 use crate::limits;
 use crate::units::Millimetres;
 
@@ -12,6 +12,7 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     for name in object.name().into_iter().chain(stop_id) {
         within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
     }
+    object.record().map_or(Ok(()), |platform| check_joins(platform, draft))?;
     object.record().map_or(Ok(()), |walk| check_walk(walk, draft))?;
     object.record().map_or(Ok(()), |depot| check_reach(depot, draft))
 }
@@ -27,4 +28,13 @@ fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
         let distance = first.distance_to(draft.get(door).position);
         within("reach from its first door", distance, Millimetres(0)..=limits::DEPOT_REACH)
     })
+}
+
+fn check_joins(platform: &Platform, draft: &Draft<'_>) -> Verdict {
+    let start = |way: DirectedTrack| draft.get(way.piece).ends[usize::from(way.backward)];
+    let is_joined = |pair: &[DirectedTrack]| {
+        let (end, next) = (start(pair[0].reversed()), start(pair[1]));
+        end.node == next.node && end.side != next.side
+    };
+    require(platform.track.windows(2).all(is_joined), "its pieces do not follow on from each other")
 }

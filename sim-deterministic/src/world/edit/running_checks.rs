@@ -18,12 +18,16 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
         trains.filter(stays).min().map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
     };
     let is_at = |place: Place| move |&train: &Slot| world.duties[train].place == place;
+    let is_out =
+        |&train: &Slot| matches!(world.duties[train].place, Place::OnTrack | Place::Coupled(_));
 
     // A train holds all the track that it could need to stop in.
     let removed = draft.changed::<Piece>().filter(|(_, _, after)| after.is_none());
     for piece in removed.map(|(key, ..)| key).chain(reshaped.keys().copied()) {
-        let holder =
-            design.pieces.slot(piece.raw()).and_then(|slot| world.interlocking.holders.of(slot));
+        let holder = design
+            .pieces
+            .slot(piece.raw())
+            .and_then(|slot| world.interlocking.holders.blocker(slot, world.tick.second()));
         refuse(piece.into(), &mut holder.into_iter())?;
     }
     for (depot, _, after) in draft.changed::<Depot>() {
@@ -34,18 +38,28 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
     }
     for (stock, before, after) in draft.changed::<Stock>() {
         if let Some((before, after)) = before.zip(after)
-            && *before != (Stock { name: before.name.clone(), ..after.clone() })
+            && !before.runs_as(after)
         {
             let of_stock = world.fleet.trains_of(design.slot(stock));
-            refuse(stock.into(), &mut of_stock.filter(is_at(Place::OnTrack)))?;
+            refuse(stock.into(), &mut of_stock.filter(is_out))?;
         }
     }
     for (train, before, after) in draft.changed::<Train>() {
+        // A formation goes whole or not at all.
+        if after.is_none() {
+            let slot = design.slot(train);
+            let leader = if let Place::Coupled(it) = world.duties[slot].place {
+                design.slot(it)
+            } else {
+                slot
+            };
+            refuse(train.into(), &mut world.units(leader).chain([leader]))?;
+        }
         if let Some((before, after)) = before.zip(after)
             && before.stock != after.stock
         {
             let slot = std::iter::once(design.slot(train));
-            refuse(before.stock.into(), &mut slot.filter(is_at(Place::OnTrack)))?;
+            refuse(before.stock.into(), &mut slot.filter(is_out))?;
         }
     }
     Ok(())

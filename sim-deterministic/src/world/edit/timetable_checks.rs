@@ -1,8 +1,12 @@
-//! The rules for stock, runs and trains.
+//! The rules for stock, lines, runs, trains and what ties them together.
 
 use super::draft::Draft;
+use super::track_checks::check_signalling;
 use super::verdict::{Verdict, require, text, within};
-use crate::design::{Company, Demand, Line, Object, Run, Stock, StopAt, Train, Work};
+use crate::design::{
+    Company, Coupling, Demand, Line, Object, PassingTime, Run, Stock, StopAt, Train, Transfer,
+    TransferRule, Work,
+};
 use crate::limits;
 use crate::units::{Kilograms, KmPerHour, Money, Newtons, People, Permille, Seconds, Tick, WEEK};
 
@@ -16,6 +20,8 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
         Object::Line(_, line) => check_line(line),
         Object::Run(_, run) => check_run(run, draft.get(run.line)),
         Object::Train(_, train) => check_train(train),
+        Object::Transfer(_, transfer) => check_transfer(transfer),
+        Object::Coupling(_, coupling) => check_coupling(coupling),
         Object::Node(..)
         | Object::Piece(..)
         | Object::Signal(..)
@@ -35,6 +41,12 @@ fn check_company(company: &Company) -> Verdict {
     within("fare for boarding", company.fares.boarding, Money(0)..=limits::FARE)?;
     within("fare for a kilometre", company.fares.per_km, Money(0)..=limits::FARE)?;
     within("capital", company.capital.unwrap_or_default(), Money(0)..=limits::CAPITAL)?;
+    check_signalling(&company.signalling)?;
+    within(
+        "wait for the planned order",
+        company.dispatching.order_wait,
+        Seconds(0)..=limits::WAIT,
+    )?;
     company.delays.map_or(Ok(()), |delays| {
         within("chance of a delay", delays.chance, Permille(0)..=Permille(1000))?;
         within("longest delay", delays.longest, Seconds(1)..=Seconds(86_400))
@@ -49,6 +61,7 @@ fn check_line(line: &Line) -> Verdict {
         if let StopAt::Platforms(platforms) = &stop.at {
             within("choice of platforms", platforms.len(), limits::PLATFORM_CHOICE)?;
         }
+        check_passing(&stop.passing)?;
         within("number of waypoints on a leg", stop.via.len(), 0..=limits::VIA)
     })
 }
@@ -62,6 +75,7 @@ pub(crate) fn check_stock(stock: &Stock) -> Verdict {
     within("top speed", stock.top_speed, limits::SPEED)?;
     within("braking", stock.braking, limits::BRAKING)?;
     within("capacity", stock.capacity, People(0)..=limits::CAPACITY)?;
+    within("reversal time", stock.reversal, Seconds(0)..=limits::WAIT)?;
     within("number of effort rows", stock.effort.len(), limits::EFFORT_ROWS)?;
     let rises = stock.effort.is_sorted_by(|lower, higher| lower.0 < higher.0);
     require(rises, "the speeds in its effort table do not rise")?;
@@ -82,7 +96,7 @@ fn check_run(run: &Run, line: &Line) -> Verdict {
     require(times.is_sorted(), "its times go backwards")?;
     for call in &run.calls {
         within("departure", call.departure, Seconds(0)..=limits::RUN_TIME)?;
-
+        check_passing(&call.passing)?;
         within("number of waypoints on a leg", call.via.len(), 0..=limits::VIA)?;
     }
     Ok(())
@@ -102,4 +116,38 @@ fn check_train(train: &Train) -> Verdict {
         }
     }
     Ok(())
+}
+
+fn check_passing(times: &[PassingTime]) -> Verdict {
+    within("number of passing times on a leg", times.len(), 0..=limits::VIA)?;
+    require(times.is_sorted_by_key(|it| it.time), "its passing times go backwards")?;
+    times
+        .last()
+        .map_or(Ok(()), |last| within("passing time", last.time, Seconds(0)..=limits::RUN_TIME))
+}
+
+fn check_transfer(Transfer { from, to, rule }: &Transfer) -> Verdict {
+    for end in [from, to] {
+        within("number of platforms", end.platforms.len(), 0..=limits::TRANSFER_CHOICE)?;
+        within("number of lines and runs", end.services.len(), 0..=limits::TRANSFER_CHOICE)?;
+    }
+    let [change, wait] = match *rule {
+        TransferRule::Takes(change) => [change, Seconds(0)],
+        TransferRule::Connection { change, wait } => [change, wait],
+        TransferRule::Forbidden => return Ok(()),
+        TransferRule::StayAboard => {
+            return require(
+                from.station == to.station,
+                "people can stay aboard only within one station",
+            );
+        }
+    };
+    within("time to change", change, Seconds(0)..=limits::WAIT)?;
+    within("wait", wait, Seconds(0)..=limits::WAIT)
+}
+
+fn check_coupling(&Coupling { services: [one, other], joins, splits, wait }: &Coupling) -> Verdict {
+    require(one != other, "it couples a service to itself")?;
+    require(joins != splits, "it joins and splits at the same station")?;
+    within("wait", wait, Seconds(0)..=limits::WAIT)
 }

@@ -7,12 +7,13 @@ use super::verdict::{Verdict, require, text, within};
 use crate::commands::Refusal;
 use crate::design::{
     Joint, Neighbourhood, Node, Object, ObjectId, Piece, Platform, Record, Signal, SignalKind,
+    Signalling,
 };
 use crate::geometry::{Bearing, Bounds, Position};
 use crate::key::Key;
 use crate::limits;
 use crate::signalling::Measure;
-use crate::units::{Gradient, Millimetres, People};
+use crate::units::{Gradient, Millimetres, People, Seconds};
 
 pub(super) fn check_object(object: &Object) -> Verdict {
     match object {
@@ -24,6 +25,7 @@ pub(super) fn check_object(object: &Object) -> Verdict {
         }
         Object::Piece(_, piece) => {
             text(&piece.name)?;
+            piece.signalling.iter().try_for_each(check_signalling)?;
             within("depth", piece.depth, limits::DEPTH)?;
             within("speed limit", piece.limit, limits::SPEED)
         }
@@ -44,6 +46,7 @@ pub(super) fn check_object(object: &Object) -> Verdict {
         }
         Object::Platform(_, platform) => {
             text(&platform.name)?;
+            check_platform(platform)?;
             platform.stop_id.as_deref().map_or(Ok(()), text)
         }
         Object::Depot(_, depot) => {
@@ -54,8 +57,33 @@ pub(super) fn check_object(object: &Object) -> Verdict {
         | Object::Stock(..)
         | Object::Line(..)
         | Object::Run(..)
-        | Object::Train(..) => Ok(()),
+        | Object::Train(..)
+        | Object::Transfer(..)
+        | Object::Coupling(..) => Ok(()),
     }
+}
+
+pub(super) fn check_signalling(signalling: &Signalling) -> Verdict {
+    let times = Seconds(0)..=limits::SIGNALLING_TIME;
+    within("sighting time", signalling.sighting, times.clone())?;
+    within("route-setting time", signalling.route_setting, times.clone())?;
+    within("release time", signalling.release, times)?;
+    within("overlap", signalling.overlap, Millimetres(0)..=limits::OVERLAP)
+}
+
+fn check_platform(Platform { track, marks, .. }: &Platform) -> Verdict {
+    within("number of pieces", track.len(), limits::PLATFORM_PIECES)?;
+    within("number of stopping marks", marks.len(), 0..=limits::MARKS)?;
+    let rise = marks.is_sorted_by(|shorter, longer| shorter.up_to < longer.up_to);
+    require(rise, "the lengths of train for its stopping marks do not rise")?;
+    marks.iter().try_for_each(|mark| {
+        within("stopping mark's length of train", mark.up_to, limits::TRAIN_LENGTH)?;
+        within(
+            "stopping mark's distance",
+            mark.before_end,
+            Millimetres(0)..=*limits::PIECE_SPAN.end(),
+        )
+    })
 }
 
 fn check_position(position: Position) -> Verdict {
@@ -118,7 +146,7 @@ pub(super) fn check_crowding(draft: &Draft<'_>) -> Result<(), Refusal> {
     )?;
     check_room(
         draft,
-        |platform: &Platform| [platform.piece],
+        |platform: &Platform| platform.pieces().collect::<Vec<_>>(),
         |piece| Some(graph.is_platform(design.pieces.slot(piece.raw())?).into()),
         (1, "its piece is a platform already"),
     )

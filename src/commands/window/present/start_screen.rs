@@ -34,9 +34,12 @@ fn import(
     if let Some(save) = &save {
         atomic_file::create(save).map_err(|error| Failure::file("write", save, error))?;
     }
-    let imported = gtfs_import::import(&path, date, 1, &mut |done, total| {
-        feed.progress("importing", done, total)
-    });
+    let imported = gtfs_import::import(
+        &path,
+        (date, 1),
+        gtfs_import::Signalling::ByMode,
+        &mut |done, total| feed.progress("importing", done, total),
+    );
     let Import { mut world, dropped, .. } =
         imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
     dropped

@@ -10,10 +10,10 @@ use crate::units::{Millimetres, Speed};
 pub(super) type Source = (Port, Speed, Millimetres);
 
 /// The limits that hold from the start of each edge, and how far each reaches, nearest first.
-pub(super) type Zones = BTreeMap<Edge, Vec<(Millimetres, Speed)>>;
+pub(super) type Ranges = BTreeMap<Edge, Vec<(Millimetres, Speed)>>;
 
-pub(super) fn zones(sources: impl Iterator<Item = Source>, graph: &Graph) -> Zones {
-    let mut zones = Zones::new();
+pub(super) fn ranges(sources: impl Iterator<Item = Source>, graph: &Graph) -> Ranges {
+    let mut ranges = Ranges::new();
     for (port, limit, range) in sources {
         let onward = |port: Port, so_far: i32| {
             graph.leaving(port).iter().map(move |&edge| Reverse((so_far, edge)))
@@ -23,7 +23,7 @@ pub(super) fn zones(sources: impl Iterator<Item = Source>, graph: &Graph) -> Zon
         while let Some(Reverse((so_far, edge))) = frontier.pop() {
             if so_far < range.0 && reached.insert(edge) {
                 let length = graph.length(edge.piece).0;
-                zones
+                ranges
                     .entry(edge)
                     .or_default()
                     .push((Millimetres(length.min(range.0 - so_far)), limit));
@@ -31,6 +31,6 @@ pub(super) fn zones(sources: impl Iterator<Item = Source>, graph: &Graph) -> Zon
             }
         }
     }
-    zones.values_mut().for_each(|limits| limits.sort_unstable());
-    zones
+    ranges.values_mut().for_each(|limits| limits.sort_unstable());
+    ranges
 }
