@@ -19,6 +19,7 @@ mod outputs;
 mod patience;
 mod physics;
 mod published_feeds;
+mod railway;
 mod recordings;
 mod regions;
 mod running;

@@ -9,6 +9,7 @@ mod layers;
 mod layout;
 mod limits;
 mod lines;
+mod live_edits;
 mod money;
 mod motion;
 mod passengers;
