@@ -4,6 +4,7 @@
 
 mod new_york;
 mod rings;
+mod single_track;
 mod sumo;
 mod timing;
 
@@ -13,10 +14,11 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = (&'static str, fn() -> Outcome);
 
-const PARTS: [Part; 5] = [
+const PARTS: [Part; 6] = [
     ("sumo", rings::against_sumo),
     ("rings", rings::a_hundred_thousand),
     ("million", rings::a_million),
+    ("single-track", single_track::scaling),
     ("new-york", new_york::timetable),
     ("passengers", new_york::passengers),
 ];
