@@ -231,8 +231,12 @@ impl Watcher for Inspector {
                 // From the fastest speed at the gentlest rate that the bot gives a train.
                 *known = (piece.limit, world.tick() + Seconds(1000).ticks());
             }
-            // Once no train is near enough to have been surprised, the limit binds at once.
-            if known.1 > world.tick() && now.values().all(|view| view.speed <= piece.limit.speed())
+            // Once no train is near enough to have been surprised, the limit binds. Drivers
+            // learn of it at a beat.
+            let is_after_beat = world.tick().0 % BEAT.0 == 1;
+            if is_after_beat
+                && known.1 > world.tick()
+                && now.values().all(|view| view.speed <= piece.limit.speed())
             {
                 known.1 = world.tick();
             }
@@ -261,7 +265,8 @@ impl Watcher for Inspector {
 /// Inspects the worlds that start with a system, under the bot's edits, and adds up what was seen.
 fn inspect(wanted: System) -> [u64; 7] {
     let mut totals = [0; 7];
-    for seed in seeds(30).filter(|&seed| system(seed) == wanted) {
+    // The last two have a block of mixed systems, and a limit that is lowered between beats.
+    for seed in seeds(30).chain([58, 164]).filter(|&seed| system(seed) == wanted) {
         println!("seed {seed}");
         let mut inspector = Inspector::default();
         run(random_world(seed), seed, 110_000, 1, &mut inspector);
