@@ -334,14 +334,14 @@ impl<'a> Dispatch<'a> {
         if self.now < ready {
             return Next::Wait(ready);
         }
-        if self.drop_cycle(working) {
-            return Next::Step;
-        }
         let (onward, index) = (self.call(working, 1), usize::from(working.call) + 1);
         let elsewhere =
             onward.filter(|&next| !next.via.is_empty() || self.goal_reached(next).is_none());
         match elsewhere.map(|next| self.navigator().way_to_call(working, index, next.via)) {
             Some(WayOn::Go(plan)) if plan.reverses || !plan.path.is_empty() => {
+                if self.drop_cycle(working) {
+                    return Next::Step;
+                }
                 if let Some(wait) = self.hindrance(&plan) {
                     return wait;
                 }

@@ -67,6 +67,14 @@ fn closed_track_loses_runs_and_does_not_remove_them() {
 }
 
 #[test]
+fn a_cycle_that_is_dropped_says_so() {
+    let sandbox = Sandbox::blessed(SHUTTLE);
+    sandbox.edit("world.toml", "stock = \"tram\"", "stock = \"tram\"\nheld_until = \"06:30\"");
+    let changes = sandbox.changes("world.toml");
+    assert!(column(&changes, "cause").iter().any(|it| it.contains("left it out")), "{changes:?}");
+}
+
+#[test]
 fn a_line_that_is_moved_keeps_its_runs_and_is_said_once() {
     let sandbox = Sandbox::blessed(SHUTTLE);
     sandbox.edit("world.toml", "daily 06:00", "daily 06:02");

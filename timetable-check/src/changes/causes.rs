@@ -116,6 +116,9 @@ impl Comparison<'_> {
             let how = if is_locked { "deadlocked with" } else { "still held by" };
             return (format!("{how} {other}"), culprit);
         }
+        if is_lost && new.live.is_some_and(|live| live.is_cut_short) {
+            return ("its train left it out, to get back to its timetable".to_owned(), [None; 2]);
+        }
         let turn = (event == Event::FIRST).then(|| {
             let (words, culprit) = self.turn_cause(pair, is_lost)?;
             let stuck = || format!("its train is still on {}", self.other(1, new.after).0);

@@ -90,6 +90,8 @@ pub(crate) struct Live {
     pub(crate) goes_round: bool,
     /// What kept it standing at the end of the period.
     pub(crate) halt: Option<Halt>,
+    /// Whether its train left some of it out.
+    pub(crate) is_cut_short: bool,
 }
 
 #[derive(Clone, Copy)]

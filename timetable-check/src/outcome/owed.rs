@@ -51,7 +51,9 @@ impl Watcher {
         for (_, platform, planned) in
             all.filter(|call| call.0 >= usize::from(first)).take(count.into())
         {
-            self.add((train, service, start), platform, (planned, [None; 2]), world.design());
+            let working =
+                self.add((train, service, start), platform, (planned, [None; 2]), world.design());
+            working.live.iter_mut().for_each(|live| live.is_cut_short = true);
         }
     }
 

@@ -214,6 +214,14 @@ fn begin(
         calls: Vec::new(),
         holds: Vec::new(),
         after: before.map(|before| before.id),
-        live: Some(Live { service, line, train, comes_round, goes_round: false, halt: None }),
+        live: Some(Live {
+            service,
+            line,
+            train,
+            comes_round,
+            goes_round: false,
+            halt: None,
+            is_cut_short: false,
+        }),
     }
 }
