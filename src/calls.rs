@@ -52,9 +52,8 @@ impl CallsFile {
         const THERE: &str = "what a call names outlasts the frame in which it is made";
         let Some(berth) = call.platform else { return Ok(()) };
         let platform = design.get(berth).expect(THERE);
-        let stop = platform
-            .stop_id
-            .as_ref()
+        let stop = design
+            .stop_id(call.service, call.index.into(), berth)
             .unwrap_or_else(|| &design.get(platform.station).expect(THERE).name);
         let train = &design.get(call.train).expect(THERE).name;
         self.rows.write_field(format!("{}@{}", call.train, call.start.0 / 100))?;

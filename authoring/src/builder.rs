@@ -61,14 +61,7 @@ impl Builder {
 
     /// A one-way signal for trains that leave a node by its front.
     pub fn signal(&mut self, key: Key<Signal>, node: Key<Node>) {
-        self.add(
-            key,
-            Signal {
-                name: String::new(),
-                guards: Joint { node, side: Side::Front },
-                kind: SignalKind::OneWay,
-            },
-        );
+        self.add(key, Signal::new(Joint { node, side: Side::Front }, SignalKind::OneWay));
     }
 
     /// Builds what has been collected, each kind before those that refer to it.

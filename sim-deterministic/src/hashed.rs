@@ -5,10 +5,11 @@
 
 use crate::commands::{Change, Command, Frame, Step};
 use crate::design::{
-    Call, CallsAt, Capital, Company, Coupling, Delays, Delivery, Demand, Depot, DirectedTrack,
-    Dispatching, Fares, Joint, Line, Neighbourhood, Node, ObjectId, PassingTime, Piece, Platform,
-    Prices, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling, Station,
-    Stock, Stop, StopAt, StoppingMark, System, Train, Transfer, TransferRule, Walk, Work,
+    Call, CallsAt, Capital, Company, Coupling, Delays, Delivery, Demand, Depot, DepotKind,
+    DirectedTrack, Dispatching, Fares, Joint, Line, Neighbourhood, Node, ObjectId, PassingTime,
+    Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind,
+    Signalling, Station, Stock, Stop, StopAt, StoppingMark, Survey, System, TrackMode, Train,
+    Transfer, TransferRule, Usage, UsualDirection, Walk, Work,
 };
 use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
 use crate::encoding::FixedWidth;
@@ -23,6 +24,7 @@ fixed_width! {
     struct Position { latitude, longitude }
     struct Company {
         brake_factor, first_weekday, delays, passengers, fares, capital, signalling, dispatching,
+        attribution,
     }
     struct Signalling { system, sighting, route_setting, release, overlap }
     enum System { 0 Ideal, 1 Lineside, 2 Cab, 3 MovingBlock, 4 OnSight }
@@ -33,23 +35,28 @@ fixed_width! {
     struct Node { name, position, height, bearing }
     enum Side { 0 Front, 1 Back }
     struct Joint { node, side }
-    struct Piece { name, ends, limit, depth, is_sketch, is_closed, signalling }
+    struct Piece { name, ends, limit, depth, is_sketch, is_closed, signalling, survey }
+    struct Survey { mode, usage, direction, gauge, is_inferred, is_limit_inferred }
+    enum TrackMode { 0 Rail, 1 Subway, 2 Tram, 3 LightRail, 4 NarrowGauge, 5 Monorail, 6 Funicular }
+    enum Usage { 0 Running, 1 Crossover, 2 Siding, 3 Spur, 4 Yard }
+    enum UsualDirection { 0 Either, 1 Forward, 2 Backward }
     struct DirectedTrack { piece, backward }
-    struct Signal { name, guards, kind }
+    struct Signal { name, guards, kind, is_inferred }
     enum SignalKind { 0 Path, 1 OneWay, 2 Speed { limit, range } }
     struct Station { name, position, catchment }
     struct Neighbourhood { tile, people, distance }
     struct Walk { stations }
-    struct Platform { name, stop_id, station, track, marks }
+    struct Platform { name, stop_id, station, track, marks, is_inferred }
     struct StoppingMark { up_to, before_end }
-    struct Depot { name, doors }
+    struct Depot { name, doors, kind }
+    enum DepotKind { 0 Built, 1 Inferred, 2 OffMap }
     struct Stock {
         name, length, mass, load, rotating_mass, top_speed, effort, resistance, braking, capacity,
         reversal, is_point_mass,
     }
     struct Resistance { constant, linear, quadratic }
     struct Line { name, colour, stops, priority }
-    struct Stop { via, leg, at, dwell, passing, picks_up, sets_down }
+    struct Stop { via, leg, at, dwell, passing, picks_up, sets_down, stop_id }
     struct PassingTime { piece, time }
     enum StopAt { 0 Platforms(platforms), 1 Waypoint(piece) }
     struct Run { name, line, calls }

@@ -29,9 +29,9 @@ pub const BRANCHES: usize = 250;
 /// A speed limit or a top speed.
 pub const SPEED: RangeInclusive<KmPerHour> = KmPerHour(1)..=KmPerHour(600);
 /// The doors of a depot.
-pub(crate) const DOORS: RangeInclusive<usize> = 1..=1000;
+pub const DOORS: RangeInclusive<usize> = 1..=1000;
 /// How far a depot's doors may lie from its first.
-pub(crate) const DEPOT_REACH: Millimetres = Millimetres(3_000_000);
+pub const DEPOT_REACH: Millimetres = Millimetres(3_000_000);
 /// The length of a train.
 pub const TRAIN_LENGTH: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(8_000_000);
 /// The mass of a train.
@@ -48,6 +48,8 @@ pub const BRAKING: RangeInclusive<MmPerS2> = MmPerS2(50)..=MmPerS2(3000);
 pub const BRAKE_FACTOR: RangeInclusive<Permille> = Permille(100)..=Permille(2000);
 /// The levels that track can lie on.
 pub const DEPTH: RangeInclusive<i8> = -3..=3;
+/// The distance between the rails.
+pub const GAUGE: RangeInclusive<Millimetres> = Millimetres(1)..=Millimetres(10_000);
 /// The range of a speed signal.
 pub const SIGNAL_RANGE: RangeInclusive<Millimetres> = Millimetres(1000)..=Millimetres(50_000_000);
 /// A signalling time.

@@ -133,7 +133,7 @@ pub(super) fn lay(plan: &mut Plan<'_>, route: &Route) -> Works {
     }
     for (route_point, track, side, kind) in signals(route, &cuts) {
         let guards = Joint { node: nodes[&route_point][track], side };
-        plan.add(Signal { name: String::new(), guards, kind });
+        plan.add(Signal::new(guards, kind));
     }
     let platforms = |berth: &Berth| {
         let station = station(plan, berth);
@@ -141,5 +141,5 @@ pub(super) fn lay(plan: &mut Plan<'_>, route: &Route) -> Works {
     };
     let platforms = route.berths.iter().map(platforms).collect();
     let name = format!("{} depot", route.name());
-    Works { platforms, depot: plan.add(Depot { name, doors: nodes[&depot].to_vec() }) }
+    Works { platforms, depot: plan.add(Depot::new(name, nodes[&depot].to_vec())) }
 }

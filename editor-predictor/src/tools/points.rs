@@ -53,7 +53,7 @@ impl Tool for Depots {
         let doors = spots.map(|spot| plan.cut(cx.site.off_platform(spot)));
         let doors: Vec<_> = doors.collect::<Option<_>>()?;
         cx.site.users::<Depot>(doors[0]).is_empty().then(|| {
-            plan.add(Depot { name: format!("Depot {}", cx.site.count(Kind::Depot) + 1), doors });
+            plan.add(Depot::new(format!("Depot {}", cx.site.count(Kind::Depot) + 1), doors));
         })
     }
 

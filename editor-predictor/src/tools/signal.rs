@@ -99,7 +99,7 @@ fn row(from: Spot, to: Spot, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Optio
             let spot = cx.site.spot_on(way.piece, at, SNAP_METRES)?;
             let guards = guarded(plan, spot, whole.heading(whole.nearest(at)))?;
             if plan.site().users::<Signal>(guards.node).iter().all(|(_, it)| it.guards != guards) {
-                plan.add(Signal { name: String::new(), guards, kind });
+                plan.add(Signal::new(guards, kind));
             }
             (due, placed) = (due + spacing, placed + 1);
         }
@@ -132,7 +132,7 @@ impl Tool for Signals {
         let heading =
             if is_right != self.is_flipped { spot.heading } else { spot.heading.reversed() };
         let guards = guarded(plan, spot, heading)?;
-        plan.add(Signal { name: String::new(), guards, kind: kind(cx.settings) });
+        plan.add(Signal::new(guards, kind(cx.settings)));
         Some(())
     }
 

@@ -1,8 +1,8 @@
 //! Edits to track.
 
 use sim_deterministic::design::{
-    Depot, Joint, Node, Object, Piece, Platform, Record, Side, Signal, SignalKind, Station,
-    StoppingMark, System, Walk,
+    Depot, DepotKind, Joint, Node, Object, Piece, Platform, Record, Side, Signal, SignalKind,
+    Station, StoppingMark, System, Walk,
 };
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Command, Position};
@@ -75,8 +75,12 @@ fn signal_kind(random: &mut Random<'_>) -> SignalKind {
 }
 
 pub(super) fn signal(random: &mut Random<'_>) -> Option<Command> {
-    let signal =
-        Signal { name: random.name("Signal"), guards: random.joint()?, kind: signal_kind(random) };
+    let signal = Signal {
+        name: random.name("Signal"),
+        guards: random.joint()?,
+        kind: signal_kind(random),
+        is_inferred: false,
+    };
     Some(Command::Build(vec![signal.keyed(random.new_key())]))
 }
 
@@ -97,7 +101,8 @@ pub(super) fn platform(random: &mut Random<'_>) -> Option<Command> {
 }
 
 pub(super) fn depot(random: &mut Random<'_>) -> Option<Command> {
-    let depot = Depot { doors: vec![random.key()?], name: random.name("Depot") };
+    let depot =
+        Depot { doors: vec![random.key()?], name: random.name("Depot"), kind: DepotKind::Built };
     Some(Command::Build(vec![depot.keyed(random.new_key())]))
 }
 

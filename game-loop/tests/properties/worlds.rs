@@ -84,14 +84,10 @@ pub(crate) fn random_world(seed: u64) -> World {
         }
         if maker.random.u8(0..4) > 0 {
             let kind = if seed.is_multiple_of(3) { SignalKind::Path } else { SignalKind::OneWay };
-            maker.add(Signal {
-                name: String::new(),
-                guards: Joint { node, side: Side::Front },
-                kind,
-            });
+            maker.add(Signal::new(Joint { node, side: Side::Front }, kind));
         }
     }
-    let depot = maker.add(Depot { name: "Shed".into(), doors: vec![nodes[count - 1]] });
+    let depot = maker.add(Depot::new("Shed", vec![nodes[count - 1]]));
     for train in 0..maker.random.u32(2..5) {
         let stop = |&platform| {
             let (leg, dwell) =

@@ -279,7 +279,7 @@ impl Laying<'_> {
             let key = Key::derived(&place.id);
             if !doors.is_empty() {
                 let name = name(&format!("{} depot", timetable.stops[place.stop].station_name));
-                self.builder.add(key, Depot { name, doors: doors.into_iter().collect() });
+                self.builder.add(key, Depot::new(name, doors.into_iter().collect()));
             }
             key
         };

@@ -86,6 +86,7 @@ impl Reader {
             "passengers",
             "fares",
             "capital",
+            "attribution",
         ])?;
         let first_weekday = fields.or("first_weekday", 0, |day| day.parsed(clock::weekday));
         let settings = Settings::default().and(&fields);
@@ -98,7 +99,9 @@ impl Reader {
         let passengers = fields.maybe("passengers", demand);
         let fares = fields.or("fares", usual.fares, fares);
         let capital = fields.maybe("capital", |it| quantities::money(it, limits::CAPITAL));
+        let attribution = fields.maybe("attribution", Value::string);
         let company = Company {
+            attribution: attribution?,
             first_weekday: first_weekday?,
             passengers: passengers?.flatten(),
             fares: fares?,

@@ -78,8 +78,9 @@ impl Reader {
     /// A stop, and whether its leg time is left out.
     fn stop(&self, value: Value<'_>, dwell: Seconds) -> Option<(Stop, bool)> {
         let fields = value.fields_or_first(&[
-            "at", "hold", "via", "leg", "dwell", "pass", "pick_up", "set_down",
+            "at", "hold", "via", "leg", "dwell", "pass", "pick_up", "set_down", "stop_id",
         ])?;
+        let stop_id = fields.maybe("stop_id", Value::string);
         let passing = self.passing(&fields);
         let [picks_up, sets_down] =
             ["pick_up", "set_down"].map(|key| fields.or(key, true, Value::flag));
@@ -98,6 +99,7 @@ impl Reader {
                 passing: passing?,
                 picks_up: picks_up?,
                 sets_down: sets_down?,
+                stop_id: stop_id?,
             },
             leg?.is_none(),
         ))

@@ -11,6 +11,7 @@ mod platforms;
 mod signalling;
 mod signals;
 mod stock;
+mod survey;
 mod track;
 mod trains;
 

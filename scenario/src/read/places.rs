@@ -1,7 +1,9 @@
 //! Stations with their platforms, walks and depots.
 
 use sim_deterministic::Position;
-use sim_deterministic::design::{Depot, DirectedTrack, Neighbourhood, Platform, Station, Walk};
+use sim_deterministic::design::{
+    Depot, DepotKind, DirectedTrack, Neighbourhood, Platform, Station, Walk,
+};
 use sim_deterministic::limits;
 use sim_deterministic::units::Millimetres;
 
@@ -43,9 +45,10 @@ impl Reader {
             let [one, other] = pair.map(|station| reader.find(station));
             Some(Walk { stations: [one?, other?] })
         });
-        self.each(tables, &["doors", "name", "key"], |reader, fields| {
+        self.each(tables, &["doors", "kind", "name", "key"], |reader, fields| {
             let doors = fields.need("doors", |doors| doors.list(|door| reader.find(door)));
-            Some(Depot { name: name(fields)?, doors: doors? })
+            let kind = fields.or("kind", DepotKind::Built, |it| it.word(DepotKind::WORDS));
+            Some(Depot { name: name(fields)?, doors: doors?, kind: kind? })
         });
     }
 
@@ -75,7 +78,9 @@ impl Reader {
             let platform = fields.as_ref().and_then(|fields| {
                 let (name, stop_id) = (name(fields), fields.maybe("stop_id", Value::string));
                 let marks = platforms::marks(fields);
+                let is_inferred = fields.or("inferred", false, Value::flag);
                 Some(Platform {
+                    is_inferred: is_inferred?,
                     name: name?,
                     stop_id: stop_id?,
                     station: station?,

@@ -8,7 +8,8 @@ use super::Reader;
 use crate::quantities::length;
 use crate::value::{Fields, Value, all};
 
-pub(super) const KEYS: [&str; 6] = ["piece", "pieces", "marks", "stop_id", "name", "key"];
+pub(super) const KEYS: [&str; 7] =
+    ["piece", "pieces", "marks", "stop_id", "inferred", "name", "key"];
 
 pub(super) fn marks(fields: &Fields<'_>) -> Option<Vec<StoppingMark>> {
     let mark = |value: Value<'_>| {

@@ -9,9 +9,10 @@ use super::track::{Lineside, side};
 use super::{Heading, Reader, name};
 use crate::names::implied_name;
 use crate::quantities;
-use crate::value::Fields;
+use crate::value::{Fields, Value};
 
-const KEYS: [&str; 8] = ["at", "towards", "side", "kind", "limit", "range", "name", "key"];
+const KEYS: [&str; 9] =
+    ["at", "towards", "side", "kind", "limit", "range", "inferred", "name", "key"];
 
 fn kind(fields: &Fields<'_>) -> Option<SignalKind> {
     let kinds =
@@ -45,7 +46,8 @@ impl Reader {
     pub(super) fn signals(&mut self, tables: &Fields<'_>, lineside: &[Lineside<'_>]) {
         self.each(tables, &KEYS, |reader, fields| {
             let (name, guards, kind) = (name(fields), reader.guarded(fields), kind(fields));
-            Some(Signal { name: name?, guards: guards?, kind: kind? })
+            let is_inferred = fields.or("inferred", false, Value::flag);
+            Some(Signal { name: name?, guards: guards?, kind: kind?, is_inferred: is_inferred? })
         });
         let signals = self.design().iter::<Signal>().map(|(_, signal)| signal);
         let stopping = signals.filter(|signal| !matches!(signal.kind, SignalKind::Speed { .. }));
@@ -55,7 +57,8 @@ impl Reader {
         lineside.sort_by_key(|signal| &signal.id);
         for &Lineside { ref id, place, guards, kind } in lineside {
             if taken.insert(guards) {
-                let signal = Signal { name: implied_name(id).to_owned(), guards, kind };
+                let signal =
+                    Signal { name: implied_name(id).to_owned(), ..Signal::new(guards, kind) };
                 self.add(Heading { id, place, key: None }, Some(signal));
             }
         }

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sim_deterministic::design::{Joint, Node, Piece, Side, SignalKind, Signalling};
+use sim_deterministic::design::{Joint, Node, Piece, Side, SignalKind, Signalling, Survey};
 use sim_deterministic::limits;
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Key, Position};
 
 use super::signalling::signalling;
+use super::survey::survey;
 use super::{Heading, Reader, name};
 use crate::bearings::{self, Point};
 use crate::names::implied_name;
@@ -17,10 +18,10 @@ use authoring::earth::Offset;
 use authoring::quoting::quoted;
 
 const NODE_KEYS: [&str; 8] = ["x", "y", "lat", "lon", "height", "bearing", "name", "key"];
-const PIECE_KEYS: [&str; 9] =
-    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "sides", "name", "key"];
-const TRACK_KEYS: [&str; 7] =
-    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "signals"];
+const PIECE_KEYS: [&str; 10] =
+    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "survey", "sides", "name", "key"];
+const TRACK_KEYS: [&str; 8] =
+    ["nodes", "signalling", "limit", "depth", "sketch", "closed", "survey", "signals"];
 
 /// A signal that a track asks for at the start of one of its pieces.
 pub(super) struct Lineside<'a> {
@@ -44,6 +45,7 @@ struct Build {
     is_sketch: bool,
     is_closed: bool,
     signalling: Option<Signalling>,
+    survey: Option<Survey>,
 }
 
 pub(super) fn side(value: Value<'_>) -> Option<Side> {
@@ -76,7 +78,9 @@ impl<'a> Chain<'a> {
         let [sketch, closed] =
             ["sketch", "closed"].map(|key| self.fields.or(key, false, Value::flag));
         let signalling = self.fields.maybe("signalling", signalling);
+        let survey = self.fields.maybe("survey", survey);
         Some(Build {
+            survey: survey?,
             signalling: signalling?,
             limit: limit?,
             depth: depth?,
@@ -88,8 +92,8 @@ impl<'a> Chain<'a> {
 
 impl Build {
     fn piece(self, name: String, ends: [Joint; 2]) -> Piece {
-        let Self { limit, depth, is_sketch, is_closed, signalling } = self;
-        Piece { name, ends, limit, depth, is_sketch, is_closed, signalling }
+        let Self { limit, depth, is_sketch, is_closed, signalling, survey } = self;
+        Piece { name, ends, limit, depth, is_sketch, is_closed, signalling, survey }
     }
 }
 

@@ -185,6 +185,7 @@ impl Writer<'_> {
             capital,
             signalling,
             dispatching,
+            ref attribution,
         } = company;
         let dispatching =
             (dispatching != Company::with(signalling.system).dispatching).then(|| {
@@ -223,6 +224,7 @@ impl Writer<'_> {
             .with_some("delays", delays)
             .with_some("passengers", passengers)
             .with_some("fares", fares)
+            .with_some("attribution", attribution.as_ref().map(string))
             .with_some("capital", capital.map(|capital| decimal(capital.0, 2)))
             .section("company");
     }

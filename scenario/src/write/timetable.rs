@@ -72,7 +72,8 @@ impl Writer<'_> {
     }
 
     fn stop(&self, stop: &Stop) -> String {
-        let &Stop { ref via, leg, ref at, dwell, ref passing, picks_up, sets_down } = stop;
+        let &Stop { ref via, leg, ref at, dwell, ref passing, picks_up, sets_down, ref stop_id } =
+            stop;
         let (key, place) = match at {
             StopAt::Platforms(platforms) => match platforms[..] {
                 [only] => ("at", self.id(only)),
@@ -87,6 +88,7 @@ impl Writer<'_> {
             .with_some("pass", self.passing(passing))
             .with_some("pick_up", (!picks_up).then_some(false))
             .with_some("set_down", (!sets_down).then_some(false))
+            .with_some("stop_id", stop_id.as_ref().map(string))
             .inline()
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Depot, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind, Signalling,
-    Station, StoppingMark, Walk,
+    Depot, DepotKind, Joint, Neighbourhood, Node, Piece, Platform, Side, Signal, SignalKind,
+    Signalling, Station, StoppingMark, Survey, Usage, UsualDirection, Walk,
 };
 use sim_deterministic::units::KmPerHour;
 use sim_deterministic::{Key, Position};
@@ -70,6 +70,20 @@ pub(super) fn node(&Node { name: _, position, height, bearing }: &Node) -> Table
         .with("bearing", decimal(bearing.0, 2))
 }
 
+fn survey(
+    Survey { mode, usage, direction, gauge, is_inferred, is_limit_inferred }: Survey,
+) -> String {
+    let is_directed = direction != UsualDirection::Either;
+    Table::default()
+        .with("mode", string(mode.word()))
+        .with_some("usage", (usage != Usage::Running).then(|| string(usage.word())))
+        .with_some("direction", is_directed.then(|| string(direction.word())))
+        .with_some("gauge", gauge.map(|gauge| thousandths(gauge.0, "m")))
+        .with_some("inferred", is_inferred.then_some(true))
+        .with_some("limit_inferred", is_limit_inferred.then_some(true))
+        .inline()
+}
+
 impl Writer<'_> {
     pub(super) fn signals(&mut self) {
         let neighbours = self.neighbours();
@@ -96,8 +110,10 @@ impl Writer<'_> {
         Table::default().with("between", list(stations.map(|station| self.id(station))))
     }
 
-    pub(super) fn depot(&self, Depot { name: _, doors }: &Depot) -> Table {
-        Table::default().with("doors", long_list(doors.iter().map(|&door| self.id(door))))
+    pub(super) fn depot(&self, Depot { name: _, doors, kind }: &Depot) -> Table {
+        Table::default()
+            .with("doors", long_list(doors.iter().map(|&door| self.id(door))))
+            .with_some("kind", (*kind != DepotKind::Built).then(|| string(kind.word())))
     }
 
     /// For each side of a node, a neighbour that exactly one piece leads to.
@@ -109,7 +125,16 @@ impl Writer<'_> {
     }
 
     pub(super) fn piece(&self, piece: &Piece) -> Table {
-        let &Piece { name: _, ends, limit, depth, is_sketch, is_closed, signalling: own } = piece;
+        let &Piece {
+            name: _,
+            ends,
+            limit,
+            depth,
+            is_sketch,
+            is_closed,
+            signalling: own,
+            survey: mapped,
+        } = piece;
         let faces = |end: Joint, other: Joint| {
             let nodes = self.design.get(end.node).zip(self.design.get(other.node));
             nodes.is_some_and(|(node, other)| plane::side_towards(node, other) == end.side)
@@ -126,15 +151,17 @@ impl Writer<'_> {
             .with_some("sketch", is_sketch.then_some(true))
             .with_some("closed", is_closed.then_some(true))
             .with_some("signalling", own.map(signalling))
+            .with_some("survey", mapped.map(survey))
     }
 
     fn signal(&self, signal: &Signal, neighbour: Option<&Key<Node>>) -> Table {
-        let &Signal { name: _, guards, kind } = signal;
+        let &Signal { name: _, guards, kind, is_inferred } = signal;
         let table = Table::default().with("at", self.id(guards.node));
         let table = match neighbour {
             Some(&neighbour) => table.with("towards", self.id(neighbour)),
             None => table.with("side", side(guards)),
         };
+        let table = table.with_some("inferred", is_inferred.then_some(true));
         match kind {
             SignalKind::Path => table,
             SignalKind::OneWay => table.with("kind", string("one-way")),
@@ -147,7 +174,8 @@ impl Writer<'_> {
 
     /// A platform's key within its station's section, and its value.
     fn platform(&self, (key, platform): (Key<Platform>, &Platform)) -> (String, String) {
-        let &Platform { name: _, ref stop_id, station, ref track, ref marks } = platform;
+        let &Platform { name: _, ref stop_id, station, ref track, ref marks, is_inferred } =
+            platform;
         let own_id = &self.names.id(key)[self.names.id(station).len() + 1..];
         let table = match track[..] {
             [only] => Table::default().with("piece", self.id(only.piece)),
@@ -155,7 +183,8 @@ impl Writer<'_> {
         };
         let table = table
             .with_some("marks", (!marks.is_empty()).then(|| list(marks.iter().map(mark))))
-            .with_some("stop_id", stop_id.as_ref().map(string));
+            .with_some("stop_id", stop_id.as_ref().map(string))
+            .with_some("inferred", is_inferred.then_some(true));
         (
             format!("platforms.{}", toml_key(own_id)),
             self.identified(table, (key, platform), own_id).inline(),

@@ -26,6 +26,8 @@ pub struct Company {
     pub signalling: Signalling,
     /// How trains that are late are dealt with.
     pub dispatching: Dispatching,
+    /// The credit for the map that its track came from, which pictures and exports show.
+    pub attribution: Option<String>,
 }
 
 /// How trains that are late are dealt with.
@@ -94,6 +96,7 @@ impl Company {
             drop_cycle_after: None,
             delays_by_run: false,
         },
+        attribution: None,
     };
 
     /// The usual settings of a railway with a signalling system.

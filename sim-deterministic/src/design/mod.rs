@@ -8,6 +8,7 @@ mod company;
 mod prices;
 mod signalling;
 mod stock;
+mod survey;
 mod tables;
 mod timetable;
 mod track;
@@ -19,6 +20,7 @@ pub(crate) use prices::Capital;
 pub use prices::Prices;
 pub use signalling::{Signalling, System};
 pub use stock::{Resistance, Stock};
+pub use survey::{DepotKind, Survey, TrackMode, Usage, UsualDirection};
 pub use tables::{Design, Kind, Object, ObjectId, Record};
 pub(crate) use tables::{FrozenDesign, ObjectRef};
 pub use timetable::{

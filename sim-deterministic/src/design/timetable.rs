@@ -49,6 +49,8 @@ pub struct Stop {
     pub picks_up: bool,
     /// Whether people may get off.
     pub sets_down: bool,
+    /// Its id in the feed that it came from, where that is not its platform's.
+    pub stop_id: Option<String>,
 }
 
 impl Stop {
@@ -62,6 +64,7 @@ impl Stop {
             passing: Vec::new(),
             picks_up: true,
             sets_down: true,
+            stop_id: None,
         }
     }
 }
@@ -76,6 +79,12 @@ pub struct PassingTime {
 }
 
 impl Design {
+    /// The id in a feed of one of a service's calls at a platform, if it came from one.
+    pub fn stop_id(&self, service: Service, call: usize, platform: Key<Platform>) -> Option<&str> {
+        let own = service.line(self).and_then(|line| line.stops.get(call)?.stop_id.as_deref());
+        own.or_else(|| self.get(platform)?.stop_id.as_deref())
+    }
+
     /// The station of a stop, which is that of its first platform. A waypoint has none.
     pub fn station_of(&self, stop: &Stop) -> Option<Key<Station>> {
         Some(self.get(*stop.at.platforms().first()?)?.station)

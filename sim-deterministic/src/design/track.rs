@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Signalling;
+use super::{DepotKind, Signalling, Survey};
 use crate::geometry::{Bearing, Curve, Position};
 use crate::key::Key;
 use crate::units::{KmPerHour, Millimetres, People};
@@ -73,6 +73,8 @@ pub struct Piece {
     pub is_closed: bool,
     /// Its signalling, if that is not the company's.
     pub signalling: Option<Signalling>,
+    /// What a map says of it, if it was imported from one.
+    pub survey: Option<Survey>,
 }
 
 impl Piece {
@@ -86,7 +88,13 @@ impl Piece {
             is_sketch: false,
             is_closed: false,
             signalling: None,
+            survey: None,
         }
+    }
+
+    /// Whether an import added it to the track of a map.
+    pub fn is_inferred(&self) -> bool {
+        self.survey.is_some_and(|survey| survey.is_inferred)
     }
 
     pub(crate) fn curve<'a>(&self, node: impl Fn(Key<Node>) -> &'a Node) -> Curve {
@@ -128,6 +136,15 @@ pub struct Signal {
     pub guards: Joint,
     /// What it does.
     pub kind: SignalKind,
+    /// An import put it there, where its map has none.
+    pub is_inferred: bool,
+}
+
+impl Signal {
+    /// A signal with no name.
+    pub fn new(guards: Joint, kind: SignalKind) -> Self {
+        Self { name: String::new(), guards, kind, is_inferred: false }
+    }
 }
 
 /// What a signal does. A side of a node has at most one that is not a speed signal.
@@ -205,6 +222,8 @@ pub struct Platform {
     pub track: Vec<DirectedTrack>,
     /// By rising length. A train that none is for stops with its front at the far end.
     pub marks: Vec<StoppingMark>,
+    /// An import put it there, where its map has none.
+    pub is_inferred: bool,
 }
 
 /// Where trains up to some length stop, in either direction.
@@ -220,7 +239,14 @@ impl Platform {
     /// A platform along one piece, with no marks.
     pub fn new(name: impl Into<String>, station: Key<Station>, piece: Key<Piece>) -> Self {
         let track = vec![DirectedTrack::forward(piece)];
-        Self { name: name.into(), stop_id: None, station, track, marks: Vec::new() }
+        Self {
+            name: name.into(),
+            stop_id: None,
+            station,
+            track,
+            marks: Vec::new(),
+            is_inferred: false,
+        }
     }
 
     /// Its pieces in order.
@@ -246,4 +272,13 @@ pub struct Depot {
     pub name: String,
     /// The nodes at which trains leave the track and join it.
     pub doors: Vec<Key<Node>>,
+    /// What it stands for.
+    pub kind: DepotKind,
+}
+
+impl Depot {
+    /// A depot that is built.
+    pub fn new(name: impl Into<String>, doors: Vec<Key<Node>>) -> Self {
+        Self { name: name.into(), doors, kind: DepotKind::Built }
+    }
 }

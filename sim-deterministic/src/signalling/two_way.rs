@@ -41,15 +41,15 @@ fn leads_to<Next: Iterator<Item = Edge>>(
 fn is_usable(search @ (graph, _): (&Graph, usize), edge: Edge) -> Option<bool> {
     let before = |edge: Edge| graph.before(edge);
     let after = |edge: Edge| graph.after(edge).iter().copied();
-    let is_stand = |port, piece: Option<Slot>| {
+    let is_stand = |port, behind: Option<Edge>| {
         graph.has_signal(port)
             || graph.is_door(port)
-            || piece.is_some_and(|piece| graph.is_platform(piece))
+            || behind.is_some_and(|edge| graph.ends_platform(edge))
     };
     Some(
-        leads_to(search, edge, after, |end| is_stand(graph.exit(end), Some(end.piece)))?
+        leads_to(search, edge, after, |end| is_stand(graph.exit(end), Some(end)))?
             && leads_to(search, edge, before, |start| {
-                is_stand(graph.entry(start), (start != edge).then_some(start.piece))
+                is_stand(graph.entry(start), (start != edge).then_some(start))
             })?,
     )
 }

@@ -3,12 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::convert::{Stored, stored};
-use super::version_1::{CompanyV1, LineV1, PieceV1, PlatformV1, RunV1, StockV1};
+use super::version_1::{CompanyV1, DepotV1, LineV1, PieceV1, PlatformV1, RunV1, SignalV1, StockV1};
 use crate::design::{
-    Call, CallsAt, Company, Coupling, Delays, Delivery, Demand, Depot, DirectedTrack, Dispatching,
-    Fares, Joint, Kind, Line, Neighbourhood, Node, Object, ObjectRef, PassingTime, Piece, Platform,
-    Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling, Station, Stock,
-    Stop, StopAt, StoppingMark, System, Train, Transfer, TransferRule, Walk, Work,
+    Call, CallsAt, Company, Coupling, Delays, Delivery, Demand, Depot, DepotKind, DirectedTrack,
+    Dispatching, Fares, Joint, Kind, Line, Neighbourhood, Node, Object, ObjectRef, PassingTime,
+    Piece, Platform, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling,
+    Station, Stock, Stop, StopAt, StoppingMark, Survey, System, TrackMode, Train, Transfer,
+    TransferRule, Usage, UsualDirection, Walk, Work,
 };
 use crate::geometry::Position;
 use crate::snapshot::Part;
@@ -20,11 +21,11 @@ pub(super) enum StoredObject {
     CompanyV1(u64, CompanyV1),
     Node(u64, NodeV1),
     PieceV1(u64, PieceV1),
-    Signal(u64, SignalV1),
+    SignalV1(u64, SignalV1),
     Station(u64, StationV1),
     Walk(u64, WalkV1),
     PlatformV1(u64, PlatformV1),
-    Depot(u64, DepotV1),
+    DepotV1(u64, DepotV1),
     StockV1(u64, StockV1),
     LineV1(u64, LineV1),
     RunV1(u64, RunV1),
@@ -37,6 +38,8 @@ pub(super) enum StoredObject {
     Run(u64, RunV2),
     Transfer(u64, TransferV1),
     Coupling(u64, CouplingV1),
+    Signal(u64, SignalV2),
+    Depot(u64, DepotV2),
 }
 
 impl StoredObject {
@@ -84,6 +87,8 @@ impl Stored<Object> for StoredObject {
             Self::CompanyV1(key, it) => Self::Company(key, it.into()).live(),
             Self::PieceV1(key, it) => Self::Piece(key, it.into()).live(),
             Self::PlatformV1(key, it) => Self::Platform(key, it.into()).live(),
+            Self::SignalV1(key, it) => Self::Signal(key, it.into()).live(),
+            Self::DepotV1(key, it) => Self::Depot(key, it.into()).live(),
             Self::StockV1(key, it) => Self::Stock(key, it.into()).live(),
             Self::LineV1(key, it) => Self::Line(key, it.into()).live(),
             Self::RunV1(key, it) => Self::Run(key, it.into()).live(),
@@ -102,6 +107,7 @@ stored! {
         brake_factor: u16, first_weekday: u8, delays: Option<DelaysV1>,
         passengers: Option<DemandV1>, fares: FaresV1, capital: Option<i64>,
         signalling: SignallingV1, dispatching: DispatchingV1,
+        attribution: Option<String>,
     }
     struct SignallingV1 for Signalling {
         system: SystemV1, sighting: u32, route_setting: u32, release: u32, overlap: i32,
@@ -118,10 +124,17 @@ stored! {
     struct JointV1 for Joint { node: u64, side: SideV1 }
     struct PieceV2 for Piece {
         name: String, ends: [JointV1; 2], limit: u16, depth: i8, is_sketch: bool, is_closed: bool,
-        signalling: Option<SignallingV1>,
+        signalling: Option<SignallingV1>, survey: Option<SurveyV1>,
     }
+    struct SurveyV1 for Survey {
+        mode: TrackModeV1, usage: UsageV1, direction: UsualDirectionV1, gauge: Option<i32>,
+        is_inferred: bool, is_limit_inferred: bool,
+    }
+    enum TrackModeV1 for TrackMode { Rail, Subway, Tram, LightRail, NarrowGauge, Monorail, Funicular }
+    enum UsageV1 for Usage { Running, Crossover, Siding, Spur, Yard }
+    enum UsualDirectionV1 for UsualDirection { Either, Forward, Backward }
     struct DirectedTrackV1 for DirectedTrack { piece: u64, backward: bool }
-    struct SignalV1 for Signal { name: String, guards: JointV1, kind: SignalKindV1 }
+    struct SignalV2 for Signal { name: String, guards: JointV1, kind: SignalKindV1, is_inferred: bool }
     enum SignalKindV1 for SignalKind { Path, OneWay, Speed { limit: u16, range: i32 } }
     struct StationV1 for Station {
         name: String, position: PositionV1, catchment: Option<Vec<NeighbourhoodV1>>,
@@ -130,10 +143,11 @@ stored! {
     struct WalkV1 for Walk { stations: [u64; 2] }
     struct PlatformV2 for Platform {
         name: String, stop_id: Option<String>, station: u64, track: Vec<DirectedTrackV1>,
-        marks: Vec<StoppingMarkV1>,
+        marks: Vec<StoppingMarkV1>, is_inferred: bool,
     }
     struct StoppingMarkV1 for StoppingMark { up_to: i32, before_end: i32 }
-    struct DepotV1 for Depot { name: String, doors: Vec<u64> }
+    struct DepotV2 for Depot { name: String, doors: Vec<u64>, kind: DepotKindV1 }
+    enum DepotKindV1 for DepotKind { Built, Inferred, OffMap }
     struct StockV2 for Stock {
         name: String, length: i32, mass: u32, load: u32, rotating_mass: u16, top_speed: u16,
         effort: Vec<(u16, u32)>, resistance: ResistanceV1, braking: u16, capacity: u32,
@@ -143,7 +157,7 @@ stored! {
     struct LineV2 for Line { name: String, colour: Option<[u8; 3]>, stops: Vec<StopV2>, priority: i8 }
     struct StopV2 for Stop {
         via: Vec<u64>, leg: u32, at: StopAtV1, dwell: u32, passing: Vec<PassingTimeV1>,
-        picks_up: bool, sets_down: bool,
+        picks_up: bool, sets_down: bool, stop_id: Option<String>,
     }
     struct PassingTimeV1 for PassingTime { piece: u64, time: u32 }
     enum StopAtV1 for StopAt { Platforms(platforms: Vec<u64>), Waypoint(piece: u64) }

@@ -5,9 +5,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::design::{
-    CallV2, CompanyV2, DelaysV1, DemandV1, DirectedTrackV1, DispatchingV1, FaresV1, JointV1,
-    LineV2, PieceV2, PlatformV2, ResistanceV1, RunV2, SignallingV1, StockV2, StopAtV1, StopV2,
-    SystemV1,
+    CallV2, CompanyV2, DelaysV1, DemandV1, DepotKindV1, DepotV2, DirectedTrackV1, DispatchingV1,
+    FaresV1, JointV1, LineV2, PieceV2, PlatformV2, ResistanceV1, RunV2, SignalKindV1, SignalV2,
+    SignallingV1, StockV2, StopAtV1, StopV2, SystemV1,
 };
 use super::running::{
     AnchorV1, DenialV1, DutyV2, JobV1, PlaceV1, RouteRecordV2, TrainRecordV2, TroubleV1,
@@ -46,12 +46,16 @@ superseded! {
             system: SystemV1::Ideal, sighting: 0, route_setting: 0, release: 0, overlap: 0,
         },
         dispatching: DispatchingV1 { order_wait: 0, drop_cycle_after: None, delays_by_run: false },
+        attribution: None,
     }
     PieceV1 as PieceV2 {
         name: String, ends: [JointV1; 2], limit: u16, depth: i8, is_sketch: bool, is_closed: bool, ..
-    } => { signalling: None }
+    } => { signalling: None, survey: None }
+    SignalV1 as SignalV2 { name: String, guards: JointV1, kind: SignalKindV1, .. }
+        => { is_inferred: false }
+    DepotV1 as DepotV2 { name: String, doors: Vec<u64>, .. } => { kind: DepotKindV1::Built }
     PlatformV1 as PlatformV2 { name: String, stop_id: Option<String>, station: u64, .. piece: u64 }
-        => { track: vec![DirectedTrackV1 { piece, backward: false }], marks: Vec::new() }
+        => { track: vec![DirectedTrackV1 { piece, backward: false }], marks: Vec::new(), is_inferred: false }
     StockV1 as StockV2 {
         name: String, length: i32, mass: u32, load: u32, rotating_mass: u16, top_speed: u16,
         effort: Vec<(u16, u32)>, resistance: ResistanceV1, braking: u16, capacity: u32, ..
@@ -59,7 +63,7 @@ superseded! {
     LineV1 as LineV2 { name: String, colour: Option<[u8; 3]>, .. stops: Vec<StopV1> }
         => { stops: each(stops), priority: 0 }
     StopV1 as StopV2 { via: Vec<u64>, leg: u32, at: StopAtV1, dwell: u32, .. }
-        => { passing: Vec::new(), picks_up: true, sets_down: true }
+        => { passing: Vec::new(), picks_up: true, sets_down: true, stop_id: None }
     RunV1 as RunV2 { name: String, line: u64, .. calls: Vec<CallV1> } => { calls: each(calls) }
     CallV1 as CallV2 { via: Vec<u64>, platform: Option<u64>, arrival: u32, departure: u32, .. }
         => { passing: Vec::new() }

@@ -12,7 +12,7 @@ fn each_bad_command_is_refused_with_its_reason_and_changes_nothing() {
     let (nodes, pieces) = layout.straight(&[0.0, 200.0, 1000.0, 1200.0]);
     let signal = layout.signal(nodes[1]);
     let platform = layout.platform(pieces[0]);
-    layout.add(Depot { name: "Shed".into(), doors: vec![nodes[2], nodes[3]] });
+    layout.add(Depot::new("Shed", vec![nodes[2], nodes[3]]));
     let run = layout.run(&[(platform, 0, 10)]);
     let train = layout.train_on(pieces[0], &[slot(1000, Work::Run(run))]);
     layout.until(5);
@@ -49,7 +49,7 @@ fn each_bad_command_is_refused_with_its_reason_and_changes_nothing() {
         (
             Command::Build(vec![
                 station(layout.key()),
-                Depot { name: "".into(), doors: vec![layout.key()] }.keyed(layout.key()),
+                Depot::new("", vec![layout.key()]).keyed(layout.key()),
             ]),
             "does not exist",
         ),

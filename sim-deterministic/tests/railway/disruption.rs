@@ -57,7 +57,7 @@ fn closed_track_is_gone_round_or_waited_for() {
 fn a_speed_signal_slows_trains_in_its_range_and_can_be_changed_under_them() {
     let signal = |node, limit| {
         let kind = SignalKind::Speed { limit: KmPerHour(limit), range: Millimetres(1_300_000) };
-        Signal { name: String::new(), guards: Joint { node, side: Side::Front }, kind }
+        Signal::new(Joint { node, side: Side::Front }, kind)
     };
     let (mut layout, train, nodes, _) = journey();
     let key = layout.add(signal(nodes[2], 36));

@@ -97,19 +97,11 @@ impl Layout {
     }
 
     pub(crate) fn signal(&mut self, node: Key<Node>) -> Key<Signal> {
-        self.add(Signal {
-            name: String::new(),
-            guards: Joint { node, side: Side::Front },
-            kind: SignalKind::OneWay,
-        })
+        self.add(Signal::new(Joint { node, side: Side::Front }, SignalKind::OneWay))
     }
 
     pub(crate) fn path_signal(&mut self, node: Key<Node>, side: Side) -> Key<Signal> {
-        self.add(Signal {
-            name: String::new(),
-            guards: Joint { node, side },
-            kind: SignalKind::Path,
-        })
+        self.add(Signal::new(Joint { node, side }, SignalKind::Path))
     }
 
     pub(crate) fn platform(&mut self, piece: Key<Piece>) -> Key<Platform> {
@@ -118,7 +110,7 @@ impl Layout {
     }
 
     pub(crate) fn depot(&mut self, door: Key<Node>) -> Key<Depot> {
-        self.add(Depot { name: "Shed".into(), doors: vec![door] })
+        self.add(Depot::new("Shed", vec![door]))
     }
 
     pub(crate) fn line(&mut self, stops: Vec<Stop>) -> Key<Line> {

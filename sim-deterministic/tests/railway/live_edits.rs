@@ -26,7 +26,7 @@ fn double_track(layout: &mut Layout, stations: usize) -> (Places, Key<Node>) {
         };
         let one_way = |layout: &mut Layout, node, track: usize| {
             let guards = Joint { node, side: [Side::Front, Side::Back][track] };
-            layout.add(Signal { name: String::new(), guards, kind: SignalKind::OneWay });
+            layout.add(Signal::new(guards, SignalKind::OneWay));
         };
         if index > 0 {
             for (track, last) in last.iter_mut().enumerate() {

@@ -122,6 +122,7 @@ impl Form for CompanyEditor {
             capital,
             signalling,
             dispatching,
+            attribution: _,
         } = &mut self.0;
         signals(ui, signalling, dispatching);
 

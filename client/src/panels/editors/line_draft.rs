@@ -18,6 +18,7 @@ pub(super) struct Row {
     pub(super) dwell: Length,
     pub(super) picks_up: bool,
     pub(super) sets_down: bool,
+    stop_id: Option<String>,
     pub(super) via: Vec<Key<Piece>>,
     passing: Vec<PassingTime>,
     /// It is empty until it is typed or estimated.
@@ -30,7 +31,17 @@ impl Row {
     pub(super) fn at(at: StopAt) -> Self {
         let (dwell, leg) = (USUAL_DWELL.into(), Length::default());
         let (via, passing) = (Vec::new(), Vec::new());
-        Self { at, dwell, picks_up: true, sets_down: true, via, passing, leg, is_estimated: true }
+        Self {
+            at,
+            dwell,
+            picks_up: true,
+            sets_down: true,
+            stop_id: None,
+            via,
+            passing,
+            leg,
+            is_estimated: true,
+        }
     }
 
     /// Takes an estimate's leg, and a longer dwell if the train needs that to reverse.
@@ -74,6 +85,7 @@ impl Stops {
             dwell: stop.dwell.into(),
             picks_up: stop.picks_up,
             sets_down: stop.sets_down,
+            stop_id: stop.stop_id.clone(),
             via: next.via.clone(),
             passing: next.passing.clone(),
             leg: next.leg.into(),
@@ -152,7 +164,16 @@ impl Stops {
             let (leg, dwell) = (time(before, leg)?, time(place, &row.dwell)?);
             let (via, passing) = (via.clone(), passing.clone());
             let Row { picks_up, sets_down, .. } = *row;
-            Ok(Stop { via, passing, leg, at: row.at.clone(), dwell, picks_up, sets_down })
+            Ok(Stop {
+                via,
+                passing,
+                leg,
+                at: row.at.clone(),
+                dwell,
+                picks_up,
+                sets_down,
+                stop_id: row.stop_id.clone(),
+            })
         };
         self.rows.iter().enumerate().map(stop).collect()
     }

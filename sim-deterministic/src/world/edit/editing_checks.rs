@@ -3,13 +3,16 @@
 
 use super::draft::Draft;
 use super::verdict::{Verdict, require, within};
-use crate::design::{Depot, DirectedTrack, Object, Platform, Walk};
+use crate::design::{Company, Depot, DepotKind, DirectedTrack, Line, Object, Platform, Walk};
 use crate::limits;
 use crate::units::Millimetres;
 
 pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     let stop_id = object.record::<Platform>().and_then(|platform| platform.stop_id.as_deref());
-    for name in object.name().into_iter().chain(stop_id) {
+    let stops = object.record::<Line>().into_iter().flat_map(|line| &line.stops);
+    let credit = object.record::<Company>().and_then(|company| company.attribution.as_deref());
+    let ids = stops.filter_map(|stop| stop.stop_id.as_deref());
+    for name in [object.name(), stop_id, credit].into_iter().flatten().chain(ids) {
         within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
     }
     object.record().map_or(Ok(()), |platform| check_joins(platform, draft))?;
@@ -24,7 +27,7 @@ fn check_walk(walk: &Walk, draft: &Draft<'_>) -> Verdict {
 
 fn check_reach(depot: &Depot, draft: &Draft<'_>) -> Verdict {
     let first = draft.get(depot.doors[0]).position;
-    depot.doors.iter().try_for_each(|&door| {
+    depot.doors.iter().filter(|_| depot.kind != DepotKind::OffMap).try_for_each(|&door| {
         let distance = first.distance_to(draft.get(door).position);
         within("reach from its first door", distance, Millimetres(0)..=limits::DEPOT_REACH)
     })

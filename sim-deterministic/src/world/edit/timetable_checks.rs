@@ -42,6 +42,7 @@ fn check_company(company: &Company) -> Verdict {
     within("fare for a kilometre", company.fares.per_km, Money(0)..=limits::FARE)?;
     within("capital", company.capital.unwrap_or_default(), Money(0)..=limits::CAPITAL)?;
     check_signalling(&company.signalling)?;
+    company.attribution.as_deref().map_or(Ok(()), text)?;
     within(
         "wait for the planned order",
         company.dispatching.order_wait,
@@ -61,6 +62,7 @@ fn check_line(line: &Line) -> Verdict {
         if let StopAt::Platforms(platforms) = &stop.at {
             within("choice of platforms", platforms.len(), limits::PLATFORM_CHOICE)?;
         }
+        stop.stop_id.as_deref().map_or(Ok(()), text)?;
         check_passing(&stop.passing)?;
         within("number of waypoints on a leg", stop.via.len(), 0..=limits::VIA)
     })

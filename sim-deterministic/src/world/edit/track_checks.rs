@@ -26,6 +26,8 @@ pub(super) fn check_object(object: &Object) -> Verdict {
         Object::Piece(_, piece) => {
             text(&piece.name)?;
             piece.signalling.iter().try_for_each(check_signalling)?;
+            let gauge = piece.survey.and_then(|survey| survey.gauge);
+            gauge.map_or(Ok(()), |gauge| within("gauge", gauge, limits::GAUGE))?;
             within("depth", piece.depth, limits::DEPTH)?;
             within("speed limit", piece.limit, limits::SPEED)
         }
@@ -162,7 +164,8 @@ fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<(Measure, Option<Bounds>)
         i32::from(limits::GRADIENT.0) * 1000,
     );
     within("gradient", gradient, Gradient(-steepest)..=Gradient(steepest))?;
-    let limit = if piece.is_sketch { limits::SPEED.end().speed() } else { curve.speed_limit() };
+    let is_rough = piece.is_sketch || piece.survey.is_some();
+    let limit = if is_rough { limits::SPEED.end().speed() } else { curve.speed_limit() };
     Ok((Measure { length, gradient, limit }, (!piece.is_sketch).then(|| curve.bounds())))
 }
 
@@ -170,7 +173,8 @@ fn measure(piece: &Piece, draft: &Draft<'_>) -> Result<(Measure, Option<Bounds>)
 pub(super) fn measure_reshaped(draft: &Draft<'_>) -> Result<Reshaped, Refusal> {
     let mut reshaped = BTreeSet::new();
     let node_shape = |node: &Node| (node.position, node.height, node.bearing);
-    let piece_shape = |piece: &Piece| (piece.ends, piece.depth, piece.is_sketch);
+    let piece_shape =
+        |piece: &Piece| (piece.ends, piece.depth, piece.is_sketch, piece.survey.is_some());
     for (node, before, after) in draft.changed::<Node>() {
         if before.is_some() && before.map(node_shape) != after.map(node_shape) {
             reshaped.extend(draft.world.graph.pieces_at(node, draft.design()));
