@@ -20,9 +20,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::arguments::{Arguments, Generate, Import, Verb};
+use crate::arguments::{Arguments, Generate, Verb};
 use crate::commands::{
-    check, completions, demo, inspect, maps, recordings, regions, run, stock, window, worlds,
+    check, completions, demo, import, inspect, maps, recordings, regions, run, stock, window,
+    worlds,
 };
 use crate::report::{Failure, Report};
 
@@ -49,7 +50,7 @@ fn main() -> ExitCode {
             Err(Failure::input("the picture's flags go after the command"))
         }
         Verb::Demo => demo::demo(),
-        Verb::Import(Import::Gtfs(arguments)) => worlds::import(&arguments),
+        Verb::Import(arguments) => import::run(&arguments),
         Verb::Generate(Generate::Buildings { map, output }) => maps::buildings(&map, &output),
         Verb::Generate(Generate::Rings { trains, beside, signalling, passengers, output }) => {
             worlds::rings(trains, (beside.as_deref(), signalling), &passengers, &output.path)

@@ -28,6 +28,11 @@ impl Builder {
         key
     }
 
+    /// Collects records.
+    pub fn extend<T: Record>(&mut self, records: impl IntoIterator<Item = (Key<T>, T)>) {
+        self.objects.extend(records.into_iter().map(|(key, record)| record.keyed(key)));
+    }
+
     /// A node at sea level whose front faces along `direction`.
     pub fn node(&mut self, key: Key<Node>, at: LatLon, direction: Offset) -> Key<Node> {
         self.add(

@@ -1,6 +1,7 @@
 //! Plane geometry on the Earth, good enough for choosing where track goes. The simulation
 //! measures the result exactly.
 
+use std::fmt;
 use std::ops::{Add, Mul, Sub};
 
 use sim_deterministic::{Bearing, Position};
@@ -55,7 +56,27 @@ impl Add<Offset> for LatLon {
     }
 }
 
+impl From<Position> for LatLon {
+    fn from(Position { latitude, longitude }: Position) -> Self {
+        Self { lat: f64::from(latitude) / 1e7, lon: f64::from(longitude) / 1e7 }
+    }
+}
+
+/// Latitude and longitude to about a metre, as a map's search box takes them.
+impl fmt::Display for LatLon {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{:.5},{:.5}", self.lat, self.lon)
+    }
+}
+
 impl LatLon {
+    /// Metres from the Earth's centre along three axes, for an index that has no seam.
+    pub fn in_space(self) -> [f64; 3] {
+        let (north, across) = libm::sincos(self.lat.to_radians());
+        let (east, front) = libm::sincos(self.lon.to_radians());
+        [across * front, across * east, north].map(|part| part * DEGREE.to_degrees())
+    }
+
     /// The distance to a place nearby.
     pub fn metres_to(self, other: Self) -> f64 {
         (other - self).metres()
@@ -93,6 +114,11 @@ impl Offset {
     /// The direction this many radians clockwise from north.
     pub fn heading(radians: f64) -> Self {
         Self { east: libm::sin(radians), north: libm::cos(radians) }
+    }
+
+    /// The radians by which `other` is turned clockwise from it, up to half a turn either way.
+    pub fn turn_to(self, other: Self) -> f64 {
+        libm::atan2(self.right().dot(other), self.dot(other))
     }
 
     /// The dot product.
@@ -171,6 +197,12 @@ impl Course {
         }
         let (from, to) = (self.chainage[after - 1], self.chainage[after]);
         self.points[after - 1].towards(self.points[after], (metres - from) / (to - from))
+    }
+
+    /// The least distance from it to a point.
+    pub fn metres_from(&self, point: LatLon) -> f64 {
+        let misses = self.points.array_windows().map(|&ends| nearest_on(ends, point).1);
+        misses.fold(self.points[0].metres_to(point), f64::min)
     }
 
     /// Its points strictly between two distances along it.

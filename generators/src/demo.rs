@@ -97,5 +97,6 @@ pub fn demo() -> Result<Import, ImportError> {
     gtfs_import::build(
         Timetable { stops, routes, trips, ..Timetable::default() },
         gtfs_import::Signalling::ByMode,
+        None,
     )
 }

@@ -1,34 +1,47 @@
 //! From a GTFS feed to a world that runs it. `docs/planners/gtfs-import.md` gives the method.
 //!
-//! `feed` reads the runs, `network` finds the track that they can share, `fleet` picks stock and
-//! chains runs into duties, `capacity` decides how many tracks and signals those need, and
-//! `layout` turns it all into objects.
+//! `feed` reads the runs, `links` and `portions` find those that share a train, and `stock` picks its
+//! type. The track is then a `sketch` that is drawn along their `hops`, or else `on_track` has `matching`
+//! find their ways over a railway that exists. Either way, `planning` gives them berths and trains, and
+//! `works` turns it all into objects.
 
-mod capacity;
 pub mod feed;
-mod fleet;
-mod journey;
-mod layout;
-mod network;
+mod hops;
+mod links;
+mod matching;
+mod on_track;
+mod planning;
+mod portions;
+mod sketch;
+mod stock;
 #[cfg(test)]
 mod tests;
+mod works;
 
 use std::path::Path;
 
+use authoring::earth::LatLon;
+use authoring::track::Inference;
 pub use feed::{Dropped, FeedError, is_feed};
 pub use jiff::civil::Date;
+pub use on_track::Railway;
 use sim_deterministic::design::{Company, System};
 use sim_deterministic::{Author, Command, Refusal, World};
 
-use self::feed::{Mode, Timetable};
+use self::feed::{Call, Mode, Timetable};
 
 /// Seconds from 00:00 of the first day, or a length of time. Plans may reach back before 0.
 type Time = i64;
+
+/// The least time that an imported train stands at a stop.
+const DWELL: Time = 15;
 
 /// An imported world.
 pub struct Import {
     /// The world, at 00:00 of the first day.
     pub world: World,
+    /// What had to be assumed of real track.
+    pub inferred: Vec<Inference>,
     /// What could not be used, and why.
     pub dropped: Vec<Dropped>,
 }
@@ -39,6 +52,20 @@ pub enum ImportError {
     /// The feed cannot be read, or has nothing to run.
     #[error(transparent)]
     Feed(#[from] FeedError),
+    /// The feed and the track are of different places, or of different kinds of railway.
+    #[error(
+        "no stop is within 150 m of track of its kind: the feed has a stop at {stop}, and {}",
+        .track.map_or("there is no track".to_owned(), |at| format!("there is track at {at}"))
+    )]
+    NoOverlap {
+        /// One of the stops.
+        stop: LatLon,
+        /// Some of the track.
+        track: Option<LatLon>,
+    },
+    /// They overlap, but the track joins the stops of no run.
+    #[error("no run has a way over the track; for one, {0}")]
+    NoWay(String),
     /// The simulation refused what the feed needs.
     #[error("the railway that it needs is past a limit: {0}")]
     Refused(#[from] Refusal),
@@ -65,14 +92,14 @@ impl Signalling {
     }
 }
 
-/// Imports `days` of service, from 1 to 7. `progress` is told the bytes read and to read.
+/// Imports `days` of service, from 1 to 7, on a railway or else on a sketch. `progress` is told the bytes read and to read.
 pub fn import(
     feed: &Path,
     (first_day, days): (Date, u8),
-    signalling: Signalling,
+    (signalling, railway): (Signalling, Option<Railway>),
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Import, ImportError> {
-    let mut import = build(feed::read(feed, first_day, days, progress)?, signalling)?;
+    let mut import = build(feed::read(feed, first_day, days, progress)?, signalling, railway)?;
     let company = Company {
         first_weekday: first_day.weekday().to_monday_zero_offset() as u8,
         ..import.world.design().company().clone()
@@ -81,33 +108,23 @@ pub fn import(
     Ok(import)
 }
 
-/// Lays track for a timetable that has been read or made up, and gives it trains.
-pub fn build(mut timetable: Timetable, signalling: Signalling) -> Result<Import, ImportError> {
-    fleet::drop_impossible(&mut timetable)?;
-    let links = fleet::link(&mut timetable);
-    let mut network = network::Network::of(&timetable);
-    let mut fleet = fleet::Fleet::plan(&timetable, &network, links);
-    let capacity = capacity::Capacity::plan(&network, &mut fleet, signalling);
-    // The company has the system of most places, and other track its own.
-    let places = |system: &System| {
-        network.places.iter().filter(|it| signalling.of(it.mode) == *system).count()
-    };
-    let company =
-        Company::with(System::ALL.into_iter().max_by_key(places).unwrap_or(System::Lineside));
-    let mut world = World::default();
-    world.apply(Author::SCENARIO, &Command::SetCompany(company.clone()))?;
-    let plans = layout::Plans {
-        timetable: &timetable,
-        network: &network,
-        fleet: &fleet,
-        capacity: &capacity,
-        signalling,
-        company: &company,
-    };
-    layout::lay(plans).build_into(&mut world)?;
-    timetable.dropped.append(&mut network.dropped);
-    timetable.dropped.append(&mut fleet.dropped);
-    Ok(Import { world, dropped: timetable.dropped })
+/// Gives track and trains to a timetable that has been read or made up.
+pub fn build(
+    mut timetable: Timetable,
+    signalling: Signalling,
+    railway: Option<Railway>,
+) -> Result<Import, ImportError> {
+    stock::drop_impossible(&mut timetable)?;
+    let links = links::link(&mut timetable);
+    match railway {
+        Some(railway) => on_track::build(timetable, &links, signalling, railway),
+        None => sketch::build(timetable, &links, signalling),
+    }
+}
+
+/// When a train must stand at the platform to keep both of a call's times.
+fn due(call: &Call) -> Time {
+    Time::from(call.arrival).min(Time::from(call.departure) - DWELL)
 }
 
 /// An id as part of a key, in such a form that no two lists of ids run together alike.

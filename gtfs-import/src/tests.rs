@@ -45,7 +45,7 @@ fn trip<'a>(timetable: &'a mut Timetable, stops: &[usize], start: u32, speed: f6
 
 /// Imports, and runs two weeks and a day. Each call must be made in each week, and 97% on time.
 fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
-    let mut import = build(timetable, Signalling::ByMode).unwrap();
+    let mut import = build(timetable, Signalling::ByMode, None).unwrap();
     let ticks = Ticks(2 * WEEK.ticks().0 + 100 * i64::from(DAY));
     let mut calls: Vec<_> =
         import.world.step(&Frame { commands: Vec::new(), ticks }).into_stops().collect();
@@ -230,7 +230,7 @@ fn random_networks_run_on_time_with_few_trains_and_platforms() {
 fn times_that_no_class_keeps_get_the_one_that_loses_least_and_are_named() {
     let mut timetable = line(Mode::Rail, 4, 30_000.0);
     trip(&mut timetable, &[0, 1, 2, 3], 30_000, 120.0);
-    let Import { world, dropped } = build(timetable, Signalling::ByMode).unwrap();
+    let Import { world, dropped, .. } = build(timetable, Signalling::ByMode, None).unwrap();
     let (_, stock) = world.design().nth::<sim_deterministic::design::Stock>(0).unwrap();
     assert_eq!(stock.name, authoring::stock::HIGH_SPEED.name);
     let [Dropped { what, why }] = &dropped[..] else { panic!("{dropped:?}") };

@@ -9,15 +9,14 @@ mod playing;
 use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, value_parser};
-use gtfs_import::Date;
 use sim_deterministic::design::System;
 use sim_deterministic::limits;
 
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
 use crate::commands::check::Check;
+use crate::commands::import::Import;
 use crate::commands::recordings::Replay;
 use crate::commands::window::{MapArguments, Play, Render, Windowed};
-use crate::time;
 
 /// A railway builder that friends play together, in lockstep.
 ///
@@ -44,7 +43,7 @@ pub(crate) enum Verb {
     /// Play a day of a small railway on three local peers, and verify their recordings
     #[command(after_help = "Example: interlock demo")]
     Demo,
-    /// Make a world from a published timetable
+    /// Make a world from a published timetable, a map, or both
     #[command(
         subcommand,
         after_help = "Example: interlock import gtfs feed.zip --date 2026-03-10 -o city.ilk"
@@ -145,32 +144,6 @@ pub(crate) struct Estimate {
     /// Write the world with these leg times filled in
     #[arg(short, long, value_name = "WORLD")]
     pub(crate) output: Option<PathBuf>,
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Import {
-    /// Lay track for the rail routes of a GTFS feed, and give them trains
-    #[command(after_help = "Example: interlock import gtfs feed.zip --date 2026-03-10 -o city.ilk")]
-    Gtfs(Gtfs),
-}
-
-#[derive(Args)]
-pub(crate) struct Gtfs {
-    /// A zip file or a folder
-    pub(crate) feed: PathBuf,
-    /// The first day of service
-    #[arg(long, value_name = "YYYY-MM-DD", value_parser = time::date)]
-    pub(crate) date: Date,
-    /// How many days to import. They repeat weekly, with no service on the days left out
-    #[arg(long, default_value_t = 1, value_parser = value_parser!(u8).range(1..=7))]
-    pub(crate) days: u8,
-    /// One signalling system for all: lineside, cab, moving-block, on-sight or ideal
-    #[arg(long, value_name = "SYSTEM", value_parser = scenario::signalling_system)]
-    pub(crate) signalling: Option<System>,
-    #[command(flatten)]
-    pub(crate) passengers: Passengers,
-    #[command(flatten)]
-    pub(crate) output: Output,
 }
 
 #[derive(Subcommand)]

@@ -7,6 +7,7 @@ pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod game;
+pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod maps;
 mod outcome;

@@ -1,20 +1,18 @@
-//! `import`, `generate` and `convert`.
+//! `generate` and `convert`.
 
 use std::path::Path;
 
-use gtfs_import::{Import, Signalling};
-use serde_json::{Value, json};
 use sim_deterministic::design::{Company, Demand, Kind, Run, System};
 use sim_deterministic::{Author, Command, World};
 
-use crate::arguments::{Gtfs, Passengers};
+use crate::arguments::Passengers;
 use crate::files;
 use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report};
 
 impl Passengers {
-    fn add_to(&self, mut world: World) -> Result<World, Failure> {
+    pub(super) fn add_to(&self, mut world: World) -> Result<World, Failure> {
         if let Some(journeys) = self.journeys {
             let passengers = Some(Demand::Journeys(journeys));
             let company = Company { passengers, ..world.design().company().clone() };
@@ -25,12 +23,20 @@ impl Passengers {
 }
 
 /// Writes a new world and says what it holds.
-fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
+pub(super) fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
     files::write(&mut world, output)?;
     let design = world.design();
+    let calls_of = |(_, run): (_, &Run)| {
+        let stops = design.get(run.line).into_iter().flat_map(|line| &line.stops);
+        stops.filter(|stop| !stop.at.platforms().is_empty()).count()
+    };
+    // An empty move is a run with no calls.
+    let calls: Vec<usize> = design.iter().map(calls_of).filter(|&calls| calls > 0).collect();
+    let lengths = design.iter().filter_map(|(key, _)| world.query().piece_length(key));
     let report = Report::default()
-        .with("runs", design.count(Kind::Run))
-        .with("calls", design.iter::<Run>().map(|(_, run)| run.calls.len()).sum::<usize>())
+        .with("runs", calls.len())
+        .with("calls", calls.iter().sum::<usize>())
+        .with("track_km", (lengths.map(|it| i64::from(it.0)).sum::<i64>() / 1000) as f64 / 1000.0)
         .with("stations", design.count(Kind::Station))
         .with("platforms", design.count(Kind::Platform))
         .with("pieces", design.count(Kind::Piece))
@@ -39,23 +45,6 @@ fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
         .with("couplings", design.count(Kind::Coupling))
         .with("trains", design.count(Kind::Train));
     Ok(report.with("hash", world.hash().to_string()))
-}
-
-pub(crate) fn import(
-    Gtfs { feed, date, days, signalling, passengers, output }: &Gtfs,
-) -> Result<Report, Failure> {
-    outputs::check(&[(Content::NewWorld, &output.path)], &[feed])?;
-    let mut progress = Progress::new("importing");
-    let imported = gtfs_import::import(
-        feed,
-        (*date, *days),
-        signalling.map_or(Signalling::ByMode, Signalling::All),
-        &mut |done, total| progress.set(done, total),
-    );
-    let Import { world, dropped, .. } =
-        imported.map_err(|error| Failure::input(format!("cannot import {feed:?}: {error}")))?;
-    let dropped: Vec<Value> = dropped.iter().map(|entry| json!(entry)).collect();
-    Ok(write(passengers.add_to(world)?, &output.path)?.with("dropped", dropped))
 }
 
 pub(crate) fn rings(

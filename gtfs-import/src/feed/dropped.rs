@@ -2,16 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
-
-/// Something in the feed that is not used.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Dropped {
-    /// The run, call, route, shape or row, with its id.
-    pub what: String,
-    /// The reason.
-    pub why: String,
-}
+use authoring::track::Dropped;
 
 /// Entries name ids and values, never line numbers, so that row order does not change the list.
 #[derive(Default)]

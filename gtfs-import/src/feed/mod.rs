@@ -18,7 +18,7 @@ use std::path::Path;
 
 use jiff::civil::Date;
 
-pub use dropped::Dropped;
+pub use authoring::track::Dropped;
 pub use error::FeedError;
 pub use files::is_feed;
 pub use timetable::{

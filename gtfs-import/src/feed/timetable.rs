@@ -1,7 +1,13 @@
 //! What reading a feed gives.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::Dropped;
 use authoring::earth::LatLon;
+use authoring::quoting::quoted;
+
+/// Runs that end within this many metres of each other have one terminus.
+const TERMINUS: f64 = 700.0;
 
 /// The rail service of a feed on some days. It holds only what its runs use.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +24,24 @@ pub struct Timetable {
     pub transfers: Vec<Transfer>,
     /// What could not be used, sorted.
     pub dropped: Vec<Dropped>,
+}
+
+impl Timetable {
+    /// For each stop where runs of a mode begin or end, the first of the stops that share its terminus.
+    pub(crate) fn termini(&self) -> BTreeMap<(usize, Mode), usize> {
+        let ends = |trip: &Trip| trip.ends().map(|stop| (stop, self.routes[trip.route].mode));
+        let (ends, mut leaders): (BTreeSet<_>, Vec<(usize, Mode)>) =
+            (self.trips.iter().flat_map(ends).collect(), Vec::new());
+        let leader = |end @ (stop, mode): (usize, Mode)| {
+            let is_near = |it: &&(usize, Mode)| {
+                it.1 == mode && self.stops[it.0].at.metres_to(self.stops[stop].at) <= TERMINUS
+            };
+            let found = leaders.iter().find(is_near).map(|it| it.0);
+            leaders.extend(found.is_none().then_some(end));
+            (end, found.unwrap_or(stop))
+        };
+        ends.into_iter().map(leader).collect()
+    }
 }
 
 /// A place where runs call.
@@ -137,7 +161,7 @@ pub struct Trip {
     pub block: Option<String>,
     /// The service day, counted from 0. The night before is -1.
     pub day: i8,
-    /// At least two calls, whose times never decrease.
+    /// Its calls, whose times never decrease. There are at least two until it is cut to a map.
     pub calls: Vec<Call>,
     /// How far along the shape each call is, in millionths of it, if the feed says.
     pub along: Vec<u32>,
@@ -147,6 +171,17 @@ impl Trip {
     /// A run on the first day, with no shape and in no block.
     pub fn new(id: String, route: usize, calls: Vec<Call>) -> Self {
         Self { id, route, shape: None, block: None, day: 0, calls, along: Vec::new() }
+    }
+
+    /// Its first stop and its last.
+    pub(crate) fn ends(&self) -> [usize; 2] {
+        [0, self.calls.len() - 1].map(|call| self.calls[call].stop)
+    }
+
+    /// The entry for leaving it out.
+    pub(crate) fn dropped(&self, why: String) -> Dropped {
+        let (id, day, calls) = (quoted(&self.id), self.day + 1, self.calls.len());
+        Dropped { what: format!("run of trip {id} on day {day} ({calls} calls)"), why }
     }
 
     /// Whether the train runs through one of its calls, which is then only a timing point.

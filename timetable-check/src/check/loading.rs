@@ -23,8 +23,9 @@ impl Job<'_> {
                 let date = date.ok_or_else(|| {
                     bad_input(format!("the feed {path:?} needs --date YYYY-MM-DD"))
                 })?;
-                let import = gtfs_import::import(path, (date, 1), signalling, &mut |_, _| {})
-                    .map_err(|error| bad_input(format!("cannot import {path:?}: {error}")))?;
+                let import =
+                    gtfs_import::import(path, (date, 1), (signalling, None), &mut |_, _| {})
+                        .map_err(|error| bad_input(format!("cannot import {path:?}: {error}")))?;
                 let mut lost = import.dropped.iter().filter(|it| it.what.starts_with("run of "));
                 notes.extend(lost.next().map(|first| {
                     let count = counted(1 + lost.count(), "run");

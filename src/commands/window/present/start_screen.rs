@@ -37,7 +37,7 @@ fn import(
     let imported = gtfs_import::import(
         &path,
         (date, 1),
-        gtfs_import::Signalling::ByMode,
+        (gtfs_import::Signalling::ByMode, None),
         &mut |done, total| feed.progress("importing", done, total),
     );
     let Import { mut world, dropped, .. } =

@@ -1,0 +1,120 @@
+//! Fitting runs that have their track into time, and giving them trains.
+//!
+//! `occupancy` knows who is planned to be where. `pathing` enters the runs, and leaves out those that
+//! single track cannot carry. `platforms` moves them to other berths where they would clash, `rosters`
+//! chains them into each train's week, `turning` takes a train from one to the next at a terminus, and
+//! `stabling` to and from its depot. `loops` and `turn_backs` find the track that a map must lack.
+
+mod loops;
+mod occupancy;
+mod pathing;
+mod platforms;
+mod rosters;
+mod stabling;
+mod turn_backs;
+mod turning;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use authoring::earth::LatLon;
+use authoring::track::{Dropped, Span, Way};
+pub(crate) use loops::Loop;
+pub(crate) use rosters::{Duty, Task};
+pub(crate) use stabling::{Door, Stabling};
+pub(crate) use turn_backs::TurnBack;
+
+use self::occupancy::Occupancy;
+use crate::feed::Timetable;
+use crate::matching::{Berths, Leg, Router, Vehicle, Working};
+use crate::portions::Portions;
+
+/// A stand, in a form that can be looked up.
+type StandId = (Way, u64);
+
+/// The longest that an empty train runs against the usual direction, in metres.
+const WRONG_WAY: f64 = 700.0;
+
+pub(crate) fn id(stand: Span) -> StandId {
+    (stand.way, stand.end().to_bits())
+}
+
+/// What a leg between two stands is for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Purpose {
+    Service,
+    TurnBack,
+    Empty,
+}
+
+pub(crate) struct Planner<'a> {
+    timetable: &'a Timetable,
+    router: Router<'a>,
+    berths: Berths,
+    workings: Vec<Working>,
+    occupancy: Occupancy,
+    /// The visits that must keep their berths.
+    fixed: BTreeSet<(usize, usize)>,
+    legs: BTreeMap<([StandId; 2], Vehicle, Purpose), Option<Rc<Leg>>>,
+    dropped: Vec<Dropped>,
+}
+
+/// What every train does.
+pub(crate) struct Plan {
+    pub(crate) workings: Vec<Working>,
+    pub(crate) duties: Vec<Duty>,
+    /// The place of each mapped yard.
+    pub(crate) yards: Vec<LatLon>,
+    pub(crate) dropped: Vec<Dropped>,
+}
+
+impl Plan {
+    /// All the track that trains run over or stand on, each time with the train.
+    pub(crate) fn uses(&self) -> impl Iterator<Item = (Span, Vehicle)> {
+        let of_task = |task: &Task| -> Vec<Span> {
+            match task {
+                Task::Working(working) => {
+                    let working = &self.workings[*working];
+                    working
+                        .legs()
+                        .flat_map(|leg| &leg.spans)
+                        .chain([&working.end(0).stand])
+                        .copied()
+                        .collect()
+                }
+                Task::Empty(spans) => spans.to_vec(),
+                Task::In(_) | Task::Out(_) => Vec::new(),
+            }
+        };
+        self.duties.iter().flat_map(move |duty| {
+            duty.tasks.iter().flat_map(move |it| of_task(&it.1)).map(|it| (it, duty.vehicle))
+        })
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub(crate) fn new(
+        timetable: &'a Timetable,
+        (router, berths): (Router<'a>, Berths),
+        workings: Vec<Working>,
+        dropped: Vec<Dropped>,
+    ) -> Self {
+        let (occupancy, (fixed, legs)) =
+            (Occupancy::new(router.links.numbers().len()), Default::default());
+        Self { timetable, router, berths, workings, occupancy, fixed, legs, dropped }
+    }
+
+    /// Gives the workings that have been entered their berths and their trains.
+    pub(crate) fn finish(mut self, portions: &[Portions]) -> Plan {
+        // Units that run coupled must keep to the same berths.
+        let coupled: BTreeSet<usize> = portions.iter().flat_map(|it| it.trips).collect();
+        for (index, working) in
+            self.workings.iter().enumerate().filter(|it| coupled.contains(&it.1.trip))
+        {
+            self.fixed.extend((0..working.visits.len()).map(|visit| (index, visit)));
+        }
+        self.part_at_platforms();
+        let (duties, depots) = self.roster();
+        Plan { workings: self.workings, duties, yards: depots.yards, dropped: self.dropped }
+    }
+}
