@@ -31,10 +31,7 @@ pub(crate) struct CallsFile {
 
 /// Text that is safe to print, and that a spreadsheet will not take for a formula.
 fn as_text(text: &str) -> String {
-    let text = printable(text);
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<i64>().is_err();
-    if is_formula { format!("'{text}") } else { text }
+    export::without_formula(printable(text))
 }
 
 impl CallsFile {

@@ -22,7 +22,8 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Import, Verb};
 use crate::commands::{
-    check, completions, demo, inspect, maps, recordings, regions, run, stock, window, worlds,
+    check, completions, demo, export, inspect, maps, recordings, regions, run, stock, window,
+    worlds,
 };
 use crate::report::{Failure, Report};
 
@@ -61,6 +62,7 @@ fn main() -> ExitCode {
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),
         Verb::Convert { world, output } => worlds::convert(&world, &output.path),
+        Verb::Export(format) => export::run(format),
         Verb::Completions { shell } => Ok(completions::script(shell)),
         Verb::Stock => Ok(stock::list(json)),
         Verb::RunningTime { train, path } => stock::running_time(&train, &path),

@@ -21,6 +21,8 @@ pub(crate) enum Content {
     Recording,
     Map,
     Ledger,
+    /// A GTFS feed.
+    Feed,
     /// A table, a page or a picture.
     Report,
 }
@@ -61,6 +63,7 @@ impl Content {
             Self::Map if is_one_of(&INPUTS) && !is_one_of(&["pmtiles"]) => {
                 "the name of a map ends in .pmtiles"
             }
+            Self::Feed if !is_one_of(&["zip"]) => "the name of a feed ends in .zip",
             Self::Report if is_one_of(&INPUTS) => "that ending is for another kind of file",
             _ => return Ok(()),
         };
@@ -74,7 +77,7 @@ impl Content {
             Self::World | Self::NewWorld if has_extension(path, "toml") => None,
             Self::World | Self::NewWorld if has_extension(path, "ilr") => Some(FileKind::Recording),
             Self::World | Self::NewWorld => Some(FileKind::Save),
-            Self::Map | Self::Ledger | Self::Report => None,
+            Self::Map | Self::Ledger | Self::Feed | Self::Report => None,
         }
     }
 
@@ -94,6 +97,9 @@ impl Content {
             }
             Err(FileError::Foreign) if kind.is_some() && path.extension().is_none() => {
                 Err(in_the_way(path, "another program's file"))
+            }
+            _ if self == Self::Feed && !export::is_exported_feed(path) => {
+                Err(in_the_way(path, "not a feed that Interlock exported"))
             }
             _ if has_extension(path, "toml") && !is_as_interlock_writes_it(path) => {
                 Err(in_the_way(

@@ -15,6 +15,7 @@ use sim_deterministic::limits;
 
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
 use crate::commands::check::Check;
+use crate::commands::export::Export;
 use crate::commands::recordings::Replay;
 use crate::commands::window::{MapArguments, Play, Render, Windowed};
 use crate::time;
@@ -61,6 +62,12 @@ pub(crate) enum Verb {
         #[command(flatten)]
         output: Output,
     },
+    /// Write a world in another program's format
+    #[command(
+        subcommand,
+        after_help = "Example: interlock export geojson city.ilk -o city.geojson"
+    )]
+    Export(Export),
     /// Say which schedules cannot be met, which trains stand and why, and where people can walk
     #[command(after_help = "Example: interlock inspect examples/shuttle.toml")]
     Inspect {

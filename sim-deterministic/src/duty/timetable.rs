@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use hashes::Slot;
 
-use super::Job;
 use super::associations::Associations;
 use super::schedule::job_after;
+use super::{Job, Stage};
 use crate::columns::cell;
 use crate::design::{Design, Line, PassingTime, Piece, Platform, Service, StopAt, Train};
 use crate::key::Key;
@@ -92,6 +92,14 @@ impl<'a> Timetable<'a> {
             Job::Work(working) => Some((working.service, working.start)),
             Job::Stable(..) => None,
         })
+    }
+
+    /// If a train's working of a line goes straight round into another, the time between their starts.
+    pub fn goes_round(self, train: Key<Train>, start: Tick) -> Option<Ticks> {
+        let Job::Work(next) = job_after(&self.design.get(train)?.schedule, start, self) else {
+            return None;
+        };
+        (next.stage == Stage::Closing).then(|| next.start.since(start))
     }
 
     /// When a line leaves each stop, and last its cycle.

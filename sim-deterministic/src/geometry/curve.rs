@@ -87,14 +87,17 @@ impl Curve {
         KmPerHour(limit as u16).speed()
     }
 
+    pub(crate) fn controls(&self) -> [Vector; 4] {
+        let offsets = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]].map(|weights| self.mix(weights));
+        offsets.map(|offset| std::array::from_fn(|axis| self.start[axis] + offset[axis]))
+    }
+
     pub(crate) fn bounds(&self) -> Bounds {
         // A long chord runs below the ground, by up to its square over eight Earth radii.
         let margin = 2 + (self.span.0 / 7_000_000 + 1).pow(2);
-        let controls =
-            [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]].map(|weights| self.mix(weights));
-        let along = |axis: usize| {
-            controls.map(|point| ((self.start[axis] + point[axis]) / 1_000_000) as i32).into_iter()
-        };
+        let controls = self.controls();
+        let along =
+            |axis: usize| controls.map(|point| (point[axis] / 1_000_000) as i32).into_iter();
         Bounds(
             std::array::from_fn(|axis| along(axis).fold(i32::MAX, i32::min) - margin),
             std::array::from_fn(|axis| along(axis).fold(i32::MIN, i32::max) + margin),

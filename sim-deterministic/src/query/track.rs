@@ -56,6 +56,12 @@ impl<'a> Query<'a> {
         self.graph.length_of(piece, &self.design)
     }
 
+    /// The control points of a piece's Bézier curve, in micrometres in Earth-centred space.
+    pub fn piece_controls(self, piece: Key<Piece>) -> Option<[[i64; 3]; 4]> {
+        let node = |key| &self.design.nodes[self.design.slot(key)];
+        Some(self.design.get(piece)?.curve(node).controls())
+    }
+
     /// The length of all a platform's pieces.
     pub fn platform_length(self, platform: &Platform) -> Millimetres {
         let lengths = platform.pieces().filter_map(|piece| self.piece_length(piece));

@@ -1,0 +1,60 @@
+//! What is planned, as a GTFS feed of one week.
+//!
+//! `week` folds the trains' workings into trips, each of which follows one of the `patterns`.
+//! `routes`, `stops`, `shapes`, `trips`, `transfers` and `agency` then write a table or two each
+//! into the `archive`, under `ids` that are unique.
+
+mod agency;
+mod archive;
+mod ids;
+mod patterns;
+mod routes;
+mod shapes;
+mod stops;
+mod transfers;
+mod trips;
+mod week;
+
+use std::io::{Seek, Write};
+
+use jiff::civil::Date;
+use sim_deterministic::World;
+
+pub use self::agency::{Agency, check_time_zone, check_url};
+use self::archive::Archive;
+pub use self::archive::is_exported_feed;
+use self::routes::Routes;
+use self::stops::Stops;
+use self::week::Week;
+use crate::ExportError;
+
+const THERE: &str = "a world has all that its objects refer to";
+
+/// The rows of two of a feed's tables.
+pub struct FeedSize {
+    /// Those of `trips.txt`. A trip may run on several days.
+    pub trips: usize,
+    /// Those of `stops.txt`, parent stations included.
+    pub stops: usize,
+}
+
+/// Writes a world's week as a zip file, with its first day on `first_day`.
+pub fn write_gtfs(
+    world: &World,
+    first_day: Date,
+    agency: &Agency,
+    output: impl Write + Seek,
+) -> Result<FeedSize, ExportError> {
+    let dates: Vec<Date> = first_day.series(jiff::Span::new().days(1)).take(7).collect();
+    let dates: [Date; 7] = dates.try_into().map_err(|_| ExportError::TooLate)?;
+    let (design, week) = (world.design(), Week::of(world)?);
+    let mut archive = Archive::new(output);
+    agency.write(&mut archive, dates, design.company().attribution.as_deref())?;
+    let routes = Routes::write(&mut archive, &week, design)?;
+    let stops = Stops::write(&mut archive, &week, world)?;
+    let shapes = shapes::write(&mut archive, &week, &stops, world)?;
+    let trips = trips::write(&mut archive, &week, (&routes, &stops, &shapes), dates, design)?;
+    transfers::write(&mut archive, &week, (&routes, &stops, &trips), design)?;
+    archive.finish()?;
+    Ok(FeedSize { trips: trips.len(), stops: stops.rows() })
+}
