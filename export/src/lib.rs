@@ -9,7 +9,7 @@ mod polyline;
 mod spreadsheet;
 
 pub use geojson::write_geojson;
-pub use gtfs::{Agency, FeedSize, check_time_zone, check_url, is_exported_feed, write_gtfs};
+pub use gtfs::{Agency, FeedSummary, check_time_zone, check_url, is_exported_feed, write_gtfs};
 pub use spreadsheet::without_formula;
 
 /// Why a world gave no file.

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use export::{Agency, ExportError, FeedSize};
+use export::{Agency, ExportError};
 use gtfs_import::Date;
 use sim_deterministic::World;
 
@@ -71,17 +71,22 @@ fn write<T>(
 
 fn gtfs(Gtfs { world, date, agency, url, timezone, output }: Gtfs) -> Result<Report, Failure> {
     let agency = Agency { name: agency, url, time_zone: timezone };
-    let FeedSize { trips, stops } = write(&world, (Content::Feed, &output), |world, file| {
-        let size = export::write_gtfs(world, date, &agency, file)?;
-        let first = world.design().company().first_weekday as i8;
-        let (given, monday) = (date.weekday(), date.weekday().to_monday_zero_offset());
-        if monday != first {
-            let own = given.wrapping_add(first - monday);
-            say(&format!("{date} is a {given:?}, and gets the trains of the world's {own:?}"));
-        }
-        Ok(size)
+    let (feed, first_weekday) = write(&world, (Content::Feed, &output), |world, file| {
+        let feed = export::write_gtfs(world, date, &agency, file)?;
+        Ok((feed, world.design().company().first_weekday as i8))
     })?;
-    Ok(Report::default().with("trips", trips).with("stops", stops))
+    let given = date.weekday();
+    let own = given.wrapping_add(first_weekday - given.to_monday_zero_offset());
+    if own != given {
+        say(&format!("{date} is a {given:?}, and gets the trains of the world's {own:?}"));
+    }
+    if feed.degrees_east > 0 {
+        say(&format!(
+            "validators refuse stops near latitude and longitude 0, so the feed lies {}° east of the world",
+            feed.degrees_east
+        ));
+    }
+    Ok(Report::default().with("trips", feed.trips).with("stops", feed.stops))
 }
 
 pub(crate) fn run(export: Export) -> Result<Report, Failure> {

@@ -8,6 +8,7 @@ mod bad_input;
 mod check;
 mod co_op;
 mod corpus;
+mod exports;
 mod getting_in;
 mod inspect;
 mod logs;

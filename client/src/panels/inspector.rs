@@ -4,7 +4,6 @@ use egui::{Align2, Color32, RichText, ScrollArea, Ui, Vec2};
 use sim_deterministic::design::{Line, SignalKind, Train};
 use sim_deterministic::{Assignment, Key, Service};
 
-use super::PanelContext;
 use super::board::Board;
 use super::lists::outline;
 use super::phrases::{
@@ -14,6 +13,7 @@ use super::theme::{BAD, EDGE, MUTED, TEXT, WARNING};
 use super::widgets::{
     badge_button, callout, fact, heading, rows, section, strip_stop, toggle, write,
 };
+use super::{PanelContext, survey};
 use crate::fonts::{regular, semibold};
 use crate::railway::MapItem;
 use crate::text::shown;
@@ -216,6 +216,7 @@ fn details(
         MapItem::Station(key) => {
             badges(ui, cx, &railway.station(key)?.routes);
             present(ui, cx, thing, |people| ("Waiting", people.to_string()));
+            survey::station(ui, key, railway.design());
             figures_button(ui, cx);
             section(ui, "Departures");
             board.show(ui, cx, key);
@@ -242,9 +243,11 @@ fn details(
             if piece.is_closed {
                 callout(ui, "It is closed, and no train is let onto it.", BAD);
             }
+            piece.survey.inspect(|&it| survey::piece(ui, it, track));
         }
         MapItem::Signal(key) => {
-            let words = match railway.design().get(key)?.kind {
+            let signal = railway.design().get(key)?;
+            let words = match signal.kind {
                 SignalKind::Path => {
                     "A path signal. A train passes it only with the track beyond reserved."
                         .to_owned()
@@ -257,6 +260,9 @@ fn details(
                 }
             };
             callout(ui, &words, Color32::WHITE);
+            if signal.is_inferred {
+                survey::inferred(ui, "signal");
+            }
         }
         MapItem::Depot(key) => {
             let inside = snapshot
@@ -264,11 +270,13 @@ fn details(
                 .iter()
                 .flat_map(|part| part.iter())
                 .filter(|it| it.depot == Some(key));
-            let doors = railway.design().get(key)?.doors.len();
+            let depot = railway.design().get(key)?;
+            let doors = depot.doors.len();
             facts(
                 ui,
                 &[("Inside", counted(inside.count(), "train")), ("Doors", doors.to_string())],
             );
+            survey::depot(ui, depot.kind);
         }
     }
     Some(())

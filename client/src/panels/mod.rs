@@ -19,6 +19,7 @@ mod players;
 mod problems;
 mod question;
 mod start;
+mod survey;
 mod theme;
 mod timeline;
 mod toolbar;

@@ -2,7 +2,7 @@
 
 use egui::Color32;
 use sim_deterministic::units::{Money, Tick, Ticks};
-use sim_deterministic::{Service, Standstill};
+use sim_deterministic::{Assignment, Service, Standstill};
 
 use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
 use crate::railway::{MapItem, Railway};
@@ -60,6 +60,9 @@ pub(super) fn activity(snapshot: &ViewSnapshot, summary: &TrainSummary) -> (Stri
     let railway = &snapshot.railway;
     let place =
         summary.assignment.map(|work| (work, stop_name(railway, work.service, work.call.into())));
+    let is_empty_run = |work: Assignment| {
+        railway.line_of(work.service).is_some_and(|line| railway.pattern(line).is_none())
+    };
     let words = match (summary.standstill, summary.depot, place) {
         (Some(Standstill::HeldBy(_)), _, Some((work, place))) if work.is_calling => {
             format!("At {place}, waiting for the signal")
@@ -71,6 +74,7 @@ pub(super) fn activity(snapshot: &ViewSnapshot, summary: &TrainSummary) -> (Stri
             format!("In {}", railway.name(MapItem::Depot(depot)).unwrap_or_default())
         }
         _ if summary.at.is_none() => "Not yet delivered".to_owned(),
+        (.., Some(_)) if summary.assignment.is_some_and(is_empty_run) => "Running empty".to_owned(),
         (.., Some((work, place))) if work.is_calling => format!("At {place}"),
         (.., Some((work, place))) if work.is_positioning => format!("Empty to {place}"),
         (.., Some((_, place))) => format!("Next stop {place}"),

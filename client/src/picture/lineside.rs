@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use egui::{Color32, Vec2};
+use sim_deterministic::design::DepotKind;
 
 use super::names::Names;
-use super::palette::{DANGER, OUTLINE, SELECTION};
+use super::palette::{DANGER, OUTLINE, Palette, SELECTION};
 use super::stroke::{Pen, Stroke, by_zoom};
 use super::track::{FORMATION, boldness};
 use super::trains::marker;
@@ -43,7 +44,11 @@ fn signals(
         if selected == Some(thing) {
             pen.disc(head, radius + 5.0, SELECTION);
         }
-        pen.line([head, head - marker.heading * 2.6 * radius], 0.28 * radius, pen.palette.rail);
+        let post = if marker.is_inferred { pen.palette.inferred } else { pen.palette.rail };
+        pen.line([head, head - marker.heading * 2.6 * radius], 0.28 * radius, post);
+        if marker.is_inferred {
+            pen.disc(head, 1.4 * radius + 1.8, post);
+        }
         let (rim, lamp) = match marker.can_stop {
             true => (OUTLINE, aspects.get(&entry.item).copied().unwrap_or(DANGER)),
             false => (DANGER, Color32::WHITE),
@@ -57,7 +62,7 @@ fn signals(
 fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<MapItem>) {
     let projection = pen.projection;
     railway.depot_index.visit(projection.region, 0.0, &mut |entry| {
-        let (key, at) = railway.depots[entry.item as usize];
+        let (key, kind, at) = railway.depot_marks[entry.item as usize];
         if pen.hides(key) {
             return;
         }
@@ -65,10 +70,15 @@ fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<
         let half = by_zoom(projection.view.zoom, &[(DEPOTS_FROM, 3.0), (17.0, 7.0)])
             .max(3.0 * projection.metre);
         let glow = (selected == Some(thing)).then_some((half + 5.0, SELECTION));
-        for (half, colour) in
-            glow.into_iter().chain([(half + 1.0, pen.palette.casing), (half, pen.palette.bare)])
-        {
-            let ends = [-0.7, 0.7].map(|side| at + Vec2::X * side * half);
+        let Palette { casing, bare, inferred, .. } = pen.palette;
+        let (rim, fill) = match kind {
+            DepotKind::Built => ((half + 1.0, casing), bare),
+            DepotKind::Inferred | DepotKind::OffMap => ((half + 2.0, inferred), casing),
+        };
+        // The edge of the map is no building, and gets a diamond.
+        let along = if kind == DepotKind::OffMap { Vec2::splat(0.5) } else { Vec2::X * 0.7 };
+        for (half, colour) in glow.into_iter().chain([rim, (half, fill)]) {
+            let ends = [-half, half].map(|side| at + along * side);
             pen.strokes.push(Stroke { round: 0.3, ..Stroke::new(ends, half, colour) });
         }
         pen.marks.push((thing, [at; 2], half));

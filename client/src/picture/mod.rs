@@ -5,9 +5,10 @@
 //!
 //! A [`SceneBuilder`] draws `track` onto a sheet that is kept from frame to frame, then `lineside`,
 //! `trains` and `edits` over it, all as the one shape in `stroke`. `names` come last, and keep off
-//! the track by `cover`.
+//! the track by `cover`. One of them is the `credit`.
 
 mod cover;
+mod credit;
 mod edits;
 mod lineside;
 mod names;
@@ -155,7 +156,8 @@ impl SceneBuilder {
 
         let mut pen = Pen::new(projection, palette, Arc::clone(&shot.edits.hidden));
         let mut names = Names::new(&self.context, shot.clear, (Arc::clone(&self.sheet), view));
-        names.credit(self.ground.attribution(), palette);
+        let own = railway.and_then(|it| it.design().company().attribution.as_deref());
+        names.credit(&credit::joined(self.ground.attribution(), own.unwrap_or_default()), palette);
         if let Some(snapshot) = snapshot {
             let aspects = trains::reservations(&mut pen, snapshot, shot);
             lineside::draw(&mut pen, &mut names, &snapshot.railway, &aspects, (selected, route));

@@ -80,7 +80,7 @@ impl Names {
         self.letters.push(unclipped(shape));
     }
 
-    /// Puts the map's attribution in the bottom right corner.
+    /// Puts the attribution in the bottom right corner.
     pub(super) fn credit(&mut self, text: &str, palette: Palette) {
         if text.is_empty() {
             return;

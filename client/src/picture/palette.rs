@@ -23,6 +23,8 @@ pub(super) struct Palette {
     /// What is not on the selected route.
     pub(super) faded: Color32,
     pub(super) platform: Color32,
+    /// What an import added to its map.
+    pub(super) inferred: Color32,
     pub(super) ballast: Color32,
     pub(super) sleeper: Color32,
     pub(super) rail: Color32,
@@ -39,6 +41,7 @@ impl Palette {
             bare: ink(0xa3a9b2, 0x566273),
             faded: ink(0xc3c7cd, 0x35404f),
             platform: ink(0xb9bec7, 0x46536a),
+            inferred: ink(0xd400c8, 0xff6ef3),
             ballast: ink(0xd9d4ca, 0x2b323d),
             sleeper: ink(0xa89c8a, 0x4d535c),
             rail: ink(0x454b55, 0xb9c2cf),

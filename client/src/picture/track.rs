@@ -30,6 +30,8 @@ pub(super) const PLATFORM: f32 = 4.6;
 const BALLAST: f32 = 1.5;
 const HALF_GAUGE: f32 = 0.75;
 const SLEEPER_SPACING: f32 = 0.65;
+/// The pixels from one dash beside inferred track to the next.
+const DASH_SPACING: f32 = 11.0;
 
 /// Half the width of a line in pixels, besides its width on the ground.
 pub(super) fn boldness(zoom: f64) -> f32 {
@@ -70,6 +72,7 @@ pub(crate) struct Sheet {
 #[derive(Default)]
 struct Layers {
     platforms: Vec<Stroke>,
+    edgings: Vec<Stroke>,
     casings: Vec<Stroke>,
     bare: Vec<Stroke>,
     /// By how many stripes they have, so that a shared track shows over its neighbour.
@@ -97,6 +100,16 @@ fn grid(projection: &Projection, colour: Color32) -> Vec<Stroke> {
     let parallels =
         lines(top, bottom).map(|n| line(n, [min.x, max.x].map(|x| (x, n as f64 * cell))));
     meridians.chain(parallels).collect()
+}
+
+/// A stroke as dashes, with half a gap at each end.
+fn dashes(stroke: Stroke) -> impl Iterator<Item = Stroke> {
+    let [from, to] = stroke.ends;
+    let count = (from.distance(to) / DASH_SPACING).round().max(1.0);
+    (0..count as u32).map(move |dash| {
+        let ends = [0.2, 0.8].map(|share| from.lerp(to, (dash as f32 + share) / count));
+        Stroke { ends, round: 0.02, ..stroke }
+    })
 }
 
 struct Drawing<'a> {
@@ -149,13 +162,19 @@ impl Drawing<'_> {
                 .add(ends, if is_wide { PLATFORM * metre } else { ground } + bold * boldness(zoom));
         }
         if is_wide {
-            self.depths[level].platforms.push(Stroke {
-                ground: PLATFORM * metre,
-                round: 0.12,
-                colour: palette.platform,
-                bold: 2.0,
-                ..whole
-            });
+            let (ground, colour) = (PLATFORM * metre, palette.platform);
+            let platform = Stroke { ground, round: 0.12, colour, bold: 2.0, ..whole };
+            let platforms = &mut self.depths[level].platforms;
+            platforms.push(platform);
+            if track.has_inferred_platform {
+                let colour = colour.lerp_to_gamma(palette.inferred, 0.6);
+                platforms.extend(dashes(Stroke { colour, ..platform }));
+            }
+        }
+        if track.is_inferred {
+            // The edging is as wide on the screen at every zoom.
+            let (bold, colour) = (bold + 0.55 + 2.0 / boldness(zoom), palette.inferred);
+            self.depths[level].edgings.extend(dashes(Stroke { bold, colour, ..whole }));
         }
         if track.is_closed || (!has_rails && !stripes.is_empty()) {
             let (colour, rim) =
@@ -260,11 +279,19 @@ impl Sheet {
         });
         let mut start = 0;
         let depths = layers.unwrap_or_default().map(|layers| {
-            let Layers { platforms, casings, bare, mut coloured, ballast, sleepers, rails } =
-                layers;
+            let Layers {
+                platforms,
+                edgings,
+                casings,
+                bare,
+                mut coloured,
+                ballast,
+                sleepers,
+                rails,
+            } = layers;
             // Where two lines run together, one lies over the other all the way.
             coloured[0].sort_unstable_by_key(|stroke| stroke.colour.to_array());
-            let order = [platforms, casings, bare].into_iter().chain(coloured);
+            let order = [platforms, edgings, casings, bare].into_iter().chain(coloured);
             order.chain([ballast, sleepers, rails]).for_each(|layer| strokes.extend(layer));
             std::mem::replace(&mut start, strokes.len() as u32)..start
         });

@@ -13,7 +13,7 @@ use basemap::Mercator;
 use editor_predictor::IndexedWorld;
 pub(crate) use editor_predictor::geometry::{Bounds, Curve, Index, apart, beside, mix, on_map};
 use sim_deterministic::design::{
-    Depot, Design, Line, Piece, Platform, Side, Signal, SignalKind, Station, Train,
+    Depot, DepotKind, Design, Line, Piece, Platform, Side, Signal, SignalKind, Station, Train,
 };
 use sim_deterministic::{Describer, Key, World};
 
@@ -39,6 +39,8 @@ pub(crate) struct Track {
     pub(crate) depth: i8,
     pub(crate) is_platform: bool,
     pub(crate) is_closed: bool,
+    pub(crate) is_inferred: bool,
+    pub(crate) has_inferred_platform: bool,
     /// The routes that use it, in order.
     pub(crate) routes: Vec<u32>,
     /// The stop signal that a train passes to enter it, forward and backward.
@@ -51,6 +53,7 @@ pub(crate) struct SignalMarker {
     /// The way that its trains are going, on the screen.
     pub(crate) heading: egui::Vec2,
     pub(crate) can_stop: bool,
+    pub(crate) is_inferred: bool,
 }
 
 pub(crate) struct Place {
@@ -81,6 +84,8 @@ pub(crate) struct Railway {
     pub(crate) stations: Vec<Place>,
     pub(crate) station_index: Index,
     pub(crate) depots: Vec<(Key<Depot>, Mercator)>,
+    /// Each depot at its first door, and one that is off the map at every door.
+    pub(crate) depot_marks: Vec<(Key<Depot>, DepotKind, Mercator)>,
     pub(crate) depot_index: Index,
     pub(crate) patterns: Vec<Pattern>,
     /// These alone are in order of name.
@@ -105,7 +110,8 @@ fn markers(design: &Design) -> Vec<SignalMarker> {
         let forward = egui::Vec2::angled((f32::from(node.bearing.0) / 100.0 - 90.0).to_radians());
         let heading = if signal.guards.side == Side::Front { forward } else { -forward };
         let can_stop = !matches!(signal.kind, SignalKind::Speed { .. });
-        Some(SignalMarker { key, at: on_map(node.position), heading, can_stop })
+        let (at, is_inferred) = (on_map(node.position), signal.is_inferred);
+        Some(SignalMarker { key, at, heading, can_stop, is_inferred })
     };
     design.iter().filter_map(marker).collect()
 }
@@ -126,11 +132,22 @@ fn tracks(world: &World, markers: &[SignalMarker]) -> Vec<Track> {
             depth: piece.depth,
             is_platform: false,
             is_closed: piece.is_closed,
+            is_inferred: piece.is_inferred(),
+            has_inferred_platform: false,
             routes: Vec::new(),
             guards: piece.ends.map(|end| guards.get(&(end.node, end.side == Side::Front)).copied()),
         })
     };
     design.iter().filter_map(track).collect()
+}
+
+fn depot_marks(design: &Design) -> Vec<(Key<Depot>, DepotKind, Mercator)> {
+    let marks = design.iter::<Depot>().flat_map(|(key, depot)| {
+        let shown = if depot.kind == DepotKind::OffMap { depot.doors.len() } else { 1 };
+        let doors = depot.doors.iter().take(shown).filter_map(|&door| design.get(door));
+        doors.map(move |door| (key, depot.kind, on_map(door.position)))
+    });
+    marks.collect()
 }
 
 fn index_of(points: impl Iterator<Item = (Mercator, u32)>) -> Index {
@@ -143,8 +160,12 @@ impl Railway {
         let markers = markers(design);
         let mut tracks = tracks(&world, &markers);
         let track_places: HashMap<_, _> = tracks.iter().map(|track| track.key).zip(0..).collect();
-        for piece in design.iter::<Platform>().flat_map(|(_, platform)| platform.pieces()) {
-            tracks[track_places[&piece] as usize].is_platform = true;
+        for (_, platform) in design.iter::<Platform>() {
+            for piece in platform.pieces() {
+                let track = &mut tracks[track_places[&piece] as usize];
+                track.is_platform = true;
+                track.has_inferred_platform |= platform.is_inferred;
+            }
         }
         let place = |(key, station): (_, &Station)| Place {
             key,
@@ -154,10 +175,9 @@ impl Railway {
         };
         let mut stations: Vec<Place> = design.iter().map(place).collect();
         let (routes, patterns) = routes::trace(&world, (&mut tracks, &track_places), &mut stations);
-        let depot = |(key, depot): (_, &Depot)| {
-            Some((key, on_map(design.get(*depot.doors.first()?)?.position)))
-        };
-        let depots: Vec<_> = design.iter().filter_map(depot).collect();
+        let depot_marks = depot_marks(design);
+        let mut depots: Vec<_> = depot_marks.iter().map(|&(key, _, at)| (key, at)).collect();
+        depots.dedup_by_key(|depot| depot.0);
         let trains: Vec<_> = design.iter::<Train>().map(|(key, _)| key).collect();
         Self {
             track_index: Index::new(
@@ -165,7 +185,7 @@ impl Railway {
             ),
             marker_index: index_of(markers.iter().map(|marker| (marker.at, 0))),
             station_index: index_of(stations.iter().map(|station| (station.at, station.weight()))),
-            depot_index: index_of(depots.iter().map(|depot| (depot.1, 0))),
+            depot_index: index_of(depot_marks.iter().map(|mark| (mark.2, 0))),
             metres_per_train: tracks.iter().map(|track| track.metres).sum::<f64>() as f32
                 / trains.len().max(1) as f32,
             trains,
@@ -176,6 +196,7 @@ impl Railway {
             markers,
             stations,
             depots,
+            depot_marks,
             patterns,
             routes,
             survey: Arc::new(IndexedWorld::of(world)),
@@ -212,6 +233,7 @@ impl Railway {
         Some(self.depots[self.depots.binary_search_by_key(&key, |depot| depot.0).ok()?].1)
     }
 
+    /// A line that only empty runs work has no pattern, and is in no route.
     pub(crate) fn pattern(&self, line: Key<Line>) -> Option<&Pattern> {
         Some(&self.patterns[self.patterns.binary_search_by_key(&line, |it| it.line).ok()?])
     }

@@ -61,10 +61,18 @@ fn colours(given: &[Option<[u8; 3]>]) -> Vec<Color32> {
     given.iter().map(choose).collect()
 }
 
-fn gather(design: &Design) -> Vec<Route> {
+/// Whether a line is only there for empty runs. One with no runs is a player's, who must find it.
+fn is_for_empty_runs(line: &Line, runs: Option<&Vec<&Run>>) -> bool {
+    line.stops.iter().all(|stop| stop.at.platforms().is_empty())
+        && runs.is_some_and(|runs| {
+            runs.iter().flat_map(|run| &run.calls).all(|call| call.platform.is_none())
+        })
+}
+
+fn gather(design: &Design, runs: &HashMap<Key<Line>, Vec<&Run>>) -> Vec<Route> {
     // Colours go out in key order, so a line that a player adds changes no other's.
     let (mut places, mut groups) = (BTreeMap::new(), Vec::<(&Line, Vec<_>)>::new());
-    for (key, line) in design.iter::<Line>() {
+    for (key, line) in design.iter().filter(|(key, line)| !is_for_empty_runs(line, runs.get(key))) {
         let alone = line.name.is_empty().then_some(key);
         let place = *places.entry((&line.name, line.colour, alone)).or_insert_with(|| {
             groups.push((line, Vec::new()));
@@ -136,7 +144,7 @@ pub(super) fn trace(
     let (design, mut pathfinder) = (world.design(), world.query().pathfinder());
     let mut runs: HashMap<Key<Line>, Vec<&Run>> = HashMap::new();
     design.iter::<Run>().for_each(|(_, run)| runs.entry(run.line).or_default().push(run));
-    let (mut routes, mut patterns) = (gather(design), Vec::new());
+    let (mut routes, mut patterns) = (gather(design, &runs), Vec::new());
     for (number, route) in (0..).zip(&mut routes) {
         for (key, line) in route.lines.iter().filter_map(|&key| Some((key, design.get(key)?))) {
             let runs = runs.get(&key).map_or(&[][..], Vec::as_slice);

@@ -78,6 +78,27 @@ fn the_figures_follow_what_is_selected() {
 }
 
 #[test]
+fn an_import_shows_its_survey_and_keeps_its_empty_runs_out_of_the_lists() {
+    let path = Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/program/surveyed.toml"));
+    let mut world = scenario::read_scenario(path).unwrap();
+    step(&mut world, 12 * 360_000 + 6000);
+    let mut player = Player::new(alone(world), Look::default());
+    player.click("Lines");
+    player.find("1 line");
+    player.click("Trains");
+    player.find("Running empty");
+    player.search(Key::F3, "Mill");
+    player.find("Inferred platforms");
+    let gap = basemap::Mercator::from_degrees(52.4, 0.206);
+    player.app.camera.jump((gap, 17.0));
+    player.frame(Vec::new());
+    let gap = Pos2::from(player.app.camera.view.pixel(gap));
+    [true, false].into_iter().for_each(|is_pressed| player.button(gap, is_pressed));
+    player.find("subway");
+    player.find("the map has no track here");
+}
+
+#[test]
 fn a_list_draws_only_the_rows_that_can_be_seen() {
     let mut player =
         Player::new(alone(generators::rings(1000, &mut |_, _| {}).unwrap()), Look::default());

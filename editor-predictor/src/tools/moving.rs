@@ -99,9 +99,13 @@ impl Tool for Move {
         let mut stations: BTreeSet<Key<Station>> = held.iter().filter_map(|id| id.key()).collect();
         for &node in &nodes {
             plan.edit(node, |node| transform.node(node))?;
-            let pieces = site.users::<Piece>(node).into_iter();
-            stations
-                .extend(pieces.flat_map(|it| site.users::<Platform>(it.0)).map(|it| it.1.station));
+            for (key, piece) in site.users::<Piece>(node) {
+                // It no longer lies where its map has it, so its curve limits its speed.
+                if piece.survey.is_some() {
+                    plan.edit(key, |piece| piece.survey = None)?;
+                }
+                stations.extend(site.users::<Platform>(key).iter().map(|it| it.1.station));
+            }
         }
         // A station goes along once all of its platforms do.
         stations.retain(|&it| nodes_of(site, &[it.into()].into()).is_subset(&nodes));

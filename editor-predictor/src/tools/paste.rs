@@ -1,10 +1,14 @@
 //! Copying track with what stands on it, and placing it again under new keys.
+//!
+//! A copy is the player's own, and keeps nothing of what a map or a feed said of the original.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use basemap::Mercator;
 use sim_deterministic::Key;
-use sim_deterministic::design::{Object, ObjectId, Platform, Record};
+use sim_deterministic::design::{
+    Depot, DepotKind, Object, ObjectId, Piece, Platform, Record, Signal,
+};
 
 use super::moving::Transform;
 use super::{Event, Reply, Tool, ToolContext};
@@ -44,7 +48,8 @@ impl Clipboard {
                 }
                 Some(Object::Signal(..)) => _ = ids.insert(user),
                 Some(Object::Depot(_, it))
-                    if it.doors.iter().all(|&it| ids.contains(&it.into())) =>
+                    if it.kind != DepotKind::OffMap
+                        && it.doors.iter().all(|&it| ids.contains(&it.into())) =>
                 {
                     ids.insert(user);
                 }
@@ -85,13 +90,13 @@ impl Tool for Paste {
                 }
                 Object::Piece(_, mut piece) => {
                     piece.ends.iter_mut().try_for_each(|end| renew(&mut end.node, &copies))?;
-                    let key = plan.add(piece);
+                    let key = plan.add(Piece { survey: None, ..piece });
                     plan.laid.push(key);
                     key.into()
                 }
                 Object::Signal(_, mut signal) => {
                     renew(&mut signal.guards.node, &copies)?;
-                    plan.add(signal).into()
+                    plan.add(Signal { is_inferred: false, ..signal }).into()
                 }
                 Object::Station(_, mut station) => {
                     station.position = transform.position(station.position);
@@ -100,11 +105,11 @@ impl Tool for Paste {
                 Object::Platform(_, mut platform) => {
                     renew(&mut platform.station, &copies)?;
                     platform.track.iter_mut().try_for_each(|way| renew(&mut way.piece, &copies))?;
-                    plan.add(Platform { stop_id: None, ..platform }).into()
+                    plan.add(Platform { stop_id: None, is_inferred: false, ..platform }).into()
                 }
                 Object::Depot(_, mut depot) => {
                     depot.doors.iter_mut().try_for_each(|door| renew(door, &copies))?;
-                    plan.add(depot).into()
+                    plan.add(Depot { kind: DepotKind::Built, ..depot }).into()
                 }
                 Object::Company(..)
                 | Object::Walk(..)

@@ -2,8 +2,11 @@
 
 use editor_predictor::geometry::on_earth;
 use editor_predictor::{Event, ToolKind, is_waypoint};
-use sim_deterministic::World;
-use sim_deterministic::design::{Depot, Kind, Node, Piece, Platform, Signal, Station};
+use sim_deterministic::design::{
+    Depot, DepotKind, Kind, Node, Object, Piece, Platform, Signal, Station, Survey, TrackMode,
+    Usage, UsualDirection,
+};
+use sim_deterministic::{Author, Command, World};
 
 use crate::player::{Player, counts, place, straight};
 
@@ -185,4 +188,70 @@ fn deleting_takes_along_what_cannot_stand_and_no_more() {
     player.act(Event::Delete);
     player.settle(&mut world);
     assert_eq!(world.design().objects(), []);
+}
+
+const SURVEY: Survey = Survey {
+    mode: TrackMode::Rail,
+    usage: Usage::Running,
+    direction: UsualDirection::Forward,
+    gauge: None,
+    is_inferred: true,
+    is_limit_inferred: false,
+};
+
+/// The furnished track as an import would leave it: inferred, and for trains that go east.
+fn imported() -> (World, Player) {
+    let (mut world, mut player) = furnished();
+    let mut objects = world.design().objects();
+    for object in &mut objects {
+        match object {
+            Object::Piece(_, piece) => piece.survey = Some(SURVEY),
+            Object::Signal(_, signal) => signal.is_inferred = true,
+            Object::Platform(_, platform) => platform.is_inferred = true,
+            Object::Depot(_, depot) => depot.kind = DepotKind::OffMap,
+            _ => {}
+        }
+    }
+    world.apply(Author::SCENARIO, &Command::Replace(objects)).unwrap();
+    player.settle(&mut world);
+    (world, player)
+}
+
+fn surveyed(world: &World) -> usize {
+    world.design().iter::<Piece>().filter(|(_, piece)| piece.survey == Some(SURVEY)).count()
+}
+
+#[test]
+fn the_halves_of_surveyed_track_keep_its_survey_and_its_direction() {
+    let (mut world, mut player) = imported();
+    player.click(ToolKind::Split, &[[100.0, 0.0], [1900.0, 0.0]]);
+    player.settle(&mut world);
+    assert_eq!(surveyed(&world), 6);
+    for (_, piece) in world.design().iter::<Piece>() {
+        let [start, end] = piece.ends.map(|end| world.design().get(end.node).unwrap().position);
+        assert!(start.longitude < end.longitude);
+    }
+}
+
+#[test]
+fn surveyed_track_that_is_bent_is_slowed_by_its_curve() {
+    let (mut world, mut player) = imported();
+    player.act(Event::Cancel);
+    player.editor.choose(ToolKind::Move);
+    player.drag([500.0, 0.0], [500.0, 150.0]);
+    player.settle(&mut world);
+    let is_slowed =
+        |&(key, piece): &(_, &Piece)| world.query().piece_speed(key) < Some(piece.limit);
+    assert_eq!((surveyed(&world), world.design().iter().filter(is_slowed).count()), (2, 2));
+}
+
+#[test]
+fn a_copy_of_imported_track_is_ordinary_track() {
+    let (mut world, mut player) = imported();
+    [Event::Copy, Event::Paste].into_iter().for_each(|it| player.act(it));
+    player.drag([1000.0, 500.0], [1000.0, 500.0]);
+    player.settle(&mut world);
+    assert_eq!((counts(&world, FURNITURE), surveyed(&world)), ([10, 8, 2, 2, 2, 1], 4));
+    assert_eq!(world.design().iter::<Signal>().filter(|(_, it)| it.is_inferred).count(), 1);
+    assert_eq!(world.design().iter::<Platform>().filter(|(_, it)| it.is_inferred).count(), 1);
 }

@@ -2,7 +2,7 @@
 //!
 //! `week` folds the trains' workings into trips, each of which follows one of the `patterns`.
 //! `routes`, `stops`, `shapes`, `trips`, `transfers` and `agency` then write a table or two each
-//! into the `archive`, under `ids` that are unique.
+//! into the `archive`, under `ids` that are unique. `shift` keeps places where validators allow.
 
 mod agency;
 mod archive;
@@ -10,6 +10,7 @@ mod ids;
 mod patterns;
 mod routes;
 mod shapes;
+mod shift;
 mod stops;
 mod transfers;
 mod trips;
@@ -24,18 +25,21 @@ pub use self::agency::{Agency, check_time_zone, check_url};
 use self::archive::Archive;
 pub use self::archive::is_exported_feed;
 use self::routes::Routes;
+use self::shift::Shift;
 use self::stops::Stops;
 use self::week::Week;
 use crate::ExportError;
 
 const THERE: &str = "a world has all that its objects refer to";
 
-/// The rows of two of a feed's tables.
-pub struct FeedSize {
-    /// Those of `trips.txt`. A trip may run on several days.
+/// What a feed came to hold.
+pub struct FeedSummary {
+    /// The rows of `trips.txt`. A trip may run on several days.
     pub trips: usize,
-    /// Those of `stops.txt`, parent stations included.
+    /// The rows of `stops.txt`, parent stations included.
     pub stops: usize,
+    /// How far it lies east of the world, which is 0 unless that is at latitude and longitude 0.
+    pub degrees_east: u8,
 }
 
 /// Writes a world's week as a zip file, with its first day on `first_day`.
@@ -44,17 +48,17 @@ pub fn write_gtfs(
     first_day: Date,
     agency: &Agency,
     output: impl Write + Seek,
-) -> Result<FeedSize, ExportError> {
+) -> Result<FeedSummary, ExportError> {
     let dates: Vec<Date> = first_day.series(jiff::Span::new().days(1)).take(7).collect();
     let dates: [Date; 7] = dates.try_into().map_err(|_| ExportError::TooLate)?;
     let (design, week) = (world.design(), Week::of(world)?);
-    let mut archive = Archive::new(output);
+    let (mut archive, shift) = (Archive::new(output), Shift::of(design));
     agency.write(&mut archive, dates, design.company().attribution.as_deref())?;
     let routes = Routes::write(&mut archive, &week, design)?;
-    let stops = Stops::write(&mut archive, &week, world)?;
-    let shapes = shapes::write(&mut archive, &week, &stops, world)?;
+    let stops = Stops::write(&mut archive, &week, (world, shift))?;
+    let shapes = shapes::write(&mut archive, &week, &stops, (world, shift))?;
     let trips = trips::write(&mut archive, &week, (&routes, &stops, &shapes), dates, design)?;
     transfers::write(&mut archive, &week, (&routes, &stops, &trips), design)?;
     archive.finish()?;
-    Ok(FeedSize { trips: trips.len(), stops: stops.rows() })
+    Ok(FeedSummary { trips: trips.len(), stops: stops.rows(), degrees_east: shift.0 })
 }

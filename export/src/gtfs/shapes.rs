@@ -10,7 +10,8 @@ use sim_deterministic::{Pathfinder, World};
 use super::THERE;
 use super::archive::Archive;
 use super::patterns::{Halt, Pattern};
-use super::stops::{Stops, coordinates};
+use super::shift::Shift;
+use super::stops::Stops;
 use super::week::Week;
 use crate::polyline::Curve;
 
@@ -75,7 +76,7 @@ pub(super) fn write(
     archive: &mut Archive<impl Write + Seek>,
     week: &Week<'_>,
     stops: &Stops,
-    world: &World,
+    (world, shift): (&World, Shift),
 ) -> io::Result<Vec<Option<Shape>>> {
     let mut tracer = Tracer { world, paths: world.query().pathfinder() };
     let (mut known, mut shapes) = (HashMap::new(), Vec::new());
@@ -86,7 +87,7 @@ pub(super) fn write(
             let (course, distances) = tracer.trace(pattern)?;
             let points = course.points().iter().zip(course.chainage()).enumerate();
             rows.extend(points.map(|(number, (&point, &metres))| {
-                let [lat, lon] = coordinates(point);
+                let [lat, lon] = shift.coordinates(point);
                 [id.to_string(), lat, lon, (number + 1).to_string(), distance(metres)]
             }));
             Some(Shape { id: id.to_string(), distances })

@@ -11,6 +11,7 @@ use super::THERE;
 use super::archive::{Archive, field, name_or};
 use super::ids::Ids;
 use super::patterns::StopKey;
+use super::shift::Shift;
 use super::week::Week;
 use crate::polyline::{Curve, degrees};
 
@@ -36,10 +37,6 @@ pub(super) struct Stops {
     pub(super) of_calls: Vec<Vec<usize>>,
     /// The id of each station that has a stop, and the places of its stops.
     pub(super) stations: BTreeMap<Key<Station>, (String, Vec<usize>)>,
-}
-
-pub(super) fn coordinates(place: LatLon) -> [String; 2] {
-    [place.lat, place.lon].map(|part| format!("{part:.7}"))
 }
 
 pub(super) fn station_name(key: Key<Station>, design: &Design) -> String {
@@ -84,12 +81,13 @@ impl Stops {
     pub(super) fn write(
         archive: &mut Archive<impl Write + Seek>,
         week: &Week<'_>,
-        world: &World,
+        (world, shift): (&World, Shift),
     ) -> io::Result<Self> {
         let (this, design) = (Self::of(week, world), world.design());
         let rows = this.stations.iter().flat_map(|(&station, (parent, places))| {
             let row = move |id: &str, at: LatLon, rest: [&str; 3]| {
-                let ([lat, lon], [kind, parent, code]) = (coordinates(at), rest.map(str::to_owned));
+                let ([lat, lon], [kind, parent, code]) =
+                    (shift.coordinates(at), rest.map(str::to_owned));
                 [id.to_owned(), station_name(station, design), lat, lon, kind, parent, code]
             };
             let stops = places.iter().map(|&place| &this.stops[place]).map(move |stop| {

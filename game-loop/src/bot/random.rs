@@ -34,6 +34,16 @@ impl<'a> Random<'a> {
         format!("{kind} {}", self.below(1000))
     }
 
+    /// True one time in four.
+    pub(super) fn seldom(&mut self) -> bool {
+        self.random.u8(0..4) == 0
+    }
+
+    /// One of the values that have words.
+    pub(super) fn variant<T: Copy>(&mut self, words: &[(&str, T)]) -> T {
+        words[self.below(words.len())].1
+    }
+
     pub(super) fn joint(&mut self) -> Option<Joint> {
         let side = if self.random.bool() { Side::Front } else { Side::Back };
         Some(Joint { node: self.key::<Node>()?, side })

@@ -54,7 +54,8 @@ fn stop(random: &mut Random<'_>) -> Option<Stop> {
     let (leg, dwell) = (Seconds(random.random.u32(0..240)), Seconds(random.random.u32(0..40)));
     let [picks_up, sets_down] = [(); 2].map(|()| random.random.u8(0..8) > 0);
     let passing = passing(random, leg.0);
-    Some(Stop { via, passing, picks_up, sets_down, ..Stop::new(at, leg, dwell) })
+    let stop_id = random.seldom().then(|| random.name("Stop"));
+    Some(Stop { via, passing, picks_up, sets_down, stop_id, ..Stop::new(at, leg, dwell) })
 }
 
 /// Mostly none, or else one passing time up to `latest`.
@@ -216,6 +217,7 @@ pub(super) fn company(random: &mut Random<'_>) -> Option<Command> {
         signalling,
         brake_factor,
         delays,
+        attribution: random.seldom().then(|| random.name("Map")),
         fares: Fares { boarding, ..company.fares },
         ..company.clone()
     }))

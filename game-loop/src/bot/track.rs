@@ -2,7 +2,7 @@
 
 use sim_deterministic::design::{
     Depot, DepotKind, Joint, Node, Object, Piece, Platform, Record, Side, Signal, SignalKind,
-    Station, StoppingMark, System, Walk,
+    Station, StoppingMark, Survey, System, TrackMode, Usage, UsualDirection, Walk,
 };
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Bearing, Command, Position};
@@ -30,9 +30,24 @@ fn limit(random: &mut Random<'_>) -> KmPerHour {
     KmPerHour(10 * random.random.u16(2..=20))
 }
 
+fn survey(random: &mut Random<'_>) -> Option<Survey> {
+    random.seldom().then(|| Survey {
+        mode: random.variant(TrackMode::WORDS),
+        usage: random.variant(Usage::WORDS),
+        direction: random.variant(UsualDirection::WORDS),
+        gauge: random.random.bool().then(|| Millimetres(random.random.i32(600..=1676))),
+        is_inferred: random.random.bool(),
+        is_limit_inferred: random.random.bool(),
+    })
+}
+
 fn piece(random: &mut Random<'_>, ends: [Joint; 2]) -> Object {
-    Piece { depth: random.random.i8(-1..=1), ..Piece::new(ends, limit(random)) }
-        .keyed(random.new_key())
+    Piece {
+        depth: random.random.i8(-1..=1),
+        survey: survey(random),
+        ..Piece::new(ends, limit(random))
+    }
+    .keyed(random.new_key())
 }
 
 /// A piece on its own, which even an empty world can take.
@@ -79,7 +94,7 @@ pub(super) fn signal(random: &mut Random<'_>) -> Option<Command> {
         name: random.name("Signal"),
         guards: random.joint()?,
         kind: signal_kind(random),
-        is_inferred: false,
+        is_inferred: random.seldom(),
     };
     Some(Command::Build(vec![signal.keyed(random.new_key())]))
 }
@@ -92,7 +107,8 @@ pub(super) fn platform(random: &mut Random<'_>) -> Option<Command> {
         before_end: Millimetres(1000 * random.random.i32(0..40)),
     };
     let marks = random.random.bool().then_some(mark).into_iter().collect();
-    let platform = Platform { marks, ..Platform::new("1", station, piece) };
+    let platform =
+        Platform { marks, is_inferred: random.seldom(), ..Platform::new("1", station, piece) };
     let name = random.name("Station");
     Some(Command::Build(vec![
         Station::new(name, position).keyed(station),
@@ -101,8 +117,11 @@ pub(super) fn platform(random: &mut Random<'_>) -> Option<Command> {
 }
 
 pub(super) fn depot(random: &mut Random<'_>) -> Option<Command> {
-    let depot =
-        Depot { doors: vec![random.key()?], name: random.name("Depot"), kind: DepotKind::Built };
+    let kind = random.variant(DepotKind::WORDS);
+    let count = if kind == DepotKind::OffMap { 2 } else { 1 };
+    let mut doors: Vec<_> = (0..count).map(|_| random.key()).collect::<Option<_>>()?;
+    doors.dedup();
+    let depot = Depot { doors, name: random.name("Depot"), kind };
     Some(Command::Build(vec![depot.keyed(random.new_key())]))
 }
 
@@ -122,11 +141,13 @@ pub(super) fn set_limit(random: &mut Random<'_>) -> Option<Command> {
     Some(Command::SetLimit(random.key()?, limit(random)))
 }
 
-/// Gives a piece signalling of its own, or the company's again.
+/// Gives a piece signalling of its own or the company's again, and a survey or none.
 pub(super) fn resignal(random: &mut Random<'_>) -> Option<Command> {
     let (key, piece) = random.pick::<Piece>()?;
     let signalling = System::ALL.get(random.below(System::ALL.len() + 1)).map(|it| it.usual());
-    Some(Command::Replace(vec![Piece { signalling, ..piece.clone() }.keyed(key)]))
+    Some(Command::Replace(vec![
+        Piece { signalling, survey: survey(random), ..piece.clone() }.keyed(key),
+    ]))
 }
 
 pub(super) fn move_node(random: &mut Random<'_>) -> Option<Command> {

@@ -146,3 +146,28 @@ fn a_published_map_is_the_same_picture_on_mlt_and_on_mvt() {
         assert!(mlt.pixels.iter().collect::<std::collections::BTreeSet<_>>().len() > 1000);
     }
 }
+
+#[test]
+fn what_was_inferred_stands_out_in_both_themes_and_the_world_is_credited() {
+    let (sandbox, imported) = (validated(), include_str!("../surveyed.toml"));
+    let mapped = imported
+        .replace(" inferred = true", " inferred = false")
+        .replace(r#""inferred""#, r#""built""#);
+    sandbox.write("imported.toml", imported);
+    sandbox.write("mapped.toml", &mapped);
+    sandbox.write("nameless.toml", mapped.replace("attribution", "# attribution"));
+    for (theme, ink) in [("light", [0xd4, 0x00, 0xc8]), ("dark", [0xff, 0x6e, 0xf3])] {
+        let flags = format!("--theme {theme} --center 52.4,0.2053 --zoom 16 --size 1100x300");
+        let [imported, mapped, nameless] = ["imported", "mapped", "nameless"]
+            .map(|world| render(&sandbox, &format!("{world}.toml {flags}")));
+        let has_ink = |columns: std::ops::Range<usize>| {
+            columns.flat_map(|x| (0..300).map(move |y| (x, y))).any(|(x, y)| mapped.at(x, y) == ink)
+        };
+        // The map's two edges are all that is left to mark.
+        assert_eq!([0..100, 100..1000, 1000..1100].map(has_ink), [true, false, true], "{theme}");
+        assert!(imported.count(ink) > mapped.count(ink) + 300, "{theme}");
+        let last_rows = 1100 * 280;
+        assert!(mapped.pixels[..last_rows - 5500] == nameless.pixels[..last_rows - 5500]);
+        assert!(mapped.pixels[last_rows..] != nameless.pixels[last_rows..]);
+    }
+}

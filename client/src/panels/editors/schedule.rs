@@ -92,7 +92,7 @@ fn entry(ui: &mut Ui, entry: &mut Entry, is_fleet: bool, railway: &Railway) -> b
         short(ui, &mut entry.time, "06:00", is_valid);
         let (name, width) = (work_name(entry.work, railway), ui.available_width() - 36.0);
         choice(ui, ("work", width), (&mut entry.work, &name), || {
-            let lines = design.iter::<Line>().map(|(key, _)| Work::Line(key, None));
+            let lines = railway.patterns.iter().map(|it| Work::Line(it.line, None));
             let depots = design.iter::<Depot>().map(|(key, _)| Work::Depot(key));
             lines.chain(depots).map(|work| (work, work_name(work, railway))).collect()
         });
@@ -176,12 +176,13 @@ impl ScheduleEditor {
         }
     }
 
-    fn add_entry(&mut self, design: &Design) {
+    fn add_entry(&mut self, railway: &Railway) {
+        let design = railway.design();
         let home = self.trains.first().and_then(|&train| match design.get(train)?.delivery {
             Delivery::Depot(depot) => Some(Work::Depot(depot)),
             Delivery::Track { .. } => None,
         });
-        let line = design.iter::<Line>().next().map(|(key, _)| Work::Line(key, None));
+        let line = railway.patterns.first().map(|it| Work::Line(it.line, None));
         let noon = |work| Entry::daily(Seconds(12 * HOUR), work);
         self.entries.extend(line.or(home).map(noon));
     }
@@ -211,7 +212,7 @@ impl Form for ScheduleEditor {
         removed.map(|place| self.entries.remove(place));
         ui.horizontal(|ui| {
             if ui.button("Add a slot").clicked() {
-                self.add_entry(design);
+                self.add_entry(railway);
             }
             hint(ui, "Each lasts until the next.");
         });
