@@ -45,7 +45,7 @@ fn passengers_are_off_unless_asked_for_and_the_way_of_running_does_not_show_in_t
     );
 
     sandbox.ok("generate rings --trains 20 --passengers 400000 -o rings.ilk");
-    let whole = sandbox.ok("run rings.ilk --for 1h --bot 1 --record whole.ilr");
+    let whole = sandbox.ok("run rings.ilk --for 1h --bot 8 --record whole.ilr");
     let [spawned, delivered, gave_up, travelling] =
         ["spawned", "delivered", "gave_up", "travelling"]
             .map(|key| whole["passengers"][key].as_u64().unwrap());
@@ -58,7 +58,7 @@ fn passengers_are_off_unless_asked_for_and_the_way_of_running_does_not_show_in_t
         "rings.ilk --for 1h --kernel reference",
         "rings.ilk --for 1h --paranoid --frame-ticks 1000",
     ] {
-        assert_eq!(sandbox.ok(&format!("run {run} --bot 1"))["hash"], whole["hash"], "{run}");
+        assert_eq!(sandbox.ok(&format!("run {run} --bot 8"))["hash"], whole["hash"], "{run}");
     }
 }
 
