@@ -64,11 +64,13 @@ pub(crate) fn find(timetable: &Timetable) -> Vec<Portions> {
     found
 }
 
-/// The metres of the train that works each trip, with any unit that it is coupled to.
+/// The metres of the train that works each trip, with any unit that it is coupled to. Trams stand in line instead.
 pub(crate) fn lengths(timetable: &Timetable, classes: &[Class], portions: &[Portions]) -> Vec<f64> {
     let own = |trip: usize| f64::from(classes[timetable.trips[trip].route].metres);
+    let is_rail =
+        |it: &&Portions| timetable.routes[timetable.trips[it.trips[0]].route].mode == Mode::Rail;
     let mut lengths: Vec<f64> = (0..timetable.trips.len()).map(own).collect();
-    for &Portions { trips: [one, other], .. } in portions {
+    for &Portions { trips: [one, other], .. } in portions.iter().filter(is_rail) {
         (lengths[one], lengths[other]) = (own(one) + own(other), own(one) + own(other));
     }
     lengths

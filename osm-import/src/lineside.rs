@@ -132,6 +132,8 @@ pub(crate) fn missing_signals(track: &mut Track) {
                 train: usual_train(survey.mode),
                 block,
                 guards_end,
+                room_behind: 0.0,
+                crossings: &[],
             };
             links.signal(track, span, spacing);
         }

@@ -5,14 +5,14 @@ use sim_deterministic::design::{Signal, SignalKind, System};
 
 use super::{Links, Span, Track};
 
-/// The metres by which a signal stands back from the points or the platform that it guards.
+/// The metres by which a signal stands back from what it guards, or a quarter of a train if that is less.
 const CLEARANCE: f64 = 20.0;
 /// A mapped signal does the job of any that would be inferred within this many metres before it.
 const STANDS_IN: f64 = 400.0;
 
 /// How a stretch of track is to be signalled.
 #[derive(Clone, Copy)]
-pub struct Spacing {
+pub struct Spacing<'a> {
     /// The kind of signal.
     pub kind: SignalKind,
     /// The metres of the longest train. No block is shorter.
@@ -21,9 +21,13 @@ pub struct Spacing {
     pub block: Option<f64>,
     /// Whether a signal is to guard what lies beyond its end.
     pub guards_end: bool,
+    /// The metres before its start on which a waiting train is in nobody's way.
+    pub room_behind: f64,
+    /// The places of flat crossings that are to have a section of their own.
+    pub crossings: &'a [f64],
 }
 
-impl Spacing {
+impl Spacing<'_> {
     /// The longest block that is usual in a system.
     pub fn usual_block(system: System) -> Option<f64> {
         match system {
@@ -37,7 +41,7 @@ impl Spacing {
 impl Links {
     /// Adds the signals that a span lacks for trains in its direction: at the far end of each platform,
     /// before its own end, and between those.
-    pub fn signal(&mut self, track: &mut Track, span: Span, spacing: Spacing) {
+    pub fn signal(&mut self, track: &mut Track, span: Span, spacing: Spacing<'_>) {
         let (Span { way, .. }, length) = (span, span.metres());
         let from_start = |metres: f64| (metres - span.start()) * way.sign();
         let is_within = |metres: &f64| (0.0..=length).contains(metres);
@@ -47,7 +51,10 @@ impl Links {
         let platforms: Vec<[f64; 2]> = (self.platforms(track, way.link).into_iter().map(ends))
             .map(|it| [it.start(), it.end()].map(from_start))
             .collect();
-        let shortest = spacing.train + CLEARANCE / 2.0;
+        let clearance = CLEARANCE.min(spacing.train / 4.0);
+        let shortest = spacing.train + clearance / 2.0;
+        let mut crossings: Vec<f64> = spacing.crossings.iter().copied().map(from_start).collect();
+        crossings.sort_by(f64::total_cmp);
 
         let mut wanted: Vec<(f64, &str)> = Vec::new();
         let is_served =
@@ -61,7 +68,7 @@ impl Links {
             let mut all: Vec<f64> =
                 wanted.iter().map(|it| it.0).chain(present.iter().copied()).collect();
             all.retain(is_within);
-            all.extend([0.0]);
+            all.extend([-spacing.room_behind]);
             all.sort_by(f64::total_cmp);
             all
         };
@@ -69,17 +76,25 @@ impl Links {
         let add = |wanted: &mut Vec<(f64, &'static str)>, place: f64, why: &'static str| {
             let is_clear = all(wanted).iter().all(|it| (place - it).abs() >= shortest);
             let is_on_platform = platforms.iter().any(|[from, to]| (*from..*to).contains(&place));
-            let is_sound = place > 0.0 && is_clear && !is_on_platform;
+            let fouls = crossings.iter().any(|it| (place - shortest..place).contains(it));
+            let is_sound =
+                (3.0..length - 3.0).contains(&place) && is_clear && !fouls && !is_on_platform;
             wanted.extend(is_sound.then_some((place, why)));
         };
         if spacing.guards_end && !is_served(length - STANDS_IN) {
-            add(&mut wanted, length - CLEARANCE, "none is mapped before this junction");
+            add(&mut wanted, length - clearance, "none is mapped before this junction");
+        }
+        for crossing in &crossings {
+            add(&mut wanted, crossing - clearance, "none is mapped before this flat crossing");
+        }
+        for crossing in &crossings {
+            add(&mut wanted, crossing + shortest + 1.0, "none is mapped beyond this flat crossing");
         }
         if let Some(block) = spacing.block {
             let is_mapped =
                 |place: f64| present.iter().any(|it| (place - block..place).contains(it));
-            for home in platforms.iter().map(|it| it[0] - CLEARANCE).filter(is_within) {
-                if !is_mapped(home + CLEARANCE) {
+            for home in platforms.iter().map(|it| it[0] - clearance).filter(is_within) {
+                if !is_mapped(home + clearance) {
                     add(&mut wanted, home, "none is mapped before this platform");
                 }
             }

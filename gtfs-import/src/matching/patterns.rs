@@ -26,6 +26,8 @@ const BY_THE_EDGE: (f64, f64) = (1.25, 1000.0);
 /// What a metre beyond the map costs, and what it costs to start or end at a platform instead.
 const OFF_MAP: f64 = 1.8;
 const NO_EDGE: f64 = 5000.0;
+/// A berth this many metres from the edge is at it, so its trains can have any platform there.
+const AT_THE_EDGE: f64 = 600.0;
 
 /// Trips that are alike but for their times.
 pub(super) struct Pattern {
@@ -209,7 +211,8 @@ impl Pattern {
             if let Some(State { link: (stand, Some(leg)), before: Some(before), .. }) =
                 cheapest(&edges).map(|it| &edges[it]).filter(|it| it.cost < without)
             {
-                (place, exit) = (*before, Some((*stand, leg.clone())));
+                (place, exit) =
+                    (*before, Some((*stand, leg.clone())).filter(|_| leg.metres > AT_THE_EDGE));
             }
         }
         let (mut calls, mut place) = (Vec::new(), Some(place));
@@ -219,6 +222,8 @@ impl Pattern {
             place = state.before;
         }
         calls.reverse();
+        calls[0].1.take_if(|leg| leg.metres <= AT_THE_EDGE);
+        let place = place.filter(|_| calls[0].1.is_some());
         Ok(Matched { entry: place.map(|place| layers[0][place].link.0), calls, exit })
     }
 }

@@ -1,11 +1,15 @@
 //! What it costs a train to take each way: in metres, and more for each that is the wrong kind of
 //! track, the wrong side, or against other trains.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use authoring::earth::LatLon;
 use authoring::stock::{Class, usual_reversal};
 use authoring::track::{Links, Place, Span, Step, Track, Way};
 use sim_deterministic::design::{SignalKind, TrackMode, Usage};
-use sim_deterministic::units::Millimetres;
+use sim_deterministic::units::{Gradient, KmPerHour, Millimetres};
+use sim_deterministic::{PathSection, running_time};
 
 use crate::Time;
 use crate::feed::Mode;
@@ -15,6 +19,8 @@ use crate::feed::Mode;
 const AGAINST_MAP: f64 = 4.0;
 const AGAINST_TRAINS: f64 = 3.0;
 const WRONG_SIDE: f64 = 0.6;
+/// And for each time more that it takes than at top speed.
+const SLOW: f64 = 0.2;
 
 /// A kind of train.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +33,8 @@ pub(crate) struct Vehicle {
 struct Facts {
     mode: Option<TrackMode>,
     usage: Usage,
+    /// The mean of its limits, by time.
+    km_per_hour: f64,
     /// What a metre costs besides its length, and the share that is against the map, by direction.
     extra: [f64; 2],
     against: [f64; 2],
@@ -40,7 +48,10 @@ pub(crate) struct Router<'a> {
     facts: Vec<Facts>,
     /// By way, how many paths take it.
     flows: Vec<i32>,
+    times: RefCell<BTreeMap<(Vehicle, Vec<Section>), Time>>,
 }
+
+type Section = (Millimetres, KmPerHour, Gradient);
 
 impl Vehicle {
     pub(crate) fn metres(self) -> f64 {
@@ -97,7 +108,11 @@ impl Facts {
                 .collect()
         };
         let against = ways.map(|way| links.against(track, way) / metres);
+        let hours = |it: &Step| {
+            (it.range[1] - it.range[0]) / f64::from(track.pieces[&it.way.piece].limit.0)
+        };
         Self {
+            km_per_hour: metres / links[link].steps.iter().map(hours).sum::<f64>(),
             mode: survey.map(|it| it.mode),
             usage: survey.map_or(Usage::Running, |it| it.usage),
             extra: against.map(|against| extra / metres + AGAINST_MAP * against),
@@ -131,7 +146,7 @@ impl<'a> Router<'a> {
             let untagged = 1.0 - against[0] - against[1];
             extra[usize::from(side > 0.0)] += WRONG_SIDE * side.abs() * untagged;
         }
-        Self { track, links, flows: vec![0; 2 * facts.len()], facts }
+        Self { track, links, flows: vec![0; 2 * facts.len()], facts, times: RefCell::default() }
     }
 
     /// Counts a path among those that others avoid meeting, or with -1 takes it out again.
@@ -161,13 +176,18 @@ impl<'a> Router<'a> {
     }
 
     /// What a metre of a span costs, unless the train cannot run over it.
-    pub(super) fn rate(&self, span: Span, mode: Mode) -> Option<f64> {
+    pub(super) fn rate(&self, span: Span, Vehicle { mode, class }: Vehicle) -> Option<f64> {
         let (facts, side) = (&self.facts[span.way.link], usize::from(span.way.backward));
         let is_reached = |&place: &f64| {
             (span.range[0]..=span.range[1]).contains(&place) && place != span.start()
         };
         let against = if self.is_used(span.way.reversed()) { AGAINST_TRAINS } else { 0.0 };
-        let rate = 1.0 + facts.extra[side] + against + self.unsuitability(span.way.link, mode)?;
+        let slowness = (f64::from(class.top_speed.0) / facts.km_per_hour - 1.0).clamp(0.0, 3.0);
+        let rate = 1.0
+            + SLOW * slowness
+            + facts.extra[side]
+            + against
+            + self.unsuitability(span.way.link, mode)?;
         (!facts.barred[side].iter().any(is_reached)).then_some(rate)
     }
 
@@ -197,12 +217,38 @@ impl<'a> Router<'a> {
         self.links.steps(span).iter().map(seconds).sum()
     }
 
-    /// About how long some spans take from rest to rest.
-    pub(crate) fn seconds(&self, spans: &[Span], vehicle: Vehicle) -> Time {
-        let metres: f64 = spans.iter().map(|span| span.metres()).sum();
-        let running: f64 = spans.iter().map(|&span| self.at_line_speed(span, vehicle)).sum();
-        let rate = f64::from(vehicle.class.rate.0) / 1000.0;
-        let speed = (metres / running.max(1.0)).min(libm::sqrt(metres * rate));
-        (metres / speed.max(0.1) + 1.5 * speed / rate) as Time
+    /// How long some spans take from rest to rest in the simulation, for a train that has the first
+    /// `behind` metres under it.
+    pub(crate) fn seconds(&self, spans: &[Span], mut behind: f64, vehicle: Vehicle) -> Time {
+        let mut sections = Vec::new();
+        for &span in spans {
+            let mut steps = self.links.steps(span).to_vec();
+            if span.way.backward {
+                steps.reverse();
+            }
+            for Step { way, range } in steps {
+                let (piece, metres) =
+                    (&self.track.pieces[&way.piece], span.overlap(range) - behind);
+                behind = (-metres).max(0.0);
+                let [from, to] =
+                    piece.ends.map(|end| f64::from(self.track.nodes[&end.node].height.0));
+                let rise = if way.backward == span.way.backward { to - from } else { from - to };
+                let (length, gradient) = (
+                    Millimetres((metres * 1000.0) as i32),
+                    Gradient((rise * 1000.0 / (range[1] - range[0])) as i32),
+                );
+                sections.extend((metres >= 1.0).then_some((length, piece.limit, gradient)));
+            }
+        }
+        let run = |(vehicle, sections): &(Vehicle, Vec<Section>)| {
+            let section = |&(length, limit, gradient): &Section| PathSection {
+                length,
+                limit: limit.speed(),
+                gradient,
+            };
+            let path: Vec<PathSection> = sections.iter().map(section).collect();
+            running_time(&vehicle.class.stock(), &path).map_or(0, |time| time.0 / 100 + 1)
+        };
+        *self.times.borrow_mut().entry((vehicle, sections)).or_insert_with_key(run)
     }
 }

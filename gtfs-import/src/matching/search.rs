@@ -110,7 +110,7 @@ impl Search<'_> {
             span,
             before,
             source: from.source,
-            cost: from.cost + metres * (router.rate(span, self.limits.vehicle.mode)? + off_shape),
+            cost: from.cost + metres * (router.rate(span, self.limits.vehicle)? + off_shape),
             metres: from.metres + metres,
             wrong_way: from.wrong_way + metres * router.wrong(span.way),
         };

@@ -10,11 +10,11 @@ use super::occupancy::Passage;
 use crate::Time;
 
 /// The metres of a loop at each end of the trains in it, for the points and the signals.
-const THROAT: f64 = 50.0;
+const THROAT: f64 = 35.0;
 /// Two trains meet if they are due at a place within this time of each other.
 const MEET: Time = 30;
 /// A loop serves a meet if one of the trains would wait there for no longer than this.
-const LONGEST_WAIT: f64 = 100.0;
+const LONGEST_WAIT: f64 = 150.0;
 /// A loop at a station is worth this many times one between stations.
 const AT_A_STATION: f64 = 1.5;
 /// Between stations, loops are looked for at places this many metres apart.
@@ -143,7 +143,7 @@ impl Planner<'_> {
                 .workings
                 .map(|it| quoted(&self.timetable.trips[self.workings[it].trip].id));
             let why = format!(
-                "trips {one} and {other} meet here, as {} pairs do in all, and the map has one track",
+                "trips {one} and {other} meet here, and the map has one track (meets here in all: {})",
                 served.len()
             );
             loops.push(Loop { span, meets: served.len(), why });

@@ -25,15 +25,19 @@ pub(crate) use stabling::{Door, Stabling};
 pub(crate) use turn_backs::TurnBack;
 
 use self::occupancy::Occupancy;
-use crate::feed::Timetable;
+use crate::feed::{Mode, Timetable};
 use crate::matching::{Berths, Leg, Router, Vehicle, Working};
 use crate::portions::Portions;
 
 /// A stand, in a form that can be looked up.
 type StandId = (Way, u64);
 
-/// The longest that an empty train runs against the usual direction, in metres.
-const WRONG_WAY: f64 = 700.0;
+impl Vehicle {
+    /// The longest that a train runs against the usual direction to turn back or reach a depot, in metres.
+    fn wrong_way(self) -> f64 {
+        if self.mode == Mode::Tram { 80.0 } else { 700.0 }
+    }
+}
 
 pub(crate) fn id(stand: Span) -> StandId {
     (stand.way, stand.end().to_bits())
@@ -42,7 +46,9 @@ pub(crate) fn id(stand: Span) -> StandId {
 /// What a leg between two stands is for.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Purpose {
-    Service,
+    /// In service, between calls on the way or at an end of a run.
+    Through,
+    Terminal,
     TurnBack,
     Empty,
 }

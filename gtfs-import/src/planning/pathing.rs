@@ -10,10 +10,13 @@ use authoring::quoting::quoted;
 
 use super::Planner;
 use super::occupancy::{Occupancy, Owner, Passage};
-use crate::Time;
+use crate::{DWELL, Time};
 
-/// The longest that a run waits in all.
-const LONGEST_WAIT: Time = 120;
+/// The latest that a run may be at a call, and the longest that it may wait in all.
+const LATEST: Time = 150;
+const LONGEST_WAIT: Time = 900;
+/// A late train takes this many times as long as at line speed, and this long more to start and stop.
+const HURRYING: (f64, Time) = (1.2, 15);
 /// A route that has room for all but one in so many of its runs keeps them all, late if need be.
 const KEPT_LATE: usize = 4;
 
@@ -43,24 +46,36 @@ impl Planner<'_> {
 
     /// The passages with the waits that keep them clear of opposing trains.
     fn with_waits(&self, working: usize) -> Result<Vec<Vec<Passage>>, Meet> {
-        let mut visits = self.passages(working);
+        let (mut visits, vehicle) = (self.passages(working), self.workings[working].vehicle);
+        let planned: Vec<Passage> = visits.concat();
+        let least = |it: &Passage| {
+            let running =
+                || (HURRYING.0 * self.router.at_line_speed(it.span, vehicle)) as Time + HURRYING.1;
+            (it.times[1] - it.times[0]).min(if it.is_standing { DWELL } else { running() })
+        };
         let mut all: Vec<&mut Passage> = visits.iter_mut().flatten().collect();
-        let (mut waited, mut place, margin) = (0, 0, self.workings[working].vehicle.margin() / 2);
+        let (mut waited, mut place) = (0, 0);
         while let Some(&&mut own) = all.get(place) {
-            let opposing = self.occupancy.around(own, margin).filter(|it| own.opposes(it.1));
+            let opposing =
+                self.occupancy.around(own, vehicle.margin() / 2).filter(|it| own.opposes(it.1));
             let Some((owner, _, delay)) = opposing.max_by_key(|it| it.2) else {
                 place += 1;
                 continue;
             };
-            waited += delay;
-            if waited > LONGEST_WAIT {
-                return Err((owner.working(), own));
-            }
             let shelter =
                 all[..place].iter().rposition(|it| !self.router.is_used(it.span.way.reversed()));
-            shelter.into_iter().for_each(|shelter| all[shelter].times[1] += delay);
             place = shelter.map_or(0, |shelter| shelter + 1);
-            all[place..].iter_mut().for_each(|it| it.times = it.times.map(|time| time + delay));
+            let (mut now, mut latest) = (all[place].times[0] + delay, 0);
+            shelter.into_iter().for_each(|shelter| all[shelter].times[1] = now);
+            for (passage, planned) in all[place..].iter_mut().zip(&planned[place..]) {
+                passage.times = [now, planned.times[1].max(now + least(planned))];
+                latest = latest.max(if planned.is_standing { now - planned.times[0] } else { 0 });
+                now = passage.times[1];
+            }
+            waited += delay;
+            if latest > LATEST || waited > LONGEST_WAIT {
+                return Err((owner.working(), own));
+            }
         }
         Ok(visits)
     }

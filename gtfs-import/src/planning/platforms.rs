@@ -5,12 +5,15 @@ use std::rc::Rc;
 use authoring::track::Span;
 
 use super::occupancy::{Owner, Passage};
-use super::{Planner, Purpose, WRONG_WAY, id};
+use super::{Planner, Purpose, id};
 use crate::Time;
+use crate::feed::Mode;
 use crate::matching::{Leg, Limits, Vehicle};
 
 /// Another berth may cost this much more than the usual one, in metres of track.
 const DEARER: f64 = 3500.0;
+/// The berth itself may cost this much more for each metre of the train, so a tram keeps to its stop.
+const FARTHER: f64 = 1.5;
 /// The most berths that are tried for a call.
 const MOST: usize = 8;
 /// The longest move from one run to the next at a terminus, in metres.
@@ -36,15 +39,15 @@ impl Planner<'_> {
         let router = &self.router;
         let search = || {
             let metres = match purpose {
-                Purpose::Service => {
+                Purpose::Through | Purpose::Terminal => {
                     2.0 * router.point(ends[0]).metres_to(router.point(ends[1])) + 1000.0
                 }
                 Purpose::TurnBack => TURN_BACK,
                 Purpose::Empty => f64::INFINITY,
             };
-            let (reversal, shunts) = (Some(vehicle.reversal_cost()), purpose != Purpose::Service);
-            let limits =
-                Limits { vehicle, metres, wrong_way: WRONG_WAY, reversal, shunts, shape: None };
+            let (reversal, shunts) = (Some(vehicle.reversal_cost()), purpose >= Purpose::TurnBack);
+            let wrong_way = if purpose == Purpose::Through { 0.0 } else { vehicle.wrong_way() };
+            let limits = Limits { vehicle, metres, wrong_way, reversal, shunts, shape: None };
             Some(Rc::new(router.search(&[(ends[0], 0.0)], &ends[1..], limits).leg(0)?.1))
         };
         self.legs.entry((ends.map(id), vehicle, purpose)).or_insert_with(search).clone()
@@ -68,8 +71,13 @@ impl Planner<'_> {
         };
         let [before, after] =
             [visit.wrapping_sub(1), visit + 1].map(|it| Some(own.visits.get(it)?.stand));
-        let mut others = Vec::new();
-        for (stand, cost) in self.berths.of(trip.calls[call].stop, vehicle.mode).to_vec() {
+        let is_terminal = before.is_none() || after.is_none() || vehicle.mode == Mode::Rail;
+        let purpose = if is_terminal { Purpose::Terminal } else { Purpose::Through };
+        let (mut stands, mut others) =
+            (self.berths.of(trip.calls[call].stop, vehicle.mode).to_vec(), Vec::new());
+        let usual = stands.iter().find(|it| it.0 == present.stand).map_or(0.0, |it| it.1);
+        stands.retain(|it| it.1 <= usual + FARTHER * vehicle.metres());
+        for (stand, cost) in stands {
             // Only a train that reversed there anyway is to reverse.
             let mut leg = |ends: Option<[Span; 2]>, usual: &Option<Rc<Leg>>, from: Option<Span>| {
                 let Some(ends) = ends else { return Some(None) };
@@ -77,7 +85,7 @@ impl Planner<'_> {
                     .as_ref()
                     .zip(from)
                     .is_some_and(|(leg, from)| leg.spans[0].way != from.way);
-                self.leg(ends, vehicle, Purpose::Service)
+                self.leg(ends, vehicle, purpose)
                     .filter(|it| reverses || it.spans[0].way == ends[0].way)
                     .map(Some)
             };

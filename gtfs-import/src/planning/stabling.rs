@@ -14,7 +14,7 @@ use sim_deterministic::units::WEEK;
 
 use super::occupancy::{Owner, Passage};
 use super::rosters::{Chain, Termini};
-use super::{Duty, Planner, Purpose, StandId, Task, WRONG_WAY, id};
+use super::{Duty, Planner, Purpose, StandId, Task, id};
 use crate::Time;
 use crate::feed::Mode;
 use crate::matching::{Leg, Limits, Vehicle};
@@ -124,7 +124,7 @@ impl Planner<'_> {
             let limits = Limits {
                 vehicle,
                 metres: TO_THE_YARD,
-                wrong_way: WRONG_WAY,
+                wrong_way: vehicle.wrong_way(),
                 reversal,
                 shunts: true,
                 shape: None,
@@ -226,6 +226,12 @@ impl Planner<'_> {
         let ([from, to], vehicle) =
             (doors.map(Door::turned), self.workings[owner.working()].vehicle);
         let leg = self.leg([from.span, to.span], vehicle, Purpose::Empty)?;
+        // A train comes out facing the way that it is to go.
+        let from = if leg.spans[0].way == from.span.way {
+            from
+        } else {
+            Door { span: from.span.reversed(), ..from }
+        };
         let time = self.least_time(from.span, &leg, vehicle);
         let starts =
             (earliest + time / 8..=deadline - time - time / 4).step_by(HOMEWARD_HEADWAY as usize);

@@ -22,11 +22,16 @@ pub(super) struct Movement {
 }
 
 impl Planner<'_> {
+    /// An empty train sets off a tenth of its running time and 5 s early, and this is that time.
+    fn part_time(&self, part: &[Span], vehicle: Vehicle) -> Time {
+        self.router.seconds(part, vehicle.metres().min(part[0].metres()), vehicle) * 11 / 10 + 5
+    }
+
     /// The least time that a leg takes, with its reversals.
     pub(super) fn least_time(&self, from: Span, leg: &Leg, vehicle: Vehicle) -> Time {
         let reversals = leg.parts().count() as Time - Time::from(leg.spans[0].way == from.way);
         let moving =
-            leg.parts().filter(|_| leg.metres > 0.0).map(|part| self.router.seconds(part, vehicle));
+            leg.parts().filter(|_| leg.metres > 0.0).map(|part| self.part_time(part, vehicle));
         moving.sum::<Time>() + reversals * vehicle.reversal()
     }
 
@@ -45,7 +50,7 @@ impl Planner<'_> {
                 movement.passages.push(Passage::standing(at, [now, now + stands]));
                 now += stands;
             }
-            let arrival = now + self.router.seconds(part, vehicle);
+            let arrival = now + self.part_time(part, vehicle);
             movement.passages.extend(Passage::running(part, [now, arrival], vehicle, &self.router));
             movement.tasks.push((arrival, Task::Empty(Rc::from(part))));
             (now, at) = (arrival, part[part.len() - 1]);

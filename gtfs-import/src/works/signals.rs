@@ -62,6 +62,21 @@ impl Works<'_> {
         }
     }
 
+    /// The metres before a way that only its own trains use, as far as the junction before.
+    fn room_behind<T>(&self, way: Way, used: &BTreeMap<Way, T>) -> f64 {
+        let is_used = |it: &&Way| used.contains_key(it) || used.contains_key(&it.reversed());
+        let behind: Vec<&Way> = self.links.after(way.reversed()).iter().filter(is_used).collect();
+        match behind[..] {
+            [only]
+                if !used.contains_key(only)
+                    && self.links.after(only.reversed()).iter().filter(is_used).count() == 1 =>
+            {
+                self.links[only.link].metres()
+            }
+            _ => 0.0,
+        }
+    }
+
     pub(super) fn signals(&mut self, plan: &Plan) {
         let Origin::Real { is_fitted: false } = self.origin else { return };
         let (mut used, none): (BTreeMap<Way, (Ranges, f64)>, _) =
@@ -70,6 +85,15 @@ impl Works<'_> {
             let (ranges, longest) = used.entry(span.way).or_default();
             ranges.add(span.range);
             *longest = longest.max(vehicle.metres());
+        }
+        let mut crossings: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+        for places in self.links.crossings() {
+            let [one, other] =
+                places.map(|(link, metres)| self.links.piece_at(&self.track, link, metres).depth);
+            places
+                .into_iter()
+                .filter(|_| one == other)
+                .for_each(|(link, metres)| crossings.entry(link).or_default().push(metres));
         }
         for (&way, (ranges, train)) in &used {
             let opposing = used.get(&way.reversed()).map_or(&none, |it| &it.0);
@@ -100,18 +124,43 @@ impl Works<'_> {
                         .any(|it| block.is_some() && used.contains_key(it) || is_contested(it)),
                     false => ranges.0.iter().any(|it| it[0] < span.end() && span.end() < it[1]),
                 };
+                let (train, room_behind) = (
+                    *train,
+                    if span.start() == self.links.whole(way).start() {
+                        self.room_behind(way, &used)
+                    } else {
+                        0.0
+                    },
+                );
+                let mut crossed = crossings.get(&way.link).cloned().unwrap_or_default();
+                // Those just behind it are in the section that leads onto it.
+                let is_crossed = |it: &Way| {
+                    used.contains_key(&it.reversed()) && crossings.contains_key(&it.link)
+                };
+                crossed.extend(
+                    self.links
+                        .after(way.reversed())
+                        .iter()
+                        .any(is_crossed)
+                        .then(|| self.links.whole(way).start()),
+                );
+                let crossings = if block.is_none() { &crossed[..] } else { &[] };
                 let spacing = match is_two_way {
                     true => Spacing {
                         kind: SignalKind::Path,
-                        train: *train,
+                        train,
                         block: None,
                         guards_end: false,
+                        room_behind,
+                        crossings: &[],
                     },
                     false => Spacing {
                         kind: SignalKind::OneWay,
-                        train: *train,
+                        train,
                         block,
                         guards_end: goes_on,
+                        room_behind,
+                        crossings,
                     },
                 };
                 if !is_two_way {

@@ -88,7 +88,7 @@ impl Curve {
     }
 
     pub(crate) fn controls(&self) -> [Vector; 4] {
-        let offsets = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]].map(|weights| self.mix(weights));
+        let offsets = CONTROLS.map(|weights| self.mix(weights));
         offsets.map(|offset| std::array::from_fn(|axis| self.start[axis] + offset[axis]))
     }
 
@@ -109,33 +109,70 @@ impl Curve {
         const SEGMENTS: i64 = 64;
         // Slide each point along the vertical onto the plane of the two most level axes.
         let up = (0..3).max_by_key(|&axis| self.start[axis].abs()).unwrap_or(0);
-        let flatten = |curve: &Self| -> Vec<[i128; 2]> {
+        let flatten = |curve: &Self, along: Vector| -> Point {
+            let offset =
+                |axis: usize| i128::from(curve.start[axis] - self.start[axis] + along[axis]);
+            [(up + 1) % 3, (up + 2) % 3].map(|axis| {
+                offset(axis)
+                    - offset(up) * i128::from(self.start[axis]) / i128::from(self.start[up])
+            })
+        };
+        let [ours, theirs] =
+            [self, other].map(|it| CONTROLS.map(|weights| flatten(it, it.mix(weights))));
+        if is_clear_of(ours, theirs) || is_clear_of(theirs, ours) {
+            return false;
+        }
+        let [ours, theirs] = [self, other].map(|curve| -> Vec<Point> {
             let point = |done: i64| {
                 let left = SEGMENTS - done;
-                let along = curve.mix([
-                    SEGMENTS.pow(3) - left.pow(3),
-                    done * done * (done + 3 * left),
-                    done.pow(3),
-                ]);
-                let offset = |axis: usize| {
-                    i128::from(curve.start[axis] - self.start[axis] + along[axis] / SEGMENTS.pow(3))
-                };
-                [(up + 1) % 3, (up + 2) % 3].map(|axis| {
-                    offset(axis)
-                        - offset(up) * i128::from(self.start[axis]) / i128::from(self.start[up])
-                })
+                let weights =
+                    [SEGMENTS.pow(3) - left.pow(3), done * done * (done + 3 * left), done.pow(3)];
+                flatten(curve, curve.mix(weights).map(|part| part / SEGMENTS.pow(3)))
             };
             (0..=SEGMENTS).map(point).collect()
-        };
-        let straddles = |line: &[[i128; 2]], ends: &[[i128; 2]]| {
-            let is_left = |point: [i128; 2]| {
-                (line[1][0] - line[0][0]) * (point[1] - line[0][1])
-                    > (line[1][1] - line[0][1]) * (point[0] - line[0][0])
-            };
-            is_left(ends[0]) != is_left(ends[1])
-        };
-        let (ours, theirs) = (flatten(self), flatten(other));
-        ours.windows(2).any(|a| theirs.windows(2).any(|b| straddles(a, b) && straddles(b, a)))
+        });
+        lines_cross(&ours, &theirs)
+    }
+}
+
+/// Micrometres on a plane.
+type Point = [i128; 2];
+
+/// The weights of a curve's legs that lead to each of its control points.
+const CONTROLS: [[i64; 3]; 4] = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1]];
+
+/// How far a point is to the left of a line, times the line's length.
+fn leftward([from, to]: [Point; 2], point: Point) -> i128 {
+    (to[0] - from[0]) * (point[1] - from[1]) - (to[1] - from[1]) * (point[0] - from[0])
+}
+
+/// Whether one curve's control points are all a millimetre or more to one side of another's, as those of
+/// most tracks that run side by side are.
+fn is_clear_of(own: [Point; 4], other: [Point; 4]) -> bool {
+    let margin = 1000 * ((own[3][0] - own[0][0]).abs() + (own[3][1] - own[0][1]).abs());
+    let [own, other] = [own, other].map(|points| points.map(|it| leftward([own[0], own[3]], it)));
+    let is_beyond =
+        |sign: i128| own.iter().all(|own| other.iter().all(|other| sign * (other - own) > margin));
+    is_beyond(1) || is_beyond(-1)
+}
+
+/// Whether a segment of one polyline straddles a segment of another, and that straddles it.
+fn lines_cross(ours: &[Point], theirs: &[Point]) -> bool {
+    let is_before = |one: &[Point], other: &[Point], axis: usize| {
+        one.iter().map(|it| it[axis]).max() < other.iter().map(|it| it[axis]).min()
+    };
+    let straddles =
+        |line, ends: [Point; 2]| (leftward(line, ends[0]) > 0) != (leftward(line, ends[1]) > 0);
+    match (ours, theirs) {
+        _ if (0..2).any(|axis| is_before(ours, theirs, axis) || is_before(theirs, ours, axis)) => {
+            false
+        }
+        (&[a, b], &[c, d]) => straddles([a, b], [c, d]) && straddles([c, d], [a, b]),
+        _ if ours.len() < theirs.len() => lines_cross(theirs, ours),
+        _ => {
+            lines_cross(&ours[..=ours.len() / 2], theirs)
+                || lines_cross(&ours[ours.len() / 2..], theirs)
+        }
     }
 }
 

@@ -49,8 +49,8 @@ impl Interlocking {
         let mut held =
             (0..).zip(section).filter_map(|(it, edge)| Some((it, self.holders.of(edge.piece)?)));
         let (first, leader) = held.next().filter(|&(_, holder)| holder != train)?;
-        let is_permissive = section.iter().all(|edge| graph.crossed_by(edge.piece).is_empty())
-            && section[first..].iter().all(|it| graph.signalling(it.piece).system.is_permissive());
+        let is_permissive =
+            section[first..].iter().all(|it| graph.signalling(it.piece).system.is_permissive());
         let is_being_delivered =
             self.routes[train].held().is_empty() && traffic.applicant(train).depot.is_none();
         if is_being_delivered || !is_permissive && !traffic.joins(train, leader) {
@@ -68,6 +68,8 @@ impl Interlocking {
         }
         let rear = traffic.progress(leader).position - traffic.applicant(leader).length;
         let is_clear = self.obstacle(train, &section[..first], (graph, now)).is_none();
+        let crosses = section[..count].iter().any(|edge| !graph.crossed_by(edge.piece).is_empty());
+        let is_clear = is_clear && (!crosses || traffic.joins(train, leader));
         (count > first && rear >= route.start && is_clear).then_some(Following { leader, count })
     }
 

@@ -4,6 +4,7 @@ use hashes::{Column, PAGE, Slot};
 
 use super::World;
 use super::shard::ShardCache;
+use crate::design::System;
 use crate::duty::{Course, Duty, Navigator, Timetable};
 use crate::limits;
 use crate::motion::{Anchor, Fleet, Progress};
@@ -149,6 +150,10 @@ impl Traffic for Trains<'_> {
             }
             false => Vec::new(),
         };
+        // Drivers on sight take a junction in the order that they come to it.
+        if single.is_empty() && graph.signalling(section.first()?.piece).system == System::OnSight {
+            return None;
+        }
         let crossed = section.iter().flat_map(|edge| graph.crossed_by(edge.piece));
         let across =
             crossed.flat_map(|&piece| [false, true].map(|backward| Edge { piece, backward }));
@@ -164,6 +169,7 @@ impl Traffic for Trains<'_> {
         );
         let own = rivals.first().and_then(|_| self.course((train, route), false, paths))?;
         let mut is_first = |&other: &Slot| {
+            let follows = interlocking.leader(other, design).is_some_and(|it| it.0 == train);
             let theirs = self.course((other, &interlocking.routes[other]), true, paths)?;
             let is_open =
                 |(edge, _): &&(Edge, Tick)| interlocking.holders.of(edge.piece) != Some(train);
@@ -189,6 +195,7 @@ impl Traffic for Trains<'_> {
             };
             Some(
                 is_near
+                    && !follows
                     && rank(&theirs, planned) < rank(&own, own_planned)
                     && !self.joins(train, other),
             )
