@@ -50,4 +50,5 @@ pub(crate) fn part(track: &mut Track, links: &mut Links, graph: &Graph) {
         }
         track.infer("level", "two tracks cross here on one layer, but share no node", at, 0.0);
     }
+    links.cut_at_crossings(track);
 }

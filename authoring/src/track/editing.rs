@@ -1,5 +1,7 @@
 //! Cutting track, and laying more beside it.
 
+use std::collections::BTreeMap;
+
 use sim_deterministic::Key;
 use sim_deterministic::design::{
     DirectedTrack, Joint, Node, Piece, Platform, Side, Signal, Station, Survey, UsualDirection,
@@ -12,8 +14,11 @@ use super::{Links, Mark, Span, Step, Track, Way};
 const SNAP: f64 = 1.5;
 /// The metres over which a second track draws away from the first.
 const TAPER: f64 = 40.0;
-/// The nodes of a second track are at least this far apart.
-const CLOSEST: f64 = 8.0;
+/// The nodes of a second track are at least and at most this far apart.
+const CLOSEST: f64 = 3.0;
+const FARTHEST: usize = 100;
+/// The metres from a flat crossing at which a train is clear of it.
+const CLEAR: f64 = 6.0;
 
 /// The side by which a train leaves a node that faces its way, and that by which it comes in.
 pub fn sides(node: Key<Node>) -> [Joint; 2] {
@@ -97,6 +102,24 @@ impl Links {
         self.pieces(span)
     }
 
+    /// Gives each flat crossing short pieces of its own, so that a train that is clear of it frees it.
+    /// Returns their places, by link.
+    pub fn cut_at_crossings(&mut self, track: &mut Track) -> BTreeMap<usize, Vec<f64>> {
+        let mut found: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
+        for places in self.crossings() {
+            let [one, other] =
+                places.map(|(link, metres)| self.piece_at(track, link, metres).depth);
+            for (link, metres) in places.into_iter().filter(|_| one == other) {
+                let [from, to] = self[link].steps[self[link].step_at(metres)].range;
+                let ends = [metres - CLEAR, metres + CLEAR].into_iter();
+                ends.filter(|end| (from + CLEAR..to - CLEAR).contains(end))
+                    .for_each(|end| self.cut(track, link, end));
+                found.entry(link).or_default().push(metres);
+            }
+        }
+        found
+    }
+
     /// A platform with no name along a span, unless another has some of that.
     pub fn platform_along(
         &mut self,
@@ -136,6 +159,7 @@ impl Links {
         // Beside each node, so that it keeps to the same curves.
         let mut places: Vec<f64> =
             self.nodes(way.link).map(|it| (it - span.start()) * way.sign()).collect();
+        places.extend((0..span.metres() as u32).step_by(FARTHEST).map(f64::from));
         places.retain(|it| (taper + CLOSEST..span.metres() - taper - CLOSEST).contains(it));
         places.sort_by(f64::total_cmp);
         places.dedup_by(|later, earlier| *later - *earlier < CLOSEST);

@@ -16,6 +16,9 @@ const STRIDE: f64 = 120.0;
 /// Approaches of one link to a point are different places if they are this far apart along it.
 const APART: f64 = 60.0;
 
+/// Links that touch within this many metres of their ends are the branches of a set of points.
+const AT_POINTS: f64 = 10.0;
+
 /// A straight line of a link: its ends, and how far along the link they are.
 type Stroke = (usize, [LatLon; 2], [f64; 2]);
 
@@ -109,7 +112,11 @@ impl Links {
                 if shares.iter().all(|share| (0.0..1.0).contains(share)) {
                     let places =
                         [from + (to - from) * shares[0], start + (end - start) * shares[1]];
-                    found.push([(link, places[0]), (other, places[1])]);
+                    let places = [(link, places[0]), (other, places[1])];
+                    let is_at_end = |&(link, metres): &(usize, f64)| {
+                        metres.min(self[link].metres() - metres) < AT_POINTS
+                    };
+                    found.extend((!places.iter().all(is_at_end)).then_some(places));
                 }
             }
         }

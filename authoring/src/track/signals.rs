@@ -23,7 +23,7 @@ pub struct Spacing<'a> {
     pub guards_end: bool,
     /// The metres before its start on which a waiting train is in nobody's way.
     pub room_behind: f64,
-    /// The places of flat crossings that are to have a section of their own.
+    /// The places of flat crossings. No train waits on one, and where there are no blocks each has a section.
     pub crossings: &'a [f64],
 }
 
@@ -84,10 +84,10 @@ impl Links {
         if spacing.guards_end && !is_served(length - STANDS_IN) {
             add(&mut wanted, length - clearance, "none is mapped before this junction");
         }
-        for crossing in &crossings {
+        for crossing in crossings.iter().filter(|_| spacing.block.is_none()) {
             add(&mut wanted, crossing - clearance, "none is mapped before this flat crossing");
         }
-        for crossing in &crossings {
+        for crossing in crossings.iter().filter(|_| spacing.block.is_none()) {
             add(&mut wanted, crossing + shortest + 1.0, "none is mapped beyond this flat crossing");
         }
         if let Some(block) = spacing.block {

@@ -81,7 +81,7 @@ fn at_edge(
     let outside = 1.15 * router.point(stand).metres_to(beyond.at);
     let share = leg.metres / (leg.metres + outside).max(1.0);
     let apart = beyond.time - inside;
-    let least = router.seconds(&leg.spans, vehicle.metres(), vehicle) * 21 / 20;
+    let least = leg.seconds(router, vehicle) * 21 / 20;
     let time = inside
         + ((apart.abs() as f64 * share) as Time).max(least) * if beyond.is_before { -1 } else { 1 };
     Visit { call: None, stand, leg: None, times: [time.max(0); 2] }

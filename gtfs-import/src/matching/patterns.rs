@@ -153,8 +153,10 @@ impl Pattern {
             let search = router.search(&costs(layer), &targets, limits);
             let state = |(index, &(stand, own)): (usize, &(Span, f64))| {
                 let (before, leg) = search.leg(index)?;
-                let (cost, leg) =
-                    (leg.cost + own, Leg { cost: leg.cost - layer[before].cost, ..leg });
+                let (cost, leg) = (
+                    leg.cost + own,
+                    Leg::new(leg.spans, leg.metres, leg.cost - layer[before].cost),
+                );
                 Some(State { link: (stand, Some(Rc::new(leg))), cost, before: Some(before) })
             };
             let states: Vec<State> = to.iter().enumerate().filter_map(state).collect();

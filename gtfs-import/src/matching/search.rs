@@ -1,5 +1,6 @@
 //! The cheapest ways from some standing trains to some places where they could stand.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap, HashSet};
 
@@ -7,6 +8,7 @@ use authoring::earth::{Course, LatLon};
 use authoring::track::{Span, Way};
 
 use super::{Router, Vehicle};
+use crate::Time;
 use crate::feed::Mode;
 
 /// A train reverses this many metres clear of the points behind it.
@@ -21,6 +23,7 @@ pub(crate) struct Leg {
     pub(crate) spans: Vec<Span>,
     pub(crate) metres: f64,
     pub(crate) cost: f64,
+    least_time: OnceCell<Time>,
 }
 
 /// What a search may do.
@@ -64,6 +67,15 @@ impl Vehicle {
 }
 
 impl Leg {
+    pub(crate) fn new(spans: Vec<Span>, metres: f64, cost: f64) -> Self {
+        Self { spans, metres, cost, least_time: OnceCell::new() }
+    }
+
+    /// The least time that it takes, for the one kind of train that it is for.
+    pub(crate) fn seconds(&self, router: &Router<'_>, vehicle: Vehicle) -> Time {
+        *self.least_time.get_or_init(|| router.seconds(&self.spans, vehicle.metres(), vehicle))
+    }
+
     /// Its spans from each start to the next stop, between which it reverses.
     pub(crate) fn parts(&self) -> impl Iterator<Item = &[Span]> {
         self.spans.chunk_by(|one, next| one.way != next.way.reversed())
@@ -204,7 +216,7 @@ impl Search<'_> {
         let places = std::iter::successors(self.best[target], |&place| self.reached[place].before);
         let mut spans: Vec<Span> = places.map(|place| self.reached[place].span).collect();
         spans.reverse();
-        Some((source, Leg { spans, metres, cost }))
+        Some((source, Leg::new(spans, metres, cost)))
     }
 
     /// The cheapest way to any target, with its source and its target.

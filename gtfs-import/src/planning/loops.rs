@@ -150,18 +150,17 @@ impl Planner<'_> {
         }
     }
 
+    fn single_lines(&self) -> impl Iterator<Item = usize> {
+        self.router
+            .links
+            .numbers()
+            .filter(|&link| Way::both(link).into_iter().all(|way| self.router.is_used(way)))
+    }
+
     /// The loops that the timetable needs, those with most meets first.
     pub(crate) fn loops(&mut self) -> Vec<Loop> {
         self.enter_as_planned();
-        let is_single =
-            |&link: &usize| Way::both(link).into_iter().all(|way| self.router.is_used(way));
-        let mut loops: Vec<Loop> = self
-            .router
-            .links
-            .numbers()
-            .filter(is_single)
-            .flat_map(|it| self.loops_on(it))
-            .collect();
+        let mut loops: Vec<Loop> = self.single_lines().flat_map(|it| self.loops_on(it)).collect();
         loops.sort_by_key(|it| std::cmp::Reverse(it.meets));
         loops
     }

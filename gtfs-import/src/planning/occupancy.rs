@@ -108,6 +108,13 @@ impl Passage {
         if other.is_standing { [one[0].min(two[0]), one[1].max(two[1])] } else { self.times }
     }
 
+    /// Whether one of the two follows the other, by a margin, over all the track that they share.
+    pub(super) fn keeps_order(&self, other: &Self, margin: Time) -> bool {
+        let shared = other.span.range.map(|it| it.clamp(self.span.range[0], self.span.range[1]));
+        let leads = |one: &Self, next: &Self| shared.iter().all(|&it| one.at(it)[1] + margin <= next.at(it)[0]);
+        !self.opposes(other) && (leads(self, other) || leads(other, self))
+    }
+
     pub(super) fn opposes(&self, other: &Self) -> bool {
         self.span.way != other.span.way
     }

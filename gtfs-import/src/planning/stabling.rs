@@ -3,7 +3,7 @@
 //! A train starts and ends its day in a yard if it has a clear way to one nearby, and else in sidings that
 //! are inferred at its terminus. One that no track takes home comes and goes beyond the map.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use authoring::earth::LatLon;
@@ -20,8 +20,10 @@ use crate::feed::Mode;
 use crate::matching::{Leg, Limits, Vehicle};
 
 /// The longest way from a terminus to its yard, in metres, and the width of one yard.
-const TO_THE_YARD: f64 = 8000.0;
+const TO_THE_YARD: f64 = 12_000.0;
 const YARD: f64 = 1200.0;
+/// A terminus where so many runs begin or end has sidings that the trains of lesser ones use as a yard.
+const BUSY: usize = 40;
 /// A train goes to the yard between two runs that are this far apart.
 const LONG_BREAK: Time = 2 * 3600;
 /// A move to or from a yard is tried at so many times, this far apart.
@@ -54,6 +56,7 @@ pub(crate) struct Door {
 pub(crate) struct Depots {
     /// Facing in, each with its place.
     doors: Vec<(Door, LatLon)>,
+    busy: BTreeSet<Stabling>,
     /// The place of each yard.
     pub(crate) yards: Vec<LatLon>,
     /// The door and the leg for a stand, coming out or going in.
@@ -73,7 +76,7 @@ impl Door {
 }
 
 impl Planner<'_> {
-    fn depots(&self) -> Depots {
+    fn depots(&self, termini: &Termini) -> Depots {
         let (track, links, mut depots) = (self.router.track, self.router.links, Depots::default());
         let built: BTreeMap<_, _> = track
             .depots
@@ -103,6 +106,22 @@ impl Planner<'_> {
                 depots.doors.push((Door { stabling, span }, at()));
             }
         }
+        let mut berths: BTreeMap<Stabling, Vec<Door>> = BTreeMap::new();
+        for (working, end) in (0..termini.len())
+            .flat_map(|it| [(it, 0), (it, 1)])
+            .filter(|it| termini[it.0][it.1].is_some())
+        {
+            let door = self.at_berth(working, end, termini[working][end]).0;
+            berths.entry(door.stabling).or_default().push(door);
+        }
+        for (stabling, doors) in berths.into_iter().filter(|it| it.1.len() >= BUSY) {
+            let doors: BTreeMap<StandId, Door> =
+                doors.into_iter().map(|door| (id(door.span), door)).collect();
+            depots
+                .doors
+                .extend(doors.into_values().map(|door| (door, self.router.point(door.span))));
+            depots.busy.insert(stabling);
+        }
         depots
     }
 
@@ -110,12 +129,15 @@ impl Planner<'_> {
     fn yard(
         &self,
         depots: &mut Depots,
-        (stand, vehicle): (Span, Vehicle),
+        (Door { stabling, span: stand }, vehicle): (Door, Vehicle),
         is_in: bool,
     ) -> Option<(Door, Rc<Leg>)> {
         let search = || {
             let (at, reversal) = (self.router.point(stand), is_in.then(|| vehicle.reversal_cost()));
             let near = depots.doors.iter().filter(|it| it.1.metres_to(at) <= TO_THE_YARD);
+            let near = near.filter(|it| {
+                !depots.busy.contains(&stabling) || !depots.busy.contains(&it.0.stabling)
+            });
             let doors: Vec<Door> =
                 near.map(|it| if is_in { it.0 } else { it.0.turned() }).collect();
             let mut ends = [doors.iter().map(|door| door.span).collect(), vec![stand]];
@@ -148,12 +170,7 @@ impl Planner<'_> {
             let end = movement.tasks.last().map_or(start, |it| it.0);
             movement.passages.extend(self.waiting(owner, [start, end]));
             let is_clear = |own: &Passage| {
-                self.occupancy.around(*own, margin).all(|(other, passage, _)| {
-                    let is_brief =
-                        |it: &Passage| !it.is_standing || it.times[1] - it.times[0] <= STEP;
-                    other.working() == working
-                        || !own.opposes(passage) && is_brief(own) && is_brief(passage)
-                })
+                self.occupancy.around(*own, margin).filter(|it| it.0.working() != working).all(|(_, other, _)| own.keeps_order(other, vehicle.margin()))
             };
             movement.passages.iter().all(is_clear).then_some(movement)
         })?;
@@ -176,12 +193,12 @@ impl Planner<'_> {
     fn via_yard(
         &mut self,
         depots: &mut Depots,
-        working: usize,
-        end: usize,
+        (working, end): (usize, usize),
+        berth: Door,
     ) -> Option<(Door, Tasks)> {
         let own = Some(&self.workings[working]).filter(|it| !it.is_off_map[end])?;
         let (visit, vehicle) = (own.end(end).clone(), own.vehicle);
-        let (door, leg) = self.yard(depots, (visit.stand, vehicle), end == 1)?;
+        let (door, leg) = self.yard(depots, (berth, vehicle), end == 1)?;
         let tasks = if end == 0 {
             let latest = visit.times[0] - self.least_time(door.span, &leg, vehicle);
             let starts = (0..TRIES).map(|it| latest - STEP * it).filter(|&start| start > STEP);
@@ -281,15 +298,17 @@ impl Planner<'_> {
                 if end == 0 { Owner::Before(working) } else { Owner::After(working) },
                 Vec::new(),
             );
-            let in_yard =
-                depots.as_deref_mut().and_then(|depots| self.via_yard(depots, working, end));
-            in_yard.unwrap_or_else(|| self.at_berth(working, end, termini[working][end]))
+            let at_berth = self.at_berth(working, end, termini[working][end]);
+            depots
+                .as_deref_mut()
+                .and_then(|it| self.via_yard(it, (working, end), at_berth.0))
+                .unwrap_or(at_berth)
         })
     }
 
     /// Makes duties of chains.
     pub(super) fn stable(&mut self, chains: Vec<Chain>, termini: &Termini) -> (Vec<Duty>, Depots) {
-        let mut depots = self.depots();
+        let mut depots = self.depots(termini);
         let end_of_service =
             self.workings.iter().map(|it| it.times()[1]).max().unwrap_or(0) + LONG_BREAK / 2;
         let mut releases: BTreeMap<Stabling, Time> = BTreeMap::new();

@@ -1,7 +1,8 @@
 //! How many tracks and signals the timetable needs.
 //!
 //! All journeys are played through in time order on a coarse model. Each takes the track where it
-//! waits least, and a track is added only where every one there would make it too late.
+//! waits least. A track is added where a train is to overtake, or where one track cannot carry the
+//! timetable at all.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
@@ -12,10 +13,13 @@ use crate::{Signalling, Time};
 use authoring::stock::Class;
 use sim_deterministic::design::System;
 
-/// Other trains may make a train this late before it is given a track of its own.
+/// A train may be made this late by one that it is to overtake, and this late by those that it follows.
 const TOLERATED: Time = 50;
+const TOLERATED_BEHIND: Time = 90;
 /// A wait this short never earns a track, unless the train is twice as late already.
 const TRIFLING: Time = 10;
+/// A train overtakes if it is due this much sooner than the one before it. Many feeds round to minutes.
+const PASSING: Time = 60;
 /// Trains that enter a link this close together may do so in either order.
 const UNCERTAIN: Time = 90;
 /// The shortest time in a block. On a long link it is a hundredth of the link's time, up to [`TOLERATED`].
@@ -60,6 +64,8 @@ pub(super) struct Track {
     is_express: bool,
     /// When the next train can be on it.
     free: Time,
+    /// When the latest train on it was planned to leave.
+    due_out: Time,
 }
 
 /// One track along a link.
@@ -70,6 +76,8 @@ pub(super) struct Lane {
     is_express: bool,
     entered: Time,
     left: Time,
+    /// When it was planned to leave it.
+    due_out: Time,
 }
 
 pub(super) struct Capacity {
@@ -96,12 +104,14 @@ struct Choice {
     mixes: bool,
     wait: Time,
     index: usize,
+    overtakes: bool,
 }
 
 /// The best of the choices that a train `delay` late can bear.
 fn best(choices: impl Iterator<Item = Choice>, delay: Time) -> Option<Choice> {
     let bearable = |choice: &Choice| {
-        delay + choice.wait <= if choice.wait <= TRIFLING { 2 * TOLERATED } else { TOLERATED }
+        let tolerated = if choice.overtakes { TOLERATED } else { TOLERATED_BEHIND };
+        delay + choice.wait <= tolerated || choice.wait <= TRIFLING && delay <= 2 * tolerated
     };
     choices.filter(bearable).min()
 }
@@ -186,6 +196,8 @@ impl Capacity {
                 mixes: track.is_express != visit.is_express,
                 wait: (track.free - now).max(0),
                 index,
+                overtakes: track.is_express != visit.is_express
+                    || visit.departure + PASSING < track.due_out,
             })
         };
         // Giving a passing track a platform costs less than another track.
@@ -194,13 +206,19 @@ impl Capacity {
             taken.map(|index| (0, index)).or(chosen.map(|choice| (choice.wait, choice.index)));
         let (wait, index) = chosen.unwrap_or((0, tracks.len()));
         if index == tracks.len() {
-            tracks.push(Track { has_platform: false, is_express: visit.is_express, free: now });
+            tracks.push(Track {
+                has_platform: false,
+                is_express: visit.is_express,
+                free: now,
+                due_out: now,
+            });
         }
         let ready = visit.departure + (delay + wait - visit.standing_slack).max(0);
         tracks[index].has_platform |= stops;
         tracks[index].is_express = visit.is_express;
         let free = ready + reoccupation(class) + self.spacings[visit.place].at_platforms;
         tracks[index].free = free.max(tracks[index].free);
+        tracks[index].due_out = visit.departure;
         visit.track = index;
         ready
     }
@@ -220,15 +238,22 @@ impl Capacity {
         let choices = lanes.iter().zip(0..).map(|(lane, index)| {
             let (entry, exit) = times(lane);
             let mut wait = (entry - now).max(exit - arrival_from(now));
-            if entry - lane.entered < UNCERTAIN {
+            if entry - lane.entered < UNCERTAIN && (is_express || lane.is_express) {
                 // Were the train in front a little late, it would be behind this one.
                 wait = wait.max((exit - entry) - (lane.left - lane.entered));
             }
-            Choice { mixes: lane.is_express != is_express, wait, index }
+            let mixes = lane.is_express != is_express;
+            Choice { mixes, wait, index, overtakes: mixes || next.arrival + PASSING < lane.due_out }
         });
         next.lane = best(choices, delay).map_or(lanes.len(), |choice| choice.index);
         if next.lane == lanes.len() {
-            lanes.push(Lane { blocks: 1, is_express, entered: Time::MIN / 4, left: Time::MIN / 4 });
+            lanes.push(Lane {
+                blocks: 1,
+                is_express,
+                entered: Time::MIN / 4,
+                left: Time::MIN / 4,
+                due_out: 0,
+            });
         }
         let lane = &mut lanes[next.lane];
         let (entered, left) = times(lane);
@@ -240,7 +265,7 @@ impl Capacity {
             .clamp(shortest, spacing.longest_block);
         let blocks =
             lane.blocks.max(((running - 1) / block + 1) as usize * usize::from(spacing.blocks > 0));
-        *lane = Lane { blocks, is_express, entered, left };
+        *lane = Lane { blocks, is_express, entered, left, due_out: next.arrival };
         let track = &mut self.tracks[here.place][here.track];
         track.free = track.free.max(entered + reoccupation(class) + spacing.at_platforms);
         left

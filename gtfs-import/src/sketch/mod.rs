@@ -66,7 +66,7 @@ fn workings(plans: Plans<'_>, sketched: &Sketched, links: &Links) -> Vec<Working
             .chunk_by(|one, next| one.way == next.way && one.end() == next.start())
             .map(whole)
             .collect();
-        Rc::new(Leg { spans, metres, cost: metres })
+        Rc::new(Leg::new(spans, metres, metres))
     };
     let mut legs: BTreeMap<Vec<[usize; 3]>, Rc<Leg>> = BTreeMap::new();
     let working = |(index, journey): (usize, &Journey)| {

@@ -31,7 +31,7 @@ impl Works<'_> {
             let way = door.span.way;
             self.links.cut(&mut self.track, way.link, metres);
             // A waypoint can then tell a train which end to come out at.
-            if matches!(task, Task::Out(_)) && self.links.pieces(door.span).len() == 1 {
+            if matches!(task, Task::Out(_)) && self.links.pieces(door.span).len() <= 1 {
                 self.links.cut(&mut self.track, way.link, door.span.middle());
             }
             doors

@@ -146,9 +146,7 @@ impl Works<'_> {
             let (trip, (stops, mut calls)) =
                 (&self.timetable.trips[working.trip], self.stops(working, stations));
             if from_depots.contains(&index) {
-                calls[0]
-                    .via
-                    .extend(self.links.pieces(working.end(0).stand).first().map(|way| way.piece));
+                calls[0].via.push(self.last_piece(working.end(0).stand.reversed()));
             }
             // A run's key leaves its time out, so that it is the same run after a trip is moved.
             let repeat =

@@ -1,12 +1,13 @@
 //! Signals for the track of a map, by the way that the timetable uses it.
 //!
 //! Track that is used in one direction gets one-way signals, so no train can meet another there. Track
-//! that is used in both gets none but at its platforms, so a train takes it from one stop to the next.
+//! that is used in both gets signals at its platforms, and lineside blocks, without which a driver would
+//! ask for the line beyond a loop from as far back as the loop before.
 
 use std::collections::BTreeMap;
 
 use authoring::track::{Spacing, Span, Way};
-use sim_deterministic::design::SignalKind;
+use sim_deterministic::design::{SignalKind, System};
 
 use super::{Origin, Works};
 use crate::planning::Plan;
@@ -86,15 +87,7 @@ impl Works<'_> {
             ranges.add(span.range);
             *longest = longest.max(vehicle.metres());
         }
-        let mut crossings: BTreeMap<usize, Vec<f64>> = BTreeMap::new();
-        for places in self.links.crossings() {
-            let [one, other] =
-                places.map(|(link, metres)| self.links.piece_at(&self.track, link, metres).depth);
-            places
-                .into_iter()
-                .filter(|_| one == other)
-                .for_each(|(link, metres)| crossings.entry(link).or_default().push(metres));
-        }
+        let crossings = self.links.cut_at_crossings(&mut self.track);
         for (&way, (ranges, train)) in &used {
             let opposing = used.get(&way.reversed()).map_or(&none, |it| &it.0);
             for (range, is_two_way) in ranges.0.iter().flat_map(|&range| opposing.divide(range)) {
@@ -103,9 +96,8 @@ impl Works<'_> {
                 if piece.survey.is_none() {
                     continue;
                 }
-                let block = Spacing::usual_block(
-                    piece.signalling.unwrap_or(self.company.signalling).system,
-                );
+                let system = piece.signalling.unwrap_or(self.company.signalling).system;
+                let block = Spacing::usual_block(system);
                 let is_contested = |&next: &Way| {
                     let others = self
                         .links
@@ -135,7 +127,9 @@ impl Works<'_> {
                 let mut crossed = crossings.get(&way.link).cloned().unwrap_or_default();
                 // Those just behind it are in the section that leads onto it.
                 let is_crossed = |it: &Way| {
-                    used.contains_key(&it.reversed()) && crossings.contains_key(&it.link)
+                    block.is_none()
+                        && used.contains_key(&it.reversed())
+                        && crossings.contains_key(&it.link)
                 };
                 crossed.extend(
                     self.links
@@ -144,12 +138,12 @@ impl Works<'_> {
                         .any(is_crossed)
                         .then(|| self.links.whole(way).start()),
                 );
-                let crossings = if block.is_none() { &crossed[..] } else { &[] };
+                let crossings = &crossed;
                 let spacing = match is_two_way {
                     true => Spacing {
                         kind: SignalKind::Path,
                         train,
-                        block: None,
+                        block: block.filter(|_| system == System::Lineside),
                         guards_end: false,
                         room_behind,
                         crossings: &[],

@@ -42,7 +42,7 @@ impl Works<'_> {
         built: &mut BTreeSet<Key<Run>>,
         builder: &mut Builder,
     ) -> Key<Run> {
-        let first = door.and_then(|door| self.links.pieces(door.span).first().map(|way| way.piece));
+        let first = door.map(|door| self.last_piece(door.span.reversed()));
         let (via, end): (Vec<_>, _) = (
             first.into_iter().chain(self.via(spans)).collect(),
             self.last_piece(spans[spans.len() - 1]),

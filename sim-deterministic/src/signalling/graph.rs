@@ -333,7 +333,7 @@ impl Graph {
         self.overrides.get(&piece).unwrap_or(&self.signalling)
     }
 
-    /// Whether a zone ends with an edge: at a signal, points, a door, or the end of a platform.
+    /// Whether a zone ends with an edge: at a signal, points, a door, a flat crossing or the end of a platform.
     #[inline]
     pub(crate) fn ends_zone(&self, edge: Edge) -> bool {
         let exit @ (node, _) = self.exit(edge);
@@ -342,6 +342,7 @@ impl Graph {
             || self.ends_platform(edge)
             || self.ends_platform(self.side(exit).only.reversed())
             || self.is_door(exit)
+            || !self.crossed_by(edge.piece).is_empty()
     }
 
     /// The edges that lead into one, in no order that may matter.
