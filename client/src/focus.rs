@@ -21,6 +21,8 @@ pub(crate) struct Focus {
     /// Whether the camera is to go to the whole railway, or to what is selected.
     pub(crate) wants_everything: bool,
     wants_selected: bool,
+    /// A place that the camera is to go to.
+    pub(crate) wants_place: Option<Mercator>,
     /// The editor that is to be opened.
     pub(crate) wants_editor: Option<Subject>,
 }
@@ -80,6 +82,10 @@ impl Focus {
                 self.selected.and_then(|thing| whereabouts(thing, snapshot, camera))
         {
             camera.fly(place);
+        }
+        if let Some(place) = self.wants_place.take() {
+            self.is_following = false;
+            camera.fly((place, camera.view.zoom.max(16.0)));
         }
         let followed =
             self.train().filter(|_| self.is_following).and_then(|train| snapshot.place_of(train));

@@ -18,11 +18,13 @@ pub enum Start {
     Continue(Box<Unfinished>),
     /// A world's file, or a recording to play back.
     Open(PathBuf),
-    /// A published timetable.
+    /// A published timetable, a map's track, or the one on the other.
     Import {
         /// A GTFS zip file or folder.
-        feed: PathBuf,
-        /// Its day of service.
+        feed: Option<PathBuf>,
+        /// An OpenStreetMap extract, or for a feed also a world.
+        track: Option<PathBuf>,
+        /// The feed's day of service.
         date: String,
         /// Where to save the world as well, if anywhere.
         save: Option<PathBuf>,

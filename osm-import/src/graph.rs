@@ -13,6 +13,8 @@ use crate::{MapError, Selection};
 const SHORTEST: f64 = 1.0;
 /// A segment longer than this has a node in the wrong place.
 const LONGEST: f64 = 50_000.0;
+/// Track that is shorter than this in all is a scrap.
+const SCRAP: f64 = 70.0;
 /// The most segments at one node.
 const MOST_ARMS: usize = 16;
 
@@ -171,6 +173,44 @@ impl Graph {
                 }
                 self.segments.push(segment);
             }
+        }
+    }
+
+    /// Takes out the scraps of track that join nothing and could hold no train, unless that is all there is.
+    pub(crate) fn drop_scraps(&mut self, dropped: &mut Vec<Dropped>) {
+        let (mut is_seen, mut scraps, mut entries) =
+            (vec![false; self.segments.len()], BTreeSet::new(), Vec::new());
+        for first in 0..self.segments.len() {
+            let (mut open, mut joined) = (vec![first], Vec::new());
+            while let Some(segment) = open.pop() {
+                if !std::mem::replace(&mut is_seen[segment], true) {
+                    joined.push(segment);
+                    open.extend(
+                        self.segments[segment]
+                            .ends
+                            .iter()
+                            .flat_map(|&end| &self.vertices[end].arms)
+                            .map(|arm| arm.segment),
+                    );
+                }
+            }
+            let metres: f64 =
+                joined.iter().map(|&segment| self.reach(Arm { segment, end: 0 }).metres()).sum();
+            if !joined.is_empty() && metres < SCRAP {
+                let Segment { way, ends, .. } = self.segments[first];
+                let what = format!("way {way} near {}", self.vertices[ends[0]].at);
+                entries.push(Dropped {
+                    what,
+                    why: format!("its {metres:.0} m of track join no other"),
+                });
+                scraps.extend(joined);
+            }
+        }
+        if scraps.len() < self.segments.len() {
+            let mut numbers = 0..;
+            self.segments.retain(|_| numbers.next().is_some_and(|it| !scraps.contains(&it)));
+            dropped.extend(entries);
+            self.tidy();
         }
     }
 

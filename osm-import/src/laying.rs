@@ -189,6 +189,9 @@ pub(crate) fn lay(graph: &Graph, extract: &Extract) -> (Track, Several) {
         laying.track.infer("double slip", format!("node {} {why}", vertex.id), vertex.at, 0.0);
     }
     for [one, other] in graph.gaps.iter().map(|ends| ends.map(|end| &graph.vertices[end])) {
+        if one.arms.is_empty() && other.arms.is_empty() {
+            continue;
+        }
         let why = format!("the track ends at node {} and goes on at node {}", one.id, other.id);
         // Nodes within a metre were made one, which adds no track.
         let metres = Some(one.at.metres_to(other.at)).filter(|&metres| metres >= 1.0);

@@ -124,6 +124,7 @@ impl Map {
         let mut dropped = std::mem::take(&mut extract.dropped);
         let mut graph = graph::Graph::of(&extract, selection, &mut dropped)?;
         gaps::close(&mut graph);
+        graph.drop_scraps(&mut dropped);
         let (mut track, several) = laying::lay(&graph, &extract);
         let mut links = Links::of(&track);
         if lineside::second_tracks(&mut track, &mut links, &several) {

@@ -23,6 +23,9 @@ const SHORTEST: f64 = 12.0;
 /// How far a track may be from a stop, and from a station that has neither stops nor platforms.
 const FROM_STOP: f64 = 6.0;
 const FROM_STATION: f64 = 40.0;
+/// A station with so many dead ends within so many metres is a terminus.
+const TERMINUS: usize = 3;
+const FROM_BUFFERS: f64 = 250.0;
 /// How far a platform may be from its station, and from another of the same name.
 const SAME_STATION: f64 = 400.0;
 /// Platforms keep this far from junctions.
@@ -162,6 +165,15 @@ impl Building<'_> {
         };
         let mut places = suited(if is_station { FROM_STATION } else { FROM_STOP });
         if is_station {
+            // A terminus is mapped beyond the ends of its tracks.
+            let is_at_buffers = |Place { link, metres, .. }: &Place| {
+                let ends =
+                    Way::both(*link).into_iter().filter(|&way| self.links.after(way).is_empty());
+                ends.map(|way| self.links.whole(way).end()).any(|end| (end - metres).abs() < MARGIN)
+            };
+            let stubs: Vec<_> =
+                suited(FROM_BUFFERS).into_iter().filter(|it| is_at_buffers(&it.0)).collect();
+            places.extend(stubs.iter().filter(|_| stubs.len() >= TERMINUS));
             places.retain(|it| it.1.usage == Usage::Running && it.1.mode != TrackMode::Tram);
             let mode = places.first().map(|it| it.1.mode);
             let is_served = suited(150.0)

@@ -163,15 +163,13 @@ impl Imported {
         Ok(Self { world, inferred, dropped })
     }
 
-    fn write(mut self, output: &Path, is_real: bool) -> Result<Report, Failure> {
+    fn write(self, output: &Path, is_real: bool) -> Result<Report, Failure> {
         let mut branches = BTreeMap::new();
         for end in self.world.design().iter().flat_map(|(_, piece): (_, &Piece)| piece.ends) {
             *branches.entry(end).or_insert(0) += 1;
         }
         let mut report = write(self.world, output)?;
         if is_real {
-            // Added track comes first, since it matters most.
-            self.inferred.sort_by_key(|it| it.metres == 0.0);
             let added = self.inferred.iter().fold(0.0, |sum, it| sum + it.metres);
             report = report
                 .with(

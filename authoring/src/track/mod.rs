@@ -41,6 +41,18 @@ pub struct Dropped {
     pub why: String,
 }
 
+impl Dropped {
+    /// The last place that it names, if it names any.
+    pub fn place(&self) -> Option<LatLon> {
+        let place = |word: &str| {
+            let (lat, lon) = word.trim_end_matches([',', ':', ';']).split_once(',')?;
+            Some(LatLon { lat: lat.parse().ok()?, lon: lon.parse().ok()? })
+                .filter(|at| at.lat.abs() <= 90.0 && at.lon.abs() <= 180.0)
+        };
+        self.what.split(' ').chain(self.why.split(' ')).rev().find_map(place)
+    }
+}
+
 /// Something that an import had to assume.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Inference {
@@ -118,7 +130,7 @@ impl Track {
     }
 
     /// Hands over every record, and gives back what was assumed.
-    pub fn into_builder(self, builder: &mut Builder) -> Vec<Inference> {
+    pub fn into_builder(mut self, builder: &mut Builder) -> Vec<Inference> {
         let stands = |it: &(_, Walk)| it.1.stations.iter().all(|it| self.stations.contains_key(it));
         builder.extend(self.walks.into_iter().filter(stands));
         builder.extend(self.nodes);
@@ -127,6 +139,8 @@ impl Track {
         builder.extend(self.stations);
         builder.extend(self.platforms);
         builder.extend(self.depots);
+        // Added track comes first, since it matters most.
+        self.inferred.sort_by_key(|it| it.metres == 0.0);
         self.inferred
     }
 

@@ -149,10 +149,10 @@ impl Panels {
                     self.start.is_open = true;
                 }
                 ui.add_space(8.0);
-                let tabs =
-                    Tab::ALL.into_iter().filter(|&it| it != Tab::Players || cx.session.is_shared());
+                let tabs = Tab::ALL.into_iter().filter(|it| it.is_offered(cx.session));
                 for it in tabs {
-                    let key = it as usize + 1;
+                    // F6 is for the figures.
+                    let key = it as usize + 1 + usize::from(it == Tab::Imported);
                     if tab(ui, it.name(), self.tab == Some(it))
                         .on_hover_text(format!("F{key}"))
                         .clicked()

@@ -26,8 +26,10 @@ pub(super) fn was_pressed(ui: &Ui, key: Key) -> bool {
 
 impl Panels {
     pub(super) fn keys(&mut self, ui: &Ui, cx: &mut PanelContext<'_>) {
-        for (key, tab) in [Key::F1, Key::F2, Key::F3, Key::F4, Key::F5].into_iter().zip(Tab::ALL) {
-            if was_pressed(ui, key) && (tab != Tab::Players || cx.session.is_shared()) {
+        for (key, tab) in
+            [Key::F1, Key::F2, Key::F3, Key::F4, Key::F5, Key::F7].into_iter().zip(Tab::ALL)
+        {
+            if was_pressed(ui, key) && tab.is_offered(cx.session) {
                 self.toggle(tab);
             }
         }

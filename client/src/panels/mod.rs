@@ -9,6 +9,7 @@ mod board;
 mod diagram;
 mod editors;
 mod figures;
+mod import_lists;
 mod inspector;
 mod keys;
 mod lists;
@@ -64,14 +65,23 @@ enum Tab {
     Stations,
     Players,
     Problems,
+    Imported,
 }
 
 impl Tab {
-    const ALL: [Self; 5] =
-        [Self::Trains, Self::Lines, Self::Stations, Self::Players, Self::Problems];
+    const ALL: [Self; 6] =
+        [Self::Trains, Self::Lines, Self::Stations, Self::Players, Self::Problems, Self::Imported];
 
     fn name(self) -> &'static str {
-        ["Trains", "Lines", "Stations", "Players", "Problems"][self as usize]
+        ["Trains", "Lines", "Stations", "Players", "Problems", "Imported"][self as usize]
+    }
+
+    fn is_offered(self, session: &Viewer) -> bool {
+        match self {
+            Self::Players => session.is_shared(),
+            Self::Imported => session.imported.is_some(),
+            Self::Trains | Self::Lines | Self::Stations | Self::Problems => true,
+        }
     }
 }
 
@@ -124,15 +134,18 @@ pub(crate) struct Panels {
     lists: [lists::List; 3],
     players: players::Players,
     problems: problems::Problems,
+    import_lists: import_lists::ImportLists,
     board: Board,
     diagram: diagram::Diagram,
 }
 
 impl Panels {
-    /// Gets ready for another session. A game begins with its players and its invite in sight.
+    /// Gets ready for another session. A game begins with its players and its invite in sight,
+    /// and an import with its lists.
     pub(crate) fn greet(&mut self, session: &Viewer) {
         self.tab = session.is_shared().then_some(Tab::Players).or(self.tab);
-        (self.editors, self.problems) = Default::default();
+        self.tab = session.imported.is_some().then_some(Tab::Imported).or(self.tab);
+        (self.editors, self.problems, self.import_lists) = Default::default();
     }
 
     fn toggle(&mut self, tab: Tab) {
@@ -162,13 +175,14 @@ impl Panels {
         // An editor needs the map more than the list that it was opened from.
         self.tab.take_if(|tab| *tab != Tab::Problems && cx.focus.wants_editor.is_some());
         self.editors.attend(cx);
-        self.tab.take_if(|tab| *tab == Tab::Players && !session.is_shared());
+        self.tab.take_if(|tab| !tab.is_offered(session));
         if let Some(tab) = self.tab {
             let wants_cursor = std::mem::take(&mut self.wants_cursor);
             side(Panel::left("tab"), 280.0, ui).show(ui, |ui| {
                 match self.lists.get_mut(tab as usize) {
                     Some(list) => list.show(ui, cx, tab, wants_cursor),
                     None if tab == Tab::Problems => self.problems.show(ui, cx),
+                    None if tab == Tab::Imported => self.import_lists.show(ui, cx),
                     None => self.players.show(ui, cx, wants_cursor),
                 }
             });

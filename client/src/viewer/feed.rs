@@ -6,11 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
+use authoring::track::{Dropped, Inference};
 use editor_predictor::Gesture;
 use game_loop::{Status, Watcher};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Command, Events, Frozen, MadeCall, Refusal, World};
 
+use super::Imported;
 use super::finance::Finance;
 use super::railway_builder::RailwayBuilder;
 use super::reason::Reason;
@@ -68,6 +70,11 @@ impl Feed {
             unseen: None,
             why: None,
         }
+    }
+
+    /// Gives the window the lists of the import that made the world.
+    pub fn imported(&self, inferred: Vec<Inference>, dropped: Vec<Dropped>) {
+        self.shared.tell(|mailbox| mailbox.imported = Some(Imported { inferred, dropped }));
     }
 
     /// The flag for [`game_loop::session::Frontend`]. It is set before the order to stop is

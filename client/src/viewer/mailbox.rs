@@ -5,6 +5,7 @@ use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use authoring::track::{Dropped, Inference};
 use game_loop::Status;
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Frozen, World};
@@ -32,8 +33,15 @@ pub(crate) struct Task {
     pub(crate) percent: u8,
 }
 
+/// The lists of the import that made a session's world.
+pub(crate) struct Imported {
+    pub(crate) inferred: Vec<Inference>,
+    pub(crate) dropped: Vec<Dropped>,
+}
+
 #[derive(Default)]
 pub(super) struct Mailbox {
+    pub(super) imported: Option<Imported>,
     pub(super) snapshot: Option<Arc<ViewSnapshot>>,
     pub(super) status: Option<Status>,
     pub(super) messages: Vec<Message>,

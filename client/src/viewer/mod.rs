@@ -31,7 +31,7 @@ use sim_deterministic::{Events, Frozen, World};
 use self::command_results::CommandResults;
 pub use self::feed::Feed;
 use self::mailbox::Shared;
-pub(crate) use self::mailbox::{Message, Task};
+pub(crate) use self::mailbox::{Imported, Message, Task};
 pub(crate) use self::playback::{PlaybackOrder, Timeline};
 pub(crate) use self::snapshot::{Interest, PastCall, TrainSummary, ViewSnapshot, VisibleTrain};
 use crate::railway::Railway;
@@ -62,6 +62,7 @@ pub struct Viewer {
     pub(crate) layers: Option<Layers>,
     pub(crate) snapshot: Option<Arc<ViewSnapshot>>,
     pub(crate) status: Option<Status>,
+    pub(crate) imported: Option<Imported>,
     pub(crate) messages: VecDeque<Message>,
     pub(crate) command_results: CommandResults,
     pub(crate) task: Option<Task>,
@@ -104,6 +105,7 @@ impl Viewer {
             layers: Some(Layers::default()),
             snapshot: None,
             status: None,
+            imported: None,
             messages: VecDeque::new(),
             command_results: CommandResults::default(),
             task: None,
@@ -180,6 +182,7 @@ impl Viewer {
         self.ending = mailbox.ending.take().or(self.ending.take());
         self.desync = mailbox.desync;
         self.command_results.take_from(&mut mailbox.command_results);
+        self.imported = mailbox.imported.take().or(self.imported.take());
         self.copy = mailbox.copy.take();
         self.messages.extend(mailbox.messages.drain(..));
         self.messages.drain(..self.messages.len().saturating_sub(MOST_MESSAGES));

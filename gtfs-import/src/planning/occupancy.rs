@@ -111,7 +111,9 @@ impl Passage {
     /// Whether one of the two follows the other, by a margin, over all the track that they share.
     pub(super) fn keeps_order(&self, other: &Self, margin: Time) -> bool {
         let shared = other.span.range.map(|it| it.clamp(self.span.range[0], self.span.range[1]));
-        let leads = |one: &Self, next: &Self| shared.iter().all(|&it| one.at(it)[1] + margin <= next.at(it)[0]);
+        let leads = |one: &Self, next: &Self| {
+            shared.iter().all(|&it| one.at(it)[1] + margin <= next.at(it)[0])
+        };
         !self.opposes(other) && (leads(self, other) || leads(other, self))
     }
 

@@ -170,7 +170,10 @@ impl Planner<'_> {
             let end = movement.tasks.last().map_or(start, |it| it.0);
             movement.passages.extend(self.waiting(owner, [start, end]));
             let is_clear = |own: &Passage| {
-                self.occupancy.around(*own, margin).filter(|it| it.0.working() != working).all(|(_, other, _)| own.keeps_order(other, vehicle.margin()))
+                self.occupancy
+                    .around(*own, margin)
+                    .filter(|it| it.0.working() != working)
+                    .all(|(_, other, _)| own.keeps_order(other, vehicle.margin()))
             };
             movement.passages.iter().all(is_clear).then_some(movement)
         })?;

@@ -7,7 +7,7 @@ use super::timetable::{PlannedCall, Timetable};
 use super::{
     Cancellation, Duty, Job, MadeCall, Place, PlatformStop, Stage, Trouble, Working, schedule,
 };
-use crate::design::{Delivery, Depot, Design, Train};
+use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
 use crate::motion::{Dynamics, Paces, Progress, driver};
 use crate::signalling::{Goal, Graph, Holders, Paths, Route};
@@ -304,6 +304,17 @@ impl<'a> Dispatch<'a> {
             if self.now < set_off {
                 return Next::Wait(set_off);
             }
+        }
+        // One that a lock has put out of place goes any way that it can.
+        let is_closed = |&piece: &Key<Piece>| self.design.get(piece).is_some_and(|it| it.is_closed);
+        let waypoints = working.waypoints_left(call);
+        if matches!(way, WayOn::Blocked)
+            && !waypoints.is_empty()
+            && !waypoints.iter().any(is_closed)
+            && matches!(self.navigator().way_to_call(working, index, &[]), WayOn::Go(_))
+        {
+            self.duty.job = Some(Job::Work(Working { passed: call.via.len() as u16, ..working }));
+            return Next::Step;
         }
         self.take_way(way, working, index)
     }

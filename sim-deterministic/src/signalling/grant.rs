@@ -185,7 +185,12 @@ impl Interlocking {
                 it.leader,
                 graph,
             ),
-            None => self.reserve(train, &section, graph),
+            None => {
+                debug_assert!(
+                    section.iter().all(|it| self.holders.of(it.piece).is_none_or(|it| it == train))
+                );
+                self.reserve(train, &section, graph);
+            }
         }
         let route = &mut self.routes[train];
         let last = route.held().last().filter(|_| route.ahead().is_empty());

@@ -348,8 +348,12 @@ impl<'a> Itinerary<'a> {
         let track = (context.design, context.graph);
         let mut find =
             |goal| context.paths.find(track, origins, via.iter().copied().chain([goal])).ok();
-        path.extend(goals.into_iter().find_map(&mut find)?.0);
-        Some(path)
+        let rest = goals.into_iter().find_map(&mut find)?.0;
+        // The train is given a whole section of this path, which must be no more than was found free.
+        let ends_section = context.graph.has_signal(context.graph.exit(*step.edges.last()?))
+            || rest.first().is_none_or(|next| path.iter().any(|it| it.piece == next.piece));
+        path.extend(rest);
+        ends_section.then_some(path)
     }
 
     /// The pieces of every move that has been worked out.

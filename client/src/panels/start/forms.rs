@@ -42,7 +42,7 @@ impl StartScreen {
         let player = PlayerOptions { name, password, ..PlayerOptions::default() };
         // A fault needs room, which the listing gives up.
         let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
-        let (long, short, shortest) = (room(266.0), room(196.0), room(104.0));
+        let (long, short, tiny) = (room(266.0), room(104.0), room(112.0) / 2.0);
         let (button, start) = match self.page {
             Page::Unfinished => return ("", unfinished::page(ui, &self.unfinished, long)),
             Page::New => {
@@ -79,12 +79,16 @@ impl StartScreen {
                 return ("Save", self.target.world_path().map(PanelRequest::Save));
             }
             Page::Import => {
-                intro(
+                intro(ui, "Import", "A timetable, a map's track, or the one running on the other.");
+                section(ui, "Timetable");
+                self.feed.show(ui, "A .zip file or a folder of GTFS", &["zip"], tiny);
+                section(ui, "Track");
+                self.track.show(
                     ui,
-                    "Import a timetable",
-                    "Track is laid for a GTFS feed's trains, trams and metros.",
+                    "A .osm.pbf or .osm extract, or a world",
+                    &["pbf", "osm", "ilk"],
+                    tiny,
                 );
-                self.feed.show(ui, "A .zip file or a folder", &["zip"], short);
                 pair(
                     ui,
                     [
@@ -93,23 +97,14 @@ impl StartScreen {
                     ],
                 );
                 let (date, save) = (self.date.trim().to_owned(), self.save.world_path());
-                (
-                    "Import",
-                    self.feed.path().filter(|_| !date.is_empty()).map(|feed| Start::Import {
-                        feed,
-                        date,
-                        save,
-                    }),
-                )
+                let (feed, track) =
+                    (self.feed.path(), self.track.path().filter(|path| !path.is_dir()));
+                let is_ready = if feed.is_some() { !date.is_empty() } else { track.is_some() };
+                ("Import", is_ready.then_some(Start::Import { feed, track, date, save }))
             }
             Page::Host => {
                 intro(ui, "Host a game", "Friends can join with your invite while it runs.");
-                self.world.show(
-                    ui,
-                    "The world that is open now, or else a file",
-                    &WORLDS,
-                    shortest,
-                );
+                self.world.show(ui, "The world that is open now, or else a file", &WORLDS, short);
                 pair(
                     ui,
                     [("Your name", &mut self.name, "host"), (PASSWORD, &mut self.password, "none")],

@@ -57,6 +57,7 @@ pub(crate) struct StartScreen {
     world: Picker,
     target: Picker,
     feed: Picker,
+    track: Picker,
     map: Picker,
     date: String,
     save: Picker,

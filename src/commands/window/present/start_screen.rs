@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use basemap::Layers;
 use client::{Feed, Launcher, Start, Viewer, Writer};
 use game_loop::{Home, Pace, Unfinished, Watcher};
-use gtfs_import::{Date, Import};
+use gtfs_import::{Date, Signalling};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
@@ -14,6 +14,7 @@ use super::origin::Origin;
 use super::render::is_recording;
 use super::sessions::{self, AS_IT_IS};
 use crate::commands::game::Entry;
+use crate::commands::import::{Imported, MapOptions};
 use crate::commands::window::{address, title};
 use crate::report::{Failure, say};
 use crate::{files, time};
@@ -26,26 +27,26 @@ const UNSAVED: &str = "Unsaved world";
 pub(super) struct StartScreen;
 
 fn import(
-    path: PathBuf,
-    date: Date,
+    (timetable, track): (Option<(PathBuf, Date)>, Option<PathBuf>),
     save: Option<PathBuf>,
     feed: &mut Feed,
 ) -> Result<World, Failure> {
     if let Some(save) = &save {
         atomic_file::create(save).map_err(|error| Failure::file("write", save, error))?;
     }
-    let imported = gtfs_import::import(
-        &path,
-        (date, 1),
-        (gtfs_import::Signalling::ByMode, None),
-        &mut |done, total| feed.progress("importing", done, total),
-    );
-    let Import { mut world, dropped, .. } =
-        imported.map_err(|error| Failure::input(format!("cannot import {path:?}: {error}")))?;
-    dropped
-        .iter()
-        .take(20)
-        .for_each(|entry| feed.notice(&format!("Left out {}: {}", entry.what, entry.why)));
+    let (options, reading) =
+        (MapOptions::default(), &mut |done, all| feed.progress("reading the map", done, all));
+    let Imported { mut world, inferred, dropped } = match (timetable, track) {
+        (Some((path, date)), track) => {
+            let railway = track.map(|track| options.railway(&track, reading)).transpose()?;
+            let importing = &mut |done, all| feed.progress("importing", done, all);
+            Imported::of_feed(&path, (date, 1), (Signalling::ByMode, railway), importing)?
+        }
+        (None, track) => options.track(&track.unwrap_or_default(), reading)?,
+    };
+    if !inferred.is_empty() || !dropped.is_empty() {
+        feed.imported(inferred, dropped);
+    }
     save.map(|save| files::write(&mut world, &save)).transpose()?;
     Ok(world)
 }
@@ -74,10 +75,15 @@ impl Launcher for StartScreen {
             Start::Open(path) => {
                 sessions::alone(Origin::file(&path), AS_IT_IS, move |_| files::open(&path))
             }
-            Start::Import { feed: path, date, save } => {
-                let date = time::date(&date)?;
-                let origin = Origin { file: save.clone(), ..Origin::titled(&title(&path)) };
-                sessions::alone(origin, BREAKFAST, move |feed| import(path, date, save, feed))
+            Start::Import { feed, track, date, save } => {
+                let name =
+                    feed.as_ref().or(track.as_ref()).map(|path| title(path)).unwrap_or_default();
+                let timetable =
+                    feed.map(|path| time::date(&date).map(|date| (path, date))).transpose()?;
+                let origin = Origin { file: save.clone(), ..Origin::titled(&name) };
+                sessions::alone(origin, BREAKFAST, move |feed| {
+                    import((timetable, track), save, feed)
+                })
             }
             Start::HostFile(path, hosting) => {
                 sessions::game(Origin::file(&path), Entry::HostFile(path, hosting).into())
