@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sim_deterministic::design::{Kind, Run};
+use sim_deterministic::design::{self, Kind, Run};
 use sim_deterministic::units::{Ticks, WEEK};
 use sim_deterministic::{Frame, MadeCall};
 
@@ -48,16 +48,22 @@ fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
     let mut import = build(timetable, Signalling::ByMode, None).unwrap();
     let ticks = Ticks(2 * WEEK.ticks().0 + 100 * i64::from(DAY));
     let mut calls: Vec<_> =
-        import.world.step(&Frame { commands: Vec::new(), ticks }).into_stops().collect();
-    let design = import.world.design();
+        import.world.step(&Frame { commands: Vec::new(), ticks }).calls().cloned().collect();
+    let (design, query) = (import.world.design(), import.world.query());
+    let stuck: Vec<_> = query
+        .stuck()
+        .iter()
+        .map(|it| sim_deterministic::Describer(&import.world).stuck(it))
+        .collect();
+    assert_eq!(stuck, [""; 0]);
+    let is_call = |stop: &&design::Stop| !stop.at.platforms().is_empty();
+    let planned =
+        |(_, run): (_, &Run)| design.get(run.line).unwrap().stops.iter().filter(is_call).count();
     let mut made = std::collections::BTreeMap::new();
     calls.retain(|call| {
         *made.entry((call.service, call.index)).and_modify(|count| *count += 1).or_insert(1) <= 2
     });
-    assert_eq!(
-        calls.len(),
-        2 * design.iter::<Run>().map(|(_, run)| run.calls.len()).sum::<usize>()
-    );
+    assert_eq!(calls.len(), 2 * design.iter().map(planned).sum::<usize>());
     let late = calls
         .iter()
         .filter(|call| call.arrival.since(call.planned_arrival).0.abs() > 18_000)
@@ -78,10 +84,10 @@ fn a_quiet_shuttle_gets_one_train_one_platform_each_way_and_no_block_signals() {
         trip(&mut timetable, &[2, 1, 0], hour * 3600 + 1800, 20.0);
     }
     let (import, _) = check(timetable);
-    // A signal for each platform, each of four links, and each depot's way out.
+    // A signal for each platform, and for each of four links.
     assert_eq!(
         [Kind::Train, Kind::Platform, Kind::Signal].map(|kind| count(&import, kind)),
-        [1, 6, 12]
+        [1, 6, 10]
     );
 }
 
@@ -120,7 +126,7 @@ fn stock_is_as_fast_as_the_times_need() {
 }
 
 #[test]
-fn service_in_one_direction_only_gets_a_return_track_and_a_small_fleet() {
+fn service_in_one_direction_only_gets_no_return_track_and_a_small_fleet() {
     let mut timetable = line(Mode::Metro, 5, 1000.0);
     (0..200).for_each(|run| _ = trip(&mut timetable, &[0, 1, 2, 3, 4], 3600 + 240 * run, 18.0));
     assert!(count(&check(timetable).0, Kind::Train) <= 10 + 3 * 2);

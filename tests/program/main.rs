@@ -21,6 +21,7 @@ mod patience;
 mod physics;
 mod published_feeds;
 mod railway;
+mod real_track;
 mod recordings;
 mod regions;
 mod running;

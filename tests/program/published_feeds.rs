@@ -100,9 +100,12 @@ fn check(name: &str, date: &str, (runs, calls): (usize, usize)) {
         as f64
         / calls as f64;
     println!(
-        "| {name} | {runs} | {calls} | {:.2}% | {fleet} | {peak} | {platforms:.2} |",
-        100.0 * punctual
+        "| {name} | {runs} | {calls} | {:.2}% | {fleet} | {peak} | {platforms:.2} | {:.0} |",
+        100.0 * punctual,
+        imported["track_km"].as_f64().unwrap()
     );
+    // Its distinct one-way hops come to 416 km.
+    assert!(name != "paris-metro" || imported["track_km"].as_f64() <= Some(1.25 * 416.0));
     assert!(punctual >= 0.97 && fleet <= 10 + 3 * peak && platforms <= 3.0);
 }
 

@@ -320,3 +320,36 @@ fn no_clicks_keys_or_sizes_upset_it() {
         }
     }
 }
+
+#[test]
+fn an_import_opens_with_its_two_lists_and_a_row_leads_to_its_place() {
+    use authoring::track::{Dropped, Inference};
+    let viewer = Viewer::alone("Test", move |mut feed, orders| {
+        let inference =
+            |what, lat| Inference { what, why: "trains meet".into(), lat, lon: 9.0, metres: 0.0 };
+        let dropped = Dropped {
+            what: "run of trip 7".into(),
+            why: "the track ends at 48.00000,2.00000".into(),
+        };
+        feed.imported(
+            vec![inference("passing loop", 45.0), inference("signal", 46.0)],
+            vec![dropped],
+        );
+        let played =
+            game_loop::play_alone(&mut Stepper::new(World::default()), PAUSED, &orders, &mut feed);
+        played.map_err(|error| error.to_string())
+    });
+    let mut player = Player::new(viewer, Look::default());
+    player.find("Imported");
+    if player.place_of("Inferred 2").is_none() {
+        player.press(Key::F7);
+    }
+    player.click("passing loop");
+    player.find("passing loop: trains meet");
+    player.click("Left out 1");
+    player.click("run of trip 7");
+    let place = basemap::Mercator::from_degrees(48.0, 2.0);
+    player.until("the camera to go there", |it| {
+        ((it.app.camera.view.center.x - place.x).abs() < 1e-6).then_some(())
+    });
+}

@@ -25,6 +25,7 @@ pub(crate) use stabling::{Door, Stabling};
 pub(crate) use turn_backs::TurnBack;
 
 use self::occupancy::Occupancy;
+use crate::Time;
 use crate::feed::{Mode, Timetable};
 use crate::matching::{Berths, Leg, Router, Vehicle, Working};
 use crate::portions::Portions;
@@ -33,6 +34,11 @@ use crate::portions::Portions;
 type StandId = (Way, u64);
 
 impl Vehicle {
+    /// The time that is allowed for an empty move whose way is not known.
+    fn way_round(self, from: LatLon, to: LatLon) -> Time {
+        (10.0 * from.metres_to(to) / f64::from(self.class.top_speed.0)) as Time
+    }
+
     /// The longest that a train runs against the usual direction to turn back or reach a depot, in metres.
     fn wrong_way(self) -> f64 {
         if self.mode == Mode::Tram { 80.0 } else { 700.0 }

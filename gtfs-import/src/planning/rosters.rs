@@ -192,9 +192,8 @@ impl Rostering<'_, '_> {
     fn gets_home(&self, chain: usize, working: usize) -> bool {
         let [first, last] = [self.chains[chain][0].0, working].map(|it| &self.planner.workings[it]);
         let [from, to] = [last.end(1), first.end(0)].map(|it| self.planner.router.point(it.stand));
-        let home = 10.0 * from.metres_to(to) / f64::from(last.vehicle.class.top_speed.0);
-        last.times()[1] + home as Time + 2 * LONGEST_LAYOVER
-            <= first.times()[0] + Time::from(WEEK.0)
+        let home = last.vehicle.way_round(from, to);
+        last.times()[1] + home + 2 * LONGEST_LAYOVER <= first.times()[0] + Time::from(WEEK.0)
     }
 
     /// Gives a working to a train that has no other, if one can get to it.

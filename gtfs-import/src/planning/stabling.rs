@@ -270,6 +270,7 @@ impl Planner<'_> {
     }
 
     /// The tasks from one working to a later one at another terminus, with a margin in sidings at each.
+    /// Where no track leads there, the train goes round beyond the map.
     pub(super) fn fetch(
         &mut self,
         pair: [usize; 2],
@@ -282,9 +283,18 @@ impl Planner<'_> {
             self.workings[pair[0]].end(1).times[1] + margin,
             self.workings[pair[1]].end(0).times[0] - margin,
         ];
-        let moves = self.transfer(Owner::Transfer(pair[1], false), [from, to], window)?;
+        let (vehicle, [start, end]) =
+            (self.workings[pair[1]].vehicle, [from, to].map(|it| self.router.point(it.span)));
+        let tasks = match self.leg([from.span, to.span], vehicle, Purpose::Empty) {
+            Some(_) => {
+                [first, self.transfer(Owner::Transfer(pair[1], false), [from, to], window)?, last]
+                    .concat()
+            }
+            None if window[1] - window[0] < vehicle.way_round(start, end) => return None,
+            None => [0, 1].map(|it| self.at_berth(pair[it], 1 - it, None).1).concat(),
+        };
         self.fixed.extend([(pair[0], self.workings[pair[0]].visits.len() - 1), (pair[1], 0)]);
-        Some([first, moves, last].concat())
+        Some(tasks)
     }
 
     /// Both ends of a stay in a depot, in yards if that is wanted and can be, and else at the berths.

@@ -148,7 +148,9 @@ pub(crate) fn build(
     planner.enter_as_planned();
     let plan = planner.finish(&portions);
 
-    let used = plan.uses().flat_map(|(span, _)| links.pieces(span)).map(|way| way.piece);
+    let steps =
+        |span: Span| links.steps(span).iter().filter(move |step| span.overlap(step.range) > 0.0);
+    let used = plan.uses().flat_map(|it| steps(it.0)).map(|step| step.way.piece);
     let unused =
         &sketched.turn_backs - &used.filter(|it| sketched.turn_backs.contains(it)).collect();
     let platform = |(place, tracks): (&places::Place, &Vec<lines::Laid>)| {

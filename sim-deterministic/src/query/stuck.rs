@@ -16,7 +16,7 @@ use crate::duty::{Job, Place, Trouble};
 use crate::key::Key;
 use crate::limits;
 use crate::motion::{Regime, driver};
-use crate::signalling::{Admission, Denial, Edge, Goal, Holders, NoPath, Paths};
+use crate::signalling::{Admission, Denial, Edge, Goal, Holders, NoPath, Paths, Traffic};
 use crate::units::{Length, Seconds, Tick, Ticks};
 
 /// A train that can move has missed a call once it is this far overdue.
@@ -185,6 +185,19 @@ impl Query<'_> {
                 && duty.is_parked(record, self.timetable(), |goal| self.is_at(train, goal))
         {
             return Prospect::Parked;
+        }
+        let (design, graph, interlocking) = (&self.design, &self.graph, &self.interlocking);
+        let follower = interlocking
+            .follower(train, design)
+            .filter(|_| route.is_complete() && !route.detail().has_split);
+        if let Some(follower) = follower {
+            let (traffic, now) = (&self.trains(self.tick), Holders::EVENTUALLY);
+            let mut admission =
+                Admission { design, graph, interlocking, paths, traffic, now, counts: &|_| true };
+            if !traffic.joins(follower, train) && admission.is_to_reverse(train) && stays(follower)
+            {
+                return Prospect::Stuck(Standstill::HeldBy(self.key(follower)));
+            }
         }
         // A train on hold asks for no track, but will need it.
         let needs_track = is_waiting || driver::is_at(&anchor.start(), route.authority());

@@ -48,6 +48,12 @@ impl Admission<'_> {
         self.depot_in_reach([onward, back]).map(Escape::Retreat)
     }
 
+    /// Whether a train is to leave the end of its track by reversing.
+    pub(crate) fn is_to_reverse(&mut self, train: Slot) -> bool {
+        let mut itinerary = Itinerary::of(train, None, self);
+        !itinerary.moves(0, self).is_empty() && itinerary.stands[0].reverses
+    }
+
     /// The edges that are open and free, in an order that does not depend on slots.
     fn free(&self, edges: impl IntoIterator<Item = Edge>) -> Vec<Edge> {
         let is_held = |piece| self.interlocking.holders.of(piece).is_some_and(self.counts);
