@@ -7,7 +7,7 @@ fn frame_length_kernel_threads_and_a_reload_do_not_show() {
     let sandbox = Sandbox::new();
     sandbox.ok("generate demo -o coast.ilk");
     let run = |flags: &str| {
-        let result = sandbox.ok(&format!("run coast.ilk --for 50m --bot 6 {flags}"));
+        let result = sandbox.ok(&format!("run coast.ilk --for 50m --bot 8 {flags}"));
         ["tick", "hash", "outcome_hash", "calls", "commands", "rejected"]
             .map(|key| result[key].clone())
     };

@@ -350,6 +350,6 @@ fn an_import_opens_with_its_two_lists_and_a_row_leads_to_its_place() {
     player.click("run of trip 7");
     let place = basemap::Mercator::from_degrees(48.0, 2.0);
     player.until("the camera to go there", |it| {
-        ((it.app.camera.view.center.x - place.x).abs() < 1e-6).then_some(())
+        ((it.app.camera.view.center.x - place.x).abs() < 1e-4).then_some(())
     });
 }

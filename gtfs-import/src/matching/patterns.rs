@@ -23,9 +23,10 @@ const ROUNDS: usize = 3;
 const DETOUR: (f64, f64, f64) = (2.0, 1000.0, 20.0);
 /// An end of the track is an edge of the map for a trip if going by it is no more of a detour than this.
 const BY_THE_EDGE: (f64, f64) = (1.25, 1000.0);
-/// What a metre beyond the map costs, and what it costs to start or end at a platform instead.
+/// What a metre beyond the map costs, and what it costs to start or end at a platform instead, which
+/// is only for a trip that has no edge.
 const OFF_MAP: f64 = 1.8;
-const NO_EDGE: f64 = 5000.0;
+const NO_EDGE: f64 = 1e7;
 /// A berth this many metres from the edge is at it, so its trains can have any platform there.
 const AT_THE_EDGE: f64 = 600.0;
 

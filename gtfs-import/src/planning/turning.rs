@@ -10,6 +10,8 @@ use super::{Planner, Purpose, Task};
 use crate::Time;
 use crate::matching::{Leg, Vehicle};
 
+/// How late a train may be in coming out of sidings.
+const OVERDUE: Time = 120;
 /// The most ways of dividing a layover that are tried.
 const DIVISIONS: Time = 8;
 
@@ -95,8 +97,15 @@ impl Planner<'_> {
     /// Enters a layover, if those that it clashes with can all have other berths.
     fn make_room(&mut self, [before, after]: [usize; 2], layover: &Movement) -> bool {
         let margin = self.workings[after].vehicle.margin();
-        let clashes =
-            |this: &Self| this.occupancy.clashes(&layover.passages, margin, [before, after]);
+        // A train that is to come out of sidings just before may be late, and would then wait for all of it.
+        let early = |it: &Passage| Passage { times: [it.times[0] - OVERDUE, it.times[0]], ..*it };
+        let is_long = |it: &&Passage| it.is_standing && it.times[1] - it.times[0] > OVERDUE;
+        let earlier: Vec<Passage> = layover.passages.iter().filter(is_long).map(early).collect();
+        let clashes = |this: &Self| {
+            let mut owners = this.occupancy.clashes(&earlier, margin, [before, after]);
+            owners.retain(|&it| matches!(it, Owner::Visit(other, 0) if !this.fixed.contains(&(other, 0))));
+            [this.occupancy.clashes(&layover.passages, margin, [before, after]), owners].concat()
+        };
         self.occupancy.set(Owner::Before(after), layover.passages.clone());
         let mut moved: Vec<(usize, usize, Choice)> = Vec::new();
         while let Some(&owner) = clashes(self).first() {

@@ -10,7 +10,7 @@ use super::*;
 
 /// The hash that every version's save and recording end on. They are all of the same game, so a
 /// migrated state must be the very one that this version makes.
-const END: &str = "eb31380cfb2746c91bb6e0bb2390b63714dc814f032a3e7e728885f216821596";
+const END: &str = "31ff1de5951630de51242fd9804ec0d40cb20cc4dcb29a037d26f17b8f05b7d6";
 
 fn kept(version: u32, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))
