@@ -18,9 +18,8 @@ use crate::matching::{Vehicle, Working};
 /// The longest that a train lays over on the track.
 const LONGEST_LAYOVER: Time = 30 * 60;
 /// The most trains that are tried for turning back into a run.
-const TRIED: usize = 6;
-/// A train that turns back has this long in hand besides, and one that is stabled this long.
-const RECOVERY: Time = 90;
+const TRIED: usize = 7;
+/// The least time between two runs for a train that is stabled.
 const STABLING: Time = 240;
 /// The least time in sidings between two runs of a block. A train that turns as quickly is a little late.
 const SHORTEST_STABLING: Time = 20;
@@ -213,7 +212,7 @@ impl Rostering<'_, '_> {
                 .flat_map(|it| it.range((from, 0)..(to + 1, 0)));
             idle.copied().filter(|it| this.gets_home(it.1, working)).take(most).collect()
         };
-        let fresh = ready(self, here, [start - LONGEST_LAYOVER, start - RECOVERY], usize::MAX);
+        let fresh = ready(self, here, [start - LONGEST_LAYOVER, start], usize::MAX);
         let mut fresh =
             fresh[fresh.len().saturating_sub(TRIED)..].iter().filter(|_| here.is_some());
         let turned = fresh.find_map(|&it| {

@@ -10,7 +10,9 @@ use super::{Planner, Purpose, Task};
 use crate::Time;
 use crate::matching::{Leg, Vehicle};
 
-/// How late a train may be in coming out of sidings.
+/// A train that turns back has this long in hand besides.
+const RECOVERY: Time = 45;
+/// How late another may be, and still come before it.
 const OVERDUE: Time = 120;
 /// The most ways of dividing a layover that are tried.
 const DIVISIONS: Time = 8;
@@ -76,7 +78,7 @@ impl Planner<'_> {
         };
         let least = self.least_time(last.stand, &leg, vehicle);
         let spare = match due - free - least {
-            ..0 if !is_forced => return Vec::new(),
+            ..RECOVERY if !is_forced => return Vec::new(),
             spare => spare.max(0),
         };
         let layover = |[wait, linger]: [Time; 2]| {
@@ -97,13 +99,13 @@ impl Planner<'_> {
     /// Enters a layover, if those that it clashes with can all have other berths.
     fn make_room(&mut self, [before, after]: [usize; 2], layover: &Movement) -> bool {
         let margin = self.workings[after].vehicle.margin();
-        // A train that is to come out of sidings just before may be late, and would then wait for all of it.
+        // A train that is due just before a long stand may be late, and would then wait for all of it.
         let early = |it: &Passage| Passage { times: [it.times[0] - OVERDUE, it.times[0]], ..*it };
         let is_long = |it: &&Passage| it.is_standing && it.times[1] - it.times[0] > OVERDUE;
         let earlier: Vec<Passage> = layover.passages.iter().filter(is_long).map(early).collect();
         let clashes = |this: &Self| {
             let mut owners = this.occupancy.clashes(&earlier, margin, [before, after]);
-            owners.retain(|&it| matches!(it, Owner::Visit(other, 0) if !this.fixed.contains(&(other, 0))));
+            owners.retain(|&it| matches!(it, Owner::Visit(other, visit) if !this.fixed.contains(&(other, visit))));
             [this.occupancy.clashes(&layover.passages, margin, [before, after]), owners].concat()
         };
         self.occupancy.set(Owner::Before(after), layover.passages.clone());
