@@ -100,12 +100,17 @@ impl Planner<'_> {
     fn make_room(&mut self, [before, after]: [usize; 2], layover: &Movement) -> bool {
         let margin = self.workings[after].vehicle.margin();
         // A train that is due just before a long stand may be late, and would then wait for all of it.
+        // Those of one service keep their order, unless they come out of sidings.
         let early = |it: &Passage| Passage { times: [it.times[0] - OVERDUE, it.times[0]], ..*it };
         let is_long = |it: &&Passage| it.is_standing && it.times[1] - it.times[0] > OVERDUE;
         let earlier: Vec<Passage> = layover.passages.iter().filter(is_long).map(early).collect();
         let clashes = |this: &Self| {
             let mut owners = this.occupancy.clashes(&earlier, margin, [before, after]);
-            owners.retain(|&it| matches!(it, Owner::Visit(other, visit) if !this.fixed.contains(&(other, visit))));
+            let may_swap = |it: &Owner| {
+                let ends = [it.working(), before, after].map(|it| this.timetable.trips[this.workings[it].trip].ends());
+                !ends[1..].contains(&ends[0]) || matches!(it, Owner::Visit(other, 0) if !this.fixed.contains(&(*other, 0)))
+            };
+            owners.retain(may_swap);
             [this.occupancy.clashes(&layover.passages, margin, [before, after]), owners].concat()
         };
         self.occupancy.set(Owner::Before(after), layover.passages.clone());
