@@ -177,7 +177,7 @@ fn every_file_has_its_expectations_and_every_expectation_its_file() {
         }
     }
     for name in names_in(&corpus().join("expected")).into_iter().filter(|name| name != CHANGES) {
-        let file = name.strip_suffix(".json").or(name.strip_suffix(".csv"));
+        let file = [".json", ".now.csv", ".csv"].iter().find_map(|it| name.strip_suffix(it));
         assert!(file.is_none_or(|file| corpus().join(file).exists()), "{name} has lost its file");
     }
 }

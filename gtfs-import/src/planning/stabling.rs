@@ -142,7 +142,8 @@ impl Planner<'_> {
                 near.map(|it| if is_in { it.0 } else { it.0.turned() }).collect();
             // A train may come to its first berth the other way, and reverse there.
             let fits = !is_in && stand.metres() > vehicle.metres() + 2.0;
-            let stands: Vec<Span> = [stand].into_iter().chain(fits.then(|| stand.reversed())).collect();
+            let stands: Vec<Span> =
+                [stand].into_iter().chain(fits.then(|| stand.reversed())).collect();
             let mut ends = [doors.iter().map(|door| door.span).collect(), stands];
             ends.rotate_left(is_in.into());
             let sources: Vec<(Span, f64)> = ends[0].iter().map(|&span| (span, 0.0)).collect();
@@ -207,7 +208,9 @@ impl Planner<'_> {
         let (door, leg) = self.yard(depots, (berth, vehicle), end == 1)?;
         let tasks = if end == 0 {
             let reverses = leg.spans.last().is_some_and(|last| last.way != visit.stand.way);
-            let latest = visit.times[0] - vehicle.reversal() * Time::from(reverses) - self.least_time(door.span, &leg, vehicle);
+            let latest = visit.times[0]
+                - vehicle.reversal() * Time::from(reverses)
+                - self.least_time(door.span, &leg, vehicle);
             let starts = (0..TRIES).map(|it| latest - STEP * it).filter(|&start| start > STEP);
             let moves = self.schedule(
                 (Owner::Before(working), vehicle.margin()),

@@ -107,8 +107,10 @@ impl Planner<'_> {
         let clashes = |this: &Self| {
             let mut owners = this.occupancy.clashes(&earlier, margin, [before, after]);
             let may_swap = |it: &Owner| {
-                let ends = [it.working(), before, after].map(|it| this.timetable.trips[this.workings[it].trip].ends());
-                !ends[1..].contains(&ends[0]) || matches!(it, Owner::Visit(other, 0) if !this.fixed.contains(&(*other, 0)))
+                let ends = [it.working(), before, after]
+                    .map(|it| this.timetable.trips[this.workings[it].trip].ends());
+                !ends[1..].contains(&ends[0])
+                    || matches!(it, Owner::Visit(other, 0) if !this.fixed.contains(&(*other, 0)))
             };
             owners.retain(may_swap);
             [this.occupancy.clashes(&layover.passages, margin, [before, after]), owners].concat()

@@ -54,7 +54,10 @@ fn lines_that_cross_with_no_node_are_on_different_levels() {
             .import();
         let depths =
             import.all::<Piece>().into_iter().map(|piece| piece.depth).filter(|&depth| depth != 0);
-        (Vec::from_iter(depths.collect::<std::collections::BTreeSet<_>>()), import.inferred("level").len())
+        (
+            Vec::from_iter(depths.collect::<std::collections::BTreeSet<_>>()),
+            import.inferred("level").len(),
+        )
     };
     assert_eq!(depths(RAIL), (vec![1], 1));
     assert_eq!(depths("railway=subway tunnel=yes"), (vec![-1], 0));

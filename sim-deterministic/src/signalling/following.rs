@@ -70,9 +70,10 @@ impl Interlocking {
         let is_clear = self.obstacle(train, &section[..first], (graph, now)).is_none();
         // One that is to stop at a waypoint may reverse there, which it could not with a train behind it.
         let turns = route.ahead().is_empty()
-            && route.held().last().is_some_and(|it| {
-                section.contains(&it.edge()) && !graph.ends_platform(it.edge())
-            });
+            && route
+                .held()
+                .last()
+                .is_some_and(|it| section.contains(&it.edge()) && !graph.ends_platform(it.edge()));
         let crosses = section[..count].iter().any(|edge| !graph.crossed_by(edge.piece).is_empty());
         let is_clear = is_clear && (!crosses && !turns || traffic.joins(train, leader));
         (count > first && rear >= route.start && is_clear).then_some(Following { leader, count })
