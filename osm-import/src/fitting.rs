@@ -7,6 +7,8 @@ use authoring::track::{Curve, Mark};
 const TOLERANCE: f64 = 0.5;
 /// In a bend it may bulge from those lines as an arc would, by up to this much more.
 const BULGE: f64 = 4.0;
+/// A turn of more than this many radians at one node is a corner, and is eased by up to half of that.
+const CORNER: f64 = 0.1;
 /// No piece is longer than this, and none that is shorter than the other is cut.
 const LONGEST: f64 = 1000.0;
 const SHORTEST: f64 = 5.0;
@@ -55,7 +57,8 @@ impl Polyline {
         let (before, after) = (self.turns[segment], self.turns[segment + 1]);
         let length = self.course.chainage()[segment + 1] - self.course.chainage()[segment];
         let bend = if before * after > 0.0 { before.abs().min(after.abs()) } else { 0.0 };
-        TOLERANCE + (length * bend / 6.0).min(BULGE)
+        let corner = (before.abs().max(after.abs()) - CORNER).max(0.0);
+        TOLERANCE + (length * bend / 6.0).min(BULGE).max((length * corner / 12.0).min(BULGE / 2.0))
     }
 
     /// Where to cut a piece that strays, if it does.
@@ -89,7 +92,9 @@ impl Polyline {
         let on_line = || {
             let chord = to.mark.at - from.mark.at;
             let [first, second] = [from, to].map(|it| it.mark.direction.turn_to(chord).abs());
-            let reach = (5.0 * TOLERANCE / first.max(second)).max(SHORTEST / 2.0).min(length / 2.0);
+            let reach = (5.0 * self.slack(from.point) / first.max(second))
+                .max(SHORTEST / 2.0)
+                .min(length / 2.0);
             self.between(
                 if first > second { from.metres + reach } else { to.metres - reach },
                 length,

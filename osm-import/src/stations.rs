@@ -62,8 +62,8 @@ impl Building<'_> {
     /// The survey at a place, if trains could call there for a stop.
     fn suits(&self, place: &Place, tags: &StopTags) -> Option<Survey> {
         let piece = self.links.piece_at(self.track, place.link, place.metres);
-        let is_level = tags.depth.is_none_or(|depth| (depth - piece.depth).abs() <= 1);
-        piece.survey.filter(|it| is_level && it.usage != Usage::Yard && tags.serves(it.mode))
+        let is_level = tags.depth.is_none_or(|depth| (depth < 0) == (piece.depth < 0));
+        piece.survey.filter(|it| is_level && tags.serves(it.mode))
     }
 
     /// The station for a platform: by the nearest named stop if that is at it, or else the nearest station.

@@ -165,7 +165,10 @@ impl StopTags {
 impl WayTags {
     pub(crate) fn of(tags: Tags<'_>) -> Option<Self> {
         match (tags.get("railway"), tags.get("public_transport")) {
-            (Some("platform" | "platform_edge"), _) => Some(Self::Platform(StopTags::of(tags))),
+            (Some("platform" | "platform_edge"), _) => {
+                let is_public = !matches!(tags.get("access"), Some("private" | "no"));
+                is_public.then(|| Self::Platform(StopTags::of(tags)))
+            }
             (Some("station" | "halt"), _) => Some(Self::Station(StopTags::of(tags))),
             (Some(value), _) => {
                 let mode = TrackMode::WORDS.iter().find(|it| it.0 == value)?.1;

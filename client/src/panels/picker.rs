@@ -84,7 +84,7 @@ impl Picker {
                 rect.width(),
             );
         };
-        let area = ScrollArea::vertical().id_salt(folder).max_height(height);
+        let area = ScrollArea::vertical().id_salt((hint, folder)).max_height(height);
         let is_chosen = |row: usize| folder.join(&entries[row].1) == path;
         let frame = egui::Frame::NONE.fill(theme::WELL).corner_radius(6).inner_margin(2);
         if let Some(row) =
