@@ -22,8 +22,8 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Verb};
 use crate::commands::{
-    check, completions, demo, export, import, inspect, maps, recordings, regions, run, stock,
-    window, worlds,
+    analysis, check, completions, demo, export, import, inspect, maps, recordings, regions, run,
+    stock, window, worlds,
 };
 use crate::report::{Failure, Report};
 
@@ -73,6 +73,10 @@ fn main() -> ExitCode {
         Verb::Render(arguments) => window::render(&arguments),
         Verb::Replay(replay) => recordings::run(&replay, json),
         Verb::Check(arguments) => check::check(&arguments, json),
+        Verb::Conflicts(study) => analysis::conflicts(&study, json),
+        Verb::Capacity(arguments) => analysis::capacity(&arguments),
+        Verb::FindPath(arguments) => analysis::find_path(&arguments, json),
+        Verb::Compare(arguments) => analysis::compare(&arguments, json),
     };
     result.unwrap_or_else(Report::from).print(json)
 }

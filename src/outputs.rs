@@ -28,7 +28,7 @@ pub(crate) enum Content {
 }
 
 /// The extensions of what Interlock reads, none of which a report may have.
-const INPUTS: [&str; 7] = ["ilk", "ilr", "ild", "toml", "ledger", "pmtiles", "zip"];
+const INPUTS: [&str; 8] = ["ilk", "ilr", "ild", "toml", "ledger", "track", "pmtiles", "zip"];
 
 fn refusal(path: &Path, why: &str) -> Failure {
     Failure::input(format!("cannot write {path:?}: {why}"))

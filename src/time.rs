@@ -2,7 +2,19 @@
 
 use gtfs_import::Date;
 pub(crate) use scenario::length_of_time as length;
-use sim_deterministic::units::Tick;
+use sim_deterministic::units::{Seconds, Tick, Ticks};
+
+/// How long to run for.
+pub(crate) fn period(text: &str) -> Result<Ticks, &'static str> {
+    let is_valid = |length: &Ticks| (Ticks(1)..=timetable_check::LONGEST).contains(length);
+    Some(length(text)?).filter(is_valid).ok_or("a period is more than 0s and at most 366d")
+}
+
+/// A dwell or a delay.
+pub(crate) fn short(text: &str) -> Result<Seconds, &'static str> {
+    let ticks = Some(length(text)?.0).filter(|it| it % 100 == 0 && (100..=360_000).contains(it));
+    ticks.map(|it| Seconds((it / 100) as u32)).ok_or("it is whole seconds, from 1s to 1h")
+}
 
 pub(crate) fn date(text: &str) -> Result<Date, &'static str> {
     let date = Date::strptime("%Y-%m-%d", text).ok().filter(|_| text.find('-') == Some(4));
@@ -16,8 +28,6 @@ pub(crate) fn clock(tick: Tick) -> String {
 
 #[cfg(test)]
 mod tests {
-    use sim_deterministic::units::Ticks;
-
     use super::*;
 
     #[test]

@@ -1,8 +1,6 @@
 //! Collects objects and builds them into a world by ordinary commands.
 
-use sim_deterministic::design::{
-    Joint, Node, Object, Piece, Record, Side, Signal, SignalKind, Signalling,
-};
+use sim_deterministic::design::{Joint, Node, Object, Piece, Record, Side, Signal, SignalKind};
 use sim_deterministic::units::{KmPerHour, Millimetres};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
@@ -15,10 +13,6 @@ const BATCH: usize = 2048;
 #[derive(Default)]
 pub struct Builder {
     objects: Vec<Object>,
-    /// Whether the track is only a sketch of a real railway.
-    pub sketches: bool,
-    /// The signalling of the pieces that are collected next, if it is not the company's.
-    pub signalling: Option<Signalling>,
 }
 
 impl Builder {
@@ -54,14 +48,7 @@ impl Builder {
         limit: KmPerHour,
     ) -> Key<Piece> {
         let ends = [Joint { node: from, side: Side::Front }, Joint { node: to, side: Side::Back }];
-        self.add(
-            key,
-            Piece {
-                is_sketch: self.sketches,
-                signalling: self.signalling,
-                ..Piece::new(ends, limit)
-            },
-        )
+        self.add(key, Piece::new(ends, limit))
     }
 
     /// A one-way signal for trains that leave a node by its front.

@@ -2,11 +2,12 @@
 //!
 //! `feed` reads the runs, `links` and `portions` find those that share a train, and `stock` picks its
 //! type. The track is then a `sketch` that is drawn along their `hops`, or else `on_track` has `matching`
-//! find their ways over a railway that exists. Either way, `planning` gives them berths and trains, and
+//! find their ways over a railway that exists, as `kept` does over that of an earlier import. Each way, `planning` gives them berths and trains, and
 //! `works` turns it all into objects.
 
 pub mod feed;
 mod hops;
+mod kept;
 mod links;
 mod matching;
 mod on_track;
@@ -22,7 +23,8 @@ use std::path::Path;
 
 use authoring::earth::LatLon;
 use authoring::track::Inference;
-pub use feed::{Dropped, FeedError, is_feed};
+pub use authoring::track::{FaultKind, TripFault};
+pub use feed::{Days, Dropped, FeedError, distinct_days, is_feed};
 pub use jiff::civil::Date;
 pub use on_track::Railway;
 use sim_deterministic::design::{Company, System};
@@ -99,7 +101,32 @@ pub fn import(
     (signalling, railway): (Signalling, Option<Railway>),
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Import, ImportError> {
-    let mut import = build(feed::read(feed, first_day, days, progress)?, signalling, railway)?;
+    let days = Days { first: first_day, count: days, has_night_before: true };
+    starting(first_day, build(feed::read(feed, (days, &[]), progress)?, signalling, railway)?)
+}
+
+/// One railway for some days and for up to 60 other dates, to be kept for [`import_on_kept`].
+pub fn lay(
+    feed: &Path,
+    days: (Days, &[Date]),
+    railway: Option<Railway>,
+) -> Result<Import, ImportError> {
+    starting(
+        days.0.first,
+        build(feed::read(feed, days, &mut |_, _| {})?, Signalling::ByMode, railway)?,
+    )
+}
+
+/// Imports some days on the track of an earlier import, with its types of train. Runs that it had keep their
+/// platforms, their ways and, where they can, their trains.
+pub fn import_on_kept(feed: &Path, days: Days, kept: &World) -> Result<Import, ImportError> {
+    starting(
+        days.first,
+        kept::build(feed::read(feed, (days, &[]), &mut |_, _| {})?, kept.design())?,
+    )
+}
+
+fn starting(first_day: Date, mut import: Import) -> Result<Import, ImportError> {
     let company = Company {
         first_weekday: first_day.weekday().to_monday_zero_offset() as u8,
         ..import.world.design().company().clone()
@@ -114,7 +141,15 @@ pub fn build(
     signalling: Signalling,
     railway: Option<Railway>,
 ) -> Result<Import, ImportError> {
-    stock::drop_impossible(&mut timetable)?;
+    stock::drop_impossible(&mut timetable);
+    if let Some(Dropped { what, why, .. }) =
+        timetable.dropped.last().filter(|_| timetable.trips.is_empty())
+    {
+        return Err(FeedError::NoUsableRuns {
+            example: format!("; {what} was dropped because {why}"),
+        }
+        .into());
+    }
     let links = links::link(&mut timetable);
     match railway {
         Some(railway) => on_track::build(timetable, &links, signalling, railway),

@@ -43,6 +43,7 @@ pub(crate) fn link(timetable: &mut Timetable) -> TripLinks {
         let [before, after] = [one, other].map(|it| &timetable.trips[it]);
         if before.block.is_some() && after.block.is_some() && before.block != after.block {
             timetable.dropped.push(Dropped {
+                fault: None,
                 what: format!(
                     "the link from trip {:?} to trip {:?} on day {}",
                     before.id,

@@ -12,8 +12,6 @@ use crate::planning::{Loop, Planner, TurnBack};
 use crate::works::{Origin, Works};
 use crate::{Import, ImportError, Signalling, portions, stock};
 
-/// Stock is chosen before the track is known, for this many times the straight lines between stops.
-const WINDING: f64 = 1.1;
 /// A timetable may add this share to a map's track. To a small map it may add this many metres, up to
 /// the larger share.
 const MOST_ADDED: f64 = 0.029;
@@ -24,6 +22,7 @@ const MENDINGS: usize = 2;
 const SPACING: f64 = 4.5;
 
 /// The track that a timetable is to run on.
+#[derive(Clone)]
 pub struct Railway {
     track: Track,
     company: Company,
@@ -43,6 +42,7 @@ impl Railway {
         track.depots.retain(|_, depot| depot.kind == DepotKind::Built);
         let (lines, trains) = (design.count(Kind::Line), design.count(Kind::Train));
         let dropped = (lines + trains > 0).then(|| Dropped {
+            fault: None,
             what: format!("the world's own lines and trains ({lines} and {trains})"),
             why: "only its track is taken, with what stands on it".to_owned(),
         });
@@ -117,11 +117,16 @@ pub(crate) fn build(
     let legs: Vec<_> = timetable
         .trips
         .iter()
-        .map(|it| stock::straight_legs(it, &timetable.stops, WINDING))
+        .map(|it| stock::straight_legs(it, &timetable.stops, stock::WINDING))
         .collect();
     let classes = stock::choose(&timetable, &legs, &mut dropped);
     let mut links = Links::of(&track);
-    let beyond = matching::clip(&mut timetable, &Router::new(&track, &links))?;
+    let beyond = matching::clip(&mut timetable, &Router::new(&track, &links));
+    if timetable.trips.is_empty() {
+        let track = track.nodes.values().next().map(|node| node.position.into());
+        return Err(ImportError::NoOverlap { stop: timetable.stops[0].at, track });
+    }
+    let guides = vec![None; timetable.trips.len()];
     dropped.append(&mut timetable.dropped);
     let (timetable, portions) = (&timetable, portions::find(&timetable));
     let lengths = portions::lengths(timetable, &classes, &portions);
@@ -134,8 +139,12 @@ pub(crate) fn build(
     let plan = loop {
         let (mut router, mut dropped) = (Router::new(&track, &links), dropped.clone());
         let berths = Berths::find(timetable, &lengths, &router, stays);
-        let workings =
-            matching::all((timetable, &beyond), &classes, (&mut router, &berths), &mut dropped);
+        let workings = matching::all(
+            (timetable, &beyond, &guides),
+            &classes,
+            (&mut router, &berths),
+            &mut dropped,
+        );
         if workings.is_empty() {
             return Err(ImportError::NoWay(dropped.pop().map(|it| it.why).unwrap_or_default()));
         }

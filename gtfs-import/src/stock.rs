@@ -6,12 +6,14 @@ use std::collections::BTreeMap;
 use sim_deterministic::units::{Gradient, Millimetres};
 use sim_deterministic::{PathSection, running_time};
 
-use crate::feed::{Call, Dropped, FeedError, Mode, Stop, Timetable, Trip};
-use crate::{DWELL, Time, due};
+use crate::feed::{Call, Dropped, Mode, Stop, Timetable, Trip};
+use crate::{DWELL, FaultKind, Time, due};
 use authoring::stock::{
     Class, FUNICULAR, HIGH_SPEED, INTERCITY, LIGHT_RAIL, METRO, REGIONAL, SUBURBAN, TRAM,
 };
 
+/// Stock is chosen before the track is known, for this many times the straight lines between stops.
+pub(crate) const WINDING: f64 = 1.1;
 /// A call counts against a class if the train, alone on the line, would be later than this.
 const LATE: Time = 20;
 /// A class will do if it is late at no more than this share of calls beyond what the best is.
@@ -30,6 +32,12 @@ fn candidates(mode: Mode) -> &'static [Class] {
         Mode::Metro => &[METRO, SUBURBAN, REGIONAL, INTERCITY],
         Mode::Rail => &[SUBURBAN, REGIONAL, INTERCITY, HIGH_SPEED],
     }
+}
+
+/// The class that a type of train was made from.
+pub(crate) fn class_named(name: &str) -> Option<Class> {
+    let all = [Mode::Funicular, Mode::Metro, Mode::Rail].into_iter().flat_map(candidates);
+    all.copied().find(|class| class.name == name)
 }
 
 /// A class, and how long it takes from rest to rest in the simulation.
@@ -86,7 +94,7 @@ pub(crate) fn straight_legs(trip: &Trip, stops: &[Stop], factor: f64) -> Vec<f64
 }
 
 /// Takes out the runs that no train could keep, before they hold up all the others.
-pub(crate) fn drop_impossible(timetable: &mut Timetable) -> Result<(), FeedError> {
+pub(crate) fn drop_impossible(timetable: &mut Timetable) {
     let Timetable { stops, routes, trips, dropped, .. } = timetable;
     let mut fastest: BTreeMap<Mode, Timer> = BTreeMap::new();
     trips.retain(|trip| {
@@ -96,19 +104,13 @@ pub(crate) fn drop_impossible(timetable: &mut Timetable) -> Result<(), FeedError
         let Some((late, call)) = timer.lateness(trip, &legs).zip(&trip.calls).find(|&(late, _)| late > HOPELESS) else {
             return true;
         };
-        dropped.push(trip.dropped(format!(
+        dropped.push(trip.dropped((FaultKind::Infeasible, Some(&stops[call.stop])), routes, format!(
             "the fastest train would reach stop {:?} {} minutes late, so a time or a position is wrong",
             stops[call.stop].id,
             late / 60
         )));
         false
     });
-    match dropped.last().filter(|_| trips.is_empty()) {
-        Some(Dropped { what, why }) => {
-            Err(FeedError::NoUsableRuns { example: format!("; {what} was dropped because {why}") })
-        }
-        None => Ok(()),
-    }
 }
 
 /// For each route, the lowest route that it must share trains with, directly or not: those that
@@ -187,6 +189,7 @@ pub(crate) fn choose(
         classes[pool] = chosen.class;
         if is_unkept {
             dropped.push(Dropped {
+                fault: None,
                 what: format!("the times of route {:?} and any that share its trains", route.id),
                 why: format!(
                     "no class of train keeps them, and {:?}, which comes near the best, is late at \
@@ -197,4 +200,28 @@ pub(crate) fn choose(
         }
     }
     pools.into_iter().map(|pool| classes[pool]).collect()
+}
+
+/// The class of each route where some have one already. Any other takes that of a route that it shares trains
+/// with, or else the most modest in a fleet that could work it.
+pub(crate) fn keep(
+    timetable: &Timetable,
+    kept: Vec<Option<Class>>,
+    fleet: &BTreeMap<Class, usize>,
+) -> Vec<Class> {
+    let pools = pools(timetable);
+    let of_pool: BTreeMap<usize, Class> =
+        pools.iter().zip(&kept).filter_map(|(&pool, it)| Some((pool, (*it)?))).collect();
+    let class = |(route, kept): (usize, Option<Class>)| {
+        kept.or(of_pool.get(&pools[route]).copied()).unwrap_or_else(|| {
+            let trips = timetable.trips.iter().filter(|trip| pools[trip.route] == pools[route]);
+            let legs: Vec<_> =
+                trips.map(|it| (it, straight_legs(it, &timetable.stops, WINDING))).collect();
+            let trips: Vec<(&Trip, &[f64])> = legs.iter().map(|it| (it.0, &it.1[..])).collect();
+            let all = candidates(timetable.routes[route].mode);
+            let owned = all.iter().copied().filter(|class| fleet.contains_key(class));
+            owned.min_by_key(|&class| Trial::of(class, &trips).late_calls).unwrap_or(all[0])
+        })
+    };
+    kept.into_iter().enumerate().map(class).collect()
 }

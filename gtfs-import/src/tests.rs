@@ -239,6 +239,6 @@ fn times_that_no_class_keeps_get_the_one_that_loses_least_and_are_named() {
     let Import { world, dropped, .. } = build(timetable, Signalling::ByMode, None).unwrap();
     let (_, stock) = world.design().nth::<sim_deterministic::design::Stock>(0).unwrap();
     assert_eq!(stock.name, authoring::stock::HIGH_SPEED.name);
-    let [Dropped { what, why }] = &dropped[..] else { panic!("{dropped:?}") };
+    let [Dropped { fault: None, what, why }] = &dropped[..] else { panic!("{dropped:?}") };
     assert!(what.contains(r#"route "R""#) && why.contains("late at 3 of 4 calls"), "{dropped:?}");
 }

@@ -79,11 +79,19 @@ fn pairs(
             elsewhere = elsewhere.or(places.iter().flatten().next().copied());
             let why = "none of its nodes is in the file".to_owned();
             let is_lost = places.iter().all(Option::is_none) && selection.bounds.is_none();
-            dropped.extend(is_lost.then(|| Dropped { what: format!("way {}", way.id), why }));
+            dropped.extend(is_lost.then(|| Dropped {
+                fault: None,
+                what: format!("way {}", way.id),
+                why,
+            }));
             continue;
         };
         let mut drop = |part: &str, why: String| {
-            dropped.push(Dropped { what: format!("{part}way {} near {known}", way.id), why });
+            dropped.push(Dropped {
+                fault: None,
+                what: format!("{part}way {} near {known}", way.id),
+                why,
+            });
         };
         if is_outline(way, tags, &places) {
             drop("", "it is tagged as track, but is the outline of an area".to_owned());
@@ -200,6 +208,7 @@ impl Graph {
                 let Segment { way, ends, .. } = self.segments[first];
                 let what = format!("way {way} near {}", self.vertices[ends[0]].at);
                 entries.push(Dropped {
+                    fault: None,
                     what,
                     why: format!("its {metres:.0} m of track join no other"),
                 });

@@ -69,6 +69,7 @@ pub(crate) fn set(track: &mut Track, links: &Links, ground: Ground<'_>) -> Optio
         track.nodes.entry(node).and_modify(|node| node.height = height);
     }
     (unknown > 0).then(|| Dropped {
+        fault: None,
         what: format!("the heights of {unknown} of the {} nodes", rises.len()),
         why: "the archive of heights does not cover them, so they follow the track that they join"
             .to_owned(),

@@ -87,6 +87,7 @@ pub(crate) fn mapped_signals(
         let NodeTags::Signal(name, faces) = tags else { continue };
         let mut drop = |why: &str| {
             dropped.push(Dropped {
+                fault: None,
                 what: format!("the signal at node {id} near {at}"),
                 why: why.to_owned(),
             });

@@ -36,3 +36,10 @@ pub fn with_unicode_escapes(line: &str) -> String {
     }
     escaped
 }
+
+/// Text for an element or a quoted attribute of HTML, SVG or XML.
+pub fn without_markup(text: &str) -> String {
+    [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")]
+        .into_iter()
+        .fold(printable_lines(text), |text, (letter, entity)| text.replace(letter, entity))
+}

@@ -20,6 +20,8 @@ pub enum Event {
     Call(MadeCall),
     /// A train finished a stop at a waypoint, which is no call.
     WaypointStop(MadeCall),
+    /// A train went into a depot at this beat.
+    Stabled(Key<Train>, Tick),
     /// A train left out some calls.
     Cancelled(Cancellation),
     /// A train, moving or not, was kept from track for one beat. A world gives these only once
@@ -42,6 +44,8 @@ pub struct Wait {
     pub blocker: Key<Train>,
     /// The run that that one is working.
     pub blockers_assignment: Option<Assignment>,
+    /// Whether the two are drawing up to be coupled.
+    pub is_coupling: bool,
 }
 
 /// The events of a frame in order: one for each command, and then each beat's stops and waits.
@@ -54,7 +58,11 @@ impl Events {
         self.0.iter().map_while(|event| match event {
             Event::Applied(_) => Some(Ok(())),
             Event::Refused(_, refusal) => Some(Err(refusal)),
-            Event::Call(_) | Event::WaypointStop(_) | Event::Cancelled(_) | Event::Wait(_) => None,
+            Event::Call(_)
+            | Event::WaypointStop(_)
+            | Event::Stabled(..)
+            | Event::Cancelled(_)
+            | Event::Wait(_) => None,
         })
     }
 
@@ -77,7 +85,11 @@ impl Events {
     pub fn into_stops(self) -> impl Iterator<Item = MadeCall> {
         self.0.into_iter().filter_map(|event| match event {
             Event::Call(stop) | Event::WaypointStop(stop) => Some(stop),
-            Event::Applied(_) | Event::Refused(..) | Event::Cancelled(_) | Event::Wait(_) => None,
+            Event::Applied(_)
+            | Event::Refused(..)
+            | Event::Stabled(..)
+            | Event::Cancelled(_)
+            | Event::Wait(_) => None,
         })
     }
 }

@@ -66,8 +66,8 @@ pub use key::{Author, Key};
 pub use motion::run_bare_kernel;
 pub use passengers::{Account, Figures, Headcount, Journey, Ride};
 pub use planning::{
-    Estimate, EstimateError, PathSection, Problem, RunningTimeError, Shortfall, Starvation,
-    Starved, running_time,
+    Block, Estimate, EstimateError, LegTimer, PathSection, Problem, RunningTimeError, Sample,
+    Shortfall, Starvation, Starved, Trace, Tracer, running_time,
 };
 pub use query::{Describer, Occupancy, Pathfinder, Query, Standstill, Stuck, TrainView};
 pub use snapshot::{Frozen, Image, InvalidState, Patch, PatchBase, Snapshot};

@@ -13,6 +13,7 @@ use sim_deterministic::design::System;
 use sim_deterministic::limits;
 
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
+use crate::commands::analysis::{Capacity, Compare, FindPath, Study};
 use crate::commands::check::Check;
 use crate::commands::export::Export;
 use crate::commands::import::Import;
@@ -114,6 +115,24 @@ pub(crate) enum Verb {
     #[command(subcommand, after_help = "Example: interlock replay verify evening.ilr")]
     Replay(Replay),
     Check(Check),
+    /// List where two trains, each as if alone, would need the same track at once
+    #[command(
+        after_help = "Example: interlock conflicts city.ilk --at 7h --for 3h --html conflicts.html"
+    )]
+    Conflicts(Study),
+    /// Measure a section's least headways, its compressed occupancy and its bottleneck
+    #[command(
+        after_help = "Example: interlock capacity city.ilk --from Harbour --to Market --at 7h --for 1h"
+    )]
+    Capacity(Capacity),
+    /// Find the earliest path for one more train that is in no other's way
+    #[command(
+        after_help = "Example: interlock find-path city.ilk --stock freight --stops Harbour,Market --after 9h --before 12h -o more.ilk"
+    )]
+    FindPath(FindPath),
+    /// Run two timetables under the same random delays, and say which fares better
+    #[command(after_help = "Example: interlock compare today.ilk proposed.ilk --seeds 50")]
+    Compare(Compare),
     /// Print a script that completes commands and flags in a shell
     #[command(
         after_help = "Example: interlock completions bash > ~/.local/share/bash-completion/completions/interlock"

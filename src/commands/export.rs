@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use export::{Agency, ExportError};
+use export::{Agency, ExportError, Selection, TimetableForm};
 use gtfs_import::Date;
 use sim_deterministic::World;
 
@@ -26,6 +26,11 @@ pub(crate) enum Export {
     /// Write the week's timetable as a GTFS feed
     #[command(after_help = "Example: interlock export gtfs city.ilk --date 2026-03-09 -o city.zip")]
     Gtfs(Gtfs),
+    /// Write the lines' timetables or a station's sheet, to print or as a table
+    #[command(
+        after_help = "Example: interlock export timetable city.ilk --station Harbour -o harbour.html"
+    )]
+    Timetable(Timetable),
 }
 
 #[derive(Args)]
@@ -49,6 +54,21 @@ pub(crate) struct Gtfs {
     output: PathBuf,
 }
 
+#[derive(Args)]
+pub(crate) struct Timetable {
+    /// The world to read
+    world: PathBuf,
+    /// Only the lines of this name
+    #[arg(long, value_name = "NAME")]
+    line: Option<String>,
+    /// The trains at this station, in place of the lines' tables
+    #[arg(long, value_name = "NAME")]
+    station: Option<String>,
+    /// The file to write
+    #[arg(short, long, value_name = "F.html|F.csv")]
+    output: PathBuf,
+}
+
 /// Opens a world, and has `fill` write all of the output or none of it.
 fn write<T>(
     input: &Path,
@@ -57,9 +77,17 @@ fn write<T>(
 ) -> Result<T, Failure> {
     outputs::check(&[(content, output)], &[input])?;
     let world = files::open(input)?;
+    fill_from((&world, input), output, fill)
+}
+
+fn fill_from<T>(
+    (world, input): (&World, &Path),
+    output: &Path,
+    fill: impl FnOnce(&World, &mut File) -> Result<T, ExportError>,
+) -> Result<T, Failure> {
     let attempt = || {
         let mut draft = atomic_file::create(output)?;
-        let counts = fill(&world, draft.as_file_mut())?;
+        let counts = fill(world, draft.as_file_mut())?;
         draft.commit()?;
         Ok(counts)
     };
@@ -89,6 +117,29 @@ fn gtfs(Gtfs { world, date, agency, url, timezone, output }: Gtfs) -> Result<Rep
     Ok(Report::default().with("trips", feed.trips).with("stops", feed.stops))
 }
 
+fn timetable(
+    Timetable { world: input, line, station, output }: Timetable,
+) -> Result<Report, Failure> {
+    let forms =
+        [("html", TimetableForm::Html), ("htm", TimetableForm::Html), ("csv", TimetableForm::Csv)];
+    let (_, form) =
+        forms.into_iter().find(|it| files::has_extension(&output, it.0)).ok_or_else(|| {
+            Failure::input(format!(
+                "cannot write {output:?}: the name of a timetable ends in .html or .csv"
+            ))
+        })?;
+    outputs::check(&[(Content::Report, &output)], &[&input])?;
+    let world = files::open(&input)?;
+    let stations = station.map(|name| analysis::stations_named(&name, &world)).transpose();
+    let stations =
+        stations.map_err(|error| Failure::input(format!("cannot export {input:?}: {error}")))?;
+    let fill = |world: &World, file: &mut File| {
+        export::write_timetable(world, (&Selection { line, stations }, form), file)
+    };
+    let [runs, calls] = fill_from((&world, &input), &output, fill)?;
+    Ok(Report::default().with("runs", runs).with("calls", calls))
+}
+
 pub(crate) fn run(export: Export) -> Result<Report, Failure> {
     match export {
         Export::Geojson { world, output } => {
@@ -96,5 +147,6 @@ pub(crate) fn run(export: Export) -> Result<Report, Failure> {
             Ok(Report::default().with("features", write(&world, (Content::Report, &output), fill)?))
         }
         Export::Gtfs(arguments) => gtfs(arguments),
+        Export::Timetable(arguments) => timetable(arguments),
     }
 }

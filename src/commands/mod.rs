@@ -3,6 +3,7 @@
 //! Each takes its parsed arguments and returns a report or a failure, which `main` prints.
 //! `outcome` is the report that every session ends with.
 
+pub(crate) mod analysis;
 pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod demo;

@@ -1,5 +1,7 @@
 //! Times and counts as reports give them.
 
+use gtfs_import::Date;
+use sim_deterministic::design::Design;
 use sim_deterministic::units::{Tick, Ticks};
 
 pub(crate) const SECOND: Ticks = Ticks(100);
@@ -57,15 +59,37 @@ pub(crate) fn time_of_day(tick: Tick) -> String {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Calendar {
     pub(crate) first_weekday: u8,
+    /// The date at tick 0, if days are to be named by their dates.
+    pub(crate) origin: Option<Date>,
+}
+
+/// The date so many days after another.
+pub(crate) fn date_of(origin: Date, day: i64) -> Option<Date> {
+    origin.checked_add(jiff::Span::new().try_days(day).ok()?).ok()
+}
+
+/// How many days after one date another is.
+pub(crate) fn day_of(origin: Date, date: Date) -> i64 {
+    (date - origin).get_days().into()
 }
 
 impl Calendar {
-    /// `Tue` in the first week, and `day 9` after it.
+    pub(crate) fn of(design: &Design) -> Self {
+        Self { first_weekday: design.company().first_weekday, origin: None }
+    }
+
+    /// `Tue` in the first week and `day 9` after it, or else `Tue 2026-03-10`.
     pub(crate) fn day(self, tick: Tick) -> String {
         const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-        match tick.0.div_euclid(DAY.0) {
-            day @ ..7 => DAYS[(day + i64::from(self.first_weekday)).rem_euclid(7) as usize].into(),
-            day => format!("day {}", day + 1),
+        let day = tick.0.div_euclid(DAY.0);
+        match self.origin.and_then(|origin| date_of(origin, day)) {
+            Some(date) => {
+                format!("{} {date}", DAYS[date.weekday().to_monday_zero_offset() as usize])
+            }
+            None if day < 7 => {
+                DAYS[(day + i64::from(self.first_weekday)).rem_euclid(7) as usize].into()
+            }
+            None => format!("day {}", day + 1),
         }
     }
 

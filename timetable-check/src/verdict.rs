@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use crate::Shard;
-use crate::changes::Group;
+use crate::changes::{Group, Kind};
 use crate::charts::Charts;
 use crate::describe::{Calendar, counted};
 use crate::expectations::Judgement;
 use crate::findings::Finding;
 use crate::outcome::Checkpoint;
+use crate::stuck::StuckTrain;
 
 /// A verdict in a word. Those that matter more to an exit code come later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +19,8 @@ pub enum Standing {
     Passed,
     /// Its ledger has been written, and it meets its expectations.
     Blessed,
-    /// It differs from its ledger, has none, misses an expectation, or has a stuck train. Or only
-    /// its ledger is left.
+    /// It differs from its ledger, has none, misses an expectation, or has a stuck train or a new finding.
+    /// Or only its ledger is left.
     Failed,
     /// It or its ledger was written by another version.
     OtherVersion,
@@ -39,6 +40,8 @@ pub struct Verdict {
     pub(crate) extent: Option<Extent>,
     pub(crate) groups: Vec<Group>,
     pub(crate) expectations: Vec<Judgement>,
+    pub(crate) stuck: Vec<StuckTrain>,
+    /// The new ones first.
     pub(crate) findings: Vec<Finding>,
     pub(crate) charts: Charts,
     pub(crate) calendar: Calendar,
@@ -84,6 +87,7 @@ impl Verdict {
             extent: None,
             groups: Vec::new(),
             expectations: Vec::new(),
+            stuck: Vec::new(),
             findings: Vec::new(),
             charts: Charts::default(),
             calendar: Calendar::default(),
@@ -94,15 +98,15 @@ impl Verdict {
 
     /// Words for its stuck or starved trains, if it has any.
     pub(crate) fn stuck(&self) -> Option<String> {
-        let first = self.findings.first()?;
-        let alike = self.findings.iter().filter(|it| it.kind == first.kind).count();
+        let first = self.stuck.first()?;
+        let alike = self.stuck.iter().filter(|it| it.kind == first.kind).count();
         let count = counted(alike, &format!("{} train", first.kind));
         Some(format!("{:?} has {count}: {}", self.world, first.sentence()))
     }
 
     /// The verdict in a word.
     pub fn standing(&self) -> Standing {
-        let fails = !self.findings.is_empty() || self.expectations.iter().any(|it| !it.is_met());
+        let fails = !self.stuck.is_empty() || self.expectations.iter().any(|it| !it.is_met());
         self.against_ledger.max(fails.then_some(Standing::Failed)).unwrap_or(Standing::Passed)
     }
 
@@ -121,7 +125,11 @@ impl Verdict {
     }
 
     pub(crate) fn changed_runs(&self) -> usize {
-        self.groups.iter().map(|group| 1 + group.knock_ons.len()).sum()
+        self.groups
+            .iter()
+            .filter(|it| it.first.kind != Kind::Fleet)
+            .map(|group| 1 + group.knock_ons.len())
+            .sum()
     }
 
     /// As in `92 runs and 1481 calls in 7d`.

@@ -39,6 +39,35 @@ pub struct Dropped {
     pub what: String,
     /// The reason.
     pub why: String,
+    /// What is wrong with the timetable, if that is why.
+    #[serde(skip)]
+    pub fault: Option<Box<TripFault>>,
+}
+
+/// A run of a feed that cannot be worked as it is planned.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TripFault {
+    /// What is wrong.
+    pub kind: FaultKind,
+    /// Its `trip_id`.
+    pub trip: String,
+    /// The name of its route, or else the id.
+    pub route: String,
+    /// The id of the stop where that shows, if it does at one.
+    pub stop: Option<String>,
+    /// When it is to leave, in seconds from the start of the first day, if it has a time.
+    pub departure: Option<u32>,
+}
+
+/// What is wrong with a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FaultKind {
+    /// No train could keep its times.
+    Infeasible,
+    /// The train of its block cannot be there.
+    BrokenBlock,
+    /// It has no way over the track.
+    Unroutable,
 }
 
 impl Dropped {

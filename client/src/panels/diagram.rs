@@ -1,4 +1,5 @@
-//! A route's time-distance diagram: what was planned, and over it what happened.
+//! A route's time-distance diagram: what was planned, and over it what happened. It can show blocking
+//! times and conflicts too.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -13,8 +14,9 @@ use sim_deterministic::units::{Tick, Ticks};
 
 use super::PanelContext;
 use super::phrases::{MINUTE, time_of_day};
-use super::theme::{EDGE, MUTED, RAISED, TEXT, WARNING, WELL};
-use super::widgets::{badge_button, tab, write};
+use super::stairways::{Area, Forecast, Stairways};
+use super::theme::{ACCENT, BAD, EDGE, MUTED, RAISED, TEXT, WARNING, WELL};
+use super::widgets::{badge_button, tab, toggle, write};
 use crate::fonts::regular;
 use crate::railway::{MapItem, Railway, Route};
 use crate::text::shown;
@@ -27,7 +29,7 @@ const BUSY: usize = 30;
 const NAMES_WIDTH: f32 = 140.0;
 
 /// One working: times, and metres along the route.
-struct Trace(Key<Train>, Vec<(Tick, f32)>);
+pub(super) type Trace = (Key<Train>, Vec<(Tick, f32)>);
 
 #[derive(Default)]
 pub(super) struct Diagram {
@@ -39,6 +41,40 @@ pub(super) struct Diagram {
     planned_for: Option<(Key<Line>, Range<Tick>, Weak<Railway>)>,
     made: Vec<Trace>,
     made_from: Weak<Vec<PastCall>>,
+    /// There is one while blocking times are shown.
+    forecast: Option<Forecast>,
+}
+
+/// Paints blocking times and conflicts, and gives the words of a conflict under the pointer.
+fn paint_stairways<'a>(
+    painter: &egui::Painter,
+    (stairways, selected): (&'a Stairways, Option<MapItem>),
+    (rect, pointer): (&dyn Fn(Area) -> Rect, Option<Pos2>),
+) -> Option<&'a str> {
+    let plot = painter.clip_rect();
+    for &stretch in &stairways.single_track {
+        let band = Rect::from_x_y_ranges(plot.x_range(), rect(([Tick(0); 2], stretch)).y_range());
+        painter.rect_filled(band, 0, WARNING.gamma_multiply(0.07));
+    }
+    for &(area, train, is_on_track) in &stairways.stairs {
+        let colour = if selected == Some(MapItem::Train(train)) { TEXT } else { ACCENT };
+        if rect(area).intersects(plot) {
+            painter.rect_filled(
+                rect(area),
+                0,
+                colour.gamma_multiply(if is_on_track { 0.35 } else { 0.14 }),
+            );
+        }
+    }
+    let mut pointed = None;
+    for (areas, words) in &stairways.conflicts {
+        for rect in areas.iter().map(|&area| rect(area).expand(1.0)) {
+            painter.rect_filled(rect, 0, BAD);
+            pointed =
+                pointer.filter(|&it| rect.expand(4.0).contains(it)).map(|_| &**words).or(pointed);
+        }
+    }
+    pointed
 }
 
 impl Diagram {
@@ -73,9 +109,21 @@ impl Diagram {
                 let calls = railway.times(service).into_iter().enumerate();
                 let calls = calls
                     .filter_map(|(call, times)| Some((times, self.place(railway, line, call)?)));
+                let key = railway.trains[train as usize];
+                let round = railway.world().query().timetable().goes_round(key, start).and_then(
+                    |interval| {
+                        let cycle = railway.design().get(line)?.cycle().ticks();
+                        let due = start + *railway.times(service).first()?.first()? + cycle;
+                        Some(
+                            [due, due.max(start + interval)]
+                                .map(|time| Some((time, self.place(railway, line, 0)?))),
+                        )
+                    },
+                );
                 let points =
                     calls.flat_map(|(times, metres)| times.map(|time| (start + time, metres)));
-                Some(Trace(railway.trains[train as usize], points.collect()))
+                let points = points.chain(round.into_iter().flatten().flatten());
+                Some((key, points.collect()))
             };
             let workings = route.trains.iter().flat_map(|&train| {
                 let workings = railway.workings(train, covered.start - route.longest..covered.end);
@@ -86,16 +134,25 @@ impl Diagram {
         }
         if !is_fresh || !self.made_from.ptr_eq(&Arc::downgrade(&snapshot.history)) {
             let mut workings: BTreeMap<_, Vec<_>> = BTreeMap::new();
+            let mut latest: BTreeMap<Key<Train>, (&PastCall, f32)> = BTreeMap::new();
             for call in snapshot.history.iter().filter(|call| route.lines.contains(&call.line)) {
-                if let Some(metres) = self.place(railway, call.line, call.index.into()) {
-                    workings
-                        .entry((call.train, call.start))
-                        .or_default()
-                        .extend(call.times.map(|time| (time, metres)));
-                }
+                let Some(metres) = self.place(railway, call.line, call.index.into()) else {
+                    continue;
+                };
+                let points = workings.entry((call.train, call.start)).or_default();
+                let timetable = railway.world().query().timetable();
+                let comes_round = |it: &(&PastCall, f32)| {
+                    timetable.goes_round(call.train, it.0.start)
+                        == Some(call.start.since(it.0.start))
+                };
+                let before = latest.insert(call.train, (call, metres)).filter(comes_round);
+                points.extend(before.map(|(before, metres)| (before.times[1], metres)));
+                points.extend(call.times.map(|time| (time, metres)));
             }
-            self.made =
-                workings.into_iter().map(|((train, _), points)| Trace(train, points)).collect();
+            self.made = workings
+                .into_iter()
+                .map(|((train, _), points): (_, Vec<(Tick, f32)>)| (train, points))
+                .collect();
             self.made_from = Arc::downgrade(&snapshot.history);
         }
     }
@@ -117,8 +174,17 @@ impl Diagram {
                         self.span = Some(span);
                     }
                 }
+                if toggle(ui, "Blocking times", self.forecast.is_some()).clicked() {
+                    self.forecast = self.forecast.take().is_none().then(Forecast::default);
+                }
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                    let legend = RichText::new("Planned in grey, as run in colour").weak();
+                    let more = if self.forecast.is_some() {
+                        ", conflicts in red, single track tinted"
+                    } else {
+                        ""
+                    };
+                    let legend =
+                        RichText::new(format!("Planned in grey, as run in colour{more}")).weak();
                     ui.add(egui::Label::new(legend).truncate());
                 });
             });
@@ -128,8 +194,10 @@ impl Diagram {
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, route: &Route) {
         self.header(ui, cx, route);
         let (snapshot, (_, minutes, every)) = (cx.snapshot, SPANS[self.span(route)]);
-        let times = snapshot.tick - Ticks(minutes * MINUTE.0 * 2 / 3)
-            ..snapshot.tick + Ticks(minutes * MINUTE.0 / 3);
+        // Blocking times are of most use for what is still to come.
+        let start = snapshot.tick
+            - Ticks(minutes * MINUTE.0 * if self.forecast.is_some() { 1 } else { 4 } / 6);
+        let times = start..start + Ticks(minutes * MINUTE.0);
         self.update(snapshot, route, &times);
 
         let (whole, response) = ui.allocate_exact_size(ui.available_size(), Sense::CLICK);
@@ -170,13 +238,45 @@ impl Diagram {
             write(ui, at, &time_of_day(mark), (regular(11.0), MUTED), 50.0);
         }
 
+        let (subject, window) = ((&snapshot.railway, route.lines[0]), [times.start, times.end]);
+        let stairways =
+            self.forecast.as_mut().and_then(|it| it.of(subject, (window, &self.axis), ui.ctx()));
+        let rect = |([from, to], [top, bottom]): Area| {
+            Rect::from_two_pos(pos2(x(from), y(top)), pos2(x(to), y(bottom)))
+        };
+        let conflict = stairways.and_then(|it| {
+            paint_stairways(&painter, (it, cx.focus.selected), (&rect, response.hover_pos()))
+        });
+        if let Some(found) = stairways {
+            let count = found
+                .conflicts
+                .iter()
+                .filter(|it| it.0.iter().any(|&area| rect(area).intersects(plot)))
+                .count();
+            let words = found.fault.clone().unwrap_or(format!("Conflicts in view: {count}"));
+            let at = (Align2::RIGHT_TOP, plot.right_top() + egui::vec2(-8.0, 4.0));
+            write(
+                ui,
+                at,
+                &words,
+                (regular(11.0), if count > 0 { BAD } else { MUTED }),
+                plot.width(),
+            );
+        }
+
         let mut pointed = (6.0, None);
         let bright = route.colour.lerp_to_gamma(TEXT, 0.15);
         for (traces, stroke) in [
-            (&self.planned, Stroke::new(1.0, EDGE.lerp_to_gamma(MUTED, 0.4))),
+            (
+                stairways.map_or(&self.planned, |it| &it.trajectories),
+                Stroke::new(
+                    1.0,
+                    EDGE.lerp_to_gamma(MUTED, if stairways.is_some() { 1.0 } else { 0.4 }),
+                ),
+            ),
             (&self.made, Stroke::new(1.5, bright)),
         ] {
-            for Trace(train, points) in traces {
+            for (train, points) in traces {
                 let is_selected = cx.focus.selected == Some(MapItem::Train(*train));
                 let stroke =
                     if is_selected { Stroke::new(stroke.width + 0.6, TEXT) } else { stroke };
@@ -200,7 +300,9 @@ impl Diagram {
             }
         }
         painter.vline(x(snapshot.tick), plot.y_range(), Stroke::new(1.0, WARNING));
-        if let Some(train) = pointed.1.map(MapItem::Train) {
+        if let Some(words) = conflict {
+            response.on_hover_text_at_pointer(shown(words));
+        } else if let Some(train) = pointed.1.map(MapItem::Train) {
             let name = snapshot.railway.name(train).unwrap_or_default();
             if response.on_hover_text_at_pointer(shown(&name)).clicked() {
                 cx.focus.visit(train);

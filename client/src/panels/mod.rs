@@ -19,6 +19,7 @@ mod picker;
 mod players;
 mod problems;
 mod question;
+mod stairways;
 mod start;
 mod survey;
 mod theme;

@@ -328,6 +328,7 @@ fn an_import_opens_with_its_two_lists_and_a_row_leads_to_its_place() {
         let inference =
             |what, lat| Inference { what, why: "trains meet".into(), lat, lon: 9.0, metres: 0.0 };
         let dropped = Dropped {
+            fault: None,
             what: "run of trip 7".into(),
             why: "the track ends at 48.00000,2.00000".into(),
         };

@@ -5,7 +5,8 @@ use std::io::{self, Seek, Write};
 use jiff::civil::Date;
 use jiff::tz::TimeZoneDatabase;
 
-use super::archive::{Archive, field, name_or};
+use super::archive::{Archive, name_or};
+use crate::spreadsheet::field;
 
 pub(super) const AGENCY_ID: &str = "1";
 

@@ -4,11 +4,10 @@ use std::fs::File;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use sim_deterministic::escape::printable;
 use zip::write::SimpleFileOptions;
 use zip::{DateTime, System, ZipArchive, ZipWriter};
 
-use crate::without_formula;
+use crate::spreadsheet::field;
 
 /// The zip file's comment, by which it is told from a feed that somebody published.
 const MARK: &str = "Exported by Interlock";
@@ -17,11 +16,6 @@ const MARK: &str = "Exported by Interlock";
 pub fn is_exported_feed(path: &Path) -> bool {
     let archive = File::open(path).ok().and_then(|file| ZipArchive::new(file).ok());
     archive.is_some_and(|archive| archive.comment() == MARK.as_bytes())
-}
-
-/// Users' text as GTFS allows it: on one line, and with no spaces around it.
-pub(super) fn field(text: &str) -> String {
-    without_formula(printable(text).replace('\u{fffd}', " ").trim().to_owned())
 }
 
 /// A name, or for something that has none its kind and key.

@@ -1,20 +1,17 @@
 //! What is planned, as a GTFS feed of one week.
 //!
-//! `week` folds the trains' workings into trips, each of which follows one of the `patterns`.
-//! `routes`, `stops`, `shapes`, `trips`, `transfers` and `agency` then write a table or two each
+//! `routes`, `stops`, `shapes`, `trips`, `transfers` and `agency` write a table or two each
 //! into the `archive`, under `ids` that are unique. `shift` keeps places where validators allow.
 
 mod agency;
 mod archive;
 mod ids;
-mod patterns;
 mod routes;
 mod shapes;
 mod shift;
 mod stops;
 mod transfers;
 mod trips;
-mod week;
 
 use std::io::{Seek, Write};
 
@@ -27,10 +24,8 @@ pub use self::archive::is_exported_feed;
 use self::routes::Routes;
 use self::shift::Shift;
 use self::stops::Stops;
-use self::week::Week;
 use crate::ExportError;
-
-const THERE: &str = "a world has all that its objects refer to";
+use crate::week::Week;
 
 /// What a feed came to hold.
 pub struct FeedSummary {

@@ -7,11 +7,11 @@ use authoring::stock::{FUNICULAR, LIGHT_RAIL, METRO, SUBURBAN};
 use sim_deterministic::Key;
 use sim_deterministic::design::{Design, Line, Piece, Stock, System, TrackMode};
 
-use super::THERE;
 use super::agency::AGENCY_ID;
 use super::archive::{Archive, name_or};
 use super::ids::Ids;
-use super::week::Week;
+use crate::THERE;
+use crate::week::Week;
 
 /// A longer name is a `route_long_name`.
 const SHORT_NAME: usize = 12;

@@ -7,13 +7,13 @@ use authoring::earth::{Course, LatLon};
 use sim_deterministic::design::DirectedTrack;
 use sim_deterministic::{Pathfinder, World};
 
-use super::THERE;
 use super::archive::Archive;
-use super::patterns::{Halt, Pattern};
 use super::shift::Shift;
 use super::stops::Stops;
-use super::week::Week;
+use crate::THERE;
+use crate::patterns::{Halt, Pattern};
 use crate::polyline::Curve;
+use crate::week::Week;
 
 /// Points that are within this many metres of the line without them are left out.
 const TOLERANCE: f64 = 0.5;

@@ -7,13 +7,14 @@ use authoring::earth::LatLon;
 use sim_deterministic::design::{Design, Platform, Station};
 use sim_deterministic::{Key, World};
 
-use super::THERE;
-use super::archive::{Archive, field, name_or};
+use super::archive::{Archive, name_or};
 use super::ids::Ids;
-use super::patterns::StopKey;
 use super::shift::Shift;
-use super::week::Week;
+use crate::THERE;
+use crate::patterns::StopKey;
 use crate::polyline::{Curve, degrees};
+use crate::spreadsheet::field;
+use crate::week::Week;
 
 const COLUMNS: [&str; 7] = [
     "stop_id",

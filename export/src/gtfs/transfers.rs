@@ -10,7 +10,7 @@ use sim_deterministic::units::Seconds;
 use super::archive::Archive;
 use super::routes::Routes;
 use super::stops::Stops;
-use super::week::Week;
+use crate::week::Week;
 
 const COLUMNS: [&str; 8] = [
     "from_stop_id",

@@ -7,14 +7,14 @@ use jiff::civil::Date;
 use sim_deterministic::design::{Design, Train};
 use sim_deterministic::{Key, Service};
 
-use super::THERE;
 use super::agency::date;
 use super::archive::{Archive, name_or};
 use super::ids::Ids;
 use super::routes::Routes;
 use super::shapes::{Shape, distance};
 use super::stops::{Stops, station_name};
-use super::week::{Trip, Week};
+use crate::THERE;
+use crate::week::{Trip, Week};
 
 const CALENDAR: [&str; 10] = [
     "service_id",

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use authoring::track::Dropped;
+use authoring::track::{Dropped, TripFault};
 
 /// Entries name ids and values, never line numbers, so that row order does not change the list.
 #[derive(Default)]
@@ -16,18 +16,18 @@ pub(super) struct DropList {
 
 impl DropList {
     /// Lists one run or call. Two that read alike are two entries, so that the counts add up.
-    pub(super) fn count(&mut self, what: String, why: &str) {
-        self.entries.push(Dropped { what, why: why.to_owned() });
+    pub(super) fn count(&mut self, what: String, why: &str, fault: Option<TripFault>) {
+        self.entries.push(Dropped { what, why: why.to_owned(), fault: fault.map(Box::new) });
     }
 
     /// Lists anything else, once however often it is met.
     pub(super) fn note(&mut self, what: String, why: impl Into<String>) {
-        self.once.insert(Dropped { what, why: why.into() });
+        self.once.insert(Dropped { fault: None, what, why: why.into() });
     }
 
     /// Lists a fault that may be why a feed seems to have no rail or no service.
     pub(super) fn note_bad_row(&mut self, what: String, why: impl Into<String>) {
-        let entry = Dropped { what, why: why.into() };
+        let entry = Dropped { fault: None, what, why: why.into() };
         if self.bad_row.as_ref().is_none_or(|first| entry < *first) {
             self.bad_row = Some(entry.clone());
         }
@@ -56,7 +56,7 @@ impl DropList {
 }
 
 fn example(entry: Option<&Dropped>) -> String {
-    entry.map_or_else(String::new, |Dropped { what, why }| {
+    entry.map_or_else(String::new, |Dropped { what, why, .. }| {
         format!("; {what} was dropped because {why}")
     })
 }

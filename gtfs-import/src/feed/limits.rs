@@ -4,6 +4,9 @@ use super::FeedError;
 
 /// Service days read at once.
 pub(super) const DAYS: u8 = 7;
+/// Days from a feed's first rail service to its last, where all are looked at, and that times its services.
+pub(super) const CALENDAR_DAYS: usize = 18_300;
+pub(super) const SERVICE_DAYS: usize = 200_000_000;
 /// Decompressed bytes in one table.
 pub(super) const TABLE_BYTES: u64 = 16 << 30;
 /// Real tables compress 10 to 40 times, and a zip bomb about 1,000 times.

@@ -1,8 +1,9 @@
 //! Reads a GTFS feed into a clean list of the rail runs on some days.
 //!
-//! `files` turns a zip or a folder into rows, `tables` keeps what matters of each table,
+//! `days` says which are read. `files` turns a zip or a folder into rows, `tables` keeps what matters of each table,
 //! `timing` gives every call of a trip a time, and `runs` repeats trips over days and frequencies.
 
+mod days;
 mod dropped;
 mod error;
 mod files;
@@ -19,6 +20,7 @@ use std::path::Path;
 use jiff::civil::Date;
 
 pub use authoring::track::Dropped;
+pub use days::{Days, distinct_days};
 pub use error::FeedError;
 pub use files::is_feed;
 pub use timetable::{
@@ -39,7 +41,7 @@ use tables::{frequencies, shapes, stop_times, transfers, trips};
 
 const DAY: u32 = 24 * 3600;
 
-/// Reads the rail runs of `days` service days (1 to 7) and the night before them from the zip or folder at `feed`.
+/// Reads the rail runs of some days, and of up to 60 other dates after them, from the zip or folder at `feed`.
 ///
 /// `progress` is told how many bytes have been read, and how many there are in all. The result
 /// does not depend on the order of the feed's rows.
@@ -50,17 +52,16 @@ const DAY: u32 = 24 * 3600;
 /// [`Timetable::dropped`].
 pub(crate) fn read(
     feed: &Path,
-    first_day: Date,
-    days: u8,
+    days @ (Days { count, .. }, _): (Days, &[Date]),
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Timetable, FeedError> {
-    if !(1..=limits::DAYS).contains(&days) {
-        return Err(FeedError::DayCount(days));
+    if !(1..=limits::DAYS).contains(&count) {
+        return Err(FeedError::DayCount(count));
     }
     let mut feed = Feed::open(feed, progress)?;
     let mut dropped = DropList::default();
 
-    let days = ServiceDays::read(&mut feed, first_day, days as i8, &mut dropped);
+    let days = ServiceDays::read(&mut feed, days, &mut dropped);
     let routes = Routes::read(&mut feed, &mut dropped)?;
     let calendar = Calendar::read(&mut feed, &mut dropped)?;
     let mut trips = trips::read(&mut feed, &routes, &calendar, &days, &mut dropped)?;

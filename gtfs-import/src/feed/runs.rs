@@ -12,6 +12,7 @@ use super::tables::trips::RailTrip;
 use super::timing::{self, Timed};
 use super::{Call, DAY, FeedError, limits};
 use authoring::quoting::quoted;
+use authoring::track::{FaultKind, TripFault};
 
 /// A run whose trip and stops are still numbered among all that were read.
 pub(super) struct Run {
@@ -72,7 +73,9 @@ pub(super) fn expand(
                         continue;
                     }
                     // The week comes round to the night before its first day.
-                    Some([first, _]) if days.count == 7 && first >= 7 * i64::from(DAY) => {
+                    Some([first, _])
+                        if days.count == 7 && day < 7 && first >= 7 * i64::from(DAY) =>
+                    {
                         dropped.note(
                             format!("the start of next week by {}", name()),
                             "the week repeats, and has the night before its first day in its place",
@@ -95,15 +98,30 @@ pub(super) fn expand(
                     Ok((calls, lost)) => {
                         for (row, why) in lost {
                             let (number, stop) = (row.sequence, quoted(stops.id(row.stop)));
-                            dropped
-                                .count(format!("call {number} (stop {stop}) of {}", name()), why);
+                            dropped.count(
+                                format!("call {number} (stop {stop}) of {}", name()),
+                                why,
+                                None,
+                            );
                         }
                         trip_making.insert(Rc::clone(&calls), trip);
                         runs.push((place, day, calls, distances.clone()));
                     }
                     Err(why) => {
                         let plural = if count == 1 { "" } else { "s" };
-                        dropped.count(format!("run of {} ({count} call{plural})", name()), &why);
+                        // A run that repeats another is lost to nobody.
+                        let fault = timed.is_err().then(|| TripFault {
+                            kind: FaultKind::Infeasible,
+                            trip: trip.id.clone(),
+                            route: trip.route.clone(),
+                            stop: None,
+                            departure: None,
+                        });
+                        dropped.count(
+                            format!("run of {} ({count} call{plural})", name()),
+                            &why,
+                            fault,
+                        );
                     }
                 }
                 limits::check(

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Dropped;
 use authoring::earth::LatLon;
 use authoring::quoting::quoted;
+use authoring::track::{FaultKind, TripFault};
 
 /// Runs that end within this many metres of each other have one terminus.
 const TERMINUS: f64 = 700.0;
@@ -178,10 +179,31 @@ impl Trip {
         [0, self.calls.len() - 1].map(|call| self.calls[call].stop)
     }
 
+    /// What is wrong with it, perhaps at a stop.
+    pub(crate) fn fault(
+        &self,
+        (kind, stop): (FaultKind, Option<&Stop>),
+        routes: &[Route],
+    ) -> Box<TripFault> {
+        Box::new(TripFault {
+            kind,
+            trip: self.id.clone(),
+            route: routes[self.route].name.clone(),
+            stop: stop.map(|it| it.id.clone()),
+            departure: Some(self.calls[0].departure),
+        })
+    }
+
     /// The entry for leaving it out.
-    pub(crate) fn dropped(&self, why: String) -> Dropped {
+    pub(crate) fn dropped(
+        &self,
+        fault: (FaultKind, Option<&Stop>),
+        routes: &[Route],
+        why: String,
+    ) -> Dropped {
         let (id, day, calls) = (quoted(&self.id), self.day + 1, self.calls.len());
-        Dropped { what: format!("run of trip {id} on day {day} ({calls} calls)"), why }
+        let fault = Some(self.fault(fault, routes));
+        Dropped { what: format!("run of trip {id} on day {day} ({calls} calls)"), why, fault }
     }
 
     /// Whether the train runs through one of its calls, which is then only a timing point.

@@ -3,13 +3,14 @@
 //! No two berths overlap, so stops that are close share one.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use authoring::track::{Place, Span, Way};
+use authoring::track::{Place, Span, Way, name};
+use sim_deterministic::Key;
 use sim_deterministic::design::Platform;
 
 use super::{Router, Working};
-use crate::feed::{Mode, Stop, Timetable};
+use crate::feed::{Mode, Stop, Timetable, Trip};
 
 /// How far from its stop a berth may be, in metres. A main-line station is wide.
 const REACH: f64 = 150.0;
@@ -26,8 +27,17 @@ const BORROWED: f64 = 200.0;
 const MAPPED: f64 = 150.0;
 const NAMED: f64 = 1000.0;
 
+/// A stop keeps the platforms that it had until it is this many metres from them.
+const MOVED: f64 = 500.0;
+
 /// By stop and mode, the stands in both directions, each with its cost.
-pub(crate) struct Berths(BTreeMap<(usize, Mode), Vec<(Span, f64)>>);
+type Stands = BTreeMap<(usize, Mode), Vec<(Span, f64)>>;
+
+pub(crate) struct Berths {
+    all: Stands,
+    /// Those that trains may stop at, where no platform may be added.
+    platforms: Option<Stands>,
+}
 
 /// A berth on a link, and whose it is.
 #[derive(Clone, Copy)]
@@ -110,7 +120,49 @@ impl Berths {
             }
             ((index, mode), stands)
         };
-        Self(stops.into_iter().map(of_stop).collect())
+        Self { all: stops.into_iter().map(of_stop).collect(), platforms: None }
+    }
+
+    /// Has trains stop only at platforms that exist: those that are `known` for a stop's id, and those near it
+    /// that are no other stop's. A stop with none of its own may have any that are near.
+    pub(crate) fn calling_only_at(
+        self,
+        known: &BTreeMap<&str, BTreeSet<Key<Platform>>>,
+        timetable: &Timetable,
+        router: &Router<'_>,
+    ) -> Self {
+        let of_link = |link: usize| {
+            let platforms = router.links.platforms(router.track, link).into_iter();
+            platforms.map(move |(key, range)| (key, Span { way: Way::both(link)[0], range }))
+        };
+        let spans: BTreeMap<Key<Platform>, Span> =
+            router.links.numbers().flat_map(of_link).collect();
+        let of_stop = |&(index, mode): &(usize, Mode)| {
+            let stop = &timetable.stops[index];
+            let apart = |key: &Key<Platform>| {
+                let span = spans.get(key)?;
+                Some((router.point(*span).metres_to(stop.at) - span.metres() / 2.0).max(0.0))
+            };
+            let own = known.get(&*name(&stop.id)).into_iter().flatten();
+            let mut costs: BTreeMap<Key<Platform>, f64> = own
+                .filter_map(|key| Some((*key, apart(key).filter(|&it| it <= MOVED)? - NAMED)))
+                .collect();
+            let (has_own, reach) =
+                (!costs.is_empty(), if mode == Mode::Rail { MAIN_LINE_REACH } else { REACH });
+            for (key, _) in
+                router.near(stop.at, reach, mode).into_iter().flat_map(|it| of_link(it.link))
+            {
+                let is_open = !has_own || router.track.platforms()[&key].stop_id.is_none();
+                costs.extend(
+                    apart(&key).filter(|&it| is_open && it <= reach).map(|it| (key, DISTANCE * it)),
+                );
+            }
+            let both = |(key, cost): (Key<Platform>, f64)| {
+                [spans[&key], spans[&key].reversed()].map(|it| (it, cost))
+            };
+            ((index, mode), costs.into_iter().flat_map(both).collect())
+        };
+        Self { platforms: Some(self.all.keys().map(of_stop).collect()), ..self }
     }
 
     /// The stands that some workings have.
@@ -123,10 +175,16 @@ impl Berths {
                     .extend((!stands.contains(&(visit.stand, 0.0))).then_some((visit.stand, 0.0)));
             }
         }
-        Self(berths)
+        Self { all: berths, platforms: None }
     }
 
-    pub(crate) fn of(&self, stop: usize, mode: Mode) -> &[(Span, f64)] {
-        &self.0[&(stop, mode)]
+    /// Whether no platform may be added.
+    pub(super) fn are_fixed(&self) -> bool {
+        self.platforms.is_some()
+    }
+
+    pub(crate) fn of_call(&self, trip: &Trip, call: usize, mode: Mode) -> &[(Span, f64)] {
+        let stands = self.platforms.as_ref().filter(|_| !trip.passes(call)).unwrap_or(&self.all);
+        &stands[&(trip.calls[call].stop, mode)]
     }
 }

@@ -9,7 +9,7 @@ use authoring::track::Dropped;
 
 use super::Router;
 use crate::feed::{Mode, Timetable, Trip};
-use crate::{ImportError, Time};
+use crate::{FaultKind, Time};
 
 /// A stop is on the map if track of its kind passes within this many metres.
 const ON_THE_MAP: f64 = 150.0;
@@ -42,10 +42,7 @@ fn parts(trip: &Trip, at: impl Fn(usize) -> LatLon, is_inside: &[bool]) -> Vec<R
 
 /// Leaves each trip with only its calls on the map, as several trips if it leaves and comes back.
 /// Returns the calls before and after each.
-pub(crate) fn clip(
-    timetable: &mut Timetable,
-    router: &Router<'_>,
-) -> Result<Vec<[Option<Beyond>; 2]>, ImportError> {
+pub(crate) fn clip(timetable: &mut Timetable, router: &Router<'_>) -> Vec<[Option<Beyond>; 2]> {
     let Timetable { stops, routes, trips, dropped, .. } = timetable;
     // Whether each stop is on the map, and if not how many calls are lost there.
     let mut known: BTreeMap<(usize, Mode), (bool, usize)> = BTreeMap::new();
@@ -59,9 +56,11 @@ pub(crate) fn clip(
         let is_inside: Vec<bool> = trip.calls.iter().map(|call| call.stop).map(is_inside).collect();
         let parts = parts(trip, |call| stops[trip.calls[call].stop].at, &is_inside);
         if parts.is_empty() {
-            dropped.push(
-                trip.dropped("none of its stops is within 150 m of track of its kind".to_owned()),
-            );
+            dropped.push(trip.dropped(
+                (FaultKind::Unroutable, None),
+                routes,
+                "none of its stops is within 150 m of track of its kind".to_owned(),
+            ));
             continue;
         }
         for (call, _) in trip.calls.iter().zip(&is_inside).filter(|it| !it.1) {
@@ -86,12 +85,10 @@ pub(crate) fn clip(
             clipped.push(Trip { calls, along, ..trip.clone() });
         }
     }
-    if clipped.is_empty() {
-        return Err(ImportError::NoOverlap { stop: stops[0].at, track: router.somewhere() });
-    }
     for ((stop, _), (_, count)) in known.into_iter().filter(|it| it.1.1 > 0) {
         let stop = &stops[stop];
         dropped.push(Dropped {
+            fault: None,
             what: format!(
                 "{count} of the calls, at stop {} ({})",
                 quoted(&stop.id),
@@ -101,5 +98,5 @@ pub(crate) fn clip(
         });
     }
     *trips = clipped;
-    Ok(beyond)
+    beyond
 }

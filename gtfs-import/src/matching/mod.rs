@@ -16,12 +16,13 @@ use authoring::stock::Class;
 use authoring::track::{Dropped, Span};
 pub(crate) use berths::Berths;
 pub(crate) use clipping::{Beyond, clip};
+pub(crate) use patterns::Guide;
 pub(crate) use router::{Router, Vehicle};
 pub(crate) use search::{Leg, Limits};
 
 use self::patterns::Pattern;
 use crate::feed::{Timetable, Trip};
-use crate::{Time, due};
+use crate::{FaultKind, Time, due};
 
 /// A run at one of its calls, or at the edge of the map.
 #[derive(Clone)]
@@ -89,12 +90,12 @@ fn at_edge(
 
 /// The runs that have a way over the track. The others are listed in `dropped`.
 pub(crate) fn all(
-    (timetable, beyond): (&Timetable, &[[Option<Beyond>; 2]]),
+    (timetable, beyond, guides): (&Timetable, &[[Option<Beyond>; 2]], &[Option<Guide>]),
     classes: &[Class],
     (router, berths): (&mut Router<'_>, &Berths),
     dropped: &mut Vec<Dropped>,
 ) -> Vec<Working> {
-    let patterns = Pattern::all(timetable, beyond, classes);
+    let patterns = Pattern::all(timetable, (beyond, guides), classes);
     let matches = patterns::match_all(&patterns, timetable, router, berths);
     let mut workings = Vec::new();
     for (pattern, matched) in patterns.iter().zip(matches) {
@@ -102,8 +103,9 @@ pub(crate) fn all(
             let (trip, vehicle) = (&timetable.trips[index], pattern.vehicle);
             let matched = match &matched {
                 Ok(matched) => matched,
-                Err(why) => {
-                    dropped.push(trip.dropped(why.clone()));
+                Err((stop, why)) => {
+                    let fault = (FaultKind::Unroutable, Some(&timetable.stops[*stop]));
+                    dropped.push(trip.dropped(fault, &timetable.routes, why.clone()));
                     continue;
                 }
             };

@@ -4,14 +4,15 @@
 //! running against the others, which settles the direction of each track in a few rounds.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use authoring::earth::LatLon;
 use authoring::quoting::quoted;
 use authoring::stock::Class;
 use authoring::track::{Span, Way};
-use sim_deterministic::design::Usage;
+use sim_deterministic::Key;
+use sim_deterministic::design::{Platform, Usage};
 
 use super::{Berths, Beyond, Leg, Limits, Router, Vehicle};
 use crate::feed::{Stop, Timetable};
@@ -30,12 +31,25 @@ const NO_EDGE: f64 = 1e7;
 /// A berth this many metres from the edge is at it, so its trains can have any platform there.
 const AT_THE_EDGE: f64 = 600.0;
 
+/// The track that a trip had, and keeps to if it can.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Guide {
+    /// For each call.
+    pub(crate) platforms: Vec<Option<Key<Platform>>>,
+    /// The link that it took at each set of points.
+    pub(crate) links: BTreeSet<usize>,
+}
+
+/// The stop that a trip has no way to, and why.
+type Unmatched = (usize, String);
+
 /// Trips that are alike but for their times.
 pub(super) struct Pattern {
     pub(super) trips: Vec<usize>,
     pub(super) vehicle: Vehicle,
     hops: Vec<Hop>,
     beyond: [Option<Beyond>; 2],
+    guide: Option<Guide>,
 }
 
 /// A stand, and the leg to it.
@@ -78,7 +92,7 @@ fn dead_ends(router: &Router<'_>) -> Vec<(Span, LatLon)> {
 impl Pattern {
     pub(super) fn all(
         timetable: &Timetable,
-        beyond: &[[Option<Beyond>; 2]],
+        (beyond, guides): (&[[Option<Beyond>; 2]], &[Option<Guide>]),
         classes: &[Class],
     ) -> Vec<Self> {
         let mut alike: BTreeMap<_, Vec<usize>> = BTreeMap::new();
@@ -88,13 +102,16 @@ impl Pattern {
             let stops: Vec<_> =
                 (0..trip.calls.len()).map(|it| (trip.calls[it].stop, trip.passes(it))).collect();
             let ends = beyond[index].map(|end| end.map(|end| end.stop));
-            alike.entry((vehicle, stops, trip.shape, ends)).or_default().push(index);
+            alike
+                .entry((vehicle, stops, trip.shape, (ends, &guides[index])))
+                .or_default()
+                .push(index);
         }
         let shapes = hops::courses(timetable);
         let pattern = |((vehicle, _, shape, _), trips): ((_, _, Option<usize>, _), Vec<usize>)| {
             let trip = &timetable.trips[trips[0]];
             let hops = hops::of(timetable, trip, 0..trip.calls.len(), shape.map(|it| &shapes[it]));
-            Self { vehicle, hops, beyond: beyond[trips[0]], trips }
+            Self { vehicle, hops, beyond: beyond[trips[0]], guide: guides[trips[0]].clone(), trips }
         };
         let mut patterns: Vec<Self> = alike.into_iter().map(pattern).collect();
         patterns.sort_by_key(|pattern| Reverse(pattern.trips.len()));
@@ -128,11 +145,25 @@ impl Pattern {
         &self,
         timetable: &Timetable,
         (router, berths): (&Router<'_>, &Berths),
-        ends: &[(Span, LatLon)],
-    ) -> Result<Matched, String> {
+        (ends, guide): (&[(Span, LatLon)], Option<&Guide>),
+    ) -> Result<Matched, Unmatched> {
         let (trip, vehicle) = (&timetable.trips[self.trips[0]], self.vehicle);
         let stop = |call: usize| &timetable.stops[trip.calls[call].stop];
-        let stands = |call: usize| berths.of(trip.calls[call].stop, vehicle.mode);
+        let open = |call: usize| {
+            let kept = guide.and_then(|it| it.platforms[call]);
+            let stands = berths.of_call(trip, call, vehicle.mode).iter().copied();
+            let is_kept = |it: &(Span, f64)| kept.is_some() && router.platform_at(it.0) == kept;
+            let own: Vec<(Span, f64)> = stands.clone().filter(is_kept).collect();
+            if own.is_empty() { stands.collect() } else { own }
+        };
+        let open: Vec<Vec<(Span, f64)>> = (0..trip.calls.len()).map(open).collect();
+        let stands = |call: usize| &open[call][..];
+        if let Some(call) = open.iter().position(Vec::is_empty).filter(|_| berths.are_fixed()) {
+            return Err((
+                trip.calls[call].stop,
+                format!("no platform is at {}", named(stop(call))),
+            ));
+        }
         let fresh = |more: f64| {
             move |&(stand, cost): &(Span, f64)| State {
                 link: (stand, None),
@@ -147,6 +178,7 @@ impl Pattern {
             reversal: may_reverse.then(|| vehicle.reversal_cost()),
             shunts: false,
             shape: None,
+            keeps_to: guide.map(|it| &it.links),
         };
         // The states at some stands, and where the search came nearest to a point if it reached none.
         let step = |layer: &[State], to: &[(Span, f64)], limits: Limits<'_>, near: LatLon| {
@@ -193,10 +225,11 @@ impl Pattern {
                     None => format!("there is no room for a train at {}", stop(call).at),
                 };
                 let (from, to) = (named(stop(call)), named(stop(call + 1)));
-                return Err(format!(
+                let why = format!(
                     "no track of up to {:.1} km leads from {from} to {to}: {place}",
                     longest / 1000.0
-                ));
+                );
+                return Err((trip.calls[call + 1].stop, why));
             }
             layers.push(states);
         }
@@ -204,7 +237,12 @@ impl Pattern {
             (0..layer.len()).min_by(|&a, &b| layer[a].cost.total_cmp(&layer[b].cost))
         };
         let (last, layer) = (trip.calls.len() - 1, &layers[layers.len() - 1]);
-        let no_room = || format!("there is no room for a train at {}", named(stop(last)));
+        let no_room = || {
+            (
+                trip.calls[last].stop,
+                format!("there is no room for a train at {}", named(stop(last))),
+            )
+        };
         let (mut place, mut exit) = (cheapest(layer).ok_or_else(no_room)?, None);
         if let Some(to) = self.beyond[1] {
             let edges = self.edges((stop(last).at, to), ends);
@@ -248,16 +286,20 @@ pub(super) fn match_all(
     timetable: &Timetable,
     router: &mut Router<'_>,
     berths: &Berths,
-) -> Vec<Result<Matched, String>> {
+) -> Vec<Result<Matched, Unmatched>> {
     let ends = dead_ends(router);
-    let mut matches: Vec<Result<Matched, String>> =
-        patterns.iter().map(|_| Err(String::new())).collect();
+    let mut matches: Vec<Result<Matched, Unmatched>> =
+        patterns.iter().map(|_| Err(Unmatched::default())).collect();
     for round in 0..ROUNDS {
-        for (pattern, matched) in
-            patterns.iter().zip(&mut matches).filter(|it| round == 0 || it.1.is_ok())
+        for (pattern, matched) in patterns
+            .iter()
+            .zip(&mut matches)
+            .filter(|it| round == 0 || it.1.is_ok() && it.0.guide.is_none())
         {
             matched.iter().for_each(|old| old.note(router, -1));
-            let found = pattern.find(timetable, (router, berths), &ends);
+            let find = |guide| pattern.find(timetable, (router, berths), (&ends, guide));
+            let guided = pattern.guide.as_ref().and_then(|guide| find(Some(guide)).ok());
+            let found = guided.map_or_else(|| find(None), Ok);
             if found.is_ok() || round == 0 {
                 *matched = found;
             }

@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use authoring::earth::LatLon;
 use authoring::stock::{Class, usual_reversal};
 use authoring::track::{Links, Place, Span, Step, Track, Way};
-use sim_deterministic::design::{SignalKind, TrackMode, Usage};
+use sim_deterministic::design::{Platform, SignalKind, TrackMode, Usage};
 use sim_deterministic::units::{Gradient, KmPerHour, Millimetres};
-use sim_deterministic::{PathSection, running_time};
+use sim_deterministic::{Key, PathSection, running_time};
 
 use crate::Time;
 use crate::feed::Mode;
@@ -198,14 +198,16 @@ impl<'a> Router<'a> {
         places
     }
 
+    /// The platform that the middle of a span is on.
+    pub(super) fn platform_at(&self, span: Span) -> Option<Key<Platform>> {
+        let steps =
+            self.links.steps(Span::between(span.way, span.middle() - 0.5, span.middle() + 0.5));
+        self.track.platform_on(steps.first()?.way.piece)
+    }
+
     /// The middle of a span.
     pub(crate) fn point(&self, span: Span) -> LatLon {
         self.links.point(self.track, span.way.link, span.middle())
-    }
-
-    /// A point of the track, if there is any.
-    pub(super) fn somewhere(&self) -> Option<LatLon> {
-        self.track.nodes.values().next().map(|node| node.position.into())
     }
 
     /// How long a span takes at its speed limits.

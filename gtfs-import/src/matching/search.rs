@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::{BTreeSet, BinaryHeap, HashMap, HashSet};
 
 use authoring::earth::{Course, LatLon};
 use authoring::track::{Span, Way};
@@ -16,6 +16,9 @@ const CLEARANCE: f64 = 15.0;
 /// A metre costs one more for each so many metres that it lies off the trip's shape, beyond the first
 /// such distance and up to three more.
 const OFF_SHAPE: f64 = 40.0;
+
+/// What it costs to leave the links that a train is to keep to.
+const ASTRAY: f64 = 100_000.0;
 
 /// The track from one stand to another.
 pub(crate) struct Leg {
@@ -38,6 +41,8 @@ pub(crate) struct Limits<'a> {
     /// Whether it may also reverse on the way.
     pub(crate) shunts: bool,
     pub(crate) shape: Option<&'a Course>,
+    /// The links to take at points, where it can.
+    pub(crate) keeps_to: Option<&'a BTreeSet<usize>>,
 }
 
 /// The end of a span that has been reached.
@@ -156,7 +161,8 @@ impl Search<'_> {
     }
 
     fn run(&mut self, sources: &[(Span, f64)], targets: &[Span]) {
-        let (router, Limits { vehicle, reversal, shunts, .. }) = (self.router, self.limits);
+        let (router, Limits { vehicle, reversal, shunts, keeps_to, .. }) =
+            (self.router, self.limits);
         let mut by_way: HashMap<Way, Vec<(usize, Span)>> = HashMap::new();
         targets
             .iter()
@@ -190,6 +196,10 @@ impl Search<'_> {
             {
                 let (whole, room) = (router.links.whole(way), vehicle.metres() + CLEARANCE);
                 let start = whole.start();
+                let is_astray = router.links.after(from.span.way).len() > 1
+                    && keeps_to.is_some_and(|it| !it.contains(&way.link));
+                let from =
+                    Reached { cost: from.cost + if is_astray { ASTRAY } else { 0.0 }, ..from };
                 found.extend(self.advance(
                     (from, Some(place)),
                     Span::between(way, start, start),

@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use authoring::earth::LatLon;
+use authoring::stock::Class;
 use authoring::track::{Dropped, Span, Way};
 pub(crate) use loops::Loop;
 pub(crate) use rosters::{Duty, Task};
@@ -69,6 +70,16 @@ pub(crate) struct Planner<'a> {
     fixed: BTreeSet<(usize, usize)>,
     legs: BTreeMap<([StandId; 2], Vehicle, Purpose), Option<Rc<Leg>>>,
     dropped: Vec<Dropped>,
+    kept: KeptRosters,
+}
+
+/// How the trips were worked on a railway that has been kept.
+#[derive(Default)]
+pub(crate) struct KeptRosters {
+    /// Each that it had, with the trip that its train worked before, and whether the train stayed on the track.
+    pub(crate) trips: BTreeMap<usize, Option<(usize, bool)>>,
+    /// How many trains of each class it had.
+    pub(crate) fleet: BTreeMap<Class, usize>,
 }
 
 /// What every train does.
@@ -113,15 +124,35 @@ impl<'a> Planner<'a> {
     ) -> Self {
         let (occupancy, (fixed, legs)) =
             (Occupancy::new(router.links.numbers().len()), Default::default());
-        Self { timetable, router, berths, workings, occupancy, fixed, legs, dropped }
+        Self {
+            timetable,
+            router,
+            berths,
+            workings,
+            occupancy,
+            fixed,
+            legs,
+            dropped,
+            kept: KeptRosters::default(),
+        }
+    }
+
+    /// Has some trips keep their berths whatever they clash with, and their trains if they can.
+    pub(crate) fn keep(&mut self, kept: KeptRosters) {
+        self.kept = kept;
+    }
+
+    fn is_kept(&self, working: usize) -> bool {
+        self.kept.trips.contains_key(&self.workings[working].trip)
     }
 
     /// Gives the workings that have been entered their berths and their trains.
     pub(crate) fn finish(mut self, portions: &[Portions]) -> Plan {
         // Units that run coupled must keep to the same berths.
-        let coupled: BTreeSet<usize> = portions.iter().flat_map(|it| it.trips).collect();
+        let coupled = portions.iter().flat_map(|it| it.trips);
+        let settled: BTreeSet<usize> = coupled.chain(self.kept.trips.keys().copied()).collect();
         for (index, working) in
-            self.workings.iter().enumerate().filter(|it| coupled.contains(&it.1.trip))
+            self.workings.iter().enumerate().filter(|it| settled.contains(&it.1.trip))
         {
             self.fixed.extend((0..working.visits.len()).map(|visit| (index, visit)));
         }

@@ -11,7 +11,7 @@ use authoring::quoting::quoted;
 
 use super::Planner;
 use super::occupancy::{Occupancy, Owner, Passage};
-use crate::{DWELL, Time};
+use crate::{DWELL, FaultKind, Time};
 
 /// The latest that a run may be at a call, and the latest on an overloaded route.
 const LATEST: Time = 150;
@@ -111,7 +111,7 @@ impl Planner<'_> {
             };
             order.extend(runs.into_iter().zip(0..).map(rank));
         }
-        order.sort_unstable();
+        order.sort_unstable_by_key(|it| (!self.is_kept(it.2), *it));
         order.into_iter().map(|it| it.2).collect()
     }
 
@@ -137,6 +137,11 @@ impl Planner<'_> {
                 self.with_waits(working, is_overloaded),
                 failures.get(&route).filter(|_| is_ahead),
             ) {
+                (found, _) if self.is_kept(working) => {
+                    self.enter(working, found.unwrap_or_else(|_| self.passages(working)));
+                    *balances.entry(from).or_default() += 1;
+                    *balances.entry(to).or_default() -= 1;
+                }
                 (Ok(passages), None) => {
                     self.enter(working, passages);
                     *balances.entry(from).or_default() += 1;
@@ -170,7 +175,7 @@ impl Planner<'_> {
             let cause = other.map_or("its train would have no way back".to_owned(), |other| {
                 format!("it would be in the way of trip {}", quoted(&trips[other].id))
             });
-            self.dropped.push(trips[working].dropped(format!(
+            self.dropped.push(trips[working].dropped((FaultKind::Unroutable, None), &self.timetable.routes, format!(
                 "{cause} near {}, where trains have one track for both directions; if there are more, the map \
                  lacks them or a way onto them",
                 self.router.point(passage.span)

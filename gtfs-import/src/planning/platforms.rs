@@ -47,7 +47,15 @@ impl Planner<'_> {
             };
             let (reversal, shunts) = (Some(vehicle.reversal_cost()), purpose >= Purpose::TurnBack);
             let wrong_way = if purpose == Purpose::Through { 0.0 } else { vehicle.wrong_way() };
-            let limits = Limits { vehicle, metres, wrong_way, reversal, shunts, shape: None };
+            let limits = Limits {
+                vehicle,
+                metres,
+                wrong_way,
+                reversal,
+                shunts,
+                shape: None,
+                keeps_to: None,
+            };
             Some(Rc::new(router.search(&[(ends[0], 0.0)], &ends[1..], limits).leg(0)?.1))
         };
         self.legs.entry((ends.map(id), vehicle, purpose)).or_insert_with(search).clone()
@@ -74,7 +82,7 @@ impl Planner<'_> {
         let is_terminal = before.is_none() || after.is_none() || vehicle.mode == Mode::Rail;
         let purpose = if is_terminal { Purpose::Terminal } else { Purpose::Through };
         let (mut stands, mut others) =
-            (self.berths.of(trip.calls[call].stop, vehicle.mode).to_vec(), Vec::new());
+            (self.berths.of_call(trip, call, vehicle.mode).to_vec(), Vec::new());
         let usual = stands.iter().find(|it| it.0 == present.stand).map_or(0.0, |it| it.1);
         stands.retain(|it| it.1 <= usual + FARTHER * vehicle.metres());
         for (stand, cost) in stands {

@@ -1,7 +1,7 @@
 //! Chaining the workings into each train's week.
 //!
-//! A run goes to the train of its block, or else to one that can turn back into it, or else to one that
-//! is stabled at its terminus, or else to a new one.
+//! A run goes to the train of its block, or else to the one that it had on a kept railway, or else to one that
+//! can turn back into it, or else to one that is stabled at its terminus, or else to a new one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
@@ -12,8 +12,9 @@ use sim_deterministic::units::WEEK;
 
 use super::Planner;
 use super::stabling::{Depots, Door};
-use crate::Time;
+use crate::feed::Timetable;
 use crate::matching::{Vehicle, Working};
+use crate::{FaultKind, Time};
 
 /// The longest that a train lays over on the track.
 const LONGEST_LAYOVER: Time = 30 * 60;
@@ -56,6 +57,8 @@ struct Rostering<'a, 'b> {
     idle: BTreeMap<(Vehicle, Option<usize>), BTreeSet<(Time, usize)>>,
     /// How many more trains of each kind are bought before idle ones are fetched from elsewhere.
     may_buy: BTreeMap<Vehicle, usize>,
+    /// For a working of a kept railway, when its train's next is to start, and whether it turned back into that.
+    booked: BTreeMap<usize, (Time, bool)>,
 }
 
 impl Planner<'_> {
@@ -100,19 +103,43 @@ impl Planner<'_> {
             before_in_block.extend(before.map(|before| (working, before)));
         }
         let has_next: BTreeSet<usize> = before_in_block.values().copied().collect();
-        let may_buy = self.peaks().into_iter().map(|(vehicle, peak)| (vehicle, 2 * peak)).collect();
+        let most = |(vehicle, peak): (Vehicle, usize)| {
+            (
+                vehicle,
+                self.kept.fleet.get(&vehicle.class).map_or(2 * peak, |&kept| kept.min(2 * peak)),
+            )
+        };
+        let may_buy = self.peaks().into_iter().map(most).collect();
+        let of_trip: BTreeMap<usize, usize> =
+            self.workings.iter().map(|it| it.trip).zip(0..).collect();
+        let kept_link = |(working, it): (usize, &Working)| {
+            let (before, is_on_track) = (*self.kept.trips.get(&it.trip)?)?;
+            Some((working, (*of_trip.get(&before)?, is_on_track)))
+        };
+        let kept_before: BTreeMap<usize, (usize, bool)> =
+            self.workings.iter().enumerate().filter_map(kept_link).collect();
+        let booking = |(&next, &(before, is_on_track)): (&usize, &(usize, bool))| {
+            (before, (self.workings[next].times()[0], is_on_track))
+        };
+        let booked = kept_before.iter().map(booking).collect();
         let mut this = Rostering {
             planner: self,
             termini: &termini,
             chains: Vec::new(),
             idle: BTreeMap::new(),
             may_buy,
+            booked,
         };
         let mut chain_of = BTreeMap::new();
         for working in order {
             let found = before_in_block
                 .get(&working)
                 .and_then(|before| this.follow(chain_of[before], working));
+            let found = found.or_else(|| {
+                let &(before, is_on_track) = kept_before.get(&working)?;
+                this.booked.remove(&before);
+                this.resume(*chain_of.get(&before)?, [before, working], is_on_track)
+            });
             let chain = found.or_else(|| this.find(working)).unwrap_or_else(|| this.buy(working));
             chain_of.insert(working, chain);
             if !has_next.contains(&working) {
@@ -159,8 +186,18 @@ impl Rostering<'_, '_> {
         let (from, to) = (self.termini[pair[0]][1], self.termini[working][0]);
         let is_on_track = from.is_some() && to.is_some() && (0..=LONGEST_LAYOVER).contains(&gap);
         let turned = is_on_track.then(|| self.planner.turn(pair, false)).flatten();
+        // A block that could be worked when the railway was kept stays one train's, however late that makes it.
+        let was_worked = self
+            .planner
+            .kept
+            .trips
+            .get(&trips[1])
+            .copied()
+            .flatten()
+            .is_some_and(|it| it.0 == trips[0]);
         let forced = |this: &mut Self| {
-            (is_on_track && from == to && gap < STABLING).then(|| this.planner.turn(pair, true))?
+            ((is_on_track || was_worked && from.is_some()) && from == to && gap < STABLING)
+                .then(|| this.planner.turn(pair, true))?
         };
         let moves = match turned.or_else(|| forced(self)) {
             Some(moves) => Some(Some(moves)),
@@ -172,7 +209,11 @@ impl Rostering<'_, '_> {
             return Some(chain);
         }
         let [last, next] = trips.map(|trip| &self.planner.timetable.trips[trip]);
+        let Timetable { stops, routes, .. } = self.planner.timetable;
         self.planner.dropped.push(Dropped {
+            fault: Some(
+                next.fault((FaultKind::BrokenBlock, Some(&stops[next.calls[0].stop])), routes),
+            ),
             what: format!(
                 "the link from trip {} to trip {} in block {} on day {}",
                 quoted(&last.id),
@@ -180,11 +221,41 @@ impl Rostering<'_, '_> {
                 quoted(next.block.as_deref().unwrap_or_default()),
                 next.day + 1
             ),
-            why: "one train cannot get from the one to the other in time, so two work them"
-                .to_owned(),
+            why: format!(
+                "one train cannot get to it from trip {} in time, so two work them",
+                quoted(&last.id)
+            ),
         });
         self.release(chain);
         None
+    }
+
+    /// Gives a working to the train that it had, if that has just worked the other and can get to it as it did.
+    /// It then lays over on the track even in another's way, which is for the planner to see.
+    fn resume(
+        &mut self,
+        chain: usize,
+        pair @ [before, working]: [usize; 2],
+        is_on_track: bool,
+    ) -> Option<usize> {
+        let ([last, next], (from, to)) = (
+            pair.map(|it| &self.planner.workings[it]),
+            (self.termini[before][1], self.termini[working][0]),
+        );
+        let (place, entry, gap) =
+            ((next.vehicle, from), (last.times()[1], chain), next.times()[0] - last.times()[1]);
+        let is_idle = self.last(chain) == before && self.idle.get(&place)?.contains(&entry);
+        let moves = match is_on_track {
+            _ if !is_idle || !self.gets_home(chain, working) => return None,
+            true if gap <= 2 * LONGEST_LAYOVER && self.planner.has_time(pair) => {
+                Some(self.planner.turn(pair, false).or_else(|| self.planner.turn(pair, true))?)
+            }
+            _ if from == to => (gap >= STABLING).then_some(None)?,
+            _ => Some(self.fetch(pair, STABLING)?),
+        };
+        self.idle.get_mut(&place)?.remove(&entry);
+        self.chains[chain].push((working, moves));
+        Some(chain)
     }
 
     /// Whether a train that works something could still be home for its first run of next week.
@@ -210,7 +281,15 @@ impl Rostering<'_, '_> {
                 .get(&(vehicle, terminus))
                 .into_iter()
                 .flat_map(|it| it.range((from, 0)..(to + 1, 0)));
-            idle.copied().filter(|it| this.gets_home(it.1, working)).take(most).collect()
+            // A train that is booked to turn back is not taken, and others are in the order that they can be spared.
+            let booked = |it: &(Time, usize)| this.booked.get(&this.last(it.1)).copied();
+            let idle = idle
+                .copied()
+                .filter(|it| this.gets_home(it.1, working) && !booked(it).is_some_and(|it| it.1));
+            let mut idle: Vec<_> =
+                idle.take(if this.booked.is_empty() { most } else { usize::MAX }).collect();
+            idle.sort_by_key(|it| booked(it).map(|it| -it.0));
+            idle
         };
         let fresh = ready(self, here, [start - LONGEST_LAYOVER, start], usize::MAX);
         let mut fresh =

@@ -154,6 +154,7 @@ impl Planner<'_> {
                 reversal,
                 shunts: true,
                 shape: None,
+                keeps_to: None,
             };
             let (places, leg) = self.router.search(&sources, &ends[1], limits).cheapest()?;
             Some((doors[places[usize::from(is_in)]], Rc::new(leg)))

@@ -62,21 +62,33 @@ impl Planner<'_> {
         movement
     }
 
-    /// The ways of spending the time between two runs, with the berths that those have now.
-    fn layovers(&mut self, [before, after]: [usize; 2], is_forced: bool) -> Vec<Movement> {
+    /// The leg between two runs with the berths that those have now, the times between which it is to be made,
+    /// and the least that it takes.
+    fn turn_back(&mut self, [before, after]: [usize; 2]) -> Option<(Rc<Leg>, [Time; 2], Time)> {
         let (last, first) =
             (self.workings[before].end(1).clone(), self.workings[after].end(0).clone());
         let vehicle = self.workings[after].vehicle;
-        let Some(leg) = self.leg([last.stand, first.stand], vehicle, Purpose::TurnBack) else {
-            return Vec::new();
-        };
+        let leg = self.leg([last.stand, first.stand], vehicle, Purpose::TurnBack)?;
         // A train that stays where it is changes ends while its doors are open.
-        let [free, due] = if leg.metres > 0.0 {
+        let times = if leg.metres > 0.0 {
             [last.times[1], first.times[0]]
         } else {
             [last.times[0], first.times[1]]
         };
         let least = self.least_time(last.stand, &leg, vehicle);
+        Some((leg, times, least))
+    }
+
+    /// Whether there is time to turn from one run to the next, with none in hand.
+    pub(super) fn has_time(&mut self, pair: [usize; 2]) -> bool {
+        self.turn_back(pair).is_some_and(|(_, [free, due], least)| free + least <= due)
+    }
+
+    /// The ways of spending the time between two runs, with the berths that those have now.
+    fn layovers(&mut self, pair @ [before, after]: [usize; 2], is_forced: bool) -> Vec<Movement> {
+        let Some((leg, [free, due], least)) = self.turn_back(pair) else { return Vec::new() };
+        let (last, first) = (self.workings[before].end(1), self.workings[after].end(0));
+        let vehicle = self.workings[after].vehicle;
         let spare = match due - free - least {
             ..RECOVERY if !is_forced => return Vec::new(),
             spare => spare.max(0),

@@ -55,6 +55,7 @@ fn unfollowed(timetable: &Timetable, outlines: &[Outline]) -> Vec<Dropped> {
         _ = if hop.is_shaped { &mut followed } else { &mut others }.insert(stops)
     });
     let entry = |stops: &&[usize]| Dropped {
+        fault: None,
         what: format!(
             "the shape from stop {:?} to stop {:?}",
             timetable.stops[stops[0]].id, timetable.stops[stops[1]].id

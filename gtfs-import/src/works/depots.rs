@@ -39,7 +39,7 @@ impl Works<'_> {
                 .or_default()
                 .insert(self.links.joint(&self.track, way, metres).node);
         }
-        let (stops, is_real) = (&self.timetable.stops, matches!(self.origin, Origin::Real { .. }));
+        let (stops, is_real) = (&self.timetable.stops, !matches!(self.origin, Origin::Sketch(_)));
         let depot = |(stabling, doors): (Stabling, BTreeSet<Key<Node>>)| {
             let doors: Vec<Key<Node>> = doors.into_iter().collect();
             let places: Vec<LatLon> =
@@ -60,13 +60,11 @@ impl Works<'_> {
                         "trains wait between runs at {}, and have no clear way to a yard",
                         quoted(&stop.station_name)
                     );
-                    is_real.then(|| self.track.infer("sidings", why, places[0], 0.0));
+                    let id = format!("sidings {mode} {}", stop.id);
+                    let is_new = !self.track.depots.contains_key(&Key::derived(&id));
+                    (is_real && is_new).then(|| self.track.infer("sidings", why, places[0], 0.0));
                     let kind = if is_real { DepotKind::Inferred } else { DepotKind::Built };
-                    (
-                        format!("sidings {mode} {}", stop.id),
-                        format!("{} sidings", stop.station_name),
-                        kind,
-                    )
+                    (id, format!("{} sidings", stop.station_name), kind)
                 }
                 Stabling::OffMap => {
                     let why = "trains come from the rest of the railway here, or go to it";

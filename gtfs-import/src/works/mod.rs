@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 
 use authoring::builder::Builder;
 use authoring::track::{Dropped, Links, Span, Track};
-use sim_deterministic::design::{Company, Piece, Platform};
+use sim_deterministic::design::{Company, Piece, Platform, Stock};
 use sim_deterministic::{Author, Command, Key, World};
 
 use crate::feed::Timetable;
@@ -29,6 +29,8 @@ pub(crate) enum Origin {
     Sketch(BTreeMap<Key<Piece>, Key<Platform>>),
     /// A map or a world, which may have its signals and platforms for a timetable already.
     Real { is_fitted: bool },
+    /// An earlier import, with its types of train.
+    Kept(BTreeMap<Key<Stock>, Stock>),
 }
 
 pub(crate) struct Works<'a> {

@@ -155,7 +155,7 @@ impl Works<'_> {
                 .stations
                 .entry(station)
                 .or_insert_with(|| Station::new(UNNAMED, first.at.position()));
-            if record.name == UNNAMED {
+            if record.name == UNNAMED || matches!(self.origin, Origin::Kept(_)) {
                 record.name = name(&first.station_name);
             }
             emptied.insert(station);
@@ -199,7 +199,9 @@ impl Works<'_> {
         let first = platform.track[0].piece;
         let (key, is_inferred) = match &self.origin {
             Origin::Sketch(keys) => (keys[&first], false),
-            Origin::Real { .. } => (Key::derived(&format!("platform {first}")), true),
+            Origin::Real { .. } | Origin::Kept(_) => {
+                (Key::derived(&format!("platform {first}")), true)
+            }
         };
         if is_inferred {
             let why = format!(

@@ -12,9 +12,9 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::units::{Seconds, Tick, WEEK};
 
-use super::Works;
 use super::depots::DepotKeys;
 use super::lines::{ServiceKeys, start};
+use super::{Origin, Works};
 use crate::Time;
 use crate::planning::{Door, Duty, Plan, Task};
 
@@ -97,7 +97,12 @@ impl Works<'_> {
             schedule.sort_by_key(|slot| slot.start);
             let (class, stock) = (vehicle.class, Key::derived(vehicle.class.name));
             let count = counts.entry(class.name).or_insert_with(|| {
-                builder.add(stock, self.company.fit(class.stock()));
+                let kept = if let Origin::Kept(all) = &self.origin {
+                    all.get(&stock).cloned()
+                } else {
+                    None
+                };
+                builder.add(stock, kept.unwrap_or_else(|| self.company.fit(class.stock())));
                 0
             });
             *count += 1;

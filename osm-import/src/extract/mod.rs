@@ -136,6 +136,7 @@ pub(crate) fn read(
         return Err(no_track(ways, &selection.modes, &others));
     }
     extract.dropped.extend(others.into_iter().map(|(value, count)| Dropped {
+        fault: None,
         what: format!("{count} of the ways, whose `railway` tag is {}", quoted(&value)),
         why: "they are not track in use, or not of the modes asked for".to_owned(),
     }));

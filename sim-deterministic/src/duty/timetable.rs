@@ -38,7 +38,7 @@ impl TimetableIndex {
 /// One stop of a line or a run. Times count from the start of the working.
 #[derive(Clone, Copy)]
 pub struct PlannedCall<'a> {
-    pub(super) via: &'a [Key<Piece>],
+    pub(crate) via: &'a [Key<Piece>],
     /// In order of preference. There are none at a waypoint.
     pub platforms: &'a [Key<Platform>],
     waypoint: Option<Key<Piece>>,
@@ -53,9 +53,14 @@ pub struct PlannedCall<'a> {
 }
 
 impl PlannedCall<'_> {
+    /// The same call some time later.
+    pub(crate) fn later(self, by: Ticks) -> Self {
+        Self { arrival: self.arrival + by, departure: self.departure + by, ..self }
+    }
+
     /// The goal of each platform in order, or of the waypoint.
     #[inline]
-    pub(super) fn goals(self) -> Goals {
+    pub(crate) fn goals(self) -> Goals {
         let platforms = self.platforms.iter().copied().map(Goal::Platform);
         platforms.chain(self.waypoint.map(Goal::Piece)).collect()
     }

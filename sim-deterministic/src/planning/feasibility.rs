@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Scratch;
 use crate::design::Service;
-use crate::design::{Platform, Train, Work};
+use crate::design::{Platform, Stock, Train, Work};
 use crate::key::Key;
 use crate::query::{Query, Standstill};
 use crate::units::{Millimetres, Seconds, Tick, Ticks, WEEK};
@@ -41,7 +41,7 @@ pub enum Problem {
 }
 
 impl Query<'_> {
-    /// The platforms that are too short for a train. The length of a sketch says nothing.
+    /// The platforms that are too short for a train.
     fn short_platforms(self, train: &Train) -> impl Iterator<Item = Problem> {
         let service = |work: Work| match work {
             Work::Line(line, _) => Some(Service::Line(line)),
@@ -52,16 +52,20 @@ impl Query<'_> {
             train.schedule.iter().filter_map(|it| service(it.work)).collect();
         let calls = services.into_iter().flat_map(|service| self.timetable().calls(service));
         let platforms: BTreeSet<_> = calls.flat_map(|call| call.platforms).copied().collect();
-        let length = self.design.stock[self.design.slot(train.stock)].length;
-        platforms.into_iter().filter_map(move |key| {
-            let platform = self
-                .design
-                .get(key)
-                .filter(|it| !self.design.pieces[self.design.slot(it.piece())].is_sketch)?;
-            let excess = Millimetres(length.0 - self.platform_length(platform).0);
-            let rounded = Millimetres((excess.0 + 50) / 100 * 100);
-            (excess > ROUNDING).then_some(Problem::TooLong(key, rounded))
-        })
+        let stock = &self.world.design.stock[self.design.slot(train.stock)];
+        platforms
+            .into_iter()
+            .filter_map(move |it| Some(Problem::TooLong(it, self.overhang(stock, it)?)))
+    }
+
+    /// How much longer than a platform a train is, to a tenth of a metre. The length of a sketch says nothing.
+    pub fn overhang(self, stock: &Stock, platform: Key<Platform>) -> Option<Millimetres> {
+        let platform = self
+            .design
+            .get(platform)
+            .filter(|it| !self.design.pieces[self.design.slot(it.piece())].is_sketch)?;
+        let excess = Millimetres(stock.length.0 - self.platform_length(platform).0);
+        (excess > ROUNDING).then_some(Millimetres((excess.0 + 50) / 100 * 100))
     }
 
     /// Runs each train alone through its week. `progress` is told the trains done and to do.

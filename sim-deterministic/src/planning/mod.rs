@@ -1,27 +1,33 @@
 //! Questions about a timetable, answered by running a copy of the world.
 //!
 //! `estimate` times a line, `feasibility` tries a train's schedule, and `running_time` times a bare
-//! path, each with one train alone. `starvation` has them all together.
+//! path, each with one train alone. `legs` does the sum of those runs without one. `starvation` has them
+//! all together. `tracing` notes the blocking times of any run, and `alone` those of each train by itself.
 
+mod alone;
 mod estimate;
 mod feasibility;
+mod legs;
 mod running_time;
 mod starvation;
+mod tracing;
 
 pub use estimate::{Estimate, EstimateError};
 pub use feasibility::{Problem, Shortfall};
+pub use legs::LegTimer;
 pub use running_time::{PathSection, RunningTimeError, running_time};
 pub use starvation::{Starvation, Starved};
+pub use tracing::{Block, Sample, Trace, Tracer};
 
 use crate::commands::{Command, Frame};
 use crate::design::{Company, Dispatching, Object, Train};
 use crate::duty::{Assignment, MadeCall, Place};
 use crate::key::{Author, Key};
 use crate::limits;
-use crate::query::Standstill;
+use crate::query::{Query, Standstill};
 use crate::signalling::Holders;
 use crate::units::{Tick, Ticks};
-use crate::world::{Engine, World};
+use crate::world::World;
 
 /// A copy of a world with no trains, passengers or random delays, in which one train at a time is
 /// tried.
@@ -30,9 +36,19 @@ struct Scratch {
     train: Option<Key<Train>>,
 }
 
+impl Query<'_> {
+    /// A copy of the world with no passengers or random delays.
+    pub fn undisturbed(self) -> World {
+        let company = Company { delays: None, passengers: None, ..self.design.company().clone() };
+        let mut world = self.world.clone();
+        world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("it was in range");
+        world
+    }
+}
+
 impl Scratch {
-    fn of(original: &World) -> Self {
-        let mut scratch = Self { world: original.clone(), train: None };
+    fn without_trains(original: &World) -> Self {
+        let mut scratch = Self { world: original.query().undisturbed(), train: None };
         // A formation is removed in one command, so each unit is listed with its leader.
         let leaders = original
             .design
@@ -43,15 +59,15 @@ impl Scratch {
             let units = leaders.iter().flat_map(|&it| original.units(it).chain([it]));
             scratch.edit(Command::Remove(units.map(|unit| original.key(unit).into()).collect()));
         }
-        scratch.edit(Command::SetCompany(Company {
-            delays: None,
-            passengers: None,
-            dispatching: Dispatching {
-                drop_cycle_after: None,
-                ..original.design.company().dispatching
-            },
-            ..original.design.company().clone()
-        }));
+        scratch
+    }
+
+    /// The same, in which no cycle is dropped.
+    fn of(original: &World) -> Self {
+        let mut scratch = Self::without_trains(original);
+        let company = scratch.world.design.company().clone();
+        let dispatching = Dispatching { drop_cycle_after: None, ..company.dispatching };
+        scratch.edit(Command::SetCompany(Company { dispatching, ..company }));
         scratch
     }
 
@@ -67,7 +83,7 @@ impl Scratch {
             self.edit(Command::Remove(vec![last.into()]));
         }
         (self.world.tick, self.world.interlocking.holders) = (Tick(0), Holders::default());
-        self.world.set_engine(Engine::default());
+        self.world.track_afresh();
         self.world
             .rebuild(vec![Object::Train(key, train)])
             .expect("the train refers to what the world has");

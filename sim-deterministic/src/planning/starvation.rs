@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::commands::{Command, Frame};
-use crate::design::{Company, Train};
+use crate::commands::Frame;
+use crate::design::Train;
 use crate::events::{Event, Wait};
-use crate::key::{Author, Key};
+use crate::key::Key;
 use crate::limits;
 use crate::query::Query;
 use crate::units::{BEAT, Seconds, Tick, Ticks, WEEK};
@@ -73,9 +73,7 @@ impl Query<'_> {
     /// Runs all the trains together for a week, with no passengers or random delays, and gives
     /// those that are starved. `progress` is told the ticks done and to do.
     pub fn starved(self, progress: &mut dyn FnMut(u64, u64)) -> Vec<Starved> {
-        let (mut world, mut starvation) = (self.world.clone(), Starvation::new(self.world));
-        let company = Company { delays: None, passengers: None, ..self.design.company().clone() };
-        world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("it was in range");
+        let (mut world, mut starvation) = (self.undisturbed(), Starvation::new(self.world));
         world.report_waits();
         for done in (0..WEEK.ticks().0).step_by(FRAME.0 as usize) {
             progress(done.unsigned_abs(), WEEK.ticks().0.unsigned_abs());

@@ -28,6 +28,12 @@ impl Pathfinder<'_> {
         Some(self.paths.find(track, origins.map(Some), goals()).ok()?.0.into_vec())
     }
 
+    /// Whether trains can run over a piece in both directions.
+    pub fn is_two_way(&mut self, piece: Key<Piece>) -> bool {
+        let edge = Edge::of(DirectedTrack::forward(piece), &self.world.design);
+        edge.is_some_and(|edge| self.paths.is_two_way(edge, &self.world.graph))
+    }
+
     /// Why there is no such path, if there is none even by reversing on the way.
     pub fn fault(
         &mut self,
@@ -71,6 +77,33 @@ impl<'a> Query<'a> {
     /// The pieces that end at a node, in no order that may matter.
     pub fn pieces_at(self, node: Key<Node>) -> Vec<Key<Piece>> {
         self.graph.pieces_at(node, &self.design)
+    }
+
+    /// Whether a way is open, and does not lead into the back of a one-way signal.
+    pub fn may_run(self, way: DirectedTrack) -> bool {
+        Edge::of(way, &self.design)
+            .is_some_and(|it| self.graph.is_open(it) && !self.graph.is_barred(it))
+    }
+
+    /// The ways that a train [may run](Self::may_run) on to from one, in no order that may matter.
+    pub fn ways_after(self, way: DirectedTrack) -> Vec<DirectedTrack> {
+        let edges =
+            Edge::of(way, &self.design).into_iter().flat_map(|it| self.world.graph.after(it));
+        edges.map(|edge| edge.way(&self.design)).filter(|&way| self.may_run(way)).collect()
+    }
+
+    /// The pieces that cross one on its level, in no order that may matter.
+    pub fn crossed_by(self, piece: Key<Piece>) -> Vec<Key<Piece>> {
+        let pieces = &self.world.design.pieces;
+        let crossed =
+            pieces.slot(piece.raw()).into_iter().flat_map(|it| self.world.graph.crossed_by(it));
+        crossed.map(|&it| Key::from_raw(pieces.key(it))).collect()
+    }
+
+    /// The node where a way begins, if several pieces meet on both its sides. One train at a time may pass it.
+    pub fn junction_before(self, way: DirectedTrack) -> Option<Key<Node>> {
+        let (node, _) = self.graph.entry(Edge::of(way, &self.design)?);
+        self.graph.branches_both_ways(node).then(|| Key::from_raw(self.design.nodes.key(node)))
     }
 
     /// The lower of a piece's own limit and its curve's.

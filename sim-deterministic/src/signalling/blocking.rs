@@ -28,7 +28,7 @@ impl Signalling {
     }
 
     /// The track that a train keeps clear behind it, where another may follow.
-    pub(super) fn tail(&self, speed: Speed) -> Length {
+    pub(crate) fn tail(&self, speed: Speed) -> Length {
         self.overlap.length() + speed.over((self.release + self.route_setting).ticks())
     }
 }

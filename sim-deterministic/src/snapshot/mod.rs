@@ -110,13 +110,17 @@ impl World {
         Snapshot { design: self.design.objects(), running: self.running() }
     }
 
-    pub(crate) fn running(&self) -> RunningState {
-        let trains = self.design.trains.slots().map(|train| TrainRecord {
+    pub(crate) fn record(&self, train: hashes::Slot) -> TrainRecord {
+        TrainRecord {
             key: Key::from_raw(self.anchors.key(train)),
             motion: self.anchors[train],
             route: self.interlocking.routes[train].record(),
             duty: self.duties[train],
-        });
+        }
+    }
+
+    pub(crate) fn running(&self) -> RunningState {
+        let trains = self.design.trains.slots().map(|train| self.record(train));
         let mut all = Vec::with_capacity(self.design.trains.count());
         all.extend(trains);
         RunningState { trains: all, ..self.all_but_trains() }

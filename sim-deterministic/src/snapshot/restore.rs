@@ -131,7 +131,7 @@ impl World {
         }
     }
 
-    fn restore_train(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
+    pub(crate) fn restore_train(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
         let train = self.design.slot(record.key);
         self.interlocking.restore(train, &record.route, (&self.design, &self.graph))?;
         let holds_track = !self.interlocking.routes[train].held().is_empty();

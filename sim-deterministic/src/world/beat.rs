@@ -92,6 +92,10 @@ impl World {
         self.caches.iter_mut().for_each(|cache| cancellations.append(&mut cache.cancellations));
         cancellations.sort_by_key(|it| it.train);
         events.extend(cancellations.into_iter().map(Event::Cancelled));
+        let mut stabled = Vec::new();
+        self.caches.iter_mut().for_each(|cache| stabled.append(&mut cache.stabled));
+        stabled.sort_unstable();
+        events.extend(stabled.into_iter().map(|train| Event::Stabled(train, beat)));
         if self.reports_waits {
             self.add_waits(beat, events);
         }

@@ -120,6 +120,11 @@ impl World {
     /// Chooses how the world is computed. It has no effect on what is computed.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine::RunningEngine::new(engine);
+        self.track_afresh();
+    }
+
+    /// Works out from their anchors when the trains are due, as after the tick has been set.
+    pub(crate) fn track_afresh(&mut self) {
         self.caches.iter_mut().for_each(|cache| cache.tracker = Tracker::default());
         let trains: Vec<Slot> = self.design.trains.slots().collect();
         trains.into_iter().for_each(|train| self.expect(train));
@@ -145,15 +150,22 @@ impl World {
         while beat < end {
             self.run_beat(beat, end, &mut events);
             beat += BEAT;
-            let may_skip =
-                self.engine.lanes.is_some() && self.design.company().passengers.is_none();
-            if beat < end && may_skip && !self.interlocking.is_anyone_waiting() {
-                let idle_until = self.caches.iter().map(|cache| cache.tracker.idle_until()).min();
-                beat = beat.max(idle_until.unwrap_or(end));
+            if beat < end {
+                beat = beat.max(self.next_due(end));
             }
         }
         self.tick = end;
         Events(events)
+    }
+
+    /// No beat before this need be run. It is `otherwise` if there never was a train.
+    #[inline]
+    pub(crate) fn next_due(&self, otherwise: Tick) -> Tick {
+        let may_skip = self.engine.lanes.is_some() && self.design.company().passengers.is_none();
+        if !may_skip || self.interlocking.is_anyone_waiting() {
+            return Tick(0);
+        }
+        self.caches.iter().map(|cache| cache.tracker.idle_until()).min().unwrap_or(otherwise)
     }
 
     pub(crate) fn timetable(&self) -> Timetable<'_> {

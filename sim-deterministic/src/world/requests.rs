@@ -9,7 +9,7 @@ use super::traffic::Trains;
 use crate::activity::Activity;
 use crate::duty::Timetable;
 use crate::events::{Event, Wait};
-use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge};
+use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge, Traffic};
 use crate::units::{BEAT, Tick};
 
 impl World {
@@ -147,6 +147,8 @@ impl World {
                 assignment: assignment(train),
                 authority: route.held().last().map(|step| step.way),
                 blocker,
+                is_coupling: (self.design.trains.slot(blocker.raw()))
+                    .is_some_and(|other| self.trains(beat).joins(train, other)),
                 blockers_assignment: self.design.trains.slot(blocker.raw()).and_then(assignment),
             })
         };

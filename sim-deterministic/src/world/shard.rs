@@ -6,11 +6,12 @@ use hashes::{PAGE, Page, Slot};
 
 use super::engine::ThreadCache;
 use crate::activity::Activity;
-use crate::design::Design;
+use crate::design::{Design, Train};
 use crate::duty::{
     Cancellation, Dispatch, Duty, Job, MadeCall, Place, PlatformStop, Referral, Summary, Timetable,
 };
 use crate::encoding::FixedWidth;
+use crate::key::Key;
 use crate::motion::driver::Stretch;
 use crate::motion::{Anchor, Fleet, Lanes, Progress, Regime, Tracker, driver};
 use crate::signalling::{Graph, Holders, Request, Route};
@@ -47,6 +48,7 @@ pub(crate) struct ShardCache {
     pub(super) requests: Vec<Request>,
     pub(super) calls: Vec<MadeCall>,
     pub(super) cancellations: Vec<Cancellation>,
+    pub(super) stabled: Vec<Key<Train>>,
     pub(super) referrals: Vec<(Slot, Referral)>,
 }
 
@@ -194,6 +196,10 @@ impl Shard<'_> {
         if duty != self.duties[train] {
             if duty.summary() != self.duties[train].summary() {
                 self.cache.summarise(train, &duty);
+            }
+            if matches!((self.duties[train].place, duty.place), (Place::OnTrack, Place::Stored(_)))
+            {
+                self.cache.stabled.push(Key::from_raw(self.duties.key(train)));
             }
             self.duties[train] = duty;
         }

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Args;
 use gtfs_import::Date;
 use sim_deterministic::units::{Tick, Ticks};
 use timetable_check::{Options, Shard, Standing, Subject, Verdict, reports};
 
+use super::import::MapOptions;
 use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Exit, Failure, Report};
@@ -19,19 +20,28 @@ use crate::time;
 
 /// Run worlds against their ledgers and expectations, and say what has changed and why
 #[derive(Args)]
-#[command(after_help = "Example: interlock check feed.zip --date 2026-03-10 --bless\n         \
+#[command(after_help = "Example: interlock check feed.zip --on city.osm.pbf --bless\n         \
                         interlock check feed.zip --html report.html")]
 pub(crate) struct Check {
     /// Worlds, GTFS feeds, or folders of them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How long to run [default: as in the ledger, or else 7d]
-    #[arg(long = "for", value_name = "TIME", value_parser = period)]
+    #[arg(long = "for", value_name = "TIME", value_parser = time::period)]
     length: Option<Ticks>,
-    /// The day of service for feeds [default: as in the ledger]
+    /// The first day for feeds [default: as in the ledger, or else each distinct day of service]
     #[arg(long, value_name = "YYYY-MM-DD", value_parser = time::date)]
     date: Option<Date>,
-    /// Fail if the state hash has moved, even when every call is as it was
+    /// At a feed's first --bless or with --relay, the track to keep: an .osm.pbf or .osm extract, or a world [default: a sketch]
+    #[arg(long, value_name = "TRACK")]
+    on: Option<PathBuf>,
+    /// With --bless, lay each feed's track and choose its stock afresh
+    #[arg(long, requires = "bless")]
+    relay: bool,
+    /// Let changes of time up to this pass
+    #[arg(long, value_name = "TIME", value_parser = tolerance, default_value = "0s")]
+    tolerance: Ticks,
+    /// Fail if anything differs, even when every call is as it was. With --bless, keep state hashes to compare
     #[arg(long)]
     strict: bool,
     /// Accept what happens now, and write it to the ledgers
@@ -43,6 +53,9 @@ pub(crate) struct Check {
     /// Write a JUnit report
     #[arg(long, value_name = "F")]
     junit: Option<PathBuf>,
+    /// Write a summary for a comment on a pull request
+    #[arg(long, value_name = "F")]
+    markdown: Option<PathBuf>,
     /// Write a report with charts, as one page
     #[arg(long, value_name = "F")]
     html: Option<PathBuf>,
@@ -63,11 +76,8 @@ pub(crate) struct Check {
     threads: Option<u16>,
 }
 
-fn period(text: &str) -> Result<Ticks, &'static str> {
-    let is_valid = |length: &Ticks| (Ticks(1)..=timetable_check::LONGEST).contains(length);
-    Some(time::length(text)?)
-        .filter(is_valid)
-        .ok_or("a check runs for more than 0s and at most 366d")
+fn tolerance(text: &str) -> Result<Ticks, &'static str> {
+    if text == "0" { Ok(Ticks(0)) } else { time::length(text) }
 }
 
 impl Check {
@@ -75,6 +85,7 @@ impl Check {
         let mut options = Options::default();
         (options.length, options.date) = (self.length, self.date);
         (options.strict, options.bless) = (self.strict, self.bless);
+        (options.relay, options.tolerance) = (self.relay, self.tolerance);
         options.shard = self.shard.unwrap_or_default();
         options.threads = self.threads.and_then(|threads| NonZeroUsize::new(threads.into()));
         options.draws = self.html.is_some() || self.svg.is_some();
@@ -84,9 +95,10 @@ impl Check {
 
     /// Fails now, before any work, if a file cannot be written or would replace one that is read.
     fn check_outputs(&self, subjects: &[Subject]) -> Result<(), Failure> {
-        let reports = [&self.junit, &self.html, &self.svg].into_iter().flatten();
+        let reports = [&self.junit, &self.markdown, &self.html, &self.svg].into_iter().flatten();
         let mut written: Vec<_> = reports.map(|path| (Content::Report, path.as_path())).collect();
         let mut read: Vec<&Path> = subjects.iter().map(|subject| subject.path.as_path()).collect();
+        read.extend(self.on.as_deref());
         let ledgers = subjects.iter().map(|subject| subject.ledger.as_path());
         match self.bless {
             true => written.extend(ledgers.map(|ledger| (Content::Ledger, ledger))),
@@ -109,6 +121,7 @@ impl Check {
         };
         let results = [
             self.junit.as_ref().map(|path| write(path, Some(reports::junit(verdicts)))),
+            self.markdown.as_ref().map(|path| write(path, Some(reports::markdown(verdicts)))),
             self.html.as_ref().map(|path| write(path, Some(reports::html(verdicts)))),
             self.svg.as_ref().map(|path| write(path, reports::svg(verdicts))),
         ];
@@ -136,7 +149,7 @@ fn failure(verdict: &Verdict) -> Option<Failure> {
 }
 
 pub(crate) fn check(arguments: &Check, json: bool) -> Result<Report, Failure> {
-    let options = arguments.options();
+    let mut options = arguments.options();
     if !options.draws && (options.line.is_some() || options.at.is_some()) {
         return Err(Failure::input(
             "--line and --at choose what is drawn, and need --html or --svg",
@@ -145,6 +158,15 @@ pub(crate) fn check(arguments: &Check, json: bool) -> Result<Report, Failure> {
     let found = timetable_check::find(&arguments.paths, arguments.ledgers.as_deref())
         .map_err(Failure::input)?;
     arguments.check_outputs(&found.subjects)?;
+    if let Some(path) = &arguments.on {
+        if !found.subjects.iter().any(Subject::is_feed) {
+            return Err(Failure::input("--on gives track to a feed, and there is none to check"));
+        }
+        let mut progress = Progress::new("reading the map");
+        options.on = Some(Arc::new(
+            MapOptions::default().railway(path, &mut |done, all| progress.set(done, all))?,
+        ));
+    }
     let mut verdicts = run(&found.subjects, &options);
     verdicts.extend(timetable_check::check_strays(&found, options.shard));
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use sim_deterministic::units::{Tick, Ticks};
 
 use super::{Change, Comparison, Kind};
-use crate::describe::{SECOND, counted, shift};
+use crate::describe::{MINUTE, SECOND, counted, shift, span};
 use crate::outcome::{Event, Place, Side, Working};
 
 /// A run before and after, with the same stops.
@@ -17,14 +17,21 @@ pub(super) fn slip([old, new]: Pair<'_>, event: Event, is_replanned: bool) -> Op
     Some(new.actual(event)?.since(old.actual(event)?) - if is_replanned { moved } else { Ticks(0) })
 }
 
-/// The first event that has slipped about as far as any. Departures wait for a whole second, so
-/// a fraction of one does not decide it.
+/// The first arrival that has slipped about as far as any, or the first departure if those slip more than twice as
+/// far. Departures wait for a whole second, so a fraction of one does not decide it.
 fn worst(pair: Pair<'_>, is_replanned: bool) -> Option<(Event, Ticks)> {
     let slips = Event::of_calls(pair[0].calls.len())
         .filter_map(|event| Some((event, slip(pair, event, is_replanned)?)));
-    let most = slips.clone().map(|(_, slip)| slip.0.abs()).max().filter(|&most| most > 0)?;
-    let enough = if most >= 2 * SECOND.0 { most - SECOND.0 + 1 } else { most };
-    slips.into_iter().find(|(_, slip)| slip.0.abs() >= enough)
+    let [arrival, departure] = [Side::Arrival, Side::Departure].map(|side| {
+        slips.clone().filter(|it| it.0.side == side).map(|it| it.1.0.abs()).max().unwrap_or(0)
+    });
+    let (side, most) = if 2 * arrival >= departure {
+        (Side::Arrival, arrival)
+    } else {
+        (Side::Departure, departure)
+    };
+    let enough = if most >= 2 * SECOND.0 { most - SECOND.0 + 1 } else { most.max(1) };
+    slips.into_iter().find(|(event, slip)| event.side == side && slip.0.abs() >= enough)
 }
 
 fn verb(side: Side) -> &'static str {
@@ -77,6 +84,9 @@ impl Comparison<'_> {
             station: place.station_name.clone(),
             call,
             delta: Ticks(0),
+            late: working(1).and_then(|it| {
+                it.calls.iter().filter_map(|it| Some(it.actual[0]?.since(it.planned[0]))).max()
+            }),
             effect: String::new(),
             cause: String::new(),
             culprit: [None; 2],
@@ -115,6 +125,21 @@ impl Comparison<'_> {
         (self.rerouted(pair, workings))
             .or_else(|| self.replanned(pair, workings))
             .or_else(|| self.ran_otherwise(pair, workings))
+            .or_else(|| self.came_home(pair, workings))
+    }
+
+    fn is_tolerated(&self, time: Ticks) -> bool {
+        time.0.abs() <= self.tolerance.0
+    }
+
+    fn came_home(&self, [old, new]: Pair<'_>, workings: [Option<usize>; 2]) -> Option<Change> {
+        let (delta, last) = (new.home?.since(old.home?), new.calls.len() - 1);
+        (!self.is_tolerated(delta)).then(|| Change {
+            effect: format!("gets to its depot {}", shift(delta)),
+            cause: format!("on its last leg, from {}", self.place(1, new, last).station_name),
+            delta,
+            ..self.change(Kind::Retimed, workings, (1, last))
+        })
     }
 
     fn rerouted(&self, pair: Pair<'_>, workings: [Option<usize>; 2]) -> Option<Change> {
@@ -163,6 +188,7 @@ impl Comparison<'_> {
         let moved = |event| new.planned(event).since(old.planned(event));
         // On a line, the first arrival is the end of the run before, and moves with that.
         let events = Event::of_calls(new.calls.len()).skip(usize::from(new.is_of_line));
+        events.clone().find(|&event| !self.is_tolerated(moved(event)))?;
         let first = events.clone().find(|&event| moved(event) != Ticks(0))?;
         let station = |event: Event| &self.place(1, new, event.call).station_name;
         let at = |event: Event| {
@@ -212,41 +238,62 @@ impl Comparison<'_> {
             // A call that is not finished has only a planned platform.
             was != is && pair.iter().all(|working| working.calls[event.call].actual[1].is_some())
         };
-        let differs = |&event: &Event| old.actual(event) != new.actual(event) || is_moved(event);
+        let end = self.outcomes[1].period[1];
+        let is_retimed = |event: Event| match [old.actual(event), new.actual(event)] {
+            [Some(was), Some(is)] => !self.is_tolerated(is.since(was)),
+            // It may have slipped just past the end of the period.
+            [Some(time), None] | [None, Some(time)] => {
+                !self.is_tolerated(end.since(time)) || self.tolerance == Ticks(0)
+            }
+            [None, None] => false,
+        };
+        let differs = |&event: &Event| is_retimed(event) || is_moved(event);
         let first = events.clone().find(differs)?;
-        let cut = events.clone().find(|&it| old.actual(it).is_some() != new.actual(it).is_some());
+        let cut = events
+            .clone()
+            .find(|&it| old.actual(it).is_some() != new.actual(it).is_some() && is_retimed(it));
         let is_halted = new.live.is_some_and(|live| live.halt.is_some());
         let station = |event: Event| &self.place(1, new, event.call).station_name;
-        let (kind, event, delta, effect, (cause, culprit)) = match (cut, worst(pair, false)) {
-            (Some(event), slip) if is_halted || slip.is_none() => {
-                let effect = match new.actual(event) {
-                    Some(_) => format!("now {} {}", verb(event.side), station(event)),
-                    None => format!("does not {} {}", stem(event.side), station(event)),
-                };
-                (Kind::Unfinished, event, Ticks(0), effect, self.cause_of_cut(pair, event))
-            }
-            (_, Some((event, slip))) => {
-                let effect = format!("{} {} {}", verb(event.side), station(event), shift(slip));
-                (Kind::Retimed, event, slip, effect, self.cause_of_slip(pair, event, false))
-            }
-            _ => {
-                let [was, is] = [0, 1].map(|side| &self.place(side, pair[side], first.call).name);
-                let effect = match was == is {
-                    true => format!("uses another track at {}", station(first)),
-                    false => format!("uses platform {is} at {} in place of {was}", station(first)),
-                };
-                (
-                    Kind::Replatformed,
-                    first,
-                    Ticks(0),
-                    effect,
-                    ("at the same times".into(), [None; 2]),
-                )
-            }
-        };
+        let (kind, event, delta, effect, (cause, culprit)) =
+            match (cut, worst(pair, false).filter(|_| events.clone().any(is_retimed))) {
+                (Some(event), slip) if is_halted || slip.is_none() => {
+                    let effect = match new.actual(event) {
+                        Some(_) => format!("now {} {}", verb(event.side), station(event)),
+                        None => format!("does not {} {}", stem(event.side), station(event)),
+                    };
+                    (Kind::Unfinished, event, Ticks(0), effect, self.cause_of_cut(pair, event))
+                }
+                (_, Some((event, slip))) => {
+                    let late = new
+                        .actual(event)
+                        .map(|it| it.since(new.planned(event)))
+                        .filter(|&it| it >= MINUTE);
+                    let late = late.map(|it| format!(" ({} late)", span(it))).unwrap_or_default();
+                    let effect =
+                        format!("{} {} {}{late}", verb(event.side), station(event), shift(slip));
+                    (Kind::Retimed, event, slip, effect, self.cause_of_slip(pair, event, false))
+                }
+                _ => {
+                    let [was, is] =
+                        [0, 1].map(|side| &self.place(side, pair[side], first.call).name);
+                    let effect = match was == is {
+                        true => format!("uses another track at {}", station(first)),
+                        false => {
+                            format!("uses platform {is} at {} in place of {was}", station(first))
+                        }
+                    };
+                    (
+                        Kind::Replatformed,
+                        first,
+                        Ticks(0),
+                        effect,
+                        ("at the same times".into(), [None; 2]),
+                    )
+                }
+            };
         let same_until =
             events.take_while(|&event| event < first).filter_map(|it| new.actual(it)).last();
-        let times = |event| pair.map(|it| it.actual(event).unwrap_or(self.outcomes[1].period()[1]));
+        let times = |event| pair.map(|it| it.actual(event).unwrap_or(self.outcomes[1].period[1]));
         let onset = [same_until.unwrap_or(Tick(i64::MIN)), times(event)[0].max(times(event)[1])];
         Some(Change {
             effect,

@@ -1,10 +1,11 @@
 //! How two outcomes differ: one change for each run, and which changes follow from which.
 //!
 //! `pairing` matches the runs, `difference` says how each pair differs, and `causes` finds the
-//! train that brought that about.
+//! train that brought that about. `fleet` counts the trains.
 
 mod causes;
 mod difference;
+mod fleet;
 mod pairing;
 
 use std::collections::BTreeMap;
@@ -12,6 +13,8 @@ use std::collections::BTreeMap;
 use sim_deterministic::design::Design;
 use sim_deterministic::units::{Tick, Ticks};
 
+pub(crate) use self::fleet::compare_fleets;
+pub(crate) use self::pairing::partners;
 use crate::describe::{Calendar, SECOND};
 use crate::outcome::{Outcome, Working, WorkingId};
 
@@ -25,6 +28,8 @@ pub(crate) enum Kind {
     Unfinished,
     Retimed,
     Replatformed,
+    /// More trains are needed, which is a change to no one run.
+    Fleet,
 }
 
 pub(crate) struct Change {
@@ -41,6 +46,8 @@ pub(crate) struct Change {
     pub(crate) station: String,
     pub(crate) call: usize,
     pub(crate) delta: Ticks,
+    /// The latest that it now arrives anywhere, against its timetable.
+    pub(crate) late: Option<Ticks>,
     /// As in `reaches Millbrae 42 s later`.
     pub(crate) effect: String,
     /// As in `held at signal S12 by run 305`.
@@ -61,6 +68,8 @@ struct Comparison<'a> {
     outcomes: [&'a Outcome; 2],
     design: &'a Design,
     calendar: Calendar,
+    /// Times that move by no more than this are as they were.
+    tolerance: Ticks,
     /// For each name, the most runs that bear it in either outcome.
     namesakes: BTreeMap<&'a str, usize>,
 }
@@ -74,12 +83,13 @@ impl Kind {
             Self::Unfinished => "unfinished",
             Self::Retimed => "retimed",
             Self::Replatformed => "replatformed",
+            Self::Fleet => "fleet",
         }
     }
 
     /// Whether the timetable itself says something else.
     pub(crate) fn is_planned(self) -> bool {
-        self <= Self::Removed
+        self <= Self::Removed || self == Self::Fleet
     }
 }
 
@@ -168,7 +178,12 @@ fn roots(changes: &[Change]) -> Vec<usize> {
 }
 
 /// Every run that differs. `before` must have adopted the places of `after`, whose design this is.
-pub(crate) fn compare(before: &Outcome, after: &Outcome, design: &Design) -> Vec<Group> {
+pub(crate) fn compare(
+    before: &Outcome,
+    after: &Outcome,
+    (design, calendar): (&Design, Calendar),
+    tolerance: Ticks,
+) -> Vec<Group> {
     let mut namesakes: BTreeMap<&str, usize> = BTreeMap::new();
     for outcome in [before, after] {
         let mut names: Vec<&str> = outcome.workings.iter().map(|it| it.name.as_str()).collect();
@@ -178,8 +193,8 @@ pub(crate) fn compare(before: &Outcome, after: &Outcome, design: &Design) -> Vec
             *count = same.len().max(*count);
         }
     }
-    let calendar = Calendar { first_weekday: design.company().first_weekday };
-    let comparison = Comparison { outcomes: [before, after], design, calendar, namesakes };
+    let comparison =
+        Comparison { outcomes: [before, after], design, calendar, tolerance, namesakes };
     let mut is_new = vec![true; after.workings.len()];
     let mut changes = Vec::new();
     for (old, new) in pairing::partners(before, after).into_iter().enumerate() {

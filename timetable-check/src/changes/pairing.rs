@@ -9,14 +9,16 @@ use crate::outcome::{Outcome, Working};
 
 /// A line's run that has moved further than this is one run removed and another added.
 const LINE_REACH: Ticks = HOUR;
-/// The same for a run with its own times, which comes round again each week.
-const RUN_REACH: Ticks = Ticks(3 * DAY.0);
+/// The same for a run with its own times, which may come round again each day.
+const RUN_REACH: Ticks = Ticks(DAY.0 - 2 * HOUR.0);
 
 struct Pairing<'a> {
     outcomes: [&'a Outcome; 2],
     /// For each working before, the one that it is after.
     partners: Vec<Option<usize>>,
     is_taken: Vec<bool>,
+    /// How far a run with its own times may have moved.
+    reach: Ticks,
 }
 
 impl<'a> Pairing<'a> {
@@ -48,7 +50,7 @@ impl<'a> Pairing<'a> {
         let gap = |old: usize, new: usize| after[new].id.start.since(before[old].id.start).0;
         for [mut olds, mut news] in self.left_over(key) {
             while let (Some(&old), Some(&new)) = (olds.front(), news.front()) {
-                let reach = if before[old].is_of_line { LINE_REACH } else { RUN_REACH };
+                let reach = if before[old].is_of_line { LINE_REACH } else { self.reach };
                 let apart = gap(old, new);
                 // The earlier of the two may have a nearer rival behind it.
                 let (rival, earlier) = match apart > 0 {
@@ -68,22 +70,31 @@ impl<'a> Pairing<'a> {
 }
 
 /// For each working before, its index after, unless it has been removed.
-pub(super) fn partners(before: &Outcome, after: &Outcome) -> Vec<Option<usize>> {
+pub(crate) fn partners(before: &Outcome, after: &Outcome) -> Vec<Option<usize>> {
     let mut pairing = Pairing {
         outcomes: [before, after],
         partners: vec![None; before.workings.len()],
         is_taken: vec![false; after.workings.len()],
+        reach: RUN_REACH,
     };
+    let stations = |outcome: &Outcome, working: &Working| -> Vec<_> {
+        working.calls.iter().map(|call| outcome.places[call.place].station).collect()
+    };
+    let times =
+        |working: &Working| -> Vec<_> { working.calls.iter().map(|call| call.planned).collect() };
+    pairing.pair_by(|outcome, working| Some((working.id, stations(outcome, working))));
+    // Ids are often dealt out afresh with each edition of a feed.
+    let paired = pairing.partners.iter().flatten().count();
+    pairing.pair_by(|outcome, working| Some((times(working), stations(outcome, working))));
+    let has_new_ids = pairing.partners.iter().flatten().count() > paired;
     pairing.pair_by(|_, working| Some(working.id));
-    // A trip that repeats at a frequency has a key for each departure, and they shift along when
-    // one is added.
-    pairing.pair_by(|_, working| Some((&working.name, working.id.start)));
-    // A line with a new identifier has a new key and a new name.
     pairing.pair_by(|outcome, working| {
-        let platforms = working.calls.iter().map(|call| outcome.places[call.place].platform);
-        working.is_of_line.then(|| (working.id.start, platforms.collect::<Vec<_>>()))
+        working.is_of_line.then(|| (working.id.start, stations(outcome, working)))
     });
-    pairing.pair_by(|_, working| Some(working.id.service));
     pairing.pair_by(|_, working| Some(&working.name));
+    if has_new_ids {
+        pairing.reach = LINE_REACH;
+        pairing.pair_by(|outcome, working| Some(stations(outcome, working)));
+    }
     pairing.partners
 }

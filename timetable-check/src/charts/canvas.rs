@@ -3,7 +3,7 @@
 use sim_deterministic::units::{Tick, Ticks};
 
 use crate::describe::{Calendar, DAY, MINUTE, time_of_day};
-use crate::reports::markup::escaped;
+use sim_deterministic::escape::without_markup as escaped;
 
 pub(crate) const STYLE: &str = include_str!("charts.css");
 
@@ -20,6 +20,8 @@ pub(crate) struct Figure {
     title: String,
     height: f64,
     body: String,
+    /// Whether it shows blocking times.
+    pub(crate) has_stairs: bool,
 }
 
 pub(super) struct Canvas {
@@ -43,7 +45,7 @@ pub(super) fn shortened(text: &str, letters: usize) -> String {
 impl Figure {
     /// As an element, with a style sheet of its own if it is to stand alone.
     pub(crate) fn svg(&self, stands_alone: bool) -> String {
-        let Self { title, height, body } = self;
+        let Self { title, height, body, .. } = self;
         let (root, style) = match stands_alone {
             true => (
                 format!(r#" xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}""#),
@@ -67,8 +69,12 @@ impl Canvas {
         (window, calendar): ([Tick; 2], Calendar),
         height: f64,
     ) -> Self {
-        let figure =
-            Figure { title: title.to_owned(), height: height + TOP + BOTTOM, body: String::new() };
+        let figure = Figure {
+            title: title.to_owned(),
+            height: height + TOP + BOTTOM,
+            body: String::new(),
+            has_stairs: false,
+        };
         let mut canvas =
             Self { figure, window, height, marks: String::new(), labels: String::new() };
         canvas.text("title", [12.0, 22.0 - TOP], &shortened(title, 130));
@@ -89,6 +95,8 @@ impl Canvas {
         let mut steps = MINUTES.into_iter().map(|minutes| minutes * MINUTE.0);
         let step = steps.find(|step| to.since(from).0 / step <= 13).unwrap_or(DAY.0 * 60);
         let first = from.0 + (-from.0).rem_euclid(step);
+        let others = std::mem::take(&mut self.labels);
+        self.figure.body += "<g class=\"axis\">\n";
         for tick in (first..=to.0).step_by(step as usize).map(Tick) {
             let (x, height) = (self.x(tick), self.height);
             self.figure.body +=
@@ -98,6 +106,7 @@ impl Canvas {
                 self.text("middle faint", [x, height + 33.0], &calendar.day(tick));
             }
         }
+        self.figure.body += &(std::mem::replace(&mut self.labels, others) + "</g>\n");
     }
 
     pub(super) fn x(&self, tick: Tick) -> f64 {
@@ -135,32 +144,69 @@ impl Canvas {
     /// Words beside a point, on whichever side has room.
     pub(super) fn label(&mut self, class: &str, (tick, y): (Tick, f64), text: &str) {
         let (x, text) = (self.x(tick).clamp(LEFT, RIGHT), shortened(text, 48));
+        self.labels += &format!("<g data-at=\"{x:.1}\">");
         let (side, x) = match x + 10.0 + LETTER * text.chars().count() as f64 > RIGHT {
             true => ("end", x - 10.0),
             false => ("", x + 10.0),
         };
         self.text(&format!("label {side} {class}"), [x, y.clamp(12.0, self.height - 4.0)], &text);
+        self.labels += "</g>";
     }
 
-    pub(super) fn ring(&mut self, class: &str, (tick, y): (Tick, f64), tip: &str) {
-        let (x, tip) = (self.x(tick), escaped(tip));
+    fn path(&mut self, class: &str, data: &str, tip: &str) {
         self.marks += &format!(
-            "<circle class=\"{class}\" cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"5\"><title>{tip}</title></circle>\n"
+            "<path class=\"{class}\" d=\"{data}\"><title>{}</title></path>\n",
+            escaped(tip)
         );
     }
 
+    /// A stroke of no length, which stays round when the picture is stretched.
+    pub(super) fn dot(&mut self, class: &str, (tick, y): (Tick, f64), tip: &str) {
+        self.path(&format!("dot {class}"), &format!("M{:.2} {y:.1}h0.001", self.x(tick)), tip);
+    }
+
+    /// Points that lie on the straight line between their neighbours are left out.
     pub(super) fn stroke(
         &mut self,
         class: &str,
         points: impl IntoIterator<Item = (Tick, f64)>,
         tip: &str,
     ) {
-        let point = |(tick, y): (Tick, f64)| format!("{:.1} {y:.1}", self.x(tick));
-        let points = points.into_iter().map(point).collect::<Vec<_>>().join(" ");
-        self.marks += &format!(
-            "<path class=\"{class}\" d=\"M{points}\"><title>{}</title></path>\n",
-            escaped(tip)
-        );
+        let mut kept: Vec<[f64; 2]> = Vec::new();
+        for (tick, y) in points {
+            let x = self.x(tick);
+            if let [.., [x0, y0], [x1, y1]] = kept[..]
+                && x > x0
+                && (y0 + (y - y0) * (x1 - x0) / (x - x0) - y1).abs() < 0.01
+            {
+                kept.pop();
+            }
+            kept.push([x, y]);
+        }
+        let points: Vec<String> = kept.iter().map(|[x, y]| format!("{x:.2} {y:.1}")).collect();
+        self.path(class, &format!("M{}", points.join(" ")), tip);
+    }
+
+    /// Those of some rectangles that are in the window, as one shape. Each has its times and its levels.
+    pub(super) fn boxes(
+        &mut self,
+        class: &str,
+        boxes: impl IntoIterator<Item = ([Tick; 2], [f64; 2])>,
+        tip: &str,
+    ) {
+        let shown =
+            boxes.into_iter().filter(|it| self.overlaps(it.0)).map(|(times, [top, bottom])| {
+                let [left, right] = times.map(|it| self.x(it).clamp(0.0, WIDTH));
+                format!("M{left:.2} {top:.1}H{right:.2}V{bottom:.1}H{left:.2}z")
+            });
+        let data: String = shown.collect();
+        if !data.is_empty() {
+            self.path(class, &data, tip);
+        }
+    }
+
+    pub(super) fn has_stairs(&mut self) {
+        self.figure.has_stairs = true;
     }
 
     pub(super) fn bar(
@@ -178,9 +224,10 @@ impl Canvas {
 
     pub(super) fn finish(mut self) -> Figure {
         // An inner picture cuts the marks off, with no need of an id that is unique in the page.
+        let [from, to] = self.window;
         let (width, height) = (RIGHT - LEFT, self.height + 16.0);
         self.figure.body += &format!(
-            "<svg x=\"{LEFT}\" y=\"-8\" width=\"{width}\" height=\"{height}\" viewBox=\"{LEFT} -8 {width} {height}\">\n{}</svg>\n{}",
+            "<svg class=\"plot\" data-from=\"{from}\" data-to=\"{to}\" preserveAspectRatio=\"none\" x=\"{LEFT}\" y=\"-8\" width=\"{width}\" height=\"{height}\" viewBox=\"{LEFT} -8 {width} {height}\">\n{}</svg>\n{}",
             self.marks, self.labels
         );
         self.figure

@@ -36,7 +36,7 @@ fn scale<I: Iterator<Item = Ticks>>(
 
 /// The time for which each arrival was due, and how late it was.
 fn arrivals(outcome: &Outcome) -> impl Iterator<Item = (Tick, Ticks)> + Clone {
-    let (calls, end) = (outcome.workings.iter().flat_map(|it| &it.calls), outcome.period()[1]);
+    let (calls, end) = (outcome.workings.iter().flat_map(|it| &it.calls), outcome.period[1]);
     calls.filter_map(move |call| Some((call.planned[0], call.lateness(end)?)))
 }
 

@@ -1,24 +1,26 @@
 //! The pictures of one world.
 //!
 //! `view` chooses the line and the time. `time_distance`, `platforms` and `delays` each draw on a
-//! `canvas`.
+//! `canvas`. `diagram` draws traces, for the first of those and for the `studies` of conflicts and capacity.
 
 mod canvas;
 mod delays;
+mod diagram;
 mod platforms;
+mod studies;
 mod time_distance;
 mod view;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use sim_deterministic::Key;
-use sim_deterministic::design::{Design, Station};
 use sim_deterministic::units::Tick;
 
 pub(crate) use self::canvas::{Figure, STYLE};
+pub(crate) use self::studies::{capacity, conflicts};
 use self::view::View;
 use crate::Options;
 use crate::changes::{Change, Group};
+use crate::check::Part;
 use crate::describe::{Calendar, HOUR};
 use crate::outcome::{Outcome, Working};
 
@@ -42,7 +44,7 @@ pub(crate) struct Scene {
 }
 
 struct Subject<'a> {
-    design: &'a Design,
+    parts: &'a [Part],
     calendar: Calendar,
     /// Before, if there is a ledger, and after.
     outcomes: [Option<&'a Outcome>; 2],
@@ -106,17 +108,6 @@ fn legend(roles: impl Iterator<Item = Role>) -> Vec<(&'static str, &'static str)
     roles.collect::<BTreeSet<_>>().into_iter().rev().filter_map(entry).collect()
 }
 
-/// Each arrival and departure that happened.
-fn events<'a>(
-    outcome: &'a Outcome,
-    working: &'a Working,
-) -> impl Iterator<Item = (Key<Station>, Tick)> + 'a {
-    working.calls.iter().flat_map(|call| {
-        let station = outcome.places[call.place].station;
-        call.actual.into_iter().filter_map(move |time| station.zip(time))
-    })
-}
-
 fn extent(working: &Working) -> [Tick; 2] {
     let times =
         working.calls.iter().flat_map(|call| call.actual.into_iter().flatten().chain(call.planned));
@@ -174,13 +165,12 @@ impl<'a> Subject<'a> {
 }
 
 pub(crate) fn draw(
-    design: &Design,
+    (parts, calendar): (&[Part], Calendar),
     (before, now): (Option<&Outcome>, &Outcome),
     groups: &[Group],
     options: &Options,
 ) -> Charts {
-    let calendar = Calendar { first_weekday: design.company().first_weekday };
-    let subject = Subject { design, calendar, outcomes: [before, Some(now)], now, groups };
+    let subject = Subject { parts, calendar, outcomes: [before, Some(now)], now, groups };
     let (mut scenes, mut shown) = (Vec::new(), BTreeSet::new());
     let is_chosen = options.line.is_some() || options.at.is_some();
     for (index, group) in groups.iter().enumerate().filter(|_| !is_chosen) {

@@ -18,7 +18,7 @@ impl Subject<'_> {
                 let Some(arrival) = call.actual[0] else { continue };
                 let (place, stay) = (
                     &run.outcome.places[call.place],
-                    [arrival, call.actual[1].unwrap_or(self.now.period()[1])],
+                    [arrival, call.actual[1].unwrap_or(self.now.period[1])],
                 );
                 if stay[0] <= view.close_up[1] && stay[1] >= view.close_up[0] {
                     let station: &mut BTreeMap<_, (_, Vec<_>)> =
@@ -28,7 +28,7 @@ impl Subject<'_> {
                 }
             }
         }
-        let posts = view.corridor.mileposts();
+        let posts = &view.corridor.mileposts;
         let centre = posts.iter().position(|post| Some(post.station) == view.station).unwrap_or(0);
         let mut nearest: Vec<usize> = (0..posts.len()).collect();
         nearest.sort_by_key(|index| index.abs_diff(centre));

@@ -1,43 +1,53 @@
 //! Checking worlds: each against its ledger and its expectations, and all at once.
 //!
-//! For each, `loading` opens it, `ledgers` runs and compares it, and `trials` runs it again under
+//! For each, `loading` or `feeds` opens it, `ledgers` judges its outcome, and `trials` runs it again under
 //! random delays.
 
+mod feeds;
 mod ledgers;
 mod loading;
 mod trials;
 
 use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Instant;
 
-use gtfs_import::Date;
+use gtfs_import::{Date, Railway};
 use rayon::prelude::*;
-use sim_deterministic::World;
+use replay::FileError;
 use sim_deterministic::design::Design;
-use sim_deterministic::limits::LAST_TICK;
 use sim_deterministic::units::{Tick, Ticks, WEEK};
 
 use self::ledgers::ledger_text;
-use crate::charts;
+use self::loading::Loaded;
+pub(crate) use self::loading::Part;
 use crate::describe::{Calendar, DAY, counted, typed};
 use crate::expectations::{Judgement, deadlocks, measure};
-use crate::findings::keep_first;
+use crate::findings::{self, Finding};
 use crate::ledger::{self, Ledger, RunSettings};
 use crate::outcome::{Outcome, watch};
 use crate::search::{Form, Found, Subject};
+use crate::stuck::keep_first;
 use crate::verdict::{Extent, Standing, Verdict};
-use crate::{Shard, changes};
+use crate::{Shard, changes, charts};
 
 /// The longest period that can be checked.
 pub const LONGEST: Ticks = Ticks(366 * DAY.0);
 
 /// How to check.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     /// How long to run. The default is the ledger's period, or else a week.
     pub length: Option<Ticks>,
-    /// The day of service of every feed. The default is each ledger's.
+    /// The first day of every feed. The default is each ledger's, or else each distinct day of its service.
     pub date: Option<Date>,
+    /// The track for a feed that has none kept. The default is a sketch.
+    pub on: Option<Arc<Railway>>,
+    /// Whether to lay a feed's track afresh.
+    pub relay: bool,
+    /// Times that move by no more than this pass.
+    pub tolerance: Ticks,
     /// Whether a change of state fails even when every call is as it was.
     pub strict: bool,
     /// Whether to write the ledgers.
@@ -114,6 +124,14 @@ fn bad_input(message: impl ToString) -> Fault {
     Fault(Standing::BadInput, message.to_string())
 }
 
+fn unreadable(path: &Path, error: FileError) -> Fault {
+    let is_version = matches!(error, FileError::Version { .. } | FileError::Newer(_));
+    Fault(
+        if is_version { Standing::OtherVersion } else { Standing::BadInput },
+        format!("cannot read {path:?}: {error}"),
+    )
+}
+
 impl Job<'_> {
     fn verdict(&self) -> Option<Verdict> {
         let (Subject { path, ledger, form, expectations }, shard) =
@@ -130,17 +148,64 @@ impl Job<'_> {
         (verdict.against_ledger.is_some() || !verdict.expectations.is_empty()).then_some(verdict)
     }
 
-    fn watch(&self, world: World, length: Ticks) -> Result<Outcome, Fault> {
-        let outcome = if length > LONGEST {
-            Err(format!("a check runs for at most {}", typed(LONGEST)))
-        } else if world.tick() + length > LAST_TICK {
-            Err("a world lasts at most 100 years".to_owned())
-        } else {
-            watch(world, length, self.progress)
+    /// Runs each part, and gives the outcome of them all. `examine` is shown each one's own.
+    fn watch(
+        &self,
+        parts: &[Part],
+        examine: &(dyn Fn(&Part, &mut Outcome) -> Vec<Finding> + Sync),
+    ) -> Result<(Outcome, Vec<Finding>), Fault> {
+        let each = parts.par_iter().map(|part| {
+            let mut outcome =
+                watch(part.world.clone(), part.length, self.progress).map_err(|why| {
+                    bad_input(format!(
+                        "cannot run {:?} for {}: {why}",
+                        self.subject.path,
+                        typed(part.length)
+                    ))
+                })?;
+            let findings = examine(part, &mut outcome);
+            Ok((outcome.later(part.day), findings))
+        });
+        let (outcomes, findings): (Vec<Outcome>, Vec<Vec<Finding>>) =
+            each.collect::<Result<_, Fault>>()?;
+        Ok((
+            outcomes.into_iter().reduce(Outcome::followed_by).unwrap_or_default(),
+            findings.concat(),
+        ))
+    }
+
+    /// How the world is to be run. A feed with neither a date nor a period has each distinct day run.
+    fn terms(&self, stored: RunSettings) -> Result<RunSettings, Fault> {
+        let (length, date) =
+            (self.options.length.or(stored.length), self.options.date.or(stored.date));
+        let date = match self.subject.form {
+            Form::Feed if date.is_none() && length.is_none() => return Ok(RunSettings::default()),
+            Form::Feed if date.is_none() => Some(self.distinct_days()?[0][0]),
+            Form::Feed => date,
+            Form::Scenario | Form::Binary => None,
         };
-        outcome.map_err(|why| {
-            bad_input(format!("cannot run {:?} for {}: {why}", self.subject.path, typed(length)))
-        })
+        Ok(RunSettings { length: length.or(Some(WEEK.ticks())), date })
+    }
+
+    fn load(
+        &self,
+        terms: RunSettings,
+        (text, before): (Option<&str>, Option<&Ledger>),
+        notes: &mut Vec<String>,
+    ) -> Result<Loaded, Fault> {
+        let mut loaded = match before.filter(|it| it.format == 1 && !self.options.bless) {
+            _ if self.subject.form != Form::Feed => {
+                self.load_world(terms.length.unwrap_or_default(), notes)?
+            }
+            Some(before) => self.load_as_format_1((terms, before.rules), notes)?,
+            None => {
+                let has_track =
+                    text.is_some_and(|it| !it.trim().is_empty() && !ledger::is_format_1(it));
+                self.load_feed((terms, before), has_track, notes)?
+            }
+        };
+        self.add_expectations(&mut loaded)?;
+        Ok(loaded)
     }
 
     fn run(&self, verdict: &mut Verdict) -> Result<(), Fault> {
@@ -149,72 +214,124 @@ impl Job<'_> {
         if let Some(text) = text.as_deref().filter(|_| options.bless && owns_ledger) {
             self.may_replace(text)?;
         }
-        let stored = text.as_deref().map(ledger::read_terms).unwrap_or_default();
-        let length = options.length.or(stored.length).unwrap_or(WEEK.ticks());
-        let date = options.date.or(stored.date).filter(|_| self.subject.form == Form::Feed);
-        let terms = RunSettings { length: Some(length), date };
-        let before =
-            text.as_deref().filter(|_| owns_ledger).map(|text| self.read_ledger(text, terms));
-        let mut before = match options.bless {
+        let terms = self.terms(text.as_deref().map(ledger::read_terms).unwrap_or_default())?;
+        let before = text.as_deref().map(|text| self.read_ledger(text, terms));
+        let mut before = match options.bless || !owns_ledger {
             true => before.and_then(Result::ok),
             false => before.transpose()?,
         };
-        if text.is_none() && !options.bless && date.is_none() && self.subject.form == Form::Feed {
+        if text.is_none() && !options.bless && terms.length.is_none() {
             return Err(self.missing(terms));
         }
-        let signalling = before.as_ref().filter(|_| !options.bless).map(Ledger::signalling);
-        let (world, sets) =
-            self.load((date, signalling.unwrap_or_default()), &mut verdict.notes)?;
-        let design = world.design();
-        verdict.calendar = Calendar { first_weekday: design.company().first_weekday };
+        let Loaded { parts, expectations: sets, coverage, track, findings, fleet } =
+            self.load(terms, (text.as_deref(), before.as_ref()), &mut verdict.notes)?;
+        let (design, is_feed) = (parts[0].world.design(), self.subject.form == Form::Feed);
+        let is_dated = terms.length.is_none_or(|length| length > WEEK.ticks());
+        verdict.calendar =
+            Calendar { origin: coverage.origin.filter(|_| is_dated), ..Calendar::of(design) };
+        let names = (design, verdict.calendar);
+        let examine = |part: &Part, outcome: &mut Outcome| {
+            // A distinct day has its runs after midnight too.
+            outcome
+                .workings
+                .iter_mut()
+                .filter(|_| terms.length.is_none())
+                .for_each(|it| it.day = 0);
+            findings::of_world(&part.world, outcome)
+        };
         let ((outcome, took), trials) = rayon::join(
-            || (owns_ledger.then(|| self.watch(world.clone(), length)), began.elapsed()),
-            || self.trials(&world, &sets, length),
+            || (owns_ledger.then(|| self.watch(&parts, &examine)), began.elapsed()),
+            || self.trials(&parts, &sets, names),
         );
         verdict.took = took;
         let outcome = outcome.transpose()?;
-        (verdict.expectations, verdict.findings) = trials?;
-        let Some(outcome) = outcome else { return Ok(()) };
+        (verdict.expectations, verdict.stuck) = trials?;
+        let Some((outcome, more_findings)) = outcome else { return Ok(()) };
         let plain = sets.iter().filter(|set| set.trial.is_none()).flat_map(|set| &set.each);
         let judgement = |it| {
-            let (began, reading) = (Instant::now(), measure(it, &outcome, design));
+            let (began, reading) = (Instant::now(), measure(it, &outcome, names));
             Judgement::new(it, None, vec![(None, reading)], began.elapsed())
         };
         verdict.expectations.splice(..0, plain.map(judgement));
-        verdict.findings.extend(outcome.stuck.iter().chain(&outcome.starved).cloned());
-        keep_first(&mut verdict.findings);
+        verdict.stuck.extend(outcome.stuck.iter().chain(&outcome.starved).cloned());
+        keep_first(&mut verdict.stuck);
+        verdict.findings = findings::distinct([findings, more_findings].concat());
         let now = Ledger {
+            format: ledger::FORMAT_VERSION,
             rules: sim_deterministic::RULES_VERSION,
             terms,
-            design: ledger::design_hashes(design),
+            days: coverage.days,
+            origin: coverage.origin,
+            track: track.as_ref().map(|it| it.hash.clone()),
+            design: ledger::design_hashes(design, is_feed),
+            keeps_hashes: options.strict && options.bless
+                || before.as_ref().is_some_and(|it| it.keeps_hashes && it.format > 1),
+            fleet,
+            findings: Some(verdict.findings.clone()),
             outcome,
         };
         describe(&now, design, verdict);
         if let Some(before) = &mut before {
-            before.outcome.adopt(&now.outcome.places);
-            verdict.groups = changes::compare(&before.outcome, &now.outcome, design);
-            let slight = changes::set_slight_aside(&mut verdict.groups);
-            if slight > 0 {
-                let runs = counted(slight, "more run");
-                verdict.notes.push(format!("the times of {runs} differ by less than a second"));
+            if !before.days.is_empty() {
+                before.outcome.move_days(&coverage.counterparts);
             }
+            self.compare((before, &now), design, verdict);
         }
         if options.draws {
             let outcomes = (before.as_ref().map(|before| &before.outcome), &now.outcome);
-            verdict.charts = charts::draw(design, outcomes, &verdict.groups, options);
+            verdict.charts =
+                charts::draw((&parts, verdict.calendar), outcomes, &verdict.groups, options);
             let missing = options.line.iter().filter(|_| verdict.charts.scenes.is_empty());
             verdict.notes.extend(missing.map(|line| format!("no train runs on a line {line:?}")));
         }
-        let judged =
-            before.map_or(Err(self.missing(terms)), |before| self.judge([&before, &now], verdict));
-        if options.bless { self.bless(&now, text.as_deref(), verdict) } else { judged }
+        match (before, text.as_deref()) {
+            (_, stored) if options.bless => {
+                self.bless((&now, track.and_then(|it| it.laid)), stored, verdict)
+            }
+            (Some(before), Some(stored)) => self.judge([&before, &now], stored, verdict),
+            _ => Err(self.missing(terms)),
+        }
+    }
+
+    /// Gives a verdict its changes, and marks its new findings.
+    fn compare(
+        &self,
+        (before, now): (&mut Ledger, &Ledger),
+        design: &Design,
+        verdict: &mut Verdict,
+    ) {
+        before.outcome.period = now.outcome.period;
+        before.outcome.adopt(&now.outcome.places);
+        verdict.groups = changes::compare(
+            &before.outcome,
+            &now.outcome,
+            (design, verdict.calendar),
+            self.options.tolerance,
+        );
+        let slight = changes::set_slight_aside(&mut verdict.groups);
+        if slight > 0 {
+            let runs = counted(slight, "more run");
+            verdict.notes.push(format!("the times of {runs} differ by less than a second"));
+        }
+        let Some(known) = &before.findings else { return };
+        verdict
+            .groups
+            .extend(changes::compare_fleets([&before.fleet, &now.fleet], &mut verdict.notes));
+        let gone = findings::mark_new(&mut verdict.findings, known);
+        verdict.findings.sort_by_key(|it| !it.is_new);
+        verdict.notes.extend((gone > 0).then(|| {
+            format!("the ledger has {} that it no longer needs", counted(gone, "finding"))
+        }));
     }
 }
 
-fn describe(Ledger { terms, outcome, .. }: &Ledger, design: &Design, verdict: &mut Verdict) {
-    let date = terms.date.map(|date| format!(", with the service of {date}")).unwrap_or_default();
-    let (period, calls) = (typed(terms.length.unwrap_or_default()) + &date, outcome.calls_made());
-    let end = outcome.checkpoints.last().cloned();
+fn describe(Ledger { terms, days, outcome, .. }: &Ledger, design: &Design, verdict: &mut Verdict) {
+    let period = match (terms.length, terms.date) {
+        (Some(length), Some(date)) => format!("{} from {date}", typed(length)),
+        (Some(length), None) => typed(length),
+        (None, _) => format!("{} of service", counted(days.len(), "distinct day")),
+    };
+    let (calls, end) = (outcome.calls_made(), outcome.checkpoints.last().cloned());
     verdict.extent = end.map(|end| Extent { runs: outcome.workings.len(), calls, period, end });
     verdict.notes.extend(deadlocks(outcome, design).iter().map(|ring| format!("deadlock: {ring}")));
     if calls == 0 {

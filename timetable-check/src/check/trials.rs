@@ -4,22 +4,22 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 use scenario::expectation::Expectations;
-use sim_deterministic::design::{Company, Delays};
-use sim_deterministic::units::Ticks;
-use sim_deterministic::{Author, Command, World};
+use sim_deterministic::design::{Company, Delays, Design};
+use sim_deterministic::{Author, Command};
 
-use super::{Fault, Job, bad_input};
+use super::{Fault, Job, Part, bad_input};
+use crate::describe::Calendar;
 use crate::expectations::{Judgement, measure};
-use crate::findings::{Finding, keep_first};
+use crate::stuck::{StuckTrain, keep_first};
 
 impl Job<'_> {
     /// This shard's part of each trial, and the trains that are stuck in any.
     pub(super) fn trials(
         &self,
-        world: &World,
+        parts: &[Part],
         sets: &[Expectations],
-        length: Ticks,
-    ) -> Result<(Vec<Judgement>, Vec<Finding>), Fault> {
+        names: (&Design, Calendar),
+    ) -> Result<(Vec<Judgement>, Vec<StuckTrain>), Fault> {
         let (mut judgements, mut findings, mut piece) = (Vec::new(), Vec::new(), 0);
         for (set, trial) in sets.iter().filter_map(|set| Some((set, set.trial?))) {
             // One seed can fail a bound on all of them, but a lower percentile needs them together.
@@ -30,18 +30,21 @@ impl Job<'_> {
             };
             let own: Vec<u32> = (0..trial.seeds).filter(is_own).collect();
             let day = |index: u32| {
-                let (mut world, seed) =
-                    (world.clone(), trial.delays.seed.wrapping_add(index.into()));
-                let delays = Some(Delays { seed, ..trial.delays });
-                let company = Company { delays, ..world.design().company().clone() };
-                world.apply(Author::SCENARIO, &Command::SetCompany(company)).map_err(bad_input)?;
-                Ok((seed, self.watch(world, length)?))
+                let (mut parts, seed) =
+                    (parts.to_vec(), trial.delays.seed.wrapping_add(index.into()));
+                for Part { world, .. } in &mut parts {
+                    let delays = Some(Delays { seed, ..trial.delays });
+                    let company = Company { delays, ..world.design().company().clone() };
+                    world
+                        .apply(Author::SCENARIO, &Command::SetCompany(company))
+                        .map_err(bad_input)?;
+                }
+                Ok((seed, self.watch(&parts, &|_, _| Vec::new())?.0))
             };
             let began = Instant::now();
             let days = own.into_par_iter().map(|index| {
                 let (seed, outcome) = day(index)?;
-                let readings =
-                    set.each.iter().map(|it| (Some(seed), measure(it, &outcome, world.design())));
+                let readings = set.each.iter().map(|it| (Some(seed), measure(it, &outcome, names)));
                 let stuck = outcome.stuck.iter().map(|it| it.with_seed(seed));
                 Ok((readings.collect(), stuck.collect()))
             });

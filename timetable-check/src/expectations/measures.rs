@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
     }
 
     fn lateness(&self) -> impl Iterator<Item = (Ticks, Visit<'a>)> + use<'a> {
-        let end = self.outcome.period()[1];
+        let end = self.outcome.period[1];
         self.own().filter_map(move |visit| Some((visit.call.lateness(end)?, visit)))
     }
 
@@ -117,7 +117,7 @@ impl<'a> Scope<'a> {
         let onward = self.visits(Some(to)).filter(|visit| visit.is_in_service[1]);
         let mut departures: Vec<Tick> = onward.filter_map(|visit| visit.call.actual[1]).collect();
         departures.sort_unstable();
-        let end = self.outcome.period()[1];
+        let end = self.outcome.period[1];
         // An arrival so near the end that its connection may lie beyond is not judged.
         let is_judged = |visit: &Visit<'_>| {
             visit.is_in_service[0]
@@ -162,9 +162,8 @@ pub(crate) fn deadlocks(outcome: &Outcome, design: &Design) -> Vec<String> {
 pub(crate) fn measure(
     expectation: &Expectation,
     outcome: &Outcome,
-    design: &Design,
+    (design, calendar): (&Design, Calendar),
 ) -> Option<Reading> {
-    let calendar = Calendar { first_weekday: design.company().first_weekday };
     let scope = Scope { outcome, expectation, calendar };
     match &expectation.measure {
         Measure::Punctuality { within, .. } => scope.punctuality(within.ticks()),

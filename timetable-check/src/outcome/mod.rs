@@ -1,7 +1,9 @@
 //! What happened when a world was run: which run called where and when, and what held it up.
 //!
 //! `watch` gathers that from the step's events, and `owed` adds the calls that were not made.
+//! `joining` makes one outcome of those of several days.
 
+mod joining;
 mod owed;
 mod watch;
 
@@ -13,14 +15,16 @@ use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service, Standstill};
 
 pub(crate) use self::owed::planned_platform;
-pub(crate) use self::watch::watch;
-use crate::findings::Finding;
+pub(crate) use self::watch::{watch, watch_while};
+use crate::stuck::StuckTrain;
 
 /// The most calls in one outcome.
 pub(crate) const MOST_CALLS: usize = 20_000_000;
 
 #[derive(Default)]
 pub(crate) struct Outcome {
+    /// A ledger does not keep it.
+    pub(crate) period: [Tick; 2],
     /// From the start of the period to its end.
     pub(crate) checkpoints: Vec<Checkpoint>,
     pub(crate) places: Vec<Place>,
@@ -29,9 +33,9 @@ pub(crate) struct Outcome {
     /// Each ring of trains that wait for each other at the end. A ledger does not keep them.
     pub(crate) deadlocks: Vec<Vec<Key<Train>>>,
     /// The trains that are stuck at the end, earliest first. A ledger does not keep them either.
-    pub(crate) stuck: Vec<Finding>,
+    pub(crate) stuck: Vec<StuckTrain>,
     /// Nor those that waited an hour in one place.
-    pub(crate) starved: Vec<Finding>,
+    pub(crate) starved: Vec<StuckTrain>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,28 +57,35 @@ pub(crate) struct Place {
     pub(crate) name: String,
 }
 
-/// A line or a run, by 40 bits of a hash of its key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// A line or a run, by 40 bits of a hash of its name, or of its key while it is being run.
+#[derive(Default, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ServiceId(pub(crate) u64);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct WorkingId {
     pub(crate) service: ServiceId,
+    /// Its first departure, or its start in the schedule while it is being run.
     pub(crate) start: Tick,
 }
 
 /// One train's pass along a line. Reports call it a run.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Working {
     pub(crate) id: WorkingId,
     pub(crate) name: String,
+    /// The name of its line.
+    pub(crate) line: String,
+    /// The day that a ledger lists it under, from 0.
+    pub(crate) day: i64,
     /// Whether it keeps a line's times, having none of its own.
     pub(crate) is_of_line: bool,
     /// At least one. Those that the period's end cut off lack their actual times.
     pub(crate) calls: Vec<Call>,
     pub(crate) holds: Vec<Hold>,
-    /// The train's working before this one. A ledger keeps it only for a late start.
+    /// The train's working before this one. A ledger keeps it only for a late start or a cycle.
     pub(crate) after: Option<WorkingId>,
+    /// When the train got to its depot, if this was a line's last cycle. No call times that leg.
+    pub(crate) home: Option<Tick>,
     /// What a ledger does not keep.
     pub(crate) live: Option<Live>,
 }
@@ -82,6 +93,8 @@ pub(crate) struct Working {
 #[derive(Clone, Copy)]
 pub(crate) struct Live {
     pub(crate) service: Service,
+    /// Its start in its own world's schedule.
+    pub(crate) start: Tick,
     pub(crate) line: Option<Key<Line>>,
     pub(crate) train: Key<Train>,
     /// Whether the train comes to the first stop in service, from the line's last.
@@ -145,7 +158,11 @@ impl ServiceId {
             Service::Line(line) => format!("line {line}"),
             Service::Run(run) => format!("run {run}"),
         };
-        Self(u64::from_be_bytes(Hash::of(text.as_bytes()).short()) >> 24)
+        Self::named(&text)
+    }
+
+    pub(crate) fn named(name: &str) -> Self {
+        Self(u64::from_be_bytes(Hash::of(name.as_bytes()).short()) >> 24)
     }
 }
 
@@ -167,6 +184,11 @@ impl Call {
 }
 
 impl Working {
+    /// One with no calls yet.
+    pub(crate) fn new(name: String, line: String, is_of_line: bool) -> Self {
+        Self { name, line, is_of_line, ..Self::default() }
+    }
+
     pub(crate) fn planned(&self, event: Event) -> Tick {
         self.calls[event.call].planned[event.side as usize]
     }
@@ -215,11 +237,6 @@ impl Place {
 }
 
 impl Outcome {
-    pub(crate) fn period(&self) -> [Tick; 2] {
-        [self.checkpoints.first(), self.checkpoints.last()]
-            .map(|checkpoint| checkpoint.map_or(Tick(0), |checkpoint| checkpoint.tick))
-    }
-
     pub(crate) fn calls_made(&self) -> usize {
         let calls = self.workings.iter().flat_map(|working| &working.calls);
         calls.filter(|call| call.actual[1].is_some()).count()

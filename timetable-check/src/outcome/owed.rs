@@ -65,7 +65,7 @@ impl Watcher {
             let in_hand = query.assignment(key);
             let in_hand =
                 in_hand.map(|it| (it.service, it.start, usize::from(it.call), it.arrival));
-            let first = self.outcome.period()[0].max(train.in_service);
+            let first = self.outcome.period[0].max(train.in_service);
             let first = query.job_start(key).map_or(first, |start| start + Ticks(1));
             let later = query.timetable().workings(key, first..end);
             let later = later.map(|(service, start)| (service, start, 0, None));

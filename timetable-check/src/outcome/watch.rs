@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use sim_deterministic::design::{
     Design, DirectedTrack, Joint, Platform, Signal, SignalKind, Train,
 };
+use sim_deterministic::limits::LAST_TICK;
 use sim_deterministic::units::{BEAT, Tick, Ticks};
 use sim_deterministic::{
     Assignment, Event as StepEvent, Frame, Key, MadeCall, Service, Starvation, Wait, World,
@@ -15,8 +16,9 @@ use super::{
     Call, Checkpoint, Event, Hold, Live, MOST_CALLS, Outcome, Place, ServiceId, Side, Spot,
     Working, WorkingId,
 };
-use crate::describe::MINUTE;
-use crate::findings::Finding;
+use crate::LONGEST;
+use crate::describe::{MINUTE, typed};
+use crate::stuck::StuckTrain;
 
 /// The period is cut into at most this many spans of whole minutes.
 const SPANS: i64 = 14;
@@ -46,15 +48,31 @@ fn check_size(mut calls: impl Iterator<Item = usize>) -> Result<(), String> {
 
 /// Runs a world for `length`. `progress` is told of each stretch of time as it passes.
 pub(crate) fn watch(
-    mut world: World,
+    world: World,
     length: Ticks,
     progress: &dyn Fn(Ticks),
 ) -> Result<Outcome, String> {
+    watch_while(world, length, progress, &mut |_| Frame { commands: Vec::new(), ticks: MINUTE })
+}
+
+/// The same, where `steer` gives each frame's commands and its most ticks.
+pub(crate) fn watch_while(
+    mut world: World,
+    length: Ticks,
+    progress: &dyn Fn(Ticks),
+    steer: &mut dyn FnMut(&World) -> Frame,
+) -> Result<Outcome, String> {
+    if length > LONGEST {
+        return Err(format!("a check runs for at most {}", typed(LONGEST)));
+    } else if world.tick() + length > LAST_TICK {
+        return Err("a world lasts at most 100 years".to_owned());
+    }
     check_size(planned_calls(&world, [world.tick(), world.tick() + length]))?;
     world.report_waits();
     let (mut watcher, mut starvation) = (Watcher::new(world.design()), Starvation::new(&world));
     let interval = Ticks(((length.0 - 1).max(0) / (SPANS * MINUTE.0) + 1) * MINUTE.0);
     let (end, mut next) = (world.tick() + length, world.tick());
+    watcher.outcome.period = [next, end];
     loop {
         if world.tick() == next {
             let (state, outcome) =
@@ -65,8 +83,9 @@ pub(crate) fn watch(
             }
             next = end.min(next + interval);
         }
-        let ticks = MINUTE.min(next.since(world.tick()));
-        for event in world.step(&Frame { commands: Vec::new(), ticks }).0 {
+        let Frame { commands, ticks } = steer(&world);
+        let ticks = ticks.min(MINUTE).min(next.since(world.tick()));
+        for event in world.step(&Frame { commands, ticks }).0 {
             match event {
                 StepEvent::Call(stop) | StepEvent::WaypointStop(stop) => {
                     watcher.note_call(&stop, world.design());
@@ -75,6 +94,7 @@ pub(crate) fn watch(
                     starvation.note(&wait);
                     watcher.note_wait(&wait, BEAT.min(end.since(wait.tick)), world.design());
                 }
+                StepEvent::Stabled(train, tick) => watcher.note_home(train, tick),
                 StepEvent::Cancelled(it) => watcher.note_cancellation(it, &world),
                 StepEvent::Applied(_) | StepEvent::Refused(..) => {}
             }
@@ -86,15 +106,19 @@ pub(crate) fn watch(
     // Runs that began before the period come on top of those that were counted.
     check_size(outcome.workings.iter().map(|working| working.calls.len()))?;
     outcome.deadlocks = world.query().deadlocks();
-    outcome.stuck =
-        world.query().stuck().iter().map(|it| Finding::of(it, &world, &outcome.places)).collect();
+    outcome.stuck = world
+        .query()
+        .stuck()
+        .iter()
+        .map(|it| StuckTrain::of(it, &world, &outcome.places))
+        .collect();
     outcome.stuck.sort_by_key(|finding| finding.since);
     outcome.starved = starvation
         .starved(&world)
         .iter()
-        .map(|it| Finding::starved(it, &world, &outcome.places))
+        .map(|it| StuckTrain::starved(it, &world, &outcome.places))
         .collect();
-    outcome.workings.sort_by_key(|working| working.id);
+    outcome.identify();
     Ok(outcome)
 }
 
@@ -146,6 +170,15 @@ impl Watcher {
         let side = if assignment.arrival.is_some() { Side::Departure } else { Side::Arrival };
         let by = self.run_of(wait.blocker, wait.blockers_assignment);
         self.trains.entry(wait.train).or_default().tallies[side as usize].add(by, spot, time);
+    }
+
+    fn note_home(&mut self, train: Key<Train>, tick: Tick) {
+        let last = self
+            .trains
+            .get(&train)
+            .and_then(|it| it.working)
+            .map(|it| &mut self.outcome.workings[it]);
+        last.into_iter().filter(|it| it.is_of_line).for_each(|it| _ = it.home.get_or_insert(tick));
     }
 
     fn note_call(&mut self, call: &MadeCall, design: &Design) {
@@ -207,15 +240,14 @@ fn begin(
         live.goes_round = comes_round;
     }
     let line = service.line_key(design);
+    let [name, line_name] = [service.name(design), service.line(design).map(|it| &*it.name)]
+        .map(|it| it.unwrap_or_default().to_owned());
     Working {
         id,
-        name: service.name(design).unwrap_or_default().to_owned(),
-        is_of_line,
-        calls: Vec::new(),
-        holds: Vec::new(),
         after: before.map(|before| before.id),
         live: Some(Live {
             service,
+            start,
             line,
             train,
             comes_round,
@@ -223,5 +255,6 @@ fn begin(
             halt: None,
             is_cut_short: false,
         }),
+        ..Working::new(name, line_name, is_of_line)
     }
 }

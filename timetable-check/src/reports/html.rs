@@ -1,11 +1,12 @@
-//! The report for people: one page that has no script and asks for nothing else.
+//! The report for people: one page.
 
-use super::markup::escaped;
+use super::page::{figure, page};
 use super::{Entry, entries, tally};
 use crate::Verdict;
 use crate::changes::Change;
-use crate::charts::{self, Scene};
+use crate::charts::Scene;
 use crate::describe::counted;
+use sim_deterministic::escape::without_markup as escaped;
 
 /// How many first causes, and knock-on changes under each, are listed.
 const FIRSTS: usize = 200;
@@ -26,7 +27,7 @@ fn change(change: &Change) -> String {
 
 fn figures(scene: &Scene) -> String {
     let all = [&scene.diagram, &scene.occupation].into_iter().chain(&scene.spread);
-    all.map(|figure| format!("<figure>{}</figure>\n", figure.svg(false))).collect()
+    all.map(figure).collect()
 }
 
 fn entry(entry: &Entry<'_>, verdict: &Verdict) -> String {
@@ -75,13 +76,12 @@ fn changes(verdict: &Verdict) -> String {
     format!("<h3>{runs} changed, from {causes}</h3>\n<ul class=\"changes\">\n{listed}{more}</ul>\n")
 }
 
-fn stuck(verdict: &Verdict) -> String {
-    let lines = super::text::findings(verdict);
+fn list(heading: &str, lines: &[String]) -> String {
     if lines.is_empty() {
         return String::new();
     }
     let listed: String = lines.iter().map(|it| format!("<li>{}</li>\n", escaped(it))).collect();
-    format!("<h3>Stuck trains</h3>\n<ul class=\"changes\">\n{listed}</ul>\n")
+    format!("<h3>{heading}</h3>\n<ul class=\"changes\">\n{listed}</ul>\n")
 }
 
 fn expectations(verdict: &Verdict) -> String {
@@ -117,7 +117,11 @@ fn expectations(verdict: &Verdict) -> String {
 }
 
 fn section(number: usize, verdict: &Verdict, is_alone: bool) -> String {
-    let open = if is_alone || !verdict.standing().is_good() || !verdict.groups.is_empty() {
+    let open = if is_alone
+        || !verdict.standing().is_good()
+        || !verdict.groups.is_empty()
+        || !verdict.findings.is_empty()
+    {
         " open"
     } else {
         ""
@@ -138,13 +142,18 @@ fn section(number: usize, verdict: &Verdict, is_alone: bool) -> String {
     html.extend(
         verdict.notes.iter().map(|note| format!("<p class=\"note\">{}</p>\n", escaped(note))),
     );
-    html.extend([stuck(verdict), expectations(verdict), changes(verdict)]);
+    html.extend([
+        list("Stuck trains", &super::text::stuck(verdict)),
+        list("Findings", &super::text::findings(verdict, FIRSTS)),
+        expectations(verdict),
+        changes(verdict),
+    ]);
     if let Some(lateness) = &verdict.charts.lateness {
         let others = verdict.charts.scenes.iter().filter(|scene| scene.group.is_none());
         html += &format!(
-            "<h3>The service</h3>\n{}<figure>{}</figure>\n",
+            "<h3>The service</h3>\n{}{}",
             others.map(figures).collect::<String>(),
-            lateness.svg(false)
+            figure(lateness)
         );
     }
     html + "</details>\n"
@@ -156,26 +165,5 @@ pub fn html(verdicts: &[Verdict]) -> String {
     ordered.sort_by_key(|verdict| verdict.standing().is_good());
     let sections =
         ordered.iter().zip(1..).map(|(it, number)| section(number, it, verdicts.len() == 1));
-    format!(
-        r#"<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>Timetable check: {tally}</title>
-<style>
-{page}{charts}</style>
-</head>
-<body>
-<h1>Timetable check <span class="faint">{tally}</span></h1>
-{sections}</body>
-</html>
-"#,
-        tally = tally(verdicts),
-        page = include_str!("page.css"),
-        charts = charts::STYLE,
-        sections = sections.collect::<String>(),
-    )
+    page(["Timetable check", &tally(verdicts)], &sections.collect::<String>())
 }

@@ -6,6 +6,7 @@ use crate::Verdict;
 use crate::describe::seconds;
 use crate::expectations::Judgement;
 use crate::findings::Finding;
+use crate::stuck::StuckTrain;
 
 fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
     verdict.groups.iter().flat_map(move |group| {
@@ -14,6 +15,7 @@ fn changes(verdict: &Verdict) -> impl Iterator<Item = Value> {
                 "trip": change.trip,
                 "stop": change.stop,
                 "delta_s": seconds(change.delta),
+                "late_s": change.late.map(seconds),
                 "cause": change.cause,
                 "kind": change.kind.name(),
                 "knock_on_of": (place > 0).then_some(&group.first.trip),
@@ -53,6 +55,19 @@ fn judgement(judgement: &Judgement) -> Value {
 
 fn finding(finding: &Finding) -> Value {
     json!({
+        "kind": finding.kind.name(),
+        "trip": finding.trip,
+        "stop": finding.stop,
+        "text": finding.text,
+        "train": null,
+        "since_tick": null,
+        "seed": null,
+        "new": finding.is_new,
+    })
+}
+
+fn stuck(finding: &StuckTrain) -> Value {
+    json!({
         "kind": finding.kind,
         "trip": finding.trip,
         "stop": finding.stop,
@@ -60,6 +75,7 @@ fn finding(finding: &Finding) -> Value {
         "train": finding.train,
         "since_tick": finding.since.0,
         "seed": finding.seed,
+        "new": true,
     })
 }
 
@@ -76,7 +92,7 @@ fn world(verdict: &Verdict) -> Value {
         "hash": extent.map(|it| &it.end.state),
         "outcome_hash": extent.map(|it| &it.end.outcome),
         "notes": verdict.notes,
-        "findings": verdict.findings.iter().map(finding).collect::<Vec<_>>(),
+        "findings": verdict.stuck.iter().map(stuck).chain(verdict.findings.iter().map(finding)).collect::<Vec<_>>(),
         "expectations": verdict.expectations.iter().map(judgement).collect::<Vec<_>>(),
     })
 }

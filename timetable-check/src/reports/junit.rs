@@ -4,9 +4,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::markup::escaped;
-use super::text::{changes, findings};
+use super::text::{changes, findings, stuck};
 use crate::{Shard, Standing, Verdict};
+use sim_deterministic::escape::without_markup as escaped;
 
 struct Case {
     name: String,
@@ -24,14 +24,19 @@ fn cases(verdict: &Verdict) -> Vec<Case> {
         name: "ledger".to_owned(),
         problem: (verdict.fault.clone())
             .map(|fault| (if standing == Standing::Failed { "failure" } else { "error" }, fault)),
-        output: [Vec::from_iter(verdict.fault.clone()), changes(verdict), verdict.notes.clone()]
-            .concat(),
+        output: [
+            Vec::from_iter(verdict.fault.clone()),
+            changes(verdict),
+            findings(verdict, usize::MAX),
+            verdict.notes.clone(),
+        ]
+        .concat(),
         took: verdict.took,
     });
     let stuck = verdict.stuck().map(|message| Case {
         name: format!("stuck trains{shard}"),
         problem: Some(("failure", message.clone())),
-        output: [vec![message], findings(verdict).split_off(1)].concat(),
+        output: [vec![message], stuck(verdict).split_off(1)].concat(),
         took: Duration::ZERO,
     });
     let expectations = verdict.expectations.iter().map(|it| Case {

@@ -1,16 +1,20 @@
-//! Verdicts as text, JSON, JUnit, HTML and SVG.
+//! Verdicts as text, JSON, JUnit, Markdown, HTML and SVG, and `studies` as the same kind of `page`.
 //!
 //! There is one module for each form. This one groups the changes that read alike, for all of them.
 
 mod html;
 mod json;
 mod junit;
-pub(crate) mod markup;
+mod markdown;
+mod page;
+mod studies;
 mod text;
 
 pub use html::html;
 pub use json::json;
 pub use junit::junit;
+pub use markdown::markdown;
+pub use studies::{capacity_page, comparison_page, conflicts_page};
 pub use text::text;
 
 use crate::Verdict;

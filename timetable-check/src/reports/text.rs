@@ -6,6 +6,7 @@ use super::{entries, tally};
 use crate::Verdict;
 use crate::describe::counted;
 use crate::findings::Finding;
+use crate::stuck::StuckTrain;
 
 /// How many first causes or stuck trains, and knock-on changes under each cause, are listed.
 const FIRSTS: usize = 20;
@@ -31,29 +32,40 @@ pub(super) fn changes(verdict: &Verdict) -> Vec<String> {
 }
 
 /// The stuck trains.
-pub(super) fn findings(verdict: &Verdict) -> Vec<String> {
-    let listed = verdict.findings.iter().take(FIRSTS).map(Finding::sentence);
-    let more = verdict.findings.len().checked_sub(FIRSTS).filter(|&more| more > 0);
+pub(super) fn stuck(verdict: &Verdict) -> Vec<String> {
+    let listed = verdict.stuck.iter().take(FIRSTS).map(StuckTrain::sentence);
+    let more = verdict.stuck.len().checked_sub(FIRSTS).filter(|&more| more > 0);
     let more =
         more.map(|it| format!("and {}, which --json lists", counted(it, "more stuck train")));
     listed.chain(more).collect()
 }
 
-/// Each world's stuck trains, changes, expectations and notes, and then a count.
+/// The findings, the new ones first.
+pub(super) fn findings(verdict: &Verdict, most: usize) -> Vec<String> {
+    let more = verdict.findings.len().checked_sub(most).filter(|&more| more > 0);
+    let more = more.map(|it| format!("and {}, which --json lists", counted(it, "more finding")));
+    verdict.findings.iter().take(most).map(Finding::sentence).chain(more).collect()
+}
+
+/// A world's stuck trains, changes, findings, expectations and notes.
+pub(super) fn details(verdict: &Verdict) -> Vec<String> {
+    let judgements = verdict.expectations.iter().map(|judgement| match judgement.is_met() {
+        true => format!("met: {}", judgement.sentence()),
+        false => format!("MISSED: {} [{}]", judgement.sentence(), judgement.place),
+    });
+    let notes = verdict.notes.iter().map(|note| format!("note: {note}"));
+    [stuck(verdict), changes(verdict), findings(verdict, FIRSTS), judgements.chain(notes).collect()]
+        .concat()
+}
+
+/// Each world with its details, and then a count.
 pub fn text(verdicts: &[Verdict]) -> String {
     let mut lines = Vec::new();
     for verdict in verdicts {
         let (standing, word) = (verdict.standing(), verdict.standing().name());
         let word = if standing.is_good() { word.to_owned() } else { word.to_uppercase() };
         lines.push(format!("{word:7}  {}: {}", verdict.name(), verdict.summary()));
-        let judgements = verdict.expectations.iter().map(|judgement| match judgement.is_met() {
-            true => format!("met: {}", judgement.sentence()),
-            false => format!("MISSED: {} [{}]", judgement.sentence(), judgement.place),
-        });
-        let notes = verdict.notes.iter().map(|note| format!("note: {note}"));
-        let details =
-            findings(verdict).into_iter().chain(changes(verdict)).chain(judgements).chain(notes);
-        lines.extend(details.map(|line| format!("  {line}")));
+        lines.extend(details(verdict).iter().map(|line| format!("  {line}")));
     }
     lines.push(tally(verdicts));
     lines.iter().map(|line| printable(line) + "\n").collect()

@@ -1,4 +1,4 @@
-//! Finding files that are meant as a world's expectations, but are not named so that it reads them.
+//! StuckTrain files that are meant as a world's expectations, but are not named so that it reads them.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;

@@ -1,4 +1,4 @@
-//! Finding the worlds and feeds among files and folders, and where their ledgers are.
+//! StuckTrain the worlds and feeds among files and folders, and where their ledgers are.
 //!
 //! It also finds what would otherwise pass unseen: `misnamed` expectations, and the `orphans` among
 //! ledgers.
@@ -111,6 +111,11 @@ fn identity(path: &Path) -> PathBuf {
 }
 
 impl Subject {
+    /// Whether it is a feed, and not a world.
+    pub fn is_feed(&self) -> bool {
+        self.form == Form::Feed
+    }
+
     /// The name that its ledger and its expectations go by.
     fn name(&self) -> &OsStr {
         self.ledger.file_stem().unwrap_or_default()

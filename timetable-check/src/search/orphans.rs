@@ -1,4 +1,4 @@
-//! Finding the ledgers whose worlds are gone.
+//! StuckTrain the ledgers whose worlds are gone.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::fs::File;

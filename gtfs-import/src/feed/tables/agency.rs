@@ -5,7 +5,7 @@ use jiff::tz::{TimeZone, TimeZoneDatabase};
 
 use crate::feed::dropped::DropList;
 use crate::feed::files::{Feed, Table};
-use crate::feed::{DAY, limits};
+use crate::feed::{DAY, Days, limits};
 use authoring::quoting::quoted;
 
 const TABLE: Table =
@@ -15,14 +15,16 @@ const TABLE: Table =
 pub(in crate::feed) struct ServiceDays {
     pub(in crate::feed) first: Date,
     pub(in crate::feed) count: i8,
+    has_night_before: bool,
+    /// Further dates, which follow the others with a day between each.
+    others: Vec<Date>,
     zone: TimeZone,
 }
 
 impl ServiceDays {
     pub(in crate::feed) fn read(
         feed: &mut Feed,
-        first: Date,
-        count: i8,
+        (Days { first, count, has_night_before }, others): (Days, &[Date]),
         dropped: &mut DropList,
     ) -> Self {
         let mut name: Option<String> = None;
@@ -44,12 +46,15 @@ impl ServiceDays {
             dropped.note("the time zone".to_owned(), format!("{why}, so every day has 24 hours"));
             None
         });
-        Self { first, count, zone: zone.unwrap_or(TimeZone::UTC) }
+        let zone = zone.unwrap_or(TimeZone::UTC);
+        Self { first, count: count as i8, has_night_before, others: others.to_vec(), zone }
     }
 
     /// Each day by its number from the first, with its date.
     pub(in crate::feed) fn all(&self) -> impl Iterator<Item = (i8, Date)> {
-        (-1..self.count).filter_map(|day| Some((day, self.date(day)?)))
+        let in_a_row = (-i8::from(self.has_night_before)..self.count)
+            .filter_map(|day| Some((day, self.date(day)?)));
+        in_a_row.chain((self.count + 1..i8::MAX).step_by(2).zip(self.others.iter().copied()))
     }
 
     pub(in crate::feed) fn date(&self, day: i8) -> Option<Date> {
@@ -62,6 +67,6 @@ impl ServiceDays {
         let noon = |day| self.zone.to_timestamp(self.date(day)?.at(12, 0, 0, 0)).ok();
         let elapsed =
             noon(day).zip(noon(0)).map(|(noon, first)| noon.as_second() - first.as_second());
-        elapsed.unwrap_or(i64::from(day) * i64::from(DAY))
+        elapsed.filter(|_| day < self.count).unwrap_or(i64::from(day) * i64::from(DAY))
     }
 }

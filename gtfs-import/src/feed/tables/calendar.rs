@@ -47,14 +47,14 @@ impl Period {
 }
 
 #[derive(Default)]
-pub(super) struct Service {
+pub(in crate::feed) struct Service {
     periods: Vec<Period>,
     added: BTreeSet<Date>,
     removed: BTreeSet<Date>,
 }
 
 impl Service {
-    pub(super) fn runs_on(&self, date: Date) -> bool {
+    pub(in crate::feed) fn runs_on(&self, date: Date) -> bool {
         !self.removed.contains(&date)
             && (self.added.contains(&date) || self.periods.iter().any(|period| period.covers(date)))
     }
@@ -115,12 +115,20 @@ impl Calendar {
         Ok(Self(services))
     }
 
-    pub(super) fn service(&self, id: &str) -> Option<&Service> {
+    pub(in crate::feed) fn service(&self, id: &str) -> Option<&Service> {
         self.0.get(id)
     }
 
+    /// The first date on which any of some services runs, and the last.
+    pub(in crate::feed) fn extent(&self, ids: &BTreeSet<String>) -> Option<[Date; 2]> {
+        let services = ids.iter().filter_map(|id| self.service(id));
+        let dates: BTreeSet<Date> =
+            services.flat_map(|it| it.outermost_dates(Date::MIN, Date::MAX)).collect();
+        Some([*dates.first()?, *dates.last()?])
+    }
+
     /// Says when the rail services `ids` run, for someone who asked for a `date` when none does.
-    pub(super) fn describe(&self, ids: &BTreeSet<String>, date: Date) -> String {
+    pub(in crate::feed) fn describe(&self, ids: &BTreeSet<String>, date: Date) -> String {
         let dates: BTreeSet<Date> = ids
             .iter()
             .filter_map(|id| self.service(id))

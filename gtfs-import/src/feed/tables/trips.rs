@@ -109,6 +109,22 @@ pub(in crate::feed) fn read(
     Ok(Trips { rail: rail.into_values().collect(), places })
 }
 
+/// The ids of the services that have a rail trip.
+pub(in crate::feed) fn rail_services(
+    feed: &mut Feed,
+    routes: &Routes,
+    dropped: &mut DropList,
+) -> Result<BTreeSet<String>, FeedError> {
+    let mut services = BTreeSet::new();
+    feed.each_row(&TABLE, dropped, |row, _| {
+        let rail =
+            ids(row).ok().filter(|[_, route, _]| matches!(routes.kind(route), Some(Kind::Rail(_))));
+        services.extend(rail.map(|[_, _, service]| service));
+        Ok(())
+    })?;
+    Ok(services)
+}
+
 fn ids(row: &Row) -> Result<[String; 3], String> {
     row.check()?;
     Ok([row.id("trip_id")?, row.id("route_id")?, row.id("service_id")?].map(str::to_owned))

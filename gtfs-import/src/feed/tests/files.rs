@@ -36,7 +36,7 @@ fn marks_line_ends_spaces_and_empty_rows_change_nothing() {
     ];
     let feed = TinyFeed::line();
     for saver in savers {
-        assert_eq!(feed.read_as(TUESDAY, 1, saver).unwrap(), feed.read());
+        assert_eq!(feed.read_as(super::days(TUESDAY, 1), saver).unwrap(), feed.read());
     }
 }
 

@@ -90,7 +90,7 @@ impl TinyFeed {
         for (table, text) in &self.0 {
             fs::write(folder.path().join(format!("{table}.txt")), encode(text)).unwrap();
         }
-        super::read(folder.path(), first, days, &mut |_, _| {})
+        super::read(folder.path(), self::days(first, days), &mut |_, _| {})
     }
 
     fn read_days(&self, first: Date, days: u8) -> Result<Timetable, FeedError> {
@@ -125,7 +125,7 @@ impl TinyFeed {
 }
 
 fn read_path(path: &Path) -> Result<Timetable, FeedError> {
-    super::read(path, TUESDAY, 1, &mut |_, _| {})
+    super::read(path, days(TUESDAY, 1), &mut |_, _| {})
 }
 
 fn read_file(bytes: &[u8]) -> Result<Timetable, FeedError> {
@@ -157,4 +157,8 @@ fn dropped(timetable: &Timetable) -> Vec<String> {
 #[track_caller]
 fn assert_says(message: &str, words: &str) {
     assert!(message.contains(words), "{message:?} should say {words:?}");
+}
+
+fn days(first: jiff::civil::Date, count: u8) -> (super::Days, &'static [jiff::civil::Date]) {
+    (super::Days { first, count, has_night_before: true }, &[])
 }

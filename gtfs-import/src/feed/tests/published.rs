@@ -13,7 +13,7 @@ use crate::feed::{self, FeedError, Timetable};
 fn read(name: &str, date: &str) -> Result<Timetable, FeedError> {
     let data = std::env::var_os("INTERLOCK_TEST_DATA").expect("INTERLOCK_TEST_DATA is set");
     let path = PathBuf::from(data).join(format!("gtfs/{name}.zip"));
-    feed::read(&path, date.parse().unwrap(), 1, &mut |_, _| {})
+    feed::read(&path, super::days(date.parse().unwrap(), 1), &mut |_, _| {})
 }
 
 /// The runs and calls that the list of what was dropped accounts for.

@@ -7,33 +7,33 @@ use sim_deterministic::design::{Line, Train};
 use sim_deterministic::units::{Tick, WEEK};
 use sim_deterministic::{Key, Pathfinder, Service, World};
 
-use super::THERE;
-use super::patterns::{Pattern, Rounds, StopKey, seconds};
 use crate::ExportError;
+use crate::THERE;
+use crate::patterns::{Pattern, Rounds, StopKey, seconds};
 
 const DAY: i64 = 86_400;
 const MOST_CALLS: usize = 50_000_000;
 
-pub(super) struct Trip {
+pub(crate) struct Trip {
     /// A place in [`Week::patterns`].
-    pub(super) pattern: usize,
+    pub(crate) pattern: usize,
     /// When its working starts, in seconds from the start of its service day.
-    pub(super) start: i64,
+    pub(crate) start: i64,
     /// A bit for each day of the world's week on which it runs.
-    pub(super) days: u8,
+    pub(crate) days: u8,
     /// The first train that works it.
-    pub(super) train: Key<Train>,
+    pub(crate) train: Key<Train>,
     /// Whether that train works it on all its days, with no other trip at the same time.
-    pub(super) is_in_block: bool,
+    pub(crate) is_in_block: bool,
 }
 
-pub(super) struct Week<'a> {
-    pub(super) patterns: Vec<Pattern<'a>>,
-    pub(super) trips: Vec<Trip>,
+pub(crate) struct Week<'a> {
+    pub(crate) patterns: Vec<Pattern<'a>>,
+    pub(crate) trips: Vec<Trip>,
     /// Each line and run, with each trip that works it.
-    pub(super) services: BTreeSet<(Service, usize)>,
+    pub(crate) services: BTreeSet<(Service, usize)>,
     /// Two runs that one train works one after the other, each with its trip.
-    pub(super) successions: BTreeSet<[(Service, usize); 2]>,
+    pub(crate) successions: BTreeSet<[(Service, usize); 2]>,
 }
 
 /// What riders can tell of a pattern. An import has a run for each day, with tracks of its own.
@@ -59,7 +59,7 @@ struct Folding<'a> {
 
 impl<'a> Week<'a> {
     /// The week that the world's tick is in.
-    pub(super) fn of(world: &'a World) -> Result<Self, ExportError> {
+    pub(crate) fn of(world: &'a World) -> Result<Self, ExportError> {
         let (patterns, trips, services, successions) = Default::default();
         let week = Self { patterns, trips, services, successions };
         let (paths, (patterns, outlines, trips)) = (world.query().pathfinder(), Default::default());
@@ -151,7 +151,7 @@ impl<'a> Folding<'a> {
 
 impl Week<'_> {
     /// The trips that work a line to its own times, or a run.
-    pub(super) fn trips_of(&self, service: Service) -> impl Iterator<Item = usize> {
+    pub(crate) fn trips_of(&self, service: Service) -> impl Iterator<Item = usize> {
         self.services.range((service, 0)..=(service, usize::MAX)).map(|&(_, trip)| trip)
     }
 

@@ -4,38 +4,38 @@ use sim_deterministic::design::{Design, Piece, Platform, Station, StopAt};
 use sim_deterministic::units::Ticks;
 use sim_deterministic::{Key, Pathfinder, Service, World};
 
-use super::THERE;
-use super::archive::field;
+use crate::THERE;
+use crate::spreadsheet::field;
 
 /// Where a train stops, and the waypoints on its way there.
 #[derive(Clone, Copy)]
-pub(super) struct Halt<'a> {
-    pub(super) via: &'a [Key<Piece>],
-    pub(super) piece: Key<Piece>,
+pub(crate) struct Halt<'a> {
+    pub(crate) via: &'a [Key<Piece>],
+    pub(crate) piece: Key<Piece>,
     /// There is none at a waypoint.
-    pub(super) platform: Option<Key<Platform>>,
+    pub(crate) platform: Option<Key<Platform>>,
 }
 
 /// A call at a platform.
 #[derive(Clone, Copy)]
-pub(super) struct Call {
+pub(crate) struct Call {
     /// The place of its stop in the line.
-    pub(super) stop: usize,
-    pub(super) platform: Key<Platform>,
+    pub(crate) stop: usize,
+    pub(crate) platform: Key<Platform>,
     /// The arrival and the departure, in seconds from the start of the working.
-    pub(super) times: [i64; 2],
+    pub(crate) times: [i64; 2],
 }
 
 /// What makes calls share a row of `stops.txt`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum StopKey<'a> {
+pub(crate) enum StopKey<'a> {
     /// An id from a feed, which may stand for several platforms of a station.
     Imported(Key<Station>, &'a str),
     Platform(Key<Platform>),
 }
 
 impl<'a> StopKey<'a> {
-    pub(super) fn of(service: Service, call: &Call, design: &'a Design) -> Self {
+    pub(crate) fn of(service: Service, call: &Call, design: &'a Design) -> Self {
         let id = design.stop_id(service, call.stop, call.platform);
         match id.filter(|id| !field(id).is_empty()) {
             Some(id) => Self::Imported(design.get(call.platform).expect(THERE).station, id),
@@ -46,23 +46,23 @@ impl<'a> StopKey<'a> {
 
 /// How a working of a line is joined to those before and after it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Rounds {
+pub(crate) struct Rounds {
     /// The seconds since the working that came round into this one started, if one did.
-    pub(super) after: Option<i64>,
+    pub(crate) after: Option<i64>,
     /// The seconds until the working that this one goes round into starts, if there is one.
-    pub(super) before: Option<i64>,
+    pub(crate) before: Option<i64>,
 }
 
 /// What some workings have in common.
-pub(super) struct Pattern<'a> {
-    pub(super) service: Service,
+pub(crate) struct Pattern<'a> {
+    pub(crate) service: Service,
     /// One for each stop of the line.
-    pub(super) halts: Vec<Halt<'a>>,
+    pub(crate) halts: Vec<Halt<'a>>,
     /// At least two. If the train goes round, the last is the first of its next working.
-    pub(super) calls: Vec<Call>,
+    pub(crate) calls: Vec<Call>,
 }
 
-pub(super) fn seconds(ticks: Ticks) -> i64 {
+pub(crate) fn seconds(ticks: Ticks) -> i64 {
     ticks.0.div_euclid(100)
 }
 
@@ -105,7 +105,7 @@ fn halts<'a>(service: Service, world: &'a World, paths: &mut Pathfinder<'_>) -> 
 
 impl<'a> Pattern<'a> {
     /// The pattern of a service, unless it takes nobody anywhere.
-    pub(super) fn of(
+    pub(crate) fn of(
         (service, rounds): (Service, Rounds),
         world: &'a World,
         paths: &mut Pathfinder<'_>,
@@ -130,7 +130,7 @@ impl<'a> Pattern<'a> {
     }
 
     /// Its halts from one call up to and including the next.
-    pub(super) fn hop(&self, [from, to]: &[Call; 2]) -> Vec<Halt<'a>> {
+    pub(crate) fn hop(&self, [from, to]: &[Call; 2]) -> Vec<Halt<'a>> {
         let count = self.halts.len();
         let last = if to.stop > from.stop { to.stop } else { to.stop + count };
         (from.stop..=last).map(|stop| self.halts[stop % count]).collect()
