@@ -4,7 +4,10 @@
 //! need something from outside the repository are ignored, and `scripts/test` runs all that it can.
 //! One that needs published data has `published` in its path.
 
+mod analysis;
 mod bad_input;
+#[cfg(unix)]
+mod browser;
 mod check;
 mod co_op;
 mod corpus;
@@ -28,5 +31,6 @@ mod running;
 mod sandbox;
 mod scenarios;
 mod scripts;
+mod timetables;
 #[cfg(all(feature = "gui", target_os = "linux"))]
 mod window;

@@ -50,6 +50,8 @@ fn a_station_that_is_searched_for_shows_its_board_and_a_departure_leads_to_its_t
     player.click("High Tarn");
     player.click("Time-distance diagram");
     player.find("Planned in grey");
+    player.click("Blocking times");
+    player.find("Conflicts in view: ");
     player.find("Tarn branch out");
     assert!(player.app.selected().unwrap().contains(" unit "));
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use authoring::stock::Class;
 use authoring::track::name;
-use sim_deterministic::design::{Design, Line, Piece, Platform, Run, Train, Work};
+use sim_deterministic::design::{Depot, Design, Line, Piece, Platform, Run, Train, Work};
 use sim_deterministic::units::WEEK;
 use sim_deterministic::{Key, Service};
 
@@ -194,6 +194,7 @@ impl<'a> Precedents<'a> {
         KeptRosters {
             trips: known().map(|(trip, kept)| (trip, link(kept))).collect(),
             fleet: self.fleet(),
+            depots: self.design.iter::<Depot>().map(|it| it.0).collect(),
         }
     }
 }

@@ -22,12 +22,14 @@ use authoring::stock::Class;
 use authoring::track::{Dropped, Span, Way};
 pub(crate) use loops::Loop;
 pub(crate) use rosters::{Duty, Task};
+use sim_deterministic::Key;
+use sim_deterministic::design::Depot;
 pub(crate) use stabling::{Door, Stabling};
 pub(crate) use turn_backs::TurnBack;
 
 use self::occupancy::Occupancy;
 use crate::Time;
-use crate::feed::{Mode, Timetable};
+use crate::feed::{Mode, Stop, Timetable};
 use crate::matching::{Berths, Leg, Router, Vehicle, Working};
 use crate::portions::Portions;
 
@@ -44,6 +46,11 @@ impl Vehicle {
     fn wrong_way(self) -> f64 {
         if self.mode == Mode::Tram { 80.0 } else { 700.0 }
     }
+}
+
+/// What the key of the sidings at a terminus is made from.
+pub(crate) fn sidings_id(stop: &Stop, mode: Mode) -> String {
+    format!("sidings {} {}", mode.in_key(), stop.id)
 }
 
 pub(crate) fn id(stand: Span) -> StandId {
@@ -80,6 +87,8 @@ pub(crate) struct KeptRosters {
     pub(crate) trips: BTreeMap<usize, Option<(usize, bool)>>,
     /// How many trains of each class it had.
     pub(crate) fleet: BTreeMap<Class, usize>,
+    /// Its depots.
+    pub(crate) depots: BTreeSet<Key<Depot>>,
 }
 
 /// What every train does.
@@ -140,6 +149,12 @@ impl<'a> Planner<'a> {
     /// Has some trips keep their berths whatever they clash with, and their trains if they can.
     pub(crate) fn keep(&mut self, kept: KeptRosters) {
         self.kept = kept;
+    }
+
+    fn has_sidings(&self, terminus: usize, vehicle: Vehicle) -> bool {
+        self.kept
+            .depots
+            .contains(&Key::derived(&sidings_id(&self.timetable.stops[terminus], vehicle.mode)))
     }
 
     fn is_kept(&self, working: usize) -> bool {

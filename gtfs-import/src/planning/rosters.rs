@@ -231,7 +231,7 @@ impl Rostering<'_, '_> {
     }
 
     /// Gives a working to the train that it had, if that has just worked the other and can get to it as it did.
-    /// It then lays over on the track even in another's way, which is for the planner to see.
+    /// Where there are no sidings it lays over on the track even in another's way, for the planner to see.
     fn resume(
         &mut self,
         chain: usize,
@@ -248,7 +248,15 @@ impl Rostering<'_, '_> {
         let moves = match is_on_track {
             _ if !is_idle || !self.gets_home(chain, working) => return None,
             true if gap <= 2 * LONGEST_LAYOVER && self.planner.has_time(pair) => {
-                Some(self.planner.turn(pair, false).or_else(|| self.planner.turn(pair, true))?)
+                match self.planner.turn(pair, false) {
+                    None if from == to
+                        && gap >= STABLING
+                        && self.planner.has_sidings(from?, place.0) =>
+                    {
+                        None
+                    }
+                    turned => Some(turned.or_else(|| self.planner.turn(pair, true))?),
+                }
             }
             _ if from == to => (gap >= STABLING).then_some(None)?,
             _ => Some(self.fetch(pair, STABLING)?),

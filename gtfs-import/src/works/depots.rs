@@ -9,7 +9,7 @@ use sim_deterministic::Key;
 use sim_deterministic::design::{Depot, DepotKind, Node};
 
 use super::{Origin, Works};
-use crate::planning::{Plan, Stabling, Task};
+use crate::planning::{Plan, Stabling, Task, sidings_id};
 
 pub(super) type DepotKeys = BTreeMap<Stabling, Key<Depot>>;
 
@@ -55,12 +55,12 @@ impl Works<'_> {
                     )
                 }
                 Stabling::Sidings(stop, mode) => {
-                    let (stop, mode) = (&stops[stop], mode.in_key());
+                    let stop = &stops[stop];
                     let why = format!(
                         "trains wait between runs at {}, and have no clear way to a yard",
                         quoted(&stop.station_name)
                     );
-                    let id = format!("sidings {mode} {}", stop.id);
+                    let id = sidings_id(stop, mode);
                     let is_new = !self.track.depots.contains_key(&Key::derived(&id));
                     (is_real && is_new).then(|| self.track.infer("sidings", why, places[0], 0.0));
                     let kind = if is_real { DepotKind::Inferred } else { DepotKind::Built };

@@ -100,7 +100,7 @@ fn a_stop_that_is_dropped_is_named() {
 #[test]
 fn a_new_name_or_identifier_passes_unless_the_check_is_strict() {
     for (old, new, note) in [
-        ("[stations]", "[stations]\nMarket.name = \"Bazaar\"", "only the state hash moved"),
+        ("[stations]", "[stations]\nMarket.name = \"Bazaar\"", "the design differs in: station"),
         ("Market", "Bazaar", "every call is as it was"),
         ("Shuttle", "Hopper", "every call is as it was"),
     ] {
@@ -111,4 +111,38 @@ fn a_new_name_or_identifier_passes_unless_the_check_is_strict() {
         assert!(json["worlds"][0]["notes"][0].as_str().unwrap().contains(note), "{json}");
         assert_eq!(sandbox.fails("check world.toml --strict", 1, "--strict")["failed"], 1);
     }
+}
+
+#[test]
+fn state_hashes_are_kept_once_a_bless_is_strict() {
+    let sandbox = Sandbox::blessed(SHUTTLE);
+    sandbox.ok("check world.toml --strict --bless");
+    sandbox.ok("check world.toml --bless");
+    sandbox.edit("world.toml", "[trains.Tram]", "[trains.Tram]\nname = \"Old faithful\"");
+    assert!(sandbox.prose("check world.toml").contains("only the state hash moved"));
+    sandbox.fails("check world.toml --strict", 1, "--strict");
+}
+
+#[test]
+fn the_last_leg_of_a_lines_last_cycle_is_checked() {
+    let world = FOLLOWING.split("[runs]").next().unwrap().to_owned()
+        + r#"[trains.One]
+        stock = "regional"
+        depot = "Shed"
+        schedule = [{ at = "Mon 08:00", line = "Down", every = "1h" }, { at = "Mon 08:01", depot = "Yard" }]"#;
+    let sandbox = Sandbox::blessed(&world);
+    sandbox.edit("world.toml", "yard = \"6.5 km\"", "yard = \"9 km\"");
+    let changes = sandbox.changes("world.toml");
+    assert!(changes.len() == 1 && changes[0]["delta_s"].as_f64().unwrap() > 60.0, "{changes:?}");
+    assert_eq!(changes[0]["cause"], "on its last leg, from Cove");
+}
+
+#[test]
+fn a_tolerance_lets_small_changes_of_time_pass_and_no_others() {
+    let sandbox = Sandbox::blessed(FOLLOWING);
+    sandbox.edit("world.toml", "Mon 10:00", "Mon 10:00:20");
+    sandbox.ok("check world.toml --tolerance 20s");
+    assert_eq!(column(&sandbox.changes("world.toml --tolerance 19s"), "trip"), ["411"]);
+    sandbox.edit("world.toml", "Four = ", "# ");
+    assert_eq!(column(&sandbox.changes("world.toml --tolerance 1h"), "kind"), ["removed"]);
 }

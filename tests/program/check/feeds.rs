@@ -6,14 +6,6 @@ use std::path::Path;
 use super::column;
 use crate::sandbox::{Sandbox, given};
 
-/// A copy of a feed as the folder `feed`, with its ledger.
-fn blessed(tables: Vec<(String, Vec<u8>)>, date: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    tables.into_iter().for_each(|(name, bytes)| sandbox.write(&format!("feed/{name}"), bytes));
-    sandbox.ok(&format!("check feed --date {date} --for 27h --bless"));
-    sandbox
-}
-
 fn tables_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
     let files = folder.read_dir().unwrap().map(Result::unwrap);
     files
@@ -21,14 +13,24 @@ fn tables_in(folder: &Path) -> Vec<(String, Vec<u8>)> {
         .collect()
 }
 
-fn valley() -> Sandbox {
-    blessed(
-        tables_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("hashes/golden/valley")),
-        "2026-03-10",
-    )
+/// Our own feed as the folder `feed`, with no ledger.
+pub(super) fn unblessed() -> Sandbox {
+    let (sandbox, folder) =
+        (Sandbox::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("hashes/golden/valley"));
+    tables_in(&folder)
+        .into_iter()
+        .for_each(|(name, bytes)| sandbox.write(&format!("feed/{name}"), bytes));
+    sandbox
 }
 
-fn move_trip(sandbox: &Sandbox, trip: &str, minutes: u32) {
+/// The same with its ledger for a Tuesday.
+pub(super) fn valley() -> Sandbox {
+    let sandbox = unblessed();
+    sandbox.ok("check feed --date 2026-03-10 --for 27h --bless");
+    sandbox
+}
+
+pub(super) fn move_trip(sandbox: &Sandbox, trip: &str, minutes: u32) {
     let moved =
         |field: &str| match field.split(':').map(str::parse).collect::<Vec<Result<u32, _>>>()[..] {
             [Ok(hours), Ok(minute), Ok(second)] => {
@@ -47,6 +49,15 @@ fn move_trip(sandbox: &Sandbox, trip: &str, minutes: u32) {
     );
 }
 
+fn caltrain() -> Sandbox {
+    let (sandbox, zip) = (Sandbox::new(), given("INTERLOCK_TEST_DATA").join("gtfs/caltrain.zip"));
+    zip::ZipArchive::new(std::fs::File::open(zip).unwrap())
+        .unwrap()
+        .extract(sandbox.path("feed"))
+        .unwrap();
+    sandbox
+}
+
 /// Shuffled rows change no hash, a new name passes, and a trip that is moved fails by name.
 fn assert_only_a_moved_trip_fails(sandbox: &Sandbox, station: &str, trip: &str) {
     let mut dice = fastrand::Rng::with_seed(5);
@@ -59,7 +70,8 @@ fn assert_only_a_moved_trip_fails(sandbox: &Sandbox, station: &str, trip: &str) 
     sandbox.ok("check feed --strict");
 
     sandbox.edit("feed/stops.txt", station, "Renamed");
-    assert!(sandbox.prose("check feed").contains("only the state hash moved"));
+    assert!(sandbox.prose("check feed").contains("the design differs in: station"));
+    sandbox.fails("check feed --strict", 1, "--strict");
     sandbox.ok("check feed");
 
     move_trip(sandbox, trip, 2);
@@ -76,11 +88,8 @@ fn of_three_edits_to_our_own_feed_only_a_moved_trip_fails() {
 #[test]
 #[ignore = "needs INTERLOCK_TEST_DATA"]
 fn of_three_edits_to_a_published_feed_only_a_moved_trip_fails() {
-    let data = given("INTERLOCK_TEST_DATA");
-    let unpacked = Sandbox::new();
-    let zip = std::fs::File::open(data.join("gtfs/caltrain.zip")).unwrap();
-    zip::ZipArchive::new(zip).unwrap().extract(unpacked.path("")).unwrap();
-    let sandbox = blessed(tables_in(&unpacked.path("")), "2017-07-18");
+    let sandbox = caltrain();
+    sandbox.ok("check feed --date 2017-07-18 --for 27h --bless");
     assert_only_a_moved_trip_fails(&sandbox, "Millbrae", "6512071-CT-17JUL-Combo-Weekday-01");
 }
 
@@ -96,8 +105,7 @@ fn a_zip_shares_a_ledger_with_its_folder_and_needs_a_date_only_once() {
     sandbox.ok("check feed.zip --strict");
     sandbox.fails("check .", 2, "would share the ledger");
     std::fs::remove_file(sandbox.path("feed.ledger")).unwrap();
-    sandbox.fails("check feed.zip", 1, "interlock check feed.zip --date YYYY-MM-DD --bless");
-    sandbox.fails("check feed.zip --bless", 2, "needs --date");
+    sandbox.fails("check feed.zip", 1, "interlock check feed.zip --bless");
 }
 
 #[test]
@@ -106,18 +114,38 @@ fn one_more_departure_at_a_frequency_is_one_added_run() {
     sandbox.edit("feed/frequencies.txt", "301,07:15:00", "301,06:45:00");
     let changes = sandbox.changes("feed");
     assert_eq!((&changes[0]["trip"], &changes[0]["kind"]), (&"301".into(), &"added".into()));
-    // The import gives the extra train a platform of its own.
-    assert!(column(&changes[1..], "kind").iter().all(|&kind| kind == "replatformed"));
+    assert!(column(&changes[1..], "kind").iter().all(|&kind| kind == "fleet"), "{changes:?}");
 }
 
+/// The witness is the table of calls of a day's import, in which the same trip has been moved by hand.
 #[test]
-fn a_moved_trip_changes_few_lines_of_the_ledger() {
-    let sandbox = valley();
-    let before = sandbox.text("feed.ledger");
-    move_trip(&sandbox, "107", 2);
-    sandbox.ok("check feed --bless");
-    let after = sandbox.text("feed.ledger");
-    let is_hash = |line: &&str| line.starts_with("at ") || line.starts_with("design ");
-    let new: Vec<&str> = after.lines().filter(|it| !is_hash(it) && !before.contains(it)).collect();
-    assert!(new.len() == 1 && new[0].contains("\"107\""), "{new:?}");
+#[ignore = "needs INTERLOCK_TEST_DATA"]
+fn a_published_trip_that_is_moved_into_an_express_makes_it_as_late_as_on_the_track_that_was_blessed()
+ {
+    let (sandbox, id) = (caltrain(), |number: u32| format!("{number}-CT-17JUL-Combo-Weekday-01"));
+    sandbox.ok("import gtfs feed --date 2017-07-18 -o witness.toml");
+    let text = sandbox.text("witness.toml");
+    let slot = text.find("run = \"6512042").unwrap();
+    let slot = text[..slot].rfind('\n').unwrap();
+    sandbox.write(
+        "witness.toml",
+        text[..slot].to_owned() + &text[slot..].replacen("07:15", "07:30", 1),
+    );
+    sandbox.ok("run witness.toml --for 1d --calls calls.csv");
+
+    sandbox.ok("check feed --date 2017-07-18 --bless");
+    move_trip(&sandbox, &id(6512042), 15);
+    let changes = sandbox.changes("feed");
+    for (trip, least) in [(id(6512035), 600.0), (id(6512072), 60.0)] {
+        let rows = sandbox.rows("calls.csv").into_iter().filter(|row| row[1] == trip);
+        let late = rows
+            .map(|row| row[6].parse::<f64>().unwrap() - row[5].parse::<f64>().unwrap())
+            .fold(0.0, f64::max);
+        let change = changes.iter().find(|it| it["trip"] == trip).unwrap();
+        assert!(
+            late > least && (change["late_s"].as_f64().unwrap() - late).abs() < 0.01,
+            "{late}: {change}"
+        );
+        assert_eq!(change["knock_on_of"], id(6512042));
+    }
 }

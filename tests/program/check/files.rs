@@ -53,7 +53,7 @@ fn a_folder_gives_its_worlds_and_not_its_scripts_or_other_files() {
 fn a_flipped_byte_is_damage_with_its_line_and_never_a_change() {
     let sandbox = Sandbox::blessed(SHUTTLE);
     let mut bytes = sandbox.read("world.ledger");
-    let at = sandbox.text("world.ledger").find("\nkept ").unwrap() + 14;
+    let at = sandbox.text("world.ledger").find("\ncycle ").unwrap() + 14;
     let line = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count();
     bytes[at] ^= 1;
     sandbox.write("world.ledger", bytes);

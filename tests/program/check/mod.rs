@@ -1,9 +1,13 @@
 //! `check`, from outside.
 
 mod causes;
+mod days;
 mod expectations;
 mod feeds;
 mod files;
+mod findings;
+mod kept;
+mod merging;
 mod names;
 mod reports;
 mod strays;
@@ -20,7 +24,7 @@ const SHUTTLE: &str = include_str!("../../../examples/shuttle.toml");
 const METRO: &str = include_str!("../../../examples/metro.toml");
 const PASSING_LOOP: &str = include_str!("../../../examples/passing-loop.toml");
 /// Three trains that follow each other along one track, each on a run of its own.
-const FOLLOWING: &str = include_str!("following.toml");
+pub(crate) const FOLLOWING: &str = include_str!("following.toml");
 
 impl Sandbox {
     /// A folder with `world.toml` and its ledger for a day.
@@ -31,11 +35,11 @@ impl Sandbox {
         sandbox
     }
 
-    fn text(&self, name: &str) -> String {
+    pub(crate) fn text(&self, name: &str) -> String {
         String::from_utf8(self.read(name)).unwrap()
     }
 
-    fn edit(&self, name: &str, old: &str, new: &str) {
+    pub(crate) fn edit(&self, name: &str, old: &str, new: &str) {
         let text = self.text(name);
         assert!(text.contains(old), "{name} lacks {old:?}");
         self.write(name, text.replace(old, new));
@@ -48,7 +52,7 @@ impl Sandbox {
     }
 }
 
-fn column<'a>(rows: &'a [Value], key: &str) -> Vec<&'a str> {
+pub(crate) fn column<'a>(rows: &'a [Value], key: &str) -> Vec<&'a str> {
     rows.iter().map(|row| row[key].as_str().unwrap_or("")).collect()
 }
 

@@ -49,7 +49,8 @@ fn a_ledger_that_holds_them_raw_still_compares_equal() {
         let text = line.rsplit_once(" ;").unwrap().0.replace(&escapes, CONTROLS);
         format!("{text} ;{}\n", &hashes::Hash::of(text.as_bytes()).to_string()[..6])
     };
-    let ledger: String = sandbox.text("world.ledger").lines().map(raw).collect();
+    let ledger: String =
+        sandbox.text("world.ledger").lines().filter(|it| !it.is_empty()).map(raw).collect();
     assert!(ledger.contains(CONTROLS));
     sandbox.write("world.ledger", ledger);
     sandbox.ok("check world.toml --strict");

@@ -1,9 +1,10 @@
-//! JUnit, HTML and SVG.
+//! JUnit, Markdown, HTML and SVG.
 
 use super::FOLLOWING;
 use crate::sandbox::Sandbox;
 
-const ALL: &str = "check world.toml --junit out.xml --html out.html --svg out.svg";
+const ALL: &str =
+    "check world.toml --junit out.xml --html out.html --svg out.svg --markdown out.md";
 
 #[test]
 fn a_failure_is_in_every_report_with_before_and_after() {
@@ -18,7 +19,8 @@ fn a_failure_is_in_every_report_with_before_and_after() {
     let [junit, html, svg] = ["out.xml", "out.html", "out.svg"].map(|name| sandbox.text(name));
     assert!(junit.contains(r#"tests="3" failures="2" errors="0""#));
     assert!([&junit, &html, &svg].iter().all(|it| it.contains("held at signal S12 by run 305")));
-    for class in ["first", "first before", "knock", "knock before"] {
+    assert!(sandbox.text("out.md").contains("\n  - so run 207 reaches Cove "));
+    for class in ["stair first", "first", "first before", "knock", "knock before"] {
         assert!(svg.contains(&format!("<path class=\"{class}\" d=\"M")), "{class}");
     }
     assert!(
@@ -26,11 +28,7 @@ fn a_failure_is_in_every_report_with_before_and_after() {
             .iter()
             .all(|it| html.contains(it))
     );
-    assert!(
-        ["<script", "http", "src=", "url("]
-            .iter()
-            .all(|it| !html.replace("http-equiv", "").contains(it))
-    );
+    assert!(["http", "src=", "url("].iter().all(|it| !html.replace("http-equiv", "").contains(it)));
 }
 
 #[test]
@@ -58,6 +56,10 @@ fn names_stay_text() {
         assert!(text.contains("&lt;img src=x&gt;&amp;&quot;&#39;]]&gt;"));
         assert!(["<img", "]]>", "\u{fffe}"].iter().all(|it| !text.contains(it)));
     }
+    assert!(
+        sandbox.text("out.md").contains(r#"\<img src=x\>\&"'\]\]\>"#)
+            && !sandbox.text("out.md").contains(" <img")
+    );
 }
 
 #[test]

@@ -76,7 +76,7 @@ impl Day {
 /// Two one-way branches, from West and North, join at `j0`. They share 6 km with a signal each
 /// kilometre, and part at `j6` for East and South. Trains run at 30 m/s, are 200 m long and brake
 /// in 900 m. `runs` has each run's line, start and time to its second call.
-fn trunk(company: &str, runs: [(&str, &str, &str); 2]) -> String {
+pub(crate) fn trunk(company: &str, runs: [(&str, &str, &str); 2]) -> String {
     let mut text = format!("[company]\n{company}\n[nodes]\n");
     text.extend((0..=6).map(|km| format!("j{km} = '{km} km'\n")));
     let mut tracks = vec![(0..=6).map(|km| format!("j{km}")).collect::<Vec<_>>()];

@@ -50,3 +50,24 @@ pub(crate) fn compare_fleets([before, after]: [&Fleet; 2], notes: &mut Vec<Strin
     };
     totals.into_iter().filter_map(group).collect()
 }
+
+/// Today's totals, shared among the lines as nearly as can be as they were. Lines that pool their trains pass them
+/// to and fro with any edit, which is no change to keep.
+pub(crate) fn settled([before, after]: [&Fleet; 2]) -> Fleet {
+    let mut fleet = before.clone();
+    after.keys().for_each(|key| _ = fleet.entry(key.clone()).or_default());
+    let mut lacking: BTreeMap<&str, i64> = BTreeMap::new();
+    for (sign, counts) in [(-1, before), (1, after)] {
+        counts.iter().for_each(|((_, stock), &count)| {
+            *lacking.entry(stock).or_default() += sign * i64::from(count)
+        });
+    }
+    for (key, count) in &mut fleet {
+        let Some(lacking) = lacking.get_mut(&*key.1) else { continue };
+        let own = i64::from(after.get(key).copied().unwrap_or(0)) - i64::from(*count);
+        let change = own.clamp((*lacking).min(0), (*lacking).max(0));
+        (*count, *lacking) = ((i64::from(*count) + change) as u32, *lacking - change);
+    }
+    fleet.retain(|_, count| *count > 0);
+    fleet
+}

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use sim_deterministic::design::Design;
 use sim_deterministic::units::{Tick, Ticks};
 
-pub(crate) use self::fleet::compare_fleets;
+pub(crate) use self::fleet::{compare_fleets, settled};
 pub(crate) use self::pairing::partners;
 use crate::describe::{Calendar, SECOND};
 use crate::outcome::{Outcome, Working, WorkingId};

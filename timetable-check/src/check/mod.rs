@@ -266,7 +266,9 @@ impl Job<'_> {
             design: ledger::design_hashes(design, is_feed),
             keeps_hashes: options.strict && options.bless
                 || before.as_ref().is_some_and(|it| it.keeps_hashes && it.format > 1),
-            fleet,
+            fleet: before
+                .as_ref()
+                .map_or(fleet.clone(), |it| changes::settled([&it.fleet, &fleet])),
             findings: Some(verdict.findings.clone()),
             outcome,
         };

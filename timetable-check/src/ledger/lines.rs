@@ -49,14 +49,9 @@ fn unsealed(line: &str) -> Result<Line<'_>, &'static str> {
 
 /// The lines that are not blank, each with its number. Editors and version control may have added
 /// a byte order mark or changed the line ends.
-pub(super) fn texts(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
-    lines.filter(|(text, _)| !text.is_empty())
-}
-
-/// The same, taken apart.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Result<(usize, Line<'_>), LedgerError>> {
-    texts(text).map(|(text, line)| {
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+    lines.filter(|(text, _)| !text.is_empty()).map(|(text, line)| {
         unsealed(text).map(|it| (line, it)).map_err(|fault| LedgerError::Damaged { line, fault })
     })
 }

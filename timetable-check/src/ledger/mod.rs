@@ -78,8 +78,9 @@ pub(crate) enum LedgerError {
 }
 
 /// Whether two ledgers say the same, however they were saved.
-pub(crate) fn are_alike(one: &str, other: &str) -> bool {
-    lines::texts(one).map(|it| it.0).eq(lines::texts(other).map(|it| it.0))
+pub(crate) fn are_alike<'a>(one: &'a str, other: &'a str) -> bool {
+    let said = |text| lines::lines(text).map(|line| line.map(|(_, it)| (it.words, it.names)).ok());
+    said(one).eq(said(other))
 }
 
 /// The hashes of the kinds that no edit to a timetable moves. All else that a feed's world has is made to suit

@@ -39,8 +39,9 @@ pub(super) fn planned_calls(world: &World, [from, to]: [Tick; 2]) -> impl Iterat
 impl Watcher {
     fn halt(&self, train: Key<Train>, world: &World) -> Option<Halt> {
         let why = world.query().train(train)?.standstill?;
-        let by =
-            why.waits_for().and_then(|other| self.run_of(other, world.query().assignment(other)));
+        let by = why
+            .waits_for()
+            .and_then(|other| self.run_of(other, world.query().assignment(other), world.design()));
         (!matches!(why, Standstill::Idle | Standstill::Calling)).then_some(Halt { why, by })
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use sim_deterministic::design::{
-    Design, DirectedTrack, Joint, Platform, Signal, SignalKind, Train,
+    Design, DirectedTrack, Joint, Line, Platform, Signal, SignalKind, Train,
 };
 use sim_deterministic::limits::LAST_TICK;
 use sim_deterministic::units::{BEAT, Tick, Ticks};
@@ -150,7 +150,14 @@ impl Watcher {
     }
 
     /// The run that a train is on or bound for, or else the one that it has just worked.
-    pub(super) fn run_of(&self, train: Key<Train>, work: Option<Assignment>) -> Option<WorkingId> {
+    pub(super) fn run_of(
+        &self,
+        train: Key<Train>,
+        work: Option<Assignment>,
+        design: &Design,
+    ) -> Option<WorkingId> {
+        let has_calls = |line: &Line| line.stops.iter().any(|it| !it.at.platforms().is_empty());
+        let work = work.filter(|it| it.service.line(design).is_some_and(has_calls));
         let current =
             work.map(|it| WorkingId { service: ServiceId::of(it.service), start: it.start });
         current.or_else(|| Some(self.outcome.workings[self.trains.get(&train)?.working?].id))
@@ -168,7 +175,7 @@ impl Watcher {
             None => Some(Spot::Depot),
         };
         let side = if assignment.arrival.is_some() { Side::Departure } else { Side::Arrival };
-        let by = self.run_of(wait.blocker, wait.blockers_assignment);
+        let by = self.run_of(wait.blocker, wait.blockers_assignment, design);
         self.trains.entry(wait.train).or_default().tallies[side as usize].add(by, spot, time);
     }
 

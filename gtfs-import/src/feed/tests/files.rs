@@ -36,7 +36,7 @@ fn marks_line_ends_spaces_and_empty_rows_change_nothing() {
     ];
     let feed = TinyFeed::line();
     for saver in savers {
-        assert_eq!(feed.read_as(super::days(TUESDAY, 1), saver).unwrap(), feed.read());
+        assert_eq!(feed.read_as(TUESDAY, 1, saver).unwrap(), feed.read());
     }
 }
 
@@ -86,7 +86,7 @@ fn progress_rises_to_the_size_of_the_tables() {
     fs::write(&file, feed.zipped(&[""])).unwrap();
     let mut reports = Vec::new();
     let mut progress = |done, total| reports.push((done, total));
-    crate::feed::read(file.path(), TUESDAY, 1, &mut progress).unwrap();
+    crate::feed::read(file.path(), super::days(TUESDAY, 1), &mut progress).unwrap();
     let size = feed.0.values().map(|text| text.len() as u64).sum();
     assert!(reports.is_sorted() && reports.len() > 2, "{reports:?}");
     assert_eq!((reports[0], reports[reports.len() - 1]), ((0, size), (size, size)));
