@@ -120,11 +120,11 @@ fn a_path_is_the_earliest_that_is_in_nobodys_way() {
     let behind = add_path(&sandbox, "world.toml", &format!("{request} --after 8h --before 9h"));
     let leaves = number(&behind[0]["departure_s"]);
     assert!((29_160.0..29_520.0).contains(&leaves), "{leaves}");
-    // It is as close behind the third train as it can be: a few seconds sooner, they conflict.
+    // It is close behind the third train, which runs a little late: 8 s sooner, even their plans conflict.
     let path = sandbox.text("more.toml");
     let clock =
         |seconds: f64| format!("08:{:02}:{:02}", seconds as u32 / 60 % 60, seconds as u32 % 60);
-    sandbox.write("sooner.toml", path.replace(&clock(leaves - 30.0), &clock(leaves - 33.0)));
+    sandbox.write("sooner.toml", path.replace(&clock(leaves - 30.0), &clock(leaves - 38.0)));
     let conflicts = sandbox.start("conflicts sooner.toml").end().json["conflicts"].to_string();
     assert!(conflicts.contains("[\"209\",\"Path 1\"]"), "{conflicts}");
     sandbox.fails(

@@ -166,7 +166,10 @@ fn every_page_shows_names_as_text_with_scripts_or_without_and_a_diagram_zooms_an
             .contains(NAME)
     );
     let shown = |browser: &mut Browser| {
-        (browser.width(".plot .clash"), browser.ask("document.querySelector('.axis').textContent"))
+        (
+            browser.width(".plot .clash"),
+            browser.ask("document.querySelector('.axis').textContent.replaceAll('\\n', '')"),
+        )
     };
     let whole = shown(&mut browser);
     browser.point_at("button", true);

@@ -51,7 +51,7 @@ fn with_no_date_each_distinct_day_is_run_once() {
     let sandbox = with_other_days();
     sandbox.write(
         "feed.expect.toml",
-        "[[expect]]\nruns = [\"601\", \"701\"]\ngreatest_delay = \"1m\"",
+        "[[expect]]\ngreatest_delay = { at_most = \"1m\", line = [\"601\", \"701\"] }",
     );
     assert_eq!(sandbox.ok("check feed --bless")["worlds"][0]["runs"], 14 + 1 + 15);
     assert!(

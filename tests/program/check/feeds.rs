@@ -129,11 +129,11 @@ fn a_published_trip_that_is_moved_into_an_express_makes_it_as_late_as_on_the_tra
     let slot = text[..slot].rfind('\n').unwrap();
     sandbox.write(
         "witness.toml",
-        text[..slot].to_owned() + &text[slot..].replacen("07:15", "07:30", 1),
+        text[..slot].to_owned() + &text[slot..].replacen("07:15", "07:30", 2),
     );
     sandbox.ok("run witness.toml --for 1d --calls calls.csv");
 
-    sandbox.ok("check feed --date 2017-07-18 --bless");
+    sandbox.ok("check feed --date 2017-07-18 --for 1d --bless");
     move_trip(&sandbox, &id(6512042), 15);
     let changes = sandbox.changes("feed");
     for (trip, least) in [(id(6512035), 600.0), (id(6512072), 60.0)] {

@@ -76,12 +76,13 @@ fn new_ids_and_a_stop_that_moves_a_little_change_nothing() {
 
 #[test]
 fn one_more_train_is_a_change() {
-    let sandbox = valley();
-    sandbox.edit("feed/trips.txt", "L,WK,107,", "L,WK,106,up,\nL,WK,107,");
+    let sandbox = unblessed();
+    sandbox.ok("check feed --date 2026-03-10 --for 1d --bless");
+    sandbox.edit("feed/trips.txt", "L,WK,107,", "L,WK,106,down,\nL,WK,107,");
     sandbox.edit(
         "feed/stop_times.txt",
         "107,23:49",
-        "106,07:24:00,07:24:00,QY,1\n106,07:27:00,07:27:00,MK,2\n107,23:49",
+        "106,07:16:00,07:16:00,MK,1\n106,07:19:00,07:19:00,QY,2\n107,23:49",
     );
     let changes = sandbox.changes("feed");
     assert_eq!(column(&changes, "kind"), ["added", "fleet"]);
@@ -94,7 +95,7 @@ fn one_more_train_is_a_change() {
 fn the_first_bless_keeps_the_track_that_it_is_given() {
     let sandbox = unblessed();
     sandbox.ok("import gtfs feed --date 2026-03-10 -o slow.toml");
-    sandbox.edit("slow.toml", "130 km/h\"\nsketch", "50 km/h\"\nsketch");
+    sandbox.edit("slow.toml", "130 km/h\", sketch", "50 km/h\", sketch");
     let kinds = |line: &str| {
         column(sandbox.ok(line)["worlds"][0]["findings"].as_array().unwrap(), "kind").join(" ")
     };

@@ -205,7 +205,7 @@ pub(crate) fn compare(
         });
     }
     changes.extend((0..is_new.len()).filter(|&new| is_new[new]).map(|new| comparison.added(new)));
-    changes.sort_by_key(|change| change.onset[1]);
+    changes.sort_by_cached_key(|it| (it.onset[1], it.trip.clone(), it.departure));
 
     let roots = roots(&changes);
     let (firsts, knock_ons): (Vec<_>, Vec<_>) =
