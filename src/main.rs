@@ -74,7 +74,7 @@ fn main() -> ExitCode {
         Verb::Replay(replay) => recordings::run(&replay, json),
         Verb::Check(arguments) => check::check(&arguments, json),
         Verb::Conflicts(study) => analysis::conflicts(&study, json),
-        Verb::Capacity(arguments) => analysis::capacity(&arguments),
+        Verb::Capacity(arguments) => analysis::capacity(&arguments, json),
         Verb::FindPath(arguments) => analysis::find_path(&arguments, json),
         Verb::Compare(arguments) => analysis::compare(&arguments, json),
     };

@@ -12,6 +12,9 @@ use super::tables::routes::Routes;
 use super::tables::trips;
 use super::{FeedError, limits};
 
+/// Of a calendar that is too long, nothing before this is looked at.
+const CENTURY: Date = Date::constant(2000, 1, 1);
+
 /// Some days of service in a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Days {
@@ -24,11 +27,11 @@ pub struct Days {
 }
 
 /// The dates with rail service, in lists whose dates have the same services. Each is in order, and so are
-/// their first dates.
+/// their first dates. A hundred years are looked at.
 ///
 /// # Errors
 ///
-/// Fails when the feed cannot be read, has no rail service, or has some over more than fifty years.
+/// Fails when the feed cannot be read, has no rail service, or has too many services for its days.
 pub fn distinct_days(feed: &Path) -> Result<Vec<Vec<Date>>, FeedError> {
     let (progress, dropped) = (&mut |_, _| {}, &mut DropList::default());
     let mut feed = Feed::open(feed, progress)?;
@@ -39,8 +42,11 @@ pub fn distinct_days(feed: &Path) -> Result<Vec<Vec<Date>>, FeedError> {
         let available = calendar.describe(&ids, Date::MIN) + &dropped.example_of_bad_row();
         return Err(FeedError::NoService { asked: "to check".to_owned(), available });
     };
-    let count = (last - first).get_days() as usize + 1;
-    limits::check(count, limits::CALENDAR_DAYS, "days from its first rail service to its last")?;
+    // Calendars that go on until further notice have dates such as 1900-01-01 and 9999-12-31.
+    let days_from = |first: Date| (last - first).get_days() as usize + 1;
+    let is_endless = days_from(first) > limits::CALENDAR_DAYS && last > CENTURY;
+    let first = if is_endless { first.max(CENTURY) } else { first };
+    let count = days_from(first).min(limits::CALENDAR_DAYS);
     limits::check(
         count * ids.len(),
         limits::SERVICE_DAYS,

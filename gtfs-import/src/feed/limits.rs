@@ -4,8 +4,8 @@ use super::FeedError;
 
 /// Service days read at once.
 pub(super) const DAYS: u8 = 7;
-/// Days from a feed's first rail service to its last, where all are looked at, and that times its services.
-pub(super) const CALENDAR_DAYS: usize = 18_300;
+/// Days that are looked at for those that differ, and that times a feed's services.
+pub(super) const CALENDAR_DAYS: usize = 36_525;
 pub(super) const SERVICE_DAYS: usize = 200_000_000;
 /// Decompressed bytes in one table.
 pub(super) const TABLE_BYTES: u64 = 16 << 30;

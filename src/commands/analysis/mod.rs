@@ -123,7 +123,10 @@ pub(crate) fn conflicts(study: &Study, is_json: bool) -> Result<Report, Failure>
         .failing((count > 0).then_some(Failure { exit: Exit::Difference, message })))
 }
 
-pub(crate) fn capacity(Capacity { study, from, to }: &Capacity) -> Result<Report, Failure> {
+pub(crate) fn capacity(
+    Capacity { study, from, to }: &Capacity,
+    is_json: bool,
+) -> Result<Report, Failure> {
     let ((world, window), mut progress) =
         (study.open()?, Progress::new("running each train alone"));
     let [first, last] = [from, to]
@@ -139,7 +142,15 @@ pub(crate) fn capacity(Capacity { study, from, to }: &Capacity) -> Result<Report
             study.world
         )));
     }
-    let headway = |Headway { lines: [leader, follower], least, pairs }: &Headway| json!({ "leader": leader, "follower": follower, "headway_s": seconds(*least), "pairs": pairs });
+    let headway = |Headway { lines: [leader, follower], least, pairs }: &Headway| {
+        let least = seconds(*least);
+        match is_json {
+            true => {
+                json!({ "leader": leader, "follower": follower, "headway_s": least, "pairs": pairs })
+            }
+            false => format!("{follower} behind {leader}: {least} s, the least of {pairs}").into(),
+        }
+    };
     let name = format!("{}, {from} to {to}", study.name());
     let unwritten = write_page(study.html.as_deref(), || {
         reports::capacity_page(&name, (&world, window), &found)

@@ -101,3 +101,13 @@ fn too_many_distinct_days_are_refused() {
         "has 62 distinct days of service, and a check covers up to 60",
     );
 }
+
+#[test]
+fn a_calendar_that_goes_on_until_further_notice_has_its_distinct_days_too() {
+    for dates in ["20181025,20990101", "19000101,99991231"] {
+        let sandbox = with_other_days();
+        sandbox.edit("feed/calendar.txt", "20260101,20261231", dates);
+        assert_eq!(sandbox.ok("check feed --bless")["worlds"][0]["runs"], 14 + 1 + 15);
+        sandbox.ok("check feed --strict");
+    }
+}

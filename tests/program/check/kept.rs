@@ -107,3 +107,13 @@ fn the_first_bless_keeps_the_track_that_it_is_given() {
     assert!(kinds("check feed --bless").contains("infeasible"));
     assert_eq!(kinds("check feed --bless --relay"), "");
 }
+
+#[test]
+fn a_run_whose_train_comes_late_is_a_knock_on_though_it_is_then_held_by_one_that_is_as_it_was() {
+    let sandbox = valley();
+    // Its train goes on as 102, and so leaves behind 104 and the express.
+    move_trip(&sandbox, "101", 28);
+    let changes = sandbox.changes("feed");
+    let late = changes.iter().find(|it| it["trip"] == "102").unwrap();
+    assert!(late["knock_on_of"] == "101" && late["late_s"].as_f64().unwrap() > 900.0, "{late}");
+}

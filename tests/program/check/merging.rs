@@ -46,14 +46,13 @@ fn branches_that_each_retime_a_trip_of_a_feed_change_those_runs_alone_and_merge(
         sandbox.ok(&format!("check feed {period} --bless"));
         let retime = |trip| move || move_trip(sandbox, trip, 2);
         let diffs = merge(sandbox, &[&retime("202"), &retime("101"), &retime("107")]);
-        let runs =
-            |diff: &Vec<String>| diff.iter().map(|it| &it[..10]).collect::<Vec<_>>().join(" ");
+        let runs = |diff: &Vec<String>| {
+            let mut runs: Vec<_> = diff.iter().map(|it| &it[1..10]).collect();
+            runs.dedup();
+            runs.join(", ")
+        };
         // A shuttle follows the express into the junction, and arrives a moment later.
-        let expected = [
-            r#"-run "202" +run "202" -run "302" +run "302""#,
-            r#"-run "101" +run "101""#,
-            r#"-run "107" +run "107""#,
-        ];
+        let expected = [r#"run "202", run "302""#, r#"run "101""#, r#"run "107""#];
         assert_eq!(diffs.iter().map(runs).collect::<Vec<_>>(), expected);
         assert!(diffs[0][1].contains(" 07:51:30>07:52 "), "{diffs:?}");
     }

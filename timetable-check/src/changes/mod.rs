@@ -141,15 +141,23 @@ impl Comparison<'_> {
 }
 
 /// For each change, the first cause that it goes back to.
-fn roots(changes: &[Change]) -> Vec<usize> {
+fn roots(changes: &[Change], outcomes: [&Outcome; 2]) -> Vec<usize> {
     let mut of_working = BTreeMap::new();
     for (index, change) in changes.iter().enumerate() {
         let sides = (0..2).filter_map(|side| Some((side, change.workings[side]?)));
         of_working.extend(sides.map(|working| (working, index)));
     }
+    // A train that comes late from its last run is often held as well, by runs that are as they were.
+    let last_run = |change: &Change| {
+        let [old, new] = [0, 1].map(|side| Some(&outcomes[side].workings[change.workings[side]?]));
+        let starts_otherwise = old?.calls[0].actual[0] != new?.calls[0].actual[0];
+        let last = new?.after.filter(|_| starts_otherwise && !change.kind.is_planned())?;
+        of_working.get(&(1, outcomes[1].find(last)?))
+    };
     let parent = |index: usize| {
         let change = &changes[index];
-        let &parent = (0..2).find_map(|side| of_working.get(&(side, change.culprit[side]?)))?;
+        let culprit = (0..2).find_map(|side| of_working.get(&(side, change.culprit[side]?)));
+        let &parent = culprit.or_else(|| last_run(change))?;
         // A run that was still as before cannot have been the cause.
         (changes[parent].onset[0] <= change.onset[1]).then_some(parent)
     };
@@ -207,7 +215,7 @@ pub(crate) fn compare(
     changes.extend((0..is_new.len()).filter(|&new| is_new[new]).map(|new| comparison.added(new)));
     changes.sort_by_cached_key(|it| (it.onset[1], it.trip.clone(), it.departure));
 
-    let roots = roots(&changes);
+    let roots = roots(&changes, [before, after]);
     let (firsts, knock_ons): (Vec<_>, Vec<_>) =
         changes.into_iter().enumerate().partition(|&(index, _)| roots[index] == index);
     let mut groups: BTreeMap<usize, Group> = (firsts.into_iter())
