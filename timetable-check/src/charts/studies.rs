@@ -51,7 +51,10 @@ fn whole<'a>(corridor: &'a Corridor<'a>, window: [Tick; 2], world: &'a World) ->
 }
 
 /// A diagram around each of the gravest conflicts that no other shows, or else one of the longest run.
-pub(crate) fn conflicts(world: &World, Conflicts { traces, conflicts }: &Conflicts) -> Vec<Figure> {
+pub(crate) fn conflicts(
+    (world, [from, to]): (&World, [Tick; 2]),
+    Conflicts { traces, conflicts }: &Conflicts,
+) -> Vec<Figure> {
     let mut unseen: Vec<&Conflict> = conflicts.iter().collect();
     unseen.sort_by_key(|it| (it.overlap, std::cmp::Reverse(it.times)));
     let longest = (0..traces.len())
@@ -67,7 +70,8 @@ pub(crate) fn conflicts(world: &World, Conflicts { traces, conflicts }: &Conflic
             }
             (None, None) => break,
         };
-        let window = [middle - AROUND, middle + AROUND];
+        let start = (middle - AROUND).min(to - AROUND - AROUND).max(from);
+        let window = [start, (start + AROUND + AROUND).min(to)];
         let (shown, own) = during(traces, own, window);
         let Some(corridor) = Corridor::around((&shown, own), piece, world) else { break };
         let (diagram, legend) = (

@@ -37,7 +37,7 @@ pub fn conflicts_page(
         &format!("With each train running as if alone, there are {}.", counted(count, "conflict"))
             .replace("are 1 ", "is 1 "),
     );
-    body.extend(charts::conflicts(world, found).iter().map(figure));
+    body.extend(charts::conflicts((world, window), found).iter().map(figure));
     let row = |it: &Conflict| {
         let [first, second] = it.trips.clone();
         vec![
