@@ -47,7 +47,9 @@ pub enum AnalysisError {
         like: Option<String>,
     },
     /// No track joins two stops.
-    #[error("no open track leads from {0:?} to {1:?}")]
+    #[error(
+        "no open track leads from {0:?} to {1:?}; a train reverses only at a stop whose platform is long enough"
+    )]
     NoRoute(String, String),
     /// The train cannot make its run even alone.
     #[error("the train does not reach {0:?}, even with the railway to itself")]

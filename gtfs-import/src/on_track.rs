@@ -140,7 +140,8 @@ pub(crate) fn build(
         let (mut router, mut dropped) = (Router::new(&track, &links), dropped.clone());
         let berths = Berths::find(timetable, &lengths, &router, stays);
         let workings = matching::all(
-            (timetable, &beyond, &guides),
+            (timetable, &beyond),
+            &guides,
             &classes,
             (&mut router, &berths),
             &mut dropped,

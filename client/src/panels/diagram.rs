@@ -255,13 +255,10 @@ impl Diagram {
                 .count();
             let words = found.fault.clone().unwrap_or(format!("Conflicts in view: {count}"));
             let at = (Align2::RIGHT_TOP, plot.right_top() + egui::vec2(-8.0, 4.0));
-            write(
-                ui,
-                at,
-                &words,
-                (regular(11.0), if count > 0 { BAD } else { MUTED }),
-                plot.width(),
-            );
+            let ground = painter.add(egui::Shape::Noop);
+            let ink = (regular(11.0), if count > 0 { BAD } else { MUTED });
+            let label = write(ui, at, &words, ink, plot.width()).expand(3.0);
+            painter.set(ground, egui::Shape::rect_filled(label, 3, WELL));
         }
 
         let mut pointed = (6.0, None);

@@ -52,7 +52,8 @@ pub(crate) fn build(mut timetable: Timetable, design: &Design) -> Result<Import,
     );
     let guides = precedents.guides(&router);
     let workings = matching::all(
-        (timetable, &beyond, &guides),
+        (timetable, &beyond),
+        &guides,
         &classes,
         (&mut router, &berths),
         &mut dropped,

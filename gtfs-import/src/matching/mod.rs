@@ -90,7 +90,8 @@ fn at_edge(
 
 /// The runs that have a way over the track. The others are listed in `dropped`.
 pub(crate) fn all(
-    (timetable, beyond, guides): (&Timetable, &[[Option<Beyond>; 2]], &[Option<Guide>]),
+    (timetable, beyond): (&Timetable, &[[Option<Beyond>; 2]]),
+    guides: &[Option<Guide>],
     classes: &[Class],
     (router, berths): (&mut Router<'_>, &Berths),
     dropped: &mut Vec<Dropped>,

@@ -49,12 +49,15 @@ pub(super) type Chain = Vec<(usize, Option<Vec<(Time, Task)>>)>;
 /// those are beyond the map.
 pub(super) type Termini = [[Option<usize>; 2]];
 
+/// Chains, each after the time at which it arrives.
+type Arrivals = BTreeSet<(Time, usize)>;
+
 struct Rostering<'a, 'b> {
     planner: &'b mut Planner<'a>,
     termini: &'b Termini,
     chains: Vec<Chain>,
     /// By vehicle and terminus, the chains that have no more work yet, by when they arrive there.
-    idle: BTreeMap<(Vehicle, Option<usize>), BTreeSet<(Time, usize)>>,
+    idle: BTreeMap<(Vehicle, Option<usize>), Arrivals>,
     /// How many more trains of each kind are bought before idle ones are fetched from elsewhere.
     may_buy: BTreeMap<Vehicle, usize>,
     /// For a working of a kept railway, when its train's next is to start, and whether it turned back into that.

@@ -60,9 +60,11 @@ pub(crate) struct Depots {
     /// The place of each yard.
     pub(crate) yards: Vec<LatLon>,
     /// The door and the leg for a stand, coming out or going in.
-    nearest: BTreeMap<(StandId, Vehicle, bool), Option<(Door, Rc<Leg>)>>,
+    nearest: BTreeMap<(StandId, Vehicle, bool), Option<Access>>,
 }
 
+/// A door, and the leg between it and a stand.
+type Access = (Door, Rc<Leg>);
 type Tasks = Vec<(Time, Task)>;
 
 impl Door {

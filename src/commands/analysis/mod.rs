@@ -138,7 +138,7 @@ pub(crate) fn capacity(
     drop(progress);
     if found.through.is_none() {
         return Err(Failure::input(format!(
-            "no train of {:?} runs from {from:?} to {to:?} in or near that time, so the section is not known",
+            "no train of {:?} runs from {from:?} to {to:?} in or near that time without reversing, so the section is not known",
             study.world
         )));
     }
