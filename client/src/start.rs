@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use game_loop::Unfinished;
-use game_loop::session::{HostOptions, JoinOptions};
+use game_loop::session::{HostOptions, JoinOptions, Password};
 use sim_deterministic::World;
 
 /// What the player has asked to play. Text is as it was typed, and has not been checked.
@@ -16,6 +16,8 @@ pub enum Start {
     Alone(Box<World>),
     /// Play that was cut short.
     Continue(Box<Unfinished>),
+    /// The game with others that it was part of, with the password if that has one.
+    Rejoin(Box<Unfinished>, Option<Password>),
     /// A world's file, or a recording to play back.
     Open(PathBuf),
     /// A published timetable, a map's track, or the one on the other.

@@ -48,6 +48,7 @@ impl FrameClock {
             is_paused,
             members: Vec::new(),
             slowed_by: None,
+            reconnecting: None,
             author: FIRST_PLAYER,
             invite: None,
         }

@@ -30,6 +30,6 @@ pub use home::{GameLog, HOME_VARIABLE, Home, HomeError, Label, NOTICE_TARGET, Un
 pub use live::Desync;
 pub use net_lockstep::Role;
 pub use orders::{GameSpeed, Order};
-pub use status::{HashState, Member, Status};
+pub use status::{DroppedEdit, HashState, Member, Reconnecting, Status};
 pub use stepper::{Stepper, Totals};
 pub use watcher::Watcher;

@@ -84,4 +84,6 @@ pub enum Order {
     Gesture(Vec<u8>),
     /// Make every invite void, and give each member a new one. Only an owner can.
     RevokeInvites,
+    /// Stop waiting for a lost connection. The others are still looked for.
+    GoOnAlone,
 }

@@ -32,6 +32,24 @@ pub struct Member {
     pub hash_state: HashState,
 }
 
+/// A wait for players who have gone silent, during which the game stands still.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reconnecting {
+    /// Their names.
+    pub missing: Vec<String>,
+    /// In how many seconds it goes on without them. For a spectator it never does.
+    pub alone_in_s: Option<u64>,
+}
+
+/// An edit that was made on one side of a split, and is not in the game that the sides became.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DroppedEdit {
+    /// What it did, in words that follow its author's name.
+    pub what: String,
+    /// Why it no longer fits.
+    pub why: String,
+}
+
 /// How a game stands.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
@@ -43,6 +61,8 @@ pub struct Status {
     pub members: Vec<Member>,
     /// The name of the member who is slowing it, if one is.
     pub slowed_by: Option<String>,
+    /// What it waits for, if this peer has been cut off.
+    pub reconnecting: Option<Reconnecting>,
     /// The author of the commands of the player on this machine.
     pub author: Author,
     /// What others can join through this peer with, in a shared game.

@@ -9,7 +9,7 @@ use replay::{DesyncDump, FileError, Note, Recorder, StateHistory};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Author, Command, Engine, Events, Frame, Twin, World};
 
-use crate::home::GameFolder;
+use crate::home::{GameFolder, Rejoin};
 use crate::recording::LiveRecording;
 use crate::script::ScriptCursor;
 use crate::{FIRST_PLAYER, LoopError, Watcher};
@@ -137,6 +137,16 @@ impl Stepper {
 
     /// Steps, hashes and records one frame. A recording that fails is told to the watcher.
     pub fn advance(&mut self, frame: Frame, watcher: &mut dyn Watcher) -> Result<(), LoopError> {
+        self.advance_repeating(frame, &[], watcher).map(drop)
+    }
+
+    /// The same, where the watcher has had a result already for each command that `repeats` marks.
+    pub(crate) fn advance_repeating(
+        &mut self,
+        frame: Frame,
+        repeats: &[bool],
+        watcher: &mut dyn Watcher,
+    ) -> Result<Events, LoopError> {
         let events = match &mut self.history {
             Some(history) => history.step(&frame, &mut self.world),
             None => self.world.step(&frame),
@@ -159,14 +169,15 @@ impl Stepper {
         if rejected < frame.commands.len() {
             self.game_folder.iter_mut().for_each(GameFolder::saw_edit);
         }
-        for ((author, command), result) in frame.commands.iter().zip(events.results()) {
+        let results = frame.commands.iter().zip(events.results());
+        for (place, ((author, command), result)) in results.enumerate() {
             let refusal = result.err();
             tracing::debug!(
                 author = author.0,
                 refused = refusal.map(ToString::to_string),
                 "command"
             );
-            if *author != self.player {
+            if *author != self.player || repeats.get(place) == Some(&true) {
                 continue;
             }
             watcher.command_result(command, refusal);
@@ -178,7 +189,7 @@ impl Stepper {
             self.twin.as_mut().map_or(Ok(()), |twin| twin.follow(&frame, &self.world, hash));
         self.with_recorders(watcher, |recorder, world| recorder.push(frame.clone(), world));
         self.show(&events, watcher)?;
-        followed.map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))
+        followed.map(|()| events).map_err(|fault| LoopError::Paranoid(self.world.tick(), fault))
     }
 
     pub(crate) fn show(
@@ -224,6 +235,15 @@ impl Stepper {
                 present.map(|(&author, name)| Note::Present { author, name: name.clone() });
             game_folder.tend(&mut self.world, present, watcher);
         }
+    }
+
+    /// Saves the world, which is that of a side that yields.
+    pub(crate) fn keep_split_version(&mut self, watcher: &mut dyn Watcher) {
+        self.game_folder.iter_mut().for_each(|it| it.keep_split_version(&mut self.world, watcher));
+    }
+
+    pub(crate) fn keep_rejoin(&mut self, rejoin: &Rejoin) {
+        self.game_folder.iter_mut().for_each(|game_folder| game_folder.keep_rejoin(rejoin));
     }
 
     /// Hands the last state to the game's folder and the watcher.

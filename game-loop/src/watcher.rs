@@ -9,7 +9,7 @@ use std::sync::mpsc::Sender;
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Command, Events, Frozen, Refusal, World};
 
-use crate::Status;
+use crate::{DroppedEdit, Status};
 
 /// Whoever follows a world as it runs. It cannot change the world.
 pub trait Watcher {
@@ -33,6 +33,9 @@ pub trait Watcher {
     fn command_dropped(&mut self, _command: &Command, why: &str) {
         self.notice(&format!("not sent: {why}"));
     }
+
+    /// One of this player's edits has been lost to a split. There is a notice of it too.
+    fn edit_dropped(&mut self, _edit: &DroppedEdit) {}
 
     /// What another member is pointing at or editing now. Nothing vouches for the bytes.
     fn gesture(&mut self, _name: &str, _bytes: &[u8]) {}
@@ -77,6 +80,7 @@ macro_rules! forward {
                 started(from: Tick, until: Option<Tick>)
                 command_result(command: &Command, refusal: Option<&Refusal>)
                 command_dropped(command: &Command, why: &str)
+                edit_dropped(edit: &DroppedEdit)
                 gesture(name: &str, bytes: &[u8])
                 notice(text: &str)
                 invite(invite: &str)

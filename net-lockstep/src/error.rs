@@ -9,6 +9,7 @@ use thiserror::Error;
 use crate::Departure;
 use crate::limits::{
     JOIN_LIMIT, MAX_BACKLOG_BYTES, MAX_IDENTITIES, MAX_NAME_BYTES, MAX_PLAYERS, MAX_SPECTATORS,
+    SPECTATOR_RECONNECT_LIMIT,
 };
 
 /// The class of a [`NetError`], from which a program picks its exit code.
@@ -77,6 +78,12 @@ pub enum NetError {
     /// Everybody who had the world went before it had come.
     #[error("the game's players were lost before the world had come from them")]
     NoWorld,
+    /// A spectator waited in vain for its connection to come back.
+    #[error("no player has been heard for {} s", SPECTATOR_RECONNECT_LIMIT.as_secs())]
+    CutOff,
+    /// None of those whom a ticket names answered for its game.
+    #[error("nobody who was in that game answers, or its invite has been revoked")]
+    GameGone,
     /// An owner kicked or banned this player.
     #[error("this player {0}")]
     Expelled(Departure),

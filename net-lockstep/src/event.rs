@@ -46,6 +46,16 @@ pub enum Event {
         /// The reason that they were given.
         why: String,
     },
+    /// This program did not run for so long, as when its machine sleeps.
+    Suspended(Duration),
+    /// Players who were being [waited for](PeerStatus::reconnecting) are back, in the same game.
+    Reconnected,
+    /// This peer has given up its side of a split game for another, whose snapshot and roster
+    /// follow. Its id may be new, and its commands that were in no frame are dropped. It is for the
+    /// caller to submit again whatever the snapshot lacks.
+    Rejoined,
+    /// The other side of a split game was found, and for this reason does not let this peer in.
+    NotRejoined(String),
     /// This peer has finished or left, and owes the others nothing more.
     Ended,
 }
@@ -97,6 +107,15 @@ pub struct Desync {
     pub winners: Vec<MemberId>,
 }
 
+/// A wait for players who have gone silent, by a peer that is not on the larger side.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reconnecting {
+    /// Whom it waits for.
+    pub missing: Vec<MemberId>,
+    /// How soon it goes on without them. A spectator never does.
+    pub alone_in: Option<Duration>,
+}
+
 /// How things are for one peer at the moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PeerStatus {
@@ -108,6 +127,8 @@ pub struct PeerStatus {
     pub awaited: Option<MemberId>,
     /// The players who cannot be reached, even through another, which keeps this peer from a seat.
     pub unreachable: Vec<MemberId>,
+    /// What the game stands still for, if this peer has been cut off.
+    pub reconnecting: Option<Reconnecting>,
     /// How many bytes of a snapshot have come, and of how many.
     pub download: Option<(u64, u64)>,
     /// How many frames have been run, and how many the game has had, while this peer is behind.

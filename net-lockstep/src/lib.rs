@@ -12,9 +12,11 @@
 //! - `lockstep`: one epoch's exchange of inputs and hashes.
 //! - `epoch`: the members and seats, and the rules by which they change.
 //! - `game`: one member's state machine, which ties those to the `log` of frames.
+//! - `search`: looking for lost members, whose side of a split game this one may have to join.
 //! - `endpoint`: a mesh and a game behind one interface of datagrams, time and events.
 
 mod admission;
+mod closed_ports;
 mod codec;
 mod endpoint;
 mod epoch;
@@ -31,6 +33,7 @@ mod names;
 mod options;
 mod peer;
 mod rate_limit;
+mod search;
 #[cfg(any(test, feature = "fuzzing"))]
 #[cfg_attr(not(test), allow(dead_code, reason = "the fuzzer uses only part of it"))]
 #[cfg_attr(not(feature = "fuzzing"), allow(unreachable_pub))]
@@ -44,7 +47,7 @@ mod wire;
 
 pub use epoch::{Departure, MemberId, Moderation, Role};
 pub use error::{ErrorKind, NetError, Refusal};
-pub use event::{Desync, Event, Frame, Member, PeerStatus, Roster};
+pub use event::{Desync, Event, Frame, Member, PeerStatus, Reconnecting, Roster};
 pub use identity::Identity;
 pub use invite::Invite;
 pub use limits::{MAX_COMMAND_BYTES, MAX_DIRECT_MESSAGE_BYTES, MAX_SNAPSHOT_BYTES};

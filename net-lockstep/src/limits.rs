@@ -44,6 +44,15 @@ pub(crate) const MAX_DELAY: u8 = 50;
 /// How long a player may be silent. The game stands still meanwhile.
 pub(crate) const SILENCE_LIMIT: Duration = Duration::from_secs(3);
 
+/// How long the smaller side then waits for the others, before it goes on alone.
+pub(crate) const RECONNECT_LIMIT: Duration = Duration::from_secs(30);
+
+/// How long a spectator, who never goes on alone, waits before it gives up.
+pub(crate) const SPECTATOR_RECONNECT_LIMIT: Duration = Duration::from_secs(600);
+
+/// The most lost members that are looked for.
+pub(crate) const MAX_LOST: usize = 32;
+
 /// How long a member whom nobody waits for may be silent.
 pub(crate) const FOLLOWER_SILENCE_LIMIT: Duration = Duration::from_secs(30);
 

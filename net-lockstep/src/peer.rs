@@ -5,11 +5,15 @@
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Weak};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
+use crate::closed_ports::ClosedPorts;
 use crate::endpoint::Endpoint;
 use crate::identity::entropy;
+use crate::limits::SILENCE_LIMIT;
+use crate::search::Ticket;
 use crate::udp::{self, Listener, Udp};
+use crate::{Departure, Player, codec};
 use crate::{Event, HostOptions, Invite, JoinOptions, MemberId, Moderation, NetError, PeerStatus};
 
 /// The longest that a timer of the core can be late by.
@@ -19,12 +23,36 @@ const POISONED: &str = "the network thread does not panic";
 struct Driver {
     endpoint: Endpoint,
     udp: Udp,
-    began: Instant,
+    clock: Clock,
+    closed_ports: ClosedPorts,
+}
+
+/// The time since a peer began. On some systems the steady clock stops while the machine sleeps,
+/// which only the wall clock then shows.
+struct Clock {
+    elapsed: Duration,
+    read: (Instant, SystemTime),
+}
+
+impl Clock {
+    fn new() -> Self {
+        Self { elapsed: Duration::ZERO, read: (Instant::now(), SystemTime::now()) }
+    }
+
+    fn elapsed(&mut self) -> Duration {
+        let (steady, wall) = std::mem::replace(&mut self.read, Self::new().read);
+        let slept = self.read.1.duration_since(wall).ok().filter(|&gap| gap >= SILENCE_LIMIT);
+        self.elapsed += (self.read.0 - steady).max(slept.unwrap_or_default());
+        self.elapsed
+    }
 }
 
 impl Driver {
     fn pump(&mut self) {
-        self.endpoint.handle_time(self.began.elapsed());
+        self.endpoint.handle_time(self.clock.elapsed());
+        for address in self.closed_ports.poll(|| self.endpoint.quiet_addresses()) {
+            self.endpoint.handle_closed_port(address);
+        }
         self.endpoint.advance();
         self.send();
     }
@@ -57,11 +85,11 @@ fn listen(shared: &Weak<Shared>, listener: &Listener) {
         let received = listener.receive();
         let Some(shared) = shared.upgrade() else { return };
         let mut driver = shared.driver.lock().expect(POISONED);
-        let Driver { endpoint, began, .. } = &mut *driver;
+        let Driver { endpoint, clock, .. } = &mut *driver;
         match received {
             Ok(None) => {}
             Ok(Some((from, payload))) => {
-                endpoint.handle_time(began.elapsed());
+                endpoint.handle_time(clock.elapsed());
                 endpoint.handle_datagram(from, &payload);
             }
             Err(error) => endpoint.fail(error),
@@ -96,9 +124,20 @@ impl Peer {
         Ok(Self::start(Endpoint::join(options, local, entropy())?, socket))
     }
 
+    /// Looks for the game of a [`ticket`](Self::ticket) for a few seconds, and joins it. It listens
+    /// at the same port as before if it can, since that is where the others look for this player.
+    pub fn rejoin(player: Player, ticket: &[u8]) -> Result<Self, NetError> {
+        let damaged = || NetError::BadOption("the note of how to rejoin is damaged".to_owned());
+        let ticket = codec::decode::<Ticket, { Ticket::BYTES }>(ticket).ok_or_else(damaged)?;
+        let any_port = SocketAddr::new(ticket.bound.ip(), 0);
+        let socket = Udp::bind(ticket.bound, TICK).or_else(|_| Udp::bind(any_port, TICK))?;
+        Ok(Self::start(Endpoint::rejoin(player, ticket, entropy()), socket))
+    }
+
     fn start(endpoint: Endpoint, (udp, listener): (Udp, Listener)) -> Self {
         let address = udp.address;
-        let driver = Mutex::new(Driver { endpoint, udp, began: Instant::now() });
+        let (clock, closed_ports) = (Clock::new(), ClosedPorts::default());
+        let driver = Mutex::new(Driver { endpoint, udp, clock, closed_ports });
         let shared = Arc::new(Shared { driver, changed: Condvar::new() });
         let weak = Arc::downgrade(&shared);
         std::thread::spawn(move || listen(&weak, &listener));
@@ -197,6 +236,17 @@ impl Peer {
         self.act(Endpoint::revoke_invites)
     }
 
+    /// What a later run of the program needs to [rejoin](Self::rejoin) this game, if anybody else
+    /// has been in it. It is as secret as an invite.
+    pub fn ticket(&self) -> Option<Vec<u8>> {
+        self.driver().endpoint.ticket(self.address).map(|ticket| codec::encode(&ticket))
+    }
+
+    /// Stops [waiting](PeerStatus::reconnecting) for silent players. They are still looked for.
+    pub fn go_on_alone(&mut self) -> Result<(), NetError> {
+        self.act(|endpoint| endpoint.game.go_on_alone())
+    }
+
     /// Says that the game is over after the frames taken, as every peer's caller must at the same
     /// frame. Events go on until [`Event::Ended`], by when the last hashes have been compared.
     pub fn finish(&mut self) {
@@ -222,7 +272,7 @@ impl Peer {
 impl Drop for Peer {
     fn drop(&mut self) {
         if let Ok(mut driver) = self.shared.driver.lock() {
-            driver.endpoint.abandon();
+            driver.endpoint.abandon(Departure::Left);
             driver.send();
         }
     }

@@ -4,6 +4,7 @@
 //! [`Chunk`]s on a [`Channel`]. The encoding follows the order of fields and variants, so a change
 //! here needs a new protocol version.
 
+use std::cmp::Reverse;
 use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::epoch::{Commit, Epoch, EpochId, Promise, Proposal};
 use crate::identity::PeerId;
 use crate::log::{Entry, LogPoint};
-use crate::{Departure, Refusal};
+use crate::{Departure, MemberId, Refusal};
 
 /// The first bytes of a hash chain.
 pub(crate) type Checksum = [u8; 8];
@@ -31,6 +32,9 @@ pub(crate) enum Message {
     /// The sender is no longer in a game with the receiver: it left, or removed the receiver.
     Goodbye(Departure),
     Presence(#[serde(with = "serde_bytes")] Vec<u8>),
+    SideRequest(SideRequest),
+    /// There is no side for one who is of another game, or has been shut out of this one.
+    SideResponse(Option<Side>),
 }
 
 /// Measures a link and finds its route.
@@ -74,6 +78,38 @@ pub(crate) enum JoinResponse {
     Refused(Refusal),
 }
 
+/// Asks a lost member how its side of the game stands.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SideRequest {
+    /// Who the asker is in its own side.
+    pub(crate) member: PeerId,
+    pub(crate) invite: Proof,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Side {
+    /// Who answers.
+    pub(crate) member: PeerId,
+    /// Whether the asker is still a member there.
+    pub(crate) has_asker: bool,
+    /// The players that can be heard there.
+    pub(crate) players: Vec<PeerId>,
+    pub(crate) rank: Option<Rank>,
+}
+
+/// Of two sides, the lower yields. The fields count in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Rank {
+    /// Its owners and builders.
+    pub(crate) builders: u8,
+    /// Whether any of those has not been suspended.
+    pub(crate) stayed_awake: bool,
+    /// The one of those who first came into the game.
+    pub(crate) eldest: Reverse<Option<MemberId>>,
+    /// This differs between any two sides.
+    pub(crate) first_seat: PeerId,
+}
+
 /// A member's view of the game, and its requests. It is repeated whole, so loss only delays it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct MemberState {
@@ -90,6 +126,20 @@ pub(crate) struct MemberState {
     pub(crate) proposal: Option<(u64, Proposal)>,
     pub(crate) is_leaving: bool,
     pub(crate) is_finished: bool,
+    pub(crate) patience: Patience,
+    /// Whether it has been suspended, and has heard no player since.
+    pub(crate) was_away: bool,
+}
+
+/// What a member does about silent players.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Patience {
+    /// There are none, or it is on the larger side.
+    #[default]
+    Connected,
+    Waiting,
+    /// It is on the smaller side, and has stopped waiting.
+    GoingOn,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -24,6 +24,7 @@ use std::path::Path;
 use sim_deterministic::World;
 
 pub use blocks::{FileKind, Versions};
+pub use describe::{describe_command, describe_refusal};
 pub use desync::{DesyncDump, Machine, Report, StateHistory, write_report};
 pub use diff::{Diff, Difference};
 pub use error::FileError;

@@ -1,7 +1,7 @@
 //! The result that `run`, `play`, `host` and `join` print.
 
-use game_loop::Desync;
 use game_loop::session::{GameReport, Outcome};
+use game_loop::{Desync, DroppedEdit};
 use serde_json::{Value, json};
 use sim_deterministic::design::Kind;
 use sim_deterministic::{Headcount, World};
@@ -44,11 +44,14 @@ fn with_game(report: Report, game: GameReport) -> Report {
         let report = report.as_ref().map(|path| path.to_string_lossy());
         json!({ "tick": tick.0, "peers": peers, "report": report })
     };
+    let dropped = |DroppedEdit { what, why }| json!({ "what": what, "why": why });
     report
         .with("frames_compared", game.frames_compared)
         .with("bytes_sent", game.bytes_sent)
         .with("longest_pause_ms", game.longest_pause.as_millis() as u64)
         .with("lost", Vec::from_iter(game.lost))
+        .with("reconnections", game.reconnections)
+        .with("dropped_edits", Vec::from_iter(game.dropped_edits.into_iter().map(dropped)))
         .with("desyncs", game.desyncs.iter().map(described).collect::<Vec<Value>>())
 }
 

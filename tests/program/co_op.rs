@@ -4,7 +4,7 @@ use std::net::UdpSocket;
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use sim_deterministic::Author;
 
 use crate::sandbox::{Running, Sandbox};
@@ -148,22 +148,6 @@ fn the_game_outlives_its_host_who_can_come_back_as_the_same_author() {
     assert_eq!(sandbox.ok("replay verify cut.ilr")["truncated"], true);
     let counters = |author| ["cut.ilr", "heir.ilr"].map(|it| last_counter(&sandbox, it, author));
     assert!(counters(1)[1] > counters(1)[0] && counters(4) == [0, 0]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_peer_that_was_cut_off_for_too_long_goes_on_apart_and_both_sides_say_so() {
-    let sandbox = Sandbox::new();
-    let (mut host, address) = host(&sandbox, "--wait-for 2 --console");
-    let mut joiner = sandbox.start(&format!("join {address} --headless --name Ada --console"));
-    joiner.hear("playing");
-    joiner.signal("STOP");
-    host.hear("this game goes on without Ada");
-    joiner.signal("CONT");
-    joiner.hear("this game goes on without host");
-    host.tell("stop");
-    joiner.tell("stop");
-    assert_eq!([&host.ok()["lost"], &joiner.ok()["lost"]], [&json!(["Ada"]), &json!(["host"])]);
 }
 
 #[cfg(unix)]

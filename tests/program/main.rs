@@ -10,6 +10,8 @@ mod co_op;
 mod corpus;
 mod exports;
 mod getting_in;
+#[cfg(unix)]
+mod healing;
 mod inspect;
 mod logs;
 mod maps;

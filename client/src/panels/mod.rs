@@ -6,6 +6,7 @@
 
 mod bar;
 mod board;
+mod connection;
 mod diagram;
 mod editors;
 mod figures;
@@ -133,6 +134,7 @@ pub(crate) struct Panels {
     wants_cursor: bool,
     lists: [lists::List; 3],
     players: players::Players,
+    connection: connection::Connection,
     problems: problems::Problems,
     import_lists: import_lists::ImportLists,
     board: Board,
@@ -145,7 +147,7 @@ impl Panels {
     pub(crate) fn greet(&mut self, session: &Viewer) {
         self.tab = session.is_shared().then_some(Tab::Players).or(self.tab);
         self.tab = session.imported.is_some().then_some(Tab::Imported).or(self.tab);
-        (self.editors, self.problems, self.import_lists) = Default::default();
+        (self.editors, self.problems, self.import_lists, self.connection) = Default::default();
     }
 
     fn toggle(&mut self, tab: Tab) {
@@ -224,6 +226,7 @@ impl Panels {
         } else if self.tab != Some(Tab::Players) {
             notices::messages(ui, clear, session);
         }
+        self.connection.show(ui, clear, session);
         let request = self.start.is_open.then(|| self.start.show(ui, session, pending));
         self.is_typing = ui.text_edit_focused();
         request.flatten()

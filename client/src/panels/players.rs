@@ -18,17 +18,19 @@ const LONGEST_MESSAGE: usize = 160;
 const ROLES: [(Role, &str); 3] =
     [(Role::Owner, "Owner"), (Role::Builder, "Builder"), (Role::Spectator, "Spectator")];
 
-fn member(ui: &mut Ui, member: &Member) -> egui::Response {
+fn member(ui: &mut Ui, member: &Member, is_missing: bool) -> egui::Response {
     // A menu that is open must stay with its member when others come and go.
     let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 36.0));
     let response = ui.interact(rect, ui.id().with(&member.name), Sense::CLICK);
     let (state, colour) = match member.hash_state {
+        _ if is_missing => ("no answer", BAD),
         HashState::Agreed => ("hashes agree", GOOD),
         HashState::Watching => ("not compared", MUTED),
         HashState::CatchingUp => ("catching up", WARNING),
     };
     ui.painter().circle_filled(rect.left_center() + Vec2::X * 5.0, 4.5, colour);
-    let (ping, tint) = match member.round_trip.map(|trip| trip.as_millis()) {
+    let (ping, tint) = match member.round_trip.filter(|_| !is_missing).map(|trip| trip.as_millis())
+    {
         _ if member.is_you => ("you".to_owned(), MUTED),
         Some(ping) => (
             format!("{ping} ms"),
@@ -103,7 +105,8 @@ impl Players {
                 ui,
                 |ui| {
                     for it in &status.members {
-                        let row = member(ui, it);
+                        let mut waits = status.reconnecting.iter();
+                        let row = member(ui, it, waits.any(|wait| wait.missing.contains(&it.name)));
                         if cx.role() == Some(Role::Owner) && !it.is_you {
                             Popup::menu(&row.on_hover_cursor(CursorIcon::PointingHand))
                                 .show(|ui| rulings(ui, cx, it));

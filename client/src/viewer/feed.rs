@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use authoring::track::{Dropped, Inference};
 use editor_predictor::Gesture;
-use game_loop::{Status, Watcher};
+use game_loop::{DroppedEdit, Status, Watcher};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Command, Events, Frozen, MadeCall, Refusal, World};
 
@@ -236,6 +236,10 @@ impl Watcher for Feed {
     fn command_dropped(&mut self, command: &Command, why: &str) {
         self.shared
             .tell(|mailbox| mailbox.command_results.unsent.push((command.clone(), why.to_owned())));
+    }
+
+    fn edit_dropped(&mut self, edit: &DroppedEdit) {
+        self.shared.tell(|mailbox| mailbox.dropped_edits.push(edit.clone()));
     }
 
     fn gesture(&mut self, name: &str, bytes: &[u8]) {

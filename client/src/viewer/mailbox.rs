@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use authoring::track::{Dropped, Inference};
-use game_loop::Status;
+use game_loop::{DroppedEdit, Status};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Frozen, World};
 
@@ -48,6 +48,7 @@ pub(super) struct Mailbox {
     pub(super) command_results: CommandResults,
     pub(super) task: Option<Task>,
     pub(super) desync: Option<Tick>,
+    pub(super) dropped_edits: Vec<DroppedEdit>,
     pub(super) timeline: Option<Timeline>,
     /// The whole world, once it has been asked for.
     pub(super) copy: Option<Box<World>>,

@@ -24,7 +24,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::JoinHandle;
 
 use basemap::Layers;
-use game_loop::{Order, Pace, Status, Watcher};
+use game_loop::{DroppedEdit, Order, Pace, Status, Watcher};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Events, Frozen, World};
 
@@ -68,6 +68,8 @@ pub struct Viewer {
     pub(crate) task: Option<Task>,
     /// When the players' worlds last disagreed.
     pub(crate) desync: Option<Tick>,
+    /// This player's edits that splits of the game have cost.
+    pub(crate) dropped_edits: Vec<DroppedEdit>,
     pub(crate) timeline: Option<Timeline>,
     pub(crate) copy: Option<Box<World>>,
     /// How its thread ended, once it has.
@@ -110,6 +112,7 @@ impl Viewer {
             command_results: CommandResults::default(),
             task: None,
             desync: None,
+            dropped_edits: Vec::new(),
             timeline: None,
             copy: None,
             ending: None,
@@ -181,6 +184,7 @@ impl Viewer {
         self.timeline = mailbox.timeline.take().or(self.timeline.take());
         self.ending = mailbox.ending.take().or(self.ending.take());
         self.desync = mailbox.desync;
+        self.dropped_edits.append(&mut mailbox.dropped_edits);
         self.command_results.take_from(&mut mailbox.command_results);
         self.imported = mailbox.imported.take().or(self.imported.take());
         self.copy = mailbox.copy.take();

@@ -353,3 +353,29 @@ fn an_import_opens_with_its_two_lists_and_a_row_leads_to_its_place() {
         ((it.app.camera.view.center.x - place.x).abs() < 1e-4).then_some(())
     });
 }
+
+#[test]
+fn a_player_who_is_cut_off_can_go_on_alone_and_is_later_shown_the_edits_that_no_longer_fit() {
+    let session = Viewer::game("Test", |mut feed, orders| {
+        let status = game_loop::FrameClock::new(PAUSED).status();
+        let wait =
+            game_loop::Reconnecting { missing: vec!["Ada".to_owned()], alone_in_s: Some(27) };
+        feed.status(&Status { reconnecting: Some(wait), ..status.clone() });
+        feed.stepped(&World::default(), &sim_deterministic::Events::default()).unwrap();
+        for _ in
+            orders.iter().take_while(|it| *it != Order::Leave).filter(|it| *it == Order::GoOnAlone)
+        {
+            let (what, why) = ("removed line Hill".to_owned(), "it is in use".to_owned());
+            feed.status(&status);
+            feed.edit_dropped(&game_loop::DroppedEdit { what, why });
+        }
+        Ok(())
+    });
+    let mut player = Player::new(session, Look::default());
+    player.find("until Ada can be reached");
+    player.find("In 27 s");
+    player.click("Go on alone");
+    player.find("Removed line Hill, but it is in use");
+    player.click("Dismiss");
+    player.until("the list to go", |it| it.place_of("no longer fit").is_none().then_some(()));
+}

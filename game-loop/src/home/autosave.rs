@@ -19,6 +19,11 @@ pub(super) fn name(number: u32) -> String {
     format!("autosave-{number}.ilk")
 }
 
+/// The same for the worlds that were given up when a split game became one again.
+pub(super) fn split_name(number: u32) -> String {
+    format!("autosave-split-{number}.ilk")
+}
+
 pub(super) struct Autosaver {
     folder: PathBuf,
     interval: Duration,
@@ -29,7 +34,11 @@ pub(super) struct Autosaver {
 }
 
 /// No older save is moved until the new one is whole.
-fn rotate(folder: &Path, world: &Frozen) -> Result<(), FileError> {
+pub(super) fn rotate(
+    folder: &Path,
+    name: fn(u32) -> String,
+    world: &Frozen,
+) -> Result<(), FileError> {
     let numbered = |number: u32| folder.join(name(number));
     replay::save_frozen(world, &numbered(0))?;
     for number in (0..KEPT).rev().filter(|&number| numbered(number).exists()) {
@@ -52,6 +61,11 @@ impl Autosaver {
         }
     }
 
+    /// Has the next be made at once, since the last is of a world that has been given up.
+    pub(super) fn hurry(&mut self) {
+        self.last = self.last.checked_sub(self.interval).unwrap_or(self.last);
+    }
+
     pub(super) fn finish(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
         self.collect(watcher);
         self.begin(world);
@@ -62,7 +76,7 @@ impl Autosaver {
         self.last = Instant::now();
         if self.saved.replace(world.hash()) != self.saved {
             let (folder, world) = (self.folder.clone(), world.freeze());
-            self.saving = Some(thread::spawn(move || rotate(&folder, &world)));
+            self.saving = Some(thread::spawn(move || rotate(&folder, name, &world)));
         }
     }
 

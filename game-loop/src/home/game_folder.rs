@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 use replay::Note;
 use sim_deterministic::World;
 
-use super::autosave::Autosaver;
+use super::autosave::{self, Autosaver};
 use super::log::OpenLog;
 use super::manifest::{self, EARLIER_RECORDING, Label, Manifest, RECORDING};
-use super::{Home, HomeError, Unfinished, numbered, plain, pruning, unusable};
+use super::{Home, HomeError, Rejoin, Unfinished, numbered, plain, pruning, unusable};
 use crate::Watcher;
 use crate::recording::LiveRecording;
 
@@ -48,6 +48,8 @@ pub(crate) struct GameFolder {
     recording_due: Option<Instant>,
     has_failed_to_record: bool,
     continues: Option<Unfinished>,
+    /// As it was last written.
+    rejoin: Rejoin,
 }
 
 impl Home {
@@ -68,6 +70,7 @@ impl Home {
             recording_due: records.then(Instant::now),
             has_failed_to_record: false,
             continues,
+            rejoin: Rejoin::default(),
             folder,
         })
     }
@@ -98,6 +101,26 @@ impl GameFolder {
     pub(crate) fn saw_edit(&mut self) {
         if !std::mem::replace(&mut self.manifest.label.is_edited, true) {
             self.is_manifest_written = self.manifest.write(&self.folder).is_ok();
+        }
+    }
+
+    /// Saves a world that is being given up for that of another side.
+    pub(crate) fn keep_split_version(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
+        let path = self.folder.join(autosave::split_name(1));
+        watcher.notice(
+            &match autosave::rotate(&self.folder, autosave::split_name, &world.freeze()) {
+                Ok(()) => format!("your side's version is kept as {path:?}"),
+                Err(error) => format!("cannot keep your side's version as {path:?}: {error}"),
+            },
+        );
+        self.autosaver.hurry();
+    }
+
+    /// One that cannot be written is tried again at its next change.
+    pub(crate) fn keep_rejoin(&mut self, rejoin: &Rejoin) {
+        if self.rejoin != *rejoin {
+            self.rejoin.clone_from(rejoin);
+            let _ = rejoin.write(&self.folder);
         }
     }
 
@@ -151,6 +174,9 @@ impl GameFolder {
     ) {
         self.autosaver.finish(world, watcher);
         self.manifest.is_unfinished &= was_cut_short;
+        if !self.manifest.is_unfinished {
+            Rejoin::delete(&self.folder);
+        }
         let _ = self.manifest.write(&self.folder);
     }
 }

@@ -14,18 +14,19 @@ pub(super) const RECORDING: &str = "game.ilr";
 pub(super) const EARLIER_RECORDING: &str = "earlier.ilr";
 pub(super) const LOG: &str = "game.log";
 pub(super) const EARLIER_LOG: &str = "earlier.log";
+pub(super) const REJOIN: &str = "rejoin.json";
 const MANIFEST: &str = "game.json";
 const LOCK: &str = "game.lock";
 
 /// The name of every file that Interlock puts in a game's folder and may delete, the manifest last.
 pub(super) fn own_files() -> impl Iterator<Item = String> {
     let others =
-        [RECORDING, EARLIER_RECORDING, LOG, EARLIER_LOG, LOCK, MANIFEST].map(str::to_owned);
-    (0..=autosave::KEPT).map(autosave::name).chain(others)
+        [RECORDING, EARLIER_RECORDING, LOG, EARLIER_LOG, REJOIN, LOCK, MANIFEST].map(str::to_owned);
+    (0..=autosave::KEPT).flat_map(|it| [autosave::name(it), autosave::split_name(it)]).chain(others)
 }
 
 pub(super) fn holds_a_world(own_file: &str) -> bool {
-    ![LOG, EARLIER_LOG, LOCK, MANIFEST].contains(&own_file)
+    ![LOG, EARLIER_LOG, REJOIN, LOCK, MANIFEST].contains(&own_file)
 }
 
 /// What a player knows a world by, and the archives that it was shown on.

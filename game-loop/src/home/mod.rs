@@ -2,7 +2,8 @@
 //!
 //! Each time that a world is played, alone or in a game, a [`GameFolder`] makes a folder under `games/`
 //! and records and autosaves there. A `manifest` says whether play ended as its player meant it to.
-//! If it did not, the folder is [`Unfinished`] and can be continued. `pruning` bounds the whole.
+//! If it did not, the folder is [`Unfinished`] and can be continued, or if it was shared can
+//! `rejoin` its game. `pruning` bounds the whole.
 
 mod autosave;
 mod game_folder;
@@ -10,6 +11,7 @@ mod identities;
 mod log;
 mod manifest;
 mod pruning;
+mod rejoin;
 #[cfg(test)]
 mod tests;
 mod unfinished;
@@ -22,6 +24,7 @@ pub(crate) use self::identities::IdentityLock;
 pub(crate) use self::log::NoticeLog;
 pub use self::log::{GameLog, NOTICE_TARGET};
 pub use self::manifest::Label;
+pub(crate) use self::rejoin::Rejoin;
 pub use self::unfinished::Unfinished;
 
 /// The environment variable that names the home folder.

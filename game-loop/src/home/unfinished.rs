@@ -7,11 +7,14 @@ use replay::FileError;
 use sim_deterministic::World;
 
 use super::manifest::{EARLIER_RECORDING, Label, Manifest, PastGame, RECORDING};
-use super::{Home, HomeError, autosave, unusable};
+use super::{Home, HomeError, Rejoin, autosave, unusable};
 
 /// A world whose play was cut short by a kill, a crash or a signal.
 #[derive(Clone, Debug)]
-pub struct Unfinished(PastGame);
+pub struct Unfinished {
+    game: PastGame,
+    pub(crate) rejoin: Option<Rejoin>,
+}
 
 impl Home {
     /// What can be continued: every unfinished game with edits, from the last played, and then the
@@ -22,7 +25,7 @@ impl Home {
             .filter(|(place, it)| {
                 it.manifest.is_unfinished && (it.manifest.label.is_edited || *place == 0)
             })
-            .map(|(_, game)| Unfinished(game))
+            .map(|(_, game)| Unfinished { rejoin: Rejoin::read(&game.folder), game })
             .collect();
         offered.sort_by_key(|it| !it.label().is_edited);
         offered
@@ -32,17 +35,27 @@ impl Home {
 impl Unfinished {
     /// Where its files are.
     pub fn folder(&self) -> &Path {
-        &self.0.folder
+        &self.game.folder
     }
 
     /// What it is known by.
     pub fn label(&self) -> &Label {
-        &self.0.manifest.label
+        &self.game.manifest.label
+    }
+
+    /// Whether it was a game with others, which can be [rejoined](crate::session::rejoin).
+    pub fn is_shared(&self) -> bool {
+        self.rejoin.is_some()
+    }
+
+    /// Whether rejoining it takes a password.
+    pub fn has_password(&self) -> bool {
+        self.rejoin.as_ref().is_some_and(|rejoin| rejoin.has_password)
     }
 
     /// The local date and time at which it was last written.
     pub fn last_played(&self) -> String {
-        let time = Zoned::try_from(self.0.last_played);
+        let time = Zoned::try_from(self.game.last_played);
         time.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
     }
 
@@ -67,7 +80,8 @@ impl Unfinished {
 
     /// Stops offering it. Its files stay, like those of any other game.
     pub fn dismiss(&self) -> Result<(), HomeError> {
-        let manifest = Manifest { is_unfinished: false, ..self.0.manifest.clone() };
+        Rejoin::delete(self.folder());
+        let manifest = Manifest { is_unfinished: false, ..self.game.manifest.clone() };
         manifest.write(self.folder()).map_err(unusable(self.folder()))
     }
 }

@@ -5,22 +5,19 @@ use std::sync::mpsc::Receiver;
 use net_lockstep::{Event, Peer};
 use sim_deterministic::{Author, World};
 
+use super::side_messages::is_chat;
 use super::snapshot::decode_snapshot;
-use super::{GameSettings, LONGEST_WAIT, author_of};
+use super::{Beginning, LONGEST_WAIT, author_of};
 use crate::{LoopError, Order, Watcher};
 
 /// What a joiner is sent.
 pub(crate) struct JoinPayload {
     /// The world.
     pub(crate) world: World,
-    /// The game's settings as they stand.
-    pub(crate) settings: GameSettings,
-    /// How many frames the game has had.
-    pub(crate) frames: u64,
+    /// Where the game stands.
+    pub(crate) beginning: Beginning,
     /// The author of this player's commands.
     pub(crate) author: Author,
-    /// The orders that were given meanwhile.
-    pub(crate) orders: Vec<Order>,
 }
 
 /// Waits for a joiner to be let in and sent the world, unless it is ordered to leave.
@@ -29,7 +26,7 @@ pub(crate) fn arrive(
     orders: &Receiver<Order>,
     watcher: &mut dyn Watcher,
 ) -> Result<JoinPayload, LoopError> {
-    let mut kept = Vec::new();
+    let (mut kept, mut messages) = (Vec::new(), Vec::new());
     loop {
         for order in orders.try_iter() {
             if order == Order::Leave { peer.leave() } else { kept.push(order) }
@@ -37,14 +34,12 @@ pub(crate) fn arrive(
         let (event, peer_status) = (peer.next_event(false, LONGEST_WAIT)?, peer.status());
         match (event, peer_status.you) {
             (Some(Event::Snapshot { bytes, frames }), Some(you)) => {
-                let (settings, world) = decode_snapshot(&bytes)?;
-                return Ok(JoinPayload {
-                    world,
-                    settings,
-                    frames,
-                    author: author_of(you),
-                    orders: kept,
-                });
+                let (settings, tally, world) = decode_snapshot(&bytes)?;
+                let beginning = Beginning { settings, tally, frames, orders: kept, messages };
+                return Ok(JoinPayload { world, beginning, author: author_of(you) });
+            }
+            (Some(Event::DirectMessage { from, bytes }), _) if is_chat(&bytes) => {
+                messages.push((from, bytes));
             }
             (Some(Event::Ended), _) => return Err(LoopError::NotBegun("this player left")),
             _ => {}

@@ -38,18 +38,27 @@ impl Live<'_> {
         if !self.has_ended() {
             self.tell_departures(&roster);
         }
+        let is_silent = |it: &&net_lockstep::Member| {
+            roster.departed.contains(&(it.name.clone(), Departure::Silent))
+        };
+        before.members.iter().filter(is_silent).for_each(|member| self.chat_backlog.lose(member));
         for member in &roster.members {
+            self.send_missed_chat(member);
             let name = member.name.clone();
             let is_same = |earlier: &&net_lockstep::Member| earlier.id == member.id;
             let has_returned = roster.departed.iter().any(|(gone, _)| *gone == name);
             let earlier = before.members.iter().find(is_same).filter(|_| !has_returned);
+            let was_lost = earlier.is_none() && self.lost.remove(&name);
             if earlier.is_none() {
-                self.lost.remove(&name);
                 self.stepper
                     .note(Note::Present { author: author_of(member.id), name: name.clone() });
             }
             let action = match earlier {
                 None if before.members.is_empty() => continue,
+                None if was_lost => {
+                    self.healing.reconnections += 1;
+                    "is back".to_owned()
+                }
                 None if member.role == Role::Spectator => "joined to watch".to_owned(),
                 None => "joined".to_owned(),
                 Some(earlier) if earlier.role != member.role => format!("became {}", member.role),
@@ -70,6 +79,9 @@ impl Live<'_> {
             self.watcher.notice(&format!("playing: {}", names.join(", ")));
             self.frame_due = Instant::now();
         }
+        for (from, bytes) in std::mem::take(&mut self.early_messages) {
+            self.hear(from, &bytes);
+        }
         self.status_due = Instant::now();
         Ok(())
     }
@@ -83,8 +95,8 @@ impl Live<'_> {
         self.lost.extend(silent.iter().map(|&name| name.to_owned()));
         if !silent.is_empty() {
             self.watcher.notice(&format!(
-                "this game goes on without {}. If only the connection broke, the game has split: \
-                 the other side goes on as a separate game, and either can join the other afresh",
+                "this game goes on without {}. If only the connection broke, the two sides become \
+                 one again when they meet",
                 silent.join(", ")
             ));
         }
@@ -97,6 +109,7 @@ impl Live<'_> {
         } else if let Some((done, total)) = peer_status.catching_up {
             self.watcher.progress("catching up", done, total);
         }
+        let reconnecting = self.watch_connection(&peer_status);
         self.judge_pace(&peer_status);
         let members = self.roster.members.iter().map(|member| Member {
             name: member.name.clone(),
@@ -115,6 +128,7 @@ impl Live<'_> {
             is_paused: self.settings.is_paused,
             members: members.collect(),
             slowed_by: self.slowdown.culprit().map(|id| self.name_of(id)),
+            reconnecting,
             author: author_of(self.you),
             invite: self.peer.invite(&self.address).map(|invite| invite.to_string()),
         };

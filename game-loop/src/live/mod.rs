@@ -2,11 +2,15 @@
 //!
 //! One loop takes a peer's events. `joining` waits for the `snapshot` of the world, `ordering`
 //! sends this player's orders, and `frames` runs what was agreed. `members` and `slowdown` report
-//! on the others, and `side_messages` carry chat and the `desync_tracker`'s dumps.
+//! on the others, and `side_messages` carry chat and the `desync_tracker`'s dumps. `healing`
+//! takes a split game back to one, and `edits` then sends what the `journal` says is missing.
 
 mod desync_tracker;
+mod edits;
 mod frames;
+mod healing;
 mod joining;
+mod journal;
 mod members;
 mod ordering;
 mod side_messages;
@@ -25,11 +29,16 @@ use sim_deterministic::Author;
 
 pub use self::desync_tracker::Desync;
 use self::desync_tracker::DesyncTracker;
+use self::edits::Edits;
+use self::healing::Healing;
 pub(crate) use self::joining::{JoinPayload, arrive};
+use self::journal::Tally;
 use self::ordering::LiveBot;
+use self::side_messages::ChatBacklog;
 use self::slowdown::Slowdown;
 pub(crate) use self::snapshot::GameSettings;
-use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
+use crate::home::Rejoin;
+use crate::{Bot, DroppedEdit, LoopError, Order, Status, Stepper, Watcher};
 use sim_deterministic::Events;
 
 /// What peers must share in order to play together.
@@ -40,14 +49,33 @@ pub(crate) const VERSIONS: Versions =
 const LONGEST_WAIT: Duration = Duration::from_millis(10);
 const STATUS_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How one peer takes part in a game.
-pub(crate) struct PeerOptions {
+/// Where a game stands when a peer begins to play it.
+pub(crate) struct Beginning {
     /// The game's settings as they stand.
     pub(crate) settings: GameSettings,
+    tally: Tally,
     /// How many frames the game has had.
-    pub(crate) frames: u64,
-    /// Orders to give before any others.
-    pub(crate) orders: Vec<Order>,
+    frames: u64,
+    /// The orders that were given while the world was on its way.
+    orders: Vec<Order>,
+    /// What the others sent meanwhile.
+    messages: Vec<(MemberId, Vec<u8>)>,
+}
+
+impl Beginning {
+    /// That of a new game.
+    pub(crate) fn new(settings: GameSettings) -> Self {
+        let (orders, messages) = (Vec::new(), Vec::new());
+        Self { settings, tally: Tally::default(), frames: 0, orders, messages }
+    }
+}
+
+/// How one peer takes part in a game.
+pub(crate) struct PeerOptions {
+    /// Where the game stands.
+    pub(crate) beginning: Beginning,
+    /// What to keep for coming back after a crash, if this play can be continued.
+    pub(crate) rejoin: Option<Rejoin>,
     /// The bot that edits for this player, if any.
     pub(crate) bot: Option<Bot>,
     /// The folder for desync reports.
@@ -62,6 +90,10 @@ pub(crate) struct GameResult {
     pub(crate) desyncs: Vec<Desync>,
     /// The names of those who went silent, and so may have gone on in a game of their own.
     pub(crate) lost: BTreeSet<String>,
+    /// How often a lost connection healed.
+    pub(crate) reconnections: u64,
+    /// This player's edits that a split has cost.
+    pub(crate) dropped_edits: Vec<DroppedEdit>,
     /// The longest that this player, while it had a seat, waited from one frame to the next.
     pub(crate) longest_pause: Duration,
     /// What went wrong, if anything did.
@@ -79,6 +111,11 @@ struct Live<'a> {
     you: MemberId,
     address: String,
     settings: GameSettings,
+    tally: Tally,
+    edits: Edits,
+    healing: Healing,
+    chat_backlog: ChatBacklog,
+    rejoin: Option<Rejoin>,
     roster: Roster,
     lost: BTreeSet<String>,
     frame_due: Instant,
@@ -86,6 +123,7 @@ struct Live<'a> {
     last_frame: Option<Instant>,
     longest_pause: Duration,
     early_orders: Vec<Order>,
+    early_messages: Vec<(MemberId, Vec<u8>)>,
     bot: Option<LiveBot>,
     /// Since when this player has wanted to go.
     leaving: Option<Instant>,
@@ -108,8 +146,9 @@ pub(crate) fn play(
     watcher: &mut dyn Watcher,
 ) -> GameResult {
     let you = peer.status().you.expect("a peer with the world is a member");
+    let Beginning { settings, tally, frames, orders: early_orders, messages } = part.beginning;
     stepper.tend_files(watcher);
-    stepper.bear_history(part.frames);
+    stepper.bear_history(frames);
     stepper.player = author_of(you);
     let mut live = Live {
         bot: part.bot.map(|bot| LiveBot::new(bot, stepper.last_counter(author_of(you)))),
@@ -118,13 +157,19 @@ pub(crate) fn play(
         watcher,
         you,
         address: part.address,
-        settings: part.settings,
+        settings,
+        tally,
+        edits: Edits::new(),
+        healing: Healing::default(),
+        chat_backlog: ChatBacklog::default(),
+        rejoin: part.rejoin,
         roster: Roster::default(),
         lost: BTreeSet::new(),
         frame_due: Instant::now(),
         last_frame: None,
         longest_pause: Duration::ZERO,
-        early_orders: part.orders,
+        early_orders,
+        early_messages: messages,
         leaving: None,
         encoding: None,
         desync_tracker: DesyncTracker::new(part.reports),
@@ -133,10 +178,12 @@ pub(crate) fn play(
         status_due: Instant::now(),
     };
     let error = live.play(orders).err();
+    live.drop_open_edits("the game ended for you before it could be issued");
     live.write_reports(true);
     live.stepper.end_play(error.is_some(), live.watcher);
     let (desyncs, longest_pause) = (live.desync_tracker.desyncs(), live.longest_pause);
-    GameResult { desyncs, lost: live.lost, longest_pause, error }
+    let (reconnections, dropped_edits) = (live.healing.reconnections, live.edits.dropped);
+    GameResult { desyncs, lost: live.lost, reconnections, dropped_edits, longest_pause, error }
 }
 
 impl Live<'_> {
@@ -161,8 +208,17 @@ impl Live<'_> {
                 Some(Event::Refused { who, why }) => {
                     self.watcher.notice(&format!("refused {who}: {why}"));
                 }
+                Some(Event::Suspended(gap)) => {
+                    self.watcher
+                        .notice(&format!("this program was suspended for {} s", gap.as_secs()));
+                }
+                Some(Event::Reconnected) => self.reconnect(),
+                Some(Event::Rejoined) => self.begin_yielding(),
+                Some(Event::NotRejoined(why)) => {
+                    self.watcher.notice(&format!("cannot rejoin the others: {why}"));
+                }
                 Some(Event::Ended) => return Ok(()),
-                _ => {}
+                None => {}
             }
             self.give_orders(orders);
             self.give_snapshot()?;
@@ -182,7 +238,11 @@ impl Live<'_> {
     }
 
     fn do_chores(&mut self) {
-        self.show_status();
+        if !self.roster.members.is_empty() {
+            self.show_status();
+            self.send_queued_edits();
+            self.keep_ticket();
+        }
         self.write_reports(false);
         self.stepper.tend_files(self.watcher);
     }

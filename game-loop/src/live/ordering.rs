@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use net_lockstep::{Moderation, NetError, Role};
 use sim_deterministic::encoding::encode;
 
+use super::journal::Stamp;
 use super::{Live, author_of};
 use crate::{Bot, Order};
 
@@ -36,14 +37,18 @@ impl Live<'_> {
         let early = std::mem::take(&mut self.early_orders);
         early.into_iter().chain(orders.try_iter()).for_each(|order| self.give(order));
         if let Some(since) = self.leaving {
-            let is_pending = self.roster.awaited == 0 && self.peer.status().pending_commands > 0;
-            if !is_pending || self.has_ended() || since.elapsed() > LAST_EDITS_LIMIT {
+            let is_pending = self.edits.are_queued() || self.peer.status().pending_commands > 0;
+            let is_idle = self.roster.awaited > 0 || self.has_ended();
+            if !is_pending || is_idle || since.elapsed() > LAST_EDITS_LIMIT {
                 self.peer.leave();
             }
             return;
         }
         // What a builder who is still catching up sees is not the world that an edit would meet.
         if !self.is_seated() || self.has_role(Role::Spectator) || self.roster.awaited > 0 {
+            return;
+        }
+        if self.healing.is_reconnecting || self.edits.are_queued() {
             return;
         }
         while let Some(command) = self.stepper.scripted() {
@@ -68,12 +73,8 @@ impl Live<'_> {
             }
             Order::Chat(text) => self.chat(&text),
             Order::Gesture(bytes) => self.peer.set_presence(bytes),
-            Order::Edit(ref command) => {
-                if let Err(error) = self.peer.submit(encode(&order)) {
-                    self.watcher.command_dropped(command, &error.to_string());
-                }
-                Ok(())
-            }
+            Order::Edit(command) => return self.edit(command),
+            Order::GoOnAlone => self.peer.go_on_alone(),
             Order::Kick(name) => self.rule(&name, Moderation::Kick),
             Order::Ban(name) => self.rule(&name, Moderation::Ban),
             Order::SetRole(name, role) => self.rule(&name, Moderation::SetRole(role)),
@@ -81,7 +82,7 @@ impl Live<'_> {
             Order::Stop if !self.has_role(Role::Owner) => {
                 Err(NetError::NotAllowed("only an owner can end the game"))
             }
-            order => self.peer.submit(encode(&order)),
+            order => self.peer.submit(encode(&(order, None::<Stamp>))),
         };
         if let Err(error) = given {
             self.watcher.notice(&format!("not sent: {error}"));

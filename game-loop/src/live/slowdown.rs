@@ -39,7 +39,7 @@ impl Slowdown {
 impl Live<'_> {
     pub(super) fn judge_pace(&mut self, peer_status: &PeerStatus) {
         let is_playing = self.roster.awaited == 0 && !self.has_ended() && self.leaving.is_none();
-        if !is_playing {
+        if !is_playing || self.healing.is_reconnecting {
             self.slowdown = Slowdown::default();
             return;
         }

@@ -6,13 +6,14 @@
 //! world from a host. Each way ends in an [`Outcome`], with every output written.
 //!
 //! `files` opens and saves worlds. `network` hosts and joins, with `addresses` and `password` for
-//! what people type.
+//! what people type. `rejoining` goes back to a game after a crash.
 
 mod addresses;
 mod error;
 mod files;
 mod network;
 mod password;
+mod rejoining;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ pub use self::error::SessionError;
 pub use self::files::{has_extension, open_world, save_world};
 pub use self::network::{GameReport, HostOptions, JoinOptions, LISTENING, PlayerOptions, join};
 pub use self::password::Password;
+pub use self::rejoining::rejoin;
 use crate::home::{FolderOptions, NoticeLog};
 use crate::{Bot, FIRST_PLAYER, Home, Label, LoopError, Order, Pace, Stepper, Totals};
 use crate::{Unfinished, Watcher};

@@ -1,6 +1,6 @@
 //! Hosting and joining: from a player's options to a peer in a game, and on to its outcome.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
@@ -9,9 +9,9 @@ use sim_deterministic::units::Ticks;
 
 use super::{AUTOSAVE_INTERVAL, Frontend, Options, Outcome, Password, Session, SessionError};
 use super::{addresses, end_after};
-use crate::home::{FolderOptions, IdentityLock, NoticeLog};
-use crate::live::{self, GameResult, GameSettings, JoinPayload, PeerOptions, VERSIONS};
-use crate::{Desync, GameSpeed, Home, Order, Watcher};
+use crate::home::{FolderOptions, IdentityLock, NoticeLog, Rejoin};
+use crate::live::{self, Beginning, GameResult, GameSettings, JoinPayload, PeerOptions, VERSIONS};
+use crate::{Desync, DroppedEdit, GameSpeed, Home, Order, Unfinished, Watcher};
 
 /// What a host's notice says before the address that it has bound.
 pub const LISTENING: &str = "listening on ";
@@ -83,14 +83,21 @@ pub struct GameReport {
     pub longest_pause: Duration,
     /// The names of those who went silent, and so may have gone on in a game of their own.
     pub lost: BTreeSet<String>,
+    /// How often this peer got back in touch with the others, or one that it had lost came back.
+    pub reconnections: u64,
+    /// This player's edits that a split has cost.
+    pub dropped_edits: Vec<DroppedEdit>,
     /// Every disagreement, each of which was mended.
     pub desyncs: Vec<Desync>,
 }
 
 /// A player on this machine, with the identity that games know them by.
-struct LocalPlayer<'a> {
+pub(super) struct LocalPlayer<'a> {
     options: &'a PlayerOptions,
-    player: net_lockstep::Player,
+    pub(super) player: net_lockstep::Player,
+    /// The play that this goes on from, and what was last said in it.
+    pub(super) continues: Option<Unfinished>,
+    pub(super) chat: VecDeque<(String, String)>,
     home: Home,
     _identity: IdentityLock,
 }
@@ -111,7 +118,7 @@ impl Session {
         let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
         watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
         let settings = GameSettings { speed: options.speed, is_paused: false, until };
-        let start = (self, settings, 0, Vec::new());
+        let start = (self, Beginning::new(settings));
         local.play(peer, start, orders, Frontend { watcher, ..frontend })
     }
 }
@@ -130,63 +137,83 @@ pub fn join(
     let local = LocalPlayer::new(&joining.player, "player")?;
     let notice = format!("joining {}", invite.address());
     let (player, is_spectator) = (local.player.clone(), joining.is_spectator);
-    let mut peer =
+    let peer =
         Peer::join(net_lockstep::JoinOptions { player, invite, addresses, listen, is_spectator })?;
     watcher.notice(&notice);
-    let JoinPayload { world, settings, frames, author, orders: early } =
-        live::arrive(&mut peer, orders, watcher)?;
-    let start = (Session::for_author(world, options, author)?, settings, frames, early);
-    local.play(peer, start, orders, Frontend { watcher, ..frontend })
+    local.arrive(peer, options, orders, Frontend { watcher, ..frontend })
 }
 
 impl<'a> LocalPlayer<'a> {
-    fn new(options: &'a PlayerOptions, default_name: &str) -> Result<Self, SessionError> {
+    pub(super) fn new(
+        options: &'a PlayerOptions,
+        default_name: &str,
+    ) -> Result<Self, SessionError> {
         let name = options.name.as_deref().unwrap_or(default_name).to_owned();
         let password = options.password.as_ref().map(Password::resolve).transpose()?;
         options.advertise.as_deref().map(addresses::check_advertised).transpose()?;
         let home = Home::find()?;
         let (identity, _identity) = home.identity(&name)?;
         let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };
-        Ok(Self { options, player, home, _identity })
+        Ok(Self { options, player, continues: None, chat: VecDeque::new(), home, _identity })
     }
 
-    /// Plays a game that has had so many `frames`, giving the `early` orders before any others.
+    /// Waits for a joiner's world, and plays it.
+    pub(super) fn arrive(
+        self,
+        mut peer: Peer,
+        options: Options,
+        orders: &Receiver<Order>,
+        frontend: Frontend<'_>,
+    ) -> Result<Outcome, SessionError> {
+        let JoinPayload { world, beginning, author } =
+            live::arrive(&mut peer, orders, frontend.watcher)?;
+        self.play(peer, (Session::for_author(world, options, author)?, beginning), orders, frontend)
+    }
+
     fn play(
         self,
         mut peer: Peer,
-        (session, settings, frames, early): (Session, GameSettings, u64, Vec<Order>),
+        (session, beginning): (Session, Beginning),
         orders: &Receiver<Order>,
         Frontend { watcher, interruption, label }: Frontend<'_>,
     ) -> Result<Outcome, SessionError> {
         let address = addresses::to_give(peer.local_addr(), self.options.advertise.as_deref());
         peer.invite(&address).iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let rejoin = label.is_some().then(|| Rejoin {
+            name: self.player.name.clone(),
+            advertise: self.options.advertise.clone(),
+            has_password: self.player.password.is_some(),
+            chat: self.chat,
+            ..Rejoin::default()
+        });
         let game_folder = self.home.keep(FolderOptions {
             name: self.player.name,
             autosave: self.options.autosave,
             records: session.options.record.is_none() || label.is_some(),
             label,
-            continues: None,
+            continues: self.continues,
         })?;
         watcher.notice(&format!("keeping this game in {:?}", game_folder.folder()));
         let reports =
             session.options.reports.clone().unwrap_or_else(|| game_folder.folder().to_owned());
-        let part = PeerOptions {
-            settings,
-            frames,
-            orders: early,
-            bot: session.options.bot,
-            reports,
-            address,
-        };
-        let mut running = session.start(settings.until, interruption, watcher)?;
+        let part = PeerOptions { beginning, rejoin, bot: session.options.bot, reports, address };
+        let mut running = session.start(part.beginning.settings.until, interruption, watcher)?;
         running.keep_with(game_folder);
-        let GameResult { desyncs, lost, longest_pause, error } =
+        let GameResult { desyncs, lost, reconnections, dropped_edits, longest_pause, error } =
             live::play(&mut peer, &mut running.stepper, part, orders, watcher);
         // A change of members after the end adds a frame that is compared and never stepped.
         let frames_compared = peer.status().frames_compared.min(running.stepper.totals().frames);
         let bytes_sent = peer.bytes_sent();
         drop(peer);
-        let game = GameReport { frames_compared, bytes_sent, longest_pause, lost, desyncs };
+        let game = GameReport {
+            frames_compared,
+            bytes_sent,
+            longest_pause,
+            lost,
+            reconnections,
+            dropped_edits,
+            desyncs,
+        };
         Ok(Outcome { game: Some(game), ..running.finish(error, watcher) })
     }
 }

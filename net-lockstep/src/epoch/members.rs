@@ -118,6 +118,21 @@ impl Epoch {
         self.by_id(MemberId(id as u16)).map(|member| member.peer_id)
     }
 
+    pub(crate) fn key_of(&self, peer_id: PeerId) -> Option<PublicKey> {
+        Some(self.known.get(usize::from(self.id_of(peer_id)?.0))?.key)
+    }
+
+    /// Whether this key has ever been in the game.
+    pub(crate) fn knows(&self, key: PublicKey) -> bool {
+        self.known.iter().any(|known| known.key == key)
+    }
+
+    /// Whether an owner has banned this key, or made it a spectator.
+    pub(crate) fn is_restricted(&self, key: PublicKey) -> bool {
+        let mut known = self.known.iter();
+        known.any(|it| it.key == key && (it.is_banned || it.role == Role::Spectator))
+    }
+
     /// The member whom a proposal of `from` would kick or ban.
     pub(crate) fn expelled_by(&self, from: PeerId, proposal: &Proposal) -> Option<PeerId> {
         match *proposal {

@@ -68,7 +68,7 @@ pub enum Departure {
     /// Of its own accord.
     #[error("left")]
     Left,
-    /// It crashed or was cut off. If it still runs, it is in a game of its own.
+    /// It crashed or was cut off. If it still runs, it looks for a way back.
     #[error("went silent")]
     Silent,
     /// It sent what no correct peer sends.

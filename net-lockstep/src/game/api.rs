@@ -59,6 +59,10 @@ impl Game {
         }
     }
 
+    pub(crate) fn tell(&mut self, event: Event) {
+        self.events.push_back(event);
+    }
+
     fn may_decide(&mut self, now: Duration) -> bool {
         self.epoch.wanted_seats == 0 && self.phase.is_playing() && self.throttle_allows_frame(now)
     }
@@ -182,6 +186,7 @@ impl Game {
                 .filter(|(_, player)| wants_seat && !player.is_alive(now))
                 .filter_map(|(peer_id, _)| id(peer_id))
                 .collect(),
+            reconnecting: self.reconnecting(now),
             download: self
                 .donor()
                 .and_then(|(_, donor)| donor.connection.incoming_feed.as_ref()?.download()),

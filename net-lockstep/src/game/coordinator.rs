@@ -22,7 +22,10 @@ const TOO_LONG: u8 = 3;
 
 impl Game {
     /// Each live member's first proposal that no epoch has answered.
-    fn open_proposals(&self, now: Duration) -> impl Iterator<Item = (PeerId, &Proposal)> {
+    pub(super) fn open_proposals(
+        &self,
+        now: Duration,
+    ) -> impl Iterator<Item = (PeerId, &Proposal)> {
         self.epoch.members.iter().filter_map(move |member| {
             let Some(peer) = self.peers.get(&member.peer_id) else {
                 return Some((self.me, self.proposals.0.front()?));

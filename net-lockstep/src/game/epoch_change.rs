@@ -1,7 +1,7 @@
 //! Every player's part in a change of epoch: stop, promise, and take the commit.
 //!
-//! There is no quorum, so a lone survivor plays on. What keeps games apart is that a player takes
-//! one child of each epoch, and that its id differs from every sibling's.
+//! A smaller side only waits for a time, so a lone survivor plays on. What keeps games apart is
+//! that a player takes one child of each epoch, and that its id differs from every sibling's.
 
 use std::time::Duration;
 
@@ -58,7 +58,7 @@ impl Game {
             Some("hashes differ")
         } else if has_stopped || has_commit {
             Some("another player has stopped")
-        } else if self.is_finished() {
+        } else if self.is_finished() || self.is_waiting() {
             // At the end of a game, the others' leaving needs no new epoch.
             None
         } else if !self.suspects(now).is_empty() {
@@ -75,7 +75,10 @@ impl Game {
             peer.connection.pending_commit.take_if(|commit| commit.epoch.parent != self.epoch.id);
         }
         let Some(seat) = &self.seat else { return };
-        let laggard = seat.laggard();
+        // The time for which this side waits counts against nobody.
+        let is_waiting = self.is_waiting();
+        self.change.iter_mut().filter(|_| is_waiting).for_each(|change| change.since = now);
+        let laggard = seat.laggard().filter(|_| !is_waiting);
         if laggard != self.laggard.map(|(laggard, _)| laggard) {
             self.laggard = laggard.map(|laggard| (laggard, now));
         }
@@ -92,6 +95,7 @@ impl Game {
                 false => self.mark_faulty(from, "an invalid commit"),
             }
         } else if coordinator == self.me
+            && !is_waiting
             && let Some(commit) = self.coordinate(now, mesh)
         {
             self.install(now, commit, mesh);

@@ -58,10 +58,12 @@ impl Game {
         mesh: &mut Mesh,
     ) {
         epoch.log_changes(&self.epoch);
-        for &peer_id in self.peers.keys().filter(|&&peer_id| epoch.member(peer_id).is_none()) {
+        let gone = self.peers.keys().filter(|&&peer_id| epoch.member(peer_id).is_none());
+        for peer_id in gone.copied().collect::<Vec<_>>() {
             let departed = epoch.departed.iter().find(|(gone, ..)| *gone == peer_id);
             let how = departed.map_or(Departure::Silent, |&(.., how)| how);
             self.former.insert(0, (peer_id, how, now + GOODBYE_SPAN));
+            self.lose(peer_id, how, mesh);
         }
         self.former.retain(|&(peer_id, ..)| epoch.member(peer_id).is_none());
         self.former.truncate(MAX_FORMER);

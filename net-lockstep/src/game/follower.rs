@@ -195,10 +195,10 @@ impl Game {
         progress.is_near &= is_in_time;
     }
 
-    /// When no player is left, the follower with the most frames takes the only seat.
+    /// When no player is left or waited for, the follower with the most frames takes the only seat.
     fn take_over_if_no_players(&mut self, now: Duration, mesh: &mut Mesh) -> Result<(), NetError> {
         let may_play = |peer: &RemotePeer| peer.heartbeat.is_none() || peer.is(SyncState::Seated);
-        if self.live_peers(now).any(|(_, peer)| may_play(peer)) {
+        if self.is_waiting() || self.live_peers(now).any(|(_, peer)| may_play(peer)) {
             self.no_players_since = None;
             return Ok(());
         }

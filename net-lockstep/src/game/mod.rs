@@ -9,6 +9,7 @@
 //!
 //! - `receive`, `send` and `presence` handle messages, and `api` serves the caller.
 //! - `epoch_change`, `coordinator` and `epoch_entry` go from one epoch to the next.
+//! - `outage` waits for silent players, and `sides` weighs the sides of a game that has split.
 //! - `follower` and `donor` are the two ends of a feed.
 //! - `shutdown` ends or leaves the game.
 
@@ -18,11 +19,13 @@ mod donor;
 mod epoch_change;
 mod epoch_entry;
 mod follower;
+mod outage;
 mod presence;
 mod receive;
 mod remote_peer;
 mod send;
 mod shutdown;
+mod sides;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -31,9 +34,11 @@ use std::time::Duration;
 use self::donor::{CatchUpThrottle, Snapshots};
 use self::epoch_change::Change;
 use self::follower::Progress;
+use self::outage::Outage;
 use self::presence::Presence;
 use self::remote_peer::RemotePeer;
 use self::shutdown::Phase;
+pub(crate) use self::sides::Lost;
 use crate::admission::Inviter;
 use crate::epoch::{Epoch, Proposal};
 use crate::identity::PeerId;
@@ -103,6 +108,15 @@ pub(crate) struct Game {
     /// Since when no player has been heard.
     no_players_since: Option<Duration>,
 
+    outage: Option<Outage>,
+    /// When it woke from suspension, unless it has played with somebody since.
+    woke: Option<Duration>,
+    lost: Lost,
+    /// The latest who were kicked or banned, and may not have heard of it.
+    removed: VecDeque<PeerId>,
+    /// Whether it is on its way to another side, so that nobody should come to this one.
+    pub(crate) is_yielding: bool,
+
     /// The simulator turns this off to show that its checks can fail.
     #[cfg(test)]
     pub(crate) merges_logs: bool,
@@ -141,6 +155,11 @@ impl Game {
             progress: None,
             requests: 0,
             no_players_since: None,
+            outage: None,
+            woke: None,
+            lost: Lost::default(),
+            removed: VecDeque::new(),
+            is_yielding: false,
             #[cfg(test)]
             merges_logs: true,
         }
@@ -153,6 +172,7 @@ impl Game {
         self.read_streams(now, mesh);
         self.check_not_expelled(now)?;
         if !self.is_closing() {
+            self.track_outage(now)?;
             self.follow(now, mesh)?;
             self.change_epoch(now, mesh);
         }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tracing::info;
 
 use super::Game;
-use super::remote_peer::CONTROL_BYTES;
+use super::remote_peer::{CONTROL_BYTES, RemotePeer};
 use crate::admission::JoinOutcome;
 use crate::epoch::{LARGEST_COUNT, Proposal};
 use crate::identity::PeerId;
@@ -34,6 +34,11 @@ impl Game {
                     messages.pop_if(|message| matches!(message, Message::JoinRequest(_)))
                 {
                     self.handle_join_request(now, from, &request, mesh);
+                }
+                if let Some(Message::SideRequest(request)) =
+                    messages.pop_if(|message| matches!(message, Message::SideRequest(_)))
+                {
+                    self.answer_search(now, from, &request, mesh);
                 }
                 if let Some(peer) = self.peers.get_mut(&from) {
                     peer.reset_on_new_session(from, mesh);
@@ -66,8 +71,9 @@ impl Game {
     ) {
         let Some(link) = mesh.link(from).filter(|_| self.epoch.number > 0) else { return };
         let holder = self.epoch.holder_of(link.session.other.key);
-        let is_in = holder
-            .is_some_and(|holder| self.peers.get(&holder).is_none_or(|peer| peer.is_alive(now)));
+        // One that has never been heard may have crashed while it waited to be admitted.
+        let answers = |peer: &RemotePeer| peer.is_alive(now) && peer.heartbeat.is_some();
+        let is_in = holder.is_some_and(|holder| self.peers.get(&holder).is_none_or(answers));
         match self.inviter.handle_join_request(now, (from, request), (&self.epoch, is_in), mesh) {
             Some(JoinOutcome::Accepted(candidate)) => {
                 let is_same =
@@ -114,16 +120,21 @@ impl Game {
                 _ => {}
             }
         }
-        // Players are never more than an epoch apart, unless they are in different games.
-        let is_foreign = peer.member_state().is_some_and(|theirs| {
+        if !self.is_foreign(&self.peers[&from]) {
+            self.peers
+                .entry(from)
+                .and_modify(|it| (it.last_heard, it.is_port_closed) = (now, false));
+        }
+        Ok(())
+    }
+
+    /// Players are never more than an epoch apart, unless they are in different games.
+    pub(super) fn is_foreign(&self, peer: &RemotePeer) -> bool {
+        peer.member_state().is_some_and(|theirs| {
             let is_near = [theirs.epoch, theirs.parent].contains(&self.epoch.id)
                 || theirs.epoch == self.epoch.parent;
             self.seat.is_some() && theirs.sync_state == SyncState::Seated && !is_near
-        });
-        if !is_foreign {
-            peer.last_heard = now;
-        }
-        Ok(())
+        })
     }
 
     /// Takes the bodies that have come whole, as far as there is room for them.

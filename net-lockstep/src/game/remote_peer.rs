@@ -14,7 +14,7 @@ use crate::limits::{MAX_COMMAND_BYTES, MAX_DIRECT_MESSAGE_BYTES, SILENCE_LIMIT};
 use crate::mesh::Mesh;
 use crate::rate_limit::RateLimiter;
 use crate::transfer::{ProtocolViolation, Receiver, Sender, Stream};
-use crate::wire::{Channel, Chunk, ChunkAck, Heartbeat, MemberState, Message, SyncState};
+use crate::wire::{Channel, Chunk, ChunkAck, Heartbeat, MemberState, Message, Patience, SyncState};
 
 /// Above an epoch with every identity that a game can have had.
 pub(super) const CONTROL_BYTES: usize = 1 << 20;
@@ -25,6 +25,8 @@ pub(super) struct RemotePeer {
     /// The goodbye that it sent.
     pub(super) goodbye: Option<Departure>,
     pub(super) is_faulty: bool,
+    /// Whether its machine has said, since it was last heard, that nothing listens at its port.
+    pub(super) is_port_closed: bool,
     pub(super) heartbeat: Option<Heartbeat>,
     pub(super) command_rate_limiter: RateLimiter,
     pub(super) message_rate_limiter: RateLimiter,
@@ -132,6 +134,7 @@ impl RemotePeer {
             last_heard: now,
             goodbye: None,
             is_faulty: false,
+            is_port_closed: false,
             heartbeat: None,
             command_rate_limiter: RateLimiter::default(),
             message_rate_limiter: RateLimiter::default(),
@@ -168,6 +171,15 @@ impl RemotePeer {
 
     pub(super) fn is_alive(&self, now: Duration) -> bool {
         self.departure(now, SILENCE_LIMIT).is_none()
+    }
+
+    /// Whether it has gone without leaving, and so may still be playing.
+    pub(super) fn is_silent(&self, now: Duration) -> bool {
+        self.departure(now, SILENCE_LIMIT) == Some(Departure::Silent) && !self.is_leaving()
+    }
+
+    pub(super) fn has_patience(&self, patience: Patience) -> bool {
+        self.member_state().is_some_and(|member_state| member_state.patience == patience)
     }
 
     pub(super) fn member_state(&self) -> Option<&MemberState> {

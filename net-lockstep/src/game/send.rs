@@ -8,7 +8,7 @@ use crate::identity::PeerId;
 use crate::limits::MAX_DELAY;
 use crate::mesh::{Link, Mesh};
 use crate::wire::{Control, Heartbeat, MemberState, Message, SyncState};
-use crate::{Role, codec};
+use crate::{Departure, Role, codec};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_millis(200);
 /// Heartbeats come this often while somebody is waiting on them, and for a while after any change.
@@ -73,6 +73,8 @@ impl Game {
             proposal: self.proposals.0.front().map(|proposal| (self.proposals.1, proposal.clone())),
             is_leaving: self.is_leaving(),
             is_finished: self.is_finished(),
+            patience: self.patience(),
+            was_away: self.woke.is_some(),
         };
         if member_state != self.member_state.0 {
             self.member_state = (member_state, now + EAGER_SPAN);
@@ -92,7 +94,7 @@ impl Game {
             self.goodbye_due = now + EAGER_INTERVAL;
             self.send_goodbyes(now, mesh);
             if self.is_closing() {
-                self.say_goodbye(mesh);
+                self.say_goodbye(Departure::Left, mesh);
             }
         }
     }
@@ -100,7 +102,7 @@ impl Game {
     fn send_heartbeats(&mut self, now: Duration, mesh: &mut Mesh) {
         let (member_state, delay) = (&self.member_state.0, self.needed_delay(now, mesh));
         let is_eager = now < self.member_state.1
-            || member_state.follows.is_some()
+            || member_state.follows.is_some() && !self.is_waiting()
             || member_state.sync_state == SyncState::CatchingUp;
         for (&peer_id, peer) in
             self.peers.iter_mut().filter(|(_, one)| now >= one.connection.heartbeat_due)

@@ -115,10 +115,8 @@ impl Game {
         }
     }
 
-    pub(crate) fn say_goodbye(&self, mesh: &mut Mesh) {
-        self.peers
-            .keys()
-            .for_each(|&peer_id| mesh.send(peer_id, &Message::Goodbye(Departure::Left)));
+    pub(crate) fn say_goodbye(&self, how: Departure, mesh: &mut Mesh) {
+        self.peers.keys().for_each(|&peer_id| mesh.send(peer_id, &Message::Goodbye(how)));
     }
 
     /// A kick or a ban is believed once every player has acted on it, and only if somebody could

@@ -119,6 +119,9 @@ impl Mesh {
                     self.respond(now, path, initiator, &codec::decode::<_, DATAGRAM>(&body)?);
                     return None;
                 }
+                if self.is_hidden {
+                    return None;
+                }
                 let refusal = Datagram::VersionMismatch { versions: self.keys.versions, initiator };
                 self.outbox.push_back((path.direct()?, codec::encode(&refusal)));
                 let refused = &mut self.handshakes.refused;
@@ -153,7 +156,7 @@ impl Mesh {
         hello: &Hello,
     ) -> Option<()> {
         let is_linked = self.links.values().any(|link| link.was_initiated_by(initiator));
-        if is_linked || hello.to.is_some_and(|to| to != self.me) {
+        if is_linked || hello.to.map_or(self.is_hidden, |to| to != self.me) {
             return None;
         }
         let is_repeat =

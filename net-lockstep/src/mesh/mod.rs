@@ -79,6 +79,8 @@ pub(crate) struct Mesh {
     contacts: Vec<Contact>,
     links: BTreeMap<PeerId, Link>,
     handshakes: Handshakes,
+    /// Whether it leaves strangers to another mesh on the same socket.
+    pub(crate) is_hidden: bool,
     outbox: VecDeque<(SocketAddr, Vec<u8>)>,
     #[cfg(any(test, feature = "fuzzing"))]
     pub(crate) tamper: Option<Tamper>,
@@ -93,6 +95,7 @@ impl Mesh {
             contacts: Vec::new(),
             links: BTreeMap::new(),
             handshakes: Handshakes::default(),
+            is_hidden: false,
             outbox: VecDeque::new(),
             #[cfg(any(test, feature = "fuzzing"))]
             tamper: None,
@@ -181,7 +184,7 @@ impl Mesh {
     }
 
     /// Every address that a peer was given as, or was last heard at.
-    fn addresses(&self, peer_id: PeerId) -> Vec<SocketAddr> {
+    pub(crate) fn addresses(&self, peer_id: PeerId) -> Vec<SocketAddr> {
         let mut addresses = self.contact(peer_id).map_or_else(Vec::new, |to| to.addresses.clone());
         let last = self.link(peer_id).and_then(Link::address);
         addresses.extend(last.filter(|last| !addresses.contains(last)));

@@ -1,6 +1,7 @@
-//! One seed's game: random crashes, joins, partitions, desyncs and kicks, then a calm in which play
-//! must resume, and an orderly end.
+//! One seed's game: random crashes, joins, partitions, suspensions, moves, desyncs and kicks, then
+//! a calm in which play must resume as one game, and an orderly end.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::{Conditions, Node, Simulation, player};
@@ -8,7 +9,7 @@ use crate::limits::MAX_PLAYERS;
 use crate::{Event, Moderation, NetError, Refusal, Role};
 
 const INTERVAL: Duration = Duration::from_millis(100);
-/// Above the longest that a peer waits for another, which is a silent spectator's 30 s.
+/// Above the longest that a peer waits for another, which is 30 s for a silent one.
 const RECOVERY_LIMIT: Duration = Duration::from_secs(45);
 const MAX_NODES: usize = 12;
 
@@ -23,6 +24,10 @@ struct FaultyGame {
     was_faulty: bool,
     /// When the cuts in the network end.
     heals: Option<Duration>,
+    /// Those whom somebody has tried to kick, and who may therefore not be let back in.
+    kicked: BTreeSet<usize>,
+    /// The names of those whom somebody has tried to make a spectator.
+    demoted: BTreeSet<String>,
 }
 
 /// Plays a seed's game, and returns how many bytes were sent in it or what went wrong.
@@ -44,14 +49,26 @@ pub(crate) fn run_seed(seed: u64, merges_logs: bool) -> Result<usize, String> {
         has_gone: false,
         was_faulty: false,
         heals: None,
+        kicked: BTreeSet::new(),
+        demoted: BTreeSet::new(),
     };
     game.sim.step = Duration::from_millis(rng.u64(8..=20));
+    game.sim.reports_closed_ports = rng.bool();
     let players = rng.choice([1, 2, 2, 3, 3, 3, 3, 4, 4, 5]).unwrap_or(1);
     let outcome = game.play(players);
     let sent = game.sim.network.traffic.values().sum();
     let outcome = game.sim.checker.verdict().and(outcome).map(|()| sent);
     outcome.map_err(|why| {
         format!("seed {seed}: {why}\n{}\n{}", game.log.join("\n"), game.describe_nodes())
+    })
+}
+
+/// Most are about as long as it takes to notice one, and a few outlast every wait.
+fn outage_length(rng: &mut fastrand::Rng) -> Duration {
+    Duration::from_millis(if rng.u8(0..50) == 0 {
+        rng.u64(30_000..40_000)
+    } else {
+        rng.u64(100..8000)
     })
 }
 
@@ -73,7 +90,7 @@ impl FaultyGame {
             let rest = self.sim.rng.u64(0..100);
             self.sim.run(Duration::from_millis(rest));
         }
-        while self.heals.is_some() {
+        while self.heals.is_some() || self.sim.nodes.iter().any(|it| it.wakes > self.sim.now) {
             self.run_interval();
         }
         self.sim.network.conditions.loss_percent = 0;
@@ -114,8 +131,18 @@ impl FaultyGame {
     fn run_interval(&mut self) {
         self.submit_commands();
         self.sim.run(INTERVAL);
+        self.lose_patience();
         if self.heals.take_if(|heals| self.sim.now >= *heals).is_some() {
             self.sim.network.cuts.clear();
+        }
+    }
+
+    /// Now and then has a player stop waiting to reconnect.
+    fn lose_patience(&mut self) {
+        for node in &mut self.sim.nodes {
+            if self.sim.rng.u8(0..20) == 0 && node.is_awake(self.sim.now) {
+                let _ = node.endpoint.game.go_on_alone();
+            }
         }
     }
 
@@ -144,7 +171,7 @@ impl FaultyGame {
         rng.shuffle(&mut running);
         let (other, has_room) = (running[0], nodes.len() < MAX_NODES);
         let mut joiner = None;
-        let fault = match rng.u8(0..12) {
+        let fault = match rng.u8(0..15) {
             0..=2 => {
                 (nodes[one].ending, self.has_gone) = (Some(Ok(())), true);
                 network.lose_some_from(one);
@@ -164,7 +191,7 @@ impl FaultyGame {
             }
             kind @ 7..=9 => {
                 let (near, far) = running.split_at(rng.usize(..=running.len()));
-                let span = Duration::from_millis(rng.u64(100..6000));
+                let span = outage_length(rng);
                 (self.heals, self.was_cut) = (Some(*now + span), true);
                 if kind == 9 {
                     network.cuts.insert((one, other));
@@ -173,6 +200,23 @@ impl FaultyGame {
                     network.partition(near, far);
                     format!("sees {near:?} parted from {far:?} for {span:?}")
                 }
+            }
+            12 => {
+                let span = outage_length(rng);
+                (self.heals, self.was_cut) = (Some(*now + span), true);
+                network.partition(&running, &running);
+                format!("sees everybody cut off for {span:?}")
+            }
+            13 => {
+                let span = outage_length(rng);
+                (nodes[one].wakes, self.was_cut) = (*now + span, true);
+                format!("is suspended for {span:?}")
+            }
+            // Two who both move while they are apart cannot find each other.
+            14 if network.ports.keys().all(|&moved| moved == one) => {
+                network.ports.insert(one, network.address(one).port() + 1);
+                self.was_cut = true;
+                "moves".to_owned()
             }
             10 => {
                 (nodes[one].state.fault, self.was_faulty) = (rng.u64(1..), true);
@@ -185,6 +229,13 @@ impl FaultyGame {
                 let about = nodes[other].id();
                 let result = about.map(|id| nodes[one].endpoint.game.moderate(id, moderation));
                 self.has_gone |= moderation == Moderation::Kick;
+                match (moderation, &result) {
+                    (Moderation::Kick, Some(Ok(()))) => _ = self.kicked.insert(other),
+                    (Moderation::SetRole(Role::Spectator), Some(Ok(()))) => {
+                        self.demoted.insert(self.names[other].clone());
+                    }
+                    _ => {}
+                }
                 format!("decides {moderation:?} on peer {other}: {result:?}")
             }
         };
@@ -192,31 +243,73 @@ impl FaultyGame {
         joiner.into_iter().for_each(|(name, is_spectator)| self.join(name, one, is_spectator));
     }
 
-    /// Everybody runs new frames, and every builder has a seat and all its commands.
+    /// Everybody runs new frames, every builder has a seat and all its commands, and any two who
+    /// have been in a game together are in one now.
     fn resume(&mut self) -> Result<(), String> {
-        let before: Vec<u64> = self.sim.nodes.iter().map(|node| node.state.frames).collect();
-        self.wait_until("play did not resume", |sim| {
-            let running = || sim.nodes.iter().filter(|node| node.is_running());
-            let is_settled = |node: &Node| {
-                let mut members = node.roster.members.iter();
-                let own = members.clone().find(|member| Some(member.id) == node.id());
-                let applied = node.state.applied.get(&node.place).copied().unwrap_or(0);
-                let mates = || running().filter(|mate| mate.roster.epoch == node.roster.epoch);
-                node.state.frames > before[node.place] + 30
-                    && own.is_some_and(|own| {
-                        own.role == Role::Spectator || own.is_seated && applied == node.submitted
-                    })
-                    && mates().all(|mate| mate.state.fault == node.state.fault)
-                    && members.all(|member| {
-                        !member.is_seated || mates().any(|mate| mate.id() == Some(member.id))
-                    })
-            };
-            running().all(is_settled)
-        })
+        let (calm, end) = (self.sim.now, self.sim.now + RECOVERY_LIMIT);
+        // Some seeds sit out the whole wait for players who have crashed.
+        let is_patient = self.sim.rng.u8(0..10) == 0;
+        loop {
+            let fault = self.sim.nodes.iter().filter(|it| it.is_running()).find_map(|node| {
+                let fault = self.unsettled(node, calm)?;
+                Some(format!("peer {} {fault}", node.place))
+            });
+            match fault {
+                None => return Ok(()),
+                Some(fault) if self.sim.now >= end => return Err(fault),
+                Some(_) => self.sim.run(INTERVAL),
+            }
+            if !is_patient {
+                self.lose_patience();
+            }
+        }
+    }
+
+    /// Whether two must end in one game. Nobody is bound to take back one who was kicked or whose
+    /// place has been taken, or to yield on the word of one who was made a spectator.
+    fn must_meet(&self, one: &Node, other: &Node) -> bool {
+        let builders =
+            |it: &Node| it.roster.members.iter().filter(|it| it.role != Role::Spectator).count();
+        let full = Event::NotRejoined(Refusal::Full.to_string());
+        let is_heeded = |node: &Node, by: &Node| {
+            let would_yield = builders(node) == 0 && builders(by) > 0;
+            let has_no_place = builders(by) == MAX_PLAYERS && node.events.contains(&full);
+            !self.kicked.contains(&node.place)
+                && !has_no_place
+                && (would_yield || !self.demoted.contains(&self.names[node.place]))
+        };
+        self.sim.checker.have_met(one, other) && is_heeded(one, other) && is_heeded(other, one)
+    }
+
+    fn unsettled(&self, node: &Node, calm: Duration) -> Option<&'static str> {
+        let running = || self.sim.nodes.iter().filter(|node| node.is_running());
+        let mates = || running().filter(|mate| mate.roster.epoch == node.roster.epoch);
+        let mut acquaintances = running().filter(|other| self.must_meet(node, other));
+        // A spectator whose players have all crashed without a trace cannot know that they have.
+        if node.is_stranded() && acquaintances.clone().all(Node::is_stranded) {
+            return None;
+        }
+        let mut members = node.roster.members.iter();
+        let own = members.clone().find(|member| Some(member.id) == node.id());
+        let applied = node.state.applied.get(&node.place).copied().unwrap_or(0);
+        let has_all = applied == node.submitted && applied >= node.owed;
+        let is_playing = node.has_played_since(calm)
+            && !node.endpoint.game.is_yielding
+            && own.is_some_and(|own| own.role == Role::Spectator || own.is_seated && has_all)
+            && mates().all(|mate| mate.state.fault == node.state.fault)
+            && members.all(|member| {
+                !member.is_seated || mates().any(|mate| mate.id() == Some(member.id))
+            });
+        match acquaintances.all(|other| other.roster.epoch == node.roster.epoch) {
+            _ if !is_playing => Some("did not resume play"),
+            false => Some("is in another game than one that it can reach"),
+            true => None,
+        }
     }
 
     fn finish(&mut self) -> Result<(), String> {
         let nodes = &mut self.sim.nodes;
+        nodes.iter_mut().filter(|it| it.is_stranded()).for_each(|it| it.ending = Some(Ok(())));
         let stayers: Vec<usize> = (0..nodes.len()).filter(|&it| nodes[it].is_running()).collect();
         let last = stayers.iter().map(|&it| nodes[it].state.frames).max().unwrap_or(0);
         nodes.iter_mut().for_each(|node| node.until = last + 10);
@@ -225,8 +318,9 @@ impl FaultyGame {
         let nodes = &self.sim.nodes;
         for (&one, &other) in stayers.iter().flat_map(|a| stayers.iter().map(move |b| (a, b))) {
             let (ours, theirs) = (&nodes[one], &nodes[other]);
-            let are_together =
-                !self.was_cut && !self.has_gone || ours.roster.epoch == theirs.roster.epoch;
+            let are_together = !self.was_cut && !self.has_gone
+                || ours.roster.epoch == theirs.roster.epoch
+                || self.must_meet(ours, theirs);
             if are_together && ours.ending == theirs.ending && ours.state != theirs.state {
                 return Err(format!("peers {one} and {other} ended in different states"));
             }
@@ -260,7 +354,10 @@ impl FaultyGame {
         let line = |node: &Node| {
             let Node { place, state, roster, ending, submitted, .. } = node;
             let id = node.id();
-            format!("peer {place} {id:?}: {ending:?}, {submitted} sent, {state:?}, {roster:?}\n")
+            let waits = node.endpoint.status().reconnecting;
+            format!(
+                "peer {place} {id:?}: {ending:?}, {waits:?}, {submitted} sent, {state:?}, {roster:?}\n"
+            )
         };
         self.sim.nodes.iter().map(line).collect()
     }

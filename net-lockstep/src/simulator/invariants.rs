@@ -1,7 +1,7 @@
 //! What must hold of every game, whatever the network does. Nodes report each frame and epoch here,
 //! and a test asks for the verdict at its end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::node::{Applied, Node};
 use crate::codec::{self, DATAGRAM};
@@ -11,7 +11,10 @@ use crate::{Frame, MemberId, Roster};
 #[derive(Default)]
 pub(crate) struct InvariantChecker {
     violations: Vec<String>,
-    ids: BTreeMap<usize, MemberId>,
+    /// One who came into one side of a split game may get another id in the other.
+    ids: BTreeSet<(usize, MemberId)>,
+    /// Every epoch that each node has been in.
+    rosters: BTreeMap<usize, BTreeSet<EpochId>>,
     /// A node whose packets are tampered with, so that its commands may say anything.
     pub(super) tamperer: Option<usize>,
     /// The frames and the history with which each epoch was first entered.
@@ -27,6 +30,13 @@ pub(crate) struct InvariantChecker {
 impl InvariantChecker {
     pub(super) fn knows(&mut self, node: &Node) {
         self.ids.extend(node.id().map(|id| (node.place, id)));
+        self.rosters.entry(node.place).or_default().insert(node.roster.epoch);
+    }
+
+    /// Whether two have ever been in one epoch, and so know where to look for each other.
+    pub(super) fn have_met(&self, one: &Node, other: &Node) -> bool {
+        let epochs = self.rosters.get(&one.place).zip(self.rosters.get(&other.place));
+        epochs.is_some_and(|(ours, theirs)| !ours.is_disjoint(theirs))
     }
 
     /// Each command is its author's own, and the next of them.
@@ -35,10 +45,10 @@ impl InvariantChecker {
         if frame.number != node.state.frames {
             self.violations.push(format!("peer {place} ran frame {} out of turn", frame.number));
         }
-        let tamperer = self.tamperer.and_then(|tamperer| self.ids.get(&tamperer));
-        for (id, command) in frame.commands.iter().filter(|(id, _)| Some(id) != tamperer) {
+        let is_honest = |id| self.tamperer.is_none_or(|it| !self.ids.contains(&(it, id)));
+        for (id, command) in frame.commands.iter().filter(|(id, _)| is_honest(*id)) {
             let claim = codec::decode::<(usize, u32), DATAGRAM>(command);
-            let Some((author, number)) = claim.filter(|(it, _)| self.ids.get(it) == Some(id))
+            let Some((author, number)) = claim.filter(|&(it, _)| self.ids.contains(&(it, *id)))
             else {
                 self.violations.push(format!("peer {place} ran a command forged for {id:?}"));
                 continue;

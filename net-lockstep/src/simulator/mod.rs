@@ -34,6 +34,8 @@ pub(crate) struct Simulation {
     pub(crate) network: Network,
     pub(crate) checker: InvariantChecker,
     pub(crate) rng: Rng,
+    /// Whether the machine of a peer that has stopped says that its port is closed.
+    pub(crate) reports_closed_ports: bool,
 }
 
 /// The player of this name, who always has the same identity.
@@ -56,6 +58,7 @@ impl Simulation {
             network: Network::new(rng.fork(), conditions),
             checker: InvariantChecker::default(),
             rng,
+            reports_closed_ports: false,
         }
     }
 
@@ -92,7 +95,8 @@ impl Simulation {
     }
 
     pub(crate) fn join(&mut self, player: Player, inviter: usize, is_spectator: bool) -> usize {
-        let invite = address(inviter).to_string().parse().expect("an address is an invite");
+        let invite =
+            self.network.address(inviter).to_string().parse().expect("an address is an invite");
         self.join_by(invite, player, is_spectator)
     }
 
@@ -106,17 +110,40 @@ impl Simulation {
         self.add(endpoint.expect("the options are good"))
     }
 
+    /// Starts a program in the place of one that crashed, with the ticket that it left.
+    #[cfg(test)]
+    pub(crate) fn rejoin(&mut self, player: Player, crashed: usize) -> usize {
+        let ticket = self.nodes[crashed].endpoint.ticket(address(crashed));
+        let endpoint = Endpoint::rejoin(player, ticket.expect("it had company"), self.seed());
+        self.add(endpoint)
+    }
+
+    fn report_closed_ports(&mut self) {
+        let stopped: Vec<usize> =
+            self.nodes.iter().filter(|it| !it.is_running()).map(|it| it.place).collect();
+        for node in self.nodes.iter_mut().filter(|node| node.is_awake(self.now)) {
+            for &other in stopped.iter().filter(|&&it| self.network.connects(node.place, it)) {
+                if node.endpoint.quiet_addresses().contains(&self.network.address(other)) {
+                    node.endpoint.handle_closed_port(self.network.address(other));
+                }
+            }
+        }
+    }
+
     fn take_step(&mut self) {
         self.now += self.step;
-        for node in self.nodes.iter_mut().filter(|node| node.is_running()) {
+        if self.reports_closed_ports {
+            self.report_closed_ports();
+        }
+        for node in self.nodes.iter_mut().filter(|node| node.is_awake(self.now)) {
             node.endpoint.handle_time(self.now - node.began);
         }
         while let Some(datagram) = self.network.arrival(self.now) {
-            if let Some(node) = self.nodes.get_mut(datagram.to).filter(|to| to.is_running()) {
-                node.endpoint.handle_datagram(address(datagram.from), &datagram.bytes);
+            if let Some(node) = self.nodes.get_mut(datagram.to).filter(|to| to.is_awake(self.now)) {
+                node.endpoint.handle_datagram(self.network.address(datagram.from), &datagram.bytes);
             }
         }
-        for node in self.nodes.iter_mut().filter(|node| node.is_running()) {
+        for node in self.nodes.iter_mut().filter(|node| node.is_awake(self.now)) {
             node.act(self.now, &mut self.checker);
             node.endpoint.advance();
             while let Some((to, bytes)) = node.endpoint.poll_datagram() {

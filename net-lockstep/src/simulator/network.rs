@@ -44,6 +44,8 @@ pub(crate) struct Network {
     pub(crate) traffic: BTreeMap<(usize, usize), usize>,
     /// Everything sent, while somebody is listening in.
     pub(crate) capture: Option<Vec<Datagram>>,
+    /// The port of each peer that has moved. What is sent to an earlier one is lost.
+    pub(crate) ports: BTreeMap<usize, u16>,
     rng: Rng,
     sent: u64,
     in_flight: BTreeMap<(Duration, u64), Datagram>,
@@ -58,11 +60,22 @@ impl Network {
             cuts: BTreeSet::new(),
             traffic: BTreeMap::new(),
             capture: None,
+            ports: BTreeMap::new(),
             rng,
             sent: 0,
             in_flight: BTreeMap::new(),
             uplinks: BTreeMap::new(),
         }
+    }
+
+    /// Where a peer is now.
+    pub(crate) fn address(&self, node: usize) -> SocketAddr {
+        let first = super::address(node);
+        SocketAddr::new(first.ip(), self.ports.get(&node).copied().unwrap_or(first.port()))
+    }
+
+    pub(super) fn connects(&self, one: usize, other: usize) -> bool {
+        !self.cuts.contains(&(one, other)) && !self.cuts.contains(&(other, one))
     }
 
     pub(crate) fn send(&mut self, now: Duration, from: usize, to: SocketAddr, bytes: Vec<u8>) {
@@ -84,7 +97,8 @@ impl Network {
             *free = now.max(*free) + Duration::from_secs(size as u64) / rate;
             leaves = *free;
         }
-        if self.cuts.contains(&(from, datagram.to)) || self.happens(self.conditions.loss_percent) {
+        let is_cut = self.cuts.contains(&(from, datagram.to)) || to != self.address(datagram.to);
+        if is_cut || self.happens(self.conditions.loss_percent) {
             return;
         }
         if self.happens(self.conditions.duplicate_percent) {

@@ -1,7 +1,7 @@
 //! One simulated peer: an endpoint, and a caller that takes its events as the game loop would. Its
 //! whole world is a hash of the commands that it has run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +13,7 @@ use crate::{Event, Frame, MemberId, NetError, Roster};
 
 const FRAME_INTERVAL: Duration = Duration::from_millis(20);
 const MOST_CATCH_UP: Duration = Duration::from_millis(500);
+const RECENT_FRAMES: usize = 30;
 /// Virtual time stands still within a step, so no time limit would end a loop there.
 const MAX_EVENTS_PER_STEP: usize = 100_000;
 
@@ -41,6 +42,10 @@ pub(crate) struct Node {
     /// The frame before which the game ends.
     pub(crate) until: u64,
     pub(crate) submitted: u32,
+    /// How many commands it had submitted before it went over to a side that lacks some.
+    pub(super) owed: u32,
+    /// Until then it is suspended, and what is sent to it is lost.
+    pub(crate) wakes: Duration,
     pub(crate) roster: Roster,
     /// Every event but frames and snapshots.
     pub(crate) events: Vec<Event>,
@@ -48,9 +53,12 @@ pub(crate) struct Node {
     pub(crate) longest_pause: Duration,
     /// How it stopped, if it has. A crash is no error.
     pub(crate) ending: Option<Result<(), NetError>>,
-    last_frame: Option<Duration>,
+    /// When it ran its last frames, from the latest.
+    frame_times: VecDeque<Duration>,
     /// Whether its roster is from before a snapshot.
     is_restored: bool,
+    /// Whether its next snapshot is that of another side.
+    has_yielded: bool,
     frame_due: Duration,
     busy_until: Duration,
 }
@@ -66,12 +74,15 @@ impl Node {
             frame_cost: Duration::ZERO,
             until: u64::MAX,
             submitted: 0,
+            owed: 0,
+            wakes: now,
             roster: Roster::default(),
             events: Vec::new(),
             longest_pause: Duration::ZERO,
             ending: None,
-            last_frame: None,
+            frame_times: VecDeque::new(),
             is_restored: false,
+            has_yielded: false,
             frame_due: now,
             busy_until: now,
         }
@@ -79,6 +90,10 @@ impl Node {
 
     pub(crate) fn is_running(&self) -> bool {
         self.ending.is_none()
+    }
+
+    pub(super) fn is_awake(&self, now: Duration) -> bool {
+        self.is_running() && now >= self.wakes
     }
 
     pub(crate) fn id(&self) -> Option<MemberId> {
@@ -89,6 +104,18 @@ impl Node {
         self.roster.members.iter().any(|member| member.is_seated && Some(member.id) == self.id())
     }
 
+    /// Whether it is a spectator that waits for players.
+    #[cfg(test)]
+    pub(super) fn is_stranded(&self) -> bool {
+        self.endpoint.game.is_waiting()
+            && self.endpoint.status().reconnecting.is_some_and(|it| it.alone_in.is_none())
+    }
+
+    /// Whether its last 30 frames all came after `time`.
+    pub(super) fn has_played_since(&self, time: Duration) -> bool {
+        self.frame_times.len() > RECENT_FRAMES && self.frame_times[RECENT_FRAMES] > time
+    }
+
     /// Submits its next command, which says whose and which it is.
     pub(crate) fn submit(&mut self, bytes: usize) -> Result<(), NetError> {
         let mut command = codec::encode(&(self.place, self.submitted));
@@ -97,6 +124,7 @@ impl Node {
     }
 
     pub(super) fn act(&mut self, now: Duration, checker: &mut InvariantChecker) {
+        while self.submitted < self.owed && self.submit(20).is_ok() {}
         for _ in 0..MAX_EVENTS_PER_STEP {
             if !self.is_running() || now < self.busy_until {
                 return;
@@ -134,7 +162,9 @@ impl Node {
         }
         let hash = u64::from_le_bytes(self.state.history) ^ self.state.fault;
         self.endpoint.game.confirm(hash.to_le_bytes());
-        let pause = now - self.last_frame.replace(now).unwrap_or(now);
+        let pause = now - self.frame_times.front().copied().unwrap_or(now);
+        self.frame_times.truncate(RECENT_FRAMES);
+        self.frame_times.push_front(now);
         self.longest_pause = self.longest_pause.max(pause);
         let is_on_time = now < self.frame_due + MOST_CATCH_UP && self.is_seated();
         if !is_on_time {
@@ -150,6 +180,10 @@ impl Node {
             Event::Snapshot { bytes, .. } => {
                 self.state = codec::decode::<_, DATAGRAM>(bytes).unwrap_or_default();
                 (self.world_bytes, self.is_restored) = (bytes.len(), true);
+                if std::mem::take(&mut self.has_yielded) {
+                    self.owed = self.owed.max(self.submitted);
+                    self.submitted = self.state.applied.get(&self.place).copied().unwrap_or(0);
+                }
                 return;
             }
             Event::SnapshotWanted => {
@@ -164,6 +198,7 @@ impl Node {
                 self.roster = roster.clone();
                 checker.knows(self);
             }
+            Event::Rejoined => self.has_yielded = true,
             Event::Ended => self.ending = Some(Ok(())),
             _ => {}
         }

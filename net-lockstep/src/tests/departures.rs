@@ -1,17 +1,8 @@
-//! Crashes, departures and partitions.
+//! Crashes and departures.
 
 use super::*;
 use crate::Role;
 use crate::simulator::player;
-
-fn keep_building(sim: &mut Simulation, length: f64) {
-    for _ in 0..(length * 20.0) as u32 {
-        for node in sim.nodes.iter_mut().filter(|node| node.is_running()) {
-            node.submit(30).unwrap();
-        }
-        sim.run(seconds(0.05));
-    }
-}
 
 #[test]
 fn when_the_host_crashes_the_others_play_on_within_five_seconds_and_one_is_the_owner() {
@@ -57,21 +48,6 @@ fn a_host_who_leaves_hardly_pauses_the_game() {
 }
 
 #[test]
-fn the_sides_of_a_partition_go_on_apart_say_so_and_stay_apart() {
-    let mut sim = Simulation::playing(2, LOSSY, 4);
-    sim.network.partition(&[0, 1], &[2, 3]);
-    keep_building(&mut sim, 5.0);
-    sim.network.cuts.clear();
-    keep_building(&mut sim, 2.0);
-    let mut gone = departures(&sim.nodes[3]);
-    gone.sort_by_key(|&(name, _)| name);
-    assert_eq!(gone, [("p0", Departure::Silent), ("p1", Departure::Silent)]);
-    assert_eq!(names(&sim.nodes[0]), ["p0", "p1"]);
-    assert!(sim.nodes[0].state.applied.get(&2) < sim.nodes[2].state.applied.get(&2));
-    assert_eq!(sim.checker.verdict(), Ok(()));
-}
-
-#[test]
 fn a_short_outage_only_pauses_the_game() {
     let mut sim = Simulation::playing(3, LOSSY, 3);
     sim.network.partition(&[0], &[1, 2]);
@@ -86,8 +62,9 @@ fn a_spectator_keeps_the_game_going_when_every_player_has_gone() {
     let mut sim = Simulation::playing(4, LOSSY, 1);
     sim.join(player("watcher"), 0, true);
     sim.run(seconds(2.0));
-    sim.nodes[0].ending = Some(Ok(()));
+    (sim.nodes[0].ending, sim.reports_closed_ports) = (Some(Ok(())), true);
     sim.run(seconds(5.0));
+    assert!(sim.nodes[1].is_seated());
     let back = sim.join(player("p0"), 1, false);
     seat(&mut sim, back);
     finish(&mut sim, &[1, back]);

@@ -4,6 +4,7 @@ mod admission;
 mod bad_input;
 mod departures;
 mod desyncs;
+mod healing;
 mod logging;
 mod pacing;
 mod seeds;
@@ -39,6 +40,15 @@ fn departures(node: &Node) -> Vec<(&str, Departure)> {
 
 fn seat(sim: &mut Simulation, node: usize) {
     assert!(sim.run_until(seconds(20.0), |sim| sim.nodes[node].is_seated()));
+}
+
+fn keep_building(sim: &mut Simulation, length: f64) {
+    for _ in 0..(length * 20.0) as u32 {
+        for node in sim.nodes.iter_mut().filter(|node| node.is_running()) {
+            node.submit(30).unwrap();
+        }
+        sim.run(seconds(0.05));
+    }
 }
 
 /// Ends the game a little later, and checks that `peers` end well and alike.

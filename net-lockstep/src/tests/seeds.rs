@@ -5,11 +5,14 @@ use std::ops::Range;
 use super::scaled;
 use crate::simulator::fault_injection::run_seed;
 
-/// `INTERLOCK_ONLY_SEED` repeats a seed that failed.
+/// `INTERLOCK_ONLY_SEED` repeats a seed that failed, and `INTERLOCK_FIRST_SEED` lets a long search
+/// be made in parts.
 fn seeds() -> Range<u64> {
-    match std::env::var("INTERLOCK_ONLY_SEED").map(|seed| seed.parse().unwrap()) {
-        Ok(seed) => seed..seed + 1,
-        Err(_) => 0..scaled(300),
+    let given = |name| std::env::var(name).ok().map(|seed| seed.parse::<u64>().unwrap());
+    let first = given("INTERLOCK_FIRST_SEED").unwrap_or(0);
+    match given("INTERLOCK_ONLY_SEED") {
+        Some(seed) => seed..seed + 1,
+        None => first..first + scaled(300),
     }
 }
 

@@ -7,11 +7,21 @@ mod commands;
 mod tree;
 mod values;
 
-use sim_deterministic::Snapshot;
 use sim_deterministic::design::{Design, Object, ObjectId};
+use sim_deterministic::{Command, Refusal, Snapshot, World};
 
 pub(crate) use tree::Tree;
 pub(crate) use values::in_snake_case;
+
+/// What a command sets out to do to a world, in words that follow its author's name.
+pub fn describe_command(world: &World, command: &Command) -> String {
+    Describer::Design(world.design()).command(command, world.tick())
+}
+
+/// Why a world refused a command, with the names of the objects.
+pub fn describe_refusal(world: &World, refusal: &Refusal) -> String {
+    Describer::Design(world.design()).refusal(refusal)
+}
 
 /// Where names are looked up.
 #[derive(Clone, Copy)]

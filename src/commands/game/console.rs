@@ -10,9 +10,9 @@ use game_loop::{HashState, Member, Order, Role, Status, Watcher};
 use crate::report::{Failure, say};
 use crate::signals;
 
-const ORDERS: &str = "the orders are say TEXT, who, invite, pause, resume, speed N|max, leave, \
-                      and for owners role owner|builder|spectator NAME, kick NAME, ban NAME, revoke \
-                      and stop";
+const ORDERS: &str = "the orders are say TEXT, who, invite, pause, resume, speed N|max, alone, \
+                      leave, and for owners role owner|builder|spectator NAME, kick NAME, \
+                      ban NAME, revoke and stop";
 const SIGNAL_POLL: Duration = Duration::from_millis(50);
 
 /// How the game last stood, for the thread that reads standard input.
@@ -98,6 +98,7 @@ fn order(line: &str) -> Result<Order, String> {
         ("resume", "") => Order::Resume,
         ("revoke", "") => Order::RevokeInvites,
         ("stop", "") => Order::Stop,
+        ("alone", "") => Order::GoOnAlone,
         ("leave", "") => Order::Leave,
         ("speed", speed) => Order::Speed(speed.parse()?),
         (_, "") => return Err(ORDERS.to_owned()),

@@ -9,8 +9,10 @@ mod console;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 
-use game_loop::session::{self, Frontend, HostOptions, JoinOptions, Options, Outcome, Session};
-use game_loop::{Desync, Order};
+use game_loop::session::{
+    self, Frontend, HostOptions, JoinOptions, Options, Outcome, Password, Session,
+};
+use game_loop::{Desync, Order, Unfinished};
 use sim_deterministic::World;
 
 use self::builder::Builder;
@@ -28,6 +30,8 @@ pub(crate) enum Entry {
     #[cfg_attr(not(feature = "gui"), expect(dead_code))]
     Host(Box<World>, HostOptions),
     Join(JoinOptions),
+    #[cfg_attr(not(feature = "gui"), expect(dead_code))]
+    Rejoin(Box<Unfinished>, Option<Password>),
 }
 
 pub(crate) struct Game {
@@ -63,7 +67,8 @@ impl Game {
     ) -> Result<(Outcome, Option<CallsFile>), Failure> {
         let Self { entry, options, mut calls } = self;
         // A joiner who has not chosen a port cannot have opened one to others.
-        let prints_invites = !matches!(entry, Entry::Join(JoinOptions { listen: None, .. }));
+        let prints_invites =
+            !matches!(entry, Entry::Join(JoinOptions { listen: None, .. }) | Entry::Rejoin(..));
         let watcher = &mut ((Terminal::of_game(prints_invites), &mut calls), frontend.watcher);
         let frontend = Frontend { watcher, ..frontend };
         let outcome = match entry {
@@ -74,6 +79,9 @@ impl Game {
                 Session::new(*world, options)?.host(&hosting, orders, frontend)
             }
             Entry::Join(joining) => session::join((options, &joining), orders, frontend),
+            Entry::Rejoin(unfinished, password) => {
+                session::rejoin((options, *unfinished, password), orders, frontend)
+            }
         };
         Ok((outcome?, calls))
     }

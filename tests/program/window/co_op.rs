@@ -57,3 +57,30 @@ fn a_game_is_joined_from_the_start_screen_and_goes_on_when_the_window_closes() {
     host.tell("stop");
     assert_eq!(host.ok()["desyncs"], serde_json::json!([]));
 }
+
+#[test]
+fn after_a_kill_continue_rejoins_the_game_under_the_same_name_with_its_chat() {
+    let desktop = Desktop::new();
+    let sandbox = &desktop.sandbox;
+    let (mut host, address) = crate::co_op::host(sandbox, "--console");
+    let mut window = sandbox.start(&format!("join {address} --name Brunel"));
+    let folder = window.hear("keeping this game in ").replace('"', "");
+    host.hear("Brunel caught up");
+    host.tell("say mind the gap");
+    let ticket = sandbox.path(&format!("{folder}/rejoin.json"));
+    desktop.until("kept the chat", || {
+        std::fs::read_to_string(&ticket).is_ok_and(|text| text.contains("mind the gap"))
+    });
+    drop(window);
+    host.hear("Brunel went silent");
+
+    let mut window = sandbox.start("play rings.ilk --paused");
+    desktop.await_title("Continue?");
+    desktop.act("key Return");
+    assert_eq!(window.hear("<host> "), "mind the gap");
+    host.hear("Brunel is back");
+    desktop.await_title("127.0.0.1:");
+    desktop.until("deleted the old ticket", || !ticket.exists());
+    host.tell("stop");
+    assert_eq!(host.ok()["reconnections"], 1);
+}

@@ -44,7 +44,9 @@ impl StartScreen {
         let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
         let (long, short, tiny) = (room(266.0), room(104.0), room(112.0) / 2.0);
         let (button, start) = match self.page {
-            Page::Unfinished => return ("", unfinished::page(ui, &self.unfinished, long)),
+            Page::Unfinished => {
+                return ("", unfinished::page(ui, &self.unfinished, &mut self.password, long));
+            }
             Page::New => {
                 intro(
                     ui,

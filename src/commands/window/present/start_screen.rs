@@ -71,6 +71,10 @@ impl Launcher for StartScreen {
                     unfinished.world(progress).map_err(Failure::input)
                 })
             }
+            Start::Rejoin(unfinished, password) => {
+                let origin = Origin::unfinished(*unfinished.clone());
+                sessions::game(origin, Entry::Rejoin(unfinished, password).into())
+            }
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
                 sessions::alone(Origin::file(&path), AS_IT_IS, move |_| files::open(&path))
