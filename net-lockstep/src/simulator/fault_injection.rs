@@ -4,6 +4,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use super::node::FRAME_INTERVAL;
 use super::{Conditions, Node, Simulation, player};
 use crate::limits::MAX_PLAYERS;
 use crate::{Event, Moderation, NetError, Refusal, Role};
@@ -314,6 +315,9 @@ impl FaultyGame {
         let last = stayers.iter().map(|&it| nodes[it].state.frames).max().unwrap_or(0);
         nodes.iter_mut().for_each(|node| node.until = last + 10);
         let have_ended = |sim: &Simulation| sim.nodes.iter().all(|node| !node.is_running());
+        // A side that has stood still for long has that much further to go.
+        let first = stayers.iter().map(|&it| nodes[it].state.frames).min().unwrap_or(0);
+        self.sim.run_until(FRAME_INTERVAL * (last - first) as u32, have_ended);
         self.wait_until("the game did not end", have_ended)?;
         let nodes = &self.sim.nodes;
         for (&one, &other) in stayers.iter().flat_map(|a| stayers.iter().map(move |b| (a, b))) {

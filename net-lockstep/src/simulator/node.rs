@@ -11,7 +11,7 @@ use crate::codec::{self, DATAGRAM};
 use crate::endpoint::Endpoint;
 use crate::{Event, Frame, MemberId, NetError, Roster};
 
-const FRAME_INTERVAL: Duration = Duration::from_millis(20);
+pub(super) const FRAME_INTERVAL: Duration = Duration::from_millis(20);
 const MOST_CATCH_UP: Duration = Duration::from_millis(500);
 const RECENT_FRAMES: usize = 30;
 /// Virtual time stands still within a step, so no time limit would end a loop there.
