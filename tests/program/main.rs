@@ -13,6 +13,8 @@ mod co_op;
 mod corpus;
 mod exports;
 mod getting_in;
+#[cfg(unix)]
+mod healing;
 mod inspect;
 mod logs;
 mod maps;
