@@ -27,9 +27,9 @@ fn frame_length_kernel_threads_and_a_reload_do_not_show() {
     ] {
         assert_eq!(run(flags), expected, "{flags}");
     }
-    sandbox.ok("run coast.ilk --for 20m0.37s --bot 6 --save half.ilk --record half.ilr");
+    sandbox.ok("run coast.ilk --for 20m0.37s --bot 8 --save half.ilk --record half.ilr");
     for half in ["half.ilk", "half.ilr"] {
-        assert_eq!(sandbox.ok(&format!("run {half} --for 29m59.63s --bot 6"))["hash"], expected[1]);
+        assert_eq!(sandbox.ok(&format!("run {half} --for 29m59.63s --bot 8"))["hash"], expected[1]);
     }
 }
 
