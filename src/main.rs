@@ -15,6 +15,8 @@ mod report;
 mod signals;
 mod terminal;
 mod time;
+#[cfg(windows)]
+mod windows_console;
 
 use std::process::ExitCode;
 
@@ -22,8 +24,8 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Verb};
 use crate::commands::{
-    check, completions, demo, export, import, inspect, maps, recordings, regions, run, stock,
-    window, worlds,
+    check, completions, demo, export, games, import, inspect, maps, recordings, regions, run,
+    stock, window, worlds,
 };
 use crate::report::{Failure, Report};
 
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Verb::Run(arguments) => run::run(&arguments),
         Verb::Host(arguments) => window::host(arguments),
         Verb::Join(arguments) => window::join(arguments),
+        Verb::Games => games::list(),
         Verb::Play(arguments) => window::play(arguments),
         Verb::Render(arguments) => window::render(&arguments),
         Verb::Replay(replay) => recordings::run(&replay, json),

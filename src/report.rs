@@ -178,6 +178,10 @@ impl Report {
             _ => {}
         }
         self.failures.iter().for_each(|failure| say(&format!("error: {}", failure.message)));
+        #[cfg(windows)]
+        if let Some(failure) = self.failures.first() {
+            crate::windows_console::show_if_left(&printable_lines(&failure.message));
+        }
         self.failures
             .first()
             .map_or(ExitCode::SUCCESS, |failure| ExitCode::from(failure.exit as u8))

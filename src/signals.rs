@@ -27,5 +27,7 @@ pub(crate) fn catch() -> Result<Arc<AtomicBool>, Failure> {
 pub(crate) fn catch_hangup(is_asked: &Arc<AtomicBool>) -> Result<(), Failure> {
     #[cfg(unix)]
     flag::register(signal_hook::consts::SIGHUP, is_asked.clone()).map_err(Failure::input)?;
+    #[cfg(windows)]
+    crate::windows_console::catch_closing(is_asked).map_err(Failure::input)?;
     Ok(())
 }

@@ -4,6 +4,9 @@
 //! new file has no name until it is whole, so not even a kill leaves one behind. This crate adds
 //! what a path that a user typed needs: links are written through, and devices are left alone.
 
+#[cfg(windows)]
+mod windows;
+
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -26,6 +29,8 @@ fn target_of(path: &Path) -> io::Result<PathBuf> {
 
 /// A new file that takes the place of `path` when it is committed, and otherwise vanishes.
 pub fn create(path: &Path) -> io::Result<AtomicWriteFile> {
+    #[cfg(windows)]
+    windows::check_name(path).and_then(|()| windows::wait_until_free(path))?;
     if path.metadata().is_ok_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it is not a regular file"));
     }

@@ -29,6 +29,7 @@ mod window;
 
 pub use error::Error;
 pub use ground::{Ground, Look};
+pub use panels::GameSearch;
 pub use start::Start;
 pub use still::{Still, Viewpoint, render};
 pub use viewer::{Feed, Viewer};

@@ -7,6 +7,7 @@ use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Frame, limits};
 
 use crate::orders::{FRAME_INTERVAL, MOST_CATCH_UP};
+use crate::session::Reach;
 use crate::{FIRST_PLAYER, GameSpeed, LoopError, Order, Status, Stepper, Watcher};
 use sim_deterministic::Events;
 
@@ -50,6 +51,7 @@ impl FrameClock {
             slowed_by: None,
             author: FIRST_PLAYER,
             invite: None,
+            reach: Reach::ThisMachine,
         }
     }
 

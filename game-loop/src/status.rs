@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use sim_deterministic::Author;
 
+use crate::session::Reach;
 use crate::{GameSpeed, Role};
 
 /// How a member's state compares with the others'.
@@ -47,4 +48,6 @@ pub struct Status {
     pub author: Author,
     /// What others can join through this peer with, in a shared game.
     pub invite: Option<String>,
+    /// Where that works from.
+    pub reach: Reach,
 }

@@ -89,7 +89,7 @@ impl Endpoint {
         let Some(joiner) = &mut self.joiner else {
             return self.game.handle(self.now, event, &mut self.mesh);
         };
-        match joiner.handle(self.now, event, &mut self.mesh) {
+        match joiner.handle(self.now, (from, event), &mut self.mesh) {
             Ok(None) => {}
             Ok(Some(inviter)) => {
                 info!(inviter = ?inviter.peer_id, "admitted");

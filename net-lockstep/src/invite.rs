@@ -33,7 +33,8 @@ impl fmt::Debug for InviteSecret {
 }
 
 /// `ADDR:PORT/CODE`. The code's first half makes sure that it is the inviting member who answers,
-/// and its second half is the game's secret. A bare `ADDR:PORT` has neither.
+/// and its second half is the game's secret. A bare `ADDR:PORT` has neither. A member with several
+/// addresses gives `ADDR:PORT+ADDR:PORT/CODE`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invite {
     pub(crate) address: String,
@@ -42,9 +43,19 @@ pub struct Invite {
 }
 
 impl Invite {
-    /// The host name or IP address, and the port.
+    /// What stands between two addresses. No shell gives it a meaning.
+    pub const SEPARATOR: &str = "+";
+    /// The most addresses in one invite.
+    pub const MAX_ADDRESSES: usize = 8;
+
+    /// All that comes before the code.
     pub fn address(&self) -> &str {
         &self.address
+    }
+
+    /// Each host name or IP address, with its port.
+    pub fn addresses(&self) -> impl Iterator<Item = &str> {
+        self.address.split(Self::SEPARATOR)
     }
 }
 
@@ -54,6 +65,9 @@ impl FromStr for Invite {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const CUT: &str =
             "an invite is ADDR:PORT/CODE with a code of 48 letters and digits; copy all of it";
+        if text.split(Self::SEPARATOR).count() > Self::MAX_ADDRESSES {
+            return Err("an invite has at most 8 addresses");
+        }
         let Some((address, code)) = text.trim().split_once('/') else {
             return Ok(Self { address: text.trim().to_owned(), key: None, secret: None });
         };

@@ -39,7 +39,7 @@ pub struct JoinOptions {
     pub player: Player,
     /// The member to ask.
     pub invite: Invite,
-    /// What the invite's address resolves to. All are tried.
+    /// What the invite's addresses resolve to. All are tried.
     pub addresses: Vec<SocketAddr>,
     /// The address to bind, or `None` for any free port.
     pub listen: Option<SocketAddr>,

@@ -87,6 +87,7 @@ impl Peer {
     /// Binds a joiner's socket, and asks to join for up to 10 s. A snapshot is the first event.
     pub fn join(options: JoinOptions) -> Result<Self, NetError> {
         options.check()?;
+        udp::check_family(&options.addresses)?;
         let listen = options.listen.unwrap_or_else(|| udp::any_port(&options.addresses));
         let socket = Udp::bind(listen, TICK)?;
         let bound = socket.0.address;
@@ -190,6 +191,11 @@ impl Peer {
     /// until it has been admitted.
     pub fn invite(&self, address: &str) -> Option<Invite> {
         self.driver().endpoint.invite(address)
+    }
+
+    /// Whether the game lets in those who have no invite.
+    pub fn is_open(&self) -> bool {
+        self.driver().endpoint.game.is_open()
     }
 
     /// Has an owner make every member's invites void, from the next roster on.

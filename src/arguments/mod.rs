@@ -110,6 +110,9 @@ pub(crate) enum Verb {
         after_help = "Example: interlock join 127.0.0.1:4650 --name Ada --record ada.ilr --headless"
     )]
     Join(Windowed<Join>),
+    /// List the games that are announced on the local network
+    #[command(after_help = "Example: interlock games")]
+    Games,
     /// Work with recordings
     #[command(subcommand, after_help = "Example: interlock replay verify evening.ilr")]
     Replay(Replay),

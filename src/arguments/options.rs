@@ -59,6 +59,7 @@ impl Player {
             name: self.name.clone().or(self.builder.then(|| "builder".to_owned())),
             password: self.password_file.clone().map(Password::File),
             advertise: self.advertise.clone(),
+            forwards_port: (self.forward_port || self.no_forward_port).then_some(self.forward_port),
             autosave: Duration::from_secs(self.autosave),
         }
     }
@@ -68,7 +69,8 @@ impl Host {
     pub(crate) fn options(&self) -> HostOptions {
         let Self { open: is_open, wait_for, speed, length, .. } = *self;
         let (listen, player) = (self.listen.clone(), self.player.options());
-        HostOptions { listen, is_open, wait_for, speed, length, player }
+        let is_announced = !self.no_announce;
+        HostOptions { listen, is_open, is_announced, wait_for, speed, length, player }
     }
 }
 

@@ -87,6 +87,12 @@ pub(crate) struct Player {
     /// The name or address at which others reach this machine, for the invite
     #[arg(long, value_name = "ADDR[:PORT]")]
     pub(crate) advertise: Option<String>,
+    /// Ask the router for the port even with --advertise, or for a game that lets anybody in
+    #[arg(long, requires = "listen")]
+    pub(crate) forward_port: bool,
+    /// Do not ask the router for the port
+    #[arg(long, conflicts_with = "forward_port")]
+    pub(crate) no_forward_port: bool,
     /// The real seconds between autosaves
     #[arg(long, value_name = "SECONDS", default_value_t = AUTOSAVE_INTERVAL.as_secs())]
     #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
@@ -114,6 +120,9 @@ pub(crate) struct Host {
     /// Let in anybody who has the address, and not only those who have the invite
     #[arg(long)]
     pub(crate) open: bool,
+    /// Do not announce the game on the local network
+    #[arg(long)]
+    pub(crate) no_announce: bool,
     /// Start when this many players are in, the host included
     #[arg(long, value_name = "PLAYERS", default_value_t = 1)]
     pub(crate) wait_for: u8,

@@ -8,6 +8,7 @@ pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod export;
 pub(crate) mod game;
+pub(crate) mod games;
 pub(crate) mod import;
 pub(crate) mod inspect;
 pub(crate) mod maps;

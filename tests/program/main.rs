@@ -21,6 +21,8 @@ mod patience;
 mod physics;
 mod published_feeds;
 mod railway;
+#[cfg(target_os = "linux")]
+mod reaching;
 mod real_track;
 mod recordings;
 mod regions;

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
-use crate::patience::waiting_on;
+use crate::patience::{output, waiting_on};
 use crate::sandbox::Sandbox;
 
 /// An address of the namespace that is not loopback, as a friend would see the host's.
@@ -30,12 +30,25 @@ impl Namespace {
         let mut lines = BufReader::new(holder.stdout.take().unwrap()).lines();
         let said = waiting_on(holder.id(), || lines.next());
         assert!(said.is_some(), "this test needs iproute2, and leave to make user namespaces");
+        let namespace = Self(holder);
+        sandbox.launcher = namespace.launcher();
+        namespace
+    }
+
+    fn launcher(&self) -> Vec<String> {
         let enter = format!(
             "nsenter --target {} --user --net --mount --preserve-credentials --wd",
-            holder.id()
+            self.0.id()
         );
-        sandbox.launcher = enter.split(' ').map(str::to_owned).collect();
-        Self(holder)
+        enter.split(' ').map(str::to_owned).collect()
+    }
+
+    /// Runs a shell's commands in it.
+    pub(crate) fn configure(&self, script: &str) {
+        let (launcher, script) = (self.launcher(), format!("PATH=$PATH:/usr/sbin:/sbin; {script}"));
+        let mut command = Command::new(&launcher[0]);
+        let output = output(command.args(&launcher[1..]).args(["sh", "-ec", &script]));
+        assert!(output.status.success(), "{output:?}");
     }
 
     /// A file on the small disk, as it is reached from outside.

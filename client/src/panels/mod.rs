@@ -35,6 +35,7 @@ pub(crate) use self::bar::speed_name;
 pub(crate) use self::board::Board;
 pub(crate) use self::editors::Subject;
 pub(crate) use self::question::{Answer, ask};
+pub use self::start::GameSearch;
 pub(crate) use self::theme::apply as apply_theme;
 pub(crate) use self::toolbar::show as show_toolbar;
 use crate::Start;

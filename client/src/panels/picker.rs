@@ -39,9 +39,10 @@ fn list(folder: &Path, extensions: &[&str]) -> Vec<(bool, String)> {
 
 impl Picker {
     pub(super) fn path(&self) -> Option<PathBuf> {
-        let text = self.text.trim();
-        let at_home =
-            text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        // Explorer's "Copy as path" puts it in quotes, which no name on Windows has.
+        let text = self.text.trim().trim_matches(|letter| cfg!(windows) && letter == '"');
+        let rest = text.strip_prefix('~').and_then(|it| it.strip_prefix(std::path::is_separator));
+        let at_home = rest.and_then(|rest| Some(std::env::home_dir()?.join(rest)));
         (!text.is_empty()).then(|| at_home.unwrap_or_else(|| text.into()))
     }
 

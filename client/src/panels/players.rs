@@ -4,6 +4,7 @@ use egui::text::LayoutJob;
 use egui::{
     Align2, Color32, CursorIcon, Panel, Popup, ScrollArea, Sense, TextFormat, Ui, Vec2, vec2,
 };
+use game_loop::session::Reach;
 use game_loop::{HashState, Member, Order, Role};
 
 use super::PanelContext;
@@ -65,7 +66,7 @@ fn rulings(ui: &mut Ui, cx: &PanelContext<'_>, Member { name, role, .. }: &Membe
 
 /// The invite itself is never drawn, since a screen may be shared with more people than a game is.
 fn invite_buttons(ui: &mut Ui, cx: &PanelContext<'_>, invite: &str) {
-    let address = invite.split('/').next().unwrap_or_default();
+    let address = invite.split('/').next().unwrap_or_default().replace('+', " or ");
     let hint = format!("Whoever has it can join at {address}");
     if ui.button("Copy an invite").on_hover_text(hint).clicked() {
         ui.copy_text(invite.to_owned());
@@ -74,6 +75,16 @@ fn invite_buttons(ui: &mut Ui, cx: &PanelContext<'_>, invite: &str) {
     if cx.role() == Some(Role::Owner) && ui.button("Revoke it").on_hover_text(hint).clicked() {
         cx.session.order(Order::RevokeInvites);
     }
+}
+
+fn reach_note(ui: &mut Ui, reach: Reach) {
+    let (text, colour) = match reach {
+        Reach::Internet => ("It works from the internet.", GOOD),
+        Reach::Advertised => ("It has the address that you gave.", MUTED),
+        Reach::LocalNetwork => ("It works only on this network.", WARNING),
+        Reach::ThisMachine => ("It works only on this machine.", WARNING),
+    };
+    ui.label(egui::RichText::new(text).font(regular(12.0)).color(colour));
 }
 
 /// A message, with its speaker's name in a colour of their own.
@@ -117,6 +128,7 @@ impl Players {
             }
             if let Some(invite) = &status.invite {
                 ui.horizontal(|ui| invite_buttons(ui, cx, invite));
+                reach_note(ui, status.reach);
             }
             if let Some(name) = &status.slowed_by {
                 callout(ui, &format!("{name} cannot keep up, so the game is slower."), WARNING);

@@ -252,6 +252,7 @@ impl<'a> App<'a> {
                 }
             }
         }
+        self.panels.start.tend_search(|| self.launcher.search_for_games());
         self.session.listen();
         self.lay_the_ground();
         self.building.listen(&mut self.session, &self.scene_builder.ground);

@@ -29,7 +29,7 @@ use self::display::Display;
 use self::input::Input;
 pub use self::saving::Writer;
 use crate::panels::PanelRequest;
-use crate::{Error, Ground, Start, Viewer, Viewpoint};
+use crate::{Error, GameSearch, Ground, Start, Viewer, Viewpoint};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 const SMALLEST: [u32; 2] = [840, 500];
@@ -50,6 +50,9 @@ pub trait Launcher {
     fn unfinished(&self) -> Vec<game_loop::Unfinished> {
         Vec::new()
     }
+
+    /// Begins a search for games on the local network, or says why not.
+    fn search_for_games(&self) -> Result<GameSearch, String>;
 
     /// The archives that a world was built on, if that can be told from the world alone.
     fn layers_under(&self, _world: &sim_deterministic::World) -> basemap::Layers {

@@ -242,9 +242,21 @@ fn the_start_screen_says_why_something_did_not_start_and_the_world_in_hand_stays
     player.find("Ada cannot join somewhere");
     player.click("Host");
     player.click("Host the open world");
-    player.find("cannot host 28800.00 s on 0.0.0.0:4650");
+    player.find("cannot host 28800.00 s on [::]:4650");
     player.click("Back");
     assert_eq!(player.app.title(), "Test - paused at Mon 08:00:00 - Interlock");
+}
+
+#[test]
+fn a_game_on_the_local_network_is_chosen_with_a_click_and_one_by_invite_asks_for_it() {
+    let mut player = Player::new(alone(World::default()), Look::default());
+    player.press(Key::Escape);
+    player.click("Join");
+    player.click("Hosted by Brunel");
+    player.find("Ask a player for the invite");
+    player.click("2 in it, open to all");
+    player.press(Key::Enter);
+    player.find("cannot join 10.0.0.3:9");
 }
 
 #[test]

@@ -116,7 +116,8 @@ impl Live<'_> {
             members: members.collect(),
             slowed_by: self.slowdown.culprit().map(|id| self.name_of(id)),
             author: author_of(self.you),
-            invite: self.peer.invite(&self.address).map(|invite| invite.to_string()),
+            invite: self.peer.invite(&self.reachability.addresses).map(|it| it.to_string()),
+            reach: self.reachability.reach,
         };
         if self.status.as_ref().is_some_and(|before| before.invite != status.invite) {
             self.watcher.notice("an owner revoked the invite; each player has a new one to give");

@@ -9,6 +9,7 @@ mod frames;
 mod joining;
 mod members;
 mod ordering;
+mod own_invite;
 mod side_messages;
 mod slowdown;
 mod snapshot;
@@ -29,6 +30,7 @@ pub(crate) use self::joining::{JoinPayload, arrive};
 use self::ordering::LiveBot;
 use self::slowdown::Slowdown;
 pub(crate) use self::snapshot::GameSettings;
+use crate::session::Reachability;
 use crate::{Bot, LoopError, Order, Status, Stepper, Watcher};
 use sim_deterministic::Events;
 
@@ -52,8 +54,11 @@ pub(crate) struct PeerOptions {
     pub(crate) bot: Option<Bot>,
     /// The folder for desync reports.
     pub(crate) reports: PathBuf,
-    /// Where others reach this peer, for its invite.
-    pub(crate) address: String,
+    /// Where others reach this peer, for its invite, and each change of that.
+    pub(crate) reachability: Reachability,
+    pub(crate) reachability_changes: Receiver<Reachability>,
+    /// Whether the player is to be told of those changes.
+    pub(crate) expects_guests: bool,
 }
 
 /// How a game went for one peer.
@@ -77,7 +82,9 @@ struct Live<'a> {
     stepper: &'a mut Stepper,
     watcher: &'a mut dyn Watcher,
     you: MemberId,
-    address: String,
+    reachability: Reachability,
+    reachability_changes: Receiver<Reachability>,
+    expects_guests: bool,
     settings: GameSettings,
     roster: Roster,
     lost: BTreeSet<String>,
@@ -117,7 +124,9 @@ pub(crate) fn play(
         stepper,
         watcher,
         you,
-        address: part.address,
+        reachability: part.reachability,
+        reachability_changes: part.reachability_changes,
+        expects_guests: part.expects_guests,
         settings: part.settings,
         roster: Roster::default(),
         lost: BTreeSet::new(),
@@ -182,6 +191,7 @@ impl Live<'_> {
     }
 
     fn do_chores(&mut self) {
+        self.follow_reachability();
         self.show_status();
         self.write_reports(false);
         self.stepper.tend_files(self.watcher);

@@ -6,13 +6,16 @@
 //! world from a host. Each way ends in an [`Outcome`], with every output written.
 //!
 //! `files` opens and saves worlds. `network` hosts and joins, with `addresses` and `password` for
-//! what people type.
+//! what people type. `reach` makes a member reachable from outside, and `discovery` lists games on
+//! the local network.
 
 mod addresses;
+mod discovery;
 mod error;
 mod files;
 mod network;
 mod password;
+mod reach;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,10 +27,13 @@ use scenario::{Script, ScriptFile};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Author, Describer, Engine, World, limits};
 
+pub use self::discovery::{LocalGame, LocalGames, Needs};
 pub use self::error::SessionError;
 pub use self::files::{has_extension, open_world, save_world};
 pub use self::network::{GameReport, HostOptions, JoinOptions, LISTENING, PlayerOptions, join};
 pub use self::password::Password;
+pub use self::reach::Reach;
+pub(crate) use self::reach::Reachability;
 use crate::home::{FolderOptions, NoticeLog};
 use crate::{Bot, FIRST_PLAYER, Home, Label, LoopError, Order, Pace, Stepper, Totals};
 use crate::{Unfinished, Watcher};

@@ -7,6 +7,8 @@ use std::time::Duration;
 use net_lockstep::{Invite, Peer};
 use sim_deterministic::units::Ticks;
 
+use super::discovery::{Announcement, Needs};
+use super::reach::{Asking, Listening};
 use super::{AUTOSAVE_INTERVAL, Frontend, Options, Outcome, Password, Session, SessionError};
 use super::{addresses, end_after};
 use crate::home::{FolderOptions, IdentityLock, NoticeLog};
@@ -15,6 +17,9 @@ use crate::{Desync, GameSpeed, Home, Order, Watcher};
 
 /// What a host's notice says before the address that it has bound.
 pub const LISTENING: &str = "listening on ";
+/// How long the first invite waits for the router. A joiner's wait holds up a running game.
+const HOSTS_PATIENCE: Duration = Duration::from_secs(5);
+const JOINERS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Who a player is to be in a game.
 #[derive(Clone)]
@@ -25,13 +30,17 @@ pub struct PlayerOptions {
     pub password: Option<Password>,
     /// The name or address at which others reach this machine, for the invite.
     pub advertise: Option<String>,
+    /// Whether to ask the router to forward the port. By default it is asked, unless an address is
+    /// advertised, a joiner has not chosen a port, or the game lets anybody in.
+    pub forwards_port: Option<bool>,
     /// The real time between autosaves.
     pub autosave: Duration,
 }
 
 impl Default for PlayerOptions {
     fn default() -> Self {
-        Self { name: None, password: None, advertise: None, autosave: AUTOSAVE_INTERVAL }
+        let autosave = AUTOSAVE_INTERVAL;
+        Self { name: None, password: None, advertise: None, forwards_port: None, autosave }
     }
 }
 
@@ -42,6 +51,8 @@ pub struct HostOptions {
     pub listen: String,
     /// Whether to let in those who have the address and no invite.
     pub is_open: bool,
+    /// Whether to announce it on the local network, if it listens there.
+    pub is_announced: bool,
     /// How many players must be in before it starts, the host included.
     pub wait_for: u8,
     /// The speed that it starts at.
@@ -56,7 +67,15 @@ impl HostOptions {
     /// A game for those who are invited, which starts at once in real time and has no set end.
     pub fn new(listen: String, player: PlayerOptions) -> Self {
         let speed = GameSpeed::Times(1);
-        Self { listen, is_open: false, wait_for: 1, speed, length: None, player }
+        Self {
+            listen,
+            is_open: false,
+            is_announced: true,
+            wait_for: 1,
+            speed,
+            length: None,
+            player,
+        }
     }
 }
 
@@ -91,6 +110,8 @@ pub struct GameReport {
 struct LocalPlayer<'a> {
     options: &'a PlayerOptions,
     player: net_lockstep::Player,
+    /// How long to wait for the router, if others are expected to join through this peer.
+    patience: Option<Duration>,
     home: Home,
     _identity: IdentityLock,
 }
@@ -106,10 +127,12 @@ impl Session {
         let watcher = &mut (frontend.watcher, NoticeLog);
         let listen = addresses::to_bind(&options.listen)?;
         let until = options.length.map(|length| end_after(&self.world, length)).transpose()?;
-        let local = LocalPlayer::new(&options.player, "host")?;
+        let local = LocalPlayer::new(&options.player, "host", Some(HOSTS_PATIENCE))?;
         let (player, players, is_open) = (local.player.clone(), options.wait_for, options.is_open);
         let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
         watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
+        let announcement = options.is_announced.then(|| local.announce(&peer, watcher)).flatten();
+        let watcher = &mut (watcher, announcement);
         let settings = GameSettings { speed: options.speed, is_paused: false, until };
         let start = (self, settings, 0, Vec::new());
         local.play(peer, start, orders, Frontend { watcher, ..frontend })
@@ -125,9 +148,9 @@ pub fn join(
     let watcher = &mut (frontend.watcher, NoticeLog);
     let invite = joining.host.parse::<Invite>();
     let invite = invite.map_err(|error| SessionError::Input(error.to_string()))?;
-    let addresses = addresses::resolve(invite.address())?;
+    let addresses = addresses::to_dial(&invite)?;
     let listen = joining.listen.as_deref().map(addresses::to_bind).transpose()?;
-    let local = LocalPlayer::new(&joining.player, "player")?;
+    let local = LocalPlayer::new(&joining.player, "player", listen.map(|_| JOINERS_PATIENCE))?;
     let notice = format!("joining {}", invite.address());
     let (player, is_spectator) = (local.player.clone(), joining.is_spectator);
     let mut peer =
@@ -140,14 +163,42 @@ pub fn join(
 }
 
 impl<'a> LocalPlayer<'a> {
-    fn new(options: &'a PlayerOptions, default_name: &str) -> Result<Self, SessionError> {
+    fn new(
+        options: &'a PlayerOptions,
+        default_name: &str,
+        patience: Option<Duration>,
+    ) -> Result<Self, SessionError> {
         let name = options.name.as_deref().unwrap_or(default_name).to_owned();
         let password = options.password.as_ref().map(Password::resolve).transpose()?;
         options.advertise.as_deref().map(addresses::check_advertised).transpose()?;
         let home = Home::find()?;
         let (identity, _identity) = home.identity(&name)?;
         let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };
-        Ok(Self { options, player, home, _identity })
+        Ok(Self { options, player, patience, home, _identity })
+    }
+
+    fn announce(&self, peer: &Peer, watcher: &mut dyn Watcher) -> Option<Announcement> {
+        let needs = match self.player.password {
+            Some(_) => Needs::Password,
+            None if peer.is_open() => Needs::Nothing,
+            None => Needs::Invite,
+        };
+        Announcement::start(peer.local_addr(), &self.player.name, needs).unwrap_or_else(|error| {
+            watcher.notice(&format!("this game is not listed on the local network: {error}"));
+            None
+        })
+    }
+
+    fn listening(&self, peer: &Peer) -> Listening {
+        let advertised = self.options.advertise.clone();
+        let asking = match self.options.forwards_port {
+            Some(true) => Asking::Allowed,
+            Some(false) => Asking::Declined,
+            None if advertised.is_some() || self.patience.is_none() => Asking::Declined,
+            None if peer.is_open() && self.player.password.is_none() => Asking::Unguarded,
+            None => Asking::Allowed,
+        };
+        Listening { bound: peer.local_addr(), advertised, asking }
     }
 
     /// Plays a game that has had so many `frames`, giving the `early` orders before any others.
@@ -158,8 +209,14 @@ impl<'a> LocalPlayer<'a> {
         orders: &Receiver<Order>,
         Frontend { watcher, interruption, label }: Frontend<'_>,
     ) -> Result<Outcome, SessionError> {
-        let address = addresses::to_give(peer.local_addr(), self.options.advertise.as_deref());
-        peer.invite(&address).iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let (_keeper, reachability, reachability_changes) =
+            self.listening(&peer).start(self.patience.unwrap_or_default());
+        let invite = peer.invite(&reachability.addresses);
+        invite.iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let expects_guests = self.patience.is_some() && !peer.local_addr().ip().is_loopback();
+        if expects_guests {
+            watcher.notice(&reachability.verdict);
+        }
         let game_folder = self.home.keep(FolderOptions {
             name: self.player.name,
             autosave: self.options.autosave,
@@ -176,7 +233,9 @@ impl<'a> LocalPlayer<'a> {
             orders: early,
             bot: session.options.bot,
             reports,
-            address,
+            reachability,
+            reachability_changes,
+            expects_guests,
         };
         let mut running = session.start(settings.until, interruption, watcher)?;
         running.keep_with(game_folder);

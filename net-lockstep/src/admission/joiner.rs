@@ -15,6 +15,8 @@ use crate::{JoinOptions, NetError};
 const REQUEST_INTERVAL: Duration = Duration::from_millis(50);
 /// An inviter that answers, but has not admitted us after this long, never will.
 const ADMISSION_LIMIT: Duration = Duration::from_secs(40);
+/// How long the other addresses have, once somebody else has answered at one.
+const STRANGER_LIMIT: Duration = Duration::from_secs(3);
 
 /// The join request of one Noise session.
 struct Attempt {
@@ -28,6 +30,8 @@ pub(crate) struct Joiner {
     options: JoinOptions,
     local: Option<SocketAddr>,
     attempt: Option<Attempt>,
+    /// When somebody else first answered, and the error that it is if the inviter never does.
+    stranger: Option<(Duration, NetError)>,
     last_response: Duration,
     request_due: Duration,
 }
@@ -38,6 +42,7 @@ impl Joiner {
             options,
             local,
             attempt: None,
+            stranger: None,
             last_response: Duration::ZERO,
             request_due: Duration::ZERO,
         }
@@ -48,6 +53,10 @@ impl Joiner {
     }
 
     pub(crate) fn advance(&mut self, now: Duration, mesh: &mut Mesh) -> Result<(), NetError> {
+        if let Some((_, error)) = self.stranger.take_if(|(since, _)| now - *since > STRANGER_LIMIT)
+        {
+            return Err(error);
+        }
         if now - self.last_response > JOIN_LIMIT || now > ADMISSION_LIMIT {
             return Err(NetError::NoAnswer(self.host()));
         }
@@ -63,22 +72,41 @@ impl Joiner {
         Ok(())
     }
 
-    /// Returns the inviter once it has admitted us.
+    /// An invite's private address can be another game's on the joiner's network. So a wrong answer
+    /// rules out only the address that it came from.
+    fn rule_out(
+        &mut self,
+        (now, address): (Duration, SocketAddr),
+        error: NetError,
+        mesh: &mut Mesh,
+    ) -> Result<Option<Contact>, NetError> {
+        self.options.addresses.retain(|&other| other != address);
+        if self.options.addresses.is_empty() {
+            return Err(error);
+        }
+        self.stranger.get_or_insert((now, error));
+        mesh.stop_dialling_host();
+        Ok(None)
+    }
+
+    /// Takes what came from `address`. Returns the inviter once it has admitted us.
     pub(crate) fn handle(
         &mut self,
         now: Duration,
-        event: MeshEvent,
+        (address, event): (SocketAddr, MeshEvent),
         mesh: &mut Mesh,
     ) -> Result<Option<Contact>, NetError> {
         match event {
             MeshEvent::VersionRefusedBy(versions) => {
                 let difference = WireVersions::difference(versions, mesh.versions());
-                Err(NetError::Version { host: self.host(), difference })
+                let error = NetError::Version { host: self.host(), difference };
+                self.rule_out((now, address), error, mesh)
             }
             MeshEvent::Connected(inviter) => {
                 if self.options.invite.key.is_some_and(|key| key != inviter.key.fingerprint()) {
-                    return Err(NetError::Impostor(self.host()));
+                    return self.rule_out((now, address), NetError::Impostor(self.host()), mesh);
                 }
+                self.stranger = None;
                 self.attempt = self.begin(inviter.peer_id(), mesh);
                 Ok(None)
             }

@@ -145,6 +145,10 @@ impl Game {
         self.id().map(|_| self.epoch.access.secret)
     }
 
+    pub(crate) fn is_open(&self) -> bool {
+        self.epoch.access.is_open
+    }
+
     pub(crate) fn revoke_invites(&mut self, replacement: InviteSecret) -> Result<(), NetError> {
         match self.epoch.has_role(self.me, Role::Owner) {
             true => self.propose(Proposal::Revoke(replacement)),

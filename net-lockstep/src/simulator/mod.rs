@@ -97,7 +97,7 @@ impl Simulation {
     }
 
     pub(crate) fn join_by(&mut self, invite: Invite, player: Player, is_spectator: bool) -> usize {
-        let addresses = vec![invite.address().parse().expect("a simulated host has no name")];
+        let addresses = invite.addresses().map(|it| it.parse().expect("it is no name")).collect();
         self.join_with(JoinOptions { player, invite, addresses, listen: None, is_spectator })
     }
 

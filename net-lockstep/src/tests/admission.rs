@@ -182,6 +182,26 @@ fn a_joiner_with_a_password_or_a_key_does_not_trust_another_host() {
 }
 
 #[test]
+fn an_invites_other_addresses_are_tried_when_other_games_answer_at_some() {
+    let mut sim = Simulation::new(21, IDEAL);
+    let newer = Player { versions: Versions { rules: 7, ..VERSIONS }, ..player("newer") };
+    for host in [player("ann"), player("neighbour"), newer] {
+        sim.host(host, 1);
+    }
+    let addresses = [1, 2, 99, 0].map(|it| address(it).to_string()).join(Invite::SEPARATOR);
+    let invite = Invite { address: addresses.clone(), ..invite(&sim, 0) };
+    let [bob, cy] = ["bob", "cy"].map(|name| sim.join_by(invite.clone(), player(name), false));
+    sim.network.cuts.extend([(0, bob), (0, cy)]);
+    sim.run(seconds(1.0));
+    sim.network.cuts.remove(&(0, bob));
+    seat(&mut sim, bob);
+    let error = refusal(&mut sim, cy).0;
+    assert!(
+        matches!(error, NetError::Impostor(host) | NetError::Version { host, .. } if host == addresses)
+    );
+}
+
+#[test]
 fn another_version_is_refused_in_the_same_words_on_both_sides() {
     let mut sim = Simulation::playing(7, LOSSY, 1);
     let versions = Versions { rules: 7, ..VERSIONS };

@@ -74,7 +74,7 @@ fn title(path: &std::path::Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
-/// An invite without its key.
+/// An invite's first address.
 fn address(invite: &str) -> String {
-    invite.split('/').next().unwrap_or_default().to_owned()
+    invite.split(['/', '+']).next().unwrap_or_default().to_owned()
 }

@@ -1,6 +1,7 @@
 //! Games between a peer with a window and one without.
 
 use super::desktop::{Desktop, assert_silent};
+use crate::namespace::Namespace;
 
 #[test]
 fn a_peer_with_a_window_and_a_headless_one_end_on_the_same_hash() {
@@ -29,7 +30,9 @@ fn a_peer_with_a_window_and_a_headless_one_end_on_the_same_hash() {
 
 #[test]
 fn a_game_is_joined_from_the_start_screen_and_goes_on_when_the_window_closes() {
-    let desktop = Desktop::new();
+    let mut desktop = Desktop::new();
+    // The Join page searches the local network.
+    let _namespace = Namespace::around(&mut desktop.sandbox);
     let sandbox = &desktop.sandbox;
     sandbox.ok("generate rings --trains 20 -o rings.ilk");
     sandbox.write("secret.txt", "swordfish\n");

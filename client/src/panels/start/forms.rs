@@ -2,7 +2,7 @@
 
 use egui::{RichText, Ui};
 
-use super::{Page, StartScreen, centred, primary, unfinished};
+use super::{Page, StartScreen, centred, local_games, primary, unfinished};
 use crate::Start;
 use crate::panels::PanelRequest;
 use crate::panels::widgets::{field, section};
@@ -10,6 +10,7 @@ use game_loop::session::{HostOptions, JoinOptions, Password, PlayerOptions};
 
 const WORLDS: [&str; 3] = ["ilk", "ilr", "toml"];
 const PASSWORD: &str = "Password";
+const ANYWHERE: &str = "[::]:4650";
 
 pub(super) fn intro(ui: &mut Ui, title: &str, text: &str) {
     ui.heading(title);
@@ -31,18 +32,41 @@ fn filled(text: &str) -> Option<String> {
 }
 
 impl StartScreen {
+    /// Shows the choices of who can find a game and come in.
+    fn hosting(&mut self, ui: &mut Ui, player: PlayerOptions) -> HostOptions {
+        ui.checkbox(&mut self.is_open_to_all, "Let in anybody who has the address");
+        let advertise = filled(&self.advertise);
+        let is_guarded = !self.is_open_to_all || player.password.is_some();
+        let mut forwards = self.forwards_port.unwrap_or(is_guarded && advertise.is_none());
+        let mut is_announced = !self.is_unlisted;
+        ui.columns_const(|[left, right]| {
+            if left.checkbox(&mut forwards, "Ask the router for the port").changed() {
+                self.forwards_port = Some(forwards);
+            }
+            right.checkbox(&mut is_announced, "List it on this network");
+        });
+        self.is_unlisted = !is_announced;
+        let listen = filled(&self.listen).unwrap_or_else(|| ANYWHERE.to_owned());
+        let player = PlayerOptions { advertise, forwards_port: self.forwards_port, ..player };
+        HostOptions {
+            is_open: self.is_open_to_all,
+            is_announced,
+            ..HostOptions::new(listen, player)
+        }
+    }
+
     /// Shows a page's form. Returns its button's name, and what that would ask for if it is ready.
     pub(super) fn form(
         &mut self,
         ui: &mut Ui,
         has_world: bool,
     ) -> (&'static str, Option<PanelRequest>) {
-        const ANYWHERE: &str = "0.0.0.0:4650";
         let (name, password) = (filled(&self.name), filled(&self.password).map(Password::Text));
         let player = PlayerOptions { name, password, ..PlayerOptions::default() };
         // A fault needs room, which the listing gives up.
         let room = |wanted: f32| if self.fault.is_some() { wanted - 60.0 } else { wanted };
-        let (long, short, tiny) = (room(266.0), room(104.0), room(112.0) / 2.0);
+        let (long, short, tiny) = (room(266.0), room(76.0), room(112.0) / 2.0);
+        let nearby = room(120.0);
         let (button, start) = match self.page {
             Page::Unfinished => return ("", unfinished::page(ui, &self.unfinished, long)),
             Page::New => {
@@ -113,16 +137,10 @@ impl StartScreen {
                     ui,
                     [
                         ("Listen on", &mut self.listen, ANYWHERE),
-                        ("Public address", &mut self.advertise, "this machine's"),
+                        ("Public address", &mut self.advertise, "found by itself"),
                     ],
                 );
-                ui.checkbox(&mut self.is_open_to_all, "Let in anybody who has the address");
-                let listen = filled(&self.listen).unwrap_or_else(|| ANYWHERE.to_owned());
-                let player = PlayerOptions { advertise: filled(&self.advertise), ..player };
-                let hosting = HostOptions {
-                    is_open: self.is_open_to_all,
-                    ..HostOptions::new(listen, player)
-                };
+                let hosting = self.hosting(ui, player);
                 match self.world.path().filter(|path| !path.is_dir()) {
                     Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
                     None => {
@@ -145,6 +163,7 @@ impl StartScreen {
                     ],
                 );
                 ui.checkbox(&mut self.spectates, "Only watch");
+                local_games::show(ui, self.search.as_ref(), &mut self.host, nearby);
                 let spectates = self.spectates;
                 let options =
                     |host| JoinOptions { host, listen: None, is_spectator: spectates, player };

@@ -1,9 +1,10 @@
 //! The start screen: where a world comes from, and who it is played with.
 //!
-//! `forms` has its pages, and `unfinished` the offer to continue. It only says what was chosen: the
-//! program opens the world.
+//! `forms` has its pages, `unfinished` the offer to continue, and `local_games` the games that can
+//! be joined nearby. It only says what was chosen: the program opens the world.
 
 mod forms;
+mod local_games;
 mod unfinished;
 
 use std::path::Path;
@@ -11,6 +12,7 @@ use std::path::Path;
 use egui::{Align, Atom, Button, Color32, Id, Layout, Modal, RichText, Ui, vec2};
 use game_loop::Unfinished;
 
+pub use self::local_games::GameSearch;
 use super::picker::Picker;
 use super::theme::{self, ACCENT, BAD};
 use super::widgets::callout;
@@ -67,7 +69,11 @@ pub(crate) struct StartScreen {
     name: String,
     password: String,
     is_open_to_all: bool,
+    is_unlisted: bool,
+    /// Whether to ask the router for the port, once the player has said.
+    forwards_port: Option<bool>,
     spectates: bool,
+    search: Option<Result<GameSearch, String>>,
 }
 
 fn centred(text: RichText) -> Button<'static> {
@@ -97,6 +103,12 @@ impl StartScreen {
         } else if self.unfinished.is_empty() && self.page == Page::Unfinished {
             self.page = Page::New;
         }
+    }
+
+    /// Has the local network searched while the Join page is in sight, and at no other time.
+    pub(crate) fn tend_search(&mut self, begin: impl FnOnce() -> Result<GameSearch, String>) {
+        let is_wanted = self.is_open && self.page == Page::Join;
+        self.search = is_wanted.then(|| self.search.take().unwrap_or_else(begin));
     }
 
     /// For the window's title, where the player is being asked something.

@@ -20,6 +20,18 @@ impl Launcher for Porter {
         }
     }
 
+    fn search_for_games(&self) -> Result<crate::GameSearch, String> {
+        use game_loop::session::{LocalGame, Needs};
+        let games =
+            [("Brunel", "10.0.0.2:4650", Needs::Invite), ("Cy", "10.0.0.3:9", Needs::Nothing)].map(
+                |(host, address, needs)| {
+                    let (host, address) = (host.to_owned(), address.to_owned());
+                    LocalGame { host, address, members: 2, needs, is_compatible: true }
+                },
+            );
+        Ok(Box::new(move || games.to_vec()))
+    }
+
     fn writer(&self) -> crate::Writer {
         |world, path| replay::save(world, path).map_err(|error| format!("cannot write: {error}"))
     }

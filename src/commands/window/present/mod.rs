@@ -51,6 +51,12 @@ fn place((latitude, longitude): (f64, f64)) -> String {
     format!("{latitude:.7},{longitude:.7}")
 }
 
+fn open_window() -> Result<Window, client::Error> {
+    #[cfg(windows)]
+    crate::windows_console::leave_if_own();
+    Window::open()
+}
+
 /// Shows a session until the window is closed, and reports on both.
 fn show(
     window: Window,
@@ -93,7 +99,7 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
     let scenery = (arguments.scenery.ground()?, arguments.scenery.aim());
     let shows_start_screen = arguments.world.is_none();
     let start = sessions::prepare(arguments)?;
-    let window = Window::open().map_err(|error| match error {
+    let window = open_window().map_err(|error| match error {
         client::Error::NoDisplay(_) => {
             Failure::input(format!("{error}; `run` and `render` need none"))
         }
@@ -109,7 +115,7 @@ pub(super) fn in_window(
 ) -> Result<Report, Failure> {
     let origin = Origin { layers: scenery.layers().or(found), ..Origin::titled(title) };
     let scenery = (scenery.ground()?, scenery.aim());
-    match Window::open() {
+    match open_window() {
         Ok(window) => show(window, sessions::game(origin, game), scenery, false),
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so the game is played headless"));
@@ -122,7 +128,7 @@ pub(super) fn in_window(
 /// `interlock` alone.
 pub(crate) fn built_in(scenery: &MapArguments) -> Result<Report, Failure> {
     let scenery = (scenery.ground()?, scenery.aim());
-    match Window::open() {
+    match open_window() {
         Ok(window) => show(window, sessions::built_in(), scenery, false),
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so here is the headless demonstration"));

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use basemap::Layers;
-use client::{Feed, Launcher, Start, Viewer, Writer};
+use client::{Feed, GameSearch, Launcher, Start, Viewer, Writer};
+use game_loop::session::LocalGames;
 use game_loop::{Home, Pace, Unfinished, Watcher};
 use gtfs_import::{Date, Signalling};
 use sim_deterministic::World;
@@ -101,6 +102,11 @@ impl Launcher for StartScreen {
 
     fn unfinished(&self) -> Vec<Unfinished> {
         Home::find().map(|home| home.unfinished()).unwrap_or_default()
+    }
+
+    fn search_for_games(&self) -> Result<GameSearch, String> {
+        let search = LocalGames::search().map_err(|error| error.to_string())?;
+        Ok(Box::new(move || search.list()))
     }
 
     fn layers_under(&self, world: &World) -> Layers {
