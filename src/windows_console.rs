@@ -1,4 +1,4 @@
-//! The console that Windows gives a program: leaving it for a window, and hearing that it closes.
+//! The console that Windows gives a program: leaving it for a window, and hearing Ctrl-C.
 //!
 //! One program serves both the terminal and a double click, so it is built for the console. Windows
 //! makes a console for it when it is started with none, and the window has no use for that.
@@ -8,7 +8,7 @@
 use std::io::{self, IsTerminal};
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 use windows_sys::Win32::System::Console::{
     CTRL_BREAK_EVENT, CTRL_C_EVENT, FreeConsole, GetConsoleProcessList, STD_ERROR_HANDLE,
@@ -17,8 +17,10 @@ use windows_sys::Win32::System::Console::{
 use windows_sys::Win32::UI::WindowsAndMessaging::{MB_ICONERROR, MessageBoxW};
 use windows_sys::core::BOOL;
 
+use crate::report::Exit;
+
 static HAS_LEFT: AtomicBool = AtomicBool::new(false);
-static IS_ASKED_TO_STOP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+static IS_ASKED_TO_STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 
 /// Closes the console, if it was made for this program alone and all output goes to it.
 #[cfg_attr(not(feature = "gui"), expect(dead_code))]
@@ -52,23 +54,24 @@ pub(crate) fn show_if_left(error: &str) {
 
 /// Windows calls this on a thread of its own.
 extern "system" fn on_event(event: u32) -> BOOL {
-    if event == CTRL_C_EVENT {
-        return false.into();
+    let was_asked = IS_ASKED_TO_STOP.swap(true, Ordering::SeqCst);
+    match event {
+        CTRL_C_EVENT | CTRL_BREAK_EVENT if was_asked => {
+            std::process::exit(Exit::Interrupted as i32)
+        }
+        CTRL_C_EVENT | CTRL_BREAK_EVENT => true.into(),
+        // The console is closing. The program is ended as soon as this returns, or else after 5 s.
+        _ => loop {
+            std::thread::park();
+        },
     }
-    IS_ASKED_TO_STOP.get().iter().for_each(|flag| flag.store(true, Ordering::SeqCst));
-    // When the console closes, the program is ended as soon as this returns, or else after 5 s.
-    while event != CTRL_BREAK_EVENT {
-        std::thread::park();
-    }
-    true.into()
 }
 
-/// Has Ctrl-Break, and the closing of the console, set the flag.
-pub(crate) fn catch_closing(is_asked: &Arc<AtomicBool>) -> io::Result<()> {
-    IS_ASKED_TO_STOP.get_or_init(|| is_asked.clone());
+/// A flag that Ctrl-C, Ctrl-Break or the closing of the console sets. A second key quits at once.
+pub(crate) fn catch_events() -> io::Result<Arc<AtomicBool>> {
     // SAFETY: the handler has the signature that Windows expects, and lasts as long as the program.
     match unsafe { SetConsoleCtrlHandler(Some(on_event), true.into()) } {
         0 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
+        _ => Ok(IS_ASKED_TO_STOP.clone()),
     }
 }

@@ -108,7 +108,8 @@ pub(super) struct OwnAddresses {
 impl OwnAddresses {
     pub(super) fn of(bound: IpAddr) -> Self {
         // Addresses for documentation stand for the internet.
-        let outward = source_for([198, 51, 100, 1].into());
+        let outward =
+            (!bound.is_loopback()).then(|| source_for([198, 51, 100, 1].into())).flatten();
         if !bound.is_unspecified() {
             return Self { useful: vec![bound.to_canonical()], outward };
         }
