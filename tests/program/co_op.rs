@@ -93,7 +93,8 @@ fn after_a_desync_everybody_has_a_report_down_to_the_field_and_ends_on_one_hash(
         let differences = diff.json["differences"].as_array().unwrap();
         assert!(differences.iter().any(|it| it["field"].as_str().unwrap().contains("speed")));
     }
-    assert_eq!(results[1]["desyncs"][0]["report"], "odd/desync-30200-Odd.ild");
+    let report = format!("odd{}desync-30200-Odd.ild", std::path::MAIN_SEPARATOR);
+    assert_eq!(results[1]["desyncs"][0]["report"], report);
     assert_eq!(sandbox.ok("replay verify host.ilr")["hash"], alone["hash"]);
     assert!(sandbox.ok("replay log host.ilr").to_string().contains("Odd"));
     assert_eq!(sandbox.start("replay verify odd.ilr").end().json["first_bad_tick"], 30_200);

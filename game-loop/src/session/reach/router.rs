@@ -150,7 +150,8 @@ mod tests {
 
     /// A router, which answers while it has an address.
     #[derive(Clone, Default)]
-    struct Fake(Rc<RefCell<(Option<IpAddr>, BTreeMap<u16, SocketAddr>)>>);
+    struct Fake(Rc<RefCell<(Option<IpAddr>, Ports)>>);
+    type Ports = BTreeMap<u16, SocketAddr>;
 
     impl Gateway for Fake {
         fn protocol(&self) -> &'static str {
