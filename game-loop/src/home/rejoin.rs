@@ -17,6 +17,8 @@ const CHAT_LINES: usize = 100;
 pub(crate) struct Rejoin {
     pub(crate) name: String,
     pub(crate) advertise: Option<String>,
+    /// Whether the router was asked for the port.
+    pub(crate) forwards_port: bool,
     /// The password itself is never kept.
     pub(crate) has_password: bool,
     /// It is empty while nobody else has been in the game.

@@ -13,6 +13,7 @@ mod joining;
 mod journal;
 mod members;
 mod ordering;
+mod own_invite;
 mod side_messages;
 mod slowdown;
 mod snapshot;
@@ -38,6 +39,7 @@ use self::side_messages::ChatBacklog;
 use self::slowdown::Slowdown;
 pub(crate) use self::snapshot::GameSettings;
 use crate::home::Rejoin;
+use crate::session::Reachability;
 use crate::{Bot, DroppedEdit, LoopError, Order, Status, Stepper, Watcher};
 use sim_deterministic::Events;
 
@@ -80,8 +82,11 @@ pub(crate) struct PeerOptions {
     pub(crate) bot: Option<Bot>,
     /// The folder for desync reports.
     pub(crate) reports: PathBuf,
-    /// Where others reach this peer, for its invite.
-    pub(crate) address: String,
+    /// Where others reach this peer, for its invite, and each change of that.
+    pub(crate) reachability: Reachability,
+    pub(crate) reachability_changes: Receiver<Reachability>,
+    /// Whether the player is to be told of those changes.
+    pub(crate) expects_guests: bool,
 }
 
 /// How a game went for one peer.
@@ -109,7 +114,9 @@ struct Live<'a> {
     stepper: &'a mut Stepper,
     watcher: &'a mut dyn Watcher,
     you: MemberId,
-    address: String,
+    reachability: Reachability,
+    reachability_changes: Receiver<Reachability>,
+    expects_guests: bool,
     settings: GameSettings,
     tally: Tally,
     edits: Edits,
@@ -156,7 +163,9 @@ pub(crate) fn play(
         stepper,
         watcher,
         you,
-        address: part.address,
+        reachability: part.reachability,
+        reachability_changes: part.reachability_changes,
+        expects_guests: part.expects_guests,
         settings,
         tally,
         edits: Edits::new(),
@@ -238,6 +247,7 @@ impl Live<'_> {
     }
 
     fn do_chores(&mut self) {
+        self.follow_reachability();
         if !self.roster.members.is_empty() {
             self.show_status();
             self.send_queued_edits();

@@ -7,6 +7,8 @@ use std::time::Duration;
 use net_lockstep::{Invite, Peer};
 use sim_deterministic::units::Ticks;
 
+use super::discovery::{Announcement, Needs};
+use super::reach::{Asking, Listening};
 use super::{AUTOSAVE_INTERVAL, Frontend, Options, Outcome, Password, Session, SessionError};
 use super::{addresses, end_after};
 use crate::home::{FolderOptions, IdentityLock, NoticeLog, Rejoin};
@@ -15,6 +17,9 @@ use crate::{Desync, DroppedEdit, GameSpeed, Home, Order, Unfinished, Watcher};
 
 /// What a host's notice says before the address that it has bound.
 pub const LISTENING: &str = "listening on ";
+/// How long the first invite waits for the router. A joiner's wait holds up a running game.
+const HOSTS_PATIENCE: Duration = Duration::from_secs(5);
+pub(super) const JOINERS_PATIENCE: Duration = Duration::from_secs(1);
 
 /// Who a player is to be in a game.
 #[derive(Clone)]
@@ -25,13 +30,17 @@ pub struct PlayerOptions {
     pub password: Option<Password>,
     /// The name or address at which others reach this machine, for the invite.
     pub advertise: Option<String>,
+    /// Whether to ask the router to forward the port. By default it is asked, unless an address is
+    /// advertised, a joiner has not chosen a port, or the game lets anybody in.
+    pub forwards_port: Option<bool>,
     /// The real time between autosaves.
     pub autosave: Duration,
 }
 
 impl Default for PlayerOptions {
     fn default() -> Self {
-        Self { name: None, password: None, advertise: None, autosave: AUTOSAVE_INTERVAL }
+        let autosave = AUTOSAVE_INTERVAL;
+        Self { name: None, password: None, advertise: None, forwards_port: None, autosave }
     }
 }
 
@@ -42,6 +51,8 @@ pub struct HostOptions {
     pub listen: String,
     /// Whether to let in those who have the address and no invite.
     pub is_open: bool,
+    /// Whether to announce it on the local network, if it listens there.
+    pub is_announced: bool,
     /// How many players must be in before it starts, the host included.
     pub wait_for: u8,
     /// The speed that it starts at.
@@ -56,7 +67,15 @@ impl HostOptions {
     /// A game for those who are invited, which starts at once in real time and has no set end.
     pub fn new(listen: String, player: PlayerOptions) -> Self {
         let speed = GameSpeed::Times(1);
-        Self { listen, is_open: false, wait_for: 1, speed, length: None, player }
+        Self {
+            listen,
+            is_open: false,
+            is_announced: true,
+            wait_for: 1,
+            speed,
+            length: None,
+            player,
+        }
     }
 }
 
@@ -98,6 +117,8 @@ pub(super) struct LocalPlayer<'a> {
     /// The play that this goes on from, and what was last said in it.
     pub(super) continues: Option<Unfinished>,
     pub(super) chat: VecDeque<(String, String)>,
+    /// How long to wait for the router, if others are expected to join through this peer.
+    patience: Option<Duration>,
     home: Home,
     _identity: IdentityLock,
 }
@@ -113,10 +134,12 @@ impl Session {
         let watcher = &mut (frontend.watcher, NoticeLog);
         let listen = addresses::to_bind(&options.listen)?;
         let until = options.length.map(|length| end_after(&self.world, length)).transpose()?;
-        let local = LocalPlayer::new(&options.player, "host")?;
+        let local = LocalPlayer::new(&options.player, "host", Some(HOSTS_PATIENCE))?;
         let (player, players, is_open) = (local.player.clone(), options.wait_for, options.is_open);
         let peer = Peer::host(net_lockstep::HostOptions { player, listen, players, is_open })?;
         watcher.notice(&format!("{LISTENING}{}", peer.local_addr()));
+        let announcement = options.is_announced.then(|| local.announce(&peer, watcher)).flatten();
+        let watcher = &mut (watcher, announcement);
         let settings = GameSettings { speed: options.speed, is_paused: false, until };
         let start = (self, Beginning::new(settings));
         local.play(peer, start, orders, Frontend { watcher, ..frontend })
@@ -132,9 +155,9 @@ pub fn join(
     let watcher = &mut (frontend.watcher, NoticeLog);
     let invite = joining.host.parse::<Invite>();
     let invite = invite.map_err(|error| SessionError::Input(error.to_string()))?;
-    let addresses = addresses::resolve(invite.address())?;
+    let addresses = addresses::to_dial(&invite)?;
     let listen = joining.listen.as_deref().map(addresses::to_bind).transpose()?;
-    let local = LocalPlayer::new(&joining.player, "player")?;
+    let local = LocalPlayer::new(&joining.player, "player", listen.map(|_| JOINERS_PATIENCE))?;
     let notice = format!("joining {}", invite.address());
     let (player, is_spectator) = (local.player.clone(), joining.is_spectator);
     let peer =
@@ -147,6 +170,7 @@ impl<'a> LocalPlayer<'a> {
     pub(super) fn new(
         options: &'a PlayerOptions,
         default_name: &str,
+        patience: Option<Duration>,
     ) -> Result<Self, SessionError> {
         let name = options.name.as_deref().unwrap_or(default_name).to_owned();
         let password = options.password.as_ref().map(Password::resolve).transpose()?;
@@ -154,7 +178,15 @@ impl<'a> LocalPlayer<'a> {
         let home = Home::find()?;
         let (identity, _identity) = home.identity(&name)?;
         let player = net_lockstep::Player { name, identity, password, versions: VERSIONS };
-        Ok(Self { options, player, continues: None, chat: VecDeque::new(), home, _identity })
+        Ok(Self {
+            options,
+            player,
+            patience,
+            continues: None,
+            chat: VecDeque::new(),
+            home,
+            _identity,
+        })
     }
 
     /// Waits for a joiner's world, and plays it.
@@ -170,6 +202,30 @@ impl<'a> LocalPlayer<'a> {
         self.play(peer, (Session::for_author(world, options, author)?, beginning), orders, frontend)
     }
 
+    fn announce(&self, peer: &Peer, watcher: &mut dyn Watcher) -> Option<Announcement> {
+        let needs = match self.player.password {
+            Some(_) => Needs::Password,
+            None if peer.is_open() => Needs::Nothing,
+            None => Needs::Invite,
+        };
+        Announcement::start(peer.local_addr(), &self.player.name, needs).unwrap_or_else(|error| {
+            watcher.notice(&format!("this game is not listed on the local network: {error}"));
+            None
+        })
+    }
+
+    fn listening(&self, peer: &Peer) -> Listening {
+        let advertised = self.options.advertise.clone();
+        let asking = match self.options.forwards_port {
+            Some(true) => Asking::Allowed,
+            Some(false) => Asking::Declined,
+            None if advertised.is_some() || self.patience.is_none() => Asking::Declined,
+            None if peer.is_open() && self.player.password.is_none() => Asking::Unguarded,
+            None => Asking::Allowed,
+        };
+        Listening { bound: peer.local_addr(), advertised, asking }
+    }
+
     fn play(
         self,
         mut peer: Peer,
@@ -177,11 +233,20 @@ impl<'a> LocalPlayer<'a> {
         orders: &Receiver<Order>,
         Frontend { watcher, interruption, label }: Frontend<'_>,
     ) -> Result<Outcome, SessionError> {
-        let address = addresses::to_give(peer.local_addr(), self.options.advertise.as_deref());
-        peer.invite(&address).iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let listening = self.listening(&peer);
+        let forwards_port = matches!(listening.asking, Asking::Allowed);
+        let (_keeper, reachability, reachability_changes) =
+            listening.start(self.patience.unwrap_or_default());
+        let invite = peer.invite(&reachability.addresses);
+        invite.iter().for_each(|invite| watcher.invite(&invite.to_string()));
+        let expects_guests = self.patience.is_some() && !peer.local_addr().ip().is_loopback();
+        if expects_guests {
+            watcher.notice(&reachability.verdict);
+        }
         let rejoin = label.is_some().then(|| Rejoin {
             name: self.player.name.clone(),
             advertise: self.options.advertise.clone(),
+            forwards_port,
             has_password: self.player.password.is_some(),
             chat: self.chat,
             ..Rejoin::default()
@@ -196,7 +261,15 @@ impl<'a> LocalPlayer<'a> {
         watcher.notice(&format!("keeping this game in {:?}", game_folder.folder()));
         let reports =
             session.options.reports.clone().unwrap_or_else(|| game_folder.folder().to_owned());
-        let part = PeerOptions { beginning, rejoin, bot: session.options.bot, reports, address };
+        let part = PeerOptions {
+            beginning,
+            rejoin,
+            bot: session.options.bot,
+            reports,
+            reachability,
+            reachability_changes,
+            expects_guests,
+        };
         let mut running = session.start(part.beginning.settings.until, interruption, watcher)?;
         running.keep_with(game_folder);
         let GameResult { desyncs, lost, reconnections, dropped_edits, longest_pause, error } =

@@ -4,7 +4,7 @@ use std::sync::mpsc::Receiver;
 
 use net_lockstep::Peer;
 
-use super::network::LocalPlayer;
+use super::network::{JOINERS_PATIENCE, LocalPlayer};
 use super::{Frontend, Options, Outcome, Password, PlayerOptions, SessionError};
 use crate::home::NoticeLog;
 use crate::{Order, Unfinished, Watcher};
@@ -20,8 +20,11 @@ pub fn rejoin(
     let alone = || SessionError::Input("that world was not being played with others".to_owned());
     let earlier = unfinished.rejoin.clone().ok_or_else(alone)?;
     let (name, advertise) = (Some(earlier.name), earlier.advertise);
-    let player = PlayerOptions { name, password, advertise, ..PlayerOptions::default() };
-    let mut local = LocalPlayer::new(&player, "player")?;
+    let forwards_port = Some(earlier.forwards_port);
+    let player =
+        PlayerOptions { name, password, advertise, forwards_port, ..PlayerOptions::default() };
+    let mut local =
+        LocalPlayer::new(&player, "player", earlier.forwards_port.then_some(JOINERS_PATIENCE))?;
     let peer = Peer::rejoin(local.player.clone(), &earlier.ticket)?;
     earlier.chat.iter().for_each(|(name, text)| watcher.chat(name, text));
     if earlier.is_apart {
