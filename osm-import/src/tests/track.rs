@@ -79,9 +79,11 @@ fn track_keeps_to_a_rough_line_and_a_curve_lowers_an_inferred_limit() {
     let line = authoring::earth::Course::through(points.iter().map(|it| at(it.0, it.1)).collect());
     for piece in track.pieces.values() {
         let curve = track.curve(piece);
-        assert!(
-            [0.25, 0.5, 0.75].iter().all(|&share| line.metres_from(curve.along(share).at) < 1.5)
-        );
+        for place in [0.25, 0.5, 0.75].map(|share| curve.along(share).at) {
+            // The corner between the first two segments is eased, within the 4 m that the manual allows.
+            let most = if place.metres_to(at(-1500.0, 0.0)) < 1500.0 { 4.0 } else { 1.5 };
+            assert!(line.metres_from(place) < most, "{} m at {place:?}", line.metres_from(place));
+        }
     }
     let limits = || track.pieces.values().map(|piece| piece.limit);
     // A radius of 300 m allows 71 km/h.
