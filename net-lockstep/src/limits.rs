@@ -32,6 +32,9 @@ pub(crate) const MAX_PRESENCE_BYTES: usize = 1000;
 /// The most that one player's commands may weigh while they wait for a frame.
 pub(crate) const MAX_BACKLOG_BYTES: usize = 32 << 20;
 
+/// The most that a player keeps of its commands that have been run, in case a snapshot lacks them.
+pub(crate) const MAX_RETAINED_BYTES: usize = 32 << 20;
+
 /// The most that past frames, or frames not yet run, may weigh.
 pub(crate) const MAX_LOG_BYTES: usize = 64 << 20;
 

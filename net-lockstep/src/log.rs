@@ -3,7 +3,7 @@
 //! Entries are added as they are decided or fed, taken by the caller, and then kept a while for
 //! followers. A [`LogPoint`] names a position together with the history before it.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -11,6 +11,7 @@ use serde_bytes::ByteBuf;
 use crate::MemberId;
 use crate::codec::{digest, encode};
 use crate::epoch::Epoch;
+use crate::identity::PeerId;
 use crate::limits::MAX_LOG_BYTES;
 use crate::transfer::weight;
 use crate::wire::Checksum;
@@ -50,11 +51,21 @@ pub(crate) struct Log {
     entries: VecDeque<Stored>,
     /// How many entries the caller has been given.
     taken: u64,
+    /// The members at the end, and how many commands of each the history has.
+    issued: BTreeMap<MemberId, (PeerId, u64)>,
 }
 
 impl Log {
-    pub(crate) fn starting_at(point: LogPoint) -> Self {
-        Self { first: (point, 0), entries: VecDeque::new(), taken: point.position }
+    /// `issued` has a count of the commands before `point` for each member of its `epoch`.
+    pub(crate) fn starting_at(point: LogPoint, epoch: &Epoch, issued: &[u64]) -> Self {
+        let members = epoch.members.iter().zip(issued);
+        let issued = members.map(|(member, &count)| (member.id, (member.peer_id, count))).collect();
+        Self { first: (point, 0), entries: VecDeque::new(), taken: point.position, issued }
+    }
+
+    /// How many of a member's commands come before the end.
+    pub(crate) fn issued(&self, member: PeerId) -> u64 {
+        self.issued.values().find(|(peer_id, _)| *peer_id == member).map_or(0, |&(_, count)| count)
     }
 
     fn place(&self, position: u64) -> Option<usize> {
@@ -90,9 +101,16 @@ impl Log {
         let (end, before) = self.last();
         let (content, size, frames) = match &entry {
             Entry::Frame(commands, _) => {
+                for &(author, _) in commands {
+                    self.issued.entry(author).and_modify(|(_, count)| *count += 1);
+                }
                 (encode(commands), commands.iter().map(|(_, bytes)| weight(bytes)).sum(), 1)
             }
-            Entry::Epoch(epoch) => (encode(&epoch.id), encode(epoch).len(), 0),
+            Entry::Epoch(epoch) => {
+                let members = epoch.members.iter();
+                self.issued = members.map(|it| (it.id, (it.peer_id, it.issued))).collect();
+                (encode(&epoch.id), encode(epoch).len(), 0)
+            }
         };
         let after = LogPoint {
             position: end.position + 1,

@@ -4,7 +4,7 @@
 use serde::{Deserialize, Serialize};
 
 /// Raise this with any change to the messages or to what peers may expect of each other.
-const PROTOCOL: u32 = 3;
+const PROTOCOL: u32 = 5;
 
 /// The caller's versions. The crate adds that of its own protocol.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -92,6 +92,8 @@ pub(crate) struct Side {
     pub(crate) member: PeerId,
     /// Whether the asker is still a member there.
     pub(crate) has_asker: bool,
+    /// Whether others have every place for a builder.
+    pub(crate) is_full: bool,
     /// The players that can be heard there.
     pub(crate) players: Vec<PeerId>,
     pub(crate) rank: Option<Rank>,
@@ -248,5 +250,7 @@ pub(crate) struct SnapshotHeader {
     pub(crate) point: LogPoint,
     pub(crate) chain: Checksum,
     pub(crate) epoch: Epoch,
+    /// For each of the epoch's members, how many of its commands came before the point.
+    pub(crate) issued: Vec<u64>,
     pub(crate) bytes: u64,
 }

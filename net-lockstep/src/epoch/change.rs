@@ -156,14 +156,16 @@ impl ChangePlan {
 
 impl Epoch {
     /// The epoch in which a follower that has `frames` frames carries on after every player is
-    /// gone.
+    /// gone. Those frames have `issued` of a member's commands.
     pub(crate) fn taken_over(
         &self,
         successor: PeerId,
         frames: u64,
+        issued: impl Fn(PeerId) -> u64,
         gone: &[(PeerId, Departure)],
     ) -> Self {
         let mut epoch = Self { seats: vec![successor], ..self.child(frames) };
+        epoch.members.iter_mut().for_each(|member| member.issued = issued(member.peer_id));
         gone.iter().for_each(|&(peer_id, how)| epoch.remove(peer_id, how));
         epoch.member_mut(successor).into_iter().for_each(|member| member.seated_from = frames);
         epoch.find_owner();

@@ -87,6 +87,12 @@ impl Epoch {
         }
     }
 
+    /// Whether a builder with this key would be refused for want of a place.
+    pub(crate) fn is_full_for(&self, key: PublicKey) -> bool {
+        let place = self.known.iter().position(|known| known.key == key);
+        self.has_place(MemberId(place.unwrap_or(self.known.len()) as u16), Role::Builder).is_err()
+    }
+
     /// The id and role that a candidate would have.
     pub(crate) fn place_for(&self, candidate: &Candidate) -> Result<(MemberId, Role), Refusal> {
         let place = self.known.iter().position(|known| known.key == candidate.key);

@@ -30,6 +30,7 @@ const HUNG: Duration = Duration::from_secs(1);
 pub(super) struct OutgoingFeed {
     pub(super) number: u32,
     pub(super) sender: Sender,
+    /// When its grace period began.
     since: Duration,
     /// The end of what the follower has or has been sent, unless it needs a snapshot.
     cursor: Option<LogPoint>,
@@ -84,7 +85,8 @@ impl Game {
         let is_due = self.snapshots.is_wanted && !self.snapshots.is_awaited;
         if is_due {
             let (point, chain, epoch) = (self.log.end(), self.checks.last(), self.epoch.clone());
-            self.snapshots.awaited = Some(SnapshotHeader { point, chain, epoch, bytes: 0 });
+            let issued = epoch.members.iter().map(|it| self.log.issued(it.peer_id)).collect();
+            self.snapshots.awaited = Some(SnapshotHeader { point, chain, epoch, issued, bytes: 0 });
             self.snapshots.is_awaited = true;
         }
         is_due
@@ -127,13 +129,19 @@ impl Game {
             // Only agreed frames are fed, except those that a newcomer needs in order to agree.
             let is_seated = epoch.seats.contains(&peer_id);
             let limit = checks.agreed().max(if is_seated { epoch.start } else { 0 });
+            // However long the commit that the follower has is in coming, it or another must come.
+            if heartbeat.member_state.parent == epoch.id {
+                feed.since = now;
+            }
             let is_in_grace = now - feed.since < GRACE_PERIOD;
             feed.cursor.take_if(|cursor| {
                 let is_ahead = cursor.position > log.end().position;
                 log.point_at(cursor.position) != Some(*cursor) && !(is_ahead && is_in_grace)
             });
             if feed.cursor.is_none() && feed.sender.has_room() {
-                let known = if is_in_grace { heartbeat.member_state.number } else { 0 };
+                // A snapshot from before the follower's epoch would take confirmed commands from it.
+                let theirs = heartbeat.member_state.number;
+                let known = if is_in_grace { theirs } else { theirs.min(epoch.number) };
                 let is_recent = |header: &SnapshotHeader| {
                     header.epoch.number >= known && header.epoch.member(peer_id).is_some()
                 };

@@ -152,7 +152,7 @@ impl Game {
     fn restore(
         &mut self,
         now: Duration,
-        SnapshotHeader { point, chain, epoch, .. }: SnapshotHeader,
+        SnapshotHeader { point, chain, epoch, issued, .. }: SnapshotHeader,
         bytes: Vec<u8>,
         newest: u64,
         mesh: &mut Mesh,
@@ -161,11 +161,15 @@ impl Game {
             || epoch.member(self.me).is_none()
             || !(epoch.start..=LARGEST_COUNT).contains(&point.frames)
             || point.position > LARGEST_COUNT
+            || issued.len() != epoch.members.len()
+            || issued.iter().any(|&count| count > LARGEST_COUNT)
         {
             return Err(ProtocolViolation);
         }
         info!(bytes = bytes.len(), frames = point.frames, "received a snapshot");
-        self.log = Log::starting_at(point);
+        self.log = Log::starting_at(point, &epoch, &issued);
+        // The snapshot may be older than the log that it replaces, or of another side.
+        self.queues.entry(self.me).or_default().rewind_to(self.log.issued(self.me));
         self.disputed.clear();
         self.checks = HashChain::starting_at(point.frames, chain, self.checks.compared);
         (self.state, self.running, self.progress) = (State::Loading, None, None);
@@ -230,7 +234,9 @@ impl Game {
             .collect();
         info!(frames = self.log.end().frames, "taking over, since no player is left");
         (self.state, self.no_players_since, self.last_seated) = (State::Synced, None, 0);
-        self.append(now, self.epoch.taken_over(self.me, self.log.end().frames, &gone), true, mesh);
+        let issued = |peer_id| self.log.issued(peer_id);
+        let epoch = self.epoch.taken_over(self.me, self.log.end().frames, issued, &gone);
+        self.append(now, epoch, true, mesh);
         Ok(())
     }
 }

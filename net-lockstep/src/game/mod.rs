@@ -144,7 +144,7 @@ impl Game {
             state: State::Missing,
             events: VecDeque::new(),
             running: None,
-            queues: [(me, CommandQueue::default())].into(),
+            queues: [(me, CommandQueue::own())].into(),
             seat: None,
             last_seated: 0,
             change: None,

@@ -158,6 +158,7 @@ impl Game {
             let side = is_welcome.then(|| Side {
                 member: self.me,
                 has_asker,
+                is_full: self.epoch.is_full_for(key),
                 players: self.present_players(now),
                 rank: self.rank(now).filter(|_| !self.is_yielding),
             });

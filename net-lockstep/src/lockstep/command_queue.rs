@@ -1,9 +1,10 @@
 //! One member's commands that are in no frame yet. They are numbered from its first, so that an
-//! input can name them by a count.
+//! input can name them by a count. A peer also keeps the last of its own that frames have had,
+//! since a snapshot can take it to a history without those frames.
 
 use std::collections::VecDeque;
 
-use crate::limits::MAX_BACKLOG_BYTES;
+use crate::limits::{MAX_BACKLOG_BYTES, MAX_RETAINED_BYTES};
 use crate::transfer::weight;
 
 #[derive(Default)]
@@ -12,9 +13,16 @@ pub(crate) struct CommandQueue {
     first: u64,
     bodies: VecDeque<Vec<u8>>,
     weight: usize,
+    /// Those just before `first` and their weight, if they are this peer's.
+    retained: Option<(VecDeque<Vec<u8>>, usize)>,
 }
 
 impl CommandQueue {
+    /// The queue of this peer's own commands.
+    pub(crate) fn own() -> Self {
+        Self { retained: Some(Default::default()), ..Self::default() }
+    }
+
     /// How many have been put into frames.
     pub(crate) fn issued(&self) -> u64 {
         self.first
@@ -48,7 +56,25 @@ impl CommandQueue {
         let body = self.bodies.pop_front_if(|_| self.first < due)?;
         self.first += 1;
         self.weight -= weight(&body);
+        if let Some((retained, total)) = &mut self.retained {
+            retained.push_back(body.clone());
+            *total += weight(&body);
+            while let Some(oldest) = retained.pop_front_if(|_| *total > MAX_RETAINED_BYTES) {
+                *total -= weight(&oldest);
+            }
+        }
         Some(body)
+    }
+
+    /// Has those after the first `issued` wait for a frame again, as far as they were retained.
+    pub(crate) fn rewind_to(&mut self, issued: u64) {
+        let Some((retained, total)) = &mut self.retained else { return };
+        while let Some(body) = retained.pop_back_if(|_| self.first > issued) {
+            self.first -= 1;
+            *total -= weight(&body);
+            self.weight += weight(&body);
+            self.bodies.push_front(body);
+        }
     }
 
     /// Drops those that an epoch says were run, and numbers the rest on from there.

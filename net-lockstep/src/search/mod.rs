@@ -19,7 +19,7 @@ use crate::mesh::Mesh;
 use crate::{Departure, Event, Invite, JoinOptions, NetError, Player, Refusal};
 
 const INTERVAL: Duration = Duration::from_millis(50);
-/// After a refusal, such as that of a full game, no side is asked for this long.
+/// After a refusal no side is asked for this long, unless the game was full and one has a place.
 const REFUSAL_REST: Duration = Duration::from_secs(20);
 /// How long a program that was started with a ticket looks for its game.
 const TICKET_LIMIT: Duration = Duration::from_secs(6);
@@ -50,7 +50,8 @@ pub(crate) struct Search {
     scouts: Vec<Scout>,
     finding: Option<Finding>,
     attempt: Option<Box<Endpoint>>,
-    rests_until: Duration,
+    /// The last refusal of an attempt, and when it came.
+    refused: Option<(Refusal, Duration)>,
     /// The refusal that the caller was last told of.
     told: Option<Refusal>,
     /// The last words of endpoints that have been given up.
@@ -74,7 +75,7 @@ impl Search {
             scouts: Vec::new(),
             finding: None,
             attempt: None,
-            rests_until: Duration::ZERO,
+            refused: None,
             told: None,
             outbox: VecDeque::new(),
         }
@@ -154,8 +155,10 @@ impl Search {
             }
             return;
         };
-        if self.attempt.is_some() || self.now < self.rests_until || !game.yields_to(now, key, &side)
-        {
+        let is_resting = self.refused.is_some_and(|(why, when)| {
+            self.now - when < REFUSAL_REST && (why != Refusal::Full || side.is_full)
+        });
+        if self.attempt.is_some() || is_resting || !game.yields_to(now, key, &side) {
             return;
         }
         info!(peer = ?side.member, rank = ?side.rank, "yielding to another side");
@@ -179,7 +182,7 @@ impl Search {
                 return Err(error.clone());
             }
             Some(&NetError::Refused { why, .. }) => {
-                self.rests_until = self.now + REFUSAL_REST;
+                self.refused = Some((why, self.now));
                 self.tell(why, game);
             }
             None if !attempt.game.is_waiting() => return Ok(()),

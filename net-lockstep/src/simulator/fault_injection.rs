@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::node::FRAME_INTERVAL;
 use super::{Conditions, Node, Simulation, player};
 use crate::limits::MAX_PLAYERS;
-use crate::{Event, Moderation, NetError, Refusal, Role};
+use crate::{Event, Member, Moderation, NetError, Refusal, Role};
 
 const INTERVAL: Duration = Duration::from_millis(100);
 /// Above the longest that a peer waits for another, which is 30 s for a silent one.
@@ -267,14 +267,26 @@ impl FaultyGame {
     }
 
     /// Whether two must end in one game. Nobody is bound to take back one who was kicked or whose
-    /// place has been taken, or to yield on the word of one who was made a spectator.
-    fn must_meet(&self, one: &Node, other: &Node) -> bool {
+    /// place has been taken by a peer that `stays`, or to yield on the word of one who was made a
+    /// spectator.
+    fn must_meet(&self, one: &Node, other: &Node, stays: impl Fn(&Node) -> bool) -> bool {
         let builders =
             |it: &Node| it.roster.members.iter().filter(|it| it.role != Role::Spectator).count();
+        let is_filled = |side: &Node| {
+            // The sides of a split game can give one id to two newcomers.
+            let is_there = |member: &Member| {
+                let mut nodes = self.sim.nodes.iter().zip(&self.names);
+                nodes.any(|(it, name)| {
+                    stays(it) && it.id() == Some(member.id) && *name == member.name
+                })
+            };
+            let members = side.roster.members.iter();
+            members.filter(|it| it.role != Role::Spectator && is_there(it)).count() == MAX_PLAYERS
+        };
         let full = Event::NotRejoined(Refusal::Full.to_string());
         let is_heeded = |node: &Node, by: &Node| {
             let would_yield = builders(node) == 0 && builders(by) > 0;
-            let has_no_place = builders(by) == MAX_PLAYERS && node.events.contains(&full);
+            let has_no_place = is_filled(by) && node.events.contains(&full);
             !self.kicked.contains(&node.place)
                 && !has_no_place
                 && (would_yield || !self.demoted.contains(&self.names[node.place]))
@@ -285,7 +297,8 @@ impl FaultyGame {
     fn unsettled(&self, node: &Node, calm: Duration) -> Option<&'static str> {
         let running = || self.sim.nodes.iter().filter(|node| node.is_running());
         let mates = || running().filter(|mate| mate.roster.epoch == node.roster.epoch);
-        let mut acquaintances = running().filter(|other| self.must_meet(node, other));
+        let mut acquaintances =
+            running().filter(|other| self.must_meet(node, other, Node::is_running));
         // A spectator whose players have all crashed without a trace cannot know that they have.
         if node.is_stranded() && acquaintances.clone().all(Node::is_stranded) {
             return None;
@@ -324,7 +337,7 @@ impl FaultyGame {
             let (ours, theirs) = (&nodes[one], &nodes[other]);
             let are_together = !self.was_cut && !self.has_gone
                 || ours.roster.epoch == theirs.roster.epoch
-                || self.must_meet(ours, theirs);
+                || self.must_meet(ours, theirs, |it| stayers.contains(&it.place));
             if are_together && ours.ending == theirs.ending && ours.state != theirs.state {
                 return Err(format!("peers {one} and {other} ended in different states"));
             }

@@ -128,6 +128,12 @@ impl Network {
         self.in_flight.retain(|_, it| it.from != sender || unlucky >> (it.to % 64) & 1 == 0);
     }
 
+    /// Loses all that a peer has in flight.
+    #[cfg(test)]
+    pub(crate) fn lose_all_from(&mut self, node: usize) {
+        self.in_flight.retain(|_, datagram| datagram.from != node);
+    }
+
     /// Cuts every path between the two sides.
     #[cfg(test)]
     pub(crate) fn partition(&mut self, one: &[usize], other: &[usize]) {

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::simulator::player;
-use crate::{Moderation, NetError};
+use crate::{Moderation, NetError, Refusal};
 
 /// Those who have given up their side for another.
 fn yielded(sim: &Simulation) -> Vec<usize> {
@@ -168,4 +168,25 @@ fn one_who_is_kicked_or_whose_invite_is_revoked_while_away_stays_out_and_is_told
         assert_eq!(names(&sim.nodes[0]), ["p0", "p1"]);
         assert!(sim.nodes[2].events.iter().any(|event| matches!(event, Event::NotRejoined(_))));
     }
+}
+
+#[test]
+fn one_whose_place_is_taken_while_away_is_told_and_comes_back_with_its_edits_as_soon_as_one_is_free()
+ {
+    let mut sim = Simulation::playing(12, IDEAL, 8);
+    sim.step = seconds(0.02);
+    sim.network.partition(&[0, 1, 2, 3, 4, 5, 6], &[7]);
+    sim.run(seconds(4.0));
+    sim.nodes[7].endpoint.game.go_on_alone().unwrap();
+    let newcomer = sim.join(player("p8"), 0, false);
+    seat(&mut sim, newcomer);
+    sim.network.cuts.clear();
+    keep_building(&mut sim, 5.0);
+    assert!(sim.nodes[7].events.contains(&Event::NotRejoined(Refusal::Full.to_string())));
+    assert_eq!(names(&sim.nodes[7]), ["p7"]);
+    sim.nodes[newcomer].endpoint.game.leave();
+    assert!(sim.run_until(seconds(3.0), |sim| yielded(sim) == [7]));
+    seat(&mut sim, 7);
+    finish(&mut sim, &[0, 1, 2, 3, 4, 5, 6, 7]);
+    assert_eq!(sim.nodes[0].state.applied[&7], 100);
 }

@@ -34,6 +34,18 @@ fn no_seed_breaks_a_rule() {
 }
 
 #[test]
+fn one_whom_a_full_game_keeps_out_to_its_end_may_end_in_another_state() {
+    for seed in [11275, 20154] {
+        run_seed(seed, true).unwrap();
+    }
+}
+
+#[test]
+fn a_place_that_a_crashed_follower_held_is_taken_in_time_by_one_who_was_kept_out() {
+    run_seed(22904, true).unwrap();
+}
+
+#[test]
 fn the_checks_fail_when_logs_are_not_merged() {
     let violations: Vec<String> = (0..20).filter_map(|seed| run_seed(seed, false).err()).collect();
     let count = |words| violations.iter().filter(|it| it.contains(words)).count();
