@@ -14,5 +14,5 @@ pub(crate) fn open(path: &Path) -> Result<World, Failure> {
 }
 
 pub(crate) fn write(world: &mut World, path: &Path) -> Result<(), Failure> {
-    Ok(save_world(world, path, &mut Terminal::default())?)
+    Ok(save_world(world, None, path, &mut Terminal::default())?)
 }

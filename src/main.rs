@@ -24,8 +24,8 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Generate, Verb};
 use crate::commands::{
-    analysis, check, completions, demo, export, games, import, inspect, maps, recordings, regions,
-    run, stock, window, worlds,
+    analysis, check, cities, completions, demo, export, games, import, inspect, maps, recordings,
+    regions, run, stock, window, worlds,
 };
 use crate::report::{Failure, Report};
 
@@ -60,6 +60,8 @@ fn main() -> ExitCode {
         Verb::Generate(Generate::Region { seed, small, output }) => {
             regions::generate(seed, small, &output)
         }
+        Verb::Generate(Generate::City(arguments)) => cities::city(arguments),
+        Verb::Generate(Generate::Population(arguments)) => cities::population(arguments),
         Verb::Generate(Generate::Demo { output }) => worlds::demo(&output.path),
         Verb::Inspect { world } => inspect::inspect(&world),
         Verb::Estimate(arguments) => inspect::estimate(&arguments),

@@ -42,7 +42,7 @@ pub fn trip_name((train, work): (Key<Train>, Option<(Service, Tick)>), world: &W
     let calls =
         |it: &Service| world.query().timetable().calls(*it).any(|it| !it.platforms.is_empty());
     let name = work.map(|it| it.0).filter(calls).and_then(|it| it.name(world.design()));
-    name.map_or_else(|| format!("{} (empty)", Describer(world).train(train)), str::to_owned)
+    name.map_or_else(|| format!("{} (empty)", Describer::of(world).train(train)), str::to_owned)
 }
 
 impl<'a> Gazetteer<'a> {

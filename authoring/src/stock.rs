@@ -85,6 +85,7 @@ impl Class {
             capacity: People(self.places),
             reversal: usual_reversal(Millimetres(1000 * i32::from(self.metres))),
             is_point_mass: false,
+            units: 1,
         }
     }
 }
@@ -178,7 +179,39 @@ impl Hauler {
             capacity: People(self.places),
             reversal: usual_reversal(Millimetres(1000 * i32::from(self.metres))),
             is_point_mass: false,
+            units: 1,
         }
+    }
+}
+
+/// The same train with another number of units. Its figures are in proportion, but for the time
+/// to reverse, which grows with the walk between the cabs.
+pub fn formed_of(units: u8, stock: &Stock) -> Stock {
+    let scaled = |figure: u32| {
+        let figure = u64::from(figure) * u64::from(units) / u64::from(stock.units.max(1));
+        u32::try_from(figure).unwrap_or(u32::MAX)
+    };
+    let force = |force: Newtons| Newtons(scaled(force.0));
+    let length = Millimetres(scaled(stock.length.0.unsigned_abs()).try_into().unwrap_or(i32::MAX));
+    let reversal =
+        (stock.reversal + usual_reversal(length)).0.saturating_sub(usual_reversal(stock.length).0);
+    let unit = stock.name.strip_prefix(&format!("{} × ", stock.units)).unwrap_or(&stock.name);
+    let Resistance { constant, linear, quadratic } = stock.resistance;
+    Stock {
+        name: if units == 1 { unit.to_owned() } else { format!("{units} × {unit}") },
+        length,
+        mass: Kilograms(scaled(stock.mass.0)),
+        load: Kilograms(scaled(stock.load.0)),
+        effort: stock.effort.iter().map(|&(speed, effort)| (speed, force(effort))).collect(),
+        resistance: Resistance {
+            constant: force(constant),
+            linear: force(linear),
+            quadratic: force(quadratic),
+        },
+        capacity: People(scaled(stock.capacity.0)),
+        reversal: if stock.reversal.0 == 0 { stock.reversal } else { Seconds(reversal) },
+        units,
+        ..stock.clone()
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! An `archive` gives a tile's bytes, `decode` its features, and `mesh` its triangles in a `style`.
 //! `map` runs that on threads for each view and gives a `scene`, whose names `label` places.
-//! `grid`, `colliders` and `towns` answer the editor's questions about the ground.
+//! `grid`, `colliders`, `towns` and `toponyms` answer the editor's questions about the ground.
 //!
 //! ```no_run
 //! use basemap::{Archive, Basemap, Labeller, Mercator, Style, Theme, View};
@@ -35,6 +35,7 @@ mod mesh;
 mod place;
 mod scene;
 mod style;
+mod toponyms;
 mod towns;
 
 pub use archive::{Archive, ArchiveError, Format};
@@ -46,4 +47,5 @@ pub use map::Basemap;
 pub use place::{Mercator, Rect, TileId, View};
 pub use scene::{Batch, Image, Mesh, PlacedTile, Scene, Vertex, Zooms};
 pub use style::{Color, Style, StyleError, StyleWatcher, Theme};
+pub use toponyms::{Toponym, Toponyms};
 pub use towns::{Town, TownKind, Towns};

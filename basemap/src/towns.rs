@@ -10,19 +10,10 @@ const ZOOM: u8 = 12;
 /// A wider search reads coarser tiles, which have only the larger places.
 const MOST_TILES: usize = 1024;
 /// As OpenMapTiles, Protomaps and Shortbread call the layer.
-const LAYERS: [&str; 3] = ["place", "places", "place_labels"];
-/// After the first three, each is some schema's word for what kind of place it is.
-const ATTRIBUTES: [&str; 9] = [
-    "name",
-    "population",
-    "rank",
-    "class",
-    "kind_detail",
-    "pmap:kind_detail",
-    "place",
-    "kind",
-    "pmap:kind",
-];
+pub(crate) const PLACE_LAYERS: [&str; 3] = ["place", "places", "place_labels"];
+/// Each is some schema's word for what kind of thing a feature is.
+pub(crate) const KINDS: [&str; 6] =
+    ["class", "kind_detail", "pmap:kind_detail", "place", "kind", "pmap:kind"];
 
 /// How much of a place it is, from the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -77,10 +68,11 @@ fn town(tile: TileId, feature: &Feature) -> Option<Town> {
 }
 
 fn read(archive: &Archive, tile: TileId) -> Vec<Town> {
-    let (attributes, mut towns) = (ATTRIBUTES.map(str::to_owned), Vec::new());
+    let attributes = ["name", "population", "rank"].into_iter().chain(KINDS).map(str::to_owned);
+    let (attributes, mut towns): (Vec<_>, _) = (attributes.collect(), Vec::new());
     let outcome = archive.tile(tile).and_then(|bytes| {
         let Some(bytes) = bytes else { return Ok(()) };
-        let select = |layer: &str| LAYERS.contains(&layer).then_some(());
+        let select = |layer: &str| PLACE_LAYERS.contains(&layer).then_some(());
         decode::features(archive.format(), &bytes, &attributes, select, |(), feature| {
             towns.extend(town(tile, feature));
         })

@@ -75,6 +75,10 @@ impl Camera {
         self.movement = Some(Move::Flight { from, to: (place, allowed(zoom)), done: 0.0 });
     }
 
+    pub(crate) fn is_flying(&self) -> bool {
+        matches!(self.movement, Some(Move::Flight { .. }))
+    }
+
     /// Keeps a moving place in the middle, or flies on towards it.
     pub(crate) fn follow(&mut self, place: Mercator) {
         match &mut self.movement {

@@ -18,6 +18,9 @@ pub(crate) struct Focus {
     pub(crate) diagram: Option<Key<Line>>,
     /// Whether the charts of passengers and money are open.
     pub(crate) shows_figures: bool,
+    pub(crate) shows_accounts: bool,
+    /// Whether the demand panel is to be opened.
+    pub(crate) wants_demand: bool,
     /// Whether the camera is to go to the whole railway, or to what is selected.
     pub(crate) wants_everything: bool,
     wants_selected: bool,

@@ -1,6 +1,6 @@
 //! What the railway is drawn on: a map in a style, or plain ground.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use basemap::{Archive, Basemap, Heights, Layers, Population, Style, StyleWatcher, Theme};
 use editor_predictor::Land;
@@ -119,6 +119,11 @@ impl Ground {
             self.heights.clone(),
             self.opened.population.as_ref().and_then(|path| Population::open(path).ok()),
         )
+    }
+
+    /// The file of the population layer.
+    pub(crate) fn population(&self) -> Option<&Path> {
+        self.opened.population.as_deref()
     }
 
     fn style_for(&self, archive: &Archive) -> Style {

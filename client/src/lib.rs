@@ -6,11 +6,12 @@
 //!
 //! In one frame, `window` takes input and the `viewer`'s latest snapshot, runs the `panels` and the
 //! editor in `building`, has `picture` turn `railway` and `ground` into triangles, and gives those
-//! to `vulkan`.
+//! to `vulkan`. `demand` works out the overlays. The player's `settings` are in force throughout.
 
 mod background_task;
 mod building;
 mod camera;
+mod demand;
 mod error;
 mod focus;
 mod fonts;
@@ -19,6 +20,7 @@ mod panels;
 mod picture;
 mod place_names;
 mod railway;
+mod settings;
 mod start;
 mod still;
 mod text;
@@ -30,7 +32,8 @@ mod window;
 pub use error::Error;
 pub use ground::{Ground, Look};
 pub use panels::GameSearch;
-pub use start::Start;
+pub use settings::SettingsFile;
+pub use start::{BUILT_IN_SEED, Start};
 pub use still::{Still, Viewpoint, render};
 pub use viewer::{Feed, Viewer};
-pub use window::{Closing, Launcher, Opening, Window, Writer};
+pub use window::{Bookmark, Closing, Keeper, Launched, Launcher, Opening, Past, Window};

@@ -29,6 +29,7 @@ pub(crate) fn parts(command: &Command) -> (&[Object], &[Object], &[ObjectId]) {
         | Command::SetSchedule(..)
         | Command::Spread { .. }
         | Command::Hold(..)
+        | Command::Instruct(..)
         | Command::SetClosed(..)
         | Command::SetCompany(_)
         | Command::Undo

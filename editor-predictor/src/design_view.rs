@@ -3,7 +3,7 @@
 use basemap::Mercator;
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Joint, Kind, Node, Object, ObjectId, Piece, Platform, Record, Side, Station,
+    Joint, Kind, Node, Object, ObjectId, Piece, Platform, Record, Side, Signal, SignalKind, Station,
 };
 
 use crate::IndexedWorld;
@@ -89,6 +89,34 @@ impl<'a> DesignView<'a> {
 
     pub(crate) fn is_platform(self, piece: Key<Piece>) -> bool {
         !self.users::<Platform>(piece).is_empty()
+    }
+
+    pub(crate) fn platform_on(self, piece: Key<Piece>) -> Option<(Key<Platform>, &'a Platform)> {
+        self.users::<Platform>(piece).first().copied()
+    }
+
+    /// Whether a piece is no platform, and is on the level of another.
+    pub(crate) fn is_plain_like(self, piece: Key<Piece>, other: Key<Piece>) -> bool {
+        let depth = |key| self.get::<Piece>(key).map(|it| it.depth);
+        depth(piece) == depth(other) && !self.is_platform(piece)
+    }
+
+    /// The signal that can stop a train from leaving a node by one side.
+    pub(crate) fn stop_signal(self, joint: Joint) -> Option<(Key<Signal>, &'a Signal)> {
+        let mut signals = self.users::<Signal>(joint.node).into_iter();
+        signals.find(|(_, it)| it.guards == joint && !matches!(it.kind, SignalKind::Speed { .. }))
+    }
+
+    /// Whether a station, a depot or a waypoint has a name, or had before the pending edits.
+    pub(crate) fn has_name(self, kind: Kind, name: &str) -> bool {
+        let mut new = self.layers.iter().flatten().flat_map(|it| it.objects.values().flatten());
+        self.survey.has_name(kind, name)
+            || new.any(|it| it.id().kind() == kind && it.name() == Some(name))
+    }
+
+    /// In metres.
+    pub(crate) fn height(self, node: Key<Node>) -> Option<f64> {
+        Some(f64::from(self.get(node)?.height.0) / 1000.0)
     }
 
     pub(crate) fn place(self, node: Key<Node>) -> Option<Mercator> {
@@ -192,8 +220,28 @@ impl<'a> DesignView<'a> {
 
     /// Moves a spot off a platform, to its nearer end, so that no cut shortens it.
     pub(crate) fn off_platform(self, spot: Spot) -> Spot {
-        let end = self.spot_on(spot.piece, spot.at, f64::INFINITY);
-        end.filter(|_| self.is_platform(spot.piece)).unwrap_or(spot)
+        let platform = self.platform_on(spot.piece).filter(|_| spot.node.is_none());
+        platform.and_then(|(_, it)| self.platform_end(it, spot.at)).unwrap_or(spot)
+    }
+
+    /// The end of a platform that is nearer to a place.
+    pub(crate) fn platform_end(self, platform: &Platform, place: Mercator) -> Option<Spot> {
+        let ways = [platform.track.first()?.reversed(), *platform.track.last()?];
+        let ends = ways.into_iter().filter_map(|way| {
+            let node = self.get(way.piece)?.ends[usize::from(!way.backward)].node;
+            self.spot_on(way.piece, self.place(node)?, f64::INFINITY)
+        });
+        ends.min_by(|a, b| metres(place, a.at).total_cmp(&metres(place, b.at)))
+    }
+
+    /// Whether track ends at a spot.
+    pub(crate) fn is_dead_end(self, spot: Spot) -> bool {
+        spot.node.is_some_and(|node| self.users::<Piece>(node).len() == 1)
+    }
+
+    /// The same place on the nearest track that runs beside a spot's.
+    pub(crate) fn twin(self, spot: Spot) -> Option<Spot> {
+        self.alongside(spot).first().copied()
     }
 
     /// The same place on each track that runs beside a spot's, the nearest first.

@@ -95,6 +95,9 @@ pub(crate) fn explain(refusal: &Refusal, site: DesignView<'_>) -> String {
             Some(&user) => format!("{} is still needed by {}", called(*id), called(user)),
             None => format!("{} is still needed", called(*id)),
         },
-        other => other.to_string(),
+        other => match other.object() {
+            Some(id) => other.to_string().replacen(&id.to_string(), &called(id), 1),
+            None => other.to_string(),
+        },
     }
 }

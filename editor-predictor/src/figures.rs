@@ -23,21 +23,32 @@ fn track(plan: &Plan<'_>, scratch: &World) -> Option<String> {
         gradient = if slope.abs() > gradient.abs() { slope } else { gradient };
         speed = speed.min(scratch.query().piece_speed(piece)?.0);
     }
-    let shape = if radius < 50_000.0 { format!("radius {radius:.0} m") } else { "straight".into() };
+    let shape = if radius < 50_000.0 {
+        format!("radius {}", plan.units.length(radius))
+    } else {
+        "straight".into()
+    };
     let slope = match gradient {
         0.05.. => format!(" · {gradient:.1}% up"),
         ..=-0.05 => format!(" · {:.1}% down", -gradient),
         _ => String::new(),
     };
-    Some(format!("{} m · {shape}{slope} · {speed} km/h", (length + 500) / 1000))
+    let (length, speed) =
+        (plan.units.length(length as f64 / 1000.0), plan.units.speed(speed.into()));
+    Some(format!("{length} · {shape}{slope} · {speed}"))
 }
 
-fn people(plan: &Plan<'_>) -> Option<String> {
-    let station: &Station = plan.changes.objects.values().find_map(|it| it.as_ref()?.record())?;
-    let people: u32 = station.catchment.as_ref()?.iter().map(|it| it.people.0).sum();
-    Some(format!("{people} people live within reach"))
+/// The name of a new station, and who lives around it.
+fn station(plan: &Plan<'_>) -> Option<String> {
+    let stations = plan.changes.objects.values().filter_map(|it| it.as_ref()?.record::<Station>());
+    let [station] = stations.collect::<Vec<_>>()[..] else { return None };
+    let Some(catchment) = &station.catchment else { return Some(station.name.clone()) };
+    let people: u32 = catchment.iter().map(|it| it.people.0).sum();
+    Some(format!("{}: {people} people live within reach", station.name))
 }
 
-pub(crate) fn of(plan: &Plan<'_>, scratch: &World) -> Option<String> {
-    [track(plan, scratch), people(plan)].into_iter().flatten().reduce(|a, b| format!("{a}\n{b}"))
+/// `remark` is what the tool has to say, in place of the figures of its track.
+pub(crate) fn of(plan: &Plan<'_>, scratch: &World, remark: Option<String>) -> Option<String> {
+    let lines = [remark.or_else(|| track(plan, scratch)), station(plan)];
+    lines.into_iter().flatten().reduce(|a, b| format!("{a}\n{b}"))
 }

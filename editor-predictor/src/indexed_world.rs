@@ -1,5 +1,7 @@
 //! A world with what an editor needs to find its way about in it.
 
+use std::collections::BTreeSet;
+
 use sim_deterministic::World;
 use sim_deterministic::design::{
     Depot, Kind, Line, ObjectId, Piece, Platform, Record, Run, Signal, Station, Train, Walk,
@@ -10,6 +12,8 @@ use crate::geometry::{Bounds, Curve, Index, on_map};
 
 /// The length that the waypoint tool cuts out.
 pub(crate) const WAYPOINT_METRES: f64 = 20.0;
+/// What it calls that, before a number.
+pub(crate) const WAYPOINT: &str = "Waypoint";
 
 /// Whether a piece that is no platform is shown as a waypoint: it is short, and has a name.
 pub fn is_waypoint(piece: &Piece, metres: f64) -> bool {
@@ -24,6 +28,8 @@ pub struct IndexedWorld {
     index: Index,
     /// Sorted. It has mentions of track and what stands on it, but not those by pieces.
     mentions: Vec<Mention>,
+    /// Those of stations and depots, and of pieces that are called as a new waypoint is.
+    names: BTreeSet<(Kind, String)>,
 }
 
 fn note<T: Record>(world: &World, mentions: &mut Vec<Mention>) {
@@ -34,6 +40,14 @@ fn note<T: Record>(world: &World, mentions: &mut Vec<Mention>) {
 }
 
 impl IndexedWorld {
+    /// A refusal in a player's words, with names in place of keys.
+    pub fn explain(&self, refusal: &sim_deterministic::Refusal) -> String {
+        crate::dry_run::explain(
+            refusal,
+            crate::design_view::DesignView::new(self, &crate::changes::Changes::default()),
+        )
+    }
+
     /// This takes time in proportion to the design.
     pub fn of(world: World) -> Self {
         let design = world.design();
@@ -58,12 +72,21 @@ impl IndexedWorld {
         mentions.sort_unstable();
         mentions.dedup();
         let index = Index::new(bounds.into_iter().map(|bounds| (bounds, 0)));
-        Self { world, placed, index, mentions }
+        let stations = design.iter::<Station>().map(|(_, it)| (Kind::Station, &it.name));
+        let depots = design.iter::<Depot>().map(|(_, it)| (Kind::Depot, &it.name));
+        let pieces = design.iter::<Piece>().map(|(_, it)| (Kind::Piece, &it.name));
+        let names = stations.chain(depots).chain(pieces.filter(|it| it.1.starts_with(WAYPOINT)));
+        let names = names.map(|(kind, name)| (kind, name.clone())).collect();
+        Self { world, placed, index, mentions, names }
     }
 
     /// The world as it was surveyed.
     pub fn world(&self) -> &World {
         &self.world
+    }
+
+    pub(crate) fn has_name(&self, kind: Kind, name: &str) -> bool {
+        self.names.contains(&(kind, name.to_owned()))
     }
 
     pub(crate) fn within(&self, region: Bounds) -> Vec<ObjectId> {

@@ -3,16 +3,18 @@
 //! An [`Editor`] takes [`Event`]s. After each, the tool in hand says what it would do, and that
 //! command is run in a scratch world which holds only what it touches. The outcome is the
 //! [`Preview`]. Confirming sends that one command, which stays in sight, and can be built on,
-//! until the real world has taken or refused it.
+//! until the real world has taken or refused it. If a train is in the way, it waits.
 //!
 //! [`join_places`] and [`Network`] are the automatic builder, which is also one of the tools.
 //!
 //! `tools` read a `design_view`: the `indexed_world` under the `changes` of `pending_edits`. They
-//! write a `plan`, which `dry_run` tries and `sketch` describes for drawing.
+//! write a `plan`, which `dry_run` and `checks` try and `sketch` describes for drawing. They share
+//! `trail` to follow the line, and `ramps`, `signalling` and `naming` for what comes with new track.
 
+mod alteration;
 mod builder;
 mod changes;
-mod costly;
+mod checks;
 mod design_view;
 mod dry_run;
 mod editor;
@@ -21,17 +23,25 @@ pub mod geometry;
 mod gesture;
 mod indexed_world;
 mod land;
+mod naming;
 mod pending_edits;
 mod plan;
+mod ramps;
 mod settings;
+mod signalling;
 mod sketch;
 mod tools;
+mod trail;
+mod units;
 
+pub use alteration::{Alteration, Extent};
 pub use builder::{Network, Place, Proposal, join_places};
 pub use editor::{Editor, Preview};
 pub use gesture::Gesture;
 pub use indexed_world::{IndexedWorld, is_waypoint};
 pub use land::{Census, Gazetteer, Land, Obstacles, Relief};
+pub use pending_edits::Obstruction;
 pub use settings::{Settings, SignalType};
 pub use sketch::{Mark, Sketch, Stretch};
 pub use tools::{Event, Pointer, ToolKind};
+pub use units::Units;

@@ -1,7 +1,10 @@
 //! An edit as a tool puts it together, step by step, until it becomes one command.
 
 use basemap::Mercator;
-use sim_deterministic::design::{Joint, Node, ObjectId, Piece, Platform, Record, Side, Station};
+use sim_deterministic::design::{
+    DirectedTrack, Joint, Node, ObjectId, Piece, Platform, Record, Side, Signal, SignalKind,
+    Station,
+};
 use sim_deterministic::units::Millimetres;
 use sim_deterministic::{Author, Command, Key};
 
@@ -28,8 +31,14 @@ pub(crate) struct Plan<'a> {
     pub(crate) before: DesignView<'a>,
     pub(crate) changes: Changes,
     pub(crate) keys: Keys,
+    /// What its remark is worded in.
+    pub(crate) units: crate::Units,
     /// The new track, as opposed to track that is only cut.
     pub(crate) laid: Vec<Key<Piece>>,
+    /// Older track that is put on another level.
+    pub(crate) relevelled: Vec<Key<Piece>>,
+    /// Whether its track has its final heights.
+    pub(crate) is_graded: bool,
     /// Each piece that a cut made, and the piece that it was part of at first.
     pub(crate) offcuts: Vec<(Key<Piece>, Key<Piece>)>,
     /// Where the tool goes on from if this is confirmed.
@@ -40,8 +49,25 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(before: DesignView<'a>, keys: Keys) -> Self {
-        let (changes, laid, offcuts) = Default::default();
-        Self { before, changes, keys, laid, offcuts, sequel: None, remark: None }
+        let (changes, laid, relevelled, is_graded, offcuts) = Default::default();
+        Self {
+            before,
+            changes,
+            keys,
+            laid,
+            relevelled,
+            is_graded,
+            offcuts,
+            sequel: None,
+            remark: None,
+            units: crate::Units::Metric,
+        }
+    }
+
+    /// Gives up, and says why.
+    pub(crate) fn refuse<T>(&mut self, why: impl Into<String>) -> Option<T> {
+        self.remark = Some(Err(why.into()));
+        None
     }
 
     /// The design with what has been planned so far.
@@ -72,28 +98,57 @@ impl<'a> Plan<'a> {
         self.add(Node { name: String::new(), position, height, bearing })
     }
 
-    /// Lays a piece between two nodes, which it passes in about the given directions.
+    /// Lays a piece between two nodes, which it passes in about the given directions. It has the
+    /// signalling of the track that it joins.
     pub(crate) fn lay(
         &mut self,
         [(from, leaving), (to, arriving)]: [(Key<Node>, Heading); 2],
         settings: &Settings,
     ) -> Option<Key<Piece>> {
         let ends = [self.site().joint(from, leaving)?, self.site().joint(to, arriving.reversed())?];
-        let piece = self.add(Piece { depth: settings.depth, ..Piece::new(ends, settings.limit) });
+        let joined = [from, to].map(|node| self.site().users::<Piece>(node)).concat();
+        let signalling = joined.first().and_then(|(_, piece)| piece.signalling);
+        let piece = Piece { depth: settings.depth, signalling, ..Piece::new(ends, settings.limit) };
+        let piece = self.add(piece);
         self.laid.push(piece);
         Some(piece)
     }
 
-    /// Makes a platform of a piece, under the first number that its station has free.
-    pub(crate) fn platform(&mut self, station: Key<Station>, piece: Key<Piece>) -> Key<Platform> {
+    pub(crate) fn set_depth(&mut self, piece: Key<Piece>, depth: i8) -> Option<()> {
+        if self.site().get(piece)?.depth != depth {
+            self.relevelled.push(piece);
+        }
+        self.edit(piece, |piece| piece.depth = depth)
+    }
+
+    /// Puts up a signal, unless one stands there.
+    pub(crate) fn signal(&mut self, guards: Joint, kind: SignalKind) {
+        if self.site().stop_signal(guards).is_none() {
+            self.add(Signal::new(guards, kind));
+        }
+    }
+
+    /// Makes a platform of some track, under the first number that its station has free.
+    pub(crate) fn platform(
+        &mut self,
+        station: Key<Station>,
+        track: &[DirectedTrack],
+    ) -> Key<Platform> {
         let taken = self.site().users::<Platform>(station);
         let is_free = |name: &String| taken.iter().all(|(_, it)| it.name != *name);
         let name = (1..=taken.len() + 1).map(|number| number.to_string()).find(is_free);
-        self.add(Platform::new(name.unwrap_or_default(), station, piece))
+        let platform = Platform::new(name.unwrap_or_default(), station, track[0].piece);
+        self.add(Platform { track: track.to_vec(), ..platform })
+    }
+
+    /// The piece that one was part of before this plan cut it.
+    pub(crate) fn whole(&self, piece: Key<Piece>) -> Key<Piece> {
+        self.offcuts.iter().find(|it| it.0 == piece).map_or(piece, |it| it.1)
     }
 
     /// Where a place on a piece is now, whatever cuts this plan has made in it.
     pub(crate) fn find(&self, piece: Key<Piece>, place: Mercator) -> Option<Spot> {
+        let piece = self.whole(piece);
         let offcuts = self.offcuts.iter().filter(|(_, whole)| *whole == piece).map(|it| it.0);
         let spots = offcuts.chain([piece]).filter_map(|it| self.site().spot_on(it, place, 1.0));
         spots.min_by(|a, b| metres(place, a.at).total_cmp(&metres(place, b.at)))
@@ -118,22 +173,13 @@ impl<'a> Plan<'a> {
         parts.rotate_left(usize::from(share < 0.5));
         self.edit(key, |piece| piece.ends = parts[0])?;
         let offcut = self.add(Piece { name: String::new(), ends: parts[1], ..piece });
-        self.offcuts.push((offcut, whole));
-        Some(node)
-    }
-
-    /// Cuts out so many metres of a spot's piece around it, or as much as there is.
-    pub(crate) fn cut_out(&mut self, spot: Spot, length: f64) -> Option<Key<Piece>> {
-        let curve = self.before.curve(spot.piece)?;
-        let (whole, ruler) = (curve.metres(), curve.ruler());
-        let (before, length) =
-            (curve.part(0.0..curve.nearest(spot.at)).metres(), length.min(whole));
-        let start = (before - length / 2.0).min(whole - length).max(0.0);
-        let place = |along: f64| curve.point(ruler(along / whole));
-        for along in [start, start + length] {
-            self.cut(Spot { node: None, at: place(along), ..spot })?;
+        self.offcuts.push((offcut, self.whole(whole)));
+        for list in [&mut self.laid, &mut self.relevelled] {
+            if list.contains(&key) {
+                list.push(offcut);
+            }
         }
-        Some(self.find(spot.piece, place(start + length / 2.0))?.piece)
+        Some(node)
     }
 
     /// Everything in its final place, unless nothing would change.

@@ -2,6 +2,8 @@
 
 use sim_deterministic::units::{KmPerHour, Millimetres};
 
+use crate::Units;
+
 /// The kinds of signal that can be placed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SignalType {
@@ -22,16 +24,20 @@ pub struct Settings {
     pub limit: KmPerHour,
     /// Whether track is laid in pairs.
     pub is_double: bool,
-    /// How many platforms a station is given at once.
+    /// How many platforms a station is given at once. On double track it gets at least two.
     pub platforms: u8,
-    /// The length of a platform on track that is there already.
+    /// The length of a platform on track that is there already, and in a template.
     pub platform_length: Millimetres,
     /// The kind of new signals.
     pub signal: SignalType,
-    /// The distance between signals along a stretch.
+    /// The distance between signals, in a row of them and on new track.
     pub spacing: Millimetres,
-    /// Whether the costly checks run at every step, and not only on confirming.
-    pub checks_live: bool,
+    /// Whether double track, stations and templates come with their signals.
+    pub lays_signals: bool,
+    /// Whether trains keep to the left of new double track, unless what it joins says otherwise.
+    pub keeps_left: bool,
+    /// What previews give their figures in.
+    pub units: Units,
 }
 
 impl Default for Settings {
@@ -44,7 +50,19 @@ impl Default for Settings {
             platform_length: Millimetres(200_000),
             signal: SignalType::Path,
             spacing: Millimetres(800_000),
-            checks_live: false,
+            lays_signals: true,
+            keeps_left: false,
+            units: Units::Metric,
         }
+    }
+}
+
+impl Settings {
+    pub(crate) fn platform_metres(&self) -> f64 {
+        f64::from(self.platform_length.0) / 1000.0
+    }
+
+    pub(crate) fn spacing_metres(&self) -> f64 {
+        f64::from(self.spacing.0) / 1000.0
     }
 }

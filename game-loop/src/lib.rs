@@ -26,7 +26,9 @@ pub use alone::{FrameClock, Pace, play_alone};
 pub use batch::{FIRST_PLAYER, run};
 pub use bot::Bot;
 pub use error::LoopError;
-pub use home::{GameLog, HOME_VARIABLE, Home, HomeError, Label, NOTICE_TARGET, Unfinished};
+pub use home::{
+    GameLog, HOME_VARIABLE, Home, HomeError, Label, NOTICE_TARGET, SharedLabel, Unfinished,
+};
 pub use live::Desync;
 pub use net_lockstep::Role;
 pub use orders::{GameSpeed, Order};

@@ -58,6 +58,7 @@ impl fmt::Display for GameSpeed {
 
 /// What a player asks for. All but chat and gestures takes effect in the same frame on every peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(clippy::large_enum_variant, reason = "few are ever queued, and most of those are edits")]
 pub enum Order {
     /// Edit the world.
     Edit(Command),

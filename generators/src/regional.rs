@@ -6,14 +6,11 @@ use authoring::stock::builders_stock;
 use basemap::{Archive, ArchiveError, Heights, Layers, Population, Style, Theme, TileId};
 use editor_predictor::{IndexedWorld, Land, Network, Place, Proposal, join_places};
 use region::{Region, Size};
-use sim_deterministic::design::{Company, Demand, Station};
-use sim_deterministic::units::Money;
+use sim_deterministic::design::{Company, Difficulty, Station};
 use sim_deterministic::{Author, Command, World};
 
 /// Goes up whenever a region's railway is laid otherwise, so that a cache can be keyed on it.
-pub const RAILWAY_VERSION: u32 = 1;
-/// What a company has to spend, once whatever it starts with is paid for.
-const FUNDS: Money = Money::whole(100_000_000);
+pub const RAILWAY_VERSION: u32 = 2;
 /// The most lines from the city to its own suburbs.
 const SUBURBAN_LINES: usize = 3;
 
@@ -54,12 +51,10 @@ pub fn is_peopled_from(world: &World, population: &mut Population) -> bool {
 }
 
 /// Gives a world passengers, and money to build with.
-fn open_for_business(mut world: World) -> World {
-    let company = Company {
-        passengers: Some(Demand::Population),
-        capital: Some(world.query().asset_value() + FUNDS),
-        ..Company::default()
-    };
+pub(crate) fn open_for_business(mut world: World) -> World {
+    let own = world.design().iter::<Company>().next().map(|(_, company)| company.clone());
+    let company =
+        Difficulty::default().company(own.unwrap_or_default(), world.query().asset_value());
     world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("these are in range");
     world
 }

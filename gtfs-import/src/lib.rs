@@ -27,7 +27,7 @@ pub use authoring::track::{FaultKind, TripFault};
 pub use feed::{Days, Dropped, FeedError, distinct_days, is_feed};
 pub use jiff::civil::Date;
 pub use on_track::Railway;
-use sim_deterministic::design::{Company, System};
+use sim_deterministic::design::{self, Company, Month, System};
 use sim_deterministic::{Author, Command, Refusal, World};
 
 use self::feed::{Call, Mode, Timetable};
@@ -127,7 +127,10 @@ pub fn import_on_kept(feed: &Path, days: Days, kept: &World) -> Result<Import, I
 }
 
 fn starting(first_day: Date, mut import: Import) -> Result<Import, ImportError> {
+    let month = Month((12 * i32::from(first_day.year()) + i32::from(first_day.month()) - 1) as u32);
+    let week = design::Date { month, day: first_day.day() as u8 }.week_and_weekday();
     let company = Company {
+        first_week: week.map_or(Company::IDEAL.first_week, |(week, _)| week),
         first_weekday: first_day.weekday().to_monday_zero_offset() as u8,
         ..import.world.design().company().clone()
     };

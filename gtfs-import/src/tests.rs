@@ -53,7 +53,7 @@ fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
     let stuck: Vec<_> = query
         .stuck()
         .iter()
-        .map(|it| sim_deterministic::Describer(&import.world).stuck(it))
+        .map(|it| sim_deterministic::Describer::of(&import.world).stuck(it))
         .collect();
     assert_eq!(stuck, [""; 0]);
     let is_call = |stop: &&design::Stop| !stop.at.platforms().is_empty();

@@ -6,6 +6,8 @@ use sim_deterministic::Refusal;
 pub(crate) const FILE_GIB: u64 = 16;
 /// Nodes of railway ways, counted once for each way, and signals, stops and stations.
 pub(crate) const NODES: usize = 5_000_000;
+/// Nodes of the features of a map, counted once for each feature.
+pub(crate) const FEATURE_NODES: usize = 30_000_000;
 /// Bytes in one tag, comment or stretch of text of XML.
 pub(crate) const XML_BYTES: u64 = 1 << 20;
 /// Nodes and tags of one element.

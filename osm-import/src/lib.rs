@@ -6,6 +6,8 @@
 //! node, and `laying` turns the lines between into pieces, with `fitting` for their curves. On that
 //! track, `levels` parts what crosses with no node, `lineside` adds tagged second tracks and signals,
 //! `stations` platforms, and `heights` the ground.
+//!
+//! [`Features`] is the same reader for the rest of a map.
 
 mod error;
 mod extract;
@@ -30,11 +32,13 @@ use authoring::earth::LatLon;
 use authoring::track::{Dropped, Inference, Links, Track, usual_system};
 pub use error::MapError;
 pub use extract::Format;
+pub use extract::features::{Feature, Features, Form};
 use sim_deterministic::design::{Company, System, TrackMode};
 use sim_deterministic::{Author, Command, World};
+pub use tags::Tags;
 
 /// The credit that OpenStreetMap's licence asks for.
-const ATTRIBUTION: &str = "© OpenStreetMap contributors";
+pub const ATTRIBUTION: &str = "© OpenStreetMap contributors";
 
 /// Which of an extract's railways to take.
 #[derive(Clone, Default)]

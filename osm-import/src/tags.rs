@@ -8,8 +8,9 @@ use sim_deterministic::units::{KmPerHour, Millimetres};
 /// The most tracks that one way can stand for.
 const MOST_TRACKS: u8 = 6;
 
+/// The keys and values of an element.
 #[derive(Clone, Copy)]
-pub(crate) struct Tags<'a>(pub(crate) &'a [(&'a str, &'a str)]);
+pub struct Tags<'a>(pub(crate) &'a [(&'a str, &'a str)]);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct TrackTags {
@@ -58,16 +59,18 @@ pub(crate) enum NodeTags {
 }
 
 impl<'a> Tags<'a> {
-    pub(crate) fn get(self, key: &str) -> Option<&'a str> {
+    /// The value of a key, without spaces around it.
+    pub fn get(self, key: &str) -> Option<&'a str> {
         self.0.iter().find(|tag| tag.0 == key).map(|tag| tag.1.trim())
     }
 
-    fn is_set(self, key: &str) -> bool {
+    /// Whether it has a key, with any value but `no`.
+    pub fn is_set(self, key: &str) -> bool {
         self.get(key).is_some_and(|value| value != "no")
     }
 
     /// The first of a list of numbers.
-    fn number(self, key: &str) -> Option<f64> {
+    pub fn number(self, key: &str) -> Option<f64> {
         self.get(key)?.split(';').next()?.trim().parse().ok().filter(|it: &f64| it.is_finite())
     }
 
@@ -91,7 +94,8 @@ impl<'a> Tags<'a> {
         Some((libm::round(layer) as i8).clamp(*limits::DEPTH.start(), *limits::DEPTH.end()))
     }
 
-    fn text(self, key: &str) -> Option<String> {
+    /// The value of a key, cut to the length of a name, unless it is empty.
+    pub fn text(self, key: &str) -> Option<String> {
         self.get(key).filter(|text| !text.is_empty()).map(name)
     }
 }

@@ -100,6 +100,7 @@ impl Formation {
                 false => usual_capacity(Millimetres(length as i32)),
             },
             reversal: usual_reversal(Millimetres(length as i32)),
+            units: 1,
             is_point_mass: false,
         })
     }

@@ -1,16 +1,14 @@
 //! From a seed to three archives.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use basemap::{Heights, Population};
-use pmtiles::{Compression, TileType};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::chance::Seed;
 use crate::land::Land;
 use crate::output::vector::Feature;
-use crate::output::{Cover, Draft, MAP_ZOOM, TILE_METRES, features, on_earth, raster, vector};
+use crate::output::{Cover, Draft, Frame, MAP_ZOOM, TILE_METRES, features, raster, vector};
 use crate::towns::names::Names;
 use crate::towns::{Place, Rank, Towns};
 use crate::{Error, HEIGHTS_FILE, MAP_FILE, POPULATION_FILE, Region, Size, Town, countryside};
@@ -33,25 +31,21 @@ pub fn generate_sized(seed: u64, size: Size, folder: &Path) -> Result<Region, Er
     let towns = Towns::new(&land, town_count, seed.of("towns"), &mut names);
     let features = describe(&land, &towns, seed, &mut names);
 
-    let cover = |format, finest: u8, metadata: Value| Cover {
-        format,
-        // MLT and PNG are compressed already.
-        tile_compression: Compression::None,
-        zooms: (0, finest),
-        bounds: [land.bounds().min, land.bounds().max].map(on_earth),
-        start: (on_earth(land.bounds().max * 0.5), 10),
-        metadata: metadata.to_string(),
-    };
-    let raster = |encoding| cover(TileType::Png, raster::ZOOM, json!({ "encoding": encoding }));
-    let tiles = vector::tiles(&features, land.bounds());
-    map.write_all(cover(TileType::Mlt, MAP_ZOOM, metadata(&features)), tiles)?;
+    let frame = Frame::of_region();
+    let bounds = [land.bounds().min, land.bounds().max].map(|at| frame.on_earth(at));
+    let start = (frame.on_earth(land.bounds().max * 0.5), 10);
+    let raster = |encoding| Cover::of_raster(encoding, bounds, start);
+    let metadata =
+        json!({ "name": crate::MAP_NAME, "vector_layers": vector::vector_layers(&features) });
+    let tiles = vector::tiles(&features, frame, land.bounds());
+    map.write_all(Cover::of_map(&metadata, bounds, start), tiles)?;
     heights.write_all(raster(Heights::ENCODING), raster::heights(&land.heights))?;
-    population.write_all(raster(Population::ENCODING), raster::population(&towns.residents()))?;
+    population.write_all(raster(Population::ENCODING), raster::residents(&towns.residents()))?;
     [map, heights, population].into_iter().try_for_each(Draft::publish)?;
 
     let town = |place: &Place| Town {
         name: place.name.clone(),
-        centre: on_earth(place.centre),
+        centre: frame.on_earth(place.centre),
         population: place.people,
         radius: place.radius(),
     };
@@ -71,20 +65,4 @@ fn describe(land: &Land, towns: &Towns, seed: Seed, names: &mut Names) -> Vec<Fe
     all.extend(features::blocks(towns, names));
     all.extend(features::places(towns, names));
     all
-}
-
-/// Lists the layers and their attributes. Keys are written in order, so that it does not matter
-/// whether `serde_json` was built to sort them.
-fn metadata(features: &[Feature]) -> Value {
-    let mut layers = BTreeMap::<_, BTreeMap<_, _>>::new();
-    for feature in features {
-        let fields = layers.entry(feature.layer).or_default();
-        for (key, value) in &feature.attributes {
-            let is_text = matches!(value, mlt_core::PropValue::Str(_));
-            fields.insert(*key, if is_text { "String" } else { "Number" });
-        }
-    }
-    let layers: Vec<_> =
-        layers.iter().map(|(id, fields)| json!({ "fields": fields, "id": id })).collect();
-    json!({ "name": crate::MAP_NAME, "vector_layers": layers })
 }

@@ -1,13 +1,17 @@
-//! An invented region with its map, heights and population, and buildings for real maps.
+//! The archives that Interlock makes: an invented region's map, heights and population, a real
+//! city's map and population, population from a grid, and buildings for real maps.
 //!
-//! Only basic float operations and `libm` are used, and threads share no state, so one seed gives
-//! the same files everywhere.
+//! Only basic float operations and `libm` are used, and threads share no state, so one seed or
+//! input gives the same files everywhere.
 //!
 //! `generate` makes the `land`, settles `towns` on it, adds `buildings` and `countryside`, and has
-//! `output` write them. `fill` runs the same buildings on a real map.
+//! `output` write them. `fill` runs the same buildings on a real map. `city` draws an extract and
+//! `census` reads a GeoTIFF, for the same `output`.
 
 mod buildings;
+mod census;
 mod chance;
+mod city;
 mod countryside;
 mod fill;
 mod generate;
@@ -22,6 +26,8 @@ use std::path::{Path, PathBuf};
 
 use basemap::{ArchiveError, Mercator};
 
+pub use census::{Counted, PopulationGrid, convert_population};
+pub use city::{CITY_MAP_NAME, CityArchives, Extract};
 pub use fill::{Filled, fill_buildings};
 pub use generate::generate_sized;
 
@@ -92,7 +98,26 @@ pub enum Error {
         /// What is wrong with it.
         cause: String,
     },
+    /// An extract gives no city.
+    #[error("cannot make a city of {path:?}: {cause}")]
+    Extract {
+        /// The extract.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A population grid gives no layer.
+    #[error("cannot read population from {path:?}: {cause}")]
+    Grid {
+        /// The GeoTIFF.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
 }
+
+/// Hears the name of a task, and how much of it is done, of how much.
+pub type Progress<'a> = &'a mut dyn FnMut(&'static str, u64, u64);
 
 /// Writes the three archives of a full-sized region into a folder, which is made if need be.
 /// No file is replaced until all three are complete.

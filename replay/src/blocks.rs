@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 use hashes::Hash;
@@ -110,11 +110,20 @@ pub(crate) enum BlockKind {
     Resumption = 5,
     /// A report's or a dump's contents.
     Evidence = 6,
+    /// What may follow a save's world: how it was shown.
+    Scenery = 7,
 }
 
 impl BlockKind {
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Keyframe, Self::Frames, Self::Index, Self::Patch, Self::Resumption, Self::Evidence];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Keyframe,
+        Self::Frames,
+        Self::Index,
+        Self::Patch,
+        Self::Resumption,
+        Self::Evidence,
+        Self::Scenery,
+    ];
 }
 
 pub(crate) fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -299,9 +308,9 @@ impl<R: Read> Reader<R> {
         }))
     }
 
-    /// The one block of a file that has no more.
-    pub(crate) fn only_block(
-        mut self,
+    /// The block that a file must begin with.
+    pub(crate) fn first_block(
+        &mut self,
         file: FileKind,
         kind: BlockKind,
     ) -> Result<Block, FileError> {
@@ -310,6 +319,16 @@ impl<R: Read> Reader<R> {
         if block.kind != kind {
             return Err(block.damaged("it is out of place"));
         }
+        Ok(block)
+    }
+
+    /// The one block of a file that has no more.
+    pub(crate) fn only_block(
+        mut self,
+        file: FileKind,
+        kind: BlockKind,
+    ) -> Result<Block, FileError> {
+        let block = self.first_block(file, kind)?;
         self.expect_end()?;
         Ok(block)
     }
@@ -320,6 +339,21 @@ impl<R: Read> Reader<R> {
             true => Ok(()),
             false => Err(damaged(offset, "bytes follow its end")),
         }
+    }
+}
+
+impl<R: Read + Seek> Reader<R> {
+    /// Passes over the next block, and checks only its header.
+    pub(crate) fn skip_block(&mut self) -> Result<(), FileError> {
+        let (offset, header) = (self.offset, self.take(BLOCK_HEADER_BYTES as u64)?);
+        if header.len() < BLOCK_HEADER_BYTES {
+            return Err(FileError::CutOff);
+        }
+        if !is_sealed(&header) {
+            return Err(wrong_checksum(offset));
+        }
+        self.offset += u64::from(number_at(&header, 1));
+        Ok(self.source.seek_relative(number_at(&header, 1).into())?)
     }
 }
 

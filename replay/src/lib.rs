@@ -1,9 +1,9 @@
 //! Saves, recordings and desync reports: writing, reading, seeking, verifying and comparing.
 //! `docs/developers/files.md` gives the formats.
 //!
-//! Every file is a list of `blocks`: a `save` has one, a `recording` many, and a `desync` report
-//! holds two peers' states. `diff` compares any of them, and `describe` puts what it finds into
-//! words. `minimise` shrinks a recording to the cause of a fault.
+//! Every file is a list of `blocks`: a `save` has one and its `scenery`, a `recording` many, and a
+//! `desync` report holds two peers' states. `diff` compares any of them, and `describe` puts what
+//! it finds into words. `minimise` shrinks a recording to the cause of a fault.
 
 mod blocks;
 mod describe;
@@ -14,6 +14,7 @@ pub mod fuzzing;
 mod minimise;
 mod recording;
 mod save;
+mod scenery;
 #[cfg(test)]
 mod tests;
 
@@ -34,6 +35,7 @@ pub use recording::{
     Verification,
 };
 pub use save::{from_bytes, frozen_to_bytes, save, save_frozen, to_bytes};
+pub use scenery::{Camera, MapFile, Scenery};
 pub use sim_deterministic::stored::FORMAT_VERSION;
 
 use crate::blocks::{FILE_HEADER_BYTES, Reader};

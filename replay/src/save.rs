@@ -1,4 +1,4 @@
-//! Saves: one keyframe.
+//! Saves: one keyframe, and then any scenery.
 
 use std::io::{Read, Write};
 use std::path::Path;
@@ -7,8 +7,8 @@ use hashes::Hash;
 use sim_deterministic::stored::State;
 use sim_deterministic::{Frozen, Snapshot, World};
 
-use crate::FileError;
 use crate::blocks::{Block, BlockKind, FileKind, Reader, damaged, encode_block};
+use crate::{FileError, Scenery};
 
 /// A block of a whole world: its hash, and then its state.
 pub(crate) fn pack_world(kind: BlockKind, world: &Frozen) -> Result<Vec<u8>, FileError> {
@@ -21,7 +21,9 @@ pub(crate) fn decode_snapshot(block: &Block) -> Result<(Hash, Snapshot), FileErr
 }
 
 pub(crate) fn read(source: impl Read) -> Result<World, FileError> {
-    let block = Reader::new(source).only_block(FileKind::Save, BlockKind::Keyframe)?;
+    let mut reader = Reader::new(source);
+    let block = reader.first_block(FileKind::Save, BlockKind::Keyframe)?;
+    Scenery::at_end(reader)?;
     let (hash, world) = block.read(|reader| Ok((reader.value()?, reader.world()?)))?;
     checked(world, block.versions.are_current().then_some(hash), block.offset)
 }
@@ -54,13 +56,20 @@ pub fn from_bytes(bytes: &[u8]) -> Result<World, FileError> {
 }
 
 /// Saves a frozen world, replacing any file at `path` atomically.
-pub fn save_frozen(world: &Frozen, path: &Path) -> Result<(), FileError> {
-    let bytes = frozen_to_bytes(world)?;
+pub fn save_frozen(
+    world: &Frozen,
+    scenery: Option<&Scenery>,
+    path: &Path,
+) -> Result<(), FileError> {
+    let mut bytes = frozen_to_bytes(world)?;
+    if let Some(scenery) = scenery {
+        bytes.extend(encode_block(BlockKind::Scenery, scenery)?);
+    }
     atomic_file::write(path, |file| file.write_all(&bytes))?;
     Ok(())
 }
 
 /// Saves a world, replacing any file at `path` atomically.
 pub fn save(world: &mut World, path: &Path) -> Result<(), FileError> {
-    save_frozen(&world.freeze(), path)
+    save_frozen(&world.freeze(), None, path)
 }

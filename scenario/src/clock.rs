@@ -140,21 +140,36 @@ impl Calendar {
         })
     }
 
+    /// Which days from tick 0 are `daily`, `Mon-Fri` or `Sat, Sun`.
+    fn days_of(self, text: &str) -> Result<[bool; 7], &'static str> {
+        let is_daily = text.is_empty() || text.eq_ignore_ascii_case("daily");
+        let mut days = [false; 7];
+        for range in if is_daily { "Mon-Sun" } else { text }.split(',') {
+            let (first, last) = range.split_once(['-', '–']).unwrap_or((range, range));
+            let (first, last) = (weekday(first)?, weekday(last)?);
+            for day in first..=first + (last + 7 - first) % 7 {
+                days[(self.midnight(day) / DAY) as usize] = true;
+            }
+        }
+        Ok(days)
+    }
+
+    pub(super) fn days(self, value: Value<'_>) -> Option<[bool; 7]> {
+        value.parsed(|text| match text.trim() {
+            "none" => Ok([false; 7]),
+            days => self.days_of(days),
+        })
+    }
+
     /// `daily 06:00`, `Mon-Fri 06:00` or `Sat, Sun 08:00`, as times in the week from tick 0.
     pub(super) fn weekly(self, value: Value<'_>) -> Option<Vec<Seconds>> {
         value.parsed(|text| {
             let (days, time) = days_and_time(text);
-            let time = time_of_day(time)?;
-            let is_daily = days.is_empty() || days.eq_ignore_ascii_case("daily");
-            let mut starts = Vec::new();
-            for range in if is_daily { "Mon-Sun" } else { days }.split(',') {
-                let (first, last) = range.split_once(['-', '–']).unwrap_or((range, range));
-                let (first, last) = (weekday(first)?, weekday(last)?);
-                for day in first..=first + (last + 7 - first) % 7 {
-                    starts.push(whole_seconds((self.midnight(day) + time) % WEEK.ticks().0)?);
-                }
-            }
-            Ok::<_, &str>(starts)
+            let (time, days) = (time_of_day(time)?, self.days_of(days)?);
+            let midnights = (0..).zip(days).filter(|&(_, is_on)| is_on).map(|(day, _)| day * DAY);
+            midnights
+                .map(|it| whole_seconds((it + time) % WEEK.ticks().0))
+                .collect::<Result<_, _>>()
         })
     }
 
@@ -168,18 +183,20 @@ impl Calendar {
 
     /// Times in the week that share a time of day.
     pub(super) fn show_weekly(self, starts: &[Seconds]) -> String {
-        let days: Vec<u8> = (0..7)
-            .filter(|&day| {
-                starts.iter().any(|start| start.ticks().0 / DAY * DAY == self.midnight(day))
-            })
-            .collect();
+        let days =
+            std::array::from_fn(|day| starts.iter().any(|it| it.ticks().0 / DAY == day as i64));
+        format!("{} {}", self.show_days(days), show_time_of_day(starts[0].ticks().0 % DAY))
+    }
+
+    pub(super) fn show_days(self, days: [bool; 7]) -> String {
+        let days: Vec<u8> =
+            (0..7).filter(|&day| days[(self.midnight(day) / DAY) as usize]).collect();
         let ranges = days.chunk_by(|day, next| day + 1 == *next).map(|range| match *range {
             [0, _, _, _, _, _, 6] => "daily".to_owned(),
             [first, .., last] => format!("{}-{}", weekday_name(first), weekday_name(last)),
             _ => weekday_name(range[0]).to_owned(),
         });
-        let days = ranges.collect::<Vec<_>>().join(", ");
-        format!("{days} {}", show_time_of_day(starts[0].ticks().0 % DAY))
+        ranges.reduce(|all, range| format!("{all}, {range}")).unwrap_or_else(|| "none".to_owned())
     }
 }
 

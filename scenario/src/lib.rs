@@ -9,6 +9,7 @@
 mod bearings;
 mod clock;
 pub mod expectation;
+mod goals;
 mod names;
 mod plane;
 mod quantities;
@@ -21,6 +22,7 @@ mod write;
 pub use clock::{
     length_in_seconds, length_of_time, seconds_since_midnight, show_seconds, show_time_of_day,
 };
+pub use goals::{GOALS, ShippedGoal};
 pub use read::{
     Contents, is_scenario, read_expectations, read_scenario, read_scenario_with_expectations,
     signalling_system,

@@ -32,6 +32,11 @@ pub(super) struct Source {
 }
 
 impl Source {
+    pub(super) fn of(path: &Path, text: String) -> Self {
+        let breaks = text.match_indices('\n').map(|(at, _)| at).collect();
+        Self { path: path.to_owned(), text, breaks, problems: RefCell::default() }
+    }
+
     pub(super) fn load(path: &Path) -> Result<Self, TextError> {
         let refuse = |why: String| TextError(vec![format!("cannot read {path:?}: {why}")]);
         let mut bytes = Vec::new();
@@ -42,12 +47,7 @@ impl Source {
             return Err(refuse(format!("a text file holds at most {} MiB", MOST_BYTES >> 20)));
         }
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
-        let source = Self {
-            path: path.to_owned(),
-            breaks: text.match_indices('\n').map(|(at, _)| at).collect(),
-            text: text.into_owned(),
-            problems: RefCell::default(),
-        };
+        let source = Self::of(path, text.into_owned());
         if is_malformed {
             let at = source.text.find('\u{fffd}').unwrap_or(0);
             source.report(at, "this is not UTF-8; save the file as UTF-8".to_owned());

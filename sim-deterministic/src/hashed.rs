@@ -3,20 +3,24 @@
 //! The lists are exhaustive: a new field or variant does not compile until it is here. Changing one
 //! changes the state hash, and so needs a new [rules version](crate::RULES_VERSION).
 
-use crate::commands::{Change, Command, Frame, Step};
+use crate::commands::{Change, Command, Frame, Instruction, Step, WriteOff};
 use crate::design::{
-    Call, CallsAt, Capital, Company, Coupling, Delays, Delivery, Demand, Depot, DepotKind,
-    DirectedTrack, Dispatching, Fares, Joint, Line, Neighbourhood, Node, ObjectId, PassingTime,
-    Piece, Platform, Prices, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind,
-    Signalling, Station, Stock, Stop, StopAt, StoppingMark, Survey, System, TrackMode, Train,
-    Transfer, TransferRule, Usage, UsualDirection, Walk, Work,
+    Bound, Call, CallsAt, Capital, Choice, Company, Coupling, Delays, Delivery, Demand, Depot,
+    DepotKind, DirectedTrack, Dispatching, Economy, Fares, Goal, Habits, Joint, Line, Month,
+    Neighbourhood, Node, ObjectId, PassingTime, Piece, Platform, Prices, Resistance, Run,
+    ScheduleSlot, Service, ServicePeriod, ServicePlan, Side, Signal, SignalKind, Signalling,
+    Station, Stock, Stop, StopAt, StoppingMark, Survey, System, Target, TrackMode, Train, Transfer,
+    TransferRule, Usage, UsualDirection, Walk, Work,
 };
 use crate::duty::{Duty, Job, Place, Stage, Trouble, Working};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::fixed_width;
 use crate::geometry::Position;
 use crate::motion::{Anchor, Brake, Power, Regime};
-use crate::passengers::{Crowd, Figures, Hours, Load, Party, Ride, Totals};
+use crate::passengers::{
+    Crowd, Figures, Homes, Hours, LineBook, Load, Party, Patronage, Ride, Standing, Statement,
+    Tally, Totals, Treasury, Verdict, Visitors,
+};
 use crate::signalling::{Denial, RouteDetail, RouteRecord};
 
 // The design.
@@ -24,7 +28,16 @@ fixed_width! {
     struct Position { latitude, longitude }
     struct Company {
         brake_factor, first_weekday, delays, passengers, fares, capital, signalling, dispatching,
-        attribution,
+        attribution, first_week, habits, economy, loan, goal,
+    }
+    struct Habits { choice, come_back, avoid_trouble, elsewhere, usual_catchment }
+    struct Choice { value_of_time, change, crowding, road_speed, road_per_km, parking }
+    struct Economy { loan_limit, interest, depreciation, resale, growth, keeps_books }
+    struct Goal { title, brief, by_day, days, targets }
+    struct Target { measure, line, at }
+    enum Bound {
+        0 Punctuality { within, at_least }, 1 GreatestDelay(time), 2 Calls(count), 3 Fleet(count),
+        4 Riders(count), 5 GaveUp(share), 6 Profit(sum), 7 Balance(sum),
     }
     struct Signalling { system, sighting, route_setting, release, overlap }
     enum System { 0 Ideal, 1 Lineside, 2 Cab, 3 MovingBlock, 4 OnSight }
@@ -52,14 +65,16 @@ fixed_width! {
     enum DepotKind { 0 Built, 1 Inferred, 2 OffMap }
     struct Stock {
         name, length, mass, load, rotating_mass, top_speed, effort, resistance, braking, capacity,
-        reversal, is_point_mass,
+        reversal, is_point_mass, units,
     }
     struct Resistance { constant, linear, quadratic }
-    struct Line { name, colour, stops, priority }
+    struct Line { name, colour, stops, priority, plan }
+    struct ServicePlan { first, last, periods, cancelled, extra }
+    struct ServicePeriod { days, from, to, headway }
     struct Stop { via, leg, at, dwell, passing, picks_up, sets_down, stop_id }
     struct PassingTime { piece, time }
     enum StopAt { 0 Platforms(platforms), 1 Waypoint(piece) }
-    struct Run { name, line, calls }
+    struct Run { name, number, line, calls }
     struct Call { via, platform, arrival, departure, passing }
     struct Train { name, stock, delivery, in_service, schedule, held_until }
     enum Delivery { 0 Depot(depot), 1 Track { way, front } }
@@ -79,9 +94,10 @@ fixed_width! {
     struct Power { gradient, ceiling, horizon }
     struct Brake { rate, stop, floor }
     struct RouteRecord { ways, held, start, waiting_since, detail }
-    struct RouteDetail { cleared, mark, limit, leader, timing_point, units, has_split }
+    struct RouteDetail { cleared, mark, limit, leader, timing_point, units, has_split, former_stock }
     struct Duty {
         place, job, taken, pace, trouble, brake_factor, has_choice, denial, stopped, not_before,
+        instruction, recalled,
     }
     enum Place { 0 Undelivered, 1 Stored(depot), 2 OnTrack, 3 Coupled(leader) }
     enum Job { 0 Work(working), 1 Stable(depot, start) }
@@ -95,7 +111,18 @@ fixed_width! {
 fixed_width! {
     struct Crowd { parties, queued }
     struct Load { parties, station, busy_until }
-    struct Party { people, destination, set_out, since, planned, rides }
+    struct Party { people, destination, set_out, since, planned, rides, home }
+    struct Homes { deciding, intending }
+    struct Visitors { from }
+    struct Tally { wanted, set_out, declined, gave_up }
+    struct Patronage { today, yesterday, growth }
+    struct Treasury { worn, unrefunded, months }
+    struct LineBook { months, loads }
+    struct Statement {
+        month, boarded, fares, running, upkeep, interest, depreciation, invested, borrowed,
+    }
+    struct Standing { verdict, streak, calls, yesterday }
+    enum Verdict { 0 Open, 1 Won(day), 2 Lost, 3 Abandoned }
     struct Ride { line, stops, from, to, departure, arrival }
     struct Totals { ever, hours, changed }
     struct Hours { recent }
@@ -117,10 +144,23 @@ fixed_width! {
         4 MoveNode(node, position), 5 SetLimit(piece, limit), 6 SetSchedule(train, schedule),
         7 Spread { trains, schedule, headway }, 8 Hold(train, until), 9 SetClosed(piece, is_closed),
         10 SetCompany(company), 11 Edit { build, replace, remove }, 12 Undo, 13 Redo,
+        14 Instruct(train, instruction),
     }
+    enum Instruction { 0 SendToDepot, 1 Reverse, 2 SkipStop, 3 ResetLateness }
     struct ObjectId { kind, key }
-    struct Step { changes, is_undone }
+    struct Step { changes, is_undone, instruction, sale }
+    struct WriteOff { worn, unrefunded }
     struct Change { before, after }
+}
+
+impl FixedWidth for Month {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        self.0.write(bytes);
+    }
+
+    fn read(bytes: &mut &[u8]) -> Option<Self> {
+        u32::read(bytes).map(Self)
+    }
 }
 
 impl Frame {

@@ -57,14 +57,18 @@ pub mod stored;
 mod twin;
 
 pub use activity::Activity;
-pub use commands::{Command, Frame, Refusal};
+pub use commands::{Command, Frame, Instruction, Refusal};
 pub use design::Service;
 pub use duty::{Assignment, Cancellation, MadeCall, PlannedCall, Timetable};
 pub use events::{Event, Events, Wait};
 pub use geometry::{Bearing, Position};
 pub use key::{Author, Key};
 pub use motion::run_bare_kernel;
-pub use passengers::{Account, Figures, Headcount, Journey, Ride};
+pub use passengers::{
+    Account, Attainment, DESTINATIONS_TRIED, DemandSurvey, Deterrent, Figures, Grievance,
+    HALVING_METRES, Headcount, JOURNEYS_A_THOUSAND, Journey, Ride, Statement, Tally, Verdict,
+    WALKING_MM_A_SECOND,
+};
 pub use planning::{
     Block, Estimate, EstimateError, LegTimer, PathSection, Problem, RunningTimeError, Sample,
     Shortfall, Starvation, Starved, Trace, Tracer, running_time,

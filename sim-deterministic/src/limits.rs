@@ -72,12 +72,22 @@ pub const NEARBY: Millimetres = Millimetres(400_000);
 pub const WALK: Millimetres = Millimetres(2_300_000);
 /// How far a station draws passengers from.
 pub const CATCHMENT: Millimetres = Millimetres(1_500_000);
-/// The people that a station draws when its catchment is not known.
-pub(crate) const USUAL_CATCHMENT: People = People(5000);
 /// Rides in a journey.
 pub const RIDES: usize = 8;
+/// The people that a station can be said to draw when its catchment is not known.
+pub const USUAL_CATCHMENT: People = People(1_000_000);
 /// The hours that figures are kept for.
 pub(crate) const HOURS_KEPT: u32 = 48;
+/// The months that the company's accounts are kept for.
+pub(crate) const MONTHS_KEPT: usize = 120;
+/// And a line's.
+pub(crate) const LINE_MONTHS_KEPT: usize = 24;
+/// An edit that is undone within this long of being made is refunded in full.
+pub const FULL_REFUND: Seconds = Seconds(6 * 3600);
+/// The targets of a goal.
+pub const TARGETS: RangeInclusive<usize> = 1..=16;
+/// Bytes in what a goal tells its players.
+pub const BRIEF_BYTES: usize = 2000;
 /// Neighbourhoods in a catchment.
 pub const NEIGHBOURHOODS: usize = 1000;
 /// People in a neighbourhood.
@@ -114,3 +124,15 @@ pub(crate) const PRICE: Money = Money::whole(10_000_000);
 pub(crate) fn is_storable(tick: Tick) -> bool {
     tick.0.unsigned_abs() <= 2 * LAST_TICK.0.unsigned_abs()
 }
+
+/// The like units in one type of train.
+pub const FORMATION: RangeInclusive<u8> = 1..=8;
+
+/// The time between trains in a service period.
+pub const HEADWAY: RangeInclusive<Seconds> = Seconds(30)..=crate::units::DAY;
+
+/// The service periods of one line.
+pub const PERIODS: usize = 32;
+
+/// The departures that one line cancels in a week, and those that it adds.
+pub(crate) const EXCEPTIONS: usize = 20_000;

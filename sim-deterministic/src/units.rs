@@ -136,7 +136,10 @@ fixed_point! {
 pub const BEAT: Ticks = Ticks(100);
 
 /// Schedules repeat after this long.
-pub const WEEK: Seconds = Seconds(7 * 86_400);
+pub const WEEK: Seconds = Seconds(7 * DAY.0);
+
+/// From one midnight to the next.
+pub const DAY: Seconds = Seconds(86_400);
 
 impl Tick {
     /// How long after `earlier` this is.

@@ -15,6 +15,7 @@ use sim_deterministic::limits;
 pub(crate) use self::playing::{Host, Join, Player, Run, Stepping};
 use crate::commands::analysis::{Capacity, Compare, FindPath, Study};
 use crate::commands::check::Check;
+use crate::commands::cities::{City, Population};
 use crate::commands::export::Export;
 use crate::commands::import::Import;
 use crate::commands::recordings::Replay;
@@ -23,8 +24,8 @@ use crate::commands::window::{MapArguments, Play, Render, Windowed};
 /// A railway builder that friends play together, in lockstep.
 ///
 /// A WORLD is a text scenario (.toml), a save (.ilk) or the end of a recording (.ilr). A TIME is
-/// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock opens the built-in
-/// region, or runs `demo` if there is no display.
+/// simulated time, such as 90s, 15m, 2h30m or 7d. With no command, Interlock opens its
+/// window, or runs `demo` if there is no display.
 #[derive(Parser)]
 #[command(version, after_help = "Example: interlock demo")]
 pub(crate) struct Arguments {
@@ -51,7 +52,7 @@ pub(crate) enum Verb {
         after_help = "Example: interlock import gtfs feed.zip --date 2026-03-10 -o city.ilk"
     )]
     Import(Import),
-    /// Make a world from nothing
+    /// Make a world, a map or a population layer
     #[command(subcommand, after_help = "Example: interlock generate region --seed 7 -o island")]
     Generate(Generate),
     /// Write a world as a save (.ilk), or its design as a text scenario (.toml)
@@ -208,6 +209,12 @@ pub(crate) enum Generate {
         #[arg(short, long, value_name = "DIR")]
         output: PathBuf,
     },
+    /// A real city to play in, with its map and its people, from an OpenStreetMap extract
+    #[command(after_help = "Example: interlock generate city helsinki.osm.pbf --track -o helsinki")]
+    City(City),
+    /// A population layer from a GeoTIFF
+    #[command(after_help = "Example: interlock generate population grid.tif -o people.pmtiles")]
+    Population(Population),
     /// The world of `demo`: a main line, a branch and a metro
     #[command(after_help = "Example: interlock generate demo -o coast.ilk")]
     Demo {

@@ -88,7 +88,7 @@ fn mode(text: &str) -> Result<TrackMode, String> {
     })
 }
 
-fn corners(text: &str) -> Result<[LatLon; 2], &'static str> {
+pub(super) fn corners(text: &str) -> Result<[LatLon; 2], &'static str> {
     let numbers: Option<Vec<f64>> = text.split(',').map(|it| it.trim().parse().ok()).collect();
     match numbers.as_deref() {
         Some(&[west, south, east, north])

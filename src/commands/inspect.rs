@@ -16,7 +16,7 @@ use crate::progress::Progress;
 use crate::report::{Failure, Report};
 
 fn standing(world: &World) -> Vec<Value> {
-    let words = Describer(world);
+    let words = Describer::of(world);
     let row = |(key, train): (_, &Train)| {
         let view = world.query().train(key)?;
         let why = view.standstill.filter(|&why| view.depot.is_none() || why != Standstill::Idle)?;
@@ -29,7 +29,7 @@ fn standing(world: &World) -> Vec<Value> {
 }
 
 fn problems(world: &World) -> Vec<Value> {
-    let (words, mut progress) = (Describer(world), Progress::new("trying each schedule"));
+    let (words, mut progress) = (Describer::of(world), Progress::new("trying each schedule"));
     let mut problems =
         world.query().schedule_problems(&mut |done, total| progress.set(done, total));
     problems.sort_by_key(|(_, problem)| match problem {
@@ -73,13 +73,14 @@ pub(crate) fn inspect(path: &Path) -> Result<Report, Failure> {
             json!({ "stations": stations, "metres": link.distance.0 / 1000 })
         })
         .collect();
-    Ok(Report::default()
+    let report = Report::default()
         .with("tick", world.tick().0)
         .with("problems", problems(&world))
         .with("deadlocks", deadlocks(&world))
         .with("stuck", stuck(&world.query().stuck(), &world))
         .with("standing", standing(&world))
-        .with("walks", walks))
+        .with("walks", walks);
+    Ok(super::business::with_business(report, &world))
 }
 
 pub(crate) fn estimate(
@@ -88,7 +89,7 @@ pub(crate) fn estimate(
     outputs::check(output.as_deref().map(|it| (Content::World, it)).as_slice(), &[])?;
     let mut world = files::open(path)?;
     let (design, words, mut progress) =
-        (world.design(), Describer(&world), Progress::new("estimating"));
+        (world.design(), Describer::of(&world), Progress::new("estimating"));
     let mut worked_by = BTreeMap::new();
     for (_, train) in design.iter::<Train>() {
         for line in train.schedule.iter().filter_map(|slot| slot.work.line(design)) {

@@ -4,7 +4,9 @@
 //! `outcome` is the report that every session ends with.
 
 pub(crate) mod analysis;
+mod business;
 pub(crate) mod check;
+pub(crate) mod cities;
 pub(crate) mod completions;
 pub(crate) mod demo;
 pub(crate) mod export;

@@ -4,8 +4,8 @@ use game_loop::session::{GameReport, Outcome};
 use game_loop::{Desync, DroppedEdit};
 use serde_json::{Value, json};
 use sim_deterministic::design::Kind;
-use sim_deterministic::{Headcount, World};
 
+use super::business::with_business;
 use crate::calls::CallsFile;
 use crate::describe;
 use crate::report::{Failure, Report};
@@ -29,7 +29,7 @@ pub(super) fn report(outcome: Outcome, calls: Option<CallsFile>) -> Report {
         .with("rejected", totals.rejected)
         .with("deadlocks", describe::deadlocks(&world))
         .with("stuck", describe::stuck(&stuck, &world));
-    report = with_finances(report, &world);
+    report = with_business(report, &world);
     if let Some(game) = game {
         report = with_game(report, game);
     }
@@ -53,20 +53,4 @@ fn with_game(report: Report, game: GameReport) -> Report {
         .with("reconnections", game.reconnections)
         .with("dropped_edits", Vec::from_iter(game.dropped_edits.into_iter().map(dropped)))
         .with("desyncs", game.desyncs.iter().map(described).collect::<Vec<Value>>())
-}
-
-/// Adds the passengers and the money, for a world that has them or has had them.
-fn with_finances(report: Report, world: &World) -> Report {
-    let Headcount { spawned, delivered, gave_up, travelling } = world.query().headcount();
-    if world.design().company().passengers.is_none() && spawned == 0 {
-        return report;
-    }
-    let passengers = json!({
-        "spawned": spawned, "delivered": delivered, "gave_up": gave_up, "travelling": travelling
-    });
-    let [balance, fares, costs] =
-        [world.query().balance(), world.query().figures().fares, world.query().figures().costs]
-            .map(|money| money.0 as f64 / 100.0);
-    let money = json!({ "balance": balance, "fares": fares, "costs": costs });
-    report.with("passengers", passengers).with("money", money)
 }

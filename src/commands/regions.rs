@@ -1,9 +1,10 @@
 //! `generate region`, and the archives that go with a world.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use basemap::{Archive, Layers, Population};
+use generators::WORLD_FILE;
 use region::{Region, Size};
 use sim_deterministic::World;
 use sim_deterministic::design::Kind;
@@ -14,8 +15,6 @@ use crate::outputs::{self, Content};
 use crate::progress::Progress;
 use crate::report::{Failure, Report, say};
 
-pub(super) const WORLD_FILE: &str = "world.ilk";
-
 pub(super) const ARCHIVES: [&str; 3] =
     [region::MAP_FILE, region::POPULATION_FILE, region::HEIGHTS_FILE];
 
@@ -25,23 +24,32 @@ pub(super) fn is_built_on(world: &World, folder: &Path) -> bool {
     population.is_ok_and(|mut it| generators::is_peopled_from(world, &mut it))
 }
 
-/// Which of a region's files in a folder is not as `generate region` left it, and why, if one is not.
-fn users_file(folder: &Path) -> Option<(PathBuf, &'static str)> {
-    let [world, map] = [WORLD_FILE, region::MAP_FILE].map(|name| folder.join(name));
-    let is_generated = |map: Archive| map.metadata().contains(region::MAP_NAME);
+/// Fails if a folder's world or archives are not as `generate` left them. `kind` is "region" or
+/// "city", and `map_name` the name that the map of such a one has.
+pub(super) fn check_replaced(
+    folder: &Path,
+    (kind, map_name): (&str, &str),
+    is_its_world: impl Fn(&World) -> bool,
+) -> Result<(), Failure> {
+    let refusal = |path: &Path, why: &str| {
+        Err(Failure::input(format!(
+            "cannot replace {path:?}: {why}; choose another folder, or move it away first"
+        )))
+    };
+    let [path, map] = [WORLD_FILE, region::MAP_FILE].map(|name| folder.join(name));
+    let is_generated = |map: Archive| map.metadata().contains(map_name);
     let archive = ARCHIVES.map(|name| folder.join(name)).into_iter().find(|it| it.exists());
     if let Some(archive) = archive.filter(|_| !Archive::open(&map).is_ok_and(is_generated)) {
-        return Some((archive, "it is not part of a generated region"));
+        return refusal(&archive, &format!("it is not part of a generated {kind}"));
     }
-    let why = match outputs::stored_world(&world) {
-        None if !world.exists() => return None,
+    match outputs::stored_world(&path) {
+        None if !path.exists() => Ok(()),
         Some(world) if world.tick() > Tick(0) || world.query().has_players_edits() => {
-            "it has been played"
+            refusal(&path, "it has been played")
         }
-        Some(world) if is_built_on(&world, folder) => return None,
-        _ => "it is not the world of a generated region",
-    };
-    Some((world, why))
+        Some(world) if is_its_world(&world) => Ok(()),
+        _ => refusal(&path, &format!("it is not the world of a generated {kind}")),
+    }
 }
 
 /// Writes a region's four files. The world goes first and comes last, so that it never lies beside
@@ -63,11 +71,7 @@ pub(super) fn write(
 
 pub(crate) fn generate(seed: u64, is_small: bool, output: &Path) -> Result<Report, Failure> {
     fs::create_dir_all(output).map_err(|error| Failure::file("write", output, error))?;
-    if let Some((path, why)) = users_file(output) {
-        return Err(Failure::input(format!(
-            "cannot replace {path:?}: {why}; choose another folder, or move it away first"
-        )));
-    }
+    check_replaced(output, ("region", region::MAP_NAME), |world| is_built_on(world, output))?;
     outputs::check(&[(Content::World, &output.join(WORLD_FILE))], &[])?;
     say("generating the land and its towns");
     let mut progress = Progress::new("joining the towns");

@@ -22,6 +22,12 @@ impl Passengers {
     }
 }
 
+/// To the metre.
+pub(super) fn track_km(world: &World) -> f64 {
+    let lengths = world.design().iter().filter_map(|(key, _)| world.query().piece_length(key));
+    (lengths.map(|it| i64::from(it.0)).sum::<i64>() / 1000) as f64 / 1000.0
+}
+
 /// Writes a new world and says what it holds.
 pub(super) fn write(mut world: World, output: &Path) -> Result<Report, Failure> {
     files::write(&mut world, output)?;
@@ -32,11 +38,10 @@ pub(super) fn write(mut world: World, output: &Path) -> Result<Report, Failure> 
     };
     // An empty move is a run with no calls.
     let calls: Vec<usize> = design.iter().map(calls_of).filter(|&calls| calls > 0).collect();
-    let lengths = design.iter().filter_map(|(key, _)| world.query().piece_length(key));
     let report = Report::default()
         .with("runs", calls.len())
         .with("calls", calls.iter().sum::<usize>())
-        .with("track_km", (lengths.map(|it| i64::from(it.0)).sum::<i64>() / 1000) as f64 / 1000.0)
+        .with("track_km", track_km(&world))
         .with("stations", design.count(Kind::Station))
         .with("platforms", design.count(Kind::Platform))
         .with("pieces", design.count(Kind::Piece))

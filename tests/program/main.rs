@@ -8,7 +8,9 @@ mod analysis;
 mod bad_input;
 #[cfg(unix)]
 mod browser;
+mod business;
 mod check;
+mod cities;
 mod co_op;
 mod corpus;
 mod exports;

@@ -1,15 +1,12 @@
-//! `generate buildings`, `--heights-encoding` and `scripts/population`.
+//! `generate buildings` and `--heights-encoding`.
 
 use std::fs::File;
-use std::path::Path;
-use std::process::Command;
 
-use basemap::{Population, TileId};
 use mlt_core::TileLayer;
 use mlt_core::geo_types::LineString;
 use pmtiles::{PmTilesWriter, TileCoord, TileType};
 
-use crate::sandbox::{Sandbox, given};
+use crate::sandbox::Sandbox;
 
 #[test]
 fn a_map_of_streets_is_given_buildings_once() {
@@ -49,27 +46,4 @@ fn heights_with_no_metadata_open_once_their_encoding_is_stated() {
     sandbox.fails(host, 2, "give --heights-encoding");
     sandbox.fails(&format!("{host} --heights-encoding terrarium"), 2, "has no height from");
     sandbox.ok(&format!("{host} --heights-encoding terrain-rgb"));
-}
-
-#[test]
-#[ignore = "needs INTERLOCK_PYTHON"]
-fn a_population_layer_holds_everybody_once_however_its_grid_marks_no_data() {
-    let python = given("INTERLOCK_PYTHON");
-    let sandbox = Sandbox::new();
-    let run = |script: &str, arguments: &[&str]| {
-        let mut command = Command::new(&python);
-        command.arg(Path::new(env!("CARGO_MANIFEST_DIR")).join(script)).args(arguments);
-        let output = crate::patience::output(command.current_dir(sandbox.path("")));
-        assert!(output.status.success(), "{script}: {output:?}");
-    };
-    run("tests/program/hamlets.py", &[]);
-    let grids = "zero nodata positive nan negative mask scaled mollweide longitude-200";
-    for grid in grids.split(' ') {
-        run("scripts/population", &[&format!("{grid}.tif"), "people.pmtiles", "--cell-km2=0.01"]);
-        let mut layer = Population::open(sandbox.path("people.pmtiles")).unwrap();
-        let tiles = layer.archive().tiles(100).unwrap();
-        let finest = tiles.into_iter().filter(|tile: &TileId| tile.z == 11);
-        let people: f64 = finest.map(|tile| layer.people(tile)).sum();
-        assert!((people / 2500.0 - 1.0).abs() < 0.01, "{grid}: {people} people");
-    }
 }

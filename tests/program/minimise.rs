@@ -47,7 +47,7 @@ fn what_a_bot_breaks_comes_down_to_a_few_commands_and_stays_at_that() {
     let sandbox = Sandbox::new();
     sandbox.write("world.toml", LOOP);
     sandbox.ok("run world.toml --for 7h --save morning.ilk");
-    sandbox.ok("run morning.ilk --for 3h --bot 29 --record game.ilr");
+    sandbox.ok("run morning.ilk --for 3h --bot 30 --record game.ilr");
     for (until, key) in [("stuck", "stuck"), ("deadlock", "deadlocks")] {
         let result = sandbox.ok(&format!("replay minimise game.ilr --until {until} -o cause.ilr"));
         let [before, after] =

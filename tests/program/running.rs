@@ -44,7 +44,7 @@ fn passengers_are_off_unless_asked_for_and_the_way_of_running_does_not_show_in_t
         "1000000000",
     );
 
-    sandbox.ok("generate rings --trains 20 --passengers 400000 -o rings.ilk");
+    sandbox.ok("generate rings --trains 20 --passengers 3000000 -o rings.ilk");
     let whole = sandbox.ok("run rings.ilk --for 1h --bot 8 --record whole.ilr");
     let [spawned, delivered, gave_up, travelling] =
         ["spawned", "delivered", "gave_up", "travelling"]

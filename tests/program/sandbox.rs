@@ -88,6 +88,11 @@ impl Sandbox {
         String::from_utf8(crate::patience::output(&mut command).stdout).unwrap()
     }
 
+    /// The world in a save.
+    pub(crate) fn world(&self, name: &str) -> sim_deterministic::World {
+        replay::open(&self.path(name), &mut |_, _| {}).unwrap().world
+    }
+
     /// The rows of a CSV file, without its header.
     pub(crate) fn rows(&self, name: &str) -> Vec<csv::StringRecord> {
         csv::Reader::from_path(self.path(name)).unwrap().records().map(Result::unwrap).collect()

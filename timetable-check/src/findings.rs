@@ -158,7 +158,7 @@ pub(crate) fn of_world(world: &World, outcome: &Outcome) -> Vec<Finding> {
         for &platform in calls.iter().flat_map(|it| it.platforms) {
             if let Some(excess) = design.get(stock).and_then(|it| query.overhang(it, platform)) {
                 let (metres, at) =
-                    (f64::from(excess.0) / 1000.0, Describer(world).platform(platform));
+                    (f64::from(excess.0) / 1000.0, Describer::of(world).platform(platform));
                 let text = format!("{at} is {metres} m too short for the {kind} of line {line}");
                 add(FindingKind::ShortPlatform, place(platform), text);
             }

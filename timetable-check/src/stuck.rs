@@ -28,7 +28,7 @@ impl StuckTrain {
     pub(crate) fn of(stuck: &Stuck, world: &World, places: &[Place]) -> Self {
         let since = Calendar::of(world.design()).moment(stuck.since);
         let (why, work) = (
-            format!("is stuck from {since}: {}", Describer(world).stuck(stuck)),
+            format!("is stuck from {since}: {}", Describer::of(world).stuck(stuck)),
             world.query().assignment(stuck.train),
         );
         Self::new(("stuck", &why), (stuck.train, work, stuck.since), world, places)
@@ -39,7 +39,7 @@ impl StuckTrain {
         world: &World,
         places: &[Place],
     ) -> Self {
-        let why = Describer(world).starved(wait, *length);
+        let why = Describer::of(world).starved(wait, *length);
         Self::new(("starved", &why), (wait.train, wait.assignment, wait.tick), world, places)
     }
 
@@ -53,7 +53,7 @@ impl StuckTrain {
         let platform = call.and_then(|call| planned_platform(call, world.query().timetable()));
         let place =
             platform.and_then(|key| places.binary_search_by_key(&key, |it| it.platform).ok());
-        let train = Describer(world).train(key);
+        let train = Describer::of(world).train(key);
         Self {
             kind,
             key,

@@ -70,7 +70,7 @@ impl<'a> Plan<'a> {
             (Tracer::new(world), Vec::<MadeCall>::new(), self.origin);
         while let Some(next) = self.route.get(calls.len()) {
             if now > calls.last().map_or(self.origin, |it| it.departure) + PATIENCE {
-                return Err(AnalysisError::Unreached(Describer(empty).platform(next.platform)));
+                return Err(AnalysisError::Unreached(Describer::of(empty).platform(next.platform)));
             }
             now += START;
             let call = |event| if let Event::Call(call) = event { Some(call) } else { None };
@@ -165,6 +165,7 @@ impl<'a> Plan<'a> {
             Object::Run(
                 self.key(),
                 Run {
+                    number: None,
                     name: name.clone(),
                     line: self.key(),
                     calls: calls.iter().map(own).collect(),

@@ -11,7 +11,7 @@ use super::Building;
 const REACH: f64 = 9.0;
 
 /// The toolbar: each tool with its name and its key.
-pub(crate) const TOOLS: [(ToolKind, &str, Key); 12] = [
+pub(crate) const TOOLS: [(ToolKind, &str, Key); 16] = [
     (ToolKind::Look, "Look", Key::Q),
     (ToolKind::Track, "Track", Key::T),
     (ToolKind::Crossover, "Crossover", Key::X),
@@ -19,6 +19,10 @@ pub(crate) const TOOLS: [(ToolKind, &str, Key); 12] = [
     (ToolKind::Signal, "Signal", Key::G),
     (ToolKind::Waypoint, "Waypoint", Key::W),
     (ToolKind::Depot, "Depot", Key::D),
+    (ToolKind::Terminus, "Terminus", Key::U),
+    (ToolKind::Loop, "Loop", Key::L),
+    (ToolKind::Junction, "Junction", Key::J),
+    (ToolKind::Blueprint, "Blueprint", Key::K),
     (ToolKind::Railway, "Auto", Key::A),
     (ToolKind::Select, "Select", Key::V),
     (ToolKind::Move, "Move", Key::M),

@@ -1,27 +1,31 @@
 //! Editing the railway in the window: the editor, and what joins it to a session and a map.
 //!
 //! `input` turns the pointer and keys into the editor's events. Its commands go to the viewer, and
-//! their results come back from there.
+//! their results come back from there. `blueprints` are the layouts that the player has saved.
 
+mod blueprints;
 mod input;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use basemap::Mercator;
-use editor_predictor::{Editor, Gesture, IndexedWorld, Sketch, ToolKind};
+use editor_predictor::{Editor, Gesture, IndexedWorld, Obstruction, Settings, Sketch, ToolKind};
 use game_loop::{Order, Role};
-use sim_deterministic::design::ObjectId;
+use sim_deterministic::design::{Kind, ObjectId};
 use sim_deterministic::{Author, World};
 
+pub(crate) use self::blueprints::{Blueprint, Blueprints, MOST_LETTERS};
 pub(crate) use self::input::TOOLS;
 use crate::ground::Ground;
-use crate::viewer::Viewer;
+use crate::viewer::{ViewSnapshot, Viewer};
 
 /// All that is drawn of edits, this player's and the others'.
 #[derive(Default)]
 pub(crate) struct Edits {
     pub(crate) flying: Sketch,
+    pub(crate) waiting: Sketch,
     pub(crate) preview: Sketch,
     pub(crate) is_faulty: bool,
     pub(crate) highlights: Sketch,
@@ -32,6 +36,7 @@ pub(crate) struct Edits {
 /// The window's one way to change the design.
 pub(crate) struct Building {
     pub(crate) editor: Editor,
+    pub(crate) blueprints: Blueprints,
     /// Whether this player can edit, which neither a spectator nor a recording can.
     pub(crate) may_build: bool,
     /// How many edits could be undone, and how many redone.
@@ -46,11 +51,34 @@ pub(crate) struct Building {
 
 impl Default for Building {
     fn default() -> Self {
+        Self::new(None)
+    }
+}
+
+/// Whether a train may have left what an edit waits for. Only of those in view is the path known.
+fn may_be_clear(snapshot: &ViewSnapshot, Obstruction { object, train }: Obstruction) -> bool {
+    let Some(place) = snapshot.place_of(train) else { return true };
+    let summary = snapshot.summary(place);
+    match (object.kind(), snapshot.visible_train(place)) {
+        (Kind::Piece, Some(near)) => {
+            let track = object.key().and_then(|piece| snapshot.railway.track_place(piece));
+            snapshot.steps[near.path.clone()].iter().all(|step| Some(step.track) != track)
+        }
+        (Kind::Depot, _) => summary.depot != object.key(),
+        (Kind::Stock, _) => summary.depot.is_some(),
+        _ => summary.depot.is_some() || summary.standstill.is_none(),
+    }
+}
+
+impl Building {
+    /// `blueprints` is the folder that those are kept in.
+    pub(crate) fn new(blueprints: Option<PathBuf>) -> Self {
         let mut editor =
             Editor::new(Arc::new(IndexedWorld::of(World::default())), Author::SCENARIO);
         editor.set_stock(authoring::stock::builders_stock());
         Self {
             editor,
+            blueprints: Blueprints(blueprints),
             may_build: false,
             steps: (0, 0),
             pointer: None,
@@ -59,9 +87,7 @@ impl Default for Building {
             shown: None,
         }
     }
-}
 
-impl Building {
     pub(crate) fn has_tool(&self) -> bool {
         self.editor.tool() != ToolKind::Look
     }
@@ -83,7 +109,11 @@ impl Building {
             .unsent
             .drain(..)
             .for_each(|(command, why)| self.editor.unsent(&command, &why));
-        self.steps = survey.world().query().undo_steps(status.author);
+        self.editor
+            .keep_up(snapshot.tick, snapshot.finance.balance, |it| may_be_clear(snapshot, it));
+        self.steps = snapshot.undo_steps;
+        let units = crate::settings::Settings::in_force().units;
+        self.editor.configure(Settings { units, ..self.editor.settings() });
         if self.edition.replace(ground.edition) != Some(ground.edition) {
             self.editor.set_land(ground.land());
         }
@@ -119,6 +149,7 @@ impl Building {
         Edits {
             hidden: Arc::new(&preview.sketch.hidden | &flying.hidden),
             flying: flying.clone(),
+            waiting: self.editor.waiting().clone(),
             preview: preview.sketch.clone(),
             is_faulty: preview.fault.is_some(),
             highlights: self.editor.highlights(),

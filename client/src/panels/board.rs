@@ -1,18 +1,19 @@
 //! A station's departure board.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use egui::{Align2, Rect, RichText, ScrollArea, Ui, vec2};
-use sim_deterministic::design::{Station, StopAt};
+use sim_deterministic::design::{Platform, Station, Stop};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service};
 
 use super::PanelContext;
 use super::phrases::{MINUTE, destination, punctuality, time_of_day};
 use super::theme::{GOOD, MUTED, TEXT};
-use super::widgets::{badge, rows, write};
+use super::widgets::{Cell, Column, Sorting, badge, rows, write};
 use crate::fonts::{regular, semibold};
-use crate::railway::{MapItem, Railway};
+use crate::railway::{MapItem, Railway, Route};
 use crate::viewer::ViewSnapshot;
 
 /// How far back late trains are looked for, and how far ahead the board goes.
@@ -29,16 +30,66 @@ pub(crate) struct Departure {
     pub(crate) service: Service,
     pub(crate) start: Tick,
     pub(crate) call: usize,
+    platform: Option<Key<Platform>>,
 }
+
+/// A departure, with how late it is and whether its train is in.
+type Row = (Departure, (Ticks, bool));
+
+const COLUMNS: [Column<Railway, Row>; 5] = [
+    Column { title: "Time", width: None, cell: |_, (it, _)| Cell::Number(it.planned.0) },
+    Column {
+        title: "To",
+        width: None,
+        cell: |railway, (it, _)| Cell::text(&destination(railway, it.service, it.call)),
+    },
+    Column {
+        title: "Line",
+        width: None,
+        cell: |railway, (it, _)| it.route(railway).map_or(Cell::Empty, |it| Cell::text(&it.name)),
+    },
+    Column {
+        title: "Platform",
+        width: None,
+        cell: |railway, (it, _)| Cell::text(it.platform(railway).unwrap_or_default()),
+    },
+    Column {
+        title: "Late",
+        width: Some(56.0),
+        cell: |_, (_, (late, _))| Cell::Number(late.0 / MINUTE.0),
+    },
+];
 
 #[derive(Default)]
 pub(crate) struct Board {
+    sorting: Sorting,
     planned: Vec<Departure>,
     read: Option<(Key<Station>, Tick, Weak<Railway>)>,
 }
 
+/// The first of a stop's platforms that trains can reach and go on from, as on their side of double track.
+fn usual_platform(railway: &Railway, stops: &[Stop], call: usize) -> Option<Key<Platform>> {
+    let (design, mut pathfinder) = (railway.design(), railway.world().query().pathfinder());
+    let piece = |&platform: &Key<Platform>| Some(design.get(platform)?.piece());
+    let pieces = |stop: &Stop| stop.at.platforms().iter().filter_map(piece).collect::<Vec<_>>();
+    let mut leads = |from: &[_], to: &Stop, ends: &[_]| {
+        let mut pairs = from.iter().flat_map(|&start| ends.iter().map(move |&end| (start, end)));
+        from.is_empty()
+            || ends.is_empty()
+            || pairs.any(|(start, end)| pathfinder.leg(start, &to.via, end).is_some())
+    };
+    let (stop, next) = (&stops[call], &stops[(call + 1) % stops.len()]);
+    let before = call.checked_sub(1).map(|it| pieces(&stops[it])).unwrap_or_default();
+    let offered = stop.at.platforms();
+    let is_on_the_way = |platform: &&Key<Platform>| {
+        let own = piece(platform);
+        leads(&before, stop, own.as_slice()) && leads(own.as_slice(), next, &pieces(next))
+    };
+    offered.iter().filter(|_| offered.len() > 1).find(is_on_the_way).or(offered.first()).copied()
+}
+
 fn planned(railway: &Railway, station: Key<Station>, now: Tick) -> Vec<Departure> {
-    let mut found = Vec::new();
+    let (mut found, mut usual) = (Vec::new(), HashMap::new());
     for &number in railway.station(station).map_or(&[][..], |place| &place.routes) {
         let route = &railway.routes[number as usize];
         for &train in &route.trains {
@@ -51,9 +102,22 @@ fn planned(railway: &Railway, station: Key<Station>, now: Tick) -> Vec<Departure
                 };
                 // A run ends at its last stop, but a line goes round again.
                 let leaving = pattern.stops.len() - usize::from(matches!(service, Service::Run(_)));
-                for call in (0..leaving).filter(|&call| pattern.stops[call].0 == Some(station)) {
+                let stops = service.line(railway.design()).map_or(&[][..], |line| &line.stops);
+                let is_boarded =
+                    |&call: &usize| pattern.stops[call].0 == Some(station) && stops[call].picks_up;
+                for call in (0..leaving).filter(is_boarded) {
                     let planned = start + railway.times(service)[call][1];
-                    found.push(Departure { planned, train, service, start, call });
+                    let own = match service {
+                        Service::Run(run) => {
+                            railway.design().get(run).and_then(|it| it.calls[call].platform)
+                        }
+                        Service::Line(_) => None,
+                    };
+                    let platform = own.or_else(|| {
+                        let known = usual.entry((pattern.line, call));
+                        *known.or_insert_with(|| usual_platform(railway, stops, call))
+                    });
+                    found.push(Departure { planned, train, service, start, call, platform });
                 }
             }
         }
@@ -80,25 +144,16 @@ impl Departure {
         }
     }
 
+    fn route<'a>(&self, railway: &'a Railway) -> Option<&'a Route> {
+        railway.route(railway.line_of(self.service)?)
+    }
+
     fn platform<'a>(&self, railway: &'a Railway) -> Option<&'a str> {
-        let design = railway.design();
-        let own = match self.service {
-            Service::Run(run) => design.get(run)?.calls[self.call].platform,
-            Service::Line(_) => None,
-        };
-        let StopAt::Platforms(offered) = &self.service.line(design)?.stops[self.call].at else {
-            return None;
-        };
-        Some(&design.get(own.unwrap_or(offered[0]))?.name)
+        Some(&railway.design().get(self.platform?)?.name)
     }
 }
 
-fn row(
-    ui: &Ui,
-    snapshot: &ViewSnapshot,
-    (departure, (late, is_in)): (Departure, (Ticks, bool)),
-    rect: Rect,
-) {
+fn row(ui: &Ui, snapshot: &ViewSnapshot, (departure, (late, is_in)): Row, rect: Rect) {
     let railway = &snapshot.railway;
     let left =
         |across: f32, down: f32| (Align2::LEFT_CENTER, rect.left_center() + vec2(across, down));
@@ -116,8 +171,7 @@ fn row(
         if is_in && late < MINUTE { ("Boarding".to_owned(), GOOD) } else { punctuality(late) };
     let at = (Align2::RIGHT_CENTER, rect.right_center() + vec2(0.0, 10.0));
     let status = write(ui, at, &words, (regular(11.5), colour), 80.0);
-    let Some(route) = railway.line_of(departure.service).and_then(|line| railway.route(line))
-    else {
+    let Some(route) = departure.route(railway) else {
         return;
     };
     let after = badge(ui, left(52.0, 10.0).1, route, 104.0).right() + 6.0;
@@ -129,11 +183,7 @@ fn row(
 
 impl Board {
     /// The next departures, each with how late it is and whether its train is in.
-    pub(crate) fn next(
-        &mut self,
-        snapshot: &ViewSnapshot,
-        station: Key<Station>,
-    ) -> Vec<(Departure, (Ticks, bool))> {
+    pub(crate) fn next(&mut self, snapshot: &ViewSnapshot, station: Key<Station>) -> Vec<Row> {
         let railway = Arc::downgrade(&snapshot.railway);
         let is_fresh = self.read.as_ref().is_some_and(|(read, at, of)| {
             *read == station && (*at..*at + STALE).contains(&snapshot.tick) && of.ptr_eq(&railway)
@@ -150,7 +200,10 @@ impl Board {
         let (snapshot, next) = (cx.snapshot, self.next(cx.snapshot, station));
         if next.is_empty() {
             ui.label(RichText::new("Nothing leaves in the next day.").weak());
+            return;
         }
+        self.sorting.header(ui, &COLUMNS);
+        let next = self.sorting.sorted((&COLUMNS, &*snapshot.railway), next);
         let paint = |ui: &Ui, number: usize, rect| row(ui, snapshot, next[number], rect);
         let area = ScrollArea::vertical().id_salt(station);
         if let Some(clicked) = rows(ui, area, (next.len(), 50.0), |_| false, paint) {

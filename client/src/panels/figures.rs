@@ -47,7 +47,7 @@ const CHARTS: [Chart; 4] = [
         title: "Fares less costs",
         colour: GOOD,
         value: |it| (it.fares - it.costs).0 as f64 / 100.0,
-        words: whole,
+        words: |sum| super::phrases::money(Money::whole(sum.round() as i64)),
     },
 ];
 

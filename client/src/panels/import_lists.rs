@@ -6,19 +6,38 @@ use egui::{ScrollArea, Ui};
 
 use super::PanelContext;
 use super::theme::{MUTED, WARNING};
-use super::widgets::{callout, field, rows, tab, two_lines};
+use super::widgets::{Cell, Column, Sorting, callout, field, rows, tab, two_lines};
 use crate::text::{searchable, shown};
 use crate::viewer::Imported;
 
 /// What, why, and where if that is known.
 type Row<'a> = (&'a str, &'a str, Option<LatLon>);
 
+/// A row of a table is whether it was left out, and its place in its list.
+const COLUMNS: [Column<Imported, (bool, usize)>; 2] = [
+    Column {
+        title: "What",
+        width: None,
+        cell: |all, &(is_dropped, at)| {
+            row(all, is_dropped, at).map_or(Cell::Empty, |it| Cell::text(it.0))
+        },
+    },
+    Column {
+        title: "Why",
+        width: None,
+        cell: |all, &(is_dropped, at)| {
+            row(all, is_dropped, at).map_or(Cell::Empty, |it| Cell::text(it.1))
+        },
+    },
+];
+
 #[derive(Default)]
 pub(super) struct ImportLists {
     shows_dropped: bool,
     search: String,
-    /// The rows that were found, and the list and the search that they are for.
-    found: Option<((bool, String), Vec<usize>)>,
+    sorting: Sorting,
+    /// The rows that were found, and the list, the search and the order that they are for.
+    found: Option<((bool, String, Sorting), Vec<usize>)>,
     chosen: Option<usize>,
 }
 
@@ -46,21 +65,23 @@ impl ImportLists {
             }
         });
         ui.add(field(&mut self.search, "Search"));
-        let (wanted, row) = ((self.shows_dropped, searchable(&self.search)), |index| {
-            row(imported, self.shows_dropped, index)
-        });
+        let (wanted, row) =
+            ((self.shows_dropped, searchable(&self.search), self.sorting), |index| {
+                row(imported, self.shows_dropped, index)
+            });
         self.found.take_if(|(asked, _)| *asked != wanted);
         let (_, found) = self.found.get_or_insert_with(|| {
             let all = (0..).map_while(|index| Some((index, row(index)?)));
             let found = all
                 .filter(|(_, it)| searchable(&format!("{} {}", it.0, it.1)).contains(&wanted.1))
-                .map(|it| it.0)
-                .collect();
-            (wanted, found)
+                .map(|it| (self.shows_dropped, it.0));
+            let found = self.sorting.sorted((&COLUMNS, imported), found);
+            (wanted, found.into_iter().map(|it| it.1).collect())
         });
         if let Some((what, why, _)) = self.chosen.and_then(row) {
             callout(ui, &shown(&format!("{what}: {why}")), WARNING);
         }
+        self.sorting.header(ui, &COLUMNS);
         let paint = |ui: &Ui, place: usize, rect| {
             row(found[place])
                 .into_iter()

@@ -29,20 +29,24 @@ fn float(
     });
 }
 
+/// A few words at the foot of the map, beside the scale.
+pub(super) fn plate(ui: &Ui, clear: Rect, words: &str) {
+    let at = (Align2::LEFT_BOTTOM, vec2(148.0, -6.0));
+    let area = Area::new(Id::new("plate")).constrain_to(clear).anchor(at.0, at.1);
+    area.interactable(false).show(ui, |ui| {
+        theme::card().inner_margin(5).show(ui, |ui| ui.add(egui::Label::new(words).extend()))
+    });
+}
+
 /// A bar of a round length in the bottom left corner.
 pub(super) fn scale(ui: &Ui, clear: Rect, view: &basemap::View, is_dark: bool) {
     let per_pixel = view.center.metres_per_unit() / view.world_pixels();
-    let unit = 10_f64.powf((120.0 * per_pixel).log10().floor());
-    let metres = [5.0, 2.0]
-        .map(|times| times * unit)
-        .into_iter()
-        .find(|it| it / per_pixel <= 120.0)
-        .unwrap_or(unit);
-    let text = if metres < 1000.0 {
-        format!("{metres:.1}").replace(".0", "") + " m"
-    } else {
-        format!("{:.0} km", metres / 1000.0)
-    };
+    let [short, long] = super::measures::units().of_length();
+    let (name, size) = if 120.0 * per_pixel < long.1 { short } else { long };
+    let most = 120.0 * per_pixel / size;
+    let unit = 10_f64.powf(most.log10().floor());
+    let count = [5.0, 2.0].map(|it| it * unit).into_iter().find(|&it| it <= most).unwrap_or(unit);
+    let (metres, text) = (count * size, format!("{count:.1} {name}").replace(".0", ""));
     let (colour, ground) = match is_dark {
         true => (theme::MUTED, theme::PANEL),
         false => (Color32::from_gray(70), Color32::WHITE),

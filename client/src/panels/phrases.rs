@@ -1,11 +1,14 @@
 //! Times, counts and what a train is doing, in a few words.
 
 use egui::Color32;
+use sim_deterministic::design::Date;
 use sim_deterministic::units::{Money, Tick, Ticks};
 use sim_deterministic::{Assignment, Service, Standstill};
 
+use super::measures::exact_money;
+pub(super) use super::measures::{distance, length, money, speed};
 use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
-use crate::railway::{MapItem, Railway};
+use crate::railway::{MapItem, Railway, open};
 use crate::viewer::{TrainSummary, ViewSnapshot};
 
 pub(super) const MINUTE: Ticks = Ticks(6000);
@@ -16,15 +19,29 @@ pub(super) fn time_of_day(tick: Tick) -> String {
     format!("{:02}:{:02}", minutes / 60, minutes % 60)
 }
 
-/// As in `1 stop` and `12,000 stops`.
-pub(super) fn counted(count: usize, what: &str) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {what}{}", groups.join(","), if count == 1 { "" } else { "s" })
+/// As in `3 Jan`.
+pub(super) fn day_and_month(date: Date) -> String {
+    format!("{} {}", date.day, date.month.name())
 }
 
-pub(super) fn distance(metres: f64) -> String {
-    if metres < 1000.0 { format!("{metres:.0} m") } else { format!("{:.1} km", metres / 1000.0) }
+/// As in `12,000`.
+pub(super) fn grouped(count: u64) -> String {
+    let digits = count.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// As in `1 stop` and `12,000 stops`.
+pub(super) fn counted(count: usize, what: &str) -> String {
+    format!("{} {what}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// As in `12%`, or `<1%`.
+pub(super) fn percent(part: u64, whole: u64) -> String {
+    match 100.0 * part as f64 / whole.max(1) as f64 {
+        share if part > 0 && share < 1.0 => "<1%".to_owned(),
+        share => format!("{share:.0}%"),
+    }
 }
 
 pub(super) fn punctuality(late: Ticks) -> (String, Color32) {
@@ -43,7 +60,8 @@ pub(super) fn stop_name(railway: &Railway, service: Service, call: usize) -> Str
 pub(super) fn destination(railway: &Railway, service: Service, call: usize) -> String {
     let pattern = railway.line_of(service).and_then(|line| railway.pattern(line));
     let stops = pattern.map_or(&[][..], |pattern| &pattern.stops);
-    let (count, is_endless) = (stops.len(), matches!(service, Service::Line(_)));
+    let (count, call) = (stops.len(), call % open(stops).len().max(1));
+    let is_endless = matches!(service, Service::Line(_)) && open(stops).len() == count;
     let station = |index: usize| stops[index % count].0;
     let last = if is_endless && count > 0 { call + count - 1 } else { count.saturating_sub(1) };
     let turn = (call + 1..last).find(|&index| station(index - 1) == station(index + 1));
@@ -89,10 +107,13 @@ pub(super) fn price(cost: Money, snapshot: &ViewSnapshot) -> Option<(String, Col
     let (balance, company) = (snapshot.finance.balance, snapshot.railway.design().company());
     match cost.0 {
         0 => None,
-        ..0 => Some((format!("sells for {}", Money(-cost.0)), TEXT)),
-        _ if company.capital.is_some() && cost > balance => {
-            Some((format!("costs {cost:#}, and you have {balance:#}"), BAD))
+        ..0 => {
+            Some((format!("sells for {}", money(snapshot.finance.proceeds(Money(-cost.0)))), TEXT))
         }
-        _ => Some((format!("costs {cost}"), TEXT)),
+        _ if company.capital.is_some() && cost > balance => Some((
+            format!("costs {}, and you have {}", exact_money(cost), exact_money(balance)),
+            BAD,
+        )),
+        _ => Some((format!("costs {}", money(cost)), TEXT)),
     }
 }

@@ -1,8 +1,12 @@
 //! Who is in the game, and what they say.
 
+use std::collections::BTreeMap;
+
+use basemap::Mercator;
 use egui::text::LayoutJob;
 use egui::{
-    Align2, Color32, CursorIcon, Panel, Popup, ScrollArea, Sense, TextFormat, Ui, Vec2, vec2,
+    Align2, Button, Color32, CursorIcon, Panel, Popup, Rect, ScrollArea, Sense, TextFormat, Ui,
+    Vec2, vec2,
 };
 use game_loop::session::Reach;
 use game_loop::{HashState, Member, Order, Role};
@@ -10,24 +14,22 @@ use game_loop::{HashState, Member, Order, Role};
 use super::PanelContext;
 use super::theme::{BAD, GOOD, MUTED, TEXT, WARNING};
 use super::widgets::{callout, field, section, two_lines, was_entered, write};
+use crate::building::Building;
 use crate::fonts::{regular, semibold};
 use crate::text::shown;
-use crate::viewer::Message;
+use crate::viewer::{Message, Viewer};
 
 /// In letters, which in most scripts keeps it within what a game carries.
 const LONGEST_MESSAGE: usize = 160;
 const ROLES: [(Role, &str); 3] =
     [(Role::Owner, "Owner"), (Role::Builder, "Builder"), (Role::Spectator, "Spectator")];
 
-fn member(ui: &mut Ui, member: &Member, is_missing: bool) -> egui::Response {
-    // A menu that is open must stay with its member when others come and go.
-    let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 36.0));
-    let response = ui.interact(rect, ui.id().with(&member.name), Sense::CLICK);
+fn member(ui: &Ui, mut rect: Rect, member: &Member, is_missing: bool) {
     let (state, colour) = match member.hash_state {
-        _ if is_missing => ("no answer", BAD),
-        HashState::Agreed => ("hashes agree", GOOD),
-        HashState::Watching => ("not compared", MUTED),
-        HashState::CatchingUp => ("catching up", WARNING),
+        _ if is_missing => (", no answer", BAD),
+        HashState::Agreed => ("", GOOD),
+        HashState::Watching => ("", MUTED),
+        HashState::CatchingUp => (", catching up", WARNING),
     };
     ui.painter().circle_filled(rect.left_center() + Vec2::X * 5.0, 4.5, colour);
     let (ping, tint) = match member.round_trip.filter(|_| !is_missing).map(|trip| trip.as_millis())
@@ -48,8 +50,7 @@ fn member(ui: &mut Ui, member: &Member, is_missing: bool) -> egui::Response {
             - 6.0;
     rect.min.x += 18.0;
     let role = ROLES.iter().find(|(role, _)| *role == member.role).map_or("", |(_, name)| name);
-    two_lines(ui, rect, &member.name, (&format!("{role}, {state}"), MUTED));
-    response
+    two_lines(ui, rect, &member.name, (&format!("{role}{state}"), MUTED));
 }
 
 /// What an owner can do about another member.
@@ -105,10 +106,47 @@ pub(super) fn set(message: &Message) -> LayoutJob {
 #[derive(Default)]
 pub(super) struct Players {
     draft: String,
+    /// Where each last pointed, which holds while their pointer is on a panel.
+    places: BTreeMap<String, Mercator>,
 }
 
 impl Players {
-    pub(super) fn show(&mut self, ui: &mut Ui, cx: &PanelContext<'_>, wants_cursor: bool) {
+    pub(super) fn watch(&mut self, session: &Viewer) {
+        self.places.extend(Building::pointers(session).map(|(name, at)| (name.clone(), at)));
+    }
+
+    pub(super) fn forget_places(&mut self) {
+        self.places.clear();
+    }
+
+    /// A click goes to the member. An owner has a menu too.
+    fn row(&self, ui: &mut Ui, cx: &mut PanelContext<'_>, it: &Member, is_missing: bool) {
+        let (_, mut rect) = ui.allocate_space(vec2(ui.available_width(), 36.0));
+        // A menu that is open must stay with its member when others come and go.
+        let id = egui::Id::new(("member", &it.name));
+        if cx.role() == Some(Role::Owner) && !it.is_you {
+            let corner = Align2::RIGHT_CENTER.align_size_within_rect(Vec2::splat(28.0), rect);
+            let mut corner = ui.new_child(egui::UiBuilder::new().id(id).max_rect(corner));
+            corner.spacing_mut().button_padding.x = 6.0;
+            let button = corner.add(Button::new("•••").small().frame_when_inactive(false));
+            Popup::menu(&button.on_hover_text("Role, kick or ban")).show(|ui| rulings(ui, cx, it));
+            rect.max.x -= 34.0;
+        }
+        let row = ui.interact(rect, id.with("row"), Sense::CLICK);
+        match self.places.get(&it.name) {
+            _ if it.is_you => {}
+            Some(&place) => {
+                let row = row.on_hover_cursor(CursorIcon::PointingHand);
+                if row.on_hover_text("Go to where they are working").clicked() {
+                    cx.focus.wants_place = Some(place);
+                }
+            }
+            None => drop(row.on_hover_text("They have not pointed at the map yet")),
+        }
+        member(ui, rect, it, is_missing);
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>, wants_cursor: bool) {
         let session = cx.session;
         section(ui, "Players");
         if let Some(status) = &session.status {
@@ -117,11 +155,7 @@ impl Players {
                 |ui| {
                     for it in &status.members {
                         let mut waits = status.reconnecting.iter();
-                        let row = member(ui, it, waits.any(|wait| wait.missing.contains(&it.name)));
-                        if cx.role() == Some(Role::Owner) && !it.is_you {
-                            Popup::menu(&row.on_hover_cursor(CursorIcon::PointingHand))
-                                .show(|ui| rulings(ui, cx, it));
-                        }
+                        self.row(ui, cx, it, waits.any(|wait| wait.missing.contains(&it.name)));
                     }
                 },
             );
@@ -141,7 +175,9 @@ impl Players {
             let time = cx.snapshot.railway.words().weekly(tick);
             callout(
                 ui,
-                &format!("Hashes differed at {time}. Whoever was outvoted took the others' world."),
+                &format!(
+                    "The players' worlds differed at {time}. Whoever was outvoted took the others' world."
+                ),
                 BAD,
             );
         }

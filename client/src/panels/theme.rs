@@ -62,6 +62,11 @@ pub(super) fn docked() -> Frame {
     Frame::NONE.fill(PANEL).inner_margin(12)
 }
 
+/// The frame of a list to choose from.
+pub(super) fn well() -> Frame {
+    Frame::NONE.fill(WELL).corner_radius(6).inner_margin(2)
+}
+
 /// The frame of something that floats over the map.
 pub(super) fn card() -> Frame {
     docked().corner_radius(10).stroke(Stroke::new(1.0, EDGE))

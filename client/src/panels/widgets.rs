@@ -1,5 +1,7 @@
 //! The parts that panels are made of.
 
+mod sorting;
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +11,8 @@ use egui::{
     RichText, ScrollArea, Sense, Stroke, TextEdit, Ui, Vec2, vec2,
 };
 
+pub(super) use self::sorting::{Cell, Column, Sorting, numbers};
+use super::landmarks;
 use super::theme::{ACCENT, MUTED, PANEL, RAISED, TEXT, WELL};
 use crate::fonts::{regular, semibold};
 use crate::railway::Route;
@@ -176,10 +180,14 @@ pub(super) fn was_entered(ui: &Ui, field: &Response) -> bool {
 
 /// A button that shows whether it is on.
 pub(super) fn toggle(ui: &mut Ui, text: &str, is_on: bool) -> Response {
-    ui.add(Button::new(text).selected(is_on))
+    let button = ui.add(Button::new(text).selected(is_on));
+    landmarks::note(ui, text, button.rect);
+    button
 }
 
 /// The same, with no ground of its own unless it is on.
 pub(super) fn tab(ui: &mut Ui, text: &str, is_on: bool) -> Response {
-    ui.add(Button::selectable(is_on, text))
+    let button = ui.add(Button::selectable(is_on, text));
+    landmarks::note(ui, text, button.rect);
+    button
 }

@@ -1,4 +1,4 @@
-//! Edits in progress and in flight, drawn translucent over the railway.
+//! Edits in progress, in flight and waiting, drawn translucent over the railway.
 
 use editor_predictor::geometry::Heading;
 use editor_predictor::{Mark, Sketch, is_waypoint};
@@ -14,6 +14,7 @@ const WAYPOINTS_FROM: f64 = 14.0;
 const DETAIL_FROM: f64 = 14.0;
 const FEW_MARKS: usize = 24;
 const REMOVED: Color32 = Color32::from_rgb(0xff, 0x95, 0x00);
+const WAITING: Color32 = Color32::from_rgb(0xa7, 0x8b, 0xfa);
 const PLAYERS: [Color32; 6] = [
     Color32::from_rgb(0xf4, 0x72, 0xb6),
     Color32::from_rgb(0xa3, 0xe6, 0x35),
@@ -111,6 +112,7 @@ pub(super) fn draw(pen: &mut Pen, edits: &Edits) {
         gesture.curves.iter().for_each(|it| curve(pen, it, half_width, colour.gamma_multiply(0.6)));
     }
     sketch(pen, &edits.flying, pen.palette.rail);
+    sketch(pen, &edits.waiting, WAITING);
     sketch(pen, &edits.highlights, CAUTION);
     sketch(pen, &edits.preview, if edits.is_faulty { DANGER } else { SELECTION });
 }

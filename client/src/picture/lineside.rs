@@ -1,27 +1,27 @@
-//! Signals, depots and stations.
+//! Signals and depots.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use egui::{Color32, Vec2};
+use egui::{Color32, Pos2, Vec2};
 use sim_deterministic::design::DepotKind;
 
+use super::axes::{Axes, about};
+use super::buildings::{SHED, shed_site};
 use super::names::Names;
 use super::palette::{DANGER, OUTLINE, Palette, SELECTION};
+use super::sheet::CLOSE_FROM;
 use super::stroke::{Pen, Stroke, by_zoom};
 use super::track::{FORMATION, boldness};
-use super::trains::marker;
-use crate::fonts::{regular, semibold};
-use crate::railway::{MapItem, Place, Railway};
+use crate::fonts::regular;
+use crate::railway::{DepotMark, MapItem, Railway};
 
-const SIGNALS_FROM: f64 = 15.0;
-const DEPOTS_FROM: f64 = 15.0;
-const DEPOT_NAMES_FROM: f64 = 16.5;
-/// Stations within this many pixels are shown as one.
-const GRAIN: f64 = 16.0;
-/// The most stations whose names are tried.
-const MOST_NAMES: usize = 160;
-const SPECK: f64 = 60.0;
+/// What a player built is shown from as far off as they build.
+const SIGNALS_FROM: f64 = 13.5;
+const DEPOTS_FROM: f64 = 12.0;
+const DEPOT_NAMES_FROM: f64 = 14.0;
+/// An import has too many of them to show over a whole city.
+const IMPORTED_FROM: f64 = 15.0;
+const IMPORTED_NAMES_FROM: f64 = 16.5;
 
 fn signals(
     pen: &mut Pen,
@@ -29,25 +29,30 @@ fn signals(
     aspects: &BTreeMap<u32, Color32>,
     selected: Option<MapItem>,
 ) {
-    let projection = pen.projection;
-    let radius = by_zoom(projection.view.zoom, &[(SIGNALS_FROM, 1.8), (16.0, 2.6), (19.0, 5.0)]);
-    let beside =
-        boldness(projection.view.zoom) + (FORMATION + 0.5) * projection.metre + radius + 2.0;
+    let (projection, zoom) = (pen.projection, pen.projection.view.zoom);
+    let radii = [
+        by_zoom(zoom, &[(SIGNALS_FROM, 2.2), (15.0, 3.2), (17.0, 3.8), (19.0, 5.0)]),
+        by_zoom(zoom, &[(IMPORTED_FROM, 1.8), (16.0, 2.6), (19.0, 5.0)]),
+    ];
     railway.marker_index.visit(projection.region, 0.0, &mut |entry| {
         let marker = &railway.markers[entry.item as usize];
-        if pen.hides(marker.key) {
+        if (marker.is_imported && zoom < IMPORTED_FROM) || pen.hides(marker.key) {
             return;
         }
+        let radius = radii[usize::from(marker.is_imported)];
+        let beside = boldness(zoom) + (FORMATION + 0.3) * projection.metre + 1.4 * radius + 1.0;
         // It stands on the driver's right, and its post trails back towards the train.
         let head = projection.point(marker.at) - marker.heading.rot90() * beside;
-        let thing = MapItem::Signal(marker.key);
+        let (thing, axes) = (MapItem::Signal(marker.key), Axes::new(head, marker.heading, radius));
         if selected == Some(thing) {
-            pen.disc(head, radius + 5.0, SELECTION);
+            pen.disc(head, radius + 6.0, SELECTION);
         }
-        let post = if marker.is_inferred { pen.palette.inferred } else { pen.palette.rail };
-        pen.line([head, head - marker.heading * 2.6 * radius], 0.28 * radius, post);
-        if marker.is_inferred {
-            pen.disc(head, 1.4 * radius + 1.8, post);
+        let post = if marker.is_inferred { pen.palette.inferred } else { pen.palette.text };
+        pen.line([head, axes.at(-3.0, 0.0)], 0.26 * radius, post);
+        pen.line([-0.7, 0.7].map(|side| axes.at(-3.0, side)), 0.26 * radius, post);
+        match marker.is_inferred {
+            true => pen.disc(head, 1.4 * radius + 1.8, post),
+            false => pen.disc(head, 1.4 * radius + 0.9, Color32::WHITE),
         }
         let (rim, lamp) = match marker.can_stop {
             true => (OUTLINE, aspects.get(&entry.item).copied().unwrap_or(DANGER)),
@@ -59,126 +64,93 @@ fn signals(
     });
 }
 
-fn depots(pen: &mut Pen, names: &mut Names, railway: &Railway, selected: Option<MapItem>) {
-    let projection = pen.projection;
-    railway.depot_index.visit(projection.region, 0.0, &mut |entry| {
-        let (key, kind, at) = railway.depot_marks[entry.item as usize];
-        if pen.hides(key) {
+/// A tile with the front of a shed on it.
+fn depot_sign(pen: &mut Pen, at: Pos2, half: f32) {
+    let (axes, Palette { casing, bare, .. }) = (Axes::new(at, Vec2::X, half), pen.palette);
+    let tile = |half, colour| axes.rounded(about(0.0, half), about(0.0, half), 0.3 * half, colour);
+    pen.strokes.extend([
+        tile(1.0 + 1.2 / half, casing),
+        tile(1.0, bare),
+        axes.rect(about(0.0, 0.56), -0.2..0.6, casing),
+        Stroke::new([axes.at(-0.66, -0.12), axes.at(0.0, -0.52)], 0.13 * half, casing),
+        Stroke::new([axes.at(0.66, -0.12), axes.at(0.0, -0.52)], 0.13 * half, casing),
+        axes.disc(0.0, -0.22, 0.26, casing),
+        axes.rounded(about(0.0, 0.27), -0.04..0.9, 0.22, bare),
+    ]);
+}
+
+/// What an import put there is hollow. The edge of the map is no building, and gets a diamond.
+fn inferred_depot_sign(pen: &mut Pen, at: Pos2, half: f32, kind: DepotKind) {
+    let along = if kind == DepotKind::OffMap { Vec2::splat(0.5) } else { Vec2::X * 0.7 };
+    for (half, colour) in [(half + 2.0, pen.palette.inferred), (half, pen.palette.casing)] {
+        let ends = [-half, half].map(|side| at + along * side);
+        pen.strokes.push(Stroke { round: 0.3, ..Stroke::new(ends, half, colour) });
+    }
+}
+
+pub(super) fn depots(
+    pen: &mut Pen,
+    names: &mut Names,
+    railway: &Railway,
+    selected: Option<MapItem>,
+) {
+    let (projection, zoom) = (pen.projection, pen.projection.view.zoom);
+    if zoom < DEPOTS_FROM {
+        return;
+    }
+    let region = projection.region.grown(f64::from(SHED.x * projection.metre) * projection.pixel);
+    railway.depot_index.visit(region, 0.0, &mut |entry| {
+        let DepotMark { key, kind, door, is_imported } = railway.depot_marks[entry.item as usize];
+        if (is_imported && zoom < IMPORTED_FROM) || pen.hides(key) {
             return;
         }
-        let (thing, at) = (MapItem::Depot(key), projection.point(at));
-        let half = by_zoom(projection.view.zoom, &[(DEPOTS_FROM, 3.0), (17.0, 7.0)])
-            .max(3.0 * projection.metre);
-        let glow = (selected == Some(thing)).then_some((half + 5.0, SELECTION));
-        let Palette { casing, bare, inferred, .. } = pen.palette;
-        let (rim, fill) = match kind {
-            DepotKind::Built => ((half + 1.0, casing), bare),
-            DepotKind::Inferred | DepotKind::OffMap => ((half + 2.0, inferred), casing),
+        let (thing, mut at) = (MapItem::Depot(key), projection.point(door));
+        let has_shed = kind == DepotKind::Built && zoom >= CLOSE_FROM;
+        let mut gap = 0.0;
+        if let Some(shed) = has_shed.then(|| shed_site(&projection, railway, door)).flatten() {
+            let half = SHED.y / 2.0;
+            let ends = [half, SHED.x - half].map(|x| shed.at(x, 0.0));
+            pen.marks.push((thing, ends, half * projection.metre));
+            (at, gap) = (shed.at(SHED.x / 2.0, 0.0), half * projection.metre);
+        }
+        let half = match is_imported {
+            true => by_zoom(zoom, &[(IMPORTED_FROM, 3.5), (17.0, 8.0)]),
+            false => by_zoom(zoom, &[(DEPOTS_FROM, 5.5), (14.0, 8.0), (17.0, 9.0)]),
         };
-        // The edge of the map is no building, and gets a diamond.
-        let along = if kind == DepotKind::OffMap { Vec2::splat(0.5) } else { Vec2::X * 0.7 };
-        for (half, colour) in glow.into_iter().chain([rim, (half, fill)]) {
-            let ends = [-half, half].map(|side| at + along * side);
-            pen.strokes.push(Stroke { round: 0.3, ..Stroke::new(ends, half, colour) });
+        if selected == Some(thing) {
+            pen.disc(at, 1.4 * half + 5.0, SELECTION);
+        }
+        match kind {
+            DepotKind::Built => depot_sign(pen, at, half),
+            DepotKind::Inferred | DepotKind::OffMap => inferred_depot_sign(pen, at, half, kind),
         }
         pen.marks.push((thing, [at; 2], half));
-        if let Some(name) = railway.name(thing).filter(|_| projection.view.zoom >= DEPOT_NAMES_FROM)
+        if zoom >= if is_imported { IMPORTED_NAMES_FROM } else { DEPOT_NAMES_FROM }
+            && let Some(name) = railway.name(thing)
         {
-            names.beside(at, half + 5.0, &name, regular(11.0), pen.palette);
+            names.keep_clear(at, half);
+            names.beside(at, half.max(gap) + 5.0, &name, regular(11.5), pen.palette);
         }
     });
 }
 
-fn stations(
-    pen: &mut Pen,
-    names: &mut Names,
-    railway: &Railway,
-    (selected, route): (Option<MapItem>, Option<u32>),
-) {
-    let (projection, mut places) = (pen.projection, Vec::<&Place>::new());
-    let grain = if route.is_some() { 4.0 } else { GRAIN };
-    railway.station_index.visit(projection.region, grain * projection.pixel, &mut |entry| {
-        places.push(&railway.stations[entry.item as usize]);
-    });
-    let chosen =
-        if let Some(MapItem::Station(key)) = selected { railway.station(key) } else { None };
-    let is_chosen = |place: &Place| chosen.is_some_and(|chosen| chosen.key == place.key);
-    places.retain(|place| {
-        !is_chosen(place)
-            && !pen.hides(place.key)
-            && route.is_none_or(|route| place.routes.contains(&route))
-    });
-    places.sort_unstable_by_key(|place| (Reverse(place.weight()), place.key));
-    places.splice(..0, chosen);
-
-    let zoom = projection.view.zoom;
-    let plain =
-        marker(projection, railway) * by_zoom(zoom, &[(12.0, 0.7), (14.0, 0.85), (16.0, 1.0)]);
-    let radius = |place: &Place| if place.routes.len() > 1 { 1.3 * plain } else { plain };
-    // Close in, the platforms speak for themselves, and a disc would hide them.
-    for place in places.iter().rev().filter(|_| zoom < 17.0) {
-        let (at, radius) = (projection.point(place.at), radius(place));
-        let ring = match place.routes[..] {
-            [only] => railway.routes[only as usize].colour,
-            _ => OUTLINE,
-        };
-        if is_chosen(place) {
-            pen.disc(at, 1.45 * radius + 4.5, SELECTION);
-        }
-        pen.disc(at, 1.45 * radius, ring);
-        pen.disc(at, radius, Color32::WHITE);
-        pen.marks.push((MapItem::Station(place.key), [at; 2], radius));
-        if zoom >= 13.0 {
-            names.keep_clear(at, radius);
-        }
-    }
-    let size = (2.0 * by_zoom(zoom, &[(9.0, 11.0), (11.0, 12.0), (14.0, 12.5), (17.0, 14.5)]))
-        .round()
-        / 2.0;
-    // A railway that is only a speck is better known by the map's name for its town.
-    let is_speck = railway
-        .station_index
-        .bounds()
-        .is_some_and(|all| all.longest_side() < SPECK * projection.pixel);
-    for place in places.iter().take(if is_speck && zoom < 10.0 { 0 } else { MOST_NAMES }) {
-        let Some(station) = railway.design().get(place.key) else { continue };
-        let gap = (1.45 * radius(place)).max(9.0 * projection.metre) + 5.0;
-        if let Some(rect) = names.beside(
-            projection.point(place.at),
-            gap,
-            &station.name,
-            semibold(size),
-            pen.palette,
-        ) {
-            let half = rect.height() / 2.0;
-            let ends = [rect.left_center() + Vec2::X * half, rect.right_center() - Vec2::X * half];
-            pen.marks.push((MapItem::Station(place.key), ends, half - 4.0));
-        }
-    }
-}
-
-/// `chosen` is what is selected, and the route that stands out.
+/// The signals, and the piece that is selected.
 pub(super) fn draw(
     pen: &mut Pen,
-    names: &mut Names,
     railway: &Railway,
     aspects: &BTreeMap<u32, Color32>,
-    chosen: (Option<MapItem>, Option<u32>),
+    selected: Option<MapItem>,
 ) {
     let projection = pen.projection;
-    if let Some(MapItem::Piece(key)) = chosen.0
+    if let Some(MapItem::Piece(key)) = selected
         && let Some(track) = railway.track(key)
     {
         let half = boldness(projection.view.zoom) + 0.6 * projection.metre;
         track.curve.flatten(projection.region, projection.pixel, &mut |ends| {
-            pen.line(projection.line(ends), half, SELECTION)
+            pen.at_depth(track.depth).push(Stroke::new(projection.line(ends), half, SELECTION));
         });
     }
     if projection.view.zoom >= SIGNALS_FROM {
-        signals(pen, railway, aspects, chosen.0);
-    }
-    stations(pen, names, railway, chosen);
-    if projection.view.zoom >= DEPOTS_FROM {
-        depots(pen, names, railway, chosen.0);
+        signals(pen, railway, aspects, selected);
     }
 }

@@ -3,32 +3,50 @@
 //! Places are `f64` until they have been made relative to the view, so nothing jitters however
 //! far in it is zoomed.
 //!
-//! A [`SceneBuilder`] draws `track` onto a sheet that is kept from frame to frame, then `lineside`,
-//! `trains` and `edits` over it, all as the one shape in `stroke`. `names` come last, and keep off
-//! the track by `cover`. One of them is the `credit`.
+//! A [`SceneBuilder`] keeps a `sheet` from frame to frame, with the `track` in its `layers`, the
+//! `structures` that carry it, and close up the `platforms` and `buildings` of each
+//! `station_plan`. Over that go `lineside`, `stations`, `people`, `trains` with their `cars`, and
+//! `edits`. All is made of the one shape in `stroke`, and what is to scale is set out on its own
+//! `axes`. `names` come last, and keep off the track by `cover`. One of them is the `credit`.
+//! Panels add their `annotation`.
 
+mod annotation;
+mod axes;
+mod buildings;
+mod cars;
 mod cover;
 mod credit;
 mod edits;
+mod layers;
 mod lineside;
 mod names;
 mod palette;
+mod people;
+mod platforms;
+mod sheet;
+mod station_plan;
+mod stations;
 mod stroke;
+mod structures;
+#[cfg(test)]
+mod tests;
 mod track;
 mod trains;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use basemap::{Basemap, Labeller, PlacedTile, View};
 use egui::epaint::{ClippedPrimitive, ClippedShape, Primitive};
 use egui::{Color32, Context, FullOutput, Mesh, Pos2, Rect, TexturesDelta};
 
+pub(crate) use self::annotation::Annotation;
 pub(crate) use self::edits::player_colour;
 use self::names::Names;
 use self::palette::Palette;
+use self::sheet::{Sheet, Subject};
 pub(crate) use self::stroke::Stroke;
 use self::stroke::{Pen, Projection};
-use self::track::{Sheet, Subject};
 use crate::building::Edits;
 use crate::fonts::Fonts;
 use crate::ground::Ground;
@@ -64,6 +82,8 @@ pub(crate) struct Picture {
     pub(crate) bold: f32,
     /// Stations, signals and trains.
     pub(crate) moving: Vec<Stroke>,
+    /// Those of them that go on the track of each depth. The rest follow, and go over everything.
+    pub(crate) moving_depths: [Range<u32>; 7],
     pub(crate) overlays: Vec<Overlay>,
     pub(crate) textures: TexturesDelta,
 }
@@ -160,7 +180,9 @@ impl SceneBuilder {
         names.credit(&credit::joined(self.ground.attribution(), own.unwrap_or_default()), palette);
         if let Some(snapshot) = snapshot {
             let aspects = trains::reservations(&mut pen, snapshot, shot);
-            lineside::draw(&mut pen, &mut names, &snapshot.railway, &aspects, (selected, route));
+            lineside::draw(&mut pen, &snapshot.railway, &aspects, selected);
+            stations::draw(&mut pen, &mut names, (snapshot, &self.sheet), (selected, route));
+            lineside::depots(&mut pen, &mut names, &snapshot.railway, selected);
             edits::waypoints(&mut pen, &snapshot.railway);
             edits::draw(&mut pen, shot.edits);
             trains::draw(&mut pen, snapshot, shot, route);
@@ -169,6 +191,13 @@ impl SceneBuilder {
             names.label(scene, &mut self.labeller);
         }
         self.marks = pen.marks;
+        let mut moving = Vec::new();
+        let moving_depths = pen.depths.map(|strokes| {
+            let start = moving.len() as u32;
+            moving.extend(strokes);
+            start..moving.len() as u32
+        });
+        moving.append(&mut pen.strokes);
 
         let steps = |depth| match &scene {
             Some(scene) if !self.ground.look.tracks_on_top => scene.tracks_step(depth),
@@ -189,7 +218,8 @@ impl SceneBuilder {
             sheet_origin,
             sheet_scale,
             bold: track::boldness(view.zoom),
-            moving: pen.strokes,
+            moving,
+            moving_depths,
             overlays: Vec::new(),
             textures: TexturesDelta::default(),
         };

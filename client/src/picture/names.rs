@@ -7,9 +7,9 @@ use egui::epaint::{ClippedShape, TextShape};
 use egui::text::LayoutJob;
 use egui::{Align, Align2, Color32, Context, FontId, Galley, Pos2, Rect, Shape, Vec2, emath, vec2};
 
-use super::palette::Palette;
-use super::track::Sheet;
-use crate::fonts::regular;
+use super::palette::{Palette, SIGN};
+use super::sheet::Sheet;
+use crate::fonts::{regular, semibold};
 use crate::text::shown;
 
 const HALO: f32 = 1.5;
@@ -97,6 +97,42 @@ impl Names {
         self.taken.push(Rect::from_center_size(at, Vec2::splat(2.0 * radius)));
     }
 
+    /// Puts a platform's sign at a point, unless another is in the way.
+    pub(super) fn sign(&mut self, at: Pos2, text: &str, size: f32) -> Option<Rect> {
+        let galley = self.set(text, semibold(size), f32::INFINITY, Align::Center);
+        let height = (1.35 * size).round();
+        let rect = Rect::from_center_size(at, vec2((galley.size().x + 6.0).max(height), height));
+        if self.taken.iter().any(|taken| taken.intersects(rect)) {
+            return None;
+        }
+        self.taken.push(rect);
+        self.letters.push(unclipped(Shape::rect_filled(rect.expand(1.0), 4, Color32::WHITE)));
+        self.letters.push(unclipped(Shape::rect_filled(rect, 3, SIGN)));
+        self.write(galley, at, 0.0, Color32::WHITE, (SIGN, 0.0));
+        Some(rect)
+    }
+
+    /// Writes a name just beyond a point, if it has room there.
+    pub(super) fn beyond(
+        &mut self,
+        (at, way): (Pos2, Vec2),
+        text: &str,
+        font: FontId,
+        palette: Palette,
+    ) -> Option<Rect> {
+        let galley = self.set(text, font, WIDEST, Align::Center);
+        let middle = at + way * (galley.size().dot(way.abs()) / 2.0 + PADDING.y);
+        let rect = Rect::from_center_size(middle, galley.size());
+        let is_free = !self.taken.iter().any(|taken| taken.intersects(rect));
+        is_free.then(|| self.put(galley, rect, palette))
+    }
+
+    fn put(&mut self, galley: Arc<Galley>, rect: Rect, palette: Palette) -> Rect {
+        self.taken.push(rect.expand2(PADDING));
+        self.write(galley, rect.center(), 0.0, palette.text, (palette.halo, HALO));
+        rect
+    }
+
     /// Writes a name on the side of a point that is clearest of track, if one has room.
     pub(super) fn beside(
         &mut self,
@@ -126,10 +162,7 @@ impl Names {
                 best = if share < best.0 { (share, Some(rect)) } else { best };
             }
         }
-        let rect = best.1?;
-        self.taken.push(rect.expand2(PADDING));
-        self.write(galley, rect.center(), 0.0, palette.text, (palette.halo, HALO));
-        Some(rect)
+        Some(self.put(galley, best.1?, palette))
     }
 
     pub(super) fn label(&mut self, scene: &Scene, labeller: &mut Labeller) {

@@ -5,11 +5,18 @@ use std::sync::Arc;
 
 use basemap::{Mercator, View};
 use bytemuck::{Pod, Zeroable};
-use egui::{Color32, Pos2};
+use egui::{Color32, Pos2, Vec2};
 use sim_deterministic::design::ObjectId;
 
+use super::axes::Axes;
+use super::layers::storey;
 use super::palette::Palette;
-use crate::railway::{Bounds, MapItem, beside};
+use super::sheet::CLOSE_FROM;
+use crate::railway::{Bounds, Curve, MapItem, beside};
+
+/// The pixels from one dash to the next, and the share of that which is drawn.
+const DASH_SPACING: f32 = 11.0;
+const DASH: f32 = 0.62;
 
 /// A bar with rounded corners. With both ends in one place it is a disc.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -74,13 +81,47 @@ impl Projection {
         let from = beside(from, self.view.center);
         [self.exactly(from), self.exactly(beside(to, from))]
     }
+
+    /// The axes at a parameter of a curve, facing along it.
+    pub(super) fn axes(&self, curve: &Curve, at: f64) -> Axes {
+        let [from, to] = [at - 1e-3, at + 1e-3].map(|at| curve.point(at));
+        let heading = [to.x - from.x, to.y - from.y].map(|way| (way / self.pixel) as f32);
+        Axes::new(self.point(curve.point(at)), heading.into(), self.metre)
+    }
+
+    /// A stroke as dashes. They are cut by stripes that are fixed to the map, so that they run on
+    /// from one stroke to the next, and those of tracks side by side are in step.
+    pub(super) fn dashes(&self, stroke: Stroke) -> impl Iterator<Item = Stroke> + use<> {
+        use std::f32::consts::{FRAC_PI_6, PI};
+        let [from, to] = stroke.ends;
+        let turn = ((to - from).angle().rem_euclid(PI) / FRAC_PI_6).round() % 6.0;
+        let (way, View { center, size, .. }) = (Vec2::angled(turn * FRAC_PI_6), self.view);
+        let middle = (center.x * f64::from(way.x) + center.y * f64::from(way.y)) / self.pixel;
+        let phase = middle.rem_euclid(DASH_SPACING.into()) as f32;
+        let [start, end] = [from, to]
+            .map(|at| ((at.to_vec2() - Vec2::from(size) / 2.0).dot(way) + phase) / DASH_SPACING);
+        let (low, high) = (start.min(end), start.max(end));
+        (low.floor() as i32..=high.floor() as i32).filter_map(move |dash| {
+            let cut = [(dash as f32).max(low), (dash as f32 + DASH).min(high)];
+            let ends = cut.map(|at| from.lerp(to, (at - start) / (end - start)));
+            (cut[0] < cut[1]).then_some(Stroke { ends, round: 0.02, ..stroke })
+        })
+    }
+
+    /// Whether anything within so many pixels of a point is in view.
+    pub(super) fn shows(&self, at: Pos2, reach: f32) -> bool {
+        egui::Rect::from_min_size(Pos2::ZERO, self.view.size.into()).expand(reach).contains(at)
+    }
 }
 
 /// Draws straight onto the screen, and notes what can be pointed at.
 pub(super) struct Pen {
     pub(super) projection: Projection,
     pub(super) palette: Palette,
+    /// What goes over everything.
     pub(super) strokes: Vec<Stroke>,
+    /// What goes on the track of each depth, and under that of the next.
+    pub(super) depths: [Vec<Stroke>; 7],
     pub(super) marks: Vec<(MapItem, [Pos2; 2], f32)>,
     hidden: Arc<BTreeSet<ObjectId>>,
 }
@@ -91,7 +132,16 @@ impl Pen {
         palette: Palette,
         hidden: Arc<BTreeSet<ObjectId>>,
     ) -> Self {
-        Self { projection, palette, strokes: Vec::new(), marks: Vec::new(), hidden }
+        let (strokes, depths, marks) = Default::default();
+        Self { projection, palette, strokes, depths, marks, hidden }
+    }
+
+    /// Where to put what is at a depth. Only close up does it pass under what is above it.
+    pub(super) fn at_depth(&mut self, depth: i8) -> &mut Vec<Stroke> {
+        match self.projection.view.zoom >= CLOSE_FROM {
+            true => &mut self.depths[storey(depth)],
+            false => &mut self.strokes,
+        }
     }
 
     /// Whether an edit is drawn in an object's place.
@@ -111,6 +161,26 @@ impl Pen {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn dashes_are_the_same_however_a_line_is_cut_and_whichever_way_it_runs() {
+        let center = Mercator::from_degrees(48.0, 2.0);
+        let projection = Projection::new(View { center, zoom: 15.0, size: [800.0, 600.0] });
+        let inked = |joints: &[f32]| {
+            let lines = joints.array_windows().map(|ends| ends.map(|x| Pos2::new(x, 50.0)));
+            let dashes: Vec<Stroke> = lines
+                .flat_map(|it| projection.dashes(Stroke::new(it, 1.0, Color32::RED)))
+                .collect();
+            let is_inked = |x: u8| {
+                let x = f32::from(x) + 0.5;
+                dashes.iter().any(|it| (it.ends[0].x < x) != (it.ends[1].x < x))
+            };
+            (0..110).map(is_inked).collect::<Vec<_>>()
+        };
+        let whole = inked(&[0.0, 110.0]);
+        assert!((60..=70).contains(&whole.iter().filter(|&&it| it).count()));
+        assert_eq!(inked(&[110.0, 73.0, 70.0, 68.0, 21.0, 0.0]), whole);
+    }
 
     #[test]
     fn a_millimetre_of_panning_shows_as_a_millimetre_anywhere_on_earth() {

@@ -5,19 +5,16 @@ use std::ops::Range;
 
 use egui::{Color32, Pos2, vec2};
 
-use super::SceneInput;
 use super::palette::{CAUTION, CLEAR, DANGER, EMPTY, OUTLINE, SELECTION};
+use super::sheet::CLOSE_FROM;
 use super::stroke::{Pen, Projection, Stroke, by_zoom};
 use super::track::{FORMATION, RAILS_FROM, boldness};
+use super::{SceneInput, cars};
 use crate::railway::{Bounds, MapItem, Railway};
 use crate::viewer::{TrainSummary, ViewSnapshot, VisibleTrain};
 
 const PATHS_FROM: f64 = 12.5;
 const ALL_TRAINS_FROM: f64 = 15.0;
-/// A train is drawn as cars of about this many metres, once one is this many pixels long.
-const CAR: f64 = 20.0;
-const SHORTEST_CAR: f64 = 22.0;
-const HALF_WIDTH: f32 = 1.5;
 
 /// Half the width of a train that is too far off to draw to scale. The closer that a railway's
 /// trains are to each other on the screen, the less it is.
@@ -60,13 +57,6 @@ fn lines(
     lines
 }
 
-fn point(pen: &Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, metres: f64) -> Option<Pos2> {
-    let mut point = None;
-    snapshot
-        .along(train, metres..metres, &mut |curve| point = Some(pen.projection.point(curve.0[0])));
-    point
-}
-
 fn colour_of(snapshot: &ViewSnapshot, summary: &TrainSummary) -> Color32 {
     snapshot.route_of(summary).map_or(EMPTY, |route| route.colour)
 }
@@ -85,7 +75,8 @@ pub(super) fn reservations(
     for train in &snapshot.near {
         let is_selected =
             shot.selected == Some(MapItem::Train(railway.trains[train.train as usize]));
-        if zoom < PATHS_FROM && !is_selected {
+        // The train that leads a formation holds the track for it.
+        if (zoom < PATHS_FROM || train.is_coupled[0]) && !is_selected {
             continue;
         }
         let (front, mut start, mut last) = (train.front_at(shot.progress), 0.0, None);
@@ -107,10 +98,24 @@ pub(super) fn reservations(
                 (half, colour_of(snapshot, &train.summary).lerp_to_gamma(pen.palette.text, 0.6))
             }
         };
-        if front + 1.0 < start {
-            lines(pen, snapshot, train, front..start)
-                .into_iter()
-                .for_each(|ends| pen.line(ends, half, colour));
+        if front + 1.0 >= start {
+            continue;
+        }
+        let mut light = |stretch: Range<f64>, depth| {
+            let strokes = lines(pen, snapshot, train, stretch).into_iter();
+            pen.at_depth(depth).extend(strokes.map(|ends| Stroke::new(ends, half, colour)));
+        };
+        if zoom < CLOSE_FROM {
+            light(front..start, 0);
+            continue;
+        }
+        let mut end = 0.0;
+        for step in &snapshot.steps[train.path.clone()] {
+            let track = &railway.tracks[step.track as usize];
+            end += track.metres;
+            if end > front {
+                light(front.max(end - track.metres)..end, track.depth);
+            }
         }
     }
     aspects
@@ -118,12 +123,13 @@ pub(super) fn reservations(
 
 /// How one train is to look.
 #[derive(Clone, Copy)]
-struct Livery {
-    thing: MapItem,
-    colour: Color32,
+pub(super) struct Livery {
+    pub(super) thing: MapItem,
+    pub(super) colour: Color32,
     /// What is drawn around it, and how far.
-    glow: Option<(Color32, f32)>,
-    half: f32,
+    pub(super) glow: Option<(Color32, f32)>,
+    /// Half its width, in pixels.
+    pub(super) half: f32,
 }
 
 /// The whole train as one rounded bar.
@@ -151,39 +157,6 @@ fn bar(pen: &mut Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, front: f64,
     pen.marks.extend(body.iter().map(|&ends| (thing, ends, half)));
 }
 
-/// Each car as a straight body with its ends on the track.
-fn cars(pen: &mut Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, front: f64, livery: Livery) {
-    let Livery { thing, colour, glow, half } = livery;
-    let count = (train.length / CAR).round().max(1.0);
-    let joint = |car: u32| {
-        point(pen, snapshot, train, (front - train.length * f64::from(car) / count).max(0.0))
-    };
-    let joints: Vec<Pos2> = (0..=count as u32).filter_map(joint).collect();
-    let cars = || joints.array_windows::<2>().copied();
-    if let Some((colour, beyond)) = glow {
-        cars().for_each(|ends| pen.line(ends, half + beyond, colour));
-    }
-    joints.iter().skip(1).rev().skip(1).for_each(|&joint| pen.disc(joint, 0.6 * half, OUTLINE));
-    for (place, [front, rear]) in cars().enumerate() {
-        let back = (rear - front).normalized();
-        let mut slab = |inset: [f32; 2], half: f32, round: f32, colour| {
-            let ends =
-                [front + back * (inset[0] + half * round), rear - back * (inset[1] + half * round)];
-            pen.strokes.push(Stroke { round, ..Stroke::new(ends, half, colour) });
-        };
-        let (gap, round) = (0.12 * half, if place == 0 { 0.75 } else { 0.4 });
-        let (nose, length) =
-            (if place == 0 { 1.5 * half } else { 0.5 * half }, front.distance(rear));
-        slab([gap - 1.0; 2], half + 1.0, round, OUTLINE);
-        slab([gap + 0.2; 2], half, round, colour);
-        slab([nose, 0.5 * half], 0.6 * half, 0.4, colour.lerp_to_gamma(Color32::WHITE, 0.9));
-        if place == 0 && length > 3.0 * half {
-            slab([0.55 * half, length - 1.15 * half], 0.7 * half, 0.3, OUTLINE);
-        }
-        pen.marks.push((thing, [front, rear], half));
-    }
-}
-
 pub(super) fn draw(
     pen: &mut Pen,
     snapshot: &ViewSnapshot,
@@ -194,7 +167,7 @@ pub(super) fn draw(
     // Close in, a train is no wider than leaves room for one on the next track.
     let least =
         marker(projection, railway).min(by_zoom(shot.view.zoom, &[(14.5, 4.4), (16.0, 3.6)]));
-    let half = least.max(HALF_WIDTH * projection.metre);
+    let half = least.max(cars::HALF_WIDTH * projection.metre);
     if snapshot.is_crowded {
         for summary in
             snapshot.roster.iter().flat_map(|part| part.iter()).filter(|it| it.depot.is_none())
@@ -231,7 +204,7 @@ pub(super) fn draw(
                 .or(is_stuck.then_some((DANGER, 3.2))),
             half,
         };
-        let draw = if CAR * f64::from(projection.metre) >= SHORTEST_CAR { cars } else { bar };
+        let draw = if projection.metre >= cars::LEAST_SCALE { cars::draw } else { bar };
         draw(pen, snapshot, train, train.front_at(shot.progress), livery);
     }
 }

@@ -17,7 +17,7 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::{Describer, Key, World};
 
-pub(crate) use self::routes::{Pattern, Route, invented_colour};
+pub(crate) use self::routes::{Pattern, Route, invented_colour, open};
 use crate::text::natural_order;
 
 /// Something on the map that can be pointed at and inspected.
@@ -38,6 +38,10 @@ pub(crate) struct Track {
     pub(crate) metres: f64,
     pub(crate) depth: i8,
     pub(crate) is_platform: bool,
+    /// The station of its platform, by its place.
+    pub(crate) station: Option<u32>,
+    /// Whether it came from a map or a feed, and no player laid it.
+    pub(crate) is_imported: bool,
     pub(crate) is_closed: bool,
     pub(crate) is_inferred: bool,
     pub(crate) has_inferred_platform: bool,
@@ -54,11 +58,23 @@ pub(crate) struct SignalMarker {
     pub(crate) heading: egui::Vec2,
     pub(crate) can_stop: bool,
     pub(crate) is_inferred: bool,
+    /// Whether it guards imported track.
+    pub(crate) is_imported: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct DepotMark {
+    pub(crate) key: Key<Depot>,
+    pub(crate) kind: DepotKind,
+    pub(crate) door: Mercator,
+    /// Whether it is an import's, or stands on imported track.
+    pub(crate) is_imported: bool,
 }
 
 pub(crate) struct Place {
     pub(crate) key: Key<Station>,
     pub(crate) at: Mercator,
+    pub(crate) platforms: Vec<Key<Platform>>,
     /// The routes that call, in order.
     pub(crate) routes: Vec<u32>,
     /// Whether a line starts or ends here.
@@ -85,7 +101,7 @@ pub(crate) struct Railway {
     pub(crate) station_index: Index,
     pub(crate) depots: Vec<(Key<Depot>, Mercator)>,
     /// Each depot at its first door, and one that is off the map at every door.
-    pub(crate) depot_marks: Vec<(Key<Depot>, DepotKind, Mercator)>,
+    pub(crate) depot_marks: Vec<DepotMark>,
     pub(crate) depot_index: Index,
     pub(crate) patterns: Vec<Pattern>,
     /// These alone are in order of name.
@@ -111,7 +127,7 @@ fn markers(design: &Design) -> Vec<SignalMarker> {
         let heading = if signal.guards.side == Side::Front { forward } else { -forward };
         let can_stop = !matches!(signal.kind, SignalKind::Speed { .. });
         let (at, is_inferred) = (on_map(node.position), signal.is_inferred);
-        Some(SignalMarker { key, at, heading, can_stop, is_inferred })
+        Some(SignalMarker { key, at, heading, can_stop, is_inferred, is_imported: false })
     };
     design.iter().filter_map(marker).collect()
 }
@@ -131,6 +147,8 @@ fn tracks(world: &World, markers: &[SignalMarker]) -> Vec<Track> {
             metres: f64::from(world.query().piece_length(key)?.0) / 1000.0,
             depth: piece.depth,
             is_platform: false,
+            station: None,
+            is_imported: piece.is_sketch || piece.survey.is_some(),
             is_closed: piece.is_closed,
             is_inferred: piece.is_inferred(),
             has_inferred_platform: false,
@@ -141,11 +159,12 @@ fn tracks(world: &World, markers: &[SignalMarker]) -> Vec<Track> {
     design.iter().filter_map(track).collect()
 }
 
-fn depot_marks(design: &Design) -> Vec<(Key<Depot>, DepotKind, Mercator)> {
-    let marks = design.iter::<Depot>().flat_map(|(key, depot)| {
-        let shown = if depot.kind == DepotKind::OffMap { depot.doors.len() } else { 1 };
-        let doors = depot.doors.iter().take(shown).filter_map(|&door| design.get(door));
-        doors.map(move |door| (key, depot.kind, on_map(door.position)))
+fn depot_marks(design: &Design) -> Vec<DepotMark> {
+    let marks = design.iter::<Depot>().flat_map(|(key, &Depot { kind, ref doors, .. })| {
+        let shown = if kind == DepotKind::OffMap { doors.len() } else { 1 };
+        let doors = doors.iter().take(shown).filter_map(|&door| design.get(door));
+        let is_imported = kind != DepotKind::Built;
+        doors.map(move |door| DepotMark { key, kind, door: on_map(door.position), is_imported })
     });
     marks.collect()
 }
@@ -157,35 +176,41 @@ fn index_of(points: impl Iterator<Item = (Mercator, u32)>) -> Index {
 impl Railway {
     pub(crate) fn of(world: World) -> Self {
         let design = world.design();
-        let markers = markers(design);
+        let mut markers = markers(design);
         let mut tracks = tracks(&world, &markers);
         let track_places: HashMap<_, _> = tracks.iter().map(|track| track.key).zip(0..).collect();
-        for (_, platform) in design.iter::<Platform>() {
-            for piece in platform.pieces() {
-                let track = &mut tracks[track_places[&piece] as usize];
-                track.is_platform = true;
-                track.has_inferred_platform |= platform.is_inferred;
-            }
+        for track in tracks.iter().filter(|track| track.is_imported) {
+            track.guards.iter().flatten().for_each(|&it| markers[it as usize].is_imported = true);
         }
         let place = |(key, station): (_, &Station)| Place {
             key,
             at: on_map(station.position),
+            platforms: Vec::new(),
             routes: Vec::new(),
             is_terminus: false,
         };
         let mut stations: Vec<Place> = design.iter().map(place).collect();
+        for (key, platform) in design.iter::<Platform>() {
+            let station = stations.binary_search_by_key(&platform.station, |place| place.key).ok();
+            station.into_iter().for_each(|place| stations[place].platforms.push(key));
+            for piece in platform.pieces() {
+                let track = &mut tracks[track_places[&piece] as usize];
+                (track.is_platform, track.station) = (true, station.map(|place| place as u32));
+                track.has_inferred_platform |= platform.is_inferred;
+            }
+        }
         let (routes, patterns) = routes::trace(&world, (&mut tracks, &track_places), &mut stations);
         let depot_marks = depot_marks(design);
-        let mut depots: Vec<_> = depot_marks.iter().map(|&(key, _, at)| (key, at)).collect();
+        let mut depots: Vec<_> = depot_marks.iter().map(|mark| (mark.key, mark.door)).collect();
         depots.dedup_by_key(|depot| depot.0);
         let trains: Vec<_> = design.iter::<Train>().map(|(key, _)| key).collect();
-        Self {
+        let mut railway = Self {
             track_index: Index::new(
                 tracks.iter().map(|track| (track.curve.bounds(), track.routes.len().min(1) as u32)),
             ),
             marker_index: index_of(markers.iter().map(|marker| (marker.at, 0))),
             station_index: index_of(stations.iter().map(|station| (station.at, station.weight()))),
-            depot_index: index_of(depot_marks.iter().map(|mark| (mark.2, 0))),
+            depot_index: index_of(depot_marks.iter().map(|mark| (mark.door, 0))),
             metres_per_train: tracks.iter().map(|track| track.metres).sum::<f64>() as f32
                 / trains.len().max(1) as f32,
             trains,
@@ -200,7 +225,12 @@ impl Railway {
             patterns,
             routes,
             survey: Arc::new(IndexedWorld::of(world)),
+        };
+        for place in 0..railway.depot_marks.len() {
+            let tracks = railway.tracks_at(railway.depot_marks[place].door);
+            railway.depot_marks[place].is_imported |= tracks.iter().all(|it| it.0.is_imported);
         }
+        railway
     }
 
     pub(crate) fn design(&self) -> &Design {
@@ -214,7 +244,7 @@ impl Railway {
 
     /// For names and times only: what it would say of running trains is out of date.
     pub(crate) fn words(&self) -> Describer<'_> {
-        Describer(self.survey.world())
+        Describer::plain(self.survey.world())
     }
 
     pub(crate) fn track_place(&self, piece: Key<Piece>) -> Option<u32> {
@@ -223,6 +253,19 @@ impl Railway {
 
     pub(crate) fn track(&self, piece: Key<Piece>) -> Option<&Track> {
         Some(&self.tracks[self.track_place(piece)? as usize])
+    }
+
+    /// The tracks that end at a point, each with the parameter of that end.
+    pub(crate) fn tracks_at(&self, at: Mercator) -> Vec<(&Track, f64)> {
+        /// A few millimetres, in map units.
+        const NEAR: f64 = 1e-10;
+        let mut found = Vec::new();
+        self.track_index.visit(Bounds::at(at).grown(NEAR), 0.0, &mut |entry| {
+            let track = &self.tracks[entry.item as usize];
+            let is_there = |&end: &f64| apart(at, beside(track.curve.point(end), at)) < NEAR;
+            found.extend([0.0, 1.0].into_iter().find(is_there).map(|end| (track, end)));
+        });
+        found
     }
 
     pub(crate) fn station(&self, key: Key<Station>) -> Option<&Place> {
@@ -245,15 +288,15 @@ impl Railway {
     /// What to call a thing, unless it has gone.
     pub(crate) fn name(&self, thing: MapItem) -> Option<String> {
         let design = self.design();
-        let (name, kind, key) = match thing {
-            MapItem::Train(key) => (&design.get(key)?.name, "Train", key.to_string()),
-            MapItem::Station(key) => (&design.get(key)?.name, "Station", key.to_string()),
-            MapItem::Route(key) => (&design.get(key)?.name, "Line", key.to_string()),
-            MapItem::Piece(key) => (&design.get(key)?.name, "Track", key.to_string()),
-            MapItem::Signal(key) => (&design.get(key)?.name, "Signal", key.to_string()),
-            MapItem::Depot(key) => (&design.get(key)?.name, "Depot", key.to_string()),
+        let (name, nameless) = match thing {
+            MapItem::Train(key) => (&design.get(key)?.name, "Unnamed train"),
+            MapItem::Station(key) => (&design.get(key)?.name, "Unnamed station"),
+            MapItem::Route(key) => (&design.get(key)?.name, "Unnamed line"),
+            MapItem::Piece(key) => (&design.get(key)?.name, "Track"),
+            MapItem::Signal(key) => (&design.get(key)?.name, "Signal"),
+            MapItem::Depot(key) => (&design.get(key)?.name, "Depot"),
         };
-        Some(if name.is_empty() { format!("{kind} {key}") } else { name.clone() })
+        Some(if name.is_empty() { nameless } else { name }.to_owned())
     }
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Route {
     pub(crate) bounds: Option<Bounds>,
     /// The time that its longest run takes.
     pub(crate) longest: Ticks,
+    /// Whether its trains keep times of their own, as an import's do.
+    pub(crate) has_runs: bool,
 }
 
 /// Where one line goes.
@@ -37,6 +39,16 @@ pub(crate) struct Pattern {
     pub(crate) route: u32,
     /// For each stop, its station unless it is a waypoint, and the metres from the first.
     pub(crate) stops: Vec<(Option<Key<Station>>, f64)>,
+    /// For each stop, the tracks that lead to it from the one before.
+    pub(crate) legs: Vec<Vec<u32>>,
+}
+
+/// A pattern's stops without the last, if that is only the first again.
+pub(crate) fn open(stops: &[(Option<Key<Station>>, f64)]) -> &[(Option<Key<Station>>, f64)] {
+    match stops {
+        [first, _, .., last] if first.0.is_some() && first.0 == last.0 => &stops[..stops.len() - 1],
+        _ => stops,
+    }
 }
 
 pub(crate) fn invented_colour(number: usize) -> Color32 {
@@ -62,17 +74,16 @@ fn colours(given: &[Option<[u8; 3]>]) -> Vec<Color32> {
 }
 
 /// Whether a line is only there for empty runs. One with no runs is a player's, who must find it.
-fn is_for_empty_runs(line: &Line, runs: Option<&Vec<&Run>>) -> bool {
-    line.stops.iter().all(|stop| stop.at.platforms().is_empty())
-        && runs.is_some_and(|runs| {
-            runs.iter().flat_map(|run| &run.calls).all(|call| call.platform.is_none())
-        })
+fn is_for_empty_runs(runs: Option<&Vec<&Run>>, design: &Design) -> bool {
+    runs.is_some_and(|runs| runs.iter().all(|run| timetabling::is_empty_move(run, design)))
 }
 
 fn gather(design: &Design, runs: &HashMap<Key<Line>, Vec<&Run>>) -> Vec<Route> {
     // Colours go out in key order, so a line that a player adds changes no other's.
     let (mut places, mut groups) = (BTreeMap::new(), Vec::<(&Line, Vec<_>)>::new());
-    for (key, line) in design.iter().filter(|(key, line)| !is_for_empty_runs(line, runs.get(key))) {
+    for (key, line) in
+        design.iter::<Line>().filter(|(key, _)| !is_for_empty_runs(runs.get(key), design))
+    {
         let alone = line.name.is_empty().then_some(key);
         let place = *places.entry((&line.name, line.colour, alone)).or_insert_with(|| {
             groups.push((line, Vec::new()));
@@ -83,10 +94,20 @@ fn gather(design: &Design, runs: &HashMap<Key<Line>, Vec<&Run>>) -> Vec<Route> {
     let colours = colours(&groups.iter().map(|(line, _)| line.colour).collect::<Vec<_>>());
     let route = |((line, mut lines), colour): ((&Line, Vec<(_, Key<Line>)>), _)| {
         lines.sort();
-        let name = if line.name.is_empty() { lines[0].1.to_string() } else { line.name.clone() };
-        let lines = lines.into_iter().map(|(_, key)| key).collect();
+        let name = if line.name.is_empty() { "Line".to_owned() } else { line.name.clone() };
+        let lines: Vec<_> = lines.into_iter().map(|(_, key)| key).collect();
+        let has_runs = lines.iter().any(|line| runs.contains_key(line));
         let (searchable, longest) = (searchable(&name), Ticks(0));
-        Route { name, searchable, colour, lines, trains: Vec::new(), bounds: None, longest }
+        Route {
+            name,
+            searchable,
+            colour,
+            lines,
+            trains: Vec::new(),
+            bounds: None,
+            longest,
+            has_runs,
+        }
     };
     let mut routes: Vec<Route> = groups.into_iter().zip(colours).map(route).collect();
     routes.sort_by(|a, b| natural_order(&a.searchable, &b.searchable));
@@ -151,6 +172,7 @@ pub(super) fn trace(
             let ends = runs.iter().filter_map(|run| Some(run.calls.last()?.departure));
             route.longest = route.longest.max(ends.max().unwrap_or(line.cycle()).ticks());
             let mut lengths: Vec<Option<f64>> = vec![None; line.stops.len()];
+            let mut ways = vec![Vec::new(); line.stops.len()];
             for (stop, (from, via, to)) in legs(line, runs, design) {
                 let Some(path) = pathfinder.leg(from, via, to) else { continue };
                 let mut metres = 0.0;
@@ -163,6 +185,7 @@ pub(super) fn trace(
                     route.bounds = Some(route.bounds.map_or(bounds, |all| all.with(bounds)));
                     metres += if step > 0 { track.metres } else { 0.0 };
                 }
+                ways[stop].extend(path.iter().map(|way| places[&way.piece]));
                 lengths[stop] = Some(lengths[stop].map_or(metres, |least| least.min(metres)));
             }
             let (mut stops, mut metres) = (Vec::new(), 0.0);
@@ -181,7 +204,7 @@ pub(super) fn trace(
                 }
                 stops.push((station, metres));
             }
-            patterns.push(Pattern { line: key, route: number, stops });
+            patterns.push(Pattern { line: key, route: number, stops, legs: ways });
         }
     }
     patterns.sort_by_key(|pattern| pattern.line);

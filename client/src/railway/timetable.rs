@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sim_deterministic::design::Line;
+use sim_deterministic::design::{Line, Run};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service};
 
@@ -11,6 +11,15 @@ use super::Railway;
 impl Railway {
     pub(crate) fn line_of(&self, service: Service) -> Option<Key<Line>> {
         service.line_key(self.design())
+    }
+
+    /// What to call a run: its train number or else its line, and where it goes.
+    pub(crate) fn run_name(&self, key: Key<Run>) -> Option<String> {
+        let run = self.design().get(key)?;
+        let (line, words) = (self.design().get(run.line)?, self.words());
+        let end = line.stops.last().filter(|_| self.pattern(run.line).is_some());
+        let name = run.number.as_ref().unwrap_or(&line.name);
+        Some(end.map_or_else(|| name.clone(), |end| format!("{name} to {}", words.stop(end))))
     }
 
     /// The arrival and the departure at each call, from the start of a working.

@@ -15,6 +15,7 @@ use sim_deterministic::{Command, Events, Frozen, MadeCall, Refusal, World};
 use super::Imported;
 use super::finance::Finance;
 use super::railway_builder::RailwayBuilder;
+use super::readings::Readings;
 use super::reason::Reason;
 use super::snapshot::{Interest, PastCall, TURNS, ViewSnapshot};
 use super::trains::{Roster, Source};
@@ -136,9 +137,10 @@ impl Feed {
         let earlier = std::mem::replace(&mut self.interest, interest);
         let before = self.snapshot.clone();
         let step = before.as_ref().map_or(LEAP, |snapshot| world.tick().since(snapshot.tick));
+        let readings = before.as_ref().map(|it| &it.readings).filter(|_| interest == earlier);
         if step != Ticks(0) {
             self.turns_owed = TURNS;
-        } else if self.turns_owed == 0 && interest == earlier {
+        } else if self.turns_owed == 0 && readings.is_some_and(|it| it.tick == world.tick()) {
             return;
         }
 
@@ -166,6 +168,7 @@ impl Feed {
             interval if before.lasts.is_zero() => interval,
             interval => (3 * before.lasts + interval) / 4,
         });
+        let author = self.shared.mailbox().status.as_ref().map(|status| status.author);
         let snapshot = Arc::new(ViewSnapshot {
             tick: world.tick(),
             taken: Instant::now(),
@@ -174,9 +177,11 @@ impl Feed {
             steps,
             is_crowded: self.roster.is_crowded(),
             roster: self.roster.parts.to_vec(),
+            undo_steps: author.map_or((0, 0), |author| world.query().undo_steps(author)),
             why: self.explain(world, is_at_rest && turns > 0),
             history: Arc::clone(&self.history),
             finance: Finance::of(world, &railway, interest),
+            readings: Readings::of((world, &railway), interest, readings.filter(|_| step.0 != 0)),
             railway: Arc::clone(&railway),
         });
         // With nothing moving in view, only the clock needs drawing.
@@ -231,6 +236,8 @@ impl Watcher for Feed {
 
     fn command_result(&mut self, command: &Command, refusal: Option<&Refusal>) {
         self.tried.push((command.clone(), refusal.cloned()));
+        // An instruction changes no design, and a paused world has nothing else to show for it.
+        self.turns_owed = TURNS;
     }
 
     fn command_dropped(&mut self, command: &Command, why: &str) {

@@ -1,7 +1,7 @@
 //! A world that runs on a thread of its own. The window gets copies from it, and sends it orders.
 //!
 //! On that thread a `feed` watches the session or the `playback`, and leaves a `snapshot` in the
-//! `mailbox`. `trains`, `finance` and `reason` copy the parts of one, and `railway_builder` keeps
+//! `mailbox`. `trains`, `finance`, `readings` and `reason` copy the parts of one, and `railway_builder` keeps
 //! the drawn design up with edits. `command_results` go back to the editor.
 
 mod command_results;
@@ -10,6 +10,7 @@ mod finance;
 mod mailbox;
 mod playback;
 mod railway_builder;
+mod readings;
 mod reason;
 mod snapshot;
 #[cfg(test)]
@@ -33,6 +34,7 @@ pub use self::feed::Feed;
 use self::mailbox::Shared;
 pub(crate) use self::mailbox::{Imported, Message, Task};
 pub(crate) use self::playback::{PlaybackOrder, Timeline};
+pub(crate) use self::readings::{Books, Patronage};
 pub(crate) use self::snapshot::{Interest, PastCall, TrainSummary, ViewSnapshot, VisibleTrain};
 use crate::railway::Railway;
 use crate::waker::Waker;

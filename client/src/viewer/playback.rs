@@ -11,6 +11,7 @@ use sim_deterministic::{Events, Frame, World};
 
 use super::Feed;
 
+#[expect(clippy::large_enum_variant, reason = "few are ever queued")]
 pub(crate) enum PlaybackOrder {
     Order(Order),
     /// Show the world again, as it is.

@@ -28,12 +28,12 @@ impl Reason {
             (last.train, last.standstill) == (train, standstill) && last.found.elapsed() < KEPT
         };
         last.filter(holds).or_else(|| {
-            let (words, stuck) = (Describer(world), world.query().stuck_train(train));
+            let (words, stuck) = (Describer::plain(world), world.query().stuck_train(train));
             Some(Self {
                 train,
                 words: match &stuck {
                     Some(it) => {
-                        format!("stuck since {}: {}", Describer::clock(it.since), words.stuck(it))
+                        format!("stuck since {}: {}", words.weekly(it.since), words.stuck(it))
                     }
                     None => words.standstill(train, standstill),
                 },

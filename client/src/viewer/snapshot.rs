@@ -5,11 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use basemap::Mercator;
-use sim_deterministic::design::{Depot, Line, Train};
+use sim_deterministic::design::{Depot, Line, Stock, Train};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Assignment, Key, Standstill};
 
 use super::finance::Finance;
+use super::readings::Readings;
 use super::reason::Reason;
 use crate::railway::{Bounds, Curve, MapItem, Railway, Route};
 
@@ -24,6 +25,9 @@ pub(crate) struct Interest {
     pub(crate) selected: Option<MapItem>,
     /// Whether the charts are open.
     pub(crate) wants_figures: bool,
+    /// Whether the accounts are open, and the demand panel.
+    pub(crate) wants_books: bool,
+    pub(crate) wants_patronage: bool,
     /// A line of the route in the diagram.
     pub(crate) line: Option<Key<Line>>,
 }
@@ -49,6 +53,7 @@ pub(crate) struct TrainSummary {
     pub(crate) left_late: Ticks,
     pub(crate) depot: Option<Key<Depot>>,
     pub(crate) standstill: Option<Standstill>,
+    pub(crate) instruction: Option<sim_deterministic::Instruction>,
 }
 
 impl TrainSummary {
@@ -77,6 +82,11 @@ pub(crate) struct VisibleTrain {
     pub(crate) length: f64,
     /// How far it has come since the snapshot before.
     pub(crate) moved: f64,
+    pub(crate) aboard: u64,
+    /// Whether another train is coupled to its front, and to its rear.
+    pub(crate) is_coupled: [bool; 2],
+    /// What it runs as, if it is to be replaced when it reaches a depot.
+    pub(crate) former_stock: Option<Box<Stock>>,
 }
 
 /// A call that was made.
@@ -107,6 +117,9 @@ pub(crate) struct ViewSnapshot {
     /// The recent calls of the diagram's route.
     pub(crate) history: Arc<Vec<PastCall>>,
     pub(crate) finance: Finance,
+    pub(crate) readings: Arc<Readings>,
+    /// How many of this player's commands could be undone, and how many redone.
+    pub(crate) undo_steps: (usize, usize),
 }
 
 pub(super) fn turn_size(railway: &Railway) -> usize {
@@ -126,6 +139,13 @@ impl ViewSnapshot {
 
     pub(crate) fn has_motion(&self) -> bool {
         self.is_crowded || self.near.iter().any(|visible_train| visible_train.moved > 0.0)
+    }
+
+    /// What a train runs as, by its place.
+    pub(crate) fn stock(&self, train: u32) -> Option<&Stock> {
+        let design = self.railway.design();
+        let former = self.visible_train(train).and_then(|it| it.former_stock.as_deref());
+        former.or_else(|| design.get(design.get(self.railway.trains[train as usize])?.stock))
     }
 
     pub(crate) fn place_of(&self, train: Key<Train>) -> Option<u32> {
@@ -184,6 +204,16 @@ impl ViewSnapshot {
                 }
             });
         }
+    }
+
+    /// The highest level under a stretch of a train's path.
+    pub(crate) fn depth_under(&self, train: &VisibleTrain, stretch: Range<f64>) -> i8 {
+        let tracks = self.steps[train.path.clone()].iter().scan(0.0, |end, step| {
+            let track = &self.railway.tracks[step.track as usize];
+            let start = std::mem::replace(end, *end + track.metres);
+            (start <= stretch.end).then_some((*end >= stretch.start).then_some(track.depth))
+        });
+        tracks.flatten().max().unwrap_or(0)
     }
 
     /// Where to point at a train: its middle, or where it was last heard of.

@@ -18,6 +18,12 @@ fn metres(length: Length) -> f64 {
     length.bits() as f64 / FIXED_ONE
 }
 
+/// What puts the trains of one formation in order, from its rear.
+fn place_in_formation(view: &TrainView) -> Option<(Option<usize>, Length)> {
+    let cover = view.covers.last()?;
+    Some((view.holds.iter().position(|way| *way == cover.way), cover.front))
+}
+
 /// The world, and the latest railway that has been made of it.
 #[derive(Clone, Copy)]
 pub(super) struct Source<'a> {
@@ -74,6 +80,7 @@ impl Roster {
             left_late: late.map_or(Ticks(0), |(_, late)| *late),
             depot: view.depot,
             standstill: view.standstill,
+            instruction: view.instruction,
         }
     }
 
@@ -115,20 +122,36 @@ impl Roster {
         {
             trains.insert(place, wanted);
         }
-        let mut steps = Vec::new();
-        let snapshot = |train| self.visible_train(source, train, before, &mut steps);
-        (trains.into_iter().filter_map(snapshot).collect(), steps)
+        let (mut visible, mut steps, mut coupled) = (Vec::new(), Vec::new(), Vec::new());
+        for train in trains {
+            let key = source.railway.trains[train as usize];
+            let Some(view) = source.world.query().train(key) else { continue };
+            if let Some(leader) = view.coupled_to {
+                coupled.push((leader, place_in_formation(&view), visible.len()));
+            }
+            visible.push(self.visible_train(source, (train, &view), before, &mut steps));
+        }
+        coupled.sort_unstable();
+        for formation in coupled.chunk_by(|a, b| a.0 == b.0) {
+            let leader = visible.binary_search_by_key(&formation[0].0, |it: &VisibleTrain| {
+                source.railway.trains[it.train as usize]
+            });
+            leader.into_iter().for_each(|leader| visible[leader].is_coupled[1] = true);
+            for (from_rear, &(.., place)) in formation.iter().enumerate() {
+                visible[place].is_coupled = [true, from_rear > 0];
+            }
+        }
+        (visible, steps)
     }
 
     fn visible_train(
         &self,
         source: Source<'_>,
-        train: u32,
+        (train, view): (u32, &TrainView),
         before: Option<&ViewSnapshot>,
         steps: &mut Vec<Step>,
-    ) -> Option<VisibleTrain> {
+    ) -> VisibleTrain {
         let (railway, key) = (source.railway, source.railway.trains[train as usize]);
-        let view = source.world.query().train(key)?;
         let step = |way: &sim_deterministic::design::DirectedTrack| {
             Some(Step { track: railway.track_place(way.piece)?, backward: way.backward })
         };
@@ -137,20 +160,34 @@ impl Roster {
             steps.iter().map(|step| railway.tracks[step.track as usize].metres).sum()
         };
         let start = steps.len();
-        let (summary, path) = (self.summary(source, key, &view), start..start);
-        let mut visible_train =
-            VisibleTrain { train, summary, path, front: 0.0, length: 0.0, moved: 0.0 };
+        let (summary, path) = (self.summary(source, key, view), start..start);
+        let last = before.and_then(|snapshot| snapshot.visible_train(train));
+        // Counting takes time, and between two calls nobody gets on or off.
+        let is_between_calls = summary.assignment.is_some_and(|work| !work.is_calling);
+        let aboard = last
+            .filter(|last| is_between_calls && last.summary.assignment == summary.assignment)
+            .map_or_else(|| source.world.query().aboard(key), |last| last.aboard);
+        let mut visible_train = VisibleTrain {
+            train,
+            summary,
+            path,
+            front: 0.0,
+            length: 0.0,
+            moved: 0.0,
+            aboard,
+            is_coupled: [false; 2],
+            former_stock: source.world.query().former_stock(key).cloned().map(Box::new),
+        };
         let lead = view.covers.last().and_then(|cover| {
             let place = view.holds.iter().position(|way| *way == cover.way)?;
             (place < held.len()).then(|| length_of(&held[..place]) + metres(cover.front))
         });
-        let Some(front) = lead else { return Some(visible_train) };
+        let Some(front) = lead else { return visible_train };
         (visible_train.front, visible_train.length) =
             (front, view.covers.iter().map(|cover| metres(cover.front - cover.rear)).sum());
 
         // Drawing runs up to a frame behind, over track that the train may have given up.
-        if let Some((snapshot, last)) =
-            before.and_then(|snapshot| Some((snapshot, snapshot.visible_train(train)?)))
+        if let Some((snapshot, last)) = before.zip(last)
             && let mut trail = &snapshot.steps[last.path.clone()]
             && let Some(joint) = trail.iter().position(|step| *step == held[0])
         {
@@ -169,6 +206,6 @@ impl Roster {
         }
         steps.extend(held);
         visible_train.path.end = steps.len();
-        Some(visible_train)
+        visible_train
     }
 }

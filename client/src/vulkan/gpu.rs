@@ -1,6 +1,7 @@
 //! Choosing a device, and owning what is made on it.
 
 use std::cell::RefCell;
+use std::cmp::Reverse;
 use std::ffi::CString;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -10,6 +11,22 @@ use gpu_allocator::vulkan::{Allocator, AllocatorCreateDesc};
 use sdl3::video::Window;
 
 use crate::Error;
+
+/// The names of the graphics cards that can draw.
+#[derive(Clone, Default)]
+pub(crate) struct Cards {
+    pub(crate) all: Vec<String>,
+    pub(crate) in_use: String,
+}
+
+/// A device that can draw and show, and its family of queues for that.
+#[derive(Clone)]
+struct Card {
+    physical: vk::PhysicalDevice,
+    family: u32,
+    kind: vk::PhysicalDeviceType,
+    name: String,
+}
 
 pub(super) struct Instance {
     pub(super) raw: ash::Instance,
@@ -58,8 +75,8 @@ impl Instance {
         Ok(instance)
     }
 
-    /// The fastest kind of device that can draw and show, and its family of queues for that.
-    fn choose(&self) -> Result<(vk::PhysicalDevice, u32, vk::PhysicalDeviceType), Error> {
+    /// From the fastest kind.
+    fn cards(&self) -> Result<Vec<Card>, Error> {
         use vk::PhysicalDeviceType as Type;
         // SAFETY: these are queries about handles that this instance gave out.
         unsafe {
@@ -75,17 +92,16 @@ impl Instance {
                 let (family, _) = (0..).zip(families).find(|(index, family)| {
                     family.queue_flags.contains(vk::QueueFlags::GRAPHICS) && can_show(*index)
                 })?;
-                (properties.api_version >= vk::API_VERSION_1_1).then_some((
-                    device,
-                    family,
-                    properties.device_type,
-                ))
+                let name =
+                    properties.device_name_as_c_str().ok()?.to_string_lossy().trim().to_owned();
+                let card = Card { physical: device, family, kind: properties.device_type, name };
+                (properties.api_version >= vk::API_VERSION_1_1).then_some(card)
             };
             let devices = self.raw.enumerate_physical_devices().map_err(Error::no_vulkan)?;
             let kinds = [Type::VIRTUAL_GPU, Type::INTEGRATED_GPU, Type::DISCRETE_GPU];
-            (devices.into_iter().rev().filter_map(usable))
-                .max_by_key(|(.., kind)| kinds.iter().position(|known| known == kind))
-                .ok_or_else(|| Error::no_vulkan("no device can draw here with Vulkan 1.1"))
+            let mut cards: Vec<Card> = devices.into_iter().filter_map(usable).collect();
+            cards.sort_by_key(|card| Reverse(kinds.iter().position(|&kind| kind == card.kind)));
+            Ok(cards)
         }
     }
 }
@@ -127,6 +143,7 @@ pub(super) struct Gpu {
     pub(super) physical: vk::PhysicalDevice,
     pub(super) family: u32,
     pub(super) queue: vk::Queue,
+    pub(super) cards: Cards,
     pub(super) is_software: bool,
     /// The longest side of an image.
     pub(super) longest_side: u32,
@@ -135,9 +152,14 @@ pub(super) struct Gpu {
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks<'_>>);
 
 impl Gpu {
-    pub(super) fn new(window: Option<&Window>) -> Result<Rc<Self>, Error> {
+    /// For a window, on the card of this name if there is one, or else for drawing to memory.
+    pub(super) fn new(screen: Option<(&Window, &str)>) -> Result<Rc<Self>, Error> {
+        let (window, wanted) = screen.unzip();
         let instance = Instance::new(window)?;
-        let (physical, family, kind) = instance.choose()?;
+        let cards = instance.cards()?;
+        let card = cards.iter().find(|card| Some(card.name.as_str()) == wanted).or(cards.first());
+        let Card { physical, family, kind, name } = (card.cloned())
+            .ok_or_else(|| Error::no_vulkan("no device can draw here with Vulkan 1.1"))?;
         // SAFETY: the device and the family are this instance's, and only extensions that the
         // device has are asked for: one that can show on a surface has swapchains.
         let (device, queue, limits) = unsafe {
@@ -171,6 +193,7 @@ impl Gpu {
             physical,
             family,
             queue,
+            cards: Cards { all: cards.into_iter().map(|card| card.name).collect(), in_use: name },
             is_software: kind == vk::PhysicalDeviceType::CPU,
             longest_side: (limits.max_image_dimension2_d)
                 .min(limits.max_framebuffer_width)

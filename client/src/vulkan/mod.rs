@@ -17,5 +17,6 @@ mod screen;
 mod shaders;
 mod uploads;
 
+pub(crate) use gpu::Cards;
 pub(crate) use offscreen::Offscreen;
 pub(crate) use screen::Screen;

@@ -77,22 +77,24 @@ impl Pass<'_> {
         let placing =
             PushConstants { origin, scale, ground: scale, bold, ..PushConstants::default() };
         let track = self.uploads.track.as_ref().expect("it was uploaded").1.raw.handle;
-        let mut layers: Vec<_> =
-            picture.track_steps.into_iter().zip(sheet.depths.clone()).zip(-3..).collect();
+        let in_pixels =
+            PushConstants { scale: 1.0, ground: 1.0, bold: 1.0, ..PushConstants::default() };
+        let strokes = sheet.depths.clone().into_iter().zip(picture.moving_depths.clone());
+        let mut layers: Vec<_> = picture.track_steps.into_iter().zip(strokes).zip(-3..).collect();
         layers.sort_by_key(|((step, _), _)| *step);
-        for ((below, strokes), depth) in layers {
+        for ((below, (still, moving)), depth) in layers {
             let heat = if depth == 0 { &picture.heat[..] } else { &[] };
-            if strokes.is_empty() && heat.is_empty() {
+            if still.is_empty() && moving.is_empty() && heat.is_empty() {
                 continue;
             }
             self.map(picture, std::mem::replace(&mut step, below)..below);
             self.images(heat, &mut quads, &mut offset);
-            self.strokes(track, strokes, placing);
+            self.strokes(track, still, placing);
+            self.strokes(self.buffer, moving, in_pixels);
         }
         self.map(picture, step..u32::MAX);
-        let in_pixels =
-            PushConstants { scale: 1.0, ground: 1.0, bold: 1.0, ..PushConstants::default() };
-        self.strokes(self.buffer, 0..picture.moving.len() as u32, in_pixels);
+        let [.., highest] = &picture.moving_depths;
+        self.strokes(self.buffer, highest.end..picture.moving.len() as u32, in_pixels);
         for overlay in &picture.overlays {
             let texture = self.uploads.textures.get(&overlay.mesh.texture_id);
             self.mesh(&overlay.mesh, &mut offset, texture, overlay.clip, overlay.halo);

@@ -7,7 +7,7 @@ use ash::{Device, khr, vk};
 use cpu_time::ThreadTime;
 use sdl3::video::Window;
 
-use super::gpu::{Gpu, Owned};
+use super::gpu::{Cards, Gpu, Owned};
 use super::memory::view_of;
 use super::renderer::{Renderer, Target};
 use crate::Error;
@@ -45,6 +45,7 @@ pub(crate) struct Screen {
     renderer: Renderer,
     chain: Option<Chain>,
     acquired: Owned<vk::Semaphore>,
+    mode: vk::PresentModeKHR,
 }
 
 fn semaphore(gpu: &Rc<Gpu>) -> Result<Owned<vk::Semaphore>, Error> {
@@ -53,9 +54,22 @@ fn semaphore(gpu: &Rc<Gpu>) -> Result<Owned<vk::Semaphore>, Error> {
     Ok(unsafe { gpu.own(gpu.device.create_semaphore(&info, None)?, Device::destroy_semaphore) })
 }
 
+/// On Wayland, a queue of pictures waits for the compositor to show the last, and for a hidden
+/// window it never does. So there each picture takes the place of the last.
+fn present_mode(gpu: &Gpu, window: &Window) -> Result<vk::PresentModeKHR, Error> {
+    use vk::PresentModeKHR as Mode;
+    let (surfaces, surface) = (&gpu.instance.surfaces, gpu.instance.surface);
+    // SAFETY: the device was chosen for this surface.
+    let offered =
+        unsafe { surfaces.get_physical_device_surface_present_modes(gpu.physical, surface) }?;
+    let is_wayland = window.subsystem().current_video_driver() == "wayland";
+    Ok(if is_wayland && offered.contains(&Mode::MAILBOX) { Mode::MAILBOX } else { Mode::FIFO })
+}
+
 impl Screen {
-    pub(crate) fn new(window: &Window) -> Result<Self, Error> {
-        let gpu = Gpu::new(Some(window))?;
+    /// On the card of this name, or else the fastest.
+    pub(crate) fn new(window: &Window, card: &str) -> Result<Self, Error> {
+        let gpu = Gpu::new(Some((window, card)))?;
         let (surfaces, surface) = (&gpu.instance.surfaces, gpu.instance.surface);
         // SAFETY: the device was chosen for this surface.
         let offered =
@@ -67,9 +81,18 @@ impl Screen {
                 [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM].contains(format)
             })
             .ok_or(vk::Result::ERROR_FORMAT_NOT_SUPPORTED)?;
-        let acquired = semaphore(&gpu)?;
+        let (acquired, mode) = (semaphore(&gpu)?, present_mode(&gpu, window)?);
         let renderer = Renderer::new(gpu, format, vk::ImageLayout::PRESENT_SRC_KHR)?;
-        Ok(Self { renderer, chain: None, acquired })
+        Ok(Self { renderer, chain: None, acquired, mode })
+    }
+
+    pub(crate) fn cards(&self) -> &Cards {
+        &self.renderer.gpu.cards
+    }
+
+    /// Whether showing pictures keeps to the display's pace by itself.
+    pub(crate) fn waits_for_display(&self) -> bool {
+        self.mode == vk::PresentModeKHR::FIFO
     }
 
     pub(crate) fn is_software(&self) -> bool {
@@ -108,7 +131,7 @@ impl Screen {
                 .image_usage(vk::ImageUsageFlags::COLOR_ATTACHMENT)
                 .pre_transform(can.current_transform)
                 .composite_alpha(vk::CompositeAlphaFlagsKHR::from_raw(alpha))
-                .present_mode(vk::PresentModeKHR::FIFO)
+                .present_mode(self.mode)
                 .clipped(true);
             let calls = khr::swapchain::Device::new(&gpu.instance.raw, &gpu.device);
             let handle = calls.create_swapchain(&info, None)?;

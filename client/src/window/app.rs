@@ -1,23 +1,36 @@
 //! One frame of the window, with no SDL and no Vulkan in it.
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use egui::{Id, Key, Modifiers, Sense, Ui};
+use basemap::Layers;
+use egui::{Event, Id, Key, Modifiers, Popup, Sense, Ui};
+use game_loop::session::HostOptions;
 
 use super::pointer_state::PointerState;
+use super::preferences::Preferences;
 use super::saving::{Saving, keeps_everything};
-use super::{Launcher, Opening};
+use super::sessions::Pending;
+use super::{Bookmark, Keeper, Launched, Launcher, Opening};
 use crate::building::Building;
 use crate::camera::Camera;
 use crate::focus::Focus;
 use crate::panels::{
-    Answer, PanelContext, PanelRequest, Panels, apply_theme, ask, show_toolbar, speed_name,
+    Answer, FileRequest, PanelContext, PanelRequest, Panels, START_SCREEN, apply_theme, ask,
+    show_toolbar, speed_name,
 };
-use crate::picture::{Draft, SceneBuilder, SceneInput};
+use crate::picture::{Annotation, Draft, SceneBuilder, SceneInput};
 use crate::railway::Bounds;
-use crate::viewer::{CRASHED, Interest, Viewer};
-use crate::{Start, Viewpoint};
-use game_loop::session::HostOptions;
+use crate::viewer::{Interest, Viewer};
+use crate::{SettingsFile, Start, Viewpoint};
+
+/// What a frame wants of the system's window.
+pub(super) enum WindowRequest {
+    ToggleFullScreen,
+    FileDialog(FileRequest),
+    /// There is a question, which must not wait in a window that is hidden.
+    Attention,
+}
 
 pub(super) struct App<'a> {
     pub(super) scene_builder: SceneBuilder,
@@ -26,46 +39,60 @@ pub(super) struct App<'a> {
     pub(super) should_close: bool,
     /// Whether it closes because its simulation panicked.
     pub(super) has_crashed: bool,
-    launcher: &'a mut dyn Launcher,
-    /// The session that takes over once it has something to show. Until then the other goes on.
-    pending: Option<(Viewer, Option<Viewpoint>)>,
+    pub(super) requests: Vec<WindowRequest>,
+    pub(super) preferences: Preferences,
+    pub(super) launcher: &'a mut dyn Launcher,
+    pub(super) pending: Option<Pending>,
+    pub(super) keeper: Arc<dyn Keeper>,
+    /// What the keeper was last told.
+    pub(super) marked: Option<Bookmark>,
+    /// The archives that came with the session's world.
+    pub(super) brought: Layers,
     /// Whether the session is the one that the window was opened for, which closes it by ending.
     pub(super) is_first: bool,
     /// Where to look once there is a railway.
-    aim: Option<Viewpoint>,
+    pub(super) aim: Option<Viewpoint>,
     /// How to host the copy of the world that has been asked for.
     hosting: Option<HostOptions>,
     pub(super) panels: Panels,
-    focus: Focus,
+    pub(super) focus: Focus,
     pointer_state: PointerState,
-    saving: Saving,
+    pub(super) saving: Saving,
     /// What would lose unsaved work, and whether the player is still to say what to do.
     held: Option<(PanelRequest, bool)>,
-    /// Whether the pending session goes on with this one's world.
-    carries_on: bool,
     pub(super) building: Building,
 }
 
 impl<'a> App<'a> {
     pub(super) fn new(
-        Opening { session, ground, aim, shows_start_screen }: Opening,
+        Opening { launched, ground, shows_start_screen }: Opening,
         launcher: &'a mut dyn Launcher,
+        settings: SettingsFile,
     ) -> Self {
+        let Launched { mut session, aim, notes, keeper, .. } = launched;
+        notes.iter().for_each(|note| session.note(note));
         session.connect(&ground.waker);
         let (scene_builder, mut panels) = (SceneBuilder::new(ground), Panels::default());
         apply_theme(&scene_builder.context);
-        panels.start.is_open = shows_start_screen;
-        panels.start.offer(launcher.unfinished(), !session.is_shared());
+        if shows_start_screen {
+            panels.start.open_as_welcome();
+        }
         panels.greet(&session);
         let (camera, focus, pointer_state) = Default::default();
-        Self {
+        let mut app = Self {
+            preferences: Preferences::new(settings, &scene_builder.context),
             scene_builder,
             camera,
             session,
             should_close: false,
             has_crashed: false,
+            building: Building::new(launcher.blueprints()),
             launcher,
+            requests: Vec::new(),
             pending: None,
+            keeper,
+            marked: None,
+            brought: Layers::default(),
             is_first: true,
             aim: Some(aim),
             hosting: None,
@@ -74,9 +101,9 @@ impl<'a> App<'a> {
             pointer_state,
             saving: Saving::default(),
             held: None,
-            carries_on: false,
-            building: Building::default(),
-        }
+        };
+        app.offer_the_past(!app.session.is_shared());
+        app
     }
 
     pub(super) fn selected(&self) -> Option<String> {
@@ -108,7 +135,13 @@ impl<'a> App<'a> {
         )
     }
 
-    fn refuse(&mut self, why: String) {
+    /// Says something both in the window and outside it.
+    pub(super) fn warn(&mut self, text: &str) {
+        self.launcher.warn(text);
+        self.session.note(text);
+    }
+
+    pub(super) fn refuse(&mut self, why: String) {
         (self.panels.start.is_open, self.panels.start.fault) = (true, Some(why));
     }
 
@@ -117,10 +150,18 @@ impl<'a> App<'a> {
         let leaves = matches!(request, PanelRequest::Quit | PanelRequest::Start(_))
             && !matches!(request, PanelRequest::Start(Start::Host(..)));
         match leaves && (self.saving.is_writing() || self.saving.is_needed(&self.session)) {
-            true => self.held = Some((request, !self.saving.is_writing())),
+            true => {
+                self.held = Some((request, !self.saving.is_writing()));
+                self.requests.push(WindowRequest::Attention);
+            }
             false => self.carry_out(request),
         }
         self.scene_builder.ground.waker.wake();
+    }
+
+    /// Whether something is held until a question is answered or a save is written.
+    pub(super) fn is_holding(&self) -> bool {
+        self.held.is_some()
     }
 
     fn save(&mut self) {
@@ -135,6 +176,7 @@ impl<'a> App<'a> {
         match self.saving.listen(&self.session, ui) {
             Some(Ok(path)) => {
                 self.panels.start.is_open = false;
+                self.offer_the_past(false);
                 if keeps_everything(&path) {
                     self.session.note(&format!("Saved as {}", path.display()));
                     self.session.title = path.file_name().unwrap_or_default().display().to_string();
@@ -153,9 +195,6 @@ impl<'a> App<'a> {
             }
             None => {}
         }
-        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::S)) {
-            self.save();
-        }
         let is_saving = self.saving.is_writing() || self.panels.start.is_open;
         let Some((request, is_asking)) = self.held.take() else { return };
         match is_asking.then(|| ask(ui)).flatten() {
@@ -173,21 +212,7 @@ impl<'a> App<'a> {
     fn carry_out(&mut self, request: PanelRequest) {
         self.panels.start.fault = None;
         match request {
-            PanelRequest::Start(start) => {
-                // A world that is already in hand is the one being looked at.
-                let is_in_view = matches!(start, Start::Alone(_) | Start::Host(..));
-                let aim = (!is_in_view).then(Viewpoint::default);
-                self.carries_on = matches!(start, Start::Host(..));
-                match self.launcher.start(start) {
-                    Ok(mut session) => {
-                        session.layers.take_if(|_| is_in_view);
-                        session.connect(&self.scene_builder.ground.waker);
-                        self.panels.start.is_open |= aim.is_some();
-                        self.pending = Some((session, aim));
-                    }
-                    Err(why) => self.refuse(why),
-                }
-            }
+            PanelRequest::Start(start) => self.start(start),
             PanelRequest::Host(hosting) => {
                 self.hosting = Some(hosting);
                 self.session.ask_for_copy();
@@ -205,56 +230,24 @@ impl<'a> App<'a> {
                 }
                 Err(error) => self.refuse(error.to_string()),
             },
-            PanelRequest::Save(path) => {
-                self.saving.start(&self.session, path, self.launcher.writer())
+            PanelRequest::Save(path) => self.saving.start(&self.session, path, &self.keeper),
+            PanelRequest::FileDialog(request) => {
+                self.requests.push(WindowRequest::FileDialog(request))
             }
             PanelRequest::Dismiss(unfinished) => {
                 self.panels.start.fault = unfinished.dismiss().err().map(|it| it.to_string());
-                self.panels.start.offer(self.launcher.unfinished(), false);
+                self.offer_the_past(false);
             }
             PanelRequest::Quit => (self.should_close, self.session.is_dismissed) = (true, true),
         }
         self.scene_builder.ground.waker.wake();
     }
 
-    /// Takes up the archives that go with a session's world, once it has one.
-    fn lay_the_ground(&mut self) {
-        let Some(snapshot) = &self.session.snapshot else { return };
-        let Some(mut layers) = self.session.layers.take() else { return };
-        if layers == basemap::Layers::default() {
-            layers = self.launcher.layers_under(snapshot.railway.survey.world());
-        }
-        if let Err(error) = self.scene_builder.ground.bring(layers) {
-            self.launcher.warn(&error.to_string());
-            self.session.note(&error.to_string());
-        }
-    }
-
     /// Takes in the news from other threads.
     pub(super) fn listen(&mut self) {
-        self.pending.iter_mut().for_each(|(pending, _)| pending.listen());
-        if let Some((mut pending, aim)) =
-            self.pending.take_if(|(it, _)| it.snapshot.is_some() || it.ending.is_some())
-        {
-            match pending.ending.clone() {
-                Some(Err(why)) => self.refuse(why),
-                _ => {
-                    self.session.is_dismissed = true;
-                    pending.began_unsaved |= self.carries_on && self.session.began_unsaved;
-                    (self.session, self.aim, self.focus) = (pending, aim, Focus::default());
-                    self.panels.start.offer(self.launcher.unfinished(), false);
-                    self.panels.greet(&self.session);
-                    if !self.carries_on {
-                        self.saving = Saving::default();
-                    }
-                    self.building = Building::default();
-                    (self.is_first, self.panels.start.is_open) = (false, false);
-                }
-            }
-        }
+        self.listen_to_sessions();
         self.panels.start.tend_search(|| self.launcher.search_for_games());
-        self.session.listen();
-        self.lay_the_ground();
+        self.preferences.news().iter().for_each(|fault| self.warn(fault));
         self.building.listen(&mut self.session, &self.scene_builder.ground);
         if let Some(world) = self.session.copy.take() {
             let start = match self.hosting.take() {
@@ -262,17 +255,6 @@ impl<'a> App<'a> {
                 None => Start::Alone(world),
             };
             self.grant(PanelRequest::Start(start));
-        }
-        match self.session.ending.take() {
-            Some(ending) if self.is_first => {
-                (self.should_close, self.has_crashed) =
-                    (true, ending.is_err_and(|it| it == CRASHED));
-            }
-            Some(ending) => {
-                self.panels.start.offer(self.launcher.unfinished(), ending.is_err());
-                self.refuse(ending.err().unwrap_or_else(|| "The game has ended.".to_owned()));
-            }
-            None => {}
         }
         for warning in self.scene_builder.ground.update() {
             self.launcher.warn(&warning);
@@ -297,23 +279,53 @@ impl<'a> App<'a> {
             region,
             selected: self.focus.selected,
             wants_figures: self.focus.shows_figures,
+            wants_books: self.focus.shows_accounts,
+            wants_patronage: self.panels.shows_demand(),
             line: self.focus.diagram,
         });
+    }
+
+    /// Whether a dialog lies over the panels and the map.
+    fn is_covered(&self) -> bool {
+        self.held.is_some() || self.panels.start.is_open
+    }
+
+    /// Makes a frame's events into those that the panels and tools know.
+    pub(super) fn translate(&mut self, events: &mut Vec<Event>) {
+        self.panels.start.capture_key(events, &mut self.preferences.file);
+        self.preferences.translate(events, self.panels.is_typing || self.is_covered());
+    }
+
+    /// The keys that work whatever is open.
+    fn keys(&mut self, ui: &Ui) {
+        let was_pressed = |held, key| ui.input_mut(|input| input.consume_key(held, key));
+        if was_pressed(Modifiers::COMMAND, Key::Q) {
+            self.grant(PanelRequest::Quit);
+        }
+        if was_pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::S) {
+            self.panels.start.ask_where_to_save();
+        }
+        if was_pressed(Modifiers::COMMAND, Key::S) {
+            self.save();
+        }
+        if was_pressed(Modifiers::COMMAND, Key::O) {
+            self.panels.start.ask_what_to_open();
+        }
+        if was_pressed(Modifiers::NONE, Key::F11) {
+            self.requests.push(WindowRequest::ToggleFullScreen);
+        }
     }
 
     /// `seconds` have passed since the frame before.
     pub(super) fn frame(&mut self, ui: &mut Ui, seconds: f32) -> Draft {
         let snapshot = self.session.snapshot.clone();
         let (snapshot, size) = (snapshot.as_deref(), ui.content_rect().size());
-        if ui.input_mut(|input| input.consume_key(Modifiers::COMMAND, Key::Q)) {
-            self.grant(PanelRequest::Quit);
-        }
+        self.preferences.apply(ui, START_SCREEN);
+        self.keys(ui);
         self.keep_work(ui);
-        if self.held.is_none()
-            && !self.panels.is_typing
-            && !self.panels.start.is_open
-            && !ui.any_popup_open()
-        {
+        // Esc goes to the first that has a use for it: a dialog, a popup, the tool, and the panels.
+        self.panels.is_covered = self.is_covered();
+        if !self.panels.is_covered && !self.panels.is_typing && !Popup::is_any_open(ui) {
             self.building.keys(ui);
         }
         if let Some(snapshot) = snapshot {
@@ -334,7 +346,8 @@ impl<'a> App<'a> {
         );
         self.building.point(ui, &map, self.camera.view);
         let map = Some(map).filter(|_| !self.building.has_tool());
-        if !self.panels.is_typing && !self.panels.start.is_open {
+        let click = map.as_ref().filter(|it| it.clicked()).and_then(|it| it.interact_pointer_pos());
+        if !self.panels.is_typing && !self.is_covered() {
             PointerState::press(ui, seconds, &mut self.camera, &mut self.focus);
             self.scene_builder.ground.look.shows_population ^=
                 ui.input_mut(|input| input.consume_key(Modifiers::NONE, Key::P));
@@ -377,25 +390,41 @@ impl<'a> App<'a> {
         if self.camera.advance(seconds.into()) {
             ui.request_repaint();
         }
+        let mut annotation = Annotation::new(self.camera.view);
+        if let Some(snapshot) = snapshot {
+            let (focus, building) = (&mut self.focus, &mut self.building);
+            let cx = PanelContext { session: &self.session, snapshot, focus, building };
+            let ground = &self.scene_builder.ground;
+            self.panels.annotate((ui, &cx), (&self.camera, click), ground, &mut annotation);
+        }
         self.declare_interest();
+        self.mark();
         if self.building.editor.poll() {
             ui.request_repaint_after(crate::background_task::POLL);
         }
         if !self.panels.start.is_open {
             show_toolbar(ui, (clear, &self.camera.view), &mut self.building, &self.session);
         }
+        if let Some(snapshot) = snapshot {
+            let (focus, building) = (&mut self.focus, &mut self.building);
+            let mut cx = PanelContext { session: &self.session, snapshot, focus, building };
+            if let Some(request) = self.panels.teach(ui, &mut cx, &mut self.camera) {
+                self.grant(request);
+            }
+        }
         if self.building.speak(&mut self.session) {
             ui.request_repaint();
         }
 
-        let (view, sessions) =
-            (self.camera.view, (&self.session, self.pending.as_ref().map(|it| &it.0)));
-        if let Some(request) =
-            self.panels.float(ui, (clear, &view), &self.scene_builder.ground, sessions)
-        {
+        let (view, sessions) = (
+            self.camera.view,
+            (&self.session, self.pending.as_ref().map(|it| &it.launched.session)),
+        );
+        let (ground, settings) = (&self.scene_builder.ground, &mut self.preferences.file);
+        if let Some(request) = self.panels.float(ui, (clear, &view), ground, sessions, settings) {
             self.grant(request);
         }
-        self.scene_builder.draft(SceneInput {
+        let draft = self.scene_builder.draft(SceneInput {
             view,
             clear,
             snapshot,
@@ -403,6 +432,7 @@ impl<'a> App<'a> {
             selected: self.focus.selected,
             edits: &self.building.edits(&self.session),
             is_patient: false,
-        })
+        });
+        draft.annotated(annotation, ui)
     }
 }

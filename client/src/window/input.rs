@@ -11,6 +11,8 @@ use sdl3::keyboard::{Keycode, Mod, Scancode};
 use sdl3::mouse::{Cursor, MouseButton, SystemCursor};
 use sdl3::video::Window;
 
+use super::keyboard;
+
 #[derive(Default)]
 pub(super) struct Input {
     queue: VecDeque<Event>,
@@ -18,26 +20,10 @@ pub(super) struct Input {
     /// Whether a text field has the keys.
     is_typing: bool,
     is_composing: bool,
+    /// The keys that are down. One may be let go with other modifiers, and so as another sign.
+    held: Vec<(Scancode, Key)>,
     /// SDL shows a cursor only while it is kept.
     cursor: Option<(CursorIcon, Cursor)>,
-}
-
-fn modifiers(held: Mod) -> Modifiers {
-    let ctrl = held.intersects(Mod::LCTRLMOD | Mod::RCTRLMOD);
-    let mac_cmd = cfg!(target_os = "macos") && held.intersects(Mod::LGUIMOD | Mod::RGUIMOD);
-    Modifiers {
-        alt: held.intersects(Mod::LALTMOD | Mod::RALTMOD),
-        shift: held.intersects(Mod::LSHIFTMOD | Mod::RSHIFTMOD),
-        command: if cfg!(target_os = "macos") { mac_cmd } else { ctrl },
-        ctrl,
-        mac_cmd,
-    }
-}
-
-/// A key by what is printed on it, or where that is no Latin letter by where it lies.
-fn key(code: Option<Keycode>, place: Option<Scancode>) -> Option<Key> {
-    let named = |name: &str| Key::from_name(name.trim_start_matches("Keypad "));
-    code.and_then(|code| named(&code.name())).or_else(|| named(place?.name()))
 }
 
 impl Input {
@@ -68,25 +54,17 @@ impl Input {
                 modifiers: self.modifiers,
             },
             Sdl::PinchUpdate { scale, .. } if scale > 0.0 => Event::Zoom(scale),
-            Sdl::KeyDown { keycode, scancode, keymod, repeat, .. }
-            | Sdl::KeyUp { keycode, scancode, keymod, repeat, .. } => {
-                let modifiers = modifiers(keymod);
-                if std::mem::replace(&mut self.modifiers, modifiers) != modifiers {
-                    self.queue.push_back(Event::ModifiersChanged(modifiers));
-                }
-                let Some(key) = key(keycode, scancode) else { return };
-                match (key, pressed && modifiers.command) {
-                    (Key::C, true) => Event::Copy,
-                    (Key::X, true) => Event::Cut,
-                    (Key::V, true) => Event::Paste(
-                        window.subsystem().clipboard().clipboard_text().unwrap_or_default(),
-                    ),
-                    _ => Event::Key { key, physical_key: None, pressed, repeat, modifiers },
-                }
+            Sdl::KeyDown { keycode, scancode: Some(place), keymod, repeat, .. }
+            | Sdl::KeyUp { keycode, scancode: Some(place), keymod, repeat, .. } => {
+                return self.add_key((keycode, place, keymod), (pressed, repeat), window);
             }
-            Sdl::TextEditing { ref text, .. } if self.is_composing || !text.is_empty() => {
+            Sdl::TextEditing { ref text, start, length, .. }
+                if self.is_composing || !text.is_empty() =>
+            {
                 self.is_composing = !text.is_empty();
-                Event::Ime(ImeEvent::Preedit { text: text.clone(), active_range_chars: None })
+                let start = usize::try_from(start).ok();
+                let active_range_chars = start.map(|start| start..start + length.max(0) as usize);
+                Event::Ime(ImeEvent::Preedit { text: text.clone(), active_range_chars })
             }
             Sdl::TextInput { ref text, .. } => match std::mem::take(&mut self.is_composing) {
                 true => Event::Ime(ImeEvent::Commit(text.clone())),
@@ -97,6 +75,43 @@ impl Input {
             _ => return,
         };
         self.queue.push_back(event);
+    }
+
+    fn add_key(
+        &mut self,
+        (code, place, held): (Option<Keycode>, Scancode, Mod),
+        (pressed, repeat): (bool, bool),
+        window: &Window,
+    ) {
+        let all = keyboard::modifiers(held);
+        if std::mem::replace(&mut self.modifiers, all) != all {
+            self.queue.push_back(Event::ModifiersChanged(all));
+        }
+        let earlier = self.held.extract_if(.., |(own, _)| *own == place).last();
+        let key = match pressed {
+            // The input method has the keys, and Enter, Esc and the arrows are its own.
+            true if self.is_composing => None,
+            true => keyboard::key(code, place, held),
+            false => earlier.map(|(_, key)| (key, all)),
+        };
+        if let Some((key, modifiers)) = key {
+            self.held.extend(pressed.then_some((place, key)));
+            self.queue.extend(match (key, pressed && modifiers.command) {
+                // One press of these does one thing, however long it is held.
+                (Key::Escape | Key::F11, _) if repeat => None,
+                (Key::C, true) => Some(Event::Copy),
+                (Key::X, true) => Some(Event::Cut),
+                (Key::V, true) => Some(Event::Paste(
+                    window.subsystem().clipboard().clipboard_text().unwrap_or_default(),
+                )),
+                _ => Some(Event::Key { key, physical_key: None, pressed, repeat, modifiers }),
+            });
+        }
+        // SDL gives no text until it is asked to, so what is typed before a field's first frame
+        // is made out from the keys.
+        if pressed && !self.is_typing && !all.command && !all.alt {
+            self.queue.extend(keyboard::letter(place, held).map(|it| Event::Text(it.into())));
+        }
     }
 
     /// The events for one frame. `egui` sees only where a frame's events end up, so a button gets
@@ -125,19 +140,29 @@ impl Input {
         !self.queue.is_empty()
     }
 
-    pub(super) fn obey(&mut self, output: &PlatformOutput, window: &Window, scale: f32) {
+    /// `is_typing` is whether a text field has the keys.
+    pub(super) fn obey(
+        &mut self,
+        (output, is_typing): (&PlatformOutput, bool),
+        window: &Window,
+        scale: f32,
+    ) {
         let (video, keyboard) = (window.subsystem(), window.subsystem().text_input());
         for command in &output.commands {
             if let OutputCommand::CopyText(text) = command {
                 let _ = video.clipboard().set_clipboard_text(&text.replace('\0', ""));
             }
         }
-        // SDL drops text unless it has been asked for already, so it is asked for all the time.
-        if !keyboard.is_active(window) {
+        // An input method takes the letters while text is asked for, so only a field asks.
+        let is_interrupted = output.ime.is_some_and(|field| field.should_interrupt_composition);
+        if self.is_typing && (!is_typing || is_interrupted && self.is_composing) {
+            keyboard.stop(window);
+            (self.is_typing, self.is_composing) = (false, false);
+        }
+        if is_typing && !std::mem::replace(&mut self.is_typing, true) {
             keyboard.start(window);
         }
-        self.is_typing = output.ime.is_some();
-        if let Some(field) = output.ime.map(|field| field.rect / scale) {
+        if let Some(field) = output.ime.map(|field| field.cursor_rect / scale) {
             let (width, height) = (field.width() as u32, field.height() as u32);
             let rect =
                 sdl3::rect::Rect::new(field.left() as i32, field.top() as i32, width, height);

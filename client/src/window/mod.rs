@@ -1,14 +1,20 @@
 //! The window and its loop, which draws only when there is something new.
 //!
-//! This module owns SDL. `input` translates its events, `app` makes a frame from them, and
-//! `display` shows it. `pointer_state` moves the camera and selects, and `saving` knows what is
-//! unsaved.
+//! This module owns SDL. `input` and `keyboard` translate its events, `app` makes a frame from them,
+//! and `display` shows it. `dialog` is the system's, for files. Within a frame, `preferences` applies
+//! the settings, `pointer_state` moves the camera and selects, `saving` knows what is unsaved, and
+//! `sessions` goes from one world to the next, which the program's `launcher` starts.
 
 mod app;
+mod dialog;
 mod display;
 mod input;
+mod keyboard;
+mod launcher;
 mod pointer_state;
+mod preferences;
 mod saving;
+mod sessions;
 #[cfg(test)]
 mod tests;
 
@@ -21,60 +27,28 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use egui::{Pos2, RawInput, Rect, vec2};
 use sdl3::event::{Event, EventType, WindowEvent};
-use sdl3::keyboard::Keycode;
-use sdl3::video::FullscreenType;
+use sdl3::video::{FullscreenType, WindowFlags};
 
-use self::app::App;
+use self::app::{App, WindowRequest};
 use self::display::Display;
 use self::input::Input;
-pub use self::saving::Writer;
+pub use self::launcher::{Bookmark, Keeper, Launched, Launcher, Past};
 use crate::panels::PanelRequest;
-use crate::{Error, GameSearch, Ground, Start, Viewer, Viewpoint};
+use crate::{Error, Ground, SettingsFile, Start};
 
 const SIZE: [f32; 2] = [1280.0, 800.0];
 const SMALLEST: [u32; 2] = [840, 500];
-/// The least time between frames, for where the display does not set the pace. A processor that
-/// has to do the rasterising is left time for the simulation.
-const INTERVAL: Duration = Duration::from_millis(4);
-const SOFTWARE_INTERVAL: Duration = Duration::from_millis(33);
 /// SDL learns of a signal to quit only when it is next asked for events.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 const FRAMES_TIMED: usize = 4096;
 
-/// What the window needs of the program around it.
-pub trait Launcher {
-    /// Starts what the player has asked for, or says why not. It must not take long.
-    fn start(&mut self, start: Start) -> Result<Viewer, String>;
-
-    /// The play that was cut short and can be continued.
-    fn unfinished(&self) -> Vec<game_loop::Unfinished> {
-        Vec::new()
-    }
-
-    /// Begins a search for games on the local network, or says why not.
-    fn search_for_games(&self) -> Result<GameSearch, String>;
-
-    /// The archives that a world was built on, if that can be told from the world alone.
-    fn layers_under(&self, _world: &sim_deterministic::World) -> basemap::Layers {
-        basemap::Layers::default()
-    }
-
-    /// What saves a world. It is called on another thread.
-    fn writer(&self) -> Writer;
-
-    /// Something is wrong with the map or its style.
-    fn warn(&mut self, text: &str);
-}
-
 /// What a window shows first.
 pub struct Opening {
     /// The window closes when this ends, unless the player has started another.
-    pub session: Viewer,
+    pub launched: Launched,
     /// The map.
     pub ground: Ground,
-    /// Where to look.
-    pub aim: Viewpoint,
-    /// Whether the start screen lies over it.
+    /// Whether the start screen lies over it, as the welcome.
     pub shows_start_screen: bool,
 }
 
@@ -101,6 +75,7 @@ pub struct Window {
     window: sdl3::video::Window,
     events: sdl3::EventSubsystem,
     pump: sdl3::EventPump,
+    settings: Option<SettingsFile>,
 }
 
 fn no_display(cause: impl ToString) -> Error {
@@ -116,12 +91,13 @@ fn dropped(path: PathBuf) -> PanelRequest {
 
 impl Window {
     /// Opens it. This must be the program's main thread.
-    pub fn open() -> Result<Self, Error> {
+    pub fn open(settings: SettingsFile) -> Result<Self, Error> {
         sdl3::hint::set("SDL_APP_NAME", "Interlock");
         sdl3::hint::set("SDL_QUIT_ON_LAST_WINDOW_CLOSE", "0");
         sdl3::hint::set("SDL_VIDEO_ALLOW_SCREENSAVER", "1");
         sdl3::hint::set("SDL_ENABLE_SCREEN_KEYBOARD", "0");
         sdl3::hint::set("SDL_MOUSE_FOCUS_CLICKTHROUGH", "1");
+        sdl3::hint::set("SDL_IME_IMPLEMENTED_UI", "composition");
         // Wayland's library prints an error if it is tried where no session has ever been.
         let is_unset = |name| std::env::var_os(name).is_none();
         if cfg!(all(unix, not(target_vendor = "apple")))
@@ -149,7 +125,8 @@ impl Window {
         let _ = window.set_minimum_size(width.min(room.width()), height.min(room.height()));
         let (events, pump) =
             (sdl.event().map_err(no_display)?, sdl.event_pump().map_err(no_display)?);
-        Ok(Self { display: Display::new(&window)?, window, events, pump })
+        let display = Display::new(&window, &settings.settings.graphics_card)?;
+        Ok(Self { display, window, events, pump, settings: Some(settings) })
     }
 
     /// Device pixels for a logical one, and logical pixels for one of the window's coordinates.
@@ -188,14 +165,43 @@ impl Window {
                 Event::Quit { .. } if cfg!(target_os = "macos") => app.grant(PanelRequest::Quit),
                 Event::Quit { .. } => app.should_close = true,
                 Event::DropFile { filename, .. } => app.grant(dropped(filename.into())),
-                Event::KeyDown { keycode: Some(Keycode::F11), repeat: false, .. } => {
-                    let _ = self
-                        .window
-                        .set_fullscreen(self.window.fullscreen_state() == FullscreenType::Off);
+                // The player may be back from editing the file.
+                Event::Window { win_event: WindowEvent::FocusGained, .. } => {
+                    app.preferences.file.reload()
                 }
                 event => input.add(&event, &self.window, self.scales(app).1),
             }
         }
+    }
+
+    /// Does what the last frame, or an event since, has asked of the system.
+    fn serve(&mut self, app: &mut App<'_>) {
+        for request in std::mem::take(&mut app.requests) {
+            match request {
+                WindowRequest::ToggleFullScreen => {
+                    let is_off = self.window.fullscreen_state() == FullscreenType::Off;
+                    let _ = self.window.set_fullscreen(is_off);
+                }
+                WindowRequest::FileDialog(request) => {
+                    dialog::show(request, &self.window, &app.scene_builder.ground.waker)
+                }
+                WindowRequest::Attention if self.is_hidden() => {
+                    self.window.restore();
+                    self.window.raise();
+                }
+                WindowRequest::Attention => {}
+            }
+        }
+        self.display.choose(&app.preferences.file.settings.graphics_card);
+        if let Some((cards, warning)) = self.display.news() {
+            app.panels.start.settings.cards = cards;
+            warning.iter().for_each(|warning| app.warn(warning));
+        }
+    }
+
+    fn is_hidden(&self) -> bool {
+        let flags = WindowFlags::from_bits_truncate(self.window.window_flags().0);
+        flags.intersects(WindowFlags::MINIMIZED | WindowFlags::OCCLUDED)
     }
 
     /// Shows sessions until the player or the first session closes the window.
@@ -216,11 +222,12 @@ impl Window {
                 });
             }
         });
-        let (mut app, mut input) = (App::new(opening, launcher), Input::default());
-        let interval = if self.display.is_software { SOFTWARE_INTERVAL } else { INTERVAL };
+        let settings = self.settings.take().expect("a window runs once");
+        let (mut app, mut input) = (App::new(opening, launcher, settings), Input::default());
         let (opened, mut frames, mut times) = (Instant::now(), 0, VecDeque::new());
         let (mut last, mut due, mut size) = (opened, Some(opened), [0; 2]);
         loop {
+            let interval = self.display.interval(&self.window);
             let was_idle = due.is_none_or(|due| due > last + interval);
             self.wait(&mut app, &mut input, last + interval, due);
             let (began, working) = (Instant::now(), ThreadTime::now());
@@ -231,7 +238,8 @@ impl Window {
                 break;
             }
             (last, due, size) = (began, None, self.window.size_in_pixels().into());
-            if self.window.is_minimized() {
+            self.serve(&mut app);
+            if self.is_hidden() && !app.is_holding() {
                 continue;
             }
 
@@ -247,13 +255,14 @@ impl Window {
             };
             raw.viewports.entry(raw.viewport_id).or_default().native_pixels_per_point =
                 Some(density);
+            app.translate(&mut raw.events);
             let mut draft = None;
             let mut output = context.run_ui(raw, |ui| draft = Some(app.frame(ui, seconds)));
             let (picture, has_new_fonts) =
                 app.scene_builder.finish(draft.expect("a pass was run"), &mut output);
             let composing = working.elapsed();
 
-            input.obey(&output.platform_output, &self.window, scale);
+            input.obey((&output.platform_output, app.panels.is_typing), &self.window, scale);
             let recording = self.display.show(picture, (&self.window, size), &context)?;
             if let Some(recording) = recording {
                 frames += 1;
@@ -265,13 +274,15 @@ impl Window {
             }
             let delay =
                 output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
-            let is_behind = recording.is_none() || has_new_fonts || input.has_more();
+            let has_work = input.has_more() || !app.requests.is_empty() || self.display.has_news();
+            let is_behind = recording.is_none() || has_new_fonts || has_work;
             due = if is_behind {
                 Some(began)
             } else {
                 delay.and_then(|delay| began.checked_add(delay))
             };
         }
+        app.mark();
         self.window.hide();
         if app.has_crashed {
             return Err(Error::Crashed);

@@ -4,7 +4,7 @@
 //! is the tool's, and with none in hand it selects with a click and pans with a drag.
 
 use basemap::Mercator;
-use egui::{CursorIcon, Event, Key, Response, Ui, Vec2, vec2};
+use egui::{CursorIcon, Event, Key, Modifiers, Response, Ui, Vec2, vec2};
 
 use crate::camera::Camera;
 use crate::focus::Focus;
@@ -56,10 +56,7 @@ impl PointerState {
 
     pub(super) fn press(ui: &Ui, seconds: f32, camera: &mut Camera, focus: &mut Focus) {
         let middle = camera.clear.center();
-        let count = |key| {
-            ui.input(|input| if input.modifiers.command { 0 } else { input.num_presses(key) })
-                as f64
-        };
+        let count = |key| ui.input_mut(|it| it.count_and_consume_key(Modifiers::NONE, key)) as f64;
         let steps = count(Key::Plus) + count(Key::Equals) - count(Key::Minus);
         if steps != 0.0 {
             camera.zoom_by(steps, middle);

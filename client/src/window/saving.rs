@@ -1,15 +1,13 @@
 //! Saving the world, and knowing whether it needs saving.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use hashes::Hash;
-use sim_deterministic::World;
 
+use super::Keeper;
 use crate::background_task::BackgroundTask;
 use crate::viewer::{CRASHED, Viewer};
-
-/// Writes a world to a file, or says why not.
-pub type Writer = fn(&mut World, &Path) -> Result<(), String>;
 
 fn design(session: &Viewer) -> Option<Hash> {
     Some(session.snapshot.as_ref()?.railway.world().design().hash())
@@ -41,14 +39,14 @@ impl Saving {
         session.timeline.is_none() && (is_edited || session.began_unsaved && self.path.is_none())
     }
 
-    pub(super) fn start(&mut self, session: &Viewer, path: PathBuf, write: Writer) {
+    pub(super) fn start(&mut self, session: &Viewer, path: PathBuf, keeper: &Arc<dyn Keeper>) {
         if session.snapshot.is_none() || self.writing.is_out() {
             return;
         }
-        let copy = session.world();
+        let (copy, keeper) = (session.world(), Arc::clone(keeper));
         self.writing = BackgroundTask::start(move || {
             let mut world = copy().ok_or_else(|| format!("cannot save: {CRASHED}"))?;
-            write(&mut world, &path)?;
+            keeper.save(&mut world, &path)?;
             Ok((path, world.design().hash()))
         });
     }

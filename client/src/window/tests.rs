@@ -1,9 +1,18 @@
 //! The panels and the map under a pointer and keys, with no display.
 
+mod accounts;
 mod building;
+mod demand;
+mod goals;
+mod habits;
+mod new_city;
+mod new_game;
 mod operating;
 mod player;
 mod saving;
+mod sorting;
+mod tutorial;
+mod welcome;
 
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
@@ -16,7 +25,7 @@ use sim_deterministic::{Author, Command, Frame, Standstill, World};
 
 use self::player::Player;
 use super::app::App;
-use crate::{Ground, Launcher, Look, Opening, Start, Viewer, Viewpoint};
+use crate::{Ground, Launched, Launcher, Look, Opening, SettingsFile, Start, Viewer};
 
 const PATIENCE: Duration = Duration::from_secs(120);
 const PAUSED: Pace =
@@ -52,8 +61,20 @@ fn a_station_that_is_searched_for_shows_its_board_and_a_departure_leads_to_its_t
     player.find("Planned in grey");
     player.click("Blocking times");
     player.find("Conflicts in view: ");
-    player.find("Tarn branch out");
+    player.find("to High Tarn");
     assert!(player.app.selected().unwrap().contains(" unit "));
+}
+
+#[test]
+fn a_board_gives_each_direction_its_own_platform_where_the_line_offers_both() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, metro) =
+        (folder.path().join("metro.toml"), include_str!("../../../examples/metro.toml"));
+    std::fs::write(&path, metro.replace("Park/1", "Park").replace("Park/2", "Park")).unwrap();
+    let mut player = Player::new(alone(scenario::read_scenario(&path).unwrap()), Look::default());
+    player.search(Key::F3, "Park");
+    player.find("Pl. 1");
+    player.find("Pl. 2");
 }
 
 #[test]
@@ -124,9 +145,9 @@ fn the_inspector_says_why_a_train_waits_and_leads_to_the_one_in_its_way() {
 
     let mut player = Player::new(alone(world), Look::default());
     player.search(Key::F1, "train 1");
-    player.find(", at signal");
+    player.find(", at a signal");
     player.click("Waits for Ring 1, train 2");
-    player.find("until day 1 01:00:00");
+    player.find("until Mon 01:00:00");
 }
 
 #[test]
@@ -195,6 +216,8 @@ fn game() -> (Viewer, Receiver<Order>) {
         let invite = Some("192.0.2.1:4650/secret".to_owned());
         feed.status(&Status { members, invite, ..game_loop::FrameClock::new(PAUSED).status() });
         feed.desync(Tick(360_000));
+        let at = basemap::Mercator::from_degrees(48.0, 2.0);
+        feed.gesture("Brunel", &editor_predictor::Gesture { at, curves: Vec::new() }.encode());
         feed.chat("Brunel", "三宮で会おう");
         feed.stepped(&morning(), &sim_deterministic::Events::default()).unwrap();
         orders
@@ -207,24 +230,20 @@ fn game() -> (Viewer, Receiver<Order>) {
 }
 
 #[test]
-fn players_show_their_ping_and_hash_state_and_can_be_talked_to_and_kicked() {
+fn players_show_their_ping_and_state_and_can_be_talked_to_and_kicked() {
     let (session, orders) = game();
     let mut player = Player::new(session, Look::default());
     player.press(Key::Enter);
-    for words in [
-        "Owner, hashes agree",
-        "Builder, catching up",
-        "42 ms",
-        "differed at Mon 01:00:00",
-        "三宮で会おう",
-    ] {
+    for words in
+        ["Owner", "Builder, catching up", "42 ms", "differed at Mon 01:00:00", "三宮で会おう"]
+    {
         player.find(words);
     }
     player.write("at 5, then");
     player.press(Key::Num5);
     player.press(Key::Enter);
     assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Chat("at 5, then".to_owned())));
-    player.click("42 ms");
+    player.click("•••");
     player.click("Kick");
     assert_eq!(orders.recv_timeout(PATIENCE), Ok(Order::Kick("Brunel".to_owned())));
     player.click("Revoke it");

@@ -24,7 +24,7 @@ use crate::changes::Changes;
 use crate::design_view::DesignView;
 use crate::dry_run::{ScratchWorld, explain};
 use crate::plan::{Keys, Plan};
-use crate::{IndexedWorld, Land, costly};
+use crate::{IndexedWorld, Land, checks, naming};
 
 /// The most letters of a place's name that are used.
 const NAME_LETTERS: usize = 28;
@@ -39,11 +39,9 @@ pub struct Place {
 }
 
 impl Place {
-    /// A map's name may be anything, and two of them must fit in the name of a train.
+    /// Two names must fit in the name of a train.
     pub(crate) fn new(name: &str, centre: Mercator) -> Self {
-        let words: Vec<_> = name.split(|it: char| it.is_control() || it == ' ').collect();
-        let name: String = words.join(" ").trim().chars().take(NAME_LETTERS).collect();
-        Self { name, centre }
+        Self { name: naming::tidy(name, NAME_LETTERS), centre }
     }
 }
 
@@ -82,6 +80,6 @@ pub fn join_places(
     let figures = plan(&mut draft, &route, (land, stock))?;
     let command = draft.command().expect("a route has track");
     ScratchWorld::default().dry_run(site, author, &command).map_err(|it| explain(&it, site))?;
-    costly::check(&draft, land)?;
+    checks::check(&draft, land)?;
     Ok(Proposal { command, figures })
 }

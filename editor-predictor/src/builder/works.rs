@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Depot, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station,
+    Depot, DirectedTrack, Joint, Node, Piece, Platform, Side, Signal, SignalKind, Station,
 };
 use sim_deterministic::units::KmPerHour;
 
@@ -137,7 +137,8 @@ pub(super) fn lay(plan: &mut Plan<'_>, route: &Route) -> Works {
     }
     let platforms = |berth: &Berth| {
         let station = station(plan, berth);
-        pieces[&berth.route_points.start].map(|piece| plan.platform(station, piece))
+        pieces[&berth.route_points.start]
+            .map(|piece| plan.platform(station, &[DirectedTrack::forward(piece)]))
     };
     let platforms = route.berths.iter().map(platforms).collect();
     let name = format!("{} depot", route.name());

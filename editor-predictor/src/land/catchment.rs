@@ -36,8 +36,9 @@ fn neighbourhoods(station: Position, mut people: impl FnMut(TileId) -> f64) -> V
 }
 
 impl Land {
-    /// With no layer to tell from, a station that has moved keeps what is still within its reach.
-    fn catchment(&self, station: &Station) -> Option<Vec<Neighbourhood>> {
+    /// Who lives within a station's reach. With no layer to tell from, a station that has moved
+    /// keeps what is still within that.
+    pub fn catchment(&self, station: &Station) -> Option<Vec<Neighbourhood>> {
         if let Some(mut census) =
             open(&self.census).filter(|it| it.covers(on_map(station.position)))
         {

@@ -8,19 +8,16 @@ use sim_deterministic::units::Millimetres;
 
 use super::Land;
 use super::profile::{self, HeightConstraint, RULING_GRADIENT};
-use crate::design_view::DesignView;
 use crate::geometry::millimetres;
 use crate::plan::Plan;
+use crate::ramps::{level_at, lift};
+use crate::trail::Trail;
 
 /// Track follows the ground in pieces of at least this length, which leaves room for a platform.
 const STRIDE_METRES: f64 = 250.0;
 const MOST_STRIDES: u32 = 100;
 /// Ground that strays less than this from an even slope needs no cuts.
 const ROUGHNESS_METRES: f64 = 1.0;
-
-fn height(site: DesignView<'_>, node: Key<Node>) -> Option<f64> {
-    Some(f64::from(site.get(node)?.height.0) / 1000.0)
-}
 
 /// Cuts a new piece on uneven ground into strides. Bridges and tunnels run evenly from end to end.
 pub(crate) fn divide(plan: &mut Plan<'_>, key: Key<Piece>, land: &Land) -> Option<()> {
@@ -42,7 +39,7 @@ pub(crate) fn divide(plan: &mut Plan<'_>, key: Key<Piece>, land: &Land) -> Optio
         let ends = [Joint { node, side: Side::Front }, piece.ends[1]];
         last = plan.add(Piece { ends, ..piece.clone() });
         plan.laid.push(last);
-        plan.offcuts.push((last, key));
+        plan.offcuts.push((last, plan.whole(key)));
     }
     Some(())
 }
@@ -68,15 +65,15 @@ fn follow_the_ground(plan: &mut Plan<'_>, land: &Land) -> Option<()> {
                 continue;
             }
             places.insert(node, constraints.len());
+            let level = level_at(site, node).unwrap_or(0);
             constraints.push(match (loose.contains(&node), land.height(site.place(node)?)) {
-                (false, _) => HeightConstraint::Fixed(height(site, node)?),
+                (false, _) => HeightConstraint::Fixed(site.height(node)?),
                 // A bridge does not follow the bed of the sea.
-                (true, Some(ground)) if piece.depth > 0 => {
-                    HeightConstraint::Ground(ground.max(0.0))
+                (true, Some(ground)) if level > 0 => {
+                    HeightConstraint::Ground(ground.max(0.0) + lift(level))
                 }
-                (true, ground) => {
-                    ground.map_or(HeightConstraint::Unknown, HeightConstraint::Ground)
-                }
+                (true, Some(ground)) => HeightConstraint::Ground(ground + lift(level)),
+                (true, None) => HeightConstraint::Unknown,
             });
         }
         let gradient = if site.is_platform(key) { 0.0 } else { RULING_GRADIENT };
@@ -92,14 +89,18 @@ fn follow_the_ground(plan: &mut Plan<'_>, land: &Land) -> Option<()> {
 }
 
 /// Levels a platform that is cut out of sloping track, if the track at its ends can take that up.
-fn level(plan: &mut Plan<'_>, platform: Key<Piece>) -> Option<()> {
+/// One that is lengthened keeps its height.
+fn level(plan: &mut Plan<'_>, key: Key<Platform>) -> Option<()> {
     let site = plan.site();
-    let nodes = site.get(platform)?.ends.map(|end| end.node);
-    let middle = height(site, nodes[0])?.midpoint(height(site, nodes[1])?);
+    let trail = Trail::of_platform(site, site.get(key)?)?;
+    let nodes: Vec<_> = trail.joints().into_iter().map(|it| it.1.node).collect();
+    let older = plan.before.get(key).and_then(|it| Trail::of_platform(plan.before, it));
+    let [from, to] = older.unwrap_or(trail).end_nodes().map(|node| site.height(node));
+    let middle = from?.midpoint(to?);
     for (key, piece) in nodes.iter().flat_map(|&node| site.users::<Piece>(node)) {
         let Some(far) = piece.ends.iter().find(|end| !nodes.contains(&end.node)) else { continue };
         let steepest = if site.is_platform(key) { 0.0 } else { 2.0 * RULING_GRADIENT };
-        ((height(site, far.node)? - middle).abs() <= steepest * site.curve(key)?.metres())
+        ((site.height(far.node)? - middle).abs() <= steepest * site.curve(key)?.metres())
             .then_some(())?;
     }
     let height = millimetres(middle);
@@ -108,9 +109,7 @@ fn level(plan: &mut Plan<'_>, platform: Key<Piece>) -> Option<()> {
 
 pub(super) fn grade(plan: &mut Plan<'_>, land: &Land) {
     follow_the_ground(plan, land);
-    let changed = plan.changes.objects.keys();
-    let platforms =
-        changed.filter_map(|id| plan.site().get::<Platform>(id.key()?)).flat_map(Platform::pieces);
+    let platforms = plan.changes.objects.keys().filter_map(|id| id.key());
     for platform in platforms.collect::<Vec<_>>() {
         level(plan, platform);
     }

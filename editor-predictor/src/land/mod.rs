@@ -10,9 +10,12 @@ pub(crate) mod profile;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use basemap::{Archive, Colliders, Heights, Mercator, Population, Style, TileId, Town, Towns};
+use basemap::{
+    Archive, Colliders, Heights, Mercator, Population, Style, TileId, Toponym, Toponyms, Town,
+    Towns,
+};
 
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, around, metres};
 use crate::plan::Plan;
 
 pub(crate) use self::grading::divide;
@@ -44,6 +47,14 @@ pub trait Census: Send {
 pub trait Gazetteer: Send {
     /// Those in a region, from the greatest.
     fn towns(&mut self, region: Bounds) -> Vec<Town>;
+
+    /// The places and streets that a station could be named after, in any order.
+    fn names(&mut self, at: Mercator) -> Vec<Toponym> {
+        let towns = self.towns(around(at, Toponyms::PLACE_METRES)).into_iter();
+        let named =
+            |it: Town| Toponym { metres: metres(at, it.centre), name: it.name, is_street: false };
+        towns.map(named).collect()
+    }
 }
 
 impl Obstacles for Colliders {
@@ -70,9 +81,13 @@ impl Census for Population {
     }
 }
 
-impl Gazetteer for Towns {
+impl Gazetteer for (Towns, Toponyms) {
     fn towns(&mut self, region: Bounds) -> Vec<Town> {
-        self.within([region.min, region.max])
+        self.0.within([region.min, region.max])
+    }
+
+    fn names(&mut self, at: Mercator) -> Vec<Toponym> {
+        self.1.near(at)
     }
 }
 
@@ -101,7 +116,8 @@ impl Land {
     ) -> Self {
         let mut land = Self::default();
         if let Some((archive, style)) = map {
-            land = land.with_gazetteer(Towns::new(archive.clone()));
+            land =
+                land.with_gazetteer((Towns::new(archive.clone()), Toponyms::new(archive.clone())));
             land = land.with_obstacles(Colliders::new(archive, style));
         }
         land = heights.into_iter().fold(land, Self::with_relief);
@@ -123,7 +139,7 @@ impl Land {
         Self { census: Some(Mutex::new(Box::new(layer))), ..self }
     }
 
-    /// The automatic builder finds its towns in this.
+    /// The automatic builder finds its towns in this, and stations their names.
     pub fn with_gazetteer(self, layer: impl Gazetteer + 'static) -> Self {
         Self { gazetteer: Some(Mutex::new(Box::new(layer))), ..self }
     }
@@ -131,6 +147,10 @@ impl Land {
     /// The named places in a region, from the greatest.
     pub(crate) fn towns(&self, region: Bounds) -> Vec<Town> {
         open(&self.gazetteer).map(|mut layer| layer.towns(region)).unwrap_or_default()
+    }
+
+    pub(crate) fn names(&self, at: Mercator) -> Vec<Toponym> {
+        open(&self.gazetteer).map(|mut layer| layer.names(at)).unwrap_or_default()
     }
 
     pub(crate) fn met(&self, path: &[Mercator], depth: i8) -> Result<Vec<String>, String> {
@@ -143,7 +163,7 @@ impl Land {
 
     /// Gives what a tool has laid or moved its heights, and its stations their catchments.
     pub(crate) fn settle(&self, plan: &mut Plan<'_>) {
-        if self.relief.is_some() {
+        if !std::mem::replace(&mut plan.is_graded, true) && self.relief.is_some() {
             grading::grade(plan, self);
         }
         self.count_people(plan);

@@ -26,12 +26,12 @@ impl Tool for Crossover {
         // The two tracks may run opposite ways, and must agree on which way is ahead.
         let heading = here.heading.along(Heading(1.0));
         let ahead = if self.is_flipped { -METRES } else { METRES };
-        let twin = *site.alongside(here).first()?;
+        let twin = site.twin(here)?;
         let further = site.spot(heading.step(here.at, ahead, 0.0), 0.15 * METRES)?;
         // Whichever of the pair that is, the other track is the one further towards the twin.
         let towards = heading.offset(here.at, twin.at).1;
         let side = |spot: &Spot| towards * heading.offset(further.at, spot.at).1;
-        let both = [further, *site.alongside(further).first()?];
+        let both = [further, site.twin(further)?];
         let there = site.off_platform(both.into_iter().max_by(|a, b| side(a).total_cmp(&side(b)))?);
         let chord = Heading::between(here.at, there.at);
         let ends = [here, there].map(|spot| End {
@@ -40,8 +40,11 @@ impl Tool for Crossover {
             spot: Some(spot),
         });
         let track = site.get(here.piece)?;
-        let settings = &Settings { depth: track.depth, limit: track.limit, ..*cx.settings };
-        join(plan, ends, &ToolContext { settings, ..*cx })
+        join(plan, ends, &Settings { depth: track.depth, limit: track.limit, ..*cx.settings })?;
+        if site.get(there.piece)?.depth != track.depth {
+            return plan.refuse("a crossover has no room for a ramp: put it all on one level");
+        }
+        Some(())
     }
 
     fn hint(&self) -> &'static str {

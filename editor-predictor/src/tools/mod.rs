@@ -2,17 +2,21 @@
 //! nothing that it remembers can be left dangling by another player's edit.
 //!
 //! A tool takes an [`Event`] and a [`ToolContext`]. Each has a module, but for the one-click tools
-//! in `points`.
+//! in `points`. `terminus`, `passing_loop` and `junction` are the templates.
 
 mod crossover;
 mod delete;
+mod junction;
+mod lengthening;
 mod moving;
+mod passing_loop;
 mod paste;
 mod points;
 mod railway;
 mod select;
 mod signal;
 mod station;
+mod terminus;
 mod track;
 
 use std::collections::BTreeSet;
@@ -22,7 +26,7 @@ use basemap::Mercator;
 use sim_deterministic::design::{ObjectId, Stock};
 
 pub(crate) use self::delete::demolish;
-use self::paste::Clipboard;
+pub(crate) use self::paste::Clipboard;
 use crate::design_view::{DesignView, Spot};
 use crate::geometry::metres;
 use crate::plan::Plan;
@@ -78,8 +82,14 @@ pub enum ToolKind {
     Track,
     /// Joins two parallel tracks.
     Crossover,
-    /// Builds a station, or adds platforms to one.
+    /// Builds a station, adds platforms to one, or lengthens them.
     Station,
+    /// Builds a station where trains turn back, with the points and signals for that.
+    Terminus,
+    /// Builds a loop, where trains pass or overtake.
+    Loop,
+    /// Starts a branch, with the signals that protect it.
+    Junction,
     /// Places one signal, or a row of them.
     Signal,
     /// Names a short piece, for lines to run through.
@@ -90,6 +100,8 @@ pub enum ToolKind {
     Railway,
     /// Selects.
     Select,
+    /// Selects, for a blueprint to be saved.
+    Blueprint,
     /// Moves and turns.
     Move,
     /// Cuts a piece in two.
@@ -107,11 +119,14 @@ impl ToolKind {
             Self::Track => Box::<track::Track>::default(),
             Self::Crossover => Box::<crossover::Crossover>::default(),
             Self::Station => Box::<station::Stations>::default(),
+            Self::Terminus => Box::<terminus::Terminus>::default(),
+            Self::Loop => Box::<passing_loop::PassingLoop>::default(),
+            Self::Junction => Box::<junction::Junction>::default(),
             Self::Signal => Box::<signal::Signals>::default(),
             Self::Waypoint => Box::new(points::Waypoint),
             Self::Depot => Box::new(points::Depots),
             Self::Railway => Box::<railway::Railway>::default(),
-            Self::Select => Box::<select::Select>::default(),
+            Self::Select | Self::Blueprint => Box::new(select::Select::new(self)),
             Self::Move => Box::<moving::Move>::default(),
             Self::Split => Box::new(points::Split),
             Self::Delete => Box::<delete::Delete>::default(),

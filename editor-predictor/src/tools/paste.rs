@@ -5,22 +5,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use basemap::Mercator;
-use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Depot, DepotKind, Object, ObjectId, Piece, Platform, Record, Signal,
+    Depot, DepotKind, Kind, Object, ObjectId, Piece, Platform, Record, Signal,
 };
+use sim_deterministic::{Key, World};
 
 use super::moving::Transform;
 use super::{Event, Reply, Tool, ToolContext};
+use crate::changes::Changes;
 use crate::design_view::DesignView;
-use crate::geometry::{Bounds, beside};
+use crate::geometry::{Bounds, beside, millimetres, on_map};
 use crate::plan::Plan;
+use crate::ramps::{level_at, lift};
+use crate::{IndexedWorld, naming};
 
 /// Copies, in order of id, so each comes after all that it refers to.
 #[derive(Default)]
 pub(crate) struct Clipboard {
     objects: Vec<Object>,
     middle: Mercator,
+    /// The height of the ground under its first node, in metres.
+    ground: f64,
 }
 
 impl Clipboard {
@@ -28,18 +33,17 @@ impl Clipboard {
         self.objects.is_empty()
     }
 
-    /// Keeps what it has if the selection holds no track.
-    pub(crate) fn copy(&mut self, site: DesignView<'_>, selection: &BTreeSet<ObjectId>) -> bool {
+    /// There is none if the selection holds no track.
+    pub(crate) fn of(site: DesignView<'_>, selection: &BTreeSet<ObjectId>) -> Option<Self> {
         let platforms = selection.iter().flat_map(|&id| site.users::<Platform>(id));
         let mut ids: BTreeSet<ObjectId> =
             platforms.flat_map(|it| it.1.pieces()).map(ObjectId::from).collect();
-        ids.extend(
-            selection.iter().filter(|it| it.kind() == sim_deterministic::design::Kind::Piece),
-        );
+        ids.extend(selection.iter().filter(|it| it.kind() == Kind::Piece));
         let nodes = super::moving::nodes_of(site, &ids);
         let places: Vec<_> = nodes.iter().filter_map(|&node| site.place(node)).collect();
         let boxes = places.iter().map(|&place| Bounds::at(beside(place, places[0])));
-        let Some(bounds) = boxes.reduce(Bounds::with) else { return false };
+        let (bounds, &first) = (boxes.reduce(Bounds::with)?, nodes.first()?);
+        let ground = site.height(first)? - level_at(site, first).map_or(0.0, lift);
         ids.extend(nodes.into_iter().map(ObjectId::from));
         for user in ids.iter().flat_map(|&id| site.referrers(id)).collect::<Vec<_>>() {
             match site.object(user) {
@@ -57,8 +61,26 @@ impl Clipboard {
             }
         }
         let objects = ids.into_iter().filter_map(|id| site.object(id)).collect();
-        *self = Self { objects, middle: bounds.middle() };
-        true
+        Some(Self { objects, middle: bounds.middle(), ground })
+    }
+
+    /// All the track of a world.
+    pub(crate) fn of_blueprint(blueprint: World) -> Option<Self> {
+        let pieces = blueprint.design().iter::<Piece>().map(|(key, _)| key.into()).collect();
+        Self::of(DesignView::new(&IndexedWorld::of(blueprint), &Changes::default()), &pieces)
+    }
+
+    /// It may be used in any world, so it stands at sea level and knows of no people.
+    pub(crate) fn into_blueprint(mut self) -> Option<World> {
+        for object in &mut self.objects {
+            if let Object::Node(_, node) = object {
+                node.height.0 -= millimetres(self.ground).0;
+            } else if let Object::Station(_, station) = object {
+                station.catchment = None;
+            }
+        }
+        let mut world = World::default();
+        world.rebuild(self.objects).ok().map(|()| world)
     }
 }
 
@@ -100,6 +122,8 @@ impl Tool for Paste {
                 }
                 Object::Station(_, mut station) => {
                     station.position = transform.position(station.position);
+                    station.name =
+                        naming::station(plan.site(), cx.land, on_map(station.position), &[]);
                     plan.add(station).into()
                 }
                 Object::Platform(_, mut platform) => {
@@ -109,7 +133,8 @@ impl Tool for Paste {
                 }
                 Object::Depot(_, mut depot) => {
                     depot.doors.iter_mut().try_for_each(|door| renew(door, &copies))?;
-                    plan.add(Depot { kind: DepotKind::Built, ..depot }).into()
+                    let name = naming::numbered(plan.site(), Kind::Depot, "Depot");
+                    plan.add(Depot { name, kind: DepotKind::Built, ..depot }).into()
                 }
                 Object::Company(..)
                 | Object::Walk(..)

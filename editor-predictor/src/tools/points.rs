@@ -1,10 +1,12 @@
 //! The tools that take one click and remember nothing.
 
-use sim_deterministic::design::{Depot, Kind};
+use sim_deterministic::design::{Depot, DirectedTrack, Kind};
 
 use super::{Tool, ToolContext};
-use crate::indexed_world::WAYPOINT_METRES;
+use crate::indexed_world::{WAYPOINT, WAYPOINT_METRES};
+use crate::naming::numbered;
 use crate::plan::Plan;
+use crate::trail::Trail;
 
 pub(super) struct Look;
 
@@ -18,7 +20,15 @@ pub(super) struct Split;
 
 impl Tool for Split {
     fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
-        plan.cut(cx.spot()?).map(drop)
+        let spot = cx.spot()?;
+        let platform = cx.site.platform_on(spot.piece).filter(|it| it.1.track.len() > 1);
+        let Some((key, platform)) = platform else { return plan.cut(spot).map(drop) };
+        // A platform of several pieces keeps those on the longer side.
+        let trail = Trail::of_platform(cx.site, platform)?;
+        let (cut, whole) = (trail.along(spot.at), trail.metres());
+        let kept =
+            trail.cut_out(plan, if 2.0 * cut > whole { 0.0..cut } else { cut..whole }, 1.0)?;
+        plan.edit(key, |platform| platform.track = kept.ways())
     }
 
     fn hint(&self) -> &'static str {
@@ -31,10 +41,12 @@ pub(super) struct Waypoint;
 impl Tool for Waypoint {
     fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
         let spot = cx.spot().filter(|spot| !cx.site.is_platform(spot.piece))?;
-        let piece = plan.cut_out(spot, WAYPOINT_METRES)?;
+        let trail = Trail::of(cx.site, DirectedTrack::forward(spot.piece))?;
+        let part = trail.centred(trail.along(spot.at), WAYPOINT_METRES);
+        let piece = trail.cut_out(plan, part, 1.0)?.first().way.piece;
         plan.edit(piece, |it| {
             if it.name.is_empty() {
-                it.name = format!("Waypoint {piece}");
+                it.name = numbered(cx.site, Kind::Piece, WAYPOINT);
             }
         })
     }
@@ -53,7 +65,7 @@ impl Tool for Depots {
         let doors = spots.map(|spot| plan.cut(cx.site.off_platform(spot)));
         let doors: Vec<_> = doors.collect::<Option<_>>()?;
         cx.site.users::<Depot>(doors[0]).is_empty().then(|| {
-            plan.add(Depot::new(format!("Depot {}", cx.site.count(Kind::Depot) + 1), doors));
+            plan.add(Depot::new(numbered(cx.site, Kind::Depot, "Depot"), doors));
         })
     }
 

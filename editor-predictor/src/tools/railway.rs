@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use basemap::Mercator;
-use sim_deterministic::design::Kind;
 
 use super::{Event, Reply, Tool, ToolContext};
 use crate::builder::{self, Place, Route, RouteRequest};
 use crate::geometry::{around, metres, on_map};
 use crate::plan::Plan;
-use crate::{Mark, Sketch};
+use crate::{Mark, Sketch, naming};
 
 /// A click means a town or a station that is within twice the pointer's reach, or this near.
 const SNAP_METRES: std::ops::RangeInclusive<f64> = 1000.0..=5000.0;
@@ -40,8 +39,8 @@ impl Railway {
         let gap = |place: &Place| metres(pointer.at, place.centre);
         let near = stations.chain(towns).filter(|it| gap(it) <= reach && !pointer.is_shifted);
         near.min_by(|a, b| gap(a).total_cmp(&gap(b))).unwrap_or_else(|| {
-            let number = site.count(Kind::Station) + self.ends.len() + 1;
-            Place { name: format!("Station {number}"), centre: pointer.at }
+            let chosen: Vec<_> = self.ends.iter().map(|it| it.name.as_str()).collect();
+            Place::new(&naming::station(*site, land, pointer.at, &chosen), pointer.at)
         })
     }
 
@@ -75,8 +74,8 @@ impl Tool for Railway {
         plan.remark = Some(match &self.progress {
             Progress::Choosing => Ok(match (self.ends.first(), self.place(cx)) {
                 (Some(from), to) if from.centre != to.centre => {
-                    let kilometres = metres(from.centre, to.centre) / 1000.0;
-                    format!("{} to {}: {kilometres:.1} km", from.name, to.name)
+                    let distance = plan.units.distance(metres(from.centre, to.centre));
+                    format!("{} to {}: {distance}", from.name, to.name)
                 }
                 (_, place) => place.name,
             }),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use basemap::Mercator;
 use sim_deterministic::design::{Depot, ObjectId, Signal};
 
-use super::{Event, Reply, Tool, ToolContext};
+use super::{Event, Reply, Tool, ToolContext, ToolKind};
 use crate::geometry::{Bounds, Curve, beside, mix};
 use crate::{Sketch, Stretch};
 
@@ -58,8 +58,14 @@ impl SelectionBox {
     }
 }
 
-#[derive(Default)]
-pub(super) struct Select(SelectionBox);
+/// It serves two tools, which differ only in what they say.
+pub(super) struct Select(SelectionBox, ToolKind);
+
+impl Select {
+    pub(super) fn new(kind: ToolKind) -> Self {
+        Self(SelectionBox(None), kind)
+    }
+}
 
 impl Tool for Select {
     fn handle(&mut self, event: Event, cx: &ToolContext<'_>) -> Reply {
@@ -91,6 +97,13 @@ impl Tool for Select {
     }
 
     fn hint(&self) -> &'static str {
-        "Click, or drag a box; Shift adds. Then M moves, Delete deletes, Ctrl+C and Ctrl+V copy."
+        match self.1 {
+            ToolKind::Blueprint => {
+                "Drag a box round track and name it, or choose one that is saved."
+            }
+            _ => {
+                "Click, or drag a box; Shift adds. Then M moves, Delete deletes, Ctrl+C and Ctrl+V copy."
+            }
+        }
     }
 }

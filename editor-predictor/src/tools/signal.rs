@@ -4,13 +4,14 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
 use basemap::Mercator;
-use sim_deterministic::design::{DirectedTrack, Joint, Piece, Signal, SignalKind};
+use sim_deterministic::design::{DirectedTrack, Joint, Signal, SignalKind};
 
 use super::track::EXACT;
 use super::{Event, Reply, Tool, ToolContext};
 use crate::design_view::{DesignView, Spot};
 use crate::geometry::{Curve, Heading};
 use crate::plan::Plan;
+use crate::trail::{across, ways_from};
 use crate::{Settings, SignalType};
 
 /// The search for a stretch gives up after this many pieces.
@@ -51,16 +52,9 @@ fn way_between(site: DesignView<'_>, from: Spot, to: Spot) -> Option<Vec<Directe
             return Some(ways);
         }
         let end = site.get(way.piece)?.ends[usize::from(!way.backward)];
-        let onward = Joint { side: end.side.opposite(), ..end };
-        for (piece, record) in site.users::<Piece>(end.node) {
-            if let Some(place) = record.ends.iter().position(|end| *end == onward) {
-                let further = millimetres + (site.curve(piece)?.metres() * 1000.0) as u64;
-                open.push(Reverse((
-                    further,
-                    DirectedTrack { piece, backward: place == 1 },
-                    Some(way),
-                )));
-            }
+        for next in ways_from(site, across(end)) {
+            let further = millimetres + (site.curve(next.piece)?.metres() * 1000.0) as u64;
+            open.push(Reverse((further, next, Some(way))));
         }
     }
     None
@@ -82,10 +76,9 @@ fn guarded(plan: &mut Plan<'_>, spot: Spot, heading: Heading) -> Option<Joint> {
 
 fn row(from: Spot, to: Spot, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
     let Some(ways) = way_between(cx.site, from, to) else {
-        plan.remark = Some(Err(format!("no way there is found within {MOST_PIECES} pieces")));
-        return None;
+        return plan.refuse(format!("no way there is found within {MOST_PIECES} pieces"));
     };
-    let (spacing, kind) = (f64::from(cx.settings.spacing.0) / 1000.0, kind(cx.settings));
+    let (spacing, kind) = (cx.settings.spacing_metres(), kind(cx.settings));
     let (mut due, mut placed) = (0.0, 0);
     for (place, way) in ways.iter().enumerate() {
         let whole = cx.site.curve(way.piece)?;

@@ -6,11 +6,12 @@ use editor_predictor::geometry::{Curve, on_map};
 use editor_predictor::{Event, IndexedWorld, Network, Obstacles, Place, ToolKind, join_places};
 use sim_deterministic::design::{Kind, Line, Node, Piece, Station};
 use sim_deterministic::units::{Money, Seconds, Ticks};
-use sim_deterministic::{Author, Command, Frame, MadeCall, World};
+use sim_deterministic::{Author, Command, MadeCall, World};
 
 use crate::country::{Country, apart, assert_level_platforms, offset, steepest, unit};
 use crate::player::{Player, counts, place};
 use crate::properties::seeds;
+use crate::traffic::run;
 
 const AUTHOR: Author = Author(1);
 
@@ -33,10 +34,6 @@ fn network(country: &Country) -> World {
     }
     assert_eq!(network.joined(&IndexedWorld::of(world.clone())), vec![true; country.towns.len()]);
     world
-}
-
-fn run(world: &mut World, time: Seconds) -> Vec<MadeCall> {
-    world.step(&Frame { commands: Vec::new(), ticks: time.ticks() }).into_stops().collect()
 }
 
 fn assert_punctual(world: &World, calls: &[MadeCall]) {

@@ -133,6 +133,7 @@ pub(crate) fn unit() -> Stock {
         braking: MmPerS2(1000),
         capacity: People(600),
         reversal: sim_deterministic::units::Seconds(70),
+        units: 1,
         is_point_mass: false,
     }
 }

@@ -20,12 +20,19 @@ pub(crate) struct Player {
     /// What has been sent and has not been run.
     pub(crate) wire: VecDeque<Command>,
     pub(crate) reach: f64,
+    pub(crate) is_shifted: bool,
 }
 
 impl Player {
     pub(crate) fn new(world: &World, author: u16) -> Self {
         let editor = Editor::new(Arc::new(IndexedWorld::of(world.clone())), Author(author));
-        Self { editor, author: Author(author), wire: VecDeque::new(), reach: 2.0 }
+        Self {
+            editor,
+            author: Author(author),
+            wire: VecDeque::new(),
+            reach: 2.0,
+            is_shifted: false,
+        }
     }
 
     pub(crate) fn act(&mut self, event: Event) {
@@ -37,7 +44,7 @@ impl Player {
         self.act(Event::Point(Some(Pointer {
             at: place(at),
             reach: self.reach,
-            is_shifted: false,
+            is_shifted: self.is_shifted,
         })));
     }
 
@@ -68,20 +75,34 @@ impl Player {
         });
         let tried: Vec<_> = tried.collect();
         self.editor.update(&Arc::new(IndexedWorld::of(world.clone())), self.author, &tried);
+        self.wire.extend(self.editor.take_commands());
     }
 
     /// Delivers everything, none of which may have been refused.
     pub(crate) fn settle(&mut self, world: &mut World) {
-        self.deliver(world, usize::MAX);
+        self.deliver_all(world);
         assert_eq!(self.editor.take_complaints(), [""; 0]);
+    }
+
+    pub(crate) fn deliver_all(&mut self, world: &mut World) {
+        self.deliver(world, usize::MAX);
+        while !self.wire.is_empty() {
+            self.deliver(world, usize::MAX);
+        }
+    }
+
+    /// Why the preview is red, or nothing.
+    pub(crate) fn fault(&self) -> &str {
+        self.editor.preview().fault.as_deref().unwrap_or_default()
     }
 }
 
-/// A world with 2 km of straight track to the east, and the player who laid it.
+/// A world with 2 km of straight track to the east and no signals, and the player who laid it.
 pub(crate) fn straight(is_double: bool) -> (World, Player) {
     let mut world = World::default();
     let mut player = Player::new(&world, 1);
     player.set(|it| (it.is_double, it.platforms) = (is_double, 1 + u8::from(is_double)));
+    player.set(|it| it.lays_signals = false);
     player.click(ToolKind::Track, &[[0.0, 0.0], [2000.0, 0.0]]);
     player.settle(&mut world);
     (world, player)

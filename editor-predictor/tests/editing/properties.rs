@@ -2,16 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use editor_predictor::{Event, Gesture, SignalType, ToolKind};
+use editor_predictor::{Event, Gesture, Land, SignalType, ToolKind};
 use fastrand::Rng;
-use sim_deterministic::design::{Node, Piece};
-use sim_deterministic::{Command, World};
+use sim_deterministic::design::{Company, Node, Piece};
+use sim_deterministic::units::{Money, Seconds};
+use sim_deterministic::{Author, Command, World};
 
+use crate::checks::River;
+use crate::country::Ground;
 use crate::player::{Player, place, straight};
+use crate::templates::working_railway;
+use crate::traffic::run;
 
-const TOOLS: [ToolKind; 12] = {
+const TOOLS: [ToolKind; 16] = {
     use ToolKind::*;
-    [Track, Track, Crossover, Station, Signal, Waypoint, Depot, Select, Move, Split, Delete, Paste]
+    [
+        Track, Track, Crossover, Station, Signal, Waypoint, Depot, Select, Move, Split, Delete,
+        Paste, Station, Terminus, Loop, Junction,
+    ]
 };
 
 pub(crate) fn seeds(count: u64) -> std::ops::Range<u64> {
@@ -36,7 +44,8 @@ fn event(player: &mut Player, world: &World, rng: &mut Rng) -> Event {
         0..3 => player.editor.choose(TOOLS[rng.usize(..TOOLS.len())]),
         3 => player.set(|it| {
             (it.is_double, it.platforms, it.depth) = (rng.bool(), rng.u8(1..4), rng.i8(-1..2));
-            (it.checks_live, it.spacing.0) = (rng.bool(), rng.i32(50_000..900_000));
+            (it.lays_signals, it.keeps_left) = (rng.u8(..4) > 0, rng.u8(..4) == 0);
+            it.spacing.0 = rng.i32(50_000..900_000);
             it.signal = [SignalType::Path, SignalType::OneWay, SignalType::Speed][rng.usize(..3)];
         }),
         4 => player.reach = [0.3, 2.0, 9.0, 80.0][rng.usize(..4)],
@@ -91,8 +100,57 @@ fn alone_the_preview_is_the_result_and_nothing_else_moves_the_hash() {
             }
         }
     }
-    assert_eq!(used.len(), 10, "every tool but Select must have built something: {used:?}");
+    assert_eq!(used.len(), 13, "every tool but Select must have built something: {used:?}");
     assert!(refused > 0);
+}
+
+#[test]
+fn with_a_map_trains_and_little_money_a_blue_preview_is_built_or_waits_and_a_red_one_is_not_sent() {
+    let (mut built, mut waited, mut faults) = (0, 0, BTreeSet::new());
+    for seed in seeds(8) {
+        let (mut rng, (mut world, mut player)) =
+            (Rng::with_seed(seed), working_railway(2000.0, false));
+        let capital = Some(world.query().asset_value() + Money::whole(1_500_000));
+        let company = Company { capital, ..Company::default() };
+        world.apply(Author::SCENARIO, &Command::SetCompany(company)).unwrap();
+        let hills = Ground(|[east, north]: [f64; 2]| 5.0 * libm::sin(east / 200.0) + 0.01 * north);
+        player.editor.set_land(Land::default().with_obstacles(River).with_relief(hills));
+        run(&mut world, Seconds(900));
+        player.settle(&mut world);
+        for _ in 0..500 {
+            let event = event(&mut player, &world, &mut rng);
+            // The button is up again before the click that is looked at.
+            [event, Event::Release].into_iter().for_each(|event| player.act(event));
+            player.deliver_all(&mut world);
+            player.editor.take_complaints();
+
+            player.point(somewhere(&world, &mut rng));
+            let (preview, pending) = (player.editor.preview(), player.editor.in_flight());
+            let (fault, is_shown) = (preview.fault.clone(), preview.scratch.is_some());
+            if rng.bool() {
+                continue;
+            }
+            [Event::Press, Event::Release].into_iter().for_each(|event| player.act(event));
+            let was_sent = player.editor.in_flight() > pending;
+            assert_eq!(was_sent, is_shown && fault.is_none(), "seed {seed}: {fault:?}");
+            assert_eq!(
+                player.editor.take_complaints().len(),
+                usize::from(fault.is_some()),
+                "seed {seed}"
+            );
+            faults.extend(fault.map(|it| it.chars().take(8).collect::<String>()));
+            player.deliver_all(&mut world);
+            assert_eq!(player.editor.take_complaints(), [""; 0], "seed {seed}");
+            built += usize::from(was_sent);
+            waited += usize::from(player.editor.in_flight() > pending);
+            (0..10).for_each(|_| player.watch(&mut world));
+        }
+    }
+    assert!(built > 100 && waited > 10, "{built} and {waited}");
+    assert!(
+        ["it costs", "it would", "a change", "track ca"].iter().all(|it| faults.contains(*it)),
+        "{faults:?}"
+    );
 }
 
 #[test]
@@ -130,14 +188,14 @@ fn three_players_who_edit_and_undo_under_latency_leave_a_valid_world() {
                 player.editor.take_complaints();
                 let hash = world.hash();
                 player.deliver(&mut world, 1);
-                if !player.editor.take_complaints().is_empty() {
+                if player.editor.take_complaints().iter().any(|it| !it.starts_with("Dropped")) {
                     refusals += 1;
                     assert_eq!(world.hash(), hash, "seed {seed}");
                 }
             }
         }
         for player in &mut players {
-            player.deliver(&mut world, usize::MAX);
+            player.deliver_all(&mut world);
             assert!(player.editor.in_flight() == 0 && player.editor.flying().hidden.is_empty());
         }
         assert_eq!(World::default().rebuild(world.design().objects()), Ok(()), "seed {seed}");

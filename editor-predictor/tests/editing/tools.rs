@@ -50,7 +50,7 @@ fn two_stations_on_open_ground_are_joined_by_double_track_whichever_ends_are_pic
     for last in [[1500.0, 300.0], [1500.0, 295.0]] {
         let mut world = World::default();
         let mut player = Player::new(&world, 1);
-        player.set(|it| (it.is_double, it.platforms) = (true, 2));
+        player.set(|it| (it.is_double, it.platforms, it.lays_signals) = (true, 2, false));
         player.click(
             ToolKind::Station,
             &[[0.0, 0.0], [200.0, 0.0], [1500.0, 300.0], [1700.0, 300.0]],
@@ -70,7 +70,7 @@ fn two_stations_on_open_ground_are_joined_by_double_track_whichever_ends_are_pic
 fn a_crossover_leads_from_one_track_to_the_other_and_can_be_flipped() {
     for (flips, leads_east) in [(0, true), (1, false)] {
         let (mut world, mut player) = straight(true);
-        player.set(|it| it.platforms = 1);
+        player.is_shifted = true;
         player.click(ToolKind::Station, &[[300.0, 0.0], [1700.0, -5.0]]);
         player.editor.choose(ToolKind::Crossover);
         (0..flips).for_each(|_| player.act(Event::Turn(1)));

@@ -110,11 +110,20 @@ pub(super) fn write(
             services[&trip.days][0].clone(),
             id.clone(),
             if first == last { String::new() } else { station_name(last, design) },
+            week.patterns[trip.pattern].service.number(design).unwrap_or_default().to_owned(),
             if trip.is_in_block { blocks[&trip.train].clone() } else { String::new() },
             shapes[trip.pattern].as_ref().map(|shape| shape.id.clone()).unwrap_or_default(),
         ]
     });
-    let columns = ["route_id", "service_id", "trip_id", "trip_headsign", "block_id", "shape_id"];
+    let columns = [
+        "route_id",
+        "service_id",
+        "trip_id",
+        "trip_headsign",
+        "trip_short_name",
+        "block_id",
+        "shape_id",
+    ];
     archive.table("trips.txt", columns, rows)?;
 
     let rows = week.trips.iter().zip(&ids).flat_map(|(trip, id)| {

@@ -1,15 +1,16 @@
 //! Edits to stock, runs and trains, and those that apply to anything.
 
-use sim_deterministic::Command;
 use sim_deterministic::design::{
     Call, CallsAt, Company, Coupling, Delays, Delivery, Depot, Fares, Line, Node, ObjectId,
-    PassingTime, Piece, Platform, Record, Resistance, Run, ScheduleSlot, Service, Signal, Station,
-    Stock, Stop, StopAt, System, Train, Transfer, TransferRule, Walk, Work,
+    PassingTime, Piece, Platform, Record, Resistance, Run, ScheduleSlot, Service, ServicePeriod,
+    ServicePlan, Signal, Station, Stock, Stop, StopAt, System, Train, Transfer, TransferRule, Walk,
+    Work,
 };
 use sim_deterministic::units::{
     Kilograms, KmPerHour, Millimetres, MmPerS2, Money, Newtons, People, Permille, Seconds, Tick,
     WEEK,
 };
+use sim_deterministic::{Command, Instruction};
 
 use super::Random;
 
@@ -33,6 +34,7 @@ fn any_stock(random: &mut Random<'_>) -> Stock {
         capacity: People(tonnes / 2),
         reversal: Seconds(random.random.u32(0..120)),
         is_point_mass: random.random.bool(),
+        units: random.random.u8(1..=3),
     }
 }
 
@@ -65,6 +67,14 @@ fn passing(random: &mut Random<'_>, latest: u32) -> Vec<PassingTime> {
     piece.map(|piece| PassingTime { piece, time }).into_iter().collect()
 }
 
+fn service_plan(random: &mut Random<'_>) -> ServicePlan {
+    let mut time = |latest: u32| Seconds(random.random.u32(30..latest));
+    let (first, last) = (time(600), Seconds(600) + time(80_000));
+    let period = ServicePeriod { days: [true; 7], from: first, to: last, headway: time(900) };
+    let (cancelled, extra) = (vec![first], vec![time(3600)]);
+    ServicePlan { first, last, periods: vec![period], cancelled, extra }
+}
+
 /// A line that is part of one that exists, or stops anywhere. It is new, or takes another's place.
 pub(super) fn line(random: &mut Random<'_>) -> Option<Command> {
     let stops = match random.pick::<Line>().filter(|_| random.random.bool()) {
@@ -75,6 +85,7 @@ pub(super) fn line(random: &mut Random<'_>) -> Option<Command> {
         name: random.name("Line"),
         colour: Some([(); 3].map(|()| random.random.u8(..))),
         priority: random.random.u8(0..3).try_into().ok()?,
+        plan: random.random.bool().then(|| service_plan(random)),
         stops,
     };
     Some(match random.key().filter(|_| random.random.u8(0..4) == 0) {
@@ -92,8 +103,9 @@ pub(super) fn run(random: &mut Random<'_>) -> Option<Command> {
         Call { platform, ..Call::new(arrival, departure) }
     };
     let calls = record.stops.iter().map(call).collect();
+    let number = random.random.bool().then(|| random.name("No."));
     Some(Command::Build(vec![
-        Run { name: random.name("Run"), line, calls }.keyed(random.new_key()),
+        Run { name: random.name("Run"), number, line, calls }.keyed(random.new_key()),
     ]))
 }
 
@@ -200,6 +212,17 @@ pub(super) fn hold(random: &mut Random<'_>) -> Option<Command> {
     ))
 }
 
+pub(super) fn instruct(random: &mut Random<'_>) -> Option<Command> {
+    use Instruction::{ResetLateness, Reverse, SendToDepot, SkipStop};
+    let all = [SendToDepot, Reverse, SkipStop, ResetLateness];
+    Some(Command::Instruct(random.key()?, all[random.below(all.len())]))
+}
+
+pub(super) fn replace_stock(random: &mut Random<'_>) -> Option<Command> {
+    let (key, train) = random.pick::<Train>()?;
+    Some(Command::Replace(vec![Train { stock: random.key()?, ..train.clone() }.keyed(key)]))
+}
+
 pub(super) fn company(random: &mut Random<'_>) -> Option<Command> {
     let delays = Delays {
         seed: random.random.u64(..),
@@ -219,6 +242,7 @@ pub(super) fn company(random: &mut Random<'_>) -> Option<Command> {
         delays,
         attribution: random.seldom().then(|| random.name("Map")),
         fares: Fares { boarding, ..company.fares },
+        loan: Money(random.random.i64(0..=company.economy.loan_limit.0.min(10_000_000))),
         ..company.clone()
     }))
 }

@@ -6,9 +6,10 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use hashes::Hash;
-use replay::FileError;
+use replay::{FileError, Scenery};
 use sim_deterministic::{Frozen, World};
 
+use super::SharedLabel;
 use crate::Watcher;
 
 /// How many saves are kept.
@@ -26,6 +27,7 @@ pub(super) fn split_name(number: u32) -> String {
 
 pub(super) struct Autosaver {
     folder: PathBuf,
+    label: SharedLabel,
     interval: Duration,
     last: Instant,
     saving: Option<JoinHandle<Result<(), FileError>>>,
@@ -37,10 +39,10 @@ pub(super) struct Autosaver {
 pub(super) fn rotate(
     folder: &Path,
     name: fn(u32) -> String,
-    world: &Frozen,
+    (world, scenery): (&Frozen, Option<Scenery>),
 ) -> Result<(), FileError> {
     let numbered = |number: u32| folder.join(name(number));
-    replay::save_frozen(world, &numbered(0))?;
+    replay::save_frozen(world, scenery.as_ref(), &numbered(0))?;
     for number in (0..KEPT).rev().filter(|&number| numbered(number).exists()) {
         fs::rename(numbered(number), numbered(number + 1))?;
     }
@@ -48,8 +50,8 @@ pub(super) fn rotate(
 }
 
 impl Autosaver {
-    pub(super) fn new(folder: PathBuf, interval: Duration) -> Self {
-        Self { folder, interval, last: Instant::now(), saving: None, saved: None }
+    pub(super) fn new(folder: PathBuf, label: SharedLabel, interval: Duration) -> Self {
+        Self { folder, label, interval, last: Instant::now(), saving: None, saved: None }
     }
 
     pub(super) fn tend(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
@@ -76,7 +78,8 @@ impl Autosaver {
         self.last = Instant::now();
         if self.saved.replace(world.hash()) != self.saved {
             let (folder, world) = (self.folder.clone(), world.freeze());
-            self.saving = Some(thread::spawn(move || rotate(&folder, name, &world)));
+            let scenery = self.label.scenery();
+            self.saving = Some(thread::spawn(move || rotate(&folder, name, (&world, scenery))));
         }
     }
 

@@ -10,8 +10,8 @@ use sim_deterministic::World;
 
 use super::autosave::{self, Autosaver};
 use super::log::OpenLog;
-use super::manifest::{self, EARLIER_RECORDING, Label, Manifest, RECORDING};
-use super::{Home, HomeError, Rejoin, Unfinished, numbered, plain, pruning, unusable};
+use super::manifest::{self, EARLIER_RECORDING, Manifest, RECORDING};
+use super::{Home, HomeError, Rejoin, SharedLabel, Unfinished, numbered, plain, pruning, unusable};
 use crate::Watcher;
 use crate::recording::LiveRecording;
 
@@ -19,6 +19,9 @@ use crate::recording::LiveRecording;
 const RECORDING_BYTES: u64 = if cfg!(test) { 16 << 10 } else { 256 << 20 };
 /// Between tries at starting a recording, each of which compresses the whole world.
 const RETRY_INTERVAL: Duration = Duration::from_secs(3);
+
+/// The least time between writes of the manifest for a change of label, such as a moved camera.
+const LABEL_INTERVAL: Duration = Duration::from_secs(30);
 
 /// What to keep.
 pub(crate) struct FolderOptions {
@@ -29,7 +32,7 @@ pub(crate) struct FolderOptions {
     /// Whether to record.
     pub(crate) records: bool,
     /// What to offer it as if it is cut short. Play with no window is never offered.
-    pub(crate) label: Option<Label>,
+    pub(crate) label: Option<SharedLabel>,
     /// The play that this goes on from, which is dismissed once this is safe on the disk.
     pub(crate) continues: Option<Unfinished>,
 }
@@ -40,7 +43,10 @@ pub(crate) struct GameFolder {
     folder: PathBuf,
     _lock: File,
     _log: OpenLog,
+    pub(crate) label: SharedLabel,
     manifest: Manifest,
+    /// When the manifest last took in the label.
+    labelled: Instant,
     is_manifest_written: bool,
     autosaver: Autosaver,
     pub(crate) recording: Option<LiveRecording>,
@@ -59,13 +65,15 @@ impl Home {
         self.prune(pruning::WHOLE, pruning::LAST_STATES);
         let name = self.new_folder(&name)?;
         let folder = self.games().join(&name);
-        let is_unfinished = label.is_some();
+        let (is_unfinished, label) = (label.is_some(), label.unwrap_or_default());
         Ok(GameFolder {
             _lock: manifest::lock(&folder).map_err(unusable(&folder))?,
             _log: OpenLog::in_folder(&folder),
-            manifest: Manifest { folder: name, is_unfinished, label: label.unwrap_or_default() },
+            manifest: Manifest { folder: name, is_unfinished, label: label.with(|it| it.clone()) },
+            labelled: Instant::now(),
             is_manifest_written: false,
-            autosaver: Autosaver::new(folder.clone(), autosave),
+            autosaver: Autosaver::new(folder.clone(), label.clone(), autosave),
+            label,
             recording: None,
             recording_due: records.then(Instant::now),
             has_failed_to_record: false,
@@ -99,20 +107,24 @@ impl GameFolder {
 
     /// A command has been applied.
     pub(crate) fn saw_edit(&mut self) {
-        if !std::mem::replace(&mut self.manifest.label.is_edited, true) {
-            self.is_manifest_written = self.manifest.write(&self.folder).is_ok();
+        if !self.label.with(|label| std::mem::replace(&mut label.is_edited, true)) {
+            self.write_manifest();
         }
+    }
+
+    fn write_manifest(&mut self) {
+        (self.manifest.label, self.labelled) = (self.label.with(|it| it.clone()), Instant::now());
+        self.is_manifest_written = self.manifest.write(&self.folder).is_ok();
     }
 
     /// Saves a world that is being given up for that of another side.
     pub(crate) fn keep_split_version(&mut self, world: &mut World, watcher: &mut dyn Watcher) {
         let path = self.folder.join(autosave::split_name(1));
-        watcher.notice(
-            &match autosave::rotate(&self.folder, autosave::split_name, &world.freeze()) {
-                Ok(()) => format!("your side's version is kept as {path:?}"),
-                Err(error) => format!("cannot keep your side's version as {path:?}: {error}"),
-            },
-        );
+        let save = (&world.freeze(), self.label.scenery());
+        watcher.notice(&match autosave::rotate(&self.folder, autosave::split_name, save) {
+            Ok(()) => format!("your side's version is kept as {path:?}"),
+            Err(error) => format!("cannot keep your side's version as {path:?}: {error}"),
+        });
         self.autosaver.hurry();
     }
 
@@ -140,8 +152,10 @@ impl GameFolder {
             self.start_recording(world, watcher);
             present.for_each(|note| self.recording.iter_mut().for_each(|it| it.note(note.clone())));
         }
-        if !self.is_manifest_written {
-            self.is_manifest_written = self.manifest.write(&self.folder).is_ok();
+        let is_outdated = self.labelled.elapsed() > LABEL_INTERVAL
+            && self.label.with(|label| *label != self.manifest.label);
+        if !self.is_manifest_written || is_outdated {
+            self.write_manifest();
         }
         if let Some(earlier) =
             self.continues.take_if(|_| self.is_manifest_written && self.recording.is_some())
@@ -165,7 +179,7 @@ impl GameFolder {
         self.recording = started.ok();
     }
 
-    /// Saves the last state. Unless play `was_cut_short`, it is then no longer offered.
+    /// Saves the last state. Unless play `was_cut_short`, it is then finished.
     pub(crate) fn finish(
         &mut self,
         world: &mut World,
@@ -177,6 +191,6 @@ impl GameFolder {
         if !self.manifest.is_unfinished {
             Rejoin::delete(&self.folder);
         }
-        let _ = self.manifest.write(&self.folder);
+        self.write_manifest();
     }
 }

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Home, autosave};
+use super::{Home, Label, autosave};
 
 pub(super) const RECORDING: &str = "game.ilr";
 /// What was recorded before [`RECORDING`] last began again.
@@ -27,24 +27,6 @@ pub(super) fn own_files() -> impl Iterator<Item = String> {
 
 pub(super) fn holds_a_world(own_file: &str) -> bool {
     ![LOG, EARLIER_LOG, REJOIN, LOCK, MANIFEST].contains(&own_file)
-}
-
-/// What a player knows a world by, and the archives that it was shown on.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Label {
-    /// The window's title.
-    pub title: String,
-    /// The path of the map.
-    pub map: Option<String>,
-    /// The path of the population layer.
-    pub population: Option<String>,
-    /// The path of the heights layer.
-    pub heights: Option<String>,
-    /// The encoding of the heights, if the user stated it.
-    pub heights_encoding: Option<String>,
-    /// Whether the world holds edits that may be in no other file.
-    pub is_edited: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,14 +3,17 @@
 //! Each time that a world is played, alone or in a game, a [`GameFolder`] makes a folder under `games/`
 //! and records and autosaves there. A `manifest` says whether play ended as its player meant it to.
 //! If it did not, the folder is [`Unfinished`] and can be continued, or if it was shared can
-//! `rejoin` its game. `pruning` bounds the whole.
+//! `rejoin` its game. `pruning` bounds the whole. The window keeps a game's `label` up to date, and
+//! `recent` lists the files that it has used.
 
 mod autosave;
 mod game_folder;
 mod identities;
+mod label;
 mod log;
 mod manifest;
 mod pruning;
+mod recent;
 mod rejoin;
 #[cfg(test)]
 mod tests;
@@ -21,9 +24,9 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::game_folder::{FolderOptions, GameFolder};
 pub(crate) use self::identities::IdentityLock;
+pub use self::label::{Label, SharedLabel};
 pub(crate) use self::log::NoticeLog;
 pub use self::log::{GameLog, NOTICE_TARGET};
-pub use self::manifest::Label;
 pub(crate) use self::rejoin::Rejoin;
 pub use self::unfinished::Unfinished;
 
@@ -75,6 +78,22 @@ impl Home {
     /// Where generated regions are kept.
     pub fn regions(&self) -> PathBuf {
         self.0.join("regions")
+    }
+
+    /// A folder for a city of this name, where there is nothing yet.
+    pub fn new_city(&self, name: &str) -> PathBuf {
+        let folder = |number| self.0.join("cities").join(numbered(&plain(name), number));
+        (1..).map(folder).find(|folder| !folder.exists()).expect("some number is free")
+    }
+
+    /// Where the player's blueprints are kept.
+    pub fn blueprints(&self) -> PathBuf {
+        self.0.join("blueprints")
+    }
+
+    /// The file of the window's settings.
+    pub fn settings(&self) -> PathBuf {
+        self.0.join("settings.toml")
     }
 
     fn games(&self) -> PathBuf {

@@ -44,7 +44,8 @@ fn home() -> (Home, tempfile::TempDir) {
 fn stepper(home: &Home, title: &str, continues: Option<Unfinished>) -> (Stepper, PathBuf) {
     let world = continues.as_ref().map_or_else(World::default, world_of);
     let label = continues.as_ref().map_or_else(Label::default, |it| it.label().clone());
-    let label = Some(Label { title: title.to_owned(), ..label });
+    let label = Label { title: title.to_owned(), is_backdrop: title == "backdrop", ..label };
+    let label = Some(SharedLabel::new(label));
     let (name, autosave) = (title.to_owned(), Duration::from_secs(120));
     let game_folder =
         home.keep(FolderOptions { name, autosave, records: true, label, continues }).unwrap();
@@ -187,4 +188,34 @@ fn starting_to_play_prunes() {
     let (home, _folder) = home();
     (0..25).for_each(|_| drop(played(&home, "idle", 0, false)));
     assert_eq!(files(&home.games()).len(), 21);
+}
+
+#[test]
+fn the_last_game_is_the_latest_that_did_more_than_lie_behind_the_start_screen() {
+    let (home, _folder) = home();
+    let last = || home.last_game().map(|it| (it.label().title.clone(), stations(&world_of(&it))));
+    assert_eq!(last(), None);
+    played(&home, "first", 1, false);
+    played(&home, "closed", 2, false);
+    played(&home, "backdrop", 0, false);
+    played(&home, "", 3, false);
+    assert_eq!(last(), Some(("closed".to_owned(), 2)));
+    played(&home, "backdrop", 1, false);
+    assert_eq!(last(), Some(("backdrop".to_owned(), 1)));
+}
+
+#[test]
+fn recent_files_are_listed_once_from_the_latest_while_they_are_there() {
+    let (home, folder) = home();
+    let paths: Vec<_> = (0..14).map(|it| folder.path().join(format!("{it}.ilk"))).collect();
+    fs::write(folder.path().join("recent.json"), "{ damaged").unwrap();
+    for path in paths.iter().chain([&paths[5]]) {
+        fs::write(path, "").unwrap();
+        home.remember_world(path);
+    }
+    fs::remove_file(&paths[12]).unwrap();
+    assert_eq!(
+        home.recent_worlds(),
+        [5, 13, 11, 10, 9, 8, 7, 6, 4, 3, 2].map(|it| paths[it].clone())
+    );
 }

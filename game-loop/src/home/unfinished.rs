@@ -1,15 +1,15 @@
-//! Play that ended without its player's say, and taking it up again.
+//! Play that can be taken up again: what ended without its player's say, and the last game.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Zoned;
 use replay::FileError;
 use sim_deterministic::World;
 
-use super::manifest::{EARLIER_RECORDING, Label, Manifest, PastGame, RECORDING};
-use super::{Home, HomeError, Rejoin, autosave, unusable};
+use super::manifest::{EARLIER_RECORDING, Manifest, PastGame, RECORDING};
+use super::{Home, HomeError, Label, Rejoin, autosave, unusable};
 
-/// A world whose play was cut short by a kill, a crash or a signal.
+/// A world whose play was cut short by a kill, a crash or a signal, or else the last played.
 #[derive(Clone, Debug)]
 pub struct Unfinished {
     game: PastGame,
@@ -30,6 +30,16 @@ impl Home {
         offered.sort_by_key(|it| !it.label().is_edited);
         offered
     }
+
+    /// The world that was last played in a window, however that ended. One that only lay behind the
+    /// start screen does not count.
+    pub fn last_game(&self) -> Option<Unfinished> {
+        let game = self.past_games().into_iter().find(|game| {
+            let Label { title, is_backdrop, is_edited, .. } = &game.manifest.label;
+            !title.is_empty() && game.bytes > 0 && (*is_edited || !is_backdrop)
+        })?;
+        Some(Unfinished { rejoin: Rejoin::read(&game.folder), game })
+    }
 }
 
 impl Unfinished {
@@ -41,6 +51,23 @@ impl Unfinished {
     /// What it is known by.
     pub fn label(&self) -> &Label {
         &self.game.manifest.label
+    }
+
+    /// Whether it ended without its player's say, and has not been dismissed.
+    pub fn was_cut_short(&self) -> bool {
+        self.game.manifest.is_unfinished
+    }
+
+    /// Whether it may hold edits that are in no file of the user's.
+    pub fn is_unsaved(&self) -> bool {
+        self.label().is_edited && !(self.label().is_saved && self.file().is_some())
+    }
+
+    /// The save that it can be written over without asking: its own, unless that has changed since.
+    /// Play that was cut short has none, as it may have come back at an earlier state.
+    pub fn file(&self) -> Option<PathBuf> {
+        let file = PathBuf::from(self.label().file.as_ref().filter(|_| !self.was_cut_short())?);
+        (file.metadata().ok()?.modified().ok()? <= self.game.last_played).then_some(file)
     }
 
     /// Whether it was a game with others, which can be [rejoined](crate::session::rejoin).

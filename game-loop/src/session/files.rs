@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use replay::Recorder;
+use replay::{Recorder, Scenery};
 use sim_deterministic::units::Tick;
 use sim_deterministic::{Describer, World};
 
@@ -30,9 +30,10 @@ pub fn open_world(path: &Path, watcher: &mut dyn Watcher) -> Result<World, Sessi
 }
 
 /// Writes a save, or under a name that ends in `.toml` a scenario, or in `.ilr` a recording with
-/// no frames.
+/// no frames. Only a save keeps the scenery.
 pub fn save_world(
     world: &mut World,
+    scenery: Option<&Scenery>,
     path: &Path,
     watcher: &mut dyn Watcher,
 ) -> Result<(), SessionError> {
@@ -44,7 +45,7 @@ pub fn save_world(
     } else if has_extension(path, "ilr") {
         Recorder::create(path, world).and_then(|recorder| recorder.finish(world))
     } else {
-        replay::save(world, path)
+        replay::save_frozen(&world.freeze(), scenery, path)
     };
     written.map_err(|error| SessionError::writing(path, error))?;
     if has_extension(path, "toml") && world.tick() > Tick(0) {

@@ -37,8 +37,8 @@ pub use self::reach::Reach;
 pub(crate) use self::reach::Reachability;
 pub use self::rejoining::rejoin;
 use crate::home::{FolderOptions, NoticeLog};
-use crate::{Bot, FIRST_PLAYER, Home, Label, LoopError, Order, Pace, Stepper, Totals};
-use crate::{Unfinished, Watcher};
+use crate::{Bot, FIRST_PLAYER, Home, LoopError, Order, Pace, Stepper, Totals};
+use crate::{SharedLabel, Unfinished, Watcher};
 
 /// The real time between autosaves, by default.
 pub const AUTOSAVE_INTERVAL: Duration = Duration::from_secs(120);
@@ -70,8 +70,8 @@ pub struct Frontend<'a> {
     pub watcher: &'a mut dyn Watcher,
     /// Set when something other than the player's wish ends the session.
     pub interruption: Arc<AtomicBool>,
-    /// What to offer the world as if play is cut short. Play with no window is never offered.
-    pub label: Option<Label>,
+    /// What to offer the world as, to be continued. Play with no window is never offered.
+    pub label: Option<SharedLabel>,
 }
 
 /// How a session ended.
@@ -104,6 +104,7 @@ struct Running {
     start: Tick,
     save: Option<PathBuf>,
     folder: Option<PathBuf>,
+    label: SharedLabel,
 }
 
 /// The tick at which `length` from a world's present ends.
@@ -186,24 +187,33 @@ impl Session {
         options.record.as_deref().map(|path| stepper.record(path)).transpose()?;
         options.drill_desync.into_iter().for_each(|tick| stepper.drill_desync(tick));
         watcher.started(start, until);
-        Ok(Running { stepper, start, save: options.save, folder: None })
+        Ok(Running {
+            stepper,
+            start,
+            save: options.save,
+            folder: None,
+            label: SharedLabel::default(),
+        })
     }
 }
 
 impl Running {
     fn keep_with(&mut self, game_folder: crate::home::GameFolder) {
         self.folder = Some(game_folder.folder().to_owned());
+        self.label = game_folder.label.clone();
         self.stepper.keep_with(game_folder);
     }
 
     /// Writes every output, however the frames ended, so that nothing played is lost.
     fn finish(self, error: Option<LoopError>, watcher: &mut dyn Watcher) -> Outcome {
-        let Self { stepper, start, save, folder } = self;
+        let Self { stepper, start, save, folder, label } = self;
         let (totals, tick) = (stepper.totals(), stepper.world().tick().0);
         let why = error.as_ref().map(ToString::to_string);
         tracing::info!(tick, frames = totals.frames, error = why, "ended");
         let (mut world, recorded) = stepper.finish();
-        let saved = save.and_then(|path| save_world(&mut world, &path, watcher).err());
+        let scenery = label.scenery();
+        let saved =
+            save.and_then(|path| save_world(&mut world, scenery.as_ref(), &path, watcher).err());
         let errors = error.into_iter().chain(recorded.err()).map(SessionError::Loop).chain(saved);
         Outcome { world, start, totals, folder, game: None, errors: errors.collect() }
     }

@@ -18,7 +18,7 @@ fn engine(kernel: Kernel, threads: usize) -> Engine {
 #[test]
 fn every_way_of_running_a_random_world_ends_on_one_hash() {
     let mut calls_made = 0;
-    for seed in seeds(24) {
+    for seed in seeds(28) {
         let ending = |kernel, frame_ticks, reload_at: Option<i64>| {
             let (mut world, mut calls) = (random_world(seed), Calls::default());
             if let Some(tick) = reload_at {

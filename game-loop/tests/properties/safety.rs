@@ -12,6 +12,8 @@ use crate::worlds::*;
 
 #[derive(Default)]
 struct Inspector {
+    /// The trains that have been sent to a depot, which may be hauled there.
+    recalled: std::collections::BTreeSet<Key<Train>>,
     before: BTreeMap<Key<Train>, TrainView>,
     /// The limit of each piece, and the tick by which any train has had time to meet it.
     limits: BTreeMap<Key<Piece>, (KmPerHour, Tick)>,
@@ -244,13 +246,20 @@ impl Watcher for Inspector {
         self.note_signalling(design);
         self.no_collision(&now);
         for (key, train) in design.iter::<Train>() {
-            let (view, stock) = (&now[&key], design.get(train.stock).unwrap());
+            let stock = world.query().former_stock(key).or(design.get(train.stock)).unwrap();
+            let view = &now[&key];
+            if view.instruction == Some(Instruction::SendToDepot) {
+                self.recalled.insert(key);
+            }
             let before = self.before.entry(key).or_insert_with(|| view.clone()).clone();
             self.no_speeding(world, view, &before, stock);
             self.no_signal_passed_at_danger(design, key, &now);
             self.no_track_given_early(world, key, view);
             self.no_overlap_given_up(world, view, &before);
-            self.no_train_lost(design, view, &before, stock);
+            let is_hauled = view.depot.is_some() && before.speed == Speed::ZERO;
+            if !(is_hauled && self.recalled.remove(&key)) {
+                self.no_train_lost(design, view, &before, stock);
+            }
             self.moving_ticks += u64::from(view.speed > Speed::ZERO);
             self.held_ticks += u64::from(matches!(view.standstill, Some(Standstill::HeldBy(_))));
         }

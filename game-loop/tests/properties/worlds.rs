@@ -46,6 +46,7 @@ impl Maker {
             braking: MmPerS2(self.random.u16(300..1500)),
             capacity: People(tonnes / 4),
             reversal: Seconds(self.random.u32(0..90)),
+            units: 1,
             is_point_mass: false,
         };
         self.add(stock)

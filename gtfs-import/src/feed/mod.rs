@@ -107,6 +107,7 @@ fn assemble(
             id: trip.id.clone(),
             route: used_routes.partition_point(|&id| *id < trip.route),
             shape,
+            number: trip.number.clone(),
             block: trip.block.clone(),
             day: run.day,
             calls: run.calls,

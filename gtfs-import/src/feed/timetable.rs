@@ -154,6 +154,8 @@ pub struct Route {
 pub struct Trip {
     /// The feed's `trip_id`, which all runs of the trip share.
     pub id: String,
+    /// The feed's `trip_short_name`.
+    pub number: Option<String>,
     /// An index into [`Timetable::routes`].
     pub route: usize,
     /// An index into [`Timetable::shapes`].
@@ -171,7 +173,7 @@ pub struct Trip {
 impl Trip {
     /// A run on the first day, with no shape and in no block.
     pub fn new(id: String, route: usize, calls: Vec<Call>) -> Self {
-        Self { id, route, shape: None, block: None, day: 0, calls, along: Vec::new() }
+        Self { id, number: None, route, shape: None, block: None, day: 0, calls, along: Vec::new() }
     }
 
     /// Its first stop and its last.

@@ -164,7 +164,8 @@ impl Works<'_> {
             let entry = lines.entry(line).or_insert_with(|| {
                 (Line { colour: route.colour, ..Line::new(name(&route.name), stops) }, Vec::new())
             });
-            entry.1.push((run, Run { name: name(&trip.id), line, calls }));
+            let number = trip.number.as_deref().map(name);
+            entry.1.push((run, Run { name: name(&trip.id), number, line, calls }));
             services.insert(working.trip, (run, line));
         }
         for (key, (mut line, mut runs)) in lines {

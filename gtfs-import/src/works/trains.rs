@@ -52,7 +52,8 @@ impl Works<'_> {
             let stop = Stop { via, ..Stop::new(StopAt::Waypoint(end), Seconds(0), Seconds(0)) };
             let line = builder.add(Key::derived(&id), Line::new(EMPTY, vec![stop]));
             let calls = vec![Call::new(Seconds(0), Seconds(0))];
-            builder.add(Key::derived(&id), Run { name: EMPTY.to_owned(), line, calls });
+            builder
+                .add(Key::derived(&id), Run { name: EMPTY.to_owned(), number: None, line, calls });
         }
         Key::derived(&id)
     }

@@ -1,8 +1,10 @@
 //! The railway of an extract, in the order of its ids.
 //!
 //! The file is read twice, for ways and then for nodes, so neither the order of its elements nor the
-//! size of the rest of the map matters. `pbf` and `xml` give the elements.
+//! size of the rest of the map matters. `pbf` and `xml` give the elements, and `features` reads whatever
+//! else a caller wants of them.
 
+pub(crate) mod features;
 mod pbf;
 mod xml;
 
@@ -45,8 +47,76 @@ type Visit<'a, Rest> = &'a mut dyn FnMut(i64, Tags<'_>, Rest) -> Result<(), MapE
 
 /// What one reading of the file is for.
 enum Pass<'a> {
+    /// With the ways among their members.
+    Relations(Visit<'a, Vec<i64>>),
     Ways(Visit<'a, Vec<i64>>),
     Nodes(Visit<'a, Option<Position>>),
+}
+
+/// The south-western and north-eastern corners of each box that a file says it was cut to.
+type Boxes = Vec<[LatLon; 2]>;
+
+/// A file that is read several times over.
+struct Passes<'a, R> {
+    source: (R, Format),
+    size: u64,
+    done: u64,
+    count: u64,
+    progress: &'a mut dyn FnMut(u64, u64),
+}
+
+impl<'a, R: Read + Seek + Send> Passes<'a, R> {
+    fn new(
+        mut source: (R, Format),
+        count: u64,
+        progress: &'a mut dyn FnMut(u64, u64),
+    ) -> Result<Self, MapError> {
+        let size = source.0.seek(SeekFrom::End(0))?;
+        if size > error::FILE_GIB << 30 {
+            return Err(MapError::TooLarge { most: error::FILE_GIB, of: "GiB in an extract" });
+        }
+        Ok(Self { source, size, done: 0, count, progress })
+    }
+
+    fn run(&mut self, pass: Pass<'_>) -> Result<Boxes, MapError> {
+        let (before, size, all) = (self.done * self.size, self.size, self.count * self.size);
+        self.done += 1;
+        let progress = &mut |done: u64| (self.progress)(before + done.min(size), all);
+        let (source, format) = &mut self.source;
+        source.rewind()?;
+        match format {
+            Format::Pbf => pbf::read((source, size), pass, progress),
+            Format::Xml => xml::read(source, pass, progress),
+        }
+    }
+}
+
+/// The nodes that some ways name, and the latitude and longitude of each that the file has.
+#[derive(Default)]
+struct Places {
+    ids: Vec<i64>,
+    found: Vec<Option<[i32; 2]>>,
+}
+
+impl Places {
+    fn wanting(mut ids: Vec<i64>) -> Self {
+        ids.sort_unstable();
+        ids.dedup();
+        ids.shrink_to_fit();
+        Self { found: vec![None; ids.len()], ids }
+    }
+
+    fn offer(&mut self, node: i64, position: Position) {
+        if let Ok(index) = self.ids.binary_search(&node) {
+            let place = Some([position.latitude, position.longitude]);
+            self.found[index] = self.found[index].max(place);
+        }
+    }
+
+    fn of(&self, node: i64) -> Option<LatLon> {
+        let [latitude, longitude] = self.found[self.ids.binary_search(&node).ok()?]?;
+        Some(Position { latitude, longitude }.into())
+    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -60,9 +130,7 @@ pub(crate) struct Way {
 pub(crate) struct Extract {
     /// Track, platforms and the outlines of stations.
     pub(crate) ways: Vec<Way>,
-    /// The nodes that those name, and the latitude and longitude of each that the file has.
-    ids: Vec<i64>,
-    places: Vec<Option<[i32; 2]>>,
+    places: Places,
     /// The nodes whose tags matter, on a way or not.
     pub(crate) features: BTreeMap<i64, (NodeTags, LatLon)>,
     pub(crate) dropped: Vec<Dropped>,
@@ -70,8 +138,7 @@ pub(crate) struct Extract {
 
 impl Extract {
     pub(crate) fn place(&self, node: i64) -> Option<LatLon> {
-        let [latitude, longitude] = self.places[self.ids.binary_search(&node).ok()?]?;
-        Some(Position { latitude, longitude }.into())
+        self.places.of(node)
     }
 }
 
@@ -94,26 +161,14 @@ fn no_track(ways: u64, modes: &[TrackMode], others: &BTreeMap<String, u64>) -> M
 }
 
 pub(crate) fn read(
-    (mut source, format): (impl Read + Seek + Send, Format),
+    source: (impl Read + Seek + Send, Format),
     selection: &Selection,
     progress: &mut dyn FnMut(u64, u64),
 ) -> Result<Extract, MapError> {
-    let size = source.seek(SeekFrom::End(0))?;
-    if size > error::FILE_GIB << 30 {
-        return Err(MapError::TooLarge { most: error::FILE_GIB, of: "GiB in an extract" });
-    }
-    let mut run = |pass: Pass<'_>| {
-        let before = if matches!(pass, Pass::Ways(_)) { 0 } else { size };
-        let progress = &mut |done: u64| progress(before + done.min(size), 2 * size);
-        source.rewind()?;
-        match format {
-            Format::Pbf => pbf::read((&mut source, size), pass, progress),
-            Format::Xml => xml::read(&mut source, pass, progress),
-        }
-    };
+    let mut passes = Passes::new(source, 2, progress)?;
     let (mut extract, mut others) = (Extract::default(), BTreeMap::<String, u64>::new());
     let (mut ways, mut kept) = (0, 0);
-    run(Pass::Ways(&mut |id, tags, nodes| {
+    passes.run(Pass::Ways(&mut |id, tags, nodes| {
         ways += 1;
         let is_wanted = |tags: &WayTags| match tags {
             WayTags::Track(it) => {
@@ -142,17 +197,12 @@ pub(crate) fn read(
     }));
     extract.ways.sort();
     extract.ways.dedup_by_key(|way| way.id);
-    extract.ids = extract.ways.iter().flat_map(|way| way.nodes.iter().copied()).collect();
-    extract.ids.sort_unstable();
-    extract.ids.dedup();
-    extract.places = vec![None; extract.ids.len()];
+    extract.places =
+        Places::wanting(extract.ways.iter().flat_map(|way| way.nodes.iter().copied()).collect());
     // Overpass gives some nodes twice, once with no tags.
-    run(Pass::Nodes(&mut |id, tags, position| {
+    passes.run(Pass::Nodes(&mut |id, tags, position| {
         let Some(position) = position else { return Ok(()) };
-        if let Ok(index) = extract.ids.binary_search(&id) {
-            let place = Some([position.latitude, position.longitude]);
-            extract.places[index] = extract.places[index].max(place);
-        }
+        extract.places.offer(id, position);
         if let Some(tags) = NodeTags::of(tags).filter(|_| selection.includes(position.into())) {
             extract.features.insert(id, (tags, position.into()));
         }

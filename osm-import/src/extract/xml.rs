@@ -3,26 +3,28 @@
 use std::borrow::Cow;
 use std::io::{BufReader, Read};
 
+use authoring::earth::LatLon;
 use authoring::quoting::quoted;
 use encoding_rs_io::DecodeReaderBytes;
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 use sim_deterministic::Position;
 
-use super::{Pass, on_earth};
+use super::{Boxes, Pass, on_earth};
 use crate::error::{self, MapError, within};
 use crate::tags::Tags;
 
 /// Elements within each other. A file needs three.
 const DEPTH: usize = 16;
 
-/// A node or a way that has been begun.
+/// A node, a way or a relation that has been begun.
 #[derive(Default)]
 struct Element {
     id: i64,
     position: Option<Position>,
     tags: Vec<[String; 2]>,
-    nodes: Vec<i64>,
+    /// A way's nodes, or a relation's ways.
+    parts: Vec<i64>,
 }
 
 fn attributes<'a, const N: usize>(
@@ -59,12 +61,18 @@ fn identity(start: &BytesStart<'_>, id: &str) -> Result<Option<(i64, Option<Posi
     Ok(Some((number(id, number_of)?, position)))
 }
 
+fn corners(start: &BytesStart<'_>) -> Option<[LatLon; 2]> {
+    let edges = attributes(start, ["minlat", "minlon", "maxlat", "maxlon"]).ok()?;
+    let [south, west, north, east] = edges.map(|text| number("", text).ok());
+    Some([LatLon { lat: south?, lon: west? }, LatLon { lat: north?, lon: east? }])
+}
+
 impl Element {
     fn finish(self, pass: &mut Pass<'_>) -> Result<(), MapError> {
         let tags: Vec<(&str, &str)> =
             self.tags.iter().map(|[key, value]| (&**key, &**value)).collect();
         match pass {
-            Pass::Ways(visit) => visit(self.id, Tags(&tags), self.nodes),
+            Pass::Relations(visit) | Pass::Ways(visit) => visit(self.id, Tags(&tags), self.parts),
             Pass::Nodes(visit) => visit(self.id, Tags(&tags), self.position),
         }
     }
@@ -74,12 +82,16 @@ pub(super) fn read(
     source: impl Read,
     mut pass: Pass<'_>,
     progress: &mut dyn FnMut(u64),
-) -> Result<(), MapError> {
+) -> Result<Boxes, MapError> {
     let mut reader = Reader::from_reader(BufReader::new(DecodeReaderBytes::new(source)).take(0));
     reader.config_mut().expand_empty_elements = true;
-    let wanted = if matches!(pass, Pass::Ways(_)) { "way" } else { "node" };
+    let wanted = match pass {
+        Pass::Relations(_) => "relation",
+        Pass::Ways(_) => "way",
+        Pass::Nodes(_) => "node",
+    };
     let (mut buffer, mut open) = (Vec::new(), None::<Element>);
-    let (mut depth, mut is_remark) = (0, false);
+    let (mut depth, mut is_remark, mut boxes) = (0, false, Boxes::new());
     for count in 0_u64.. {
         buffer.clear();
         reader.get_mut().set_limit(error::XML_BYTES);
@@ -101,6 +113,7 @@ pub(super) fn read(
                     (1, name, ..) => {
                         return Err(damaged(format!("it is {} and not \"osm\"", quoted(name))));
                     }
+                    (2, "bounds", ..) => boxes.extend(corners(&start)),
                     (2, name, ..) if name == wanted => {
                         let identity = identity(&start, "id").map_err(damaged)?;
                         open = identity.map(|(id, position)| Element {
@@ -115,8 +128,15 @@ pub(super) fn read(
                         within(open.tags.len(), 1000, "tags on an element")?;
                     }
                     (3, "nd", Some(open), _) => {
-                        open.nodes.extend(identity(&start, "ref").map_err(damaged)?.map(|it| it.0));
-                        within(open.nodes.len(), error::PARTS, "nodes in a way")?;
+                        open.parts.extend(identity(&start, "ref").map_err(damaged)?.map(|it| it.0));
+                        within(open.parts.len(), error::PARTS, "nodes in a way")?;
+                    }
+                    (3, "member", Some(open), Pass::Relations(_)) => {
+                        let [kind, id] = attributes(&start, ["type", "ref"]).map_err(damaged)?;
+                        if kind.as_deref() == Some("way") {
+                            open.parts.push(number("ref", id).map_err(damaged)?);
+                        }
+                        within(open.parts.len(), error::PARTS, "ways in a relation")?;
                     }
                     // Overpass's `out geom` gives a way's places with the way.
                     (3, "nd", None, Pass::Nodes(visit)) => {
@@ -147,5 +167,5 @@ pub(super) fn read(
             progress(at);
         }
     }
-    Ok(())
+    Ok(boxes)
 }

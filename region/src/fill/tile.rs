@@ -4,7 +4,7 @@ use basemap::{Archive, ArchiveError, Format, Obstacle, Style, TileId};
 
 use crate::buildings::{self, Building, Character};
 use crate::chance::Seed;
-use crate::output::{features, metres_per_unit, side, vector};
+use crate::output::{corner, features, metres_per_unit, side, vector};
 use crate::plane::{Bounds, Grid, Index, Point, Ring, lines, point, shapes};
 
 /// Streets within this many metres of a place say how built up it is.
@@ -93,7 +93,7 @@ fn survey(archive: &Archive, style: &Style, tile: TileId) -> Result<Option<Surve
     if has("building") || !has("street") {
         return Ok(None);
     }
-    let corner = point(tile.x.into(), tile.y.into()) * side(tile);
+    let corner = corner(tile);
     let scale = metres_per_unit(corner.y + side(tile) / 2.0);
     let bounds = Bounds::square(point(NEIGHBOURHOOD, NEIGHBOURHOOD), side(tile) * scale);
     let mut survey = Survey { bounds, streets: Vec::new(), taken: Vec::new(), works: Vec::new() };

@@ -8,8 +8,10 @@ use std::path::{Path, PathBuf};
 use atomic_file::AtomicWriteFile;
 use basemap::{Mercator, TileId};
 use pmtiles::{Compression, PmTilesWriter, TileCoord, TileType};
+use serde_json::{Value, json};
 
 use super::gzip::PortableGzip;
+use super::{MAP_ZOOM, raster};
 use crate::Error;
 
 /// What an archive's header and metadata say.
@@ -21,6 +23,25 @@ pub(crate) struct Cover {
     pub(crate) bounds: [Mercator; 2],
     pub(crate) start: (Mercator, u8),
     pub(crate) metadata: String,
+}
+
+impl Cover {
+    pub(crate) fn of_map(metadata: &Value, bounds: [Mercator; 2], start: (Mercator, u8)) -> Self {
+        Self {
+            format: TileType::Mlt,
+            // MLT and PNG are compressed already.
+            tile_compression: Compression::None,
+            zooms: (0, MAP_ZOOM),
+            bounds,
+            start,
+            metadata: metadata.to_string(),
+        }
+    }
+
+    pub(crate) fn of_raster(encoding: &str, bounds: [Mercator; 2], start: (Mercator, u8)) -> Self {
+        let map = Self::of_map(&json!({ "encoding": encoding }), bounds, start);
+        Self { format: TileType::Png, zooms: (0, raster::ZOOM), ..map }
+    }
 }
 
 /// A new file, which is removed unless it is published.

@@ -1,9 +1,7 @@
 //! The region in the words of the OpenMapTiles schema.
 
-use basemap::TileId;
-
 use super::vector::{Feature, Geometry};
-use super::{MAP_ZOOM, bounds_of};
+use super::{EARTH, Frame, MAP_ZOOM};
 use crate::buildings::Building;
 use crate::countryside::Cover;
 use crate::land::{Land, RIVER_HALF_WIDTH, relief};
@@ -18,7 +16,7 @@ fn line(line: &[Point]) -> Geometry {
 }
 
 pub(crate) fn water(land: &Land, names: &mut Names) -> Vec<Feature> {
-    let mut sea = vec![bounds_of(TileId { z: 0, x: 0, y: 0 }).ring()];
+    let mut sea = vec![Frame::of_region().bounds_of(EARTH).ring()];
     sea.extend(land.coast.iter().map(|ring| ring.iter().rev().copied().collect()));
     let mut features = vec![Feature::new("water", 0, Geometry::Area(sea)).text("class", "ocean")];
     for river in &land.rivers {

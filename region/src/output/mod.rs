@@ -1,6 +1,6 @@
-//! PMTiles archives, and where on Earth the region lies in them.
+//! PMTiles archives, and where on Earth a plane lies in them.
 //!
-//! `features` names what is on the map and `vector` cuts it into tiles. `raster` makes the tiles of
+//! `features` names what is on a region's map and `vector` cuts a map into tiles. `raster` makes the tiles of
 //! heights and population, and `archive` writes either kind.
 
 mod archive;
@@ -18,6 +18,8 @@ use crate::plane::{Bounds, Point, point};
 
 /// The tile whose corner is the region's: open Atlantic, north of the Azores, at 45° N and 30° W.
 const HOME: TileId = TileId { z: 9, x: 213, y: 184 };
+/// The tile that holds all others.
+pub(crate) const EARTH: TileId = TileId { z: 0, x: 0, y: 0 };
 /// The finest zoom of the map.
 pub(crate) const MAP_ZOOM: u8 = 14;
 /// The side of a tile of that zoom in the middle of [`HOME`]. At its edges this is 0.5% out.
@@ -33,15 +35,45 @@ pub(crate) fn metres_per_unit(y: f64) -> f64 {
     40_075_016.685_578 / libm::cosh(PI - TAU * y)
 }
 
-pub(crate) fn on_earth(at: Point) -> Mercator {
-    let unit = |index: u32, metres: f64| f64::from(index) * side(HOME) + metres / METRES_PER_UNIT;
-    Mercator { x: unit(HOME.x, at.x), y: unit(HOME.y, at.y) }
+/// Where a plane's metres lie on Earth.
+#[derive(Clone, Copy)]
+pub(crate) struct Frame {
+    /// In Mercator units.
+    origin: Point,
+    metres_per_unit: f64,
 }
 
-/// Where a tile lies in the region's metres.
-pub(crate) fn bounds_of(tile: TileId) -> Bounds {
-    let corner = |tile: TileId| point(tile.x.into(), tile.y.into()) * side(tile);
-    Bounds::square((corner(tile) - corner(HOME)) * METRES_PER_UNIT, side(tile) * METRES_PER_UNIT)
+impl Frame {
+    pub(crate) fn of_region() -> Self {
+        Self { origin: corner(HOME), metres_per_unit: METRES_PER_UNIT }
+    }
+
+    /// One whose origin is a north-western corner, and whose scale is true half way to the
+    /// south-eastern one.
+    pub(crate) fn between([from, to]: [Mercator; 2]) -> Self {
+        let metres_per_unit = metres_per_unit((from.y + to.y) / 2.0);
+        Self { origin: point(from.x, from.y), metres_per_unit }
+    }
+
+    pub(crate) fn on_earth(self, at: Point) -> Mercator {
+        let unit = |origin: f64, metres: f64| origin + metres / self.metres_per_unit;
+        Mercator { x: unit(self.origin.x, at.x), y: unit(self.origin.y, at.y) }
+    }
+
+    pub(crate) fn in_plane(self, at: Mercator) -> Point {
+        (point(at.x, at.y) - self.origin) * self.metres_per_unit
+    }
+
+    /// Where a tile lies in its metres.
+    pub(crate) fn bounds_of(self, tile: TileId) -> Bounds {
+        let scale = self.metres_per_unit;
+        Bounds::square((corner(tile) - self.origin) * scale, side(tile) * scale)
+    }
+}
+
+/// A tile's north-western corner, in Mercator units.
+pub(crate) fn corner(tile: TileId) -> Point {
+    point(tile.x.into(), tile.y.into()) * side(tile)
 }
 
 pub(crate) fn children(TileId { z, x, y }: TileId) -> [TileId; 4] {

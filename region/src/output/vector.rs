@@ -12,8 +12,9 @@ use mlt_core::encoder::EncoderConfig;
 use mlt_core::geo_types::{self as geo, LineString, MultiLineString, MultiPolygon, Polygon};
 use mlt_core::{MltResult, PropValue, TileLayer};
 use rayon::prelude::*;
+use serde_json::{Value, json};
 
-use super::{MAP_ZOOM, bounds_of, children};
+use super::{EARTH, Frame, MAP_ZOOM, children};
 use crate::plane::{Bounds, Point, Ring, lines, shapes};
 
 const EXTENT: u32 = 4096;
@@ -195,18 +196,27 @@ pub(crate) fn mlt(layers: Vec<TileLayer>) -> MltResult<Vec<u8>> {
 }
 
 /// Every MLT tile that meets `region`. Around it, readers fall back on the coarser ones.
-pub(crate) fn tiles(features: &[Feature], region: Bounds) -> Vec<(TileId, Vec<u8>)> {
+pub(crate) fn tiles(features: &[Feature], frame: Frame, region: Bounds) -> Vec<(TileId, Vec<u8>)> {
     let parts: Vec<_> = features.iter().map(Feature::whole).collect();
-    descend(TileId { z: 0, x: 0, y: 0 }, &parts, region.grown(-1.0))
+    descend(EARTH, &parts, frame, region.grown(-1.0))
 }
 
-fn descend(tile: TileId, above: &[Part], region: Bounds) -> Vec<(TileId, Vec<u8>)> {
-    let bounds = bounds_of(tile);
+fn descend(tile: TileId, above: &[Part], frame: Frame, region: Bounds) -> Vec<(TileId, Vec<u8>)> {
+    let bounds = frame.bounds_of(tile);
     if tile.z > MAP_ZOOM || !bounds.meets(region) {
         return Vec::new();
     }
-    let parts = above.iter().filter(|part| *part.feature.zooms.end() >= tile.z);
-    let parts: Vec<_> = parts.filter_map(|part| part.within(bounds)).collect();
+    let is_wanted = |part: &Part| *part.feature.zooms.end() >= tile.z;
+    let cut: Vec<_>;
+    // A coarse tile holds the whole of a city, which need not be listed again for it.
+    let parts = match above.iter().all(|part| is_wanted(part) && bounds.holds(part.bounds)) {
+        true => above,
+        false => {
+            let wanted = above.iter().filter(|part| is_wanted(part));
+            cut = wanted.filter_map(|part| part.within(bounds)).collect();
+            &cut
+        }
+    };
     let own = || {
         let shown = parts.iter().filter(|part| part.feature.zooms.contains(&tile.z));
         // A pixel is eight units, but the finest tiles are seen enlarged.
@@ -214,9 +224,26 @@ fn descend(tile: TileId, above: &[Part], region: Bounds) -> Vec<(TileId, Vec<u8>
         layers(shown, bounds, tolerance).and_then(mlt).expect("each attribute keeps to one type")
     };
     let finer = || -> Vec<_> {
-        children(tile).par_iter().flat_map_iter(|child| descend(*child, &parts, region)).collect()
+        children(tile)
+            .par_iter()
+            .flat_map_iter(|child| descend(*child, parts, frame, region))
+            .collect()
     };
     let (own, mut tiles) = rayon::join(own, finer);
     tiles.push((tile, own));
     tiles
+}
+
+/// The layers and their attributes, for the metadata. Keys are written in order, so that it does not matter
+/// whether `serde_json` was built to sort them.
+pub(crate) fn vector_layers(features: &[Feature]) -> Value {
+    let mut layers = BTreeMap::<_, BTreeMap<_, _>>::new();
+    for feature in features {
+        let fields = layers.entry(feature.layer).or_default();
+        for (key, value) in &feature.attributes {
+            let is_text = matches!(value, PropValue::Str(_));
+            fields.insert(*key, if is_text { "String" } else { "Number" });
+        }
+    }
+    layers.iter().map(|(id, fields)| json!({ "fields": fields, "id": id })).collect()
 }

@@ -120,6 +120,14 @@ impl Bounds {
         })
     }
 
+    /// What two that meet have in common.
+    pub(crate) fn shared(self, other: Self) -> Self {
+        Self {
+            min: point(self.min.x.max(other.min.x), self.min.y.max(other.min.y)),
+            max: point(self.max.x.min(other.max.x), self.max.y.min(other.max.y)),
+        }
+    }
+
     pub(crate) fn grown(self, by: f64) -> Self {
         Self { min: self.min - point(by, by), max: self.max + point(by, by) }
     }

@@ -36,6 +36,11 @@ pub(crate) fn union(rings: &[Ring]) -> Vec<Shape> {
     overlay(rings, &[], OverlayRule::Subject)
 }
 
+/// What an odd number of rings enclose, whichever way they wind.
+pub(crate) fn even_odd(rings: &[Ring]) -> Vec<Shape> {
+    rings.to_vec().overlay(&Vec::<Ring>::new(), OverlayRule::Subject, FillRule::EvenOdd)
+}
+
 pub(crate) fn difference(subject: &[Ring], without: &[Ring]) -> Vec<Shape> {
     overlay(subject, without, OverlayRule::Difference)
 }

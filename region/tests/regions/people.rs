@@ -49,7 +49,7 @@ fn every_zoom_holds_everybody_and_they_live_in_the_towns() {
 }
 
 #[test]
-fn from_afar_every_hamlet_is_as_bright_on_the_heat_map_as_from_near() {
+fn joined_from_afar_every_hamlet_is_as_bright_on_the_heat_map_as_from_near() {
     let made = &regions()[1];
     let population = Population::open(made.folder.join(POPULATION_FILE)).unwrap();
     let mut heat = population.heat_map(Basemap::CACHE_BYTES, || {});

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use sim_deterministic::design::{Kind, Object, ObjectId};
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Command, Refusal};
+use sim_deterministic::{Command, Instruction, Refusal};
 
 use super::{Describer, Tree};
 use crate::diff::fields;
@@ -89,6 +89,15 @@ impl Describer<'_> {
                 format!("held {} for {length}", self.object((*train).into()))
             }
             Command::Hold(train, _) => format!("let {} go", self.object((*train).into())),
+            Command::Instruct(train, instruction) => {
+                let what = match instruction {
+                    Instruction::SendToDepot => "go to its depot",
+                    Instruction::Reverse => "reverse",
+                    Instruction::SkipStop => "skip a stop",
+                    Instruction::ResetLateness => "reset its lateness",
+                };
+                format!("told {} to {what}", self.object((*train).into()))
+            }
             Command::SetClosed(piece, is_closed) => {
                 let verb = if *is_closed { "closed" } else { "opened" };
                 format!("{verb} {}", self.object((*piece).into()))

@@ -150,7 +150,9 @@ impl Index {
         let mut index = Self::default();
         while let Some(block) = reader.next_block()? {
             let (tick, hash) = match block.kind {
-                BlockKind::Evidence => return Err(block.damaged("it is out of place")),
+                BlockKind::Evidence | BlockKind::Scenery => {
+                    return Err(block.damaged("it is out of place"));
+                }
                 kind if index.spans.is_empty() && kind != BlockKind::Keyframe => {
                     return Err(block.damaged("it is not a keyframe"));
                 }

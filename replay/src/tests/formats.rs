@@ -10,7 +10,7 @@ use super::*;
 
 /// The hash that every version's save and recording end on. They are all of the same game, so a
 /// migrated state must be the very one that this version makes.
-const END: &str = "31ff1de5951630de51242fd9804ec0d40cb20cc4dcb29a037d26f17b8f05b7d6";
+const END: &str = "e5167f10f3e0fadc50b9fd2b8dd29e0630e26ff17c484623b173216b444a6c76";
 
 fn kept(version: u32, extension: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{version}.{extension}"))

@@ -6,6 +6,7 @@ mod formats;
 mod histories;
 mod logs;
 mod recordings;
+mod scenery;
 
 use std::fs;
 use std::path::{Path, PathBuf};

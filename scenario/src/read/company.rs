@@ -3,10 +3,10 @@
 use sim_deterministic::Command;
 use sim_deterministic::design::{Company, Delays, Demand, Fares, Signalling};
 use sim_deterministic::limits;
-use sim_deterministic::units::Permille;
+use sim_deterministic::units::{Money, Permille};
 
-use super::Reader;
 use super::signalling::{DispatchingChanges, signalling};
+use super::{Reader, business, goal};
 use crate::value::{Fields, Value};
 use crate::{clock, quantities};
 
@@ -17,6 +17,8 @@ pub(crate) struct Settings {
     delays: Option<Option<Delays>>,
     signalling: Option<Signalling>,
     dispatching: DispatchingChanges,
+    fares: [Option<Money>; 2],
+    loan: Option<Money>,
 }
 
 pub(super) fn delays(value: Value<'_>) -> Option<Option<Delays>> {
@@ -38,11 +40,11 @@ fn demand(value: Value<'_>) -> Option<Option<Demand>> {
     }
 }
 
-fn fares(value: Value<'_>) -> Option<Fares> {
-    let (fields, usual) = (value.fields(&["boarding", "per_km"])?, Company::default().fares);
-    let boarding = fields.or("boarding", usual.boarding, |it| quantities::money(it, limits::FARE));
-    let per_km = fields.or("per_km", usual.per_km, |it| quantities::money(it, limits::FARE));
-    Some(Fares { boarding: boarding?, per_km: per_km? })
+fn fares(value: Value<'_>, [boarding, per_km]: [Option<Money>; 2]) -> Option<[Option<Money>; 2]> {
+    let fields = value.fields(&["boarding", "per_km"])?;
+    let [own_boarding, own_per_km] = ["boarding", "per_km"]
+        .map(|key| fields.maybe(key, |it| quantities::money(it, limits::FARE)));
+    Some([own_boarding?.or(boarding), own_per_km?.or(per_km)])
 }
 
 impl Settings {
@@ -53,7 +55,11 @@ impl Settings {
         let delays = fields.maybe("delays", delays);
         let signalling = fields.maybe("signalling", signalling);
         let dispatching = fields.or("dispatching", self.dispatching, |it| self.dispatching.and(it));
+        let fares = fields.or("fares", self.fares, |it| fares(it, self.fares));
+        let loan = fields.maybe("loan", |it| quantities::money(it, limits::CAPITAL));
         Some(Self {
+            fares: fares?,
+            loan: loan?.or(self.loan),
             signalling: signalling?.or(self.signalling),
             dispatching: dispatching?,
             brake_factor: brake_factor?.or(self.brake_factor),
@@ -67,6 +73,11 @@ impl Settings {
             delays: self.delays.unwrap_or(company.delays),
             signalling: self.signalling.unwrap_or(company.signalling),
             dispatching: self.dispatching.to(company.dispatching),
+            fares: Fares {
+                boarding: self.fares[0].unwrap_or(company.fares.boarding),
+                per_km: self.fares[1].unwrap_or(company.fares.per_km),
+            },
+            loan: self.loan.unwrap_or(company.loan),
             ..company.clone()
         })
     }
@@ -87,8 +98,16 @@ impl Reader {
             "fares",
             "capital",
             "attribution",
+            "start",
+            "people",
+            "economy",
+            "loan",
         ])?;
         let first_weekday = fields.or("first_weekday", 0, |day| day.parsed(clock::weekday));
+        let start = fields.maybe("start", business::start);
+        if fields.get("start").is_some() {
+            fields.forbid(&["first_weekday"], "is given by \"start\"");
+        }
         let settings = Settings::default().and(&fields);
         let own = settings.and_then(|settings| settings.signalling);
         // That is how a world with no settings behaves.
@@ -97,17 +116,29 @@ impl Reader {
         }
         let usual = own.map_or_else(Company::default, |own| Company::with(own.system));
         let passengers = fields.maybe("passengers", demand);
-        let fares = fields.or("fares", usual.fares, fares);
+        let habits = fields.or("people", usual.habits, |it| business::habits(it, usual.habits));
+        let economy =
+            fields.or("economy", usual.economy, |it| business::economy(it, usual.economy));
         let capital = fields.maybe("capital", |it| quantities::money(it, limits::CAPITAL));
         let attribution = fields.maybe("attribution", Value::string);
+        let (first_week, first_weekday) = start?.unwrap_or((usual.first_week, first_weekday?));
         let company = Company {
             attribution: attribution?,
-            first_weekday: first_weekday?,
+            first_week,
+            first_weekday,
             passengers: passengers?.flatten(),
-            fares: fares?,
+            habits: habits?,
+            economy: economy?,
             capital: capital?,
             ..usual
         };
         self.apply(&settings?.command(&company), fields.whole)
+    }
+
+    pub(super) fn goal(&mut self, tables: &Fields<'_>) -> Option<()> {
+        let table = tables.get("goal")?;
+        let company =
+            Company { goal: Some(Box::new(goal::goal(table)?)), ..self.design().company().clone() };
+        self.apply(&Command::SetCompany(company), table)
     }
 }

@@ -13,11 +13,11 @@ use crate::value::{Fields, Value, all};
 const TRIAL: [&str; 3] = ["seeds", "delays", "percentile"];
 const MEASURES: [&str; 6] =
     ["punctuality", "greatest_delay", "least_headway", "connection", "fleet", "no_deadlock"];
-const ON_TIME: Seconds = Seconds(180);
+pub(super) const ON_TIME: Seconds = Seconds(180);
 const CHANGE: Seconds = Seconds(60);
 const ALL: Permille = Permille(1000);
 
-fn share(value: Value<'_>) -> Option<Permille> {
+pub(super) fn share(value: Value<'_>) -> Option<Permille> {
     let share = quantities::share(value, "100%")?;
     if share > ALL { value.refuse("a share is at most 100%") } else { Some(share) }
 }

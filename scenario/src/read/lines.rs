@@ -9,24 +9,26 @@ use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Command, Key};
 
 use super::trains::Fleet;
-use super::{Heading, Reader, name, unknown};
+use super::{Heading, PLAN_KEYS, Reader, name, unknown};
 use crate::clock::seconds;
 use crate::quantities::{share, whole};
 use crate::value::{Fields, Value};
 use authoring::quoting::quoted;
 
-const KEYS: [&str; 8] = ["stops", "priority", "dwell", "margin", "stock", "colour", "name", "key"];
+const KEYS: [&str; 9] =
+    ["stops", "service", "priority", "dwell", "margin", "stock", "colour", "name", "key"];
 const DWELL: Seconds = Seconds(30);
 const MARGIN: Permille = Permille(70);
 
-/// A line that leaves some of its leg times to the estimator.
-pub(super) struct Untimed<'a> {
+/// A line that may leave leg times to the estimator, and its fleet to be worked out.
+pub(super) struct Unfinished<'a> {
     place: Value<'a>,
     line: Key<Line>,
     /// Whether each stop's leg is left out.
     is_open: Vec<bool>,
     stock: Option<Key<Stock>>,
     margin: Permille,
+    service: Option<Fields<'a>>,
 }
 
 fn colour(value: Value<'_>) -> Option<[u8; 3]> {
@@ -105,13 +107,12 @@ impl Reader {
         ))
     }
 
-    pub(super) fn lines<'a>(&mut self, tables: &Fields<'a>) -> Vec<Untimed<'a>> {
+    pub(super) fn lines<'a>(&mut self, tables: &Fields<'a>) -> Vec<Unfinished<'a>> {
         let entries = tables.entries("lines").into_iter();
-        let lines = entries.filter_map(|entry| self.line(&entry.fields_or_first(&KEYS)?));
-        lines.filter(|line| line.is_open.contains(&true)).collect()
+        entries.filter_map(|entry| self.line(&entry.fields_or_first(&KEYS)?)).collect()
     }
 
-    fn line<'a>(&mut self, fields: &Fields<'a>) -> Option<Untimed<'a>> {
+    fn line<'a>(&mut self, fields: &Fields<'a>) -> Option<Unfinished<'a>> {
         let (name, colour) = (name(fields), fields.maybe("colour", colour));
         let (stock, margin) = (
             fields.maybe("stock", |id| self.stock(id)),
@@ -121,21 +122,42 @@ impl Reader {
         let stops = fields.need("stops", |stops| stops.list(|stop| self.stop(stop, dwell)));
         let (stops, is_open) = stops.map(|stops| stops.into_iter().unzip()).unzip();
         let priority = fields.or("priority", 0, |it| whole(it, i8::MIN..=i8::MAX));
-        let line = (name.zip(colour).zip(stops.zip(priority)))
-            .map(|((name, colour), (stops, priority))| Line { name, colour, stops, priority });
+        let service =
+            fields.maybe("service", |it| it.fields(&[&PLAN_KEYS[..], &["rostered"]].concat()));
+        let plan = service
+            .as_ref()
+            .and_then(|it| it.as_ref().map_or(Some(None), |it| self.plan(it).map(Some)));
+        let line = (name.zip(colour).zip(stops.zip(priority)).zip(plan)).map(
+            |(((name, colour), (stops, priority)), plan)| Line {
+                name,
+                colour,
+                stops,
+                priority,
+                plan,
+            },
+        );
         let line = self.add(Heading::of(fields.whole, Some(fields)), line)?;
-        Some(Untimed {
+        Some(Unfinished {
             place: fields.whole,
             line,
             is_open: is_open?,
             stock: stock?,
             margin: margin?,
+            service: service?,
         })
     }
 
+    /// Rosters a line's service plan, unless the trains' schedules are given as they are to be.
+    pub(super) fn serve(&mut self, line: &Unfinished<'_>) -> Option<()> {
+        let fields = line.service.as_ref()?;
+        (!fields.or("rostered", false, Value::flag)?).then_some(())?;
+        self.roster(line.line, line.stock, fields)
+    }
+
     /// Fills in each open leg with the time that the slowest stock on the line needs for it.
-    pub(super) fn time(&mut self, untimed: Untimed<'_>, fleets: &[Fleet<'_>]) -> Option<()> {
-        let Untimed { place, line: key, is_open, stock, margin } = untimed;
+    pub(super) fn time(&mut self, line: &Unfinished<'_>, fleets: &[Fleet<'_>]) -> Option<()> {
+        let &Unfinished { place, line: key, ref is_open, stock, margin, .. } = line;
+        is_open.contains(&true).then_some(())?;
         let is_on_line = |work: Work| work.line(self.design()) == Some(key);
         let trains = fleets.iter().filter_map(|fleet| fleet.train.as_ref());
         let working =
@@ -165,7 +187,7 @@ impl Reader {
                 .zip(estimate.dwell_lacking(untimed))
                 .for_each(|(most, it)| *most = it.max(*most));
             for ((stop, timed), _) in
-                line.stops.iter_mut().zip(timed.stops).zip(&is_open).filter(|(_, open)| **open)
+                line.stops.iter_mut().zip(timed.stops).zip(is_open).filter(|(_, open)| **open)
             {
                 stop.leg = stop.leg.max(timed.leg);
             }
@@ -202,6 +224,7 @@ impl Reader {
     pub(super) fn run(&self, fields: &Fields<'_>) -> Option<Run> {
         let (name, line) = (name(fields), fields.need("line", |line| self.find(line)));
         let calls = fields.need("calls", |calls| calls.list(|call| self.call(call)));
-        Some(Run { name: name?, line: line?, calls: calls? })
+        let number = fields.maybe("number", Value::string);
+        Some(Run { name: name?, number: number?, line: line?, calls: calls? })
     }
 }

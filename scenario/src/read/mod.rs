@@ -3,11 +3,14 @@
 //! There is one module for each group of tables. A table is read after those that it may name.
 
 mod associations;
+mod business;
 mod company;
 mod expectations;
+mod goal;
 mod lines;
 mod places;
 mod platforms;
+mod service;
 mod signalling;
 mod signals;
 mod stock;
@@ -22,6 +25,7 @@ use sim_deterministic::design::{Design, DirectedTrack, Node, ObjectId, Piece};
 use sim_deterministic::{Author, Command, Key, Position, Refusal, World};
 
 pub(super) use self::company::Settings;
+pub(super) use self::service::PLAN_KEYS;
 pub use self::signalling::signalling_system;
 use super::clock::Calendar;
 use super::names::{Named, Names, implied_name};
@@ -57,12 +61,18 @@ pub fn read_scenario(path: &Path) -> Result<World, TextError> {
 pub fn read_scenario_with_expectations(
     path: &Path,
 ) -> Result<(World, Vec<Expectations>), TextError> {
-    Source::load(path)?.read(|root| {
-        let tables = root.fields(&[&["company", "layout", "expect"], &TABLES[..]].concat())?;
+    world_of(&Source::load(path)?)
+}
+
+pub(super) fn world_of(source: &Source) -> Result<(World, Vec<Expectations>), TextError> {
+    source.read(|root| {
+        let tables =
+            root.fields(&[&["company", "layout", "expect", "goal"], &TABLES[..]].concat())?;
         let mut reader = Reader::new(World::default(), None);
         reader.company(&tables);
         reader.layout(&tables);
         reader.build(&tables);
+        reader.goal(&tables);
         let expectations = reader.expectations(&tables)?;
         Some((reader.world, expectations))
     })
@@ -181,14 +191,17 @@ impl Reader {
         self.each(tables, &stock::KEYS, |reader, fields| {
             stock::read(fields, reader.design().company())
         });
-        let untimed = self.lines(tables);
-        self.each(tables, &["line", "calls", "name", "key"], Self::run);
+        let lines = self.lines(tables);
+        self.each(tables, &["line", "calls", "number", "name", "key"], Self::run);
         let fleets = self.fleets(tables);
         // An estimate over track with a part missing would only repeat that problem.
         if is_track_whole {
-            untimed.into_iter().for_each(|line| _ = self.time(line, &fleets));
+            lines.iter().for_each(|line| _ = self.time(line, &fleets));
         }
         fleets.into_iter().for_each(|fleet| _ = self.deliver(fleet));
+        if tables.whole.source.problems() == problems {
+            lines.iter().for_each(|line| _ = self.serve(line));
+        }
         self.associations(tables);
     }
 

@@ -9,14 +9,15 @@ use sim_deterministic::units::{Kilograms, KmPerHour, Newtons, Permille};
 
 use super::{Heading, Reader, name, unknown};
 use crate::clock::seconds;
-use crate::quantities::{deceleration, factor, force, length, mass, people, speed};
+use crate::quantities::{deceleration, factor, force, length, mass, people, speed, whole};
 use crate::value::{Fields, Value};
-use authoring::stock::{catalogue, usual_capacity, usual_reversal};
+use authoring::stock::{catalogue, formed_of, usual_capacity, usual_reversal};
 use railtoolkit::read_train;
 
-pub(super) const KEYS: [&str; 15] = [
+pub(super) const KEYS: [&str; 16] = [
     "catalogue",
     "file",
+    "units",
     "length",
     "mass",
     "load",
@@ -66,7 +67,13 @@ fn resistance(value: Value<'_>) -> Option<Resistance> {
 }
 
 pub(super) fn read(fields: &Fields<'_>, company: &Company) -> Option<Stock> {
-    let base = base(fields)?;
+    let units = fields.or("units", 1, |it| {
+        let units = Some(whole(it, limits::FORMATION)?).filter(|it| limits::FORMATION.contains(it));
+        units.or_else(|| {
+            it.refuse(format!("a train has from 1 to {} units", limits::FORMATION.end()))
+        })
+    });
+    let base = base(fields)?.map(|unit| formed_of(units.unwrap_or(1), &unit));
     let base = base.as_ref();
     let name = name(fields);
     let length =
@@ -93,6 +100,7 @@ pub(super) fn read(fields: &Fields<'_>, company: &Company) -> Option<Stock> {
         is_point_mass: false,
         capacity: capacity?.or(base.map(|base| base.capacity)).unwrap_or(usual_capacity(length?)),
         name: name?,
+        units: units?,
         length: length?,
         mass: mass?,
         load: load?,
@@ -111,7 +119,7 @@ pub(super) fn read(fields: &Fields<'_>, company: &Company) -> Option<Stock> {
 
 impl Reader {
     /// The stock that a value names. An entry of the catalogue is added when it is first named.
-    pub(super) fn stock(&mut self, place: Value<'_>) -> Option<Key<Stock>> {
+    pub(crate) fn stock(&mut self, place: Value<'_>) -> Option<Key<Stock>> {
         let id = place.text()?;
         self.mentioned(id).unwrap_or_else(|| match catalogued(id) {
             Some(stock) => {

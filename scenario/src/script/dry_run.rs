@@ -5,15 +5,15 @@ use sim_deterministic::design::{
     Stock, Train, Transfer, Walk,
 };
 use sim_deterministic::units::Tick;
-use sim_deterministic::{Author, Command, Refusal};
+use sim_deterministic::{Author, Command, Instruction, Refusal};
 
-use super::{Action, TimedCommand};
+use super::{Action, TimedCommand, lines};
 use crate::names::Named;
 use crate::read::{Reader, Settings, TABLES};
 use crate::value::{Fields, Value, all};
 use crate::{clock, quantities};
 
-pub(super) const VERBS: [&str; 16] = [
+const VERBS: [&str; 18] = [
     "build",
     "remove",
     "rename",
@@ -30,7 +30,20 @@ pub(super) const VERBS: [&str; 16] = [
     "delays",
     "signalling",
     "dispatching",
+    "fares",
+    "loan",
 ];
+
+const INSTRUCTIONS: [(&str, Instruction); 4] = [
+    ("send_to_depot", Instruction::SendToDepot),
+    ("reverse", Instruction::Reverse),
+    ("skip_stop", Instruction::SkipStop),
+    ("reset_lateness", Instruction::ResetLateness),
+];
+
+pub(super) fn verbs() -> Vec<&'static str> {
+    [&VERBS[..], &INSTRUCTIONS.map(|(verb, _)| verb), &lines::VERBS].concat()
+}
 
 /// What a script can do with an object of any kind.
 struct Handle {
@@ -87,13 +100,17 @@ pub(super) struct DryRun {
 
 impl DryRun {
     pub(super) fn cue(&mut self, at: Tick, fields: &Fields<'_>) -> Option<TimedCommand> {
-        let (verb, value) = fields.one_of(&VERBS)?;
+        let (verb, value) = fields.one_of(&verbs())?;
         let place = value.source.place(value.at);
         let action = match verb {
             "build" => {
                 return Some(TimedCommand { at, place, action: Action::Ready(self.build(value)?) });
             }
-            "brake_factor" | "delays" | "signalling" | "dispatching" => {
+            _ if lines::VERBS.contains(&verb) => {
+                let action = Action::Ready(self.reader.revise_line(verb, value, at)?);
+                return Some(TimedCommand { at, place, action });
+            }
+            "brake_factor" | "delays" | "signalling" | "dispatching" | "fares" | "loan" => {
                 Action::Company(self.settings.and(fields)?)
             }
             "signal_speed" => self.signal_speed(value)?,
@@ -103,7 +120,7 @@ impl DryRun {
         let command = action.command(&self.reader.world);
         match self.reader.world.apply(self.author, &command) {
             // By then another player may have removed what needs it.
-            Err(Refusal::Needed(_) | Refusal::InUse { .. }) => {}
+            Err(Refusal::Needed(_) | Refusal::InUse { .. } | Refusal::TooDear { .. }) => {}
             result => self.reader.accepted(result, value)?,
         }
         if let Action::Company(settings) = action {
@@ -160,6 +177,9 @@ impl DryRun {
         let train = |fields: &Fields<'_>| fields.need("train", |id| reader.find(id));
         let schedule =
             |fields: &Fields<'_>| fields.need("schedule", |slots| reader.schedule(slots));
+        if let Some(&(_, instruction)) = INSTRUCTIONS.iter().find(|it| it.0 == verb) {
+            return Some(Command::Instruct(reader.find(value)?, instruction));
+        }
         match verb {
             "remove" => self.remove(value),
             "move" => {

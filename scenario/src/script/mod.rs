@@ -4,6 +4,7 @@
 //! before anything runs.
 
 mod dry_run;
+mod lines;
 
 use std::path::Path;
 
@@ -11,7 +12,7 @@ use sim_deterministic::design::{Record, Signal, SignalKind};
 use sim_deterministic::units::{KmPerHour, Tick};
 use sim_deterministic::{Author, Command, Key, Refusal, World};
 
-use self::dry_run::{DryRun, VERBS};
+use self::dry_run::{DryRun, verbs};
 use super::names::Names;
 use super::read::{Reader, Settings};
 use super::source::{Source, TextError};
@@ -96,7 +97,7 @@ impl ScriptFile {
             copy.rebuild(world.design().objects()).map_err(|refusal| root.report(refusal)).ok()?;
             let mut reader = Reader::new(copy, Some((author, world.query().last_counter(author))));
             reader.layout(&tables);
-            let (keys, calendar) = ([&["at"], &VERBS[..]].concat(), reader.calendar());
+            let (keys, calendar) = ([&["at"], &verbs()[..]].concat(), reader.calendar());
             let mut time = world.tick();
             let mut entries: Vec<_> = (tables.get("command").into_iter().flat_map(Value::items))
                 .filter_map(|entry| entry.fields(&keys))

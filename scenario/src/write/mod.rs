@@ -1,9 +1,10 @@
 //! From a design to a scenario that reads back as the same design.
 //!
-//! `track`, `timetable` and `associations` write the tables, under the identifiers that
+//! `company`, `track`, `timetable` and `associations` write the tables, under the identifiers that
 //! `crate::names` gives. Each takes its record apart whole, so a new field does not compile until it is written.
 
 mod associations;
+mod company;
 mod timetable;
 mod track;
 
@@ -11,7 +12,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use sim_deterministic::Key;
-use sim_deterministic::design::{Company, Demand, Design, Dispatching, Kind};
+use sim_deterministic::design::{Company, Design, Kind};
 use sim_deterministic::escape::{printable, with_unicode_escapes};
 use sim_deterministic::units::Seconds;
 use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
@@ -173,59 +174,5 @@ impl Writer<'_> {
         for (id, table) in self.tables(fields) {
             self.text += &table.section(&format!("{}.{id}", T::TABLE));
         }
-    }
-
-    fn company(&mut self, company: &Company) {
-        let &Company {
-            brake_factor,
-            first_weekday,
-            delays,
-            passengers,
-            fares,
-            capital,
-            signalling,
-            dispatching,
-            ref attribution,
-        } = company;
-        let dispatching =
-            (dispatching != Company::with(signalling.system).dispatching).then(|| {
-                let Dispatching { order_wait, drop_cycle_after, delays_by_run } = dispatching;
-                Table::default()
-                    .with("order_wait", time(order_wait))
-                    .with("drop_cycle_after", drop_cycle_after.map_or("false".to_owned(), time))
-                    .with("delays_by", string(if delays_by_run { "run" } else { "train" }))
-                    .inline()
-            });
-        let delays = delays.map(|delays| {
-            // TOML's integers are signed, so the largest seeds go in quotes.
-            let seed = i64::try_from(delays.seed)
-                .map_or(string(delays.seed.to_string()), |seed| seed.to_string());
-            Table::default()
-                .with("chance", string(decimal(delays.chance.0, 1) + "%"))
-                .with("longest", time(delays.longest))
-                .with("seed", seed)
-                .inline()
-        });
-        let passengers = passengers.map(|demand| match demand {
-            Demand::Population => "true".to_owned(),
-            Demand::Journeys(journeys) => journeys.to_string(),
-        });
-        let fares = (fares != Company::default().fares).then(|| {
-            Table::default()
-                .with("boarding", decimal(fares.boarding.0, 2))
-                .with("per_km", decimal(fares.per_km.0, 2))
-                .inline()
-        });
-        self.text += &Table::default()
-            .with("first_weekday", string(clock::weekday_name(first_weekday)))
-            .with("brake_factor", decimal(brake_factor.0, 3))
-            .with("signalling", track::signalling(signalling))
-            .with_some("dispatching", dispatching)
-            .with_some("delays", delays)
-            .with_some("passengers", passengers)
-            .with_some("fares", fares)
-            .with_some("attribution", attribution.as_ref().map(string))
-            .with_some("capital", capital.map(|capital| decimal(capital.0, 2)))
-            .section("company");
     }
 }

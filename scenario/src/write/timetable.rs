@@ -2,12 +2,14 @@
 
 use sim_deterministic::Key;
 use sim_deterministic::design::{
-    Call, Delivery, Line, PassingTime, Piece, Run, ScheduleSlot, Stock, Stop, StopAt, Train, Work,
+    Call, Delivery, Line, PassingTime, Piece, Run, ScheduleSlot, ServicePeriod, ServicePlan, Stock,
+    Stop, StopAt, Train, Work,
 };
 use sim_deterministic::units::{Seconds, Tick};
 
 use super::track::speed;
 use super::{Table, Writer, list, long_list, string, thousandths, time};
+use crate::clock::show_time_of_day;
 use crate::quantities::decimal;
 
 pub(super) fn stock(stock: &Stock) -> Table {
@@ -24,6 +26,7 @@ pub(super) fn stock(stock: &Stock) -> Table {
         capacity,
         reversal,
         is_point_mass,
+        units,
     } = stock;
     let effort = effort.iter().map(|&(at, effort)| list([speed(at), thousandths(effort.0, "kN")]));
     let resistance = Table::default()
@@ -31,6 +34,7 @@ pub(super) fn stock(stock: &Stock) -> Table {
         .with("linear", thousandths(resistance.linear.0, "kN"))
         .with("quadratic", thousandths(resistance.quadratic.0, "kN"));
     Table::default()
+        .with_some("units", (units > 1).then_some(units))
         .with("length", thousandths(length.0, "m"))
         .with("mass", thousandths(mass.0, "t"))
         .with("load", thousandths(load.0, "t"))
@@ -45,7 +49,7 @@ pub(super) fn stock(stock: &Stock) -> Table {
 }
 
 impl Writer<'_> {
-    pub(super) fn line(&self, Line { name: _, colour, stops, priority }: &Line) -> Table {
+    pub(super) fn line(&self, Line { name: _, colour, stops, priority, plan }: &Line) -> Table {
         let colour =
             colour.map(|[red, green, blue]| format!("\"#{red:02x}{green:02x}{blue:02x}\""));
         let stops = long_list(stops.iter().map(|stop| self.stop(stop)));
@@ -53,11 +57,37 @@ impl Writer<'_> {
             .with_some("colour", colour)
             .with_some("priority", (*priority != 0).then_some(priority))
             .with("stops", stops)
+            .with_some("service", plan.as_ref().map(|plan| self.plan(plan)))
     }
 
-    pub(super) fn run(&self, Run { name: _, line, calls }: &Run) -> Table {
+    fn plan(&self, ServicePlan { first, last, periods, cancelled, extra }: &ServicePlan) -> String {
+        let clock = |time: Seconds| string(show_time_of_day(time.ticks().0));
+        let period = |&ServicePeriod { days, from, to, headway }: &ServicePeriod| {
+            let table = Table::default().with("days", string(self.calendar.show_days(days)));
+            table
+                .with("from", clock(from))
+                .with("to", clock(to))
+                .with("headway", time(headway))
+                .inline()
+        };
+        let departures = |times: &[Seconds]| {
+            let weekly = times.iter().map(|&time| string(self.calendar.show_weekly(&[time])));
+            (!times.is_empty()).then(|| list(weekly))
+        };
+        Table::default()
+            .with("rostered", true)
+            .with("first", clock(*first))
+            .with("last", clock(*last))
+            .with_some("cancelled", departures(cancelled))
+            .with_some("extra", departures(extra))
+            .with("periods", long_list(periods.iter().map(period)))
+            .inline()
+    }
+
+    pub(super) fn run(&self, Run { name: _, number, line, calls }: &Run) -> Table {
         let calls = long_list(calls.iter().map(|call| self.call(call)));
-        Table::default().with("line", self.id(*line)).with("calls", calls)
+        let table = Table::default().with_some("number", number.as_ref().map(string));
+        table.with("line", self.id(*line)).with("calls", calls)
     }
 
     fn via(&self, pieces: &[Key<Piece>]) -> Option<String> {

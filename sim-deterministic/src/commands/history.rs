@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, VecDeque};
 use hashes::Table;
 use serde::{Deserialize, Serialize};
 
-use super::Refusal;
-use crate::design::{Object, ObjectId};
+use super::{Instruction, Refusal};
+use crate::design::{Object, ObjectId, Train};
 use crate::encoding::encode;
-use crate::key::Author;
+use crate::key::{Author, Key};
 use crate::limits;
+use crate::units::{Money, Seconds};
 
 /// A step's key is its author, and then this many bits that count the author's steps.
 const SERIAL_BITS: u32 = 48;
@@ -35,6 +36,26 @@ pub(crate) struct Step {
     /// In order of id.
     pub(crate) changes: Vec<Change>,
     pub(crate) is_undone: bool,
+    /// What it told a train to do, which is no change to the design.
+    pub(crate) instruction: Option<(Key<Train>, Instruction)>,
+    /// Where selling loses money: when it was made, and what was lost when it was last done or undone.
+    pub(crate) sale: Option<(Seconds, WriteOff)>,
+}
+
+impl Step {
+    /// What it counts for against the limit, which undoing it does not change.
+    fn size(&self) -> usize {
+        encode(&self.changes).len()
+    }
+}
+
+/// What is lost in selling something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct WriteOff {
+    /// The part of its price that had worn away.
+    pub(crate) worn: Money,
+    /// All of its price that is not returned.
+    pub(crate) unrefunded: Money,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,15 +103,14 @@ impl History {
     }
 
     /// Adds an edit in place of those that were undone, and forgets the oldest if need be.
-    pub(crate) fn push(&mut self, author: Author, changes: Vec<Change>) {
+    pub(crate) fn push(&mut self, author: Author, step: Step) {
         let first = u64::from(author.0) << SERIAL_BITS;
         let stack = self.stacks.entry(author).or_insert(Stack { first, ..Stack::default() });
         for place in stack.done..stack.sizes.len() {
             self.steps.remove(stack.key(place));
         }
-        let step = Step { changes, is_undone: false };
         stack.sizes.truncate(stack.done);
-        stack.sizes.push_back(encode(&step).len());
+        stack.sizes.push_back(step.size());
         self.steps.put(stack.key(stack.done), step);
         stack.done += 1;
         while stack.is_overfull() {
@@ -127,12 +147,31 @@ impl History {
         }))
     }
 
-    /// Takes note that its [`Self::changes`] have been applied.
-    pub(crate) fn turn(&mut self, author: Author, direction: Direction) {
-        let slot = self.next(author, direction).and_then(|key| self.steps.slot(key));
-        let (Some(slot), Some(stack)) = (slot, self.stacks.get_mut(&author)) else { return };
-        self.steps[slot].is_undone = direction == Direction::Undo;
+    /// The sale that an author's next undo or redo would reverse, if it is soon enough for that.
+    pub(crate) fn reversal(
+        &self,
+        author: Author,
+        direction: Direction,
+        now: Seconds,
+    ) -> Option<(Seconds, WriteOff)> {
+        let (made, lost) = self.steps.get(self.next(author, direction)?)?.sale?;
+        let [worn, unrefunded] = [lost.worn, lost.unrefunded].map(|sum| Money(0) - sum);
+        (now.0.saturating_sub(made.0) <= limits::FULL_REFUND.0)
+            .then_some((made, WriteOff { worn, unrefunded }))
+    }
+
+    /// Takes note that its [`Self::changes`] have been applied, and gives the step's instruction.
+    pub(crate) fn turn(
+        &mut self,
+        author: Author,
+        direction: Direction,
+        sale: Option<(Seconds, WriteOff)>,
+    ) -> Option<(Key<Train>, Instruction)> {
+        let slot = self.steps.slot(self.next(author, direction)?)?;
+        let stack = self.stacks.get_mut(&author)?;
+        (self.steps[slot].is_undone, self.steps[slot].sale) = (direction == Direction::Undo, sale);
         stack.done = if direction == Direction::Undo { stack.done - 1 } else { stack.done + 1 };
+        self.steps[slot].instruction
     }
 
     pub(crate) fn records(&self) -> Vec<(u64, Step)> {
@@ -156,7 +195,7 @@ impl History {
                 return None;
             }
             stack.done += usize::from(!step.is_undone);
-            stack.sizes.push_back(encode(&step).len());
+            stack.sizes.push_back(step.size());
             history.steps.put(key, step);
         }
         Some(history)

@@ -9,7 +9,7 @@ mod refusal;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use history::{Change, Direction, History, Step, author_of as author_of_step};
+pub(crate) use history::{Change, Direction, History, Step, WriteOff, author_of as author_of_step};
 pub use refusal::Refusal;
 
 use crate::design::{Company, Node, Object, ObjectId, Piece, ScheduleSlot, Train};
@@ -73,4 +73,19 @@ pub enum Command {
     Undo,
     /// Makes again the edit that the author last took back.
     Redo,
+    /// Tells a train to depart from its schedule, and lets it go if it is held.
+    Instruct(Key<Train>, Instruction),
+}
+
+/// What a controller can tell a train to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Instruction {
+    /// Give up its work, go to a depot, and stay there until its next slot begins.
+    SendToDepot,
+    /// Turn back at the first place from which that leads to somewhere that it is due.
+    Reverse,
+    /// Leave out the next call that it has yet to begin.
+    SkipStop,
+    /// Run empty to the first call that it can make on time.
+    ResetLateness,
 }

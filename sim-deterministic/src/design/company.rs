@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Design, Signalling, Stock, System};
+use super::{Design, Economy, Goal, Habits, Signalling, Stock, System};
 use crate::key::Key;
 use crate::units::{Money, Permille, Seconds};
 
@@ -28,6 +28,16 @@ pub struct Company {
     pub dispatching: Dispatching,
     /// The credit for the map that its track came from, which pictures and exports show.
     pub attribution: Option<String>,
+    /// The week of the calendar that tick 0 is in, counted from that of 5 January 1970.
+    pub first_week: u16,
+    /// How people behave.
+    pub habits: Habits,
+    /// The terms that it does business on.
+    pub economy: Economy,
+    /// What it has borrowed.
+    pub loan: Money,
+    /// What its players are to achieve.
+    pub goal: Option<Box<Goal>>,
 }
 
 /// How trains that are late are dealt with.
@@ -82,7 +92,7 @@ impl Default for Company {
 }
 
 impl Company {
-    /// Ideal signalling, and no dispatching.
+    /// Ideal signalling, no dispatching, and people and money at their simplest.
     pub const IDEAL: Self = Self {
         brake_factor: Permille(1000),
         first_weekday: 0,
@@ -97,6 +107,12 @@ impl Company {
             delays_by_run: false,
         },
         attribution: None,
+        // That of 1 January 2029, which is a Monday.
+        first_week: 3078,
+        habits: Habits::CAPTIVE,
+        economy: Economy::STILL,
+        loan: Money(0),
+        goal: None,
     };
 
     /// The usual settings of a railway with a signalling system.
@@ -109,7 +125,8 @@ impl Company {
             drop_cycle_after: Some(Seconds(600)),
             delays_by_run: true,
         };
-        Self { signalling: system.usual(), dispatching, ..Self::IDEAL }
+        let (habits, economy) = (Habits::USUAL, Economy::USUAL);
+        Self { signalling: system.usual(), dispatching, habits, economy, ..Self::IDEAL }
     }
 
     /// A type of train as the railway takes it when it is told no more. An ideal one idealises it.

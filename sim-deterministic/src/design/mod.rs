@@ -4,8 +4,13 @@
 //! what the simulation derives from them lives in the layers that use it.
 
 mod associations;
+mod calendar;
 mod company;
+mod economy;
+mod goal;
+mod habits;
 mod prices;
+mod service_plan;
 mod signalling;
 mod stock;
 mod survey;
@@ -15,9 +20,14 @@ mod track;
 mod walks;
 
 pub use associations::{CallsAt, Coupling, Transfer, TransferRule};
+pub use calendar::{Date, Month};
 pub use company::{Company, Delays, Demand, Dispatching, Fares};
+pub use economy::{Difficulty, Economy};
+pub use goal::{Bound, Goal, Target};
+pub use habits::{Choice, Habits};
 pub(crate) use prices::Capital;
 pub use prices::Prices;
+pub use service_plan::{ServicePeriod, ServicePlan};
 pub use signalling::{Signalling, System};
 pub use stock::{Resistance, Stock};
 pub use survey::{DepotKind, Survey, TrackMode, Usage, UsualDirection};

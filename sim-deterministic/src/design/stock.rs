@@ -6,7 +6,7 @@ use crate::units::{
     Kilograms, KmPerHour, Millimetres, MmPerS2, Newtons, People, Permille, Seconds,
 };
 
-/// A type of train.
+/// A type of train. The figures are those of the whole, however many units it is formed of.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stock {
     /// Its name.
@@ -33,6 +33,8 @@ pub struct Stock {
     pub reversal: Seconds,
     /// Whether the gradient acts at its front, and is not averaged over its length.
     pub is_point_mass: bool,
+    /// How many like units it is formed of.
+    pub units: u8,
 }
 
 impl Stock {

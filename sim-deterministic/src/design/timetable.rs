@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Depot, Design, DirectedTrack, ObjectId, Piece, Platform, Station, Stock};
+use super::{Depot, Design, DirectedTrack, ObjectId, Piece, Platform, ServicePlan, Station, Stock};
 use crate::key::Key;
 use crate::units::{Millimetres, Seconds, Tick};
 
@@ -17,12 +17,14 @@ pub struct Line {
     pub stops: Vec<Stop>,
     /// Once the planned order is lost, trains of a line with a higher number go first.
     pub priority: i8,
+    /// When its trains are to leave, if it is timetabled as a whole and not train by train.
+    pub plan: Option<ServicePlan>,
 }
 
 impl Line {
     /// A line with no colour, and priority 0.
     pub fn new(name: impl Into<String>, stops: Vec<Stop>) -> Self {
-        Self { name: name.into(), colour: None, stops, priority: 0 }
+        Self { name: name.into(), colour: None, stops, priority: 0, plan: None }
     }
 
     /// The time from one departure from the first stop to the next, with no layover.
@@ -79,6 +81,11 @@ pub struct PassingTime {
 }
 
 impl Design {
+    /// The trains of some stock, in no order that may matter.
+    pub(crate) fn trains_of(&self, stock: Key<Stock>) -> impl Iterator<Item = hashes::Slot> {
+        self.trains.slots().filter(move |&train| self.trains[train].stock == stock)
+    }
+
     /// The id in a feed of one of a service's calls at a platform, if it came from one.
     pub fn stop_id(&self, service: Service, call: usize, platform: Key<Platform>) -> Option<&str> {
         let own = service.line(self).and_then(|line| line.stops.get(call)?.stop_id.as_deref());
@@ -115,6 +122,8 @@ impl StopAt {
 pub struct Run {
     /// Its name, or the trip id in the feed it came from.
     pub name: String,
+    /// The train number by which passengers know it.
+    pub number: Option<String>,
     /// Its line.
     pub line: Key<Line>,
     /// One for each of the line's stops.
@@ -161,6 +170,11 @@ impl Service {
         }
     }
 
+    /// A run's train number, if it has one.
+    pub fn number(self, design: &Design) -> Option<&str> {
+        if let Self::Run(run) = self { design.get(run)?.number.as_deref() } else { None }
+    }
+
     /// The line that is worked, if it exists.
     pub fn line(self, design: &Design) -> Option<&Line> {
         design.get(self.line_key(design)?)
@@ -192,7 +206,7 @@ impl Service {
 pub struct Train {
     /// Its name.
     pub name: String,
-    /// Its type.
+    /// Its type. If that is changed while it is out, it runs as it was until it reaches a depot.
     pub stock: Key<Stock>,
     /// Where it first appears.
     pub delivery: Delivery,

@@ -11,7 +11,7 @@ use crate::design::{Delivery, Depot, Design, Piece, Train};
 use crate::key::Key;
 use crate::motion::{Dynamics, Paces, Progress, driver};
 use crate::signalling::{Goal, Graph, Holders, Paths, Route};
-use crate::units::{BEAT, Length, Seconds, Speed, Tick, Ticks};
+use crate::units::{BEAT, Length, Seconds, Speed, Tick, Ticks, WEEK};
 
 /// How long a train in trouble waits before it tries again.
 const RETRY: Ticks = Seconds(10).ticks();
@@ -21,6 +21,9 @@ const POSITIONING_MARGIN: Ticks = Seconds(5).ticks();
 
 /// And this much more if it is to be coupled there, since one unit must wait for the other.
 const COUPLING_MARGIN: Ticks = Seconds(90).ticks();
+
+/// What going into a depot and coming out again takes, beyond the way there and back.
+const STABLING_MARGIN: Ticks = Seconds(120).ticks();
 
 /// The most steps of its duty that a train gets through in one beat without moving.
 const STEPS_IN_A_BEAT: usize = 16;
@@ -41,6 +44,8 @@ pub(crate) enum Referral {
     Calls,
     /// It would set off, but shares its track.
     Leaves { reverses: bool },
+    /// It has been sent to a depot, and cannot get there by itself.
+    Haul,
 }
 
 /// One train at one beat, with the parts of the world that its duty reads and writes.
@@ -81,7 +86,10 @@ impl<'a> Dispatch<'a> {
                 (Place::Undelivered, _) => self.deliver(),
                 (Place::Coupled(_), _) => self.ride(),
                 _ if self.has_units() && !self.duty.is_under_way() => self.refer(),
-                (_, None) => self.take_job(),
+                (_, None) => match self.duty.recalled {
+                    Some(since) => self.sit_out(since),
+                    None => self.take_job(),
+                },
                 (_, Some(Job::Stable(depot, start))) => self.stable(depot, start),
                 (_, Some(Job::Work(working))) => self.work(working),
             };
@@ -131,7 +139,7 @@ impl<'a> Dispatch<'a> {
         Next::Wait(self.now + RETRY)
     }
 
-    fn has_units(&self) -> bool {
+    pub(super) fn has_units(&self) -> bool {
         !self.routes[self.train].detail().units.is_empty()
     }
 
@@ -151,7 +159,7 @@ impl<'a> Dispatch<'a> {
     }
 
     /// Notes that a working's calls from one index up to another are not to be made.
-    fn cancel(&mut self, working: Working, indices: std::ops::Range<usize>) {
+    pub(super) fn cancel(&mut self, working: Working, indices: std::ops::Range<usize>) {
         self.cancellations.extend(working.cancellation(self.key(), indices, self.timetable));
     }
 
@@ -187,9 +195,37 @@ impl<'a> Dispatch<'a> {
         self.now + RETRY
     }
 
-    fn take_job(&mut self) -> Next {
+    pub(super) fn next_job(&self) -> Job {
         let train = &self.design.trains[self.train];
-        let job = schedule::next_job(train, self.duty.taken, self.now, self.timetable);
+        schedule::next_job(train, self.duty.taken, self.now, self.timetable)
+    }
+
+    /// The depot for a train that takes up a roster to wait in, if it would be in others' way at
+    /// the platform and has the time to go there and back.
+    fn depot_to_wait_in(&mut self, next: Working) -> Option<Key<Depot>> {
+        let plan = next.service.line(self.design)?.plan.as_ref()?;
+        let is_before_it = |time: &Seconds| {
+            let until = (time.ticks().0 - self.now.0).rem_euclid(WEEK.ticks().0);
+            self.now + Ticks(until) < next.start
+        };
+        plan.departures().into_iter().filter(is_before_it).nth(1)?;
+        let Delivery::Depot(depot) = self.design.trains[self.train].delivery else { return None };
+        let WayOn::Go(way) = self.navigator().way_to(Goal::Depot(depot)) else { return None };
+        let time = self.running_time(&way);
+        (self.now + time + time + STABLING_MARGIN < next.start).then_some(depot)
+    }
+
+    fn take_job(&mut self) -> Next {
+        let mut job = self.next_job();
+        if self.duty.place != Place::OnTrack && job.start() > self.now {
+            job = job.joined_from_afar();
+        } else if let Some(next) = job.working().filter(|_| self.duty.taken.is_none())
+            && let Some(depot) = self.depot_to_wait_in(next)
+        {
+            self.duty.job = Some(Job::Stable(depot, self.now));
+            self.duty.taken = Some(next.start - Ticks(1));
+            return Next::Step;
+        }
         (self.duty.job, self.duty.taken) = (Some(job), Some(job.start()));
         while self.duty.working().is_some_and(|working| self.drop_cycle(working)) {}
         Next::Step
@@ -226,9 +262,16 @@ impl<'a> Dispatch<'a> {
             route.leave_track(owner);
             *self.progress = Progress::default();
             self.duty.place = Place::Stored(depot);
+            // It is replaced at the end of this beat, and must not have set off again by then.
+            if self.routes[self.train].former_stock().is_some() {
+                return Next::Wait(self.now + BEAT);
+            }
         }
         if self.duty.place == Place::Stored(depot) || self.design.get(depot).is_none() {
             return self.end_job();
+        }
+        if let Some(next) = self.obey() {
+            return next;
         }
         match self.navigator().way_to(Goal::Depot(depot)) {
             WayOn::Go(plan) => self.set_off(&plan),
@@ -268,6 +311,10 @@ impl<'a> Dispatch<'a> {
             (Stage::Calling(_), None) => self.routes[self.train].detail().has_split,
             (_, reached) => reached.is_some(),
         };
+        let is_on_its_way = matches!(working.stage, Stage::Positioning | Stage::Running);
+        if let Some(next) = (is_on_its_way && !is_there).then(|| self.obey()).flatten() {
+            return next;
+        }
         let stage = match (working.stage, is_there) {
             (Stage::Calling(arrival) | Stage::Leaving(arrival), true) => {
                 return self.dwell(working, call, arrival);
@@ -293,10 +340,7 @@ impl<'a> Dispatch<'a> {
         let index = working.call.into();
         let way = self.navigator().way_to_call(working, index, working.waypoints_left(call));
         if let WayOn::Go(plan) = &way {
-            let time = plan.shunting.unwrap_or_else(|| {
-                let track = self.profile(plan.path.iter().copied());
-                self.paces.least_time(self.progress, self.dynamics, &track)
-            });
+            let time = self.running_time(plan);
             let coupling =
                 self.timetable.joinings(working).next().map_or(Ticks(0), |_| COUPLING_MARGIN);
             let set_off =
@@ -345,6 +389,9 @@ impl<'a> Dispatch<'a> {
         if self.now < ready {
             return Next::Wait(ready);
         }
+        if let Some(next) = self.obey() {
+            return next;
+        }
         let (onward, index) = (self.call(working, 1), usize::from(working.call) + 1);
         let elsewhere =
             onward.filter(|&next| !next.via.is_empty() || self.goal_reached(next).is_none());
@@ -391,6 +438,7 @@ impl<'a> Dispatch<'a> {
             now,
             arrival,
             train: self.key(),
+            stock: self.routes[self.train].stock(self.train, design),
             line,
             stop,
             station,
@@ -405,7 +453,7 @@ impl<'a> Dispatch<'a> {
         Key::from_raw(self.routes.key(self.train))
     }
 
-    fn finish_call(&mut self, working: Working, arrival: Tick) {
+    pub(super) fn finish_call(&mut self, working: Working, arrival: Tick) {
         self.calls.extend(working.made(self.key(), [arrival, self.now], self.timetable));
     }
 }

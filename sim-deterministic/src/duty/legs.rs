@@ -6,7 +6,7 @@ use super::navigation::{Navigator, Plan};
 use crate::design::{DirectedTrack, PassingTime};
 use crate::motion::driver::{self, Stretches};
 use crate::signalling::Edge;
-use crate::units::{BEAT, Length};
+use crate::units::{BEAT, Length, Ticks};
 
 impl Dispatch<'_> {
     /// The edge of a way that the train holds or is delivered on.
@@ -67,6 +67,14 @@ impl Dispatch<'_> {
             return Next::Wait(self.now);
         }
         Next::Rest
+    }
+
+    /// About how long a plan takes at the least.
+    pub(super) fn running_time(&mut self, plan: &Plan) -> Ticks {
+        plan.shunting.unwrap_or_else(|| {
+            let track = self.profile(plan.path.iter().copied());
+            self.paces.least_time(self.progress, self.dynamics, &track)
+        })
     }
 
     /// The edges that the train holds, and then `path`.

@@ -4,13 +4,15 @@
 //! ties one `working` to another. `dispatch` takes a standing train through its jobs, with `navigation`
 //! to find its way, `legs` to set it off and pace it, and `delays` to hold it back. `outlook` and
 //! `course` are what signalling is told of its plans, `platform_stop` what passengers see, and
-//! `outstanding` what it still owes. `edits` keeps it to a design that has changed.
+//! `outstanding` what it still owes. `edits` keeps it to a design that has changed, and
+//! `instructions` to what a controller has told it.
 
 mod associations;
 mod course;
 mod delays;
 mod dispatch;
 mod edits;
+mod instructions;
 mod legs;
 mod navigation;
 mod outlook;
@@ -31,6 +33,7 @@ pub(crate) use schedule::{Series, series};
 pub(crate) use timetable::TimetableIndex;
 pub use timetable::{PlannedCall, Timetable};
 
+use crate::commands::Instruction;
 use crate::design::{Delivery, Depot, Design, Platform, Service, Train};
 use crate::key::Key;
 use crate::limits::is_storable;
@@ -85,6 +88,16 @@ pub(crate) enum Job {
 }
 
 impl Job {
+    fn working(self) -> Option<Working> {
+        if let Self::Work(working) = self { Some(working) } else { None }
+    }
+
+    /// The same for a train that does not come straight from the cycle before.
+    fn joined_from_afar(self) -> Self {
+        let afresh = |it| Working { stage: Stage::Positioning, layover: Seconds(0), ..it };
+        self.working().map(afresh).map_or(self, Self::Work)
+    }
+
     /// When it starts in the schedule.
     pub(crate) fn start(self) -> Tick {
         match self {
@@ -119,6 +132,10 @@ pub(crate) struct Duty {
     pub(crate) stopped: Seconds,
     /// Until then it waits at its call for another train.
     pub(crate) not_before: Seconds,
+    /// What it has been told to do, and has yet to.
+    pub(crate) instruction: Option<Instruction>,
+    /// If it has been sent to a depot, when it last moved.
+    pub(crate) recalled: Option<Seconds>,
 }
 
 /// As much of a duty as an edit looks for trains by.
@@ -146,7 +163,19 @@ impl Duty {
             denial: None,
             stopped: Seconds(0),
             not_before: Seconds(0),
+            instruction: None,
+            recalled: None,
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_instructed(&self) -> bool {
+        self.instruction.is_some() || self.recalled.is_some()
+    }
+
+    /// Whether it is on the track, alone or in a formation.
+    pub(crate) fn is_out(&self) -> bool {
+        matches!(self.place, Place::OnTrack | Place::Coupled(_))
     }
 
     #[inline]
@@ -171,7 +200,7 @@ impl Duty {
     }
 
     pub(crate) fn working(&self) -> Option<Working> {
-        if let Some(Job::Work(working)) = self.job { Some(working) } else { None }
+        self.job?.working()
     }
 
     /// Whether the train is between the first call of a working and its last.

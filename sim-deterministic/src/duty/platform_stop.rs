@@ -1,7 +1,7 @@
 //! A train that stands at a platform, as those who might get on or off see it.
 
 use super::{Timetable, Working};
-use crate::design::{Line, Service, Station, Train};
+use crate::design::{Line, Service, Station, Stock, Train};
 use crate::key::Key;
 use crate::units::Tick;
 
@@ -9,6 +9,7 @@ pub(crate) struct PlatformStop<'a> {
     pub(crate) now: Tick,
     pub(crate) arrival: Tick,
     pub(crate) train: Key<Train>,
+    pub(crate) stock: &'a Stock,
     pub(crate) line: Key<Line>,
     /// Which of the line's stops this is.
     pub(crate) stop: u16,

@@ -5,6 +5,9 @@ use crate::design::Service;
 use crate::design::{ScheduleSlot, Train, Work};
 use crate::units::{Seconds, Tick, Ticks, WEEK};
 
+/// A train that takes up a line's roster still makes a departure that was due this long ago.
+const JOINING_GRACE: Ticks = Seconds(120).ticks();
+
 /// One slot in one week. Slots are numbered on through the weeks, and back before the first.
 struct Occurrence<'a> {
     schedule: &'a [ScheduleSlot],
@@ -80,24 +83,41 @@ pub(super) fn job_after(schedule: &[ScheduleSlot], tick: Tick, timetable: Timeta
     next.job(next.start())
 }
 
+/// The slots of a week, from the one in force at a tick.
+pub(super) fn slots_from(
+    schedule: &[ScheduleSlot],
+    tick: Tick,
+) -> impl Iterator<Item = ScheduleSlot> {
+    let first = Occurrence::at(schedule, tick);
+    std::iter::successors(Some(first), |it| Some(it.next()))
+        .take(schedule.len())
+        .map(|it| it.slot())
+}
+
+pub(super) fn begins_slot(schedule: &[ScheduleSlot], tick: Tick) -> bool {
+    Occurrence::at(schedule, tick).start() == tick
+}
+
 /// The job for a train that takes up its schedule at `tick`. It joins a line at the next call to
-/// depart, and lets a single run that has already started go.
+/// depart, or at its first stop if it has a service plan, and lets a single run that has already
+/// started go.
 fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_>) -> Job {
     let current = Occurrence::at(schedule, tick);
     let start = current.latest_start(tick, timetable);
     let job = current.job(start);
     let Job::Work(working) = job else { return job };
-    if start == tick {
+    let is_planned = working.service.line(timetable.design).is_some_and(|it| it.plan.is_some());
+    if start == tick || is_planned && tick <= start + JOINING_GRACE {
         return job;
     }
     let mut calls = timetable.calls(working.service);
     match (working.service, calls.position(|call| start + call.departure > tick)) {
-        (Service::Line(_), Some(call)) => Job::Work(Working { call: call as u16, ..working }),
+        (Service::Line(_), Some(call)) if !is_planned => {
+            Job::Work(Working { call: call as u16, ..working })
+        }
         _ => match job_after(schedule, tick, timetable) {
-            Job::Work(next) => {
-                Job::Work(Working { stage: Stage::Positioning, layover: Seconds(0), ..next })
-            }
-            stable => stable,
+            Job::Stable(depot, _) if is_planned => Job::Stable(depot, tick),
+            next @ (Job::Work(_) | Job::Stable(..)) => next.joined_from_afar(),
         },
     }
 }

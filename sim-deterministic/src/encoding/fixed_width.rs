@@ -92,6 +92,16 @@ impl<T: FixedWidth> FixedWidth for Option<T> {
     }
 }
 
+impl<T: FixedWidth> FixedWidth for Box<T> {
+    fn write(&self, bytes: &mut Vec<u8>) {
+        T::write(self, bytes);
+    }
+
+    fn read(bytes: &mut &[u8]) -> Option<Self> {
+        T::read(bytes).map(Self::new)
+    }
+}
+
 impl<A: FixedWidth, B: FixedWidth> FixedWidth for (A, B) {
     #[inline]
     fn write(&self, bytes: &mut Vec<u8>) {

@@ -18,6 +18,8 @@ pub(crate) struct Fleet {
     all: Vec<Dynamics>,
     /// The number among all of each formation and brake factor that a train has had.
     numbers: BTreeMap<(Formation, Permille), u32>,
+    /// The same for formations that run as they were.
+    former: Vec<(Vec<Stock>, Permille, u32)>,
     by_train: Vec<u32>,
     made: u64,
     has_formations: bool,
@@ -26,8 +28,12 @@ pub(crate) struct Fleet {
 impl Fleet {
     fn make(&mut self, (units, factor): &(Formation, Permille), design: &Design) -> Dynamics {
         let units: Vec<&Stock> = units.iter().map(|&unit| &design.stock[unit]).collect();
+        self.make_of(&units, *factor)
+    }
+
+    fn make_of(&mut self, units: &[&Stock], factor: Permille) -> Dynamics {
         self.made += 1;
-        let mut dynamics = Dynamics::of(&units, *factor);
+        let mut dynamics = Dynamics::of(units, factor);
         dynamics.id = self.made;
         dynamics
     }
@@ -59,17 +65,18 @@ impl Fleet {
         });
     }
 
-    /// Forgets a train that is gone.
-    pub(crate) fn release(&mut self, train: Slot) {
-        self.by_train[train.index()] = u32::MAX;
-    }
-
-    /// The trains of some stock, in no order that may matter.
-    pub(crate) fn trains_of(&self, stock: Slot) -> impl Iterator<Item = Slot> {
-        self.led_by(stock).flat_map(|(_, &number)| {
-            let trains = self.by_train.iter().enumerate();
-            trains.filter(move |(_, own)| **own == number).map(|(train, _)| Slot::at(train))
-        })
+    /// The same for a formation that has some stock which the design may no longer have.
+    pub(crate) fn assign_former(&mut self, train: Slot, units: &[&Stock], factor: Permille) {
+        let is_alike = |(own, its, _): &&(Vec<Stock>, Permille, u32)| {
+            *its == factor && own.iter().eq(units.iter().copied())
+        };
+        let known = self.former.iter().find(is_alike).map(|&(.., number)| number);
+        *cell(&mut self.by_train, train) = known.unwrap_or_else(|| {
+            let (number, dynamics) = (self.all.len() as u32, self.make_of(units, factor));
+            self.former.push((units.iter().copied().cloned().collect(), factor, number));
+            self.all.push(dynamics);
+            number
+        });
     }
 
     #[inline]

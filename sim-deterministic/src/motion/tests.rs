@@ -37,6 +37,7 @@ fn fleet(random: &mut fastrand::Rng, trains: usize) -> Fleet {
             braking: MmPerS2(pick(random, 500, 3000) as u16),
             capacity: People(0),
             reversal: Seconds(0),
+            units: 1,
             is_point_mass: true,
         };
         design.put(Object::Stock(Key::counted(Author(1), train.index() as u64 + 1), stock));

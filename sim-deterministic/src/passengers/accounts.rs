@@ -3,12 +3,12 @@
 use hashes::Table;
 use serde::{Deserialize, Serialize};
 
-use super::Passengers;
-use crate::design::{Design, Line, Station};
+use super::{LineBook, Passengers, Patronage, Ride, Standing, Tally, Treasury};
+use crate::design::{Design, Line, Station, Stock};
 use crate::duty::MadeCall;
 use crate::key::Key;
 use crate::limits;
-use crate::units::{Money, Seconds};
+use crate::units::{Money, Permille, Seconds};
 
 pub(super) const HOUR: Seconds = Seconds(3600);
 
@@ -107,6 +107,12 @@ pub(super) struct Accounts {
     pub(super) totals: Table<Totals>,
     pub(super) lines: Table<Hours>,
     pub(super) stations: Table<Hours>,
+    /// These three too have at most one.
+    pub(super) tally: Table<Tally>,
+    pub(super) treasury: Table<Treasury>,
+    pub(super) standing: Table<Standing>,
+    pub(super) line_books: Table<LineBook>,
+    pub(super) patronage: Table<Patronage>,
 }
 
 impl Accounts {
@@ -142,8 +148,21 @@ impl Accounts {
         }
     }
 
-    pub(super) fn give_up(&mut self, now: Seconds, station: Option<Key<Station>>, people: u64) {
-        self.enter(now, None, station, Figures { gave_up: people, ..Figures::default() });
+    /// How full a ride's trains have lately been on the fullest part of it.
+    pub(super) fn load_on(&self, ride: &Ride) -> Permille {
+        let loads = self.line_books.get(ride.line.raw()).map_or(&[][..], |book| &book.loads);
+        let [on, off] = ride.stops.map(usize::from);
+        loads.iter().cycle().take(off).skip(on).copied().max().unwrap_or(Permille(0))
+    }
+
+    /// Has the last departure from one of a line's stops count for half of its load.
+    fn note_load(&mut self, line: Key<Line>, [stop, stops]: [usize; 2], figures: &Figures) {
+        let loads = &mut self.line_books.entry(line.raw(), LineBook::default).loads;
+        if loads.len() != stops {
+            *loads = vec![Permille(0); stops];
+        }
+        let load = (1000 * figures.carried / figures.places.max(1)).min(1000) as u16;
+        loads[stop] = Permille(loads[stop].0.min(1000).midpoint(load));
     }
 }
 
@@ -166,15 +185,15 @@ impl Passengers {
         hours.map_or(&[], |hours| &hours.recent)
     }
 
+    pub(crate) fn loads(&self, line: Key<Line>) -> &[Permille] {
+        self.books.line_books.get(line.raw()).map_or(&[], |book| &book.loads)
+    }
+
     /// Enters a finished call: how full the train left, and the cost of the leg and the dwell.
-    pub(crate) fn account_for(&mut self, call: &MadeCall, design: &Design) {
-        let (Some(line), Some(train)) = (call.service.line_key(design), design.get(call.train))
-        else {
-            return;
-        };
+    pub(crate) fn account_for(&mut self, call: &MadeCall, stock: &Stock, design: &Design) {
+        let Some(line) = call.service.line_key(design) else { return };
         let stops = &design.lines[design.slot(line)].stops;
-        let (stop, stock) =
-            (&stops[usize::from(call.index)], &design.stock[design.slot(train.stock)]);
+        let stop = &stops[usize::from(call.index)];
         let (station, carried) = (design.station_of(stop), self.aboard(call.train.raw()));
         let goes_on = carried > 0 || usize::from(call.index) + 1 < stops.len();
         let time = i64::from(stop.leg.0) + i64::from(stop.dwell.0);
@@ -184,6 +203,11 @@ impl Passengers {
         if station.is_some() && goes_on {
             (figures.carried, figures.places) = (carried, stock.capacity.0.into());
         }
-        self.books.enter(call.departure.second(), Some(line), station, figures);
+        let now = call.departure.second();
+        self.books.enter(now, Some(line), station, figures);
+        self.books.post((design.company(), now), Some(line), |month| month.running += costs);
+        if self.books.tally.get(0).is_some() {
+            self.books.note_load(line, [call.index.into(), stops.len()], &figures);
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! What an edit to the design does to passengers, and to the caches that they plan by.
 
-use super::{Passengers, count};
-use crate::design::{Design, Kind, Object, Station, Train};
+use super::{Grievance, Passengers, count};
+use crate::design::{Company, Design, Kind, Object, Station, Train};
 use crate::key::Key;
 use crate::units::{Seconds, Tick};
 
@@ -51,11 +51,17 @@ impl Passengers {
                 (Some(Object::Station(station, _)), None) => {
                     self.clear(*station, now);
                     self.books.stations.remove(station.raw());
+                    self.books.patronage.remove(station.raw());
                 }
-                (Some(Object::Line(line, _)), None) => _ = self.books.lines.remove(line.raw()),
-                (Some(Object::Company(..)), None) => self.send_home(now),
-                (_, Some(Object::Company(_, company))) if company.passengers.is_none() => {
-                    self.send_home(now);
+                (Some(Object::Line(line, _)), None) => {
+                    self.books.lines.remove(line.raw());
+                    self.books.line_books.remove(line.raw());
+                }
+                (Some(Object::Company(..)), None) => {
+                    self.change_company(design.company(), &Company::IDEAL, now)
+                }
+                (_, Some(Object::Company(_, company))) => {
+                    self.change_company(design.company(), company, now)
                 }
                 _ => {}
             }
@@ -65,6 +71,16 @@ impl Passengers {
             let waiting = self.crowds.iter().filter(|(_, crowd)| !crowd.parties.is_empty());
             let stations: Vec<_> = waiting.map(|(station, _)| Key::from_raw(station)).collect();
             stations.into_iter().for_each(|station| self.enqueue(station, now));
+        }
+    }
+
+    fn change_company(&mut self, before: &Company, after: &Company, now: Seconds) {
+        self.keep_to_terms(before, after);
+        if before.habits != after.habits {
+            self.networks.whole = None;
+        }
+        if after.passengers.is_none() {
+            self.send_home(now);
         }
     }
 
@@ -95,20 +111,22 @@ impl Passengers {
 
     /// Has all who are at a station give up.
     fn clear(&mut self, station: Key<Station>, now: Seconds) {
+        self.forsake(station);
         let Some(crowd) = self.crowds.remove(station.raw()) else { return };
         if let Some(queued) = crowd.queued {
             self.queue.remove(&(queued, station));
         }
-        self.books.give_up(now, Some(station), count(&crowd.parties));
+        self.books.give_up(now, Some(station), count(&crowd.parties), Grievance::Withdrawn);
     }
 
     /// Has everyone give up.
     fn send_home(&mut self, now: Seconds) {
+        let stations = self.crowds.iter().map(|it| it.0).chain(self.visitors.iter().map(|it| it.0));
         let stations: Vec<_> =
-            self.crowds.iter().map(|(station, _)| Key::from_raw(station)).collect();
+            stations.chain(self.homes.iter().map(|it| it.0)).map(Key::from_raw).collect();
         stations.into_iter().for_each(|station| self.clear(station, now));
         for train in self.loads.iter().map(|(train, _)| train).collect::<Vec<_>>() {
-            self.books.give_up(now, None, self.aboard(train));
+            self.books.give_up(now, None, self.aboard(train), Grievance::Withdrawn);
             self.loads.remove(train);
         }
     }

@@ -4,8 +4,8 @@ use super::accounts::Figures;
 use super::network::Network;
 use super::places::Places;
 use super::trips::Cursor;
-use super::{Load, Party, Passengers, Ride, count};
-use crate::design::{Design, Fares, Service, Station, Train};
+use super::{Grievance, Load, Party, Passengers, Ride, count};
+use crate::design::{Design, Fares, Line, Service, Station, Train};
 use crate::duty::PlatformStop;
 use crate::key::Key;
 use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
@@ -13,7 +13,7 @@ use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
 /// A train has doors for one person a second in each this much of its length.
 const DOORWAY: Millimetres = Millimetres(5000);
 
-fn fare(fares: Fares, places: &Places, ride: &Ride) -> Money {
+pub(super) fn fare(fares: Fares, places: &Places, ride: &Ride) -> Money {
     let ends = places.find(ride.from).zip(places.find(ride.to));
     let metres = ends.map_or(0, |(from, to)| places.distance_squared(from, to).isqrt());
     fares.boarding + Money((fares.per_km.0 * metres as i64 + 500) / 1000)
@@ -63,8 +63,7 @@ impl Passengers {
     pub(crate) fn exchange(&mut self, halt: &PlatformStop<'_>) -> Tick {
         let design = halt.timetable.design;
         let (network, now) = (self.networks.get(halt.timetable), halt.now.second());
-        let (train, station) = (halt.train.raw(), halt.station);
-        let stock = &design.stock[design.slot(design.trains[design.slot(halt.train)].stock)];
+        let (train, station, stock) = (halt.train.raw(), halt.station, halt.stock);
         let door_time = |people: u64| {
             Ticks(
                 people as i64 * Seconds(1).ticks().0 * i64::from(DOORWAY.0)
@@ -74,7 +73,7 @@ impl Passengers {
         let clear =
             self.loads.get(train).map_or(halt.arrival, |load| load.busy_until.max(halt.arrival));
 
-        self.stay_aboard(halt, &network.places, now);
+        self.stay_aboard(halt, &network.places);
         let leaving = self.alight(halt);
         let mut busy_until = clear + door_time(count(&leaving));
         let mut figures = Figures::default();
@@ -82,6 +81,7 @@ impl Passengers {
         for mut party in leaving {
             if party.destination == station {
                 figures.delivered += u64::from(party.people.0);
+                self.welcome(&party);
                 continue;
             }
             if party.rides.remove(0).to != station {
@@ -106,13 +106,22 @@ impl Passengers {
                 self.loads.entry(train, || Load { parties: Vec::new(), station, busy_until });
             (load.station, load.busy_until) = (station, busy_until);
             load.parties.extend(boarding);
-            self.books.enter(now, Some(halt.line), Some(station), figures);
+            self.take_fares(halt, halt.line, figures);
         }
         busy_until
     }
 
+    fn take_fares(&mut self, halt: &PlatformStop<'_>, line: Key<Line>, figures: Figures) {
+        let (company, now) = (halt.timetable.design.company(), halt.now.second());
+        self.books.enter(now, Some(line), Some(halt.station), figures);
+        self.books.post((company, now), Some(line), |month| {
+            month.boarded = month.boarded.saturating_add(figures.boarded);
+            month.fares += figures.fares;
+        });
+    }
+
     /// Starts the next ride of those who can make it without getting off. They pay for its distance.
-    fn stay_aboard(&mut self, halt: &PlatformStop<'_>, places: &Places, now: Seconds) {
+    fn stay_aboard(&mut self, halt: &PlatformStop<'_>, places: &Places) {
         let Some((line, train)) = halt.runs_into.zip(self.loads.slot(halt.train.raw())) else {
             return;
         };
@@ -127,7 +136,7 @@ impl Passengers {
             figures.fares +=
                 Money(fare(fares, places, &party.rides[0]).0 * i64::from(party.people.0));
         }
-        self.books.enter(now, Some(line), Some(halt.station), figures);
+        self.take_fares(halt, line, figures);
     }
 
     /// Takes off those whose ride ends here, and those whom an edit has put on the wrong train.
@@ -182,7 +191,7 @@ impl Passengers {
         let Some(Load { parties, station, .. }) = self.loads.remove(train.raw()) else { return };
         let now = now.second();
         if design.get::<Station>(station).is_none() {
-            return self.books.give_up(now, None, count(&parties));
+            return self.books.give_up(now, None, count(&parties), Grievance::Withdrawn);
         }
         let stranded = |party| Party { since: now, rides: Default::default(), ..party };
         self.crowd(station).parties.extend(parties.into_iter().map(stranded));

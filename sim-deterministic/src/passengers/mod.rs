@@ -3,19 +3,28 @@
 //! Everyone under way is in one station's crowd or one train's load, and leaves those only by
 //! being counted as delivered or as having given up.
 //!
-//! In a station's `turns`, `demand` sets parties out and `search` plans their journeys over the
-//! `network` of `places` and `trips`, by the rules for `changes`. They get on and off in `exchange`,
-//! and are counted in `accounts`. `edits` keeps all that true to the design, and `records` is its state.
+//! In a station's `turns`, `demand` says who wants to travel. They make their `choice` in their
+//! `homes`, by `plans` that `search` finds over the `network` of `places` and `trips`, by the rules for
+//! `changes`. They get on and off in `exchange`. They are counted by the hour in `accounts`, by their
+//! reasons in `tally`, as money in `treasury` and towards a goal in `standing`. `edits` keeps all that
+//! true to the design, `records` is its state, and `survey` is for reading it.
 
 mod accounts;
 mod changes;
+mod choice;
 mod demand;
 mod edits;
 mod exchange;
+mod homes;
 mod network;
 mod places;
+mod plans;
 mod records;
 mod search;
+mod standing;
+mod survey;
+mod tally;
+mod treasury;
 mod trips;
 mod turns;
 
@@ -28,13 +37,23 @@ use smallvec::SmallVec;
 use self::accounts::Accounts;
 pub use self::accounts::{Account, Figures, Headcount};
 pub(crate) use self::accounts::{Hours, Totals};
+pub use self::demand::{DESTINATIONS_TRIED, HALVING_METRES, JOURNEYS_A_THOUSAND};
+pub(crate) use self::homes::{Homes, Visitors};
 use self::network::Networks;
+pub use self::places::WALKING_MM_A_SECOND;
 pub(crate) use self::records::Records;
 pub use self::search::Journey;
 use self::search::Search;
+pub(crate) use self::standing::Standing;
+pub use self::standing::{Attainment, Verdict};
+pub use self::survey::DemandSurvey;
+pub(crate) use self::tally::Patronage;
+pub use self::tally::{Deterrent, Grievance, Tally};
+pub use self::treasury::Statement;
+pub(crate) use self::treasury::{LineBook, Treasury};
 use crate::design::{Line, Station};
 use crate::key::Key;
-use crate::units::{People, Seconds, Tick};
+use crate::units::{People, Permille, Seconds, Tick};
 
 /// How long people will wait in one place, or sit in a train that should have arrived.
 const PATIENCE: Seconds = Seconds(90 * 60);
@@ -44,6 +63,8 @@ const LONGEST_JOURNEY: Seconds = Seconds(24 * 3600);
 const CHANGE: Seconds = Seconds(60);
 /// Each station has a turn this often, at which people set out from it and plan again.
 const TURN: Seconds = Seconds(180);
+/// A line whose trains have lately been as full as this leaves people behind.
+const FULL: Permille = Permille(950);
 
 /// One train that is taken on a journey. Its times are the timetable's, and count from tick 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,6 +94,19 @@ pub(crate) struct Party {
     pub(crate) planned: Seconds,
     /// The rides that are left, the present one first. With none they need a plan, or have arrived.
     pub(crate) rides: SmallVec<[Ride; 2]>,
+    /// Where they will want to come back to.
+    pub(crate) home: Option<Key<Station>>,
+}
+
+impl Party {
+    fn new(
+        people: People,
+        (destination, home): (Key<Station>, Option<Key<Station>>),
+        now: Seconds,
+    ) -> Self {
+        let rides = SmallVec::new();
+        Self { people, destination, set_out: now, since: now, planned: now, rides, home }
+    }
 }
 
 /// Those at one station, or walking to it.
@@ -103,6 +137,8 @@ fn count(parties: &[Party]) -> u64 {
 pub(crate) struct Passengers {
     crowds: Table<Crowd>,
     loads: Table<Load>,
+    homes: Table<Homes>,
+    visitors: Table<Visitors>,
     books: Accounts,
 
     // The rest is rebuilt from the above and the design, and never changes an answer.

@@ -5,7 +5,8 @@ use crate::design::{Design, Station, Transfer, TransferRule};
 use crate::key::Key;
 use crate::units::Seconds;
 
-const WALKING_MM_A_SECOND: u32 = 1250;
+/// How fast people walk.
+pub const WALKING_MM_A_SECOND: u32 = 1250;
 
 /// A station's place in key order. Unlike a slot, it is the same on every peer.
 pub(super) type Place = u32;

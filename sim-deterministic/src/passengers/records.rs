@@ -4,7 +4,11 @@ use hashes::{Digest, Journal, Table};
 use serde::{Deserialize, Serialize};
 
 use super::accounts::{Hours, Totals};
-use super::{Crowd, Load, Party, Passengers, count};
+use super::tally::DOUBLED;
+use super::{
+    Crowd, Homes, LineBook, Load, Party, Passengers, Patronage, Standing, Tally, Treasury,
+    Visitors, count,
+};
 use crate::design::{Design, Kind, ObjectId};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::read_records;
@@ -83,9 +87,16 @@ macro_rules! sections {
 sections! {
     accounts: Totals, of Company, in books.totals;
     crowd: Crowd, of Station, in crowds;
+    goal: Standing, of Company, in books.standing;
+    homes: Homes, of Station, in homes;
+    line_book: LineBook, of Line, in books.line_books;
     line_figures: Hours, of Line, in books.lines;
     load: Load, of Train, in loads;
+    patronage: Patronage, of Station, in books.patronage;
     station_figures: Hours, of Station, in books.stations;
+    tally: Tally, of Company, in books.tally;
+    treasury: Treasury, of Company, in books.treasury;
+    visitors: Visitors, of Station, in visitors;
 }
 
 /// Fills a table, if the records are in order and each belongs to something.
@@ -109,6 +120,16 @@ fn fill<T: Clone>(
 }
 
 impl Passengers {
+    fn has_sound_tallies(&self) -> bool {
+        let is_small = |tally: &Tally| tally.counts().all(|count| count < MOST_PEOPLE);
+        let is_sound =
+            |it: &Patronage| it.growth <= DOUBLED && is_small(&it.today) && is_small(&it.yesterday);
+        let tally = self.tally();
+        is_small(&tally)
+            && self.books.patronage.iter().all(|(_, it)| is_sound(it))
+            && tally.wanted == tally.set_out + tally.declined.iter().sum::<u64>() + self.at_home()
+    }
+
     /// The passengers that [`Self::records`] came from, if any could have.
     pub(crate) fn restore(records: Records, design: &Design) -> Option<Self> {
         let mut passengers = Self::default();
@@ -125,6 +146,7 @@ impl Passengers {
         let count = passengers.headcount();
         let ended = count.delivered.saturating_add(count.gave_up);
         let is_valid = passengers.loads.iter().all(|(_, load)| is_load(load))
+            && passengers.has_sound_tallies()
             && count.spawned < MOST_PEOPLE
             && count.spawned == ended.saturating_add(count.travelling)
             && (count.travelling == 0 || design.company().passengers.is_some());

@@ -13,7 +13,7 @@ use super::network::{Network, Route};
 use super::places::Place;
 use super::trips::{Cursor, Time, Trip};
 use super::{LONGEST_JOURNEY, PATIENCE, Passengers, Ride};
-use crate::design::{Design, Station};
+use crate::design::{Design, Line, Station};
 use crate::duty::Timetable;
 use crate::key::Key;
 use crate::limits;
@@ -77,11 +77,12 @@ fn seconds(time: Time) -> Seconds {
 }
 
 impl Search {
-    /// Finds the best journeys to `targets` for those who are on the platform now.
+    /// Finds the best journeys to `targets` for those who are on the platform now, and would not
+    /// take some line.
     pub(super) fn run(
         &mut self,
         (network, design): (&Network, &Design),
-        origin: Place,
+        (origin, avoided): (Place, Option<Key<Line>>),
         now: Seconds,
         targets: &[Place],
     ) {
@@ -97,7 +98,10 @@ impl Search {
             let latest = targets.iter().map(|&place| self.best[place as usize].arrived.time).max();
             let bound = latest.unwrap_or(0).min(start.time + Time::from(LONGEST_JOURNEY.0));
             for route in std::mem::take(&mut self.routes) {
-                self.scan((network, design), route, bound, round);
+                match Some(network.routes[route as usize].line) == avoided {
+                    true => self.first_calls[route as usize] = None,
+                    false => self.scan((network, design), route, bound, round),
+                }
             }
             for place in std::mem::take(&mut self.alighted) {
                 self.spread(network, place, network.places.changes[place as usize], round + 1);
@@ -283,7 +287,7 @@ impl Passengers {
     ) -> Option<Journey> {
         let (network, mut search) = (self.networks.clone().get(timetable), Search::default());
         let [from, to] = stations.map(|station| network.places.find(station));
-        search.run((&network, timetable.design), from?, time, &[to?]);
+        search.run((&network, timetable.design), (from?, None), time, &[to?]);
         let (rides, arrival) = search.way_to(&network, to?)?;
         Some(Journey { rides: rides.into_vec(), arrival })
     }

@@ -75,11 +75,12 @@ impl Query<'_> {
             let record = |&it: &Slot| Object::Train(self.key(it), self.design.trains[it].clone());
             world.track_afresh();
             world.reload(slots.iter().map(record).collect()).expect("they were in this world");
-            for &train in &slots {
-                let mut record: TrainRecord = self.record(train);
-                record.duty.denial = None;
-                world.restore_train(&record).expect("it had this state in this world");
-            }
+            let mut records: Vec<TrainRecord> = slots.iter().map(|&it| self.record(it)).collect();
+            records.iter_mut().for_each(|record| record.duty.denial = None);
+            let restored = records.iter().try_for_each(|it| world.restore_route(it));
+            let restored =
+                restored.and_then(|()| records.iter().try_for_each(|it| world.restore_motion(it)));
+            restored.expect("they had this state in this world");
             world.track_afresh();
             world.step(&Frame { commands: Vec::new(), ticks: from.since(world.tick) });
             let mut tracer = Tracer::new(scratch.world);

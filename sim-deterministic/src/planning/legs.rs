@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::design::{DirectedTrack, Piece, Service, Stock};
+use crate::design::{DirectedTrack, Piece, Platform, Service, Stock};
 use crate::duty::PlannedCall;
 use crate::key::Key;
 use crate::motion::{Dynamics, Progress, trial};
@@ -52,6 +52,12 @@ impl<'a> LegTimer<'a> {
             let last = path.last().unwrap_or(&from[usize::from(reverses)]);
             Some((time, reverses, if *last == to[0] { to } else { [to[1], to[0]] }))
         })
+    }
+
+    /// The least time from one platform to another, if track leads there.
+    pub fn between(&mut self, platforms: [Key<Platform>; 2], stock: Key<Stock>) -> Option<Ticks> {
+        let [from, to] = platforms.map(|it| self.world.design.berth(it));
+        Some(self.leg((stock, from?, &[], to?), Goal::Platform(platforms[1]))?.0)
     }
 
     /// For each stop, the least by which a train that starts on time is late there, and for a line then at

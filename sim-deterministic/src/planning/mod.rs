@@ -39,7 +39,8 @@ struct Scratch {
 impl Query<'_> {
     /// A copy of the world with no passengers or random delays.
     pub fn undisturbed(self) -> World {
-        let company = Company { delays: None, passengers: None, ..self.design.company().clone() };
+        let company =
+            Company { delays: None, passengers: None, goal: None, ..self.design.company().clone() };
         let mut world = self.world.clone();
         world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("it was in range");
         world

@@ -11,13 +11,40 @@ use crate::world::World;
 
 /// Says things about a world.
 #[derive(Clone, Copy)]
-pub struct Describer<'a>(pub &'a World);
-
-fn name_or_key<T>(name: Option<&String>, key: Key<T>) -> String {
-    name.filter(|name| !name.is_empty()).cloned().unwrap_or_else(|| key.to_string())
+pub struct Describer<'a> {
+    world: &'a World,
+    has_ids: bool,
 }
 
-impl Describer<'_> {
+impl<'a> Describer<'a> {
+    /// It gives the id of a run, and the key of whatever has no name, by which files know them.
+    pub fn of(world: &'a World) -> Self {
+        Self { world, has_ids: true }
+    }
+
+    /// It gives no id or key, for somebody who has the map before them.
+    pub fn plain(world: &'a World) -> Self {
+        Self { world, has_ids: false }
+    }
+
+    fn name<T>(self, name: Option<&String>, key: Key<T>) -> Option<String> {
+        let name = name.filter(|name| !name.is_empty()).cloned();
+        name.or_else(|| self.has_ids.then(|| key.to_string()))
+    }
+
+    /// As in `signal 12`, or else `a signal`.
+    fn titled<T>(self, kind: &str, name: Option<&String>, key: Key<T>) -> String {
+        self.name(name, key).map_or_else(|| format!("a {kind}"), |name| format!("{kind} {name}"))
+    }
+
+    fn service(self, service: Service) -> Option<&'a str> {
+        let design = self.world.design();
+        match self.has_ids {
+            true => service.name(design),
+            false => service.number(design).or(service.line(design).map(|line| line.name.as_str())),
+        }
+    }
+
     /// A tick as `day 1 08:30:00.00`.
     pub fn clock(tick: Tick) -> String {
         let (seconds, hundredths) = (tick.0 / 100, tick.0 % 100);
@@ -27,36 +54,35 @@ impl Describer<'_> {
 
     /// A train's name, or its key if it has none.
     pub fn train(self, key: Key<Train>) -> String {
-        name_or_key(self.0.design().get(key).map(|train| &train.name), key)
+        self.name(self.world.design().get(key).map(|train| &train.name), key).unwrap_or_default()
     }
 
     /// The name of a stop's station or waypoint.
     pub fn stop(self, stop: &Stop) -> String {
-        let design = self.0.design();
+        let design = self.world.design();
         match &stop.at {
             StopAt::Platforms(platforms) => {
                 let station =
                     design.get(platforms[0]).and_then(|platform| design.get(platform.station));
-                name_or_key(station.map(|station| &station.name), platforms[0])
+                self.name(station.map(|station| &station.name), platforms[0]).unwrap_or_default()
             }
-            StopAt::Waypoint(piece) => format!(
-                "waypoint {}",
-                name_or_key(design.get(*piece).map(|piece| &piece.name), *piece)
-            ),
+            StopAt::Waypoint(piece) => {
+                self.titled("waypoint", design.get(*piece).map(|piece| &piece.name), *piece)
+            }
         }
     }
 
     /// As in `Oxbeck (stop 6 of Coast stopper)`.
     pub fn call(self, (service, index): (Service, u16)) -> String {
-        let design = self.0.design();
+        let design = self.world.design();
         let stop = service.line(design).and_then(|line| line.stops.get(usize::from(index)));
         let place = stop.map(|stop| self.stop(stop)).unwrap_or_default();
-        format!("{place} (stop {} of {})", index + 1, service.name(design).unwrap_or_default())
+        format!("{place} (stop {} of {})", index + 1, self.service(service).unwrap_or_default())
     }
 
     /// A tick as a time of the week, as in `Mon 06:00:00`.
     pub fn weekly(self, tick: Tick) -> String {
-        let first_weekday = i64::from(self.0.design().company().first_weekday);
+        let first_weekday = i64::from(self.world.design().company().first_weekday);
         let (day, second) = (tick.0.div_euclid(8_640_000), tick.0.rem_euclid(8_640_000) / 100);
         let day = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
             [(day + first_weekday).rem_euclid(7) as usize];
@@ -67,13 +93,12 @@ impl Describer<'_> {
     pub fn standstill(self, train: Key<Train>, why: Standstill) -> String {
         let mut text = why.in_brief().to_owned();
         if let Standstill::OnHold(until) = why {
-            text += &format!(" until {}", Self::clock(until));
+            let until = if self.has_ids { Self::clock(until) } else { self.weekly(until) };
+            text += &format!(" until {until}");
         }
-        if let Some(signal) = why.waits_for().and_then(|_| self.0.query().signal_ahead(train)) {
-            text += &format!(
-                ", at signal {}",
-                name_or_key(self.0.design().get(signal).map(|signal| &signal.name), signal)
-            );
+        if let Some(signal) = why.waits_for().and_then(|_| self.world.query().signal_ahead(train)) {
+            let name = self.world.design().get(signal).map(|signal| &signal.name);
+            text += &format!(", at {}", self.titled("signal", name, signal));
         }
         text + &self.call_in_hand(train)
     }
@@ -120,23 +145,23 @@ impl Describer<'_> {
 
     /// As in `platform 2 of Moor`.
     pub fn platform(self, key: Key<Platform>) -> String {
-        let (design, platform) = (self.0.design(), self.0.design().get(key));
+        let (design, platform) = (self.world.design(), self.world.design().get(key));
         let station = platform.and_then(|it| design.get(it.station)).map(|it| it.name.as_str());
         format!(
-            "platform {} of {}",
-            name_or_key(platform.map(|it| &it.name), key),
+            "{} of {}",
+            self.titled("platform", platform.map(|it| &it.name), key),
             station.unwrap_or_default()
         )
     }
 
     /// Words that end a reason with the call or the depot that a train is bound for.
     fn call_in_hand(self, train: Key<Train>) -> String {
-        let design = self.0.design();
-        match design.trains.slot(train.raw()).and_then(|train| self.0.duties[train].job) {
+        let design = self.world.design();
+        match design.trains.slot(train.raw()).and_then(|train| self.world.duties[train].job) {
             Some(Job::Work(it)) => format!("; its call is {}", self.call((it.service, it.call))),
             Some(Job::Stable(depot, _)) => {
-                let name = name_or_key(design.get(depot).map(|depot| &depot.name), depot);
-                format!("; it is bound for depot {name}")
+                let name = self.titled("depot", design.get(depot).map(|depot| &depot.name), depot);
+                format!("; it is bound for {name}")
             }
             None => String::new(),
         }

@@ -1,13 +1,13 @@
 //! Views of passengers and money.
 
 use super::Query;
-use crate::design::{Station, Train};
+use crate::design::{Line, Station, Train};
 use crate::key::Key;
 use crate::limits;
-use crate::passengers::{Account, Figures, Headcount};
-use crate::units::Money;
+use crate::passengers::{Account, Attainment, DemandSurvey, Figures, Headcount, Statement, Tally};
+use crate::units::{Money, Permille};
 
-impl Query<'_> {
+impl<'a> Query<'a> {
     /// Everyone who has set out. This takes time in proportion to those under way.
     pub fn headcount(self) -> Headcount {
         self.passengers.headcount()
@@ -43,8 +43,59 @@ impl Query<'_> {
         self.asset_value
     }
 
-    /// The capital and the fares, less what is built and the costs of running it.
+    /// What all that stands is still worth.
+    pub fn book_value(self) -> Money {
+        self.asset_value - self.passengers.worn()
+    }
+
+    /// What selling things that cost this much would bring in.
+    pub fn proceeds(self, price: Money) -> Money {
+        let economy = self.design.company().economy;
+        price - self.passengers.write_off(Money(0) - price, self.asset_value, economy).unrefunded
+    }
+
+    /// The money in hand.
     pub fn balance(self) -> Money {
         self.world.funds()
+    }
+
+    /// The accounts of the company or of a line, for each recent month that had any, in order.
+    pub fn statements(self, line: Option<Key<Line>>) -> &'a [Statement] {
+        self.world.passengers.statements(line)
+    }
+
+    /// What has become of all who wanted to travel, since tallies were begun.
+    pub fn tally(self) -> Tally {
+        self.passengers.tally()
+    }
+
+    /// The same at one station, since yesterday began.
+    pub fn recent_tally(self, station: Key<Station>) -> Tally {
+        self.passengers.recent_tally(station)
+    }
+
+    /// How many want to travel and have not yet set out or declined to.
+    pub fn at_home(self) -> u64 {
+        self.passengers.at_home()
+    }
+
+    /// How much the place around a station has grown.
+    pub fn growth(self, station: Key<Station>) -> Permille {
+        self.passengers.growth(station)
+    }
+
+    /// How full a line's last few trains were on leaving each of its stops, if that is known.
+    pub fn loads(self, line: Key<Line>) -> &'a [Permille] {
+        self.world.passengers.loads(line)
+    }
+
+    /// Catchments, lines of desire and travel times.
+    pub fn demand(self) -> DemandSurvey<'a> {
+        self.world.passengers.survey(self.world.timetable())
+    }
+
+    /// How the goal stands, if there is one.
+    pub fn attainment(self) -> Option<Attainment> {
+        self.passengers.attainment(self.tick.second(), self.balance(), &self.design)
     }
 }

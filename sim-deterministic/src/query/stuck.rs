@@ -11,6 +11,7 @@ use hashes::Slot;
 use rustc_hash::FxHashMap;
 
 use super::{Query, Standstill};
+use crate::commands::Instruction;
 use crate::design::{Delivery, Train};
 use crate::duty::{Job, Place, Trouble};
 use crate::key::Key;
@@ -169,7 +170,10 @@ impl Query<'_> {
     fn prospect(self, train: Slot, paths: &mut Paths, stays: impl Fn(Slot) -> bool) -> Prospect {
         let (duty, route) = (&self.duties[train], &self.interlocking.routes[train]);
         let (anchor, record) = (&self.anchors[train], &self.design.trains[train]);
-        if let Place::Coupled(_) = duty.place {
+        // One that is sent to a depot is hauled there if need be.
+        let is_recalled =
+            duty.recalled.is_some() || duty.instruction == Some(Instruction::SendToDepot);
+        if matches!(duty.place, Place::Coupled(_)) || is_recalled && duty.is_out() {
             return Prospect::Moves;
         }
         if let Some(why) = self.delivery_fault(train).or_else(|| self.path_fault(train, paths)) {

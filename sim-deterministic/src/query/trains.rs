@@ -3,7 +3,8 @@
 use hashes::Slot;
 
 use super::Query;
-use crate::design::{Depot, DirectedTrack, Signal, SignalKind, Train};
+use crate::commands::Instruction;
+use crate::design::{Depot, DirectedTrack, Signal, SignalKind, Stock, Train};
 use crate::duty::{Assignment, Job, Place, Stage, Trouble, Working};
 use crate::key::Key;
 use crate::motion::Regime;
@@ -111,9 +112,16 @@ pub struct TrainView {
     pub depot: Option<Key<Depot>>,
     /// Why it stands, once a beat has found it standing.
     pub standstill: Option<Standstill>,
+    /// What it has been told to do, until that is done with.
+    pub instruction: Option<Instruction>,
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    /// What a train runs as, if it is to be replaced when it reaches a depot.
+    pub fn former_stock(self, train: Key<Train>) -> Option<&'a Stock> {
+        self.world.interlocking.routes[self.design.trains.slot(train.raw())?].former_stock()
+    }
+
     /// Where a train is and what it is doing.
     pub fn train(self, key: Key<Train>) -> Option<TrainView> {
         let unit = self.design.trains.slot(key.raw())?;
@@ -121,9 +129,7 @@ impl Query<'_> {
             if let Place::Coupled(it) = self.duties[unit].place { Some(it) } else { None };
         let train = coupled_to.map_or(unit, |leader| self.design.slot(leader));
         let (anchor, progress) = (&self.anchors[train], self.progress(train));
-        let length = |it: Slot| {
-            self.design.stock[self.design.slot(self.design.trains[it].stock)].length.length()
-        };
+        let length = |it: Slot| self.stock_in_use(it).length.length();
         let in_front = [train].into_iter().chain(self.units(train)).take_while(|&it| it != unit);
         let front = in_front.fold(progress.position, |front, other| front - length(other));
         let rear = front - length(unit);
@@ -144,6 +150,8 @@ impl Query<'_> {
                 Place::Undelivered | Place::OnTrack | Place::Coupled(_) => None,
             },
             standstill: (anchor.regime == Regime::Standing).then(|| self.standstill(train)),
+            instruction: (self.duties[unit].instruction)
+                .or(self.duties[unit].recalled.and(Some(Instruction::SendToDepot))),
         })
     }
 

@@ -35,10 +35,15 @@ pub(crate) struct Interlocking {
 }
 
 impl Interlocking {
-    pub(crate) fn remove_train(&mut self, train: Slot, design: &Design) {
+    /// Takes a train off the track, wherever it is.
+    pub(crate) fn lift(&mut self, train: Slot, design: &Design) {
         self.withdraw(train);
         self.step_out_of_line(train, design);
         self.routes[train].leave_track((train, &self.holders));
+    }
+
+    pub(crate) fn remove_train(&mut self, train: Slot, design: &Design) {
+        self.lift(train, design);
         for (piece, _) in &self.routes[train].detail().cleared {
             if let Some(piece) = design.pieces.slot(piece.raw()) {
                 self.holders.free(piece, train, Seconds(0));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::graph::{Edge, Graph};
 use super::holders::Holders;
 use super::paths::{Goal, Origin, Origins};
-use crate::design::{Design, DirectedTrack, Piece, Train};
+use crate::design::{Design, DirectedTrack, Piece, Stock, Train};
 use crate::encoding::FixedWidth;
 use crate::encoding::fixed_width::write_list;
 use crate::key::Key;
@@ -61,6 +61,8 @@ pub(crate) struct RouteDetail {
     pub(crate) units: Vec<Key<Train>>,
     /// Whether it stands where its formation was split.
     pub(crate) has_split: bool,
+    /// What it runs as until it reaches a depot, if it has been given other stock since it left one.
+    pub(crate) former_stock: Option<Box<Stock>>,
 }
 
 static NO_DETAIL: RouteDetail = RouteDetail {
@@ -71,6 +73,7 @@ static NO_DETAIL: RouteDetail = RouteDetail {
     timing_point: None,
     units: Vec::new(),
     has_split: false,
+    former_stock: None,
 };
 
 /// A route as it is stored and hashed.
@@ -116,6 +119,17 @@ impl Route {
     #[inline]
     pub(crate) fn detail_mut(&mut self) -> &mut RouteDetail {
         self.detail.get_or_insert_with(|| Box::new(NO_DETAIL.clone()))
+    }
+
+    #[inline]
+    pub(crate) fn former_stock(&self) -> Option<&Stock> {
+        self.detail().former_stock.as_deref()
+    }
+
+    /// The stock that its train runs as.
+    pub(crate) fn stock<'a>(&'a self, train: Slot, design: &'a Design) -> &'a Stock {
+        self.former_stock()
+            .unwrap_or_else(|| &design.stock[design.slot(design.trains[train].stock)])
     }
 
     #[inline]
@@ -192,10 +206,10 @@ impl Route {
     /// Gives up all that it holds, for a train that is not in the queue.
     pub(crate) fn leave_track(&mut self, owner: (Slot, &Holders)) {
         self.give_up(self.held as usize, owner, |_| None);
-        let cleared = self.detail.take().map(|detail| detail.cleared).unwrap_or_default();
-        *self = Self::default();
-        if !cleared.is_empty() {
-            self.detail_mut().cleared = cleared;
+        let kept = std::mem::take(self).detail.map(|it| (it.cleared, it.former_stock));
+        if let Some((cleared, former_stock)) = kept.filter(|it| !it.0.is_empty() || it.1.is_some())
+        {
+            *self.detail_mut() = RouteDetail { cleared, former_stock, ..NO_DETAIL.clone() };
         }
     }
 
@@ -204,6 +218,14 @@ impl Route {
         let intended = |&way| Step { way, piece: Slot::default(), stretch: Stretch::default() };
         self.steps.truncate(self.held as usize);
         self.steps.extend(path.iter().map(intended));
+    }
+
+    /// Gives a moving train a path on from what it holds, past any place where it was to stop.
+    pub(crate) fn run_on(&mut self, path: &[DirectedTrack]) {
+        if let Some(detail) = self.detail.as_mut().filter(|_| !path.is_empty()) {
+            (detail.mark, detail.timing_point) = (None, None);
+        }
+        self.divert(path);
     }
 
     /// Gives a standing train a path on from what it holds. Positions start again from the first

@@ -9,7 +9,7 @@ use crate::design::{Object, ObjectRef};
 pub(crate) enum Part {
     /// The earlier snapshot's objects from one place up to another.
     Kept(u64, u64),
-    Fresh(Object),
+    Fresh(Box<Object>),
 }
 
 /// All running state, and a design in terms of an earlier snapshot's.
@@ -32,7 +32,7 @@ impl Patch {
             match (earlier.next_if(|(_, other)| *other == object), design.last_mut()) {
                 (Some((place, _)), Some(Part::Kept(_, end))) if *end == place => *end += 1,
                 (Some((place, _)), _) => design.push(Part::Kept(place, place + 1)),
-                (None, _) => design.push(Part::Fresh(object.to_object())),
+                (None, _) => design.push(Part::Fresh(Box::new(object.to_object()))),
             }
         }
         Self { design, running }
@@ -79,7 +79,7 @@ impl Snapshot {
         let (mut design, mut earlier, mut place) = (Vec::new(), self.design.into_iter(), 0);
         for part in parts {
             match part {
-                Part::Fresh(object) => design.push(object),
+                Part::Fresh(object) => design.push(*object),
                 Part::Kept(from, to) if place <= from && from < to && to <= count => {
                     let kept = earlier.by_ref().skip((from - place) as usize);
                     design.extend(kept.take((to - from) as usize));

@@ -11,7 +11,7 @@ use crate::limits;
 use crate::motion::Regime;
 use crate::passengers::Passengers;
 use crate::units::Tick;
-use crate::world::{Engine, World};
+use crate::world::{Engine, World, check_stock};
 
 /// Objects checked at a time, which bounds the memory that planning takes.
 const BATCH: usize = 256;
@@ -34,6 +34,12 @@ pub enum InvalidState {
     /// Its bytes cannot be read.
     #[error("{0}")]
     Malformed(#[from] Malformed),
+}
+
+impl TrainRecord {
+    fn invalid(&self, fault: &'static str) -> InvalidState {
+        InvalidState::Train(self.key.into(), fault)
+    }
 }
 
 impl World {
@@ -94,15 +100,22 @@ impl World {
         &mut self,
         trains: impl Iterator<Item = Result<TrainRecord, Malformed>>,
     ) -> Result<(), InvalidState> {
-        let (mut count, mut last) = (0, None);
+        let (mut count, mut last, mut leaders) = (0, None, Vec::new());
         for train in trains {
             let train = train?;
             if last.replace(train.key) >= Some(train.key) || self.design.get(train.key).is_none() {
                 return Err(MISMATCH);
             }
-            self.restore_train(&train)
-                .map_err(|fault| InvalidState::Train(train.key.into(), fault))?;
+            self.restore_route(&train).map_err(|fault| train.invalid(fault))?;
+            // How a formation moves rests on what each of its units runs as.
+            match self.interlocking.routes[self.design.slot(train.key)].detail().units.is_empty() {
+                true => self.restore_motion(&train).map_err(|fault| train.invalid(fault))?,
+                false => leaders.push(train),
+            }
             count += 1;
+        }
+        for train in leaders {
+            self.restore_motion(&train).map_err(|fault| train.invalid(fault))?;
         }
         if count != self.design.count(Kind::Train) {
             return Err(MISMATCH);
@@ -131,19 +144,28 @@ impl World {
         }
     }
 
-    pub(crate) fn restore_train(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
+    pub(crate) fn restore_route(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
         let train = self.design.slot(record.key);
         self.interlocking.restore(train, &record.route, (&self.design, &self.graph))?;
         let holds_track = !self.interlocking.routes[train].held().is_empty();
         if !record.duty.is_valid(holds_track, &self.design) {
             return Err("its duty is impossible");
         }
+        let former = self.interlocking.routes[train].former_stock();
+        if former.is_some_and(|stock| !record.duty.is_out() || check_stock(stock).is_err()) {
+            return Err("the stock that it runs as is impossible");
+        }
         self.duties[train] = record.duty;
+        Ok(())
+    }
+
+    pub(crate) fn restore_motion(&mut self, record: &TrainRecord) -> Result<(), &'static str> {
+        let train = self.design.slot(record.key);
         self.equip(train);
         let route = &self.interlocking.routes[train];
         if !record.motion.is_valid(self.tick, self.fleet.of(train), route.authority())
             || record.motion.position < route.start
-            || !holds_track && record.motion.regime != Regime::Standing
+            || route.held().is_empty() && record.motion.regime != Regime::Standing
         {
             return Err("its motion is impossible");
         }

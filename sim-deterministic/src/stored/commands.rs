@@ -5,13 +5,18 @@ use serde::{Deserialize, Serialize};
 use super::convert::{Stored, stored};
 use super::design::{CompanyV2, KindV1, PositionV1, ScheduleSlotV1, StoredObject};
 use super::version_1::CompanyV1;
-use crate::commands::{Change, Command, Frame, Step};
+use crate::commands::{Change, Command, Frame, Instruction, Step, WriteOff};
 use crate::design::ObjectId;
 
 stored! {
     struct FrameV1 for Frame { commands: Vec<(u16, StoredCommand)>, ticks: i64 }
     struct ObjectIdV1 for ObjectId { kind: KindV1, key: u64 }
-    struct StepV1 for Step { changes: Vec<ChangeV1>, is_undone: bool }
+    struct StepV2 for Step {
+        changes: Vec<ChangeV1>, is_undone: bool, instruction: Option<(u64, InstructionV1)>,
+        sale: Option<(u32, WriteOffV1)>,
+    }
+    struct WriteOffV1 for WriteOff { worn: i64, unrefunded: i64 }
+    enum InstructionV1 for Instruction { SendToDepot, Reverse, SkipStop, ResetLateness }
     struct ChangeV1 for Change { before: Option<StoredObject>, after: Option<StoredObject> }
 }
 
@@ -33,6 +38,7 @@ pub(super) enum StoredCommand {
     Undo,
     Redo,
     SetCompany(CompanyV2),
+    Instruct(u64, InstructionV1),
 }
 
 impl Stored<Command> for StoredCommand {
@@ -64,6 +70,7 @@ impl Stored<Command> for StoredCommand {
             },
             Command::Undo => Self::Undo,
             Command::Redo => Self::Redo,
+            Command::Instruct(train, it) => Self::Instruct(Stored::of(train), Stored::of(it)),
         }
     }
 
@@ -91,6 +98,7 @@ impl Stored<Command> for StoredCommand {
             },
             Self::Undo => Command::Undo,
             Self::Redo => Command::Redo,
+            Self::Instruct(train, it) => Command::Instruct(train.live(), it.live()),
             Self::SetCompanyV1(company) => Self::SetCompany(company.into()).live(),
         }
     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::design::Month;
 use crate::geometry::Bearing;
 use crate::key::{Author, Key};
 use crate::units::{
@@ -35,11 +36,12 @@ macro_rules! plain {
     };
 }
 
-plain!(bool, u8, i8, u16, u32, i32, u64);
+plain!(bool, u8, i8, u16, u32, i32, u64, i64);
 
 plain! {
     Tick(i64), Ticks(i64), Seconds(u32), Millimetres(i32), KmPerHour(u16), MmPerS2(u16), Kilograms(u32),
-    Newtons(u32), Permille(u16), People(u32), Money(i64), Gradient(i32), Bearing(u16), Author(u16)
+    Newtons(u32), Permille(u16), People(u32), Money(i64), Gradient(i32), Bearing(u16), Author(u16),
+    Month(u32)
 }
 
 plain! {
@@ -75,6 +77,16 @@ impl<L, S: Stored<L>> Stored<Option<L>> for Option<S> {
 
     fn live(self) -> Option<L> {
         self.map(S::live)
+    }
+}
+
+impl<L, S: Stored<L>> Stored<Box<L>> for Box<S> {
+    fn of(live: &Box<L>) -> Self {
+        Self::new(S::of(live))
+    }
+
+    fn live(self) -> Box<L> {
+        Box::new(S::live(*self))
     }
 }
 

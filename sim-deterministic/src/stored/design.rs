@@ -5,11 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::convert::{Stored, stored};
 use super::version_1::{CompanyV1, DepotV1, LineV1, PieceV1, PlatformV1, RunV1, SignalV1, StockV1};
 use crate::design::{
-    Call, CallsAt, Company, Coupling, Delays, Delivery, Demand, Depot, DepotKind, DirectedTrack,
-    Dispatching, Fares, Joint, Kind, Line, Neighbourhood, Node, Object, ObjectRef, PassingTime,
-    Piece, Platform, Resistance, Run, ScheduleSlot, Service, Side, Signal, SignalKind, Signalling,
-    Station, Stock, Stop, StopAt, StoppingMark, Survey, System, TrackMode, Train, Transfer,
-    TransferRule, Usage, UsualDirection, Walk, Work,
+    Bound, Call, CallsAt, Choice, Company, Coupling, Delays, Delivery, Demand, Depot, DepotKind,
+    DirectedTrack, Dispatching, Economy, Fares, Goal, Habits, Joint, Kind, Line, Neighbourhood,
+    Node, Object, ObjectRef, PassingTime, Piece, Platform, Resistance, Run, ScheduleSlot, Service,
+    ServicePeriod, ServicePlan, Side, Signal, SignalKind, Signalling, Station, Stock, Stop, StopAt,
+    StoppingMark, Survey, System, Target, TrackMode, Train, Transfer, TransferRule, Usage,
+    UsualDirection, Walk, Work,
 };
 use crate::geometry::Position;
 use crate::snapshot::Part;
@@ -97,7 +98,7 @@ impl Stored<Object> for StoredObject {
 }
 
 stored! {
-    enum PartV1 for Part { Kept(from: u64, to: u64), Fresh(object: StoredObject) }
+    enum PartV1 for Part { Kept(from: u64, to: u64), Fresh(object: Box<StoredObject>) }
     enum KindV1 for Kind {
         Company, Node, Piece, Signal, Station, Walk, Platform, Depot, Stock, Line, Run, Train,
         Transfer, Coupling,
@@ -107,7 +108,29 @@ stored! {
         brake_factor: u16, first_weekday: u8, delays: Option<DelaysV1>,
         passengers: Option<DemandV1>, fares: FaresV1, capital: Option<i64>,
         signalling: SignallingV1, dispatching: DispatchingV1,
-        attribution: Option<String>,
+        attribution: Option<String>, first_week: u16, habits: HabitsV1, economy: EconomyV1,
+        loan: i64, goal: Option<Box<GoalV1>>,
+    }
+    struct HabitsV1 for Habits {
+        choice: Option<ChoiceV1>, come_back: bool, avoid_trouble: bool, elsewhere: u32,
+        usual_catchment: u32,
+    }
+    struct ChoiceV1 for Choice {
+        value_of_time: i64, change: u32, crowding: u16, road_speed: u16, road_per_km: i64,
+        parking: i64,
+    }
+    struct EconomyV1 for Economy {
+        loan_limit: i64, interest: u16, depreciation: u16, resale: u16, growth: u16,
+        keeps_books: bool,
+    }
+    struct GoalV1 for Goal {
+        title: String, brief: String, by_day: u16, days: u16, targets: Vec<TargetV1>,
+    }
+    struct TargetV1 for Target { measure: BoundV1, line: Option<String>, at: Option<String> }
+    enum BoundV1 for Bound {
+        Punctuality { within: u32, at_least: u16 }, GreatestDelay(time: u32), Calls(count: u32),
+        Fleet(count: u32), Riders(count: u32), GaveUp(share: u16), Profit(sum: i64),
+        Balance(sum: i64),
     }
     struct SignallingV1 for Signalling {
         system: SystemV1, sighting: u32, route_setting: u32, release: u32, overlap: i32,
@@ -151,17 +174,24 @@ stored! {
     struct StockV2 for Stock {
         name: String, length: i32, mass: u32, load: u32, rotating_mass: u16, top_speed: u16,
         effort: Vec<(u16, u32)>, resistance: ResistanceV1, braking: u16, capacity: u32,
-        reversal: u32, is_point_mass: bool,
+        reversal: u32, is_point_mass: bool, units: u8,
     }
     struct ResistanceV1 for Resistance { constant: u32, linear: u32, quadratic: u32 }
-    struct LineV2 for Line { name: String, colour: Option<[u8; 3]>, stops: Vec<StopV2>, priority: i8 }
+    struct LineV2 for Line {
+        name: String, colour: Option<[u8; 3]>, stops: Vec<StopV2>, priority: i8,
+        plan: Option<ServicePlanV1>,
+    }
+    struct ServicePlanV1 for ServicePlan {
+        first: u32, last: u32, periods: Vec<ServicePeriodV1>, cancelled: Vec<u32>, extra: Vec<u32>,
+    }
+    struct ServicePeriodV1 for ServicePeriod { days: [bool; 7], from: u32, to: u32, headway: u32 }
     struct StopV2 for Stop {
         via: Vec<u64>, leg: u32, at: StopAtV1, dwell: u32, passing: Vec<PassingTimeV1>,
         picks_up: bool, sets_down: bool, stop_id: Option<String>,
     }
     struct PassingTimeV1 for PassingTime { piece: u64, time: u32 }
     enum StopAtV1 for StopAt { Platforms(platforms: Vec<u64>), Waypoint(piece: u64) }
-    struct RunV2 for Run { name: String, line: u64, calls: Vec<CallV2> }
+    struct RunV2 for Run { name: String, number: Option<String>, line: u64, calls: Vec<CallV2> }
     struct CallV2 for Call {
         via: Vec<u64>, platform: Option<u64>, arrival: u32, departure: u32,
         passing: Vec<PassingTimeV1>,

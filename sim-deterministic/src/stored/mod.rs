@@ -25,16 +25,23 @@ pub const FORMAT_VERSION: u32 = 2;
 
 /// The sections that follow the design, in order, and the version of each that is written.
 /// The trains are last, so that they can be loaded one at a time.
-const RUNNING: [(&str, u32); 10] = [
+const RUNNING: [(&str, u32); 17] = [
     ("clock", 1),
     ("authors", 1),
-    ("undo", 1),
+    ("undo", 2),
     ("capital", 1),
     ("accounts", 1),
-    ("crowd", 1),
+    ("crowd", 2),
     ("line_figures", 1),
-    ("load", 1),
+    ("load", 2),
     ("station_figures", 1),
+    ("goal", 1),
+    ("homes", 1),
+    ("line_book", 1),
+    ("patronage", 1),
+    ("tally", 1),
+    ("treasury", 1),
+    ("visitors", 1),
     ("trains", 2),
 ];
 

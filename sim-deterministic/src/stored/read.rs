@@ -6,12 +6,15 @@ use std::io::Read;
 use hashes::Hash;
 use serde::de::DeserializeOwned;
 
-use super::commands::StepV1;
+use super::commands::StepV2;
 use super::convert::Stored;
 use super::design::{PartV1, StoredObject};
 use super::migrations::{self, Valuation};
-use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV2};
-use super::version_1::TrainRecordV1;
+use super::running::{
+    CapitalV1, CrowdV2, HomesV1, HoursV1, LineBookV1, LoadV2, PatronageV1, StandingV1, TallyV1,
+    TotalsV1, TrainRecordV2, TreasuryV1, VisitorsV1,
+};
+use super::version_1::{CrowdV1, LoadV1, StepV1, TrainRecordV1};
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::design::{Capital, Object};
 use crate::encoding::{Malformed, Stream};
@@ -137,6 +140,27 @@ impl<R: Read> Reader<R> {
         Ok(self.items::<S, L>(name)?.collect::<Result<_, _>>()?)
     }
 
+    /// The records of a section that has a first version and a second.
+    fn migrated<Old: DeserializeOwned, New: From<Old> + Stored<L> + DeserializeOwned, L>(
+        &mut self,
+        name: &str,
+    ) -> Result<Vec<(u64, L)>, ReadError> {
+        let migrated = |(key, record): (u64, Old)| (key, New::from(record));
+        let records: Result<Vec<(u64, New)>, Malformed> = match self.section(name)? {
+            1 => self.stream.list()?.map(|record| record.map(migrated)).collect(),
+            _ => self.stream.list()?.collect(),
+        };
+        Ok(records?.live())
+    }
+
+    /// The records of a section that format 1 lacks.
+    fn added<S: Stored<L> + DeserializeOwned, L>(
+        &mut self,
+        name: &str,
+    ) -> Result<Vec<(u64, L)>, ReadError> {
+        if self.format == 1 { Ok(Vec::new()) } else { self.list::<(u64, S), _>(name) }
+    }
+
     fn trains(
         &mut self,
     ) -> Result<Box<dyn Iterator<Item = Result<TrainRecord, Malformed>> + '_>, ReadError> {
@@ -167,14 +191,21 @@ impl<R: Read> Reader<R> {
             tick: Tick(tick),
             outcome: Hash::from_bytes(outcome),
             authors: self.list::<(u16, u64), _>("authors")?,
-            undo: self.list::<(u64, StepV1), _>("undo")?,
+            undo: self.migrated::<StepV1, StepV2, _>("undo")?,
             capital: self.capital(valuation)?,
             passengers: Records {
                 accounts: self.list::<(u64, TotalsV1), _>("accounts")?,
-                crowd: self.list::<(u64, CrowdV1), _>("crowd")?,
+                crowd: self.migrated::<CrowdV1, CrowdV2, _>("crowd")?,
                 line_figures: self.list::<(u64, HoursV1), _>("line_figures")?,
-                load: self.list::<(u64, LoadV1), _>("load")?,
+                load: self.migrated::<LoadV1, LoadV2, _>("load")?,
                 station_figures: self.list::<(u64, HoursV1), _>("station_figures")?,
+                goal: self.added::<StandingV1, _>("goal")?,
+                homes: self.added::<HomesV1, _>("homes")?,
+                line_book: self.added::<LineBookV1, _>("line_book")?,
+                patronage: self.added::<PatronageV1, _>("patronage")?,
+                tally: self.added::<TallyV1, _>("tally")?,
+                treasury: self.added::<TreasuryV1, _>("treasury")?,
+                visitors: self.added::<VisitorsV1, _>("visitors")?,
             },
             trains: Vec::new(),
         })

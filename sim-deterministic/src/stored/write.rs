@@ -3,10 +3,13 @@
 use serde::ser::{SerializeSeq, SerializeTuple};
 use serde::{Serialize, Serializer};
 
-use super::commands::StepV1;
+use super::commands::StepV2;
 use super::convert::Stored;
 use super::design::{PartV1, StoredObject};
-use super::running::{CapitalV1, CrowdV1, HoursV1, LoadV1, TotalsV1, TrainRecordV2};
+use super::running::{
+    CapitalV1, CrowdV2, HomesV1, HoursV1, LineBookV1, LoadV2, PatronageV1, StandingV1, TallyV1,
+    TotalsV1, TrainRecordV2, TreasuryV1, VisitorsV1,
+};
 use super::{DESIGN, DESIGN_PATCH, RUNNING};
 use crate::passengers::Records;
 use crate::snapshot::{Frozen, Patch, RunningState, Snapshot};
@@ -42,16 +45,36 @@ fn write_running<T: SerializeTuple>(
     sections: &mut T,
 ) -> Result<(), T::Error> {
     let RunningState { tick, outcome, authors, undo, capital, passengers, trains } = running;
-    let Records { accounts, crowd, line_figures, load, station_figures } = passengers;
+    let Records {
+        accounts,
+        crowd,
+        line_figures,
+        load,
+        station_figures,
+        goal,
+        homes,
+        line_book,
+        patronage,
+        tally,
+        treasury,
+        visitors,
+    } = passengers;
     sections.serialize_element(&(tick.0, outcome.bytes()))?;
     sections.serialize_element(&list::<(u16, u64), _>(authors))?;
-    sections.serialize_element(&list::<(u64, StepV1), _>(undo))?;
+    sections.serialize_element(&list::<(u64, StepV2), _>(undo))?;
     sections.serialize_element(&CapitalV1::of(capital))?;
     sections.serialize_element(&list::<(u64, TotalsV1), _>(accounts))?;
-    sections.serialize_element(&list::<(u64, CrowdV1), _>(crowd))?;
+    sections.serialize_element(&list::<(u64, CrowdV2), _>(crowd))?;
     sections.serialize_element(&list::<(u64, HoursV1), _>(line_figures))?;
-    sections.serialize_element(&list::<(u64, LoadV1), _>(load))?;
+    sections.serialize_element(&list::<(u64, LoadV2), _>(load))?;
     sections.serialize_element(&list::<(u64, HoursV1), _>(station_figures))?;
+    sections.serialize_element(&list::<(u64, StandingV1), _>(goal))?;
+    sections.serialize_element(&list::<(u64, HomesV1), _>(homes))?;
+    sections.serialize_element(&list::<(u64, LineBookV1), _>(line_book))?;
+    sections.serialize_element(&list::<(u64, PatronageV1), _>(patronage))?;
+    sections.serialize_element(&list::<(u64, TallyV1), _>(tally))?;
+    sections.serialize_element(&list::<(u64, TreasuryV1), _>(treasury))?;
+    sections.serialize_element(&list::<(u64, VisitorsV1), _>(visitors))?;
     sections.serialize_element(&list::<TrainRecordV2, _>(trains))
 }
 

@@ -66,6 +66,9 @@ impl World {
     pub(super) fn run_beat(&mut self, beat: Tick, end: Tick, events: &mut Vec<Event>) {
         let moment = Moment { beat, is_hash_near: end.since(beat) <= HASH_NEAR };
         let demand = self.design.company().passengers;
+        if let Some(goal) = &self.design.company().goal {
+            self.passengers.judge(goal, beat.second(), self.funds(), &self.design);
+        }
         match demand {
             None => self.decide_apart(moment),
             Some(demand) => self.decide_with_passengers(moment, demand),
@@ -82,7 +85,14 @@ impl World {
         self.add_to_outcome(&mut stops);
         if demand.is_some() {
             Activity::Passengers.begin();
-            stops.iter().for_each(|stop| self.passengers.account_for(stop, &self.design));
+            for stop in &stops {
+                let train = self.design.slot(stop.train);
+                let stock = self.interlocking.routes[train].stock(train, &self.design);
+                self.passengers.account_for(stop, stock, &self.design);
+            }
+        }
+        if let Some(goal) = &self.design.company().goal {
+            stops.iter().for_each(|stop| self.passengers.count_towards(goal, stop, &self.design));
         }
         events.extend(stops.into_iter().map(|stop| match stop.platform {
             Some(_) => Event::Call(stop),
@@ -95,6 +105,7 @@ impl World {
         let mut stabled = Vec::new();
         self.caches.iter_mut().for_each(|cache| stabled.append(&mut cache.stabled));
         stabled.sort_unstable();
+        stabled.iter().for_each(|&train| self.take_up_new_stock(self.design.slot(train)));
         events.extend(stabled.into_iter().map(|train| Event::Stabled(train, beat)));
         if self.reports_waits {
             self.add_waits(beat, events);
@@ -156,6 +167,14 @@ impl World {
                 }
             }
         });
+    }
+
+    /// Replaces a train that has reached a depot, if it was waiting for that.
+    fn take_up_new_stock(&mut self, train: Slot) {
+        if self.interlocking.routes[train].former_stock().is_some() {
+            self.interlocking.routes[train].detail_mut().former_stock = None;
+            self.equip(train);
+        }
     }
 
     /// Gives the company's brake factor to the standing trains that have another.

@@ -3,7 +3,7 @@
 //! [`World::apply`] takes a command, through `edit`. [`World::step`] applies a frame's commands and
 //! runs its beats: `beat` has the phases, `shard` the work on one page of trains, `requests` the
 //! interlocking's turn with what it is told of the `traffic`, and `referrals` and `formations` what
-//! concerns several trains.
+//! concerns several trains. `rescue` has what a controller can do for one.
 //! `hash` keeps the state hash. Questions about a world are in `crate::query`,
 //! and copies of it in `crate::snapshot`.
 
@@ -15,6 +15,7 @@ mod formations;
 mod hash;
 mod referrals;
 mod requests;
+mod rescue;
 mod shard;
 mod traffic;
 
@@ -25,7 +26,7 @@ pub use engine::{Engine, Kernel};
 pub(crate) use hash::{Named, RUNNING_SECTIONS, digest_of_capital, root_hash};
 
 use crate::commands::{Frame, History};
-use crate::design::{Capital, Design, Prices, Train};
+use crate::design::{Capital, Design, Prices, Stock, Train};
 use crate::duty::{Duty, Summary, Timetable, TimetableIndex};
 use crate::events::{Event, Events};
 use crate::key::Key;
@@ -161,7 +162,9 @@ impl World {
     /// No beat before this need be run. It is `otherwise` if there never was a train.
     #[inline]
     pub(crate) fn next_due(&self, otherwise: Tick) -> Tick {
-        let may_skip = self.engine.lanes.is_some() && self.design.company().passengers.is_none();
+        let company = self.design.company();
+        let may_skip =
+            self.engine.lanes.is_some() && company.passengers.is_none() && company.goal.is_none();
         if !may_skip || self.interlocking.is_anyone_waiting() {
             return Tick(0);
         }
@@ -176,12 +179,11 @@ impl World {
         Capital { prices: self.design.prices, spent: self.asset_value }
     }
 
-    /// The capital and the fares, less what is built and the costs of running it.
+    /// The capital, the loan and the fares, less what is built, what selling has lost and all costs.
     pub(crate) fn funds(&self) -> Money {
-        let figures = self.passengers.ever();
-        self.design.company().capital.unwrap_or_default() + figures.fares
-            - figures.costs
-            - self.asset_value
+        let (figures, company) = (self.passengers.ever(), self.design.company());
+        let spent = figures.costs + self.asset_value + self.passengers.unrefunded();
+        company.capital.unwrap_or_default() + company.loan + figures.fares - spent
     }
 
     /// Where a train is now.
@@ -217,7 +219,6 @@ impl World {
             Some(_) => cache.tracker.forget(train),
             None => cache.tracker.enrol(train, false),
         }
-        self.fleet.release(train);
         self.anchors.remove(train);
         self.duties.remove(train);
         self.interlocking.remove_train(train, &self.design);
@@ -235,10 +236,20 @@ impl World {
 
     /// Gives a train the dynamics of its formation and brake factor.
     pub(crate) fn equip(&mut self, train: Slot) {
-        let stock = |unit: Slot| self.design.slot(self.design.trains[unit].stock);
-        let formation: Formation =
-            [train].into_iter().chain(self.units(train)).map(stock).collect();
-        self.fleet.assign(train, (formation, self.duties[train].brake_factor), &self.design);
+        let (design, routes) = (&self.design, &self.interlocking.routes);
+        let units: Formation = [train].into_iter().chain(self.units(train)).collect();
+        let factor = self.duties[train].brake_factor;
+        if units.iter().any(|&unit| routes[unit].former_stock().is_some()) {
+            let stock: Vec<_> = units.iter().map(|&it| routes[it].stock(it, design)).collect();
+            return self.fleet.assign_former(train, &stock, factor);
+        }
+        let stock = units.iter().map(|&unit| design.slot(design.trains[unit].stock)).collect();
+        self.fleet.assign(train, (stock, factor), design);
+    }
+
+    /// The stock that a train runs as.
+    pub(crate) fn stock_in_use(&self, train: Slot) -> &Stock {
+        self.interlocking.routes[train].stock(train, &self.design)
     }
 
     /// Forgets a train's path beyond what it holds.

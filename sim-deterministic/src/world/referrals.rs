@@ -29,6 +29,7 @@ impl World {
                     self.join_units(train, beat);
                     self.hold_for_connections(train, beat);
                 }
+                Referral::Haul => self.haul(train, beat),
                 Referral::Leaves { reverses } => {
                     self.interlocking.forget_leader(train, &self.design);
                     self.marshal(train, reverses, beat);

@@ -132,9 +132,14 @@ impl Shard<'_> {
         if self.routes[train].detail().timing_point.is_some_and(|it| it <= progress.position) {
             self.cache.attended[place].listens = true;
         }
-        if progress.speed == Speed::ZERO && self.routes[train].is_complete() {
+        if self.duties[train].is_instructed() {
             self.cache.attended[place].alarm =
-                self.dispatch(place, thread_cache, exchange, |duty| duty.at_rest());
+                self.dispatch(place, thread_cache, None, |duty| duty.take_instruction());
+        }
+        if progress.speed == Speed::ZERO && self.routes[train].is_complete() {
+            let alarm = self.dispatch(place, thread_cache, exchange, |duty| duty.at_rest());
+            let entry = &mut self.cache.attended[place];
+            entry.alarm = alarm.into_iter().chain(entry.alarm).min();
             Activity::Signalling.begin();
         }
         let (route, progress) = (&self.routes[train], self.cache.attended[place].progress);

@@ -67,8 +67,12 @@ impl Network {
                 late = arrival + self.random.u32(0..90);
                 Call::new(Seconds(arrival), Seconds(late))
             };
-            let run =
-                Run { name: "R".into(), line, calls: record.stops.iter().map(call).collect() };
+            let run = Run {
+                name: "R".into(),
+                number: None,
+                line,
+                calls: record.stops.iter().map(call).collect(),
+            };
             let work = match self.random.u8(..4) {
                 0 => Work::Line(line, None),
                 1 => Work::Line(line, Some(Seconds(record.cycle().0 + self.random.u32(0..900)))),

@@ -48,6 +48,7 @@ pub(crate) fn plain_stock() -> Stock {
         braking: MmPerS2(1000),
         capacity: People(500),
         reversal: Seconds(0),
+        units: 1,
         is_point_mass: true,
     }
 }
@@ -121,7 +122,12 @@ impl Layout {
     pub(crate) fn run(&mut self, calls: &[(Key<Platform>, u32, u32)]) -> Key<Run> {
         let line = self.line(calls.iter().map(|&(platform, ..)| stop(&[platform], 0, 0)).collect());
         let call = |&(_, arrival, departure)| Call::new(Seconds(arrival), Seconds(departure));
-        self.add(Run { name: "Run".into(), line, calls: calls.iter().map(call).collect() })
+        self.add(Run {
+            name: "Run".into(),
+            number: None,
+            line,
+            calls: calls.iter().map(call).collect(),
+        })
     }
 
     pub(crate) fn train_of(

@@ -1,9 +1,11 @@
 //! Stories on tiny layouts.
 
+mod choosing;
 mod commands;
 mod disruption;
 mod duty;
 mod events;
+mod goals;
 mod journeys;
 mod layers;
 mod layout;

@@ -1,4 +1,4 @@
-//! People on shuttles.
+//! People on shuttles, who have no other way to go.
 
 use sim_deterministic::design::*;
 use sim_deterministic::units::*;
@@ -6,15 +6,19 @@ use sim_deterministic::*;
 
 use crate::layout::*;
 
-const HOUR: i64 = 3600;
+pub(crate) const HOUR: i64 = 3600;
 
-fn town(layout: &mut Layout, kilometre: f64, people: u32) -> Key<Station> {
+pub(crate) fn town(layout: &mut Layout, kilometre: f64, people: u32) -> Key<Station> {
     let catchment = Some(vec![Neighbourhood::unshared(People(people))]);
     layout.add(Station { catchment, ..Station::new("Town", at(1000.0 * kilometre, 0.0)) })
 }
 
 /// A train that leaves each end of a track of its own every 10 minutes, and takes 3.
-fn shuttle(layout: &mut Layout, ends: [Key<Station>; 2], capacity: u32) -> (Key<Line>, Key<Train>) {
+pub(crate) fn shuttle(
+    layout: &mut Layout,
+    ends: [Key<Station>; 2],
+    capacity: u32,
+) -> (Key<Line>, Key<Train>) {
     let west = 3000.0 * layout.world.design().count(Kind::Line) as f64;
     let (_, pieces) = layout.straight(&[0.0, 200.0, 2000.0, 2200.0].map(|east| west + east));
     let platforms = [(ends[0], pieces[0]), (ends[1], pieces[2])]
@@ -26,7 +30,8 @@ fn shuttle(layout: &mut Layout, ends: [Key<Station>; 2], capacity: u32) -> (Key<
 }
 
 fn open(layout: &mut Layout, demand: Demand) {
-    let company = Company { passengers: Some(demand), ..Company::default() };
+    let (habits, economy) = (Habits::CAPTIVE, Economy::STILL);
+    let company = Company { passengers: Some(demand), habits, economy, ..Company::default() };
     layout.edit(Command::SetCompany(company)).unwrap();
 }
 
@@ -38,13 +43,13 @@ fn two_towns(people: u32, capacity: u32) -> (Layout, [Key<Station>; 2], Key<Line
     (layout, towns, line, train)
 }
 
-fn sum(layout: &Layout, account: Account) -> Figures {
+pub(crate) fn sum(layout: &Layout, account: Account) -> Figures {
     let mut sum = Figures::default();
     layout.world.query().hours(account).into_iter().for_each(|(_, figures)| sum += figures);
     sum
 }
 
-fn adds_up(layout: &Layout) -> Headcount {
+pub(crate) fn adds_up(layout: &Layout) -> Headcount {
     let count = layout.world.query().headcount();
     assert_eq!(count.spawned, count.delivered + count.gave_up + count.travelling);
     count

@@ -117,7 +117,7 @@ fn a_parked_train_is_not_stuck_but_those_that_it_keeps_in_their_depot_are() {
         stuck(&layout),
         [(first, Standstill::HeldBy(parked)), (second, Standstill::Behind(first))]
     );
-    let words = Describer(&layout.world).stuck(&layout.world.query().stuck()[0]);
+    let words = Describer::of(&layout.world).stuck(&layout.world.query().stuck()[0]);
     assert!(words.contains("by Train, which is parked there for good"), "{words}");
 
     // Work elsewhere, however far off, makes it a matter of waiting.

@@ -90,7 +90,7 @@ pub(crate) fn conflicts(study: &Study, is_json: bool) -> Result<Report, Failure>
         .map_err(failure(&study.world))?;
     drop(progress);
     let entry = |Conflict { trips, trains, kind, place, times, overlap, .. }: &Conflict| {
-        let (clock, [first, second]) = (Describer(&world).weekly(times[0]), trips);
+        let (clock, [first, second]) = (Describer::of(&world).weekly(times[0]), trips);
         let text = format!(
             "{clock}, {place}: {first} and {second}, {} s ({})",
             seconds(*overlap),
@@ -101,7 +101,7 @@ pub(crate) fn conflicts(study: &Study, is_json: bool) -> Result<Report, Failure>
         }
         json!({
             "trips": trips,
-            "trains": trains.map(|it| Describer(&world).train(it)),
+            "trains": trains.map(|it| Describer::of(&world).train(it)),
             "where": place,
             "kind": kind.name(),
             "from_s": since_start(times[0]),

@@ -135,7 +135,7 @@ pub(crate) fn find_path(arguments: &FindPath, is_json: bool) -> Result<Report, F
             .with("calls", Vec::<Value>::new())
             .failing([Failure { exit: Exit::Difference, message }]));
     };
-    let (design, describer) = (world.design(), Describer(&world));
+    let (design, describer) = (world.design(), Describer::of(&world));
     let call = |&PathCall { platform, times }: &PathCall| {
         let record = design.get(platform)?;
         let ([arrival, departure], station) =

@@ -50,7 +50,7 @@ pub(super) fn verify(recording: &Path, threads: Option<NonZeroUsize>) -> Result<
         .with("truncated", truncated)
         .with("unchecked_frames", unchecked_frames);
     let Some(tick) = first_bad_tick else {
-        return Ok(report);
+        return Ok(crate::commands::business::with_business(report, &world));
     };
     let report = report.with("first_bad_tick", tick.0).with("marked_desync", is_marked_desync);
     if !versions.are_current() && !is_marked_desync {

@@ -16,7 +16,7 @@ pub(crate) fn play(_: Play) -> Result<Report, Failure> {
 
 pub(super) fn in_window(
     _: &str,
-    _: (&MapArguments, basemap::Layers),
+    _: (&MapArguments, Option<&std::path::Path>),
     game: Game,
 ) -> Result<Report, Failure> {
     say(&format!("{ABSENT}, so the game is played headless"));

@@ -31,7 +31,7 @@ enum HeightEncoding {
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Picture")]
 pub(crate) struct MapArguments {
-    /// A map to draw the railway on [default: map.pmtiles beside the world]
+    /// A map to draw the railway on [default: the one that a save names, or map.pmtiles beside the world]
     #[arg(long, value_name = "F.pmtiles")]
     pub(super) map: Option<PathBuf>,
     /// Where people live, for new stations, and shown over the map [default: population.pmtiles
@@ -53,7 +53,8 @@ pub(crate) struct MapArguments {
     /// Draw all track over the map, whatever its depth
     #[arg(long)]
     pub(super) tracks_on_top: bool,
-    /// The place in the middle, in degrees [default: the middle of the railway]
+    /// The place in the middle, in degrees [default: where a save was left, in a window, or else the
+    /// middle of the railway]
     #[arg(long, value_name = "LAT,LON", value_parser = center, allow_hyphen_values = true)]
     pub(super) center: Option<(f64, f64)>,
     /// From 0, the globe, to 21 [default: 14 with --center, and else the whole railway]
@@ -98,7 +99,7 @@ pub(crate) struct Render {
 
 #[derive(Args)]
 pub(crate) struct Play {
-    /// The world to play, or a recording to play back [default: the start screen]
+    /// The world to play, or a recording to play back [default: the welcome]
     pub(super) world: Option<PathBuf>,
     /// Run the world, or wind a recording, to this time from tick 0 first
     #[arg(long, value_name = "TIME", value_parser = time::length)]

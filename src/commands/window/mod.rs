@@ -1,15 +1,18 @@
 //! `play`, `render`, and the window of `host`, `join` and `interlock` alone.
 //!
 //! Their `arguments` are the same in every build. `present` carries them out, or `absent` says that
-//! this build has no window.
+//! this build has no window. `remembered` finds the map that goes with a world.
 
 #[cfg(not(feature = "gui"))]
 mod absent;
 mod arguments;
 #[cfg(feature = "gui")]
 mod present;
+mod remembered;
 
-use basemap::{Archive, Layers, Mercator, Population, Style, Theme};
+use std::path::Path;
+
+use basemap::{Archive, Mercator, Population, Style, Theme};
 use editor_predictor::Land;
 
 #[cfg(not(feature = "gui"))]
@@ -18,18 +21,20 @@ pub(crate) use self::arguments::{MapArguments, Play, Render, Windowed};
 #[cfg(feature = "gui")]
 pub(crate) use self::present::*;
 use super::game::{BuilderArea, Game};
-use super::regions;
 use crate::arguments::{Host, Join, Player};
 use crate::report::{Failure, Report};
 
 /// Opens a headless player's archives, so that a wrong one is refused, and gives them to the
-/// builder if there is one. `found` are those that lie beside the world.
+/// builder if there is one. `world` is the file that others may go with.
 fn area(
     player: &Player,
     scenery: &MapArguments,
-    found: Layers,
+    world: Option<&Path>,
 ) -> Result<Option<BuilderArea>, Failure> {
-    let layers = scenery.layers().or(if player.builder { found } else { Layers::default() });
+    let layers = match world.filter(|_| player.builder) {
+        Some(world) => remembered::layers(world, scenery.layers()).0,
+        None => scenery.layers(),
+    };
     let heights = layers.open_heights().map_err(Failure::input)?;
     let people = layers.population.map(Population::open).transpose().map_err(Failure::input)?;
     if !player.builder {
@@ -52,25 +57,27 @@ fn area(
 fn play_game(
     (game, player): (Game, &Player),
     title: &str,
-    (scenery, found): (&MapArguments, Layers),
+    (scenery, world): (&MapArguments, Option<&Path>),
 ) -> Result<Report, Failure> {
     match player.headless || player.builder {
-        true => game.play_headless(player.console, area(player, scenery, found)?),
-        false => in_window(title, (scenery, found), game),
+        true => game.play_headless(player.console, area(player, scenery, world)?),
+        false => in_window(title, (scenery, world), game),
     }
 }
 
 pub(crate) fn host(Windowed { game, scenery }: Windowed<Host>) -> Result<Report, Failure> {
-    let found = regions::beside(&game.world);
-    play_game((Game::hosted(&game)?, &game.player), &title(&game.world), (&scenery, found))
+    play_game(
+        (Game::hosted(&game)?, &game.player),
+        &title(&game.world),
+        (&scenery, Some(&game.world)),
+    )
 }
 
 pub(crate) fn join(Windowed { game, scenery }: Windowed<Join>) -> Result<Report, Failure> {
-    let found = Layers::default();
-    play_game((Game::joined(&game)?, &game.player), &address(&game.host), (&scenery, found))
+    play_game((Game::joined(&game)?, &game.player), &address(&game.host), (&scenery, None))
 }
 
-fn title(path: &std::path::Path) -> String {
+fn title(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 

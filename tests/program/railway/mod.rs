@@ -6,12 +6,15 @@ mod edits;
 mod feeds;
 mod headways;
 mod platforms;
+mod rescue;
+mod runs;
+mod service;
 
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct Call {
     trip: String,
     stop: String,
@@ -28,16 +31,20 @@ impl Call {
     }
 }
 
-struct Day {
-    summary: Value,
+pub(crate) struct Day {
+    pub(crate) summary: Value,
     calls: Vec<Call>,
 }
 
 impl Day {
     /// Runs `world` in a sandbox, with any more words for `run`.
     fn in_sandbox(sandbox: &Sandbox, world: &str) -> Self {
-        let summary =
-            sandbox.ok(&format!("run {world} --for 1d --frame-ticks 6000 --calls calls.csv"));
+        let line = format!("run {world} --for 1d --frame-ticks 6000 --calls calls.csv");
+        Self::recorded(sandbox, sandbox.ok(&line))
+    }
+
+    /// What a program that wrote `calls.csv` did.
+    pub(crate) fn recorded(sandbox: &Sandbox, summary: Value) -> Self {
         let call = |row: &csv::StringRecord| {
             let [planned_arrival, arrival, planned_departure, departure] =
                 [5, 6, 7, 8].map(|column| row[column].parse().unwrap());
@@ -68,9 +75,41 @@ impl Day {
         call.unwrap_or_else(|| panic!("{trip} is not at {stop} in {:#?}", self.calls))
     }
 
+    /// The calls that were due to end from one hour of the day until another.
+    fn between(&self, from: f64, to: f64) -> impl Iterator<Item = &Call> {
+        self.calls
+            .iter()
+            .filter(move |it| (from * 3600.0..to * 3600.0).contains(&it.planned_departure))
+    }
+
+    pub(crate) fn calls_at(&self, stop: &str, from: f64, to: f64) -> usize {
+        self.between(from, to).filter(|call| call.stop == stop).count()
+    }
+
+    /// The greatest lateness from one hour until another, in which there must be a call.
+    #[track_caller]
+    pub(crate) fn worst_between(&self, from: f64, to: f64) -> f64 {
+        self.between(from, to).map(Call::lateness).max_by(f64::total_cmp).expect("a call")
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_on_time(&self, from: f64, to: f64) {
+        let worst = self.worst_between(from, to);
+        assert!(worst < 30.0, "{:?}", self.between(from, to).find(|it| it.lateness() == worst));
+        assert_eq!(
+            (&self.summary["stuck"], &self.summary["rejected"]),
+            (&serde_json::json!([]), &0.into())
+        );
+    }
+
     fn worst_lateness(&self) -> f64 {
         self.calls.iter().map(Call::lateness).fold(f64::MIN, f64::max)
     }
+}
+
+/// A script, from the time and the words of each command.
+fn script(commands: &[(&str, &str)]) -> String {
+    commands.iter().map(|(at, words)| format!("[[command]]\nat = '{at}'\n{words}\n")).collect()
 }
 
 /// Two one-way branches, from West and North, join at `j0`. They share 6 km with a signal each

@@ -35,7 +35,7 @@ fn inferred<'a>(imported: &'a Value, what: &str) -> Vec<&'a Value> {
 }
 
 /// Metres east and north of 10° N, 20° E.
-fn degrees((east, north): (i32, i32)) -> (f64, f64) {
+pub(crate) fn degrees((east, north): (i32, i32)) -> (f64, f64) {
     (10.0 + f64::from(north) / 111_195.0, 20.0 + f64::from(east) / 109_506.0)
 }
 

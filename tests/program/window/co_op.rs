@@ -42,8 +42,10 @@ fn a_game_is_joined_from_the_start_screen_and_goes_on_when_the_window_closes() {
     let invite = host.hear("invite: ");
     let window = sandbox.start("play --at 0s --paused");
     desktop.await_title("paused at");
-    desktop.click(230, 398);
-    desktop.click(600, 212);
+    // Join, and then its first field.
+    desktop.press(660, 400);
+    desktop.until("the Join page", || desktop.screen().at(300, 375) == [0x25, 0x6f, 0xdb]);
+    desktop.click(600, 202);
     desktop.act(&format!("type {invite}"));
     for text in ["Brunel", "swordfish"] {
         desktop.act("key Tab");

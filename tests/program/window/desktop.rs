@@ -1,5 +1,6 @@
 //! A display of a test's own, with a pointer, a keyboard and a camera.
 
+use std::cell::Cell;
 use std::io::{BufRead, BufReader, Cursor};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -8,6 +9,7 @@ use crate::patience::{PATIENCE, output, signal, waiting_on};
 use crate::sandbox::Sandbox;
 
 const TOOLS: &str = "the window's tests need what scripts/test installs";
+const BUTTON: [u8; 3] = [0x1f, 0x29, 0x38];
 const SETTINGS: &str = "\
 khronos_validation.debug_action = VK_DBG_LAYER_ACTION_LOG_MSG
 khronos_validation.log_filename = validation.log
@@ -55,6 +57,8 @@ pub(super) fn assert_silent(sandbox: &Sandbox) {
 
 pub(super) struct Desktop {
     pub(super) sandbox: Sandbox,
+    /// How many clicks there have been.
+    pub(super) clicks: Cell<usize>,
     server: Child,
     display: String,
 }
@@ -76,7 +80,7 @@ impl Desktop {
         let number = waiting_on(server.id(), || lines.next()).expect("Xvfb starts");
         let display = format!(":{}", number.unwrap());
         sandbox.variables.push(("DISPLAY", display.clone()));
-        Self { sandbox, server, display }
+        Self { sandbox, clicks: Cell::new(0), server, display }
     }
 
     fn xdotool(&self, words: &str) -> std::process::Output {
@@ -93,6 +97,14 @@ impl Desktop {
 
     pub(super) fn click(&self, x: usize, y: usize) {
         self.act(&format!("mousemove --window %1 {x} {y} click 1"));
+        self.clicks.set(self.clicks.get() + 1);
+    }
+
+    /// Waits for a button to be drawn at a place where it has no letters, and clicks it.
+    pub(super) fn press(&self, x: usize, y: usize) {
+        self.act("mousemove --window %1 5 630");
+        self.until(&format!("a button at {x}, {y}"), || self.screen().at(x, y) == BUTTON);
+        self.click(x, y);
     }
 
     pub(super) fn drag(&self, [x, y]: [usize; 2], [to_x, to_y]: [usize; 2]) {
@@ -114,6 +126,14 @@ impl Desktop {
             );
             std::thread::sleep(Duration::from_millis(100));
         }
+    }
+
+    /// Whether something is so within two seconds.
+    pub(super) fn soon(&self, is_so: impl Fn() -> bool) -> bool {
+        (0..20).any(|_| {
+            std::thread::sleep(Duration::from_millis(100));
+            is_so()
+        })
     }
 
     pub(super) fn await_title(&self, words: &str) {

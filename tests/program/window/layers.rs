@@ -2,10 +2,34 @@
 
 use std::fs;
 
+use sim_deterministic::design::{Difficulty, Kind};
+
 use super::desktop::{Desktop, assert_silent};
 use super::pictures::render;
 
 const SIZE: &str = "--size 300x200";
+
+fn check_a_new_game_there_has_its_difficulty(desktop: &Desktop) {
+    desktop.until("closed", || desktop.title().is_empty());
+    let window = desktop.sandbox.start("");
+    desktop.await_title("Welcome");
+    // New, and then Hard.
+    desktop.press(600, 338);
+    desktop.press(680, 290);
+    desktop.until("chosen", || desktop.screen().at(680, 290) == [0x25, 0x6f, 0xdb]);
+    desktop.act("key Return");
+    desktop.await_title("The region - 1×");
+    desktop.act("key ctrl+s");
+    desktop.await_title("Save the world");
+    desktop.act("type hard");
+    desktop.act("key Return");
+    desktop.await_title("hard.ilk");
+    desktop.act("key ctrl+q");
+    window.ok();
+    let world = desktop.sandbox.world("hard.ilk");
+    assert_eq!(world.design().company().capital, Difficulty::Hard.cash());
+    assert_eq!(world.design().count(Kind::Station), 0);
+}
 
 /// One test, because a region is dear to generate.
 #[test]
@@ -35,12 +59,15 @@ fn a_world_finds_its_map_beside_it_or_in_the_built_in_region_which_is_kept() {
     assert!(beside == render(sandbox, &format!("away.ilk {SIZE}")));
 
     let window = sandbox.start("");
-    desktop.await_title("The region - 10×");
-    desktop.act("mousemove --window %1 5 630 key space");
+    desktop.await_title("Welcome - The region - 10×");
+    desktop.act("mousemove --window %1 5 630 key Escape");
+    desktop.until("the region", || desktop.title().starts_with("The region"));
+    desktop.act("key space");
     desktop.await_title("paused at Mon 08:");
     desktop.act("key ctrl+q");
     let ended = window.end();
     assert_silent(sandbox);
     assert!(ended.code == 0 && !ended.said.contains("generating"), "{}", ended.said);
-    assert!(ended.json["passengers"]["travelling"].as_u64() > Some(100), "{}", ended.json);
+    assert!(ended.json["passengers"]["delivered"].as_u64() > Some(100), "{}", ended.json);
+    check_a_new_game_there_has_its_difficulty(&desktop);
 }

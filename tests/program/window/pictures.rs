@@ -171,3 +171,50 @@ fn what_was_inferred_stands_out_in_both_themes_and_the_world_is_credited() {
         assert!(mapped.pixels[last_rows..] != nameless.pixels[last_rows..]);
     }
 }
+
+/// A picture of `scenery.toml`, around a point so many metres east and north of its origin.
+fn scenery(sandbox: &Sandbox, [east, north]: [f64; 2], flags: &str) -> Picture {
+    sandbox.write("scenery.toml", include_str!("scenery.toml"));
+    let (lat, lon) = (48.876 + north / 111_200.0, 2.33 + east / 73_200.0);
+    render(sandbox, &format!("scenery.toml --center {lat},{lon} {flags}"))
+}
+
+/// The contrast ratio of the Web Content Accessibility Guidelines, from 1 to 21.
+fn contrast(colours: [[u8; 3]; 2]) -> f32 {
+    let [a, b] = colours.map(|colour| {
+        let [red, green, blue] = colour.map(|it| (f32::from(it) / 255.0).powf(2.2));
+        0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
+    });
+    a.max(b) / a.min(b)
+}
+
+#[test]
+fn a_new_tunnel_its_signals_and_its_depot_are_plain_at_the_zoom_where_people_build() {
+    let sandbox = validated();
+    for theme in ["light", "dark"] {
+        let around = |at| scenery(&sandbox, at, &format!("--theme {theme} --zoom 14 --size 30x30"));
+        let plain = |picture: Picture| {
+            let ground = *picture.pixels.iter().max_by_key(|&&it| picture.count(it)).unwrap();
+            picture.pixels.iter().filter(|&&it| contrast([it, ground]) > 4.5).count()
+        };
+        let [tunnel, open_line, depot] =
+            [-150.0, 180.0, 300.0].map(|north| plain(around([430.0, north])));
+        // A tunnel is dashed.
+        assert!((25..open_line).contains(&tunnel), "{theme}: {tunnel} and {open_line}");
+        assert!(depot > open_line + 80, "{theme}: {depot}");
+        assert!(around([430.0, -500.0]).count([0xff, 0x3b, 0x30]) >= 9, "{theme}");
+    }
+}
+
+#[test]
+fn a_bridge_is_wider_than_its_track_and_casts_a_shadow_to_the_south() {
+    let sandbox = validated();
+    let [bridge, level] = [352.0, 700.0].map(|east| {
+        let picture = scenery(&sandbox, [east, 0.0], "--theme light --zoom 18 --size 20x100");
+        let is_dark = |y: &usize| (0..20).all(|x| picture.at(x, *y)[2] < 210);
+        let dark: Vec<usize> = (0..100).filter(is_dark).collect();
+        [50 - dark[0], dark[dark.len() - 1] - 50]
+    });
+    // A parapet of 0.3 m and its outline add about 4 pixels to the bed.
+    assert!(bridge[0] > level[0] + 2 && bridge[1] > bridge[0] + 8, "{bridge:?} and {level:?}");
+}

@@ -31,7 +31,7 @@ fn during(traces: &[Trace], own: usize, [from, to]: [Tick; 2]) -> (Vec<Trace>, u
 pub(super) fn plain(trace: &Trace, world: &World) -> (String, String) {
     let (name, train) = (
         trip_name((trace.train, trace.work), world),
-        sim_deterministic::Describer(world).train(trace.train),
+        sim_deterministic::Describer::of(world).train(trace.train),
     );
     match name.starts_with(&format!("{train} (")) {
         true => ("same empty".to_owned(), name),

@@ -2,7 +2,7 @@
 
 use egui::{DragValue, Slider, Ui};
 use sim_deterministic::design::{
-    Company, Delays, Demand, Design, Dispatching, Fares, Signalling, System,
+    Company, Delays, Demand, Design, Difficulty, Dispatching, Economy, Habits, Signalling, System,
 };
 use sim_deterministic::units::{Millimetres, Money, Permille, Seconds};
 use sim_deterministic::{Command, limits};
@@ -11,13 +11,38 @@ use super::fields::{caption, choice};
 use super::week::DAYS;
 use super::{Form, hint};
 use crate::panels::PanelContext;
-use crate::panels::widgets::section;
+use crate::panels::measures::length_field;
+use crate::panels::theme::WARNING;
+use crate::panels::widgets::{callout, section};
 
 const USUAL_DELAYS: Delays = Delays { seed: 1, chance: Permille(100), longest: Seconds(120) };
 
-const USUAL_CAPITAL: Money = Money::whole(100_000_000);
+pub(super) struct CompanyEditor {
+    /// The options as they were when it was opened.
+    opened: Company,
+    draft: Company,
+}
 
-pub(super) struct CompanyEditor(pub(super) Company);
+impl CompanyEditor {
+    pub(super) fn of(company: &Company) -> Self {
+        Self { opened: company.clone(), draft: company.clone() }
+    }
+
+    /// The company as it is now, with only what the draft has changed.
+    fn applied_to(&self, now: &Company) -> Company {
+        let mut company = now.clone();
+        macro_rules! take {
+            ($($($field:ident).+),*) => {$(
+                if self.draft.$($field).+ != self.opened.$($field).+ {
+                    company.$($field).+ = self.draft.$($field).+;
+                }
+            )*};
+        }
+        take!(brake_factor, first_weekday, delays, signalling, dispatching);
+        take!(passengers, fares, capital, habits, economy.keeps_books);
+        company
+    }
+}
 
 /// A slider over thousandths, which are shown divided by `unit`.
 fn slider(
@@ -41,25 +66,45 @@ fn amount(ui: &mut Ui, name: &str, money: &mut Money, most: Money) {
     ui.add(value.custom_parser(|text| Some((text.trim().parse::<f64>().ok()? * 100.0).round())));
 }
 
-fn finance(
-    ui: &mut Ui,
-    (passengers, fares, capital): (&mut Option<Demand>, &mut Fares, &mut Option<Money>),
-) {
+fn choosing(ui: &mut Ui, habits: &mut Habits, opened: Habits) {
+    let mut choose = habits.choice.is_some();
+    let switch = ui.checkbox(&mut choose, "People choose between train and road");
+    if switch.on_hover_text("Otherwise they take the train whatever it costs").changed() {
+        let usual = if choose { Habits::USUAL } else { Habits::CAPTIVE };
+        *habits = match choose == opened.choice.is_some() {
+            true => opened,
+            false => Habits { usual_catchment: opened.usual_catchment, ..usual },
+        };
+    }
+}
+
+/// `paid` is the price of all that stands.
+fn finance(ui: &mut Ui, draft: &mut Company, opened: &Company, paid: Money) {
+    let Company {
+        passengers, fares, capital, habits, economy: Economy { keeps_books, .. }, ..
+    } = draft;
     section(ui, "Passengers and money");
     let mut has_passengers = passengers.is_some();
     ui.checkbox(&mut has_passengers, "People travel, and pay fares");
-    *passengers = has_passengers.then(|| passengers.unwrap_or(Demand::Population));
+    *passengers =
+        has_passengers.then(|| passengers.or(opened.passengers).unwrap_or(Demand::Population));
     if has_passengers {
         ui.horizontal(|ui| {
             amount(ui, "To board", &mut fares.boarding, limits::FARE);
             amount(ui, "Each km", &mut fares.per_km, limits::FARE);
         });
+        choosing(ui, habits, opened.habits);
     }
     let mut is_unlimited = capital.is_none();
     ui.checkbox(&mut is_unlimited, "Unlimited money");
-    *capital = (!is_unlimited).then(|| capital.unwrap_or(USUAL_CAPITAL));
+    let usual = Difficulty::default().cash().map(|cash| cash + paid);
+    *capital = capital.or(opened.capital).or(usual).filter(|_| !is_unlimited);
     if let Some(capital) = capital {
         ui.horizontal(|ui| amount(ui, "Capital", capital, limits::CAPITAL));
+    }
+    if has_passengers || !is_unlimited {
+        let switch = ui.checkbox(keeps_books, "Keep books");
+        switch.on_hover_text("Accounts by month, loads by section and people's reasons");
     }
 }
 
@@ -94,7 +139,7 @@ fn signals(ui: &mut Ui, signalling: &mut Signalling, dispatching: &mut Dispatchi
         ui.horizontal(|ui| {
             let mut metres = signalling.overlap.0 / 1000;
             let value = DragValue::new(&mut metres).range(0..=limits::OVERLAP.0 / 1000);
-            if ui.add(value.suffix(" m")).changed() {
+            if ui.add(length_field(value)).changed() {
                 signalling.overlap = Millimetres(1000 * metres);
             }
             caption(ui, "Overlap");
@@ -112,18 +157,8 @@ impl Form for CompanyEditor {
         ("Company options", "Apply")
     }
 
-    fn show(&mut self, ui: &mut Ui, _: &mut PanelContext<'_>) {
-        let Company {
-            brake_factor,
-            first_weekday,
-            delays,
-            passengers,
-            fares,
-            capital,
-            signalling,
-            dispatching,
-            attribution: _,
-        } = &mut self.0;
+    fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
+        let Company { brake_factor, first_weekday, signalling, dispatching, .. } = &mut self.draft;
         signals(ui, signalling, dispatching);
 
         section(ui, "Brake factor");
@@ -137,12 +172,14 @@ impl Form for CompanyEditor {
         });
         hint(ui, "It renames the days. No train's times move.");
 
-        finance(ui, (passengers, fares, capital));
+        let paid = cx.snapshot.railway.world().query().asset_value();
+        finance(ui, &mut self.draft, &self.opened, paid);
 
         section(ui, "Random delays");
+        let delays = &mut self.draft.delays;
         let mut has_delays = delays.is_some();
         ui.checkbox(&mut has_delays, "Some calls leave late");
-        *delays = has_delays.then(|| delays.unwrap_or(USUAL_DELAYS));
+        *delays = has_delays.then(|| delays.or(self.opened.delays).unwrap_or(USUAL_DELAYS));
         let Some(Delays { seed, chance, longest }) = delays else { return };
         slider(ui, chance, [Permille(0), Permille(1000)], (10.0, "%"));
         ui.horizontal(|ui| {
@@ -153,7 +190,15 @@ impl Form for CompanyEditor {
         });
     }
 
-    fn command(&self, _: &Design) -> Result<Command, String> {
-        Ok(Command::SetCompany(self.0.clone()))
+    fn summary(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        let now = cx.snapshot.railway.design().company();
+        if cx.snapshot.finance.has_open_goal() && !now.has_the_terms_of(&self.applied_to(now)) {
+            let words = "This abandons the goal for good. Only the fares, the signalling and the brake factor can be changed while it is open.";
+            callout(ui, words, WARNING);
+        }
+    }
+
+    fn command(&self, design: &Design) -> Result<Command, String> {
+        Ok(Command::SetCompany(self.applied_to(design.company())))
     }
 }

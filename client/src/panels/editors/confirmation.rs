@@ -38,6 +38,7 @@ pub(super) fn has_landed(command: &Command, design: &Design) -> bool {
         | Command::MoveNode(..)
         | Command::SetLimit(..)
         | Command::Hold(..)
+        | Command::Instruct(..)
         | Command::SetClosed(..)
         | Command::Undo
         | Command::Redo => true,

@@ -1,9 +1,13 @@
 //! The parts that forms are made of.
 
 use egui::{Button, ComboBox, Label, Response, RichText, TextEdit, Ui, vec2};
+use sim_deterministic::Key;
+use sim_deterministic::design::Depot;
 use sim_deterministic::units::Seconds;
 
 use crate::panels::theme::{BAD, TEXT};
+use crate::panels::widgets::tab;
+use crate::railway::{MapItem, Railway};
 use crate::text::shown;
 
 /// A length of time as it is being typed. It may be left empty.
@@ -84,6 +88,33 @@ pub(super) fn choice<T: PartialEq>(
         })
     });
     has_changed
+}
+
+/// One of the depots, or else what `none` says.
+pub(super) fn depot_choice(
+    ui: &mut Ui,
+    depot: &mut Option<Key<Depot>>,
+    none: &str,
+    railway: &Railway,
+) {
+    let name = |key: Option<_>| {
+        key.and_then(|it| railway.name(MapItem::Depot(it))).unwrap_or_else(|| none.to_owned())
+    };
+    let chosen = name(*depot);
+    choice(ui, ("depot", ui.available_width()), (depot, &chosen), || {
+        railway.depots.iter().map(|&(key, _)| (Some(key), name(Some(key)))).collect()
+    });
+}
+
+/// A row of tabs, one for each page of a form.
+pub(super) fn pages(ui: &mut Ui, page: &mut usize, names: &[&str]) {
+    ui.horizontal(|ui| {
+        for (place, name) in names.iter().enumerate() {
+            if tab(ui, name, *page == place).clicked() {
+                *page = place;
+            }
+        }
+    });
 }
 
 /// `stem 1`, `stem 2` and so on, without those that are taken.

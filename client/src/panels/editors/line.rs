@@ -5,21 +5,23 @@ use std::sync::{Arc, Weak};
 
 use egui::{Align2, Color32, DragValue, Painter, Sense, Stroke, Ui, Vec2, vec2};
 use scenario::show_seconds;
-use sim_deterministic::design::{Design, Line, Object, Stock, StopAt, Train, Work};
+use sim_deterministic::design::{Design, Line, Object, ServicePlan, Station, StopAt};
 use sim_deterministic::units::Permille;
 use sim_deterministic::{Command, Key};
 
+use super::costing::Costing;
 use super::fields::{caption, numbered};
 use super::line_draft::{Question, Row, Stops, Timing};
 use super::stop_card::{Change, card};
-use super::{FollowUp, Form, hint, stock};
+use super::timetable::Serving;
+use super::{FollowUp, Form, Subject, hint, stock};
 use crate::background_task::BackgroundTask;
 use crate::camera::Camera;
 use crate::fonts::semibold;
 use crate::panels::PanelContext;
 use crate::panels::phrases::sentence;
 use crate::panels::theme::{ACCENT, EDGE, TEXT, WARNING, WELL};
-use crate::panels::widgets::{callout, fact, field, section};
+use crate::panels::widgets::{callout, fact, field, section, toggle};
 use crate::picture::SceneBuilder;
 use crate::railway::{MapItem, Railway, invented_colour};
 
@@ -35,7 +37,9 @@ pub(super) struct LineEditor {
     colour: Option<[u8; 3]>,
     priority: i8,
     stops: Stops,
-    stock: Stock,
+    plan: Option<ServicePlan>,
+    /// It has the type of train that the line is timed for, and rosters it if it has a plan.
+    costing: Costing<Serving>,
     margin_percent: u16,
     /// What the estimator was last asked, and on which railway.
     asked: Option<(Question, Weak<Railway>)>,
@@ -49,15 +53,17 @@ fn swatch(number: usize) -> [u8; 3] {
 }
 
 impl LineEditor {
-    fn new(key: Key<Line>, line: &Line, stock: Stock, is_new: bool) -> Self {
+    fn new(key: Key<Line>, line: &Line, cx: &mut PanelContext<'_>) -> Self {
+        let design = cx.snapshot.railway.design();
         Self {
             key,
-            is_new,
+            is_new: design.get(key).is_none(),
             name: line.name.clone(),
             colour: line.colour,
             priority: line.priority,
             stops: Stops::of(&line.stops),
-            stock,
+            plan: line.plan.clone(),
+            costing: Costing::new(stock::of_line(key, design), cx),
             margin_percent: USUAL_MARGIN_PERCENT,
             asked: None,
             estimate: BackgroundTask::default(),
@@ -70,23 +76,19 @@ impl LineEditor {
         let name = numbered("Line", railway.routes.iter().map(|route| &route.name)).next();
         let colour = Some(swatch(railway.routes.len()));
         let line = Line { colour, ..Line::new(name.unwrap_or_default(), Vec::new()) };
-        Self::new(cx.fresh_key(), &line, stock::usual(railway.design()), true)
+        Self::new(cx.fresh_key(), &line, cx)
     }
 
-    pub(super) fn of(key: Key<Line>, design: &Design) -> Option<Self> {
-        let works_it = |train: &&Train| {
-            train.schedule.iter().any(|slot| matches!(slot.work, Work::Line(it, _) if it == key))
-        };
-        let train = design.iter::<Train>().map(|(_, train)| train).find(works_it);
-        let stock = train.and_then(|train| design.get(train.stock).cloned());
-        Some(Self::new(key, design.get(key)?, stock.unwrap_or_else(|| stock::usual(design)), false))
+    pub(super) fn of(key: Key<Line>, cx: &mut PanelContext<'_>) -> Option<Self> {
+        let design = cx.snapshot.railway.design();
+        Some(Self::new(key, &timetabling::opened(design.get(key)?, design), cx))
     }
 
     fn question(&self) -> Option<Question> {
         let (rows, margin) = (&self.stops.rows, Permille(10 * self.margin_percent));
         (rows.len() > 1 && rows.iter().any(|row| row.is_estimated)).then(|| Question {
             course: self.stops.course(),
-            stock: self.stock.clone(),
+            stock: self.costing.stock.clone(),
             margin,
         })
     }
@@ -146,7 +148,8 @@ impl LineEditor {
                 ui.allocate_space(room.size());
                 continue;
             }
-            let edge = Stroke::new(1.0, if place == self.stops.cursor { ACCENT } else { EDGE });
+            let is_pointed = self.stops.is_pointed && place == self.stops.cursor;
+            let edge = Stroke::new(1.0, if is_pointed { ACCENT } else { EDGE });
             let frame = egui::Frame::NONE.stroke(edge).corner_radius(8).inner_margin(7);
             let scope = egui::UiBuilder::new().id_salt(place).sense(Sense::CLICK);
             let shown = ui.scope_builder(scope, |ui| {
@@ -156,7 +159,9 @@ impl LineEditor {
             change = change.or(own.map(|own| (place, own)));
         }
         match change {
-            Some((place, Change::Point)) => self.stops.cursor = place,
+            Some((place, Change::Point)) => {
+                (self.stops.cursor, self.stops.is_pointed) = (place, true)
+            }
             Some((place, Change::Raise)) => self.stops.raise(place),
             Some((place, Change::Remove)) => self.stops.remove(place),
             Some((place, Change::Wait)) => {
@@ -168,9 +173,19 @@ impl LineEditor {
         }
     }
 
+    fn way_back(&mut self, ui: &mut Ui, design: &Design) {
+        let tip = "Call at the stops between the ends in the other direction too";
+        if let [_, second, .., last] = &self.stops.rows[..]
+            && second.station(design) != last.station(design)
+            && toggle(ui, "Add the way back", false).on_hover_text(tip).clicked()
+        {
+            self.stops.add_way_back();
+        }
+    }
+
     fn times(&mut self, ui: &mut Ui, design: &Design) {
         section(ui, "Times");
-        stock::choose(ui, &mut self.stock, design);
+        stock::choose(ui, &mut self.costing.stock, design);
         ui.horizontal(|ui| {
             let tip = "Time every leg by running this type of train over it";
             if ui.button("Estimate").on_hover_text(tip).clicked() {
@@ -180,7 +195,7 @@ impl LineEditor {
             caption(ui, "with a margin of");
             ui.add(DragValue::new(&mut self.margin_percent).range(0..=1000).suffix("%"));
         });
-        let cycle = match (self.is_busy(), self.line()) {
+        let cycle = match (self.is_estimating(), self.line()) {
             (true, _) => "estimating…".to_owned(),
             (false, line) => line.map(|line| show_seconds(line.cycle())).unwrap_or_default(),
         };
@@ -197,7 +212,12 @@ impl LineEditor {
 
     fn line(&self) -> Result<Line, String> {
         let (name, colour) = (self.name.trim().to_owned(), self.colour);
-        Ok(Line { name, colour, priority: self.priority, stops: self.stops.timed()? })
+        let (priority, plan) = (self.priority, self.plan.clone());
+        Ok(Line { name, colour, priority, plan, stops: self.stops.timed()? })
+    }
+
+    fn is_estimating(&self) -> bool {
+        self.question().is_some_and(|question| self.estimate.is_out() || !self.has_asked(&question))
     }
 }
 
@@ -211,41 +231,71 @@ impl Form for LineEditor {
         ui.add(field(&mut self.name, "Name"));
         self.colours(ui);
         section(ui, "Stops");
-        self.cards(ui, railway);
-        let (rows, design) = (&self.stops.rows, railway.design());
-        match rows.len() {
+        match self.stops.rows.len() {
             0 => hint(ui, "Click the first station on the map."),
+            _ if !self.stops.is_pointed => hint(
+                ui,
+                "Click a station, and it goes in where it fits. To say where, click a stop's card first.",
+            ),
             _ => hint(
                 ui,
                 "Click the next station, or track for a waypoint. After the last stop, trains go to the first.",
             ),
         }
-        if let [_, second, .., last] = &rows[..]
-            && second.station(design) != last.station(design)
-            && ui.button("Add the way back").clicked()
-        {
-            self.stops.add_way_back();
+        self.cards(ui, railway);
+        let design = railway.design();
+        if !self.is_new {
+            self.way_back(ui, design);
         }
         if self.stops.rows.len() > 1 {
             self.times(ui, design);
         }
         self.keep_time(ui, railway);
+        if let Some(line) = self.line().ok().filter(|it| it.plan.is_some() && !self.is_estimating())
+        {
+            self.costing.keep_up(ui, cx, Serving(self.key, line));
+        }
     }
 
-    fn command(&self, _: &Design) -> Result<Command, String> {
+    fn offer(&self) -> Option<String> {
+        self.costing.offer()
+    }
+
+    fn summary(&self, ui: &mut Ui, cx: &PanelContext<'_>) {
+        self.costing.show(ui, cx);
+    }
+
+    fn shortcut(&mut self, ui: &mut Ui, design: &Design) {
+        if self.is_new {
+            self.way_back(ui, design);
+        }
+    }
+
+    fn confirm(&mut self) {
+        self.costing.refresh();
+    }
+
+    fn command(&self, design: &Design) -> Result<Command, String> {
         if self.is_new && self.stops.rows.len() < 2 {
             return Err(String::new());
         }
         let objects = vec![Object::Line(self.key, self.line()?)];
+        if self.plan.is_some() {
+            return self.costing.command(design);
+        }
         Ok(if self.is_new { Command::Build(objects) } else { Command::Replace(objects) })
     }
 
-    fn removal(&self) -> Option<(&'static str, Command)> {
-        (!self.is_new).then(|| ("Delete line", Command::Remove(vec![self.key.into()])))
+    fn removal(&self, design: &Design) -> Option<(&'static str, Command)> {
+        (!self.is_new).then(|| ("Delete line", timetabling::withdraw(self.key, design)))
     }
 
     fn is_busy(&self) -> bool {
-        self.question().is_some_and(|question| self.estimate.is_out() || !self.has_asked(&question))
+        self.is_estimating() || self.plan.is_some() && self.line().is_ok() && self.costing.is_busy()
+    }
+
+    fn stations(&self, design: &Design) -> Vec<Key<Station>> {
+        self.stops.rows.iter().filter_map(|row| row.station(design)).collect()
     }
 
     fn picks(&self) -> bool {
@@ -287,6 +337,12 @@ impl Form for LineEditor {
     }
 
     fn follow_up(&self) -> FollowUp {
-        FollowUp::Select(MapItem::Route(self.key))
+        match self.is_new {
+            true => FollowUp::Open(Subject::Timetable(
+                self.key,
+                Some(Box::new(self.costing.stock.clone())),
+            )),
+            false => FollowUp::Select(MapItem::Route(self.key)),
+        }
     }
 }

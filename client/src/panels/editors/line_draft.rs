@@ -5,6 +5,7 @@ use sim_deterministic::design::{
 };
 use sim_deterministic::units::{Permille, Seconds};
 use sim_deterministic::{Author, Command, Key, World, limits};
+use timetabling::{Placing, Visit};
 
 use super::fields::Length;
 use crate::railway::MapItem;
@@ -72,10 +73,25 @@ pub(super) fn platforms_of(
     design.iter::<Platform>().filter(move |(_, platform)| platform.station == station)
 }
 
+/// The station that a click means, which may be on the track of one of its platforms.
+pub(super) fn station_at(thing: MapItem, design: &Design) -> Option<Key<Station>> {
+    match thing {
+        MapItem::Station(station) => Some(station),
+        MapItem::Piece(piece) => Some(platform_on(piece, design)?.1.station),
+        _ => None,
+    }
+}
+
+fn platform_on(piece: Key<Piece>, design: &Design) -> Option<(Key<Platform>, &Platform)> {
+    design.iter::<Platform>().find(|(_, platform)| platform.pieces().any(|it| it == piece))
+}
+
 pub(super) struct Stops {
     pub(super) rows: Vec<Row>,
     /// The row that the next pick follows.
     pub(super) cursor: usize,
+    /// Whether the player has chosen that row. Until then a new station goes where it fits.
+    pub(super) is_pointed: bool,
 }
 
 impl Stops {
@@ -92,7 +108,7 @@ impl Stops {
             is_estimated: false,
         };
         let rows = stops.iter().zip(stops.iter().cycle().skip(1)).map(row).collect();
-        Self { rows, cursor: stops.len().saturating_sub(1) }
+        Self { rows, cursor: stops.len().saturating_sub(1), is_pointed: stops.len() < 2 }
     }
 
     /// The leg that leaves a row now leads somewhere else, so its time no longer holds.
@@ -133,27 +149,49 @@ impl Stops {
 
     /// A station or one of its platforms becomes a stop, and other track a waypoint.
     pub(super) fn pick(&mut self, thing: MapItem, design: &Design) {
-        let platform =
-            |piece| design.iter::<Platform>().find(|(_, it)| it.pieces().any(|it| it == piece));
         let (station, first) = match thing {
             MapItem::Station(station) => (station, None),
-            MapItem::Piece(piece) => match (platform(piece), self.rows.get_mut(self.cursor)) {
-                (Some((key, platform)), _) => (platform.station, Some(key)),
-                (None, Some(row)) if row.via.last() != Some(&piece) => {
-                    row.via.push(piece);
-                    return self.disturb(self.cursor);
+            MapItem::Piece(piece) => {
+                match (platform_on(piece, design), self.rows.get_mut(self.cursor)) {
+                    (Some((key, platform)), _) => (platform.station, Some(key)),
+                    (None, Some(row)) if row.via.last() != Some(&piece) => {
+                        row.via.push(piece);
+                        return self.disturb(self.cursor);
+                    }
+                    _ => return,
                 }
-                _ => return,
-            },
+            }
             _ => return,
         };
         let others = platforms_of(station, design).map(|it| it.0).filter(|&it| Some(it) != first);
         let choice = first.into_iter().chain(others).take(*limits::PLATFORM_CHOICE.end());
         let row = Row::at(StopAt::Platforms(choice.collect()));
         let is_repeated = self.rows.get(self.cursor).is_some_and(|last| last.at == row.at);
-        if !is_repeated && row.piece(design).is_some() {
+        if !is_repeated && row.piece(design).is_some() && self.fit(&row, design).is_none() {
             self.insert(row);
         }
+    }
+
+    /// Calls at a new station where it fits, in both directions, unless the player has said where.
+    fn fit(&mut self, new: &Row, design: &Design) -> Option<()> {
+        let mut course: Vec<_> = self.rows.iter().map(|row| row.station(design)).collect();
+        let goes_round = course.first() != course.last();
+        course.extend(course.first().copied().filter(|_| goes_round));
+        let station =
+            new.station(design).filter(|it| !self.is_pointed && !course.contains(&Some(*it)))?;
+        let mut visits = Placing::of(station, &[&course], design)?.visits(&course);
+        visits.extend((!goes_round).then_some(visits[0]));
+        let row = |&[visit, next]: &[Visit; 2]| match (visit, next) {
+            (Visit::Old(place), Visit::Old(_)) => self.rows[place].clone(),
+            (Visit::Old(place), Visit::New) => {
+                let own = &self.rows[place % self.rows.len()];
+                Row { dwell: own.dwell.clone(), ..Row::at(own.at.clone()) }
+            }
+            (Visit::New, _) => new.clone(),
+        };
+        self.rows = visits.array_windows().map(row).collect();
+        self.cursor = self.rows.len() - 1;
+        Some(())
     }
 
     /// The line's stops, with whatever `time` makes of each row's dwell and leg.

@@ -1,21 +1,29 @@
-//! The editors of lines, stations, trains, schedules and the company.
+//! The editors of lines, timetables, stations, trains, schedules and the company.
 //!
 //! Each is a [`Form`] over a draft of its own, which becomes one command. It stays open until the
 //! world shows that command, so a refusal loses nothing.
 //!
-//! `confirmation` tells when that is so. `fields` are the shared parts of forms, and the rest is
-//! one module for each editor or part of one.
+//! `confirmation` tells when that is so. `fields` are the shared parts of forms, `costing` works out
+//! rosters for them, and the rest is one module for each editor or part of one.
 
 mod company;
 mod confirmation;
+mod costing;
+mod departures;
 mod fields;
 mod line;
 mod line_draft;
+mod openers;
+mod patterns;
+mod periods;
 mod purchase;
+mod replacement;
+pub(super) mod rescue;
 mod schedule;
 mod station;
 mod stock;
 mod stop_card;
+mod timetable;
 mod week;
 
 use std::sync::Arc;
@@ -25,14 +33,15 @@ use egui::{
     CursorIcon, Key as Press, Label, Modifiers, Panel, Response, RichText, ScrollArea, Ui,
     UiBuilder,
 };
-use sim_deterministic::design::{Depot, Design, Line, Station, Train};
+use sim_deterministic::design::{Depot, Design, Line, Station, Stock, Train};
 use sim_deterministic::{Command, Key, Refusal};
 
-use super::PanelContext;
+pub(super) use self::openers::{opener, openers};
 use super::phrases::sentence;
 use super::start::primary;
 use super::theme::BAD;
 use super::widgets::{callout, heading};
+use super::{PanelContext, landmarks};
 use crate::background_task::BackgroundTask;
 use crate::camera::Camera;
 use crate::picture::SceneBuilder;
@@ -45,6 +54,9 @@ pub(super) const WIDTH: f32 = 340.0;
 pub(crate) enum Subject {
     NewLine,
     Line(Key<Line>),
+    /// With the type of train that a new line has been timed for.
+    Timetable(Key<Line>, Option<Box<Stock>>),
+    Replacement(Key<Line>),
     Station(Key<Station>),
     /// Trains to be delivered to this depot, or to the first.
     Purchase(Option<Key<Depot>>),
@@ -63,20 +75,39 @@ trait Form {
     /// Its heading, and the name of its button.
     fn names(&self) -> (&'static str, &'static str);
 
+    /// Other words for its button, while that would buy something.
+    fn offer(&self) -> Option<String> {
+        None
+    }
+
     fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>);
+
+    /// Shows what the draft comes to, where that stays in sight.
+    fn summary(&self, _: &mut Ui, _: &PanelContext<'_>) {}
 
     /// The draft as one command, or what keeps it from being one. That is left unsaid while the
     /// form itself says what to do next.
     fn command(&self, design: &Design) -> Result<Command, String>;
 
     /// The name of a second button, and what that sends.
-    fn removal(&self) -> Option<(&'static str, Command)> {
+    fn removal(&self, _: &Design) -> Option<(&'static str, Command)> {
         None
     }
+
+    /// Shows a button that changes the draft, where it stays in sight.
+    fn shortcut(&mut self, _: &mut Ui, _: &Design) {}
+
+    /// Hears that its button has been pressed.
+    fn confirm(&mut self) {}
 
     /// Whether the draft is still being worked out.
     fn is_busy(&self) -> bool {
         false
+    }
+
+    /// The stations that a line's draft calls at so far.
+    fn stations(&self, _: &Design) -> Vec<Key<Station>> {
+        Vec::new()
     }
 
     /// Whether clicks on the map are for [`Form::pick`].
@@ -98,24 +129,19 @@ fn open(subject: Subject, cx: &mut PanelContext<'_>) -> Option<Box<dyn Form>> {
     let design = cx.snapshot.railway.design();
     Some(match subject {
         Subject::NewLine => Box::new(line::LineEditor::fresh(cx)),
-        Subject::Line(key) => Box::new(line::LineEditor::of(key, design)?),
+        Subject::Line(key) if cx.snapshot.railway.route(key)?.has_runs => {
+            Box::new(patterns::PatternEditor::of(key, cx))
+        }
+        Subject::Line(key) => Box::new(line::LineEditor::of(key, cx)?),
+        Subject::Timetable(key, stock) => {
+            Box::new(timetable::TimetableEditor::of(key, stock.map(|it| *it), cx)?)
+        }
+        Subject::Replacement(key) => Box::new(replacement::Replacement::of(key, cx)),
         Subject::Station(key) => Box::new(station::StationEditor::of(key, design)?),
         Subject::Purchase(depot) => Box::new(purchase::Purchase::new(depot, cx)),
         Subject::Schedule(trains) => Box::new(schedule::ScheduleEditor::of(trains, cx.snapshot)?),
-        Subject::Company => Box::new(company::CompanyEditor(design.company().clone())),
+        Subject::Company => Box::new(company::CompanyEditor::of(design.company())),
     })
-}
-
-fn in_words(refusal: &Refusal, design: &Design) -> String {
-    let (id, words) = (refusal.object(), refusal.to_string());
-    let name = id.and_then(|id| Some(design.object(id)?.name()?.to_owned()));
-    match (refusal, id.zip(name.filter(|name| !name.is_empty()))) {
-        (Refusal::Invalid(_, why), _) => why.clone(),
-        (_, Some((id, name))) => {
-            words.replacen(&id.to_string(), &format!("{} {name:?}", id.kind().name()), 1)
-        }
-        _ => words,
-    }
 }
 
 struct Sheet {
@@ -147,13 +173,21 @@ impl Sheet {
         let command = self.tried.insert(command.clone()).clone();
         self.trial = BackgroundTask::start(move || {
             let refusal = railway.world().clone().apply(author, &command).err()?;
-            Some(in_words(&refusal, railway.design()))
+            Some(match refusal {
+                Refusal::Invalid(_, why) => why,
+                other => railway.survey.explain(&other),
+            })
         });
         ui.request_repaint();
     }
 
     fn send(&mut self, cx: &mut PanelContext<'_>, command: Command) {
         cx.send(self.sent.insert(command).clone());
+    }
+
+    fn confirm(&mut self) {
+        self.is_confirmed = true;
+        self.form.confirm();
     }
 
     fn footer(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
@@ -164,23 +198,30 @@ impl Sheet {
         let panel = |name| Panel::bottom(name).resizable(false).frame(frame);
         panel("editor's buttons").exact_size(40.0).show(ui, |ui| {
             ui.horizontal(|ui| {
-                let button = ui.add_enabled(command.is_ok(), primary(self.form.names().1));
-                self.is_confirmed |= button.on_hover_text("Ctrl+Enter").clicked();
-                if let Some((name, removal)) = self.form.removal()
+                let name = self.form.offer().unwrap_or_else(|| self.form.names().1.to_owned());
+                let button = ui.add_enabled(command.is_ok() || self.form.is_busy(), primary(&name));
+                if command.is_ok() && !self.form.is_busy() && !self.is_confirmed {
+                    landmarks::note(ui, landmarks::EDITORS_BUTTON, button.rect);
+                }
+                if button.on_hover_text("Ctrl+Enter").clicked() {
+                    self.confirm();
+                }
+                self.form.shortcut(ui, cx.snapshot.railway.design());
+                if let Some((name, removal)) = self.form.removal(cx.snapshot.railway.design())
                     && ui.button(name).clicked()
                 {
                     self.send(cx, removal);
                 }
             })
         });
-        let fault = command.as_ref().err().or(self.refusal.as_ref());
-        if let Some(why) = fault.filter(|why| !why.is_empty()) {
-            let panel = panel("editor's fault").show_separator_line(false);
-            panel.show(ui, |ui| {
-                callout(ui, &format!("{}.", sentence(why)), BAD);
-                ui.add_space(8.0);
-            });
-        }
+        let fault = command.as_ref().err().or(self.refusal.as_ref()).filter(|it| !it.is_empty());
+        panel("editor's outcome").show_separator_line(false).show(ui, |ui| {
+            match fault {
+                Some(why) => callout(ui, &format!("{}.", sentence(why)), BAD),
+                None => self.form.summary(ui, cx),
+            }
+            ui.add_space(4.0);
+        });
         if !self.form.is_busy()
             && std::mem::take(&mut self.is_confirmed)
             && let Ok(command) = command
@@ -197,6 +238,23 @@ pub(crate) struct Editors(Option<Sheet>);
 impl Editors {
     pub(crate) fn title(&self) -> Option<&'static str> {
         self.0.as_ref().map(|sheet| sheet.form.names().0)
+    }
+
+    /// The stations that the open line calls at so far.
+    pub(super) fn stations(&self, design: &Design) -> Vec<Key<Station>> {
+        self.0.as_ref().map(|sheet| sheet.form.stations(design)).unwrap_or_default()
+    }
+
+    /// Whether the open draft has a fault, which it shows in red.
+    pub(super) fn is_refused(&self, design: &Design) -> bool {
+        self.0.as_ref().is_some_and(|sheet| {
+            sheet
+                .form
+                .command(design)
+                .err()
+                .or(sheet.refusal.clone())
+                .is_some_and(|it| !it.is_empty())
+        })
     }
 
     /// Says whether one was open.
@@ -223,13 +281,16 @@ impl Editors {
 
     pub(super) fn show(&mut self, ui: &mut Ui, cx: &mut PanelContext<'_>) {
         let Some(sheet) = &mut self.0 else { return };
-        sheet.is_confirmed |= ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter));
+        if ui.input_mut(|it| it.consume_key(Modifiers::COMMAND, Press::Enter)) {
+            sheet.confirm();
+        }
         let title = sheet.form.names().0;
         let is_closed = heading(ui, title);
         sheet.footer(ui, cx);
         // egui numbers widgets by what was laid out before them. With an id of its own the form
         // keeps its focus, and a click under way, when the footer's fault comes or goes.
         ui.scope_builder(UiBuilder::new().id(egui::Id::new(("editor", title))), |ui| {
+            ui.spacing_mut().scroll.floating_allocated_width = 8.0;
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| sheet.form.show(ui, cx));
         });
         if is_closed {
@@ -265,40 +326,6 @@ impl PanelContext<'_> {
     /// Whether this player can change the world: not in a recording, nor as a spectator.
     pub(super) fn may_edit(&self) -> bool {
         self.building.may_build
-    }
-}
-
-/// A button that opens an editor.
-pub(super) fn opener(ui: &mut Ui, cx: &mut PanelContext<'_>, name: &str, subject: Subject) {
-    if cx.may_edit() && ui.button(name).clicked() {
-        cx.focus.wants_editor = Some(subject);
-        ui.request_repaint();
-    }
-}
-
-/// The buttons that open the editors of something that is selected.
-pub(super) fn openers(ui: &mut Ui, cx: &mut PanelContext<'_>, thing: MapItem) {
-    let railway = &cx.snapshot.railway;
-    let mut subjects = Vec::new();
-    match thing {
-        MapItem::Train(key) => subjects.push(("Schedule", Subject::Schedule(vec![key]))),
-        MapItem::Station(key) => subjects.push(("Edit station", Subject::Station(key))),
-        MapItem::Depot(key) => subjects.push(("Buy trains", Subject::Purchase(Some(key)))),
-        MapItem::Route(key) => {
-            let places = railway.route(key).map_or(&[][..], |route| &route.trains);
-            let fleet: Vec<_> = places.iter().map(|&it| railway.trains[it as usize]).collect();
-            subjects.push(("Edit line", Subject::Line(key)));
-            subjects.push(match fleet.is_empty() {
-                true => ("Buy trains", Subject::Purchase(None)),
-                false => ("Schedule", Subject::Schedule(fleet)),
-            });
-        }
-        MapItem::Piece(_) | MapItem::Signal(_) => {}
-    }
-    if cx.may_edit() && !subjects.is_empty() {
-        ui.horizontal(|ui| {
-            subjects.into_iter().for_each(|(name, subject)| opener(ui, cx, name, subject));
-        });
     }
 }
 

@@ -7,11 +7,10 @@ use sim_deterministic::design::{
 use sim_deterministic::units::{Money, Seconds, Tick};
 use sim_deterministic::{Command, Key};
 
-use super::fields::{choice, numbered};
+use super::fields::{depot_choice, numbered};
 use super::{FollowUp, Form, Subject, hint, stock};
 use crate::panels::PanelContext;
 use crate::panels::phrases::price;
-use crate::panels::theme::TEXT;
 use crate::panels::widgets::{fact, field, section};
 use crate::railway::MapItem;
 
@@ -60,17 +59,7 @@ impl Form for Purchase {
 
         section(ui, "Type");
         stock::choose(ui, &mut self.stock, design);
-        let Stock { mass, braking, .. } = self.stock;
-        fact(ui, "Mass", &format!("{} t", mass.0 / 1000), TEXT);
-        fact(ui, "Braking", &format!("{} m/s²", f32::from(braking.0) / 1000.0), TEXT);
-
-        fact(ui, "Passengers", &self.stock.capacity.to_string(), TEXT);
-        fact(
-            ui,
-            "An hour's work",
-            &format!("costs {}", design.prices().of_an_hour(&self.stock)),
-            TEXT,
-        );
+        stock::describe(ui, &self.stock, design);
         let cost = Money(design.prices().of_train(&self.stock).0 * self.keys.len() as i64);
         price(cost, cx.snapshot).inspect(|(words, ink)| fact(ui, "Buying", words, *ink));
 
@@ -78,13 +67,9 @@ impl Form for Purchase {
         ui.add(field(&mut self.name, "none"));
 
         section(ui, "Delivered to");
-        let depots = || railway.depots.iter().map(|&(key, _)| key);
-        let name = |key: Option<_>| railway.name(MapItem::Depot(key?));
-        self.depot = self.depot.filter(|&key| design.get(key).is_some()).or(depots().next());
-        let chosen = name(self.depot).unwrap_or_default();
-        choice(ui, ("depot", ui.available_width()), (&mut self.depot, &chosen), || {
-            depots().map(|key| (Some(key), name(Some(key)).unwrap_or_default())).collect()
-        });
+        let first = railway.depots.first().map(|&(key, _)| key);
+        self.depot = self.depot.filter(|&key| design.get(key).is_some()).or(first);
+        depot_choice(ui, &mut self.depot, "", railway);
         hint(ui, "Or click a depot on the map. Their schedule comes next.");
     }
 

@@ -3,11 +3,11 @@
 use egui::{Align2, Color32, Rect, ScrollArea, Sense, Ui, pos2, vec2};
 use scenario::{seconds_since_midnight, show_seconds};
 use sim_deterministic::design::{Delivery, Depot, Design, Line, ScheduleSlot, Train, Work};
-use sim_deterministic::units::{Seconds, WEEK};
+use sim_deterministic::units::{DAY, Seconds, WEEK};
 use sim_deterministic::{Command, Key};
 
-use super::fields::{Length, caption, chip, choice, short, sign};
-use super::week::{self, DAY, DAYS, Entry};
+use super::fields::{Length, caption, choice, short, sign};
+use super::week::{self, DAYS, Entry};
 use super::{FollowUp, Form, hint};
 use crate::fonts::regular;
 use crate::panels::PanelContext;
@@ -33,7 +33,7 @@ pub(super) struct ScheduleEditor {
 fn work_name(work: Work, railway: &Railway) -> String {
     let name = match work {
         Work::Line(line, _) => railway.name(MapItem::Route(line)),
-        Work::Run(run) => railway.design().get(run).map(|run| format!("Run {}", run.name)),
+        Work::Run(run) => railway.run_name(run),
         Work::Depot(depot) => railway.name(MapItem::Depot(depot)).map(|it| format!("In {it}")),
     };
     name.unwrap_or_else(|| "Deleted".to_owned())
@@ -99,10 +99,7 @@ fn entry(ui: &mut Ui, entry: &mut Entry, is_fleet: bool, railway: &Railway) -> b
         sign(ui, "×", "Remove the slot")
     });
     ui.horizontal(|ui| {
-        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 4.0);
-        for (is_on, day) in entry.days.iter_mut().zip(DAYS) {
-            *is_on ^= chip(ui, &day[..2], *is_on).clicked();
-        }
+        week::day_chips(ui, &mut entry.days);
         if !is_fleet && matches!(entry.work, Work::Line(..)) {
             ui.add_space(4.0);
             caption(ui, "every");
@@ -231,7 +228,7 @@ impl Form for ScheduleEditor {
         }
     }
 
-    fn removal(&self) -> Option<(&'static str, Command)> {
+    fn removal(&self, _: &Design) -> Option<(&'static str, Command)> {
         let name = if self.is_fleet() { "Sell these trains" } else { "Sell this train" };
         let trains = self.trains.iter().map(|&train| train.into());
         (!self.trains.is_empty()).then(|| (name, Command::Remove(trains.collect())))

@@ -69,6 +69,8 @@ pub(super) fn card(
     });
     platforms(ui, row, railway.design());
     ui.horizontal(|ui| {
+        // The first caption is placed before the fields have made the row taller.
+        ui.set_min_height(26.0);
         caption(ui, "Dwell");
         row.dwell.show(ui, "0s");
         caption(ui, "To the next");

@@ -2,13 +2,12 @@
 
 use scenario::{seconds_since_midnight, show_time_of_day};
 use sim_deterministic::design::{ScheduleSlot, Work};
-use sim_deterministic::units::{Seconds, WEEK};
+use sim_deterministic::units::{DAY, Seconds, WEEK};
 
-use super::fields::Length;
+use super::fields::{Length, chip};
 
 pub(super) const DAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-pub(super) const DAY: Seconds = Seconds(86_400);
 
 #[derive(Clone)]
 pub(super) struct Entry {
@@ -27,6 +26,14 @@ impl Entry {
             work => (work, Length::default()),
         };
         Self { days: [true; 7], time: show_time_of_day(time.ticks().0), work, every }
+    }
+}
+
+/// A button for each day from Monday.
+pub(super) fn day_chips(ui: &mut egui::Ui, days: &mut [bool; 7]) {
+    (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 4.0);
+    for (is_on, day) in days.iter_mut().zip(DAYS) {
+        *is_on ^= chip(ui, &day[..2], *is_on).clicked();
     }
 }
 

@@ -2,13 +2,44 @@
 
 use egui::{RichText, Ui};
 
-use super::{Page, StartScreen, centred, local_games, primary, unfinished};
-use crate::Start;
+use super::{Page, StartScreen, local_games, past};
 use crate::panels::PanelRequest;
+use crate::panels::picker::FileKind;
 use crate::panels::widgets::{field, section};
+use crate::{SettingsFile, Start};
 use game_loop::session::{HostOptions, JoinOptions, Password, PlayerOptions};
 
-const WORLDS: [&str; 3] = ["ilk", "ilr", "toml"];
+const WORLDS: FileKind = FileKind {
+    hint: "A .ilk, .toml or .ilr file",
+    name: "Worlds and recordings",
+    extensions: &["ilk", "ilr", "toml"],
+    is_for_saving: false,
+};
+const HOSTED: FileKind = FileKind { hint: "The world that is open now, or else a file", ..WORLDS };
+const SAVES: FileKind = FileKind {
+    hint: "A name for the file",
+    name: "Saves and scenarios",
+    extensions: &["ilk", "toml"],
+    is_for_saving: true,
+};
+pub(super) const FEEDS: FileKind = FileKind {
+    hint: "A .zip file or a folder of GTFS",
+    name: "GTFS feeds",
+    extensions: &["zip"],
+    ..WORLDS
+};
+const TRACK: FileKind = FileKind {
+    hint: "A .osm.pbf or .osm extract, or a world",
+    name: "Extracts and worlds",
+    extensions: &["pbf", "osm", "ilk"],
+    ..WORLDS
+};
+const MAPS: FileKind = FileKind {
+    hint: "A .pmtiles file",
+    name: "Maps and layers",
+    extensions: &["pmtiles"],
+    ..WORLDS
+};
 const PASSWORD: &str = "Password";
 const ANYWHERE: &str = "[::]:4650";
 
@@ -60,6 +91,7 @@ impl StartScreen {
         &mut self,
         ui: &mut Ui,
         has_world: bool,
+        settings: &mut SettingsFile,
     ) -> (&'static str, Option<PanelRequest>) {
         let (name, password) = (filled(&self.name), filled(&self.password).map(Password::Text));
         let player = PlayerOptions { name, password, ..PlayerOptions::default() };
@@ -68,32 +100,21 @@ impl StartScreen {
         let (long, short, tiny) = (room(266.0), room(76.0), room(112.0) / 2.0);
         let nearby = room(120.0);
         let (button, start) = match self.page {
-            Page::Unfinished => {
-                return ("", unfinished::page(ui, &self.unfinished, &mut self.password, long));
+            Page::Continue => {
+                return ("", past::page(ui, &self.past, &mut self.password, room(430.0)));
+            }
+            Page::Settings => {
+                self.settings.show(ui, settings);
+                ("", None)
             }
             Page::New => {
-                intro(
-                    ui,
-                    "The region",
-                    "Hills, rivers, towns and their railway, in the morning peak.",
-                );
-                let is_chosen = ui.add(primary("Start the region")).clicked();
-                ui.add_space(18.0);
-                intro(
-                    ui,
-                    "An empty world",
-                    "The same region with no track and no trains, on a Monday morning.",
-                );
-                let start = match ui.add(centred("Start empty".into())).clicked() {
-                    true => Some(Start::Empty),
-                    false => is_chosen.then_some(Start::BuiltIn),
-                };
-                ("", start)
+                self.picked = self.new_game.show(ui, room(170.0));
+                self.new_game.start()
             }
             Page::Open => {
                 intro(ui, "Open a world", "A save or a scenario to play, or a recording to watch.");
-                self.world.show(ui, "A .ilk, .toml or .ilr file", &WORLDS, long);
-                ("Open", self.world.path().filter(|path| !path.is_dir()).map(Start::Open))
+                self.picked = self.world.show(ui, &WORLDS, long);
+                ("Open", self.world.file().map(Start::Open))
             }
             Page::Save => {
                 intro(
@@ -101,20 +122,15 @@ impl StartScreen {
                     "Save the world",
                     "A .ilk file keeps everything, and a .toml file only what was built.",
                 );
-                self.target.show(ui, "A name for the file", &["ilk", "toml"], long);
+                self.picked = self.target.show(ui, &SAVES, long);
                 return ("Save", self.target.world_path().map(PanelRequest::Save));
             }
             Page::Import => {
                 intro(ui, "Import", "A timetable, a map's track, or the one running on the other.");
                 section(ui, "Timetable");
-                self.feed.show(ui, "A .zip file or a folder of GTFS", &["zip"], tiny);
+                let picked = self.feed.show(ui, &FEEDS, tiny);
                 section(ui, "Track");
-                self.track.show(
-                    ui,
-                    "A .osm.pbf or .osm extract, or a world",
-                    &["pbf", "osm", "ilk"],
-                    tiny,
-                );
+                self.picked = self.track.show(ui, &TRACK, tiny).or(picked);
                 pair(
                     ui,
                     [
@@ -123,14 +139,13 @@ impl StartScreen {
                     ],
                 );
                 let (date, save) = (self.date.trim().to_owned(), self.save.world_path());
-                let (feed, track) =
-                    (self.feed.path(), self.track.path().filter(|path| !path.is_dir()));
+                let (feed, track) = (self.feed.path(), self.track.file());
                 let is_ready = if feed.is_some() { !date.is_empty() } else { track.is_some() };
                 ("Import", is_ready.then_some(Start::Import { feed, track, date, save }))
             }
             Page::Host => {
                 intro(ui, "Host a game", "Friends can join with your invite while it runs.");
-                self.world.show(ui, "The world that is open now, or else a file", &WORLDS, short);
+                self.picked = self.world.show(ui, &HOSTED, short);
                 pair(
                     ui,
                     [("Your name", &mut self.name, "host"), (PASSWORD, &mut self.password, "none")],
@@ -143,7 +158,7 @@ impl StartScreen {
                     ],
                 );
                 let hosting = self.hosting(ui, player);
-                match self.world.path().filter(|path| !path.is_dir()) {
+                match self.world.file() {
                     Some(path) => ("Host this file", Some(Start::HostFile(path, hosting))),
                     None => {
                         return (
@@ -177,11 +192,8 @@ impl StartScreen {
                     "Choose a map",
                     "Or a layer of heights or population. It is yours alone: other players can have another, or none.",
                 );
-                self.map.show(ui, "A .pmtiles file", &["pmtiles"], long);
-                return (
-                    "Use this map",
-                    self.map.path().filter(|path| !path.is_dir()).map(PanelRequest::Map),
-                );
+                self.picked = self.map.show(ui, &MAPS, long);
+                return ("Use this map", self.map.file().map(PanelRequest::Map));
             }
         };
         (button, start.map(PanelRequest::Start))

@@ -43,9 +43,9 @@ pub(super) fn show(
     let (address, code) = host.trim().split_at(host.trim().find('/').unwrap_or(host.trim().len()));
     let is_chosen = |place: usize| games[place].address == address;
     let area = ScrollArea::vertical().id_salt("local games").max_height(height);
-    let frame = egui::Frame::NONE.fill(theme::WELL).corner_radius(6).inner_margin(2);
     let paint = |ui: &Ui, place: usize, rect| row(ui, rect, &games[place]);
-    let clicked = frame.show(ui, |ui| rows(ui, area, (games.len(), 40.0), is_chosen, paint)).inner;
+    let clicked =
+        theme::well().show(ui, |ui| rows(ui, area, (games.len(), 40.0), is_chosen, paint)).inner;
     let is_locked = |game: &LocalGame| game.address == address && game.needs == Needs::Invite;
     if code.is_empty() && games.iter().any(is_locked) {
         hint(ui, "Ask a player for the invite, and paste it above in place of the address.");

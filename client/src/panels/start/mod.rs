@@ -1,31 +1,39 @@
 //! The start screen: where a world comes from, and who it is played with.
 //!
-//! `forms` has its pages, `unfinished` the offer to continue, and `local_games` the games that can
-//! be joined nearby. It only says what was chosen: the program opens the world.
+//! It opens as the `welcome`. `forms` has its pages, `new_game` the choice of a place, `city` the
+//! form for a real one, `past` the games and files to go back to, `local_games` the games that can
+//! be joined nearby, and `settings` the player's. It only says what was chosen: the program opens
+//! the world.
 
+mod city;
 mod forms;
 mod local_games;
-mod unfinished;
+mod new_game;
+mod past;
+mod settings;
+mod welcome;
 
 use std::path::Path;
 
-use egui::{Align, Atom, Button, Color32, Id, Layout, Modal, RichText, Ui, vec2};
-use game_loop::Unfinished;
+use egui::{Align, Atom, Button, Color32, Event, Id, Layout, Modal, RichText, Ui, Vec2, vec2};
 
 pub use self::local_games::GameSearch;
-use super::picker::Picker;
+use self::settings::SettingsPage;
+use super::picker::{Picked, Picker};
 use super::theme::{self, ACCENT, BAD};
 use super::widgets::callout;
 use super::{PanelRequest, notices};
-use crate::Start;
 use crate::fonts::semibold;
 use crate::viewer::Viewer;
+use crate::{Past, SettingsFile, Start};
 
 const HEIGHT: f32 = 440.0;
+/// What it takes of the window.
+pub(crate) const ROOM: Vec2 = vec2(660.0, HEIGHT + 50.0);
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Page {
-    Unfinished,
+    Continue,
     #[default]
     New,
     Open,
@@ -34,10 +42,11 @@ enum Page {
     Host,
     Join,
     Map,
+    Settings,
 }
 
-const PAGES: [(Page, &str); 8] = [
-    (Page::Unfinished, "Unfinished"),
+const PAGES: [(Page, &str); 9] = [
+    (Page::Continue, "Continue"),
     (Page::New, "New"),
     (Page::Open, "Open"),
     (Page::Save, "Save"),
@@ -45,6 +54,7 @@ const PAGES: [(Page, &str); 8] = [
     (Page::Host, "Host"),
     (Page::Join, "Join"),
     (Page::Map, "Map"),
+    (Page::Settings, "Settings"),
 ];
 
 #[derive(Default)]
@@ -53,9 +63,17 @@ pub(crate) struct StartScreen {
     /// Why the last thing that was asked for did not work.
     pub(crate) fault: Option<String>,
     page: Page,
-    unfinished: Vec<Unfinished>,
+    pub(crate) settings: SettingsPage,
+    /// Whether it is the welcome, as it is until the player goes to a page or closes it.
+    is_welcome: bool,
+    new_game: new_game::NewGame,
+    past: Past,
+    /// Whether the player has gone to a page. Until then it opens on Continue, if that has anything.
+    has_turned: bool,
     /// What would replace a file, until the player has said whether it may.
     replacing: Option<PanelRequest>,
+    /// What has come of the page's pickers in this frame.
+    picked: Option<Picked>,
     world: Picker,
     target: Picker,
     feed: Picker,
@@ -94,15 +112,37 @@ fn replaced_by(request: &PanelRequest) -> Option<&Path> {
     }
 }
 
+fn tutorial() -> Start {
+    Start::Tutorial(Box::new(super::tutorial::world()))
+}
+
+/// How far a session that is starting has got.
+fn starting(ui: &mut Ui, session: &Viewer) -> Option<PanelRequest> {
+    ui.heading(crate::text::shown(&session.title));
+    notices::progress(ui, session);
+    ui.button("Cancel").clicked().then_some(PanelRequest::Cancel)
+}
+
 impl StartScreen {
-    /// Lists what can be continued, and if there is any and `should_show`, opens on that page.
-    pub(crate) fn offer(&mut self, unfinished: Vec<Unfinished>, should_show: bool) {
-        self.unfinished = unfinished;
-        if should_show && !self.unfinished.is_empty() {
-            (self.is_open, self.page) = (true, Page::Unfinished);
-        } else if self.unfinished.is_empty() && self.page == Page::Unfinished {
-            self.page = Page::New;
+    pub(crate) fn open_as_welcome(&mut self) {
+        (self.is_open, self.is_welcome) = (true, true);
+    }
+
+    /// Lists what can be gone back to. With `should_show`, play that was cut short opens its page.
+    pub(crate) fn offer(&mut self, past: Past, should_show: bool) {
+        if should_show && !past.unfinished.is_empty() {
+            (self.is_open, self.is_welcome, self.page) = (true, false, Page::Continue);
+        } else if !self.has_turned || self.page == Page::Continue {
+            self.page = if past::is_empty(&past) { Page::New } else { Page::Continue };
         }
+        // Files are looked for where the last one was.
+        let folder = past.files.first().and_then(|file| file.parent()).unwrap_or(Path::new(""));
+        for picker in [&mut self.world, &mut self.target, &mut self.map] {
+            if picker.text.is_empty() {
+                picker.base = folder.to_owned();
+            }
+        }
+        self.past = past;
     }
 
     /// Has the local network searched while the Join page is in sight, and at no other time.
@@ -115,8 +155,10 @@ impl StartScreen {
     pub(crate) fn title(&self) -> Option<&'static str> {
         match self.page {
             _ if !self.is_open => None,
+            _ if self.is_welcome => Some("Welcome"),
             _ if self.replacing.is_some() => Some("Replace that file?"),
-            Page::Unfinished => Some("Continue?"),
+            Page::Continue => Some("Continue?"),
+            Page::Settings => Some("Settings"),
             Page::Save => Some("Save the world"),
             _ => None,
         }
@@ -147,25 +189,49 @@ impl StartScreen {
 
     /// Opens on the page that saves, with the keys in its field.
     pub(crate) fn ask_where_to_save(&mut self) {
-        (self.is_open, self.page, self.target.wants_cursor) = (true, Page::Save, true);
-        self.replacing = None;
+        self.turn_to(Page::Save);
+    }
+
+    pub(crate) fn ask_what_to_open(&mut self) {
+        self.turn_to(Page::Open);
+    }
+
+    fn turn_to(&mut self, page: Page) {
+        (self.is_open, self.is_welcome, self.page, self.has_turned) = (true, false, page, true);
+        (self.fault, self.replacing, self.settings.binding) = (None, None, None);
+        self.target.wants_cursor = page == Page::Save;
+        self.world.wants_cursor = page == Page::Open;
+    }
+
+    /// Takes a key from a frame's events, if the Settings page is waiting for one.
+    pub(crate) fn capture_key(&mut self, events: &mut Vec<Event>, file: &mut SettingsFile) {
+        self.settings.binding.take_if(|_| !self.is_open || self.page != Page::Settings);
+        self.settings.capture(events).into_iter().for_each(|change| file.change(change));
     }
 
     fn page(
         &mut self,
         ui: &mut Ui,
-        playing: &Viewer,
-        pending: Option<&Viewer>,
+        (playing, pending): (&Viewer, Option<&Viewer>),
+        settings: &mut SettingsFile,
     ) -> Option<PanelRequest> {
         if let Some(session) = pending {
-            ui.heading(crate::text::shown(&session.title));
-            notices::progress(ui, session);
-            return ui.button("Cancel").clicked().then_some(PanelRequest::Cancel);
+            return starting(ui, session);
         }
         if self.replacing.is_some() {
             return self.confirm_replacing(ui);
         }
-        let (button, request) = self.form(ui, playing.status.is_some());
+        let (button, request) = self.form(ui, playing.status.is_some(), settings);
+        let is_picked = match self.picked.take() {
+            Some(Picked::Dialog(request)) => return Some(PanelRequest::FileDialog(request)),
+            Some(Picked::Fault(why)) => {
+                self.fault = Some(why);
+                false
+            }
+            // A page with more to fill in is not done by choosing a file.
+            Some(Picked::File) => !matches!(self.page, Page::New | Page::Import | Page::Host),
+            None => false,
+        };
         if let Some(fault) = &self.fault {
             let area = egui::ScrollArea::vertical().id_salt("fault").min_scrolled_height(0.0);
             area.max_height((ui.available_height() - 42.0).max(40.0))
@@ -177,8 +243,9 @@ impl StartScreen {
         let clicked = ui.with_layout(Layout::bottom_up(Align::RIGHT), |ui| {
             ui.add_enabled(request.is_some(), primary(button)).clicked()
         });
-        let mut request = request
-            .filter(|_| clicked.inner || ui.input(|input| input.key_pressed(egui::Key::Enter)));
+        let mut request = request.filter(|_| {
+            is_picked || clicked.inner || ui.input(|input| input.key_pressed(egui::Key::Enter))
+        });
         self.replacing = request.take_if(|request| replaced_by(request).is_some());
         request
     }
@@ -186,32 +253,48 @@ impl StartScreen {
     fn menu(&mut self, ui: &mut Ui, playing: &Viewer) -> Option<PanelRequest> {
         ui.label(RichText::new("Interlock").font(semibold(26.0)).color(Color32::WHITE));
         ui.add_space(6.0);
-        ui.spacing_mut().interact_size.y = 32.0;
-        ui.spacing_mut().item_spacing.y = 4.0;
+        ui.spacing_mut().interact_size.y = 27.0;
+        ui.spacing_mut().item_spacing.y = 3.0;
         if playing.snapshot.is_some() && ui.button("Back").on_hover_text("Esc").clicked() {
             (self.is_open, self.replacing) = (false, None);
         }
         ui.add_space(6.0);
-        for (page, name) in PAGES.into_iter().skip(self.unfinished.is_empty().into()) {
+        let mut start = None;
+        for (page, name) in PAGES.into_iter().skip(past::is_empty(&self.past).into()) {
+            if page == Page::New && ui.add(Button::selectable(false, "Tutorial")).clicked() {
+                start = Some(PanelRequest::Start(tutorial()));
+            }
             if ui.add(Button::selectable(self.page == page, name)).clicked() {
-                (self.page, self.fault, self.replacing) = (page, None, None);
-                self.target.wants_cursor = true;
+                self.turn_to(page);
             }
         }
         let quit = ui.with_layout(Layout::bottom_up(Align::LEFT).with_cross_justify(true), |ui| {
             ui.add(Button::selectable(false, "Quit"))
         });
-        quit.inner.clicked().then_some(PanelRequest::Quit)
+        quit.inner.clicked().then_some(PanelRequest::Quit).or(start)
     }
 
     pub(super) fn show(
         &mut self,
         ui: &Ui,
-        playing: &Viewer,
-        pending: Option<&Viewer>,
+        (playing, pending): (&Viewer, Option<&Viewer>),
+        settings: &mut SettingsFile,
     ) -> Option<PanelRequest> {
-        let modal = Modal::new(Id::new("start")).frame(theme::card().inner_margin(22));
+        self.is_welcome &= self.is_open;
+        if !self.is_open {
+            return None;
+        }
+        let is_welcome = self.is_welcome;
+        let modal = Modal::new(Id::new(if is_welcome { "welcome" } else { "start" }))
+            .frame(theme::card().inner_margin(22));
         let shown = modal.backdrop_color(Color32::from_black_alpha(90)).show(ui, |ui| {
+            if is_welcome {
+                ui.set_width(welcome::WIDTH);
+                return match pending {
+                    Some(session) => starting(ui, session),
+                    None => self.welcome(ui),
+                };
+            }
             let columns = ui.horizontal_top(|ui| {
                 let left = Layout::top_down_justified(Align::LEFT);
                 let quit = ui.allocate_ui_with_layout(vec2(150.0, HEIGHT), left, |ui| {
@@ -224,15 +307,19 @@ impl StartScreen {
                     |ui| {
                         ui.set_width(430.0);
                         ui.add_space(6.0);
-                        self.page(ui, playing, pending)
+                        self.page(ui, (playing, pending), settings)
                     },
                 );
                 quit.inner.or(page.inner)
             });
             columns.inner
         });
-        if pending.is_none() && shown.should_close() {
-            (self.is_open, self.fault, self.replacing) = (false, None, None);
+        // Esc takes away only what is on top, and a stray click cancels nothing.
+        if shown.should_close() && !(is_welcome && shown.backdrop_response.clicked()) {
+            if pending.is_some() {
+                return (!shown.backdrop_response.clicked()).then_some(PanelRequest::Cancel);
+            }
+            (self.is_open, self.fault) = (self.replacing.take().is_some(), None);
         }
         shown.inner
     }

@@ -47,13 +47,6 @@ impl Player {
         self.until(words, |player| player.app.title().starts_with(words).then_some(()));
     }
 
-    /// Clicks the last text that is just these words.
-    fn choose(&mut self, words: &str) {
-        let pos =
-            self.until(words, |it| Some(it.texts.iter().rfind(|it| it.0 == words)?.1.center()));
-        [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
-    }
-
     fn click_station(&mut self, name: &str) {
         self.press(Key::Home);
         (0..3).for_each(|_| self.frame(Vec::new()));
@@ -86,6 +79,10 @@ fn a_line_is_picked_on_the_map_and_a_fleet_is_bought_and_spread_over_it() {
     player.choose("soon");
     player.write("1 min");
     player.choose("Create");
+    player.await_title("Timetable");
+    player.press(Key::Escape);
+    player.find("No trains: Line 1");
+    player.choose("Go there");
     player.await_title("Line 1");
     let (key, line) = player.design().iter::<Line>().next().map(|it| (it.0, it.1.clone())).unwrap();
     // The first has been given the time that the train needs to reverse.
@@ -206,7 +203,7 @@ fn a_stuck_train_is_listed_and_its_inspector_says_why() {
     player.press(Key::F5);
     player.find("held by Cafe, which is parked there for good");
     player.click("Stuck: Tram");
-    player.find("Stuck since day 1 06:00:00.00: the track ahead is held by Cafe");
+    player.find("Stuck since Mon 06:00:00: the track ahead is held by Cafe");
 }
 
 #[test]

@@ -2,14 +2,39 @@
 
 use super::*;
 
+const RING: egui::Color32 = egui::Color32::from_rgb(0xff, 0x3d, 0xbb);
+
 /// It plays a world that is in hand, and refuses all else by saying what it was.
 struct Porter;
 
+impl crate::Keeper for Porter {
+    fn mark(&self, _: &crate::Bookmark) {}
+
+    fn save(&self, world: &mut World, path: &Path) -> Result<(), String> {
+        replay::save(world, path).map_err(|error| format!("cannot write: {error}"))
+    }
+}
+
+fn launched(session: Viewer) -> Launched {
+    let (aim, has_own_map, notes) = Default::default();
+    Launched { session, aim, has_own_map, notes, keeper: std::sync::Arc::new(Porter) }
+}
+
 impl Launcher for Porter {
-    fn start(&mut self, start: Start) -> Result<Viewer, String> {
+    fn start(&mut self, start: Start) -> Result<Launched, String> {
         match start {
-            Start::Alone(world) => Ok(alone(*world)),
-            Start::Empty => Ok(alone(World::default())),
+            Start::Alone(world) => Ok(launched(alone(*world))),
+            Start::Tutorial(mut world) => {
+                step(&mut world, 7 * 360_000);
+                Ok(launched(alone(*world)))
+            }
+            Start::Goal(goal) => Ok(launched(alone(goal.world().unwrap()))),
+            Start::Region { seed: crate::BUILT_IN_SEED, has_railway: false, .. } => {
+                Ok(launched(alone(World::default())))
+            }
+            Start::Region { seed, has_railway, difficulty } => {
+                Err(format!("no region {seed}, {}, railway {has_railway}", difficulty.name()))
+            }
             Start::Join(game_loop::session::JoinOptions { host, player, .. }) => {
                 Err(format!("{} cannot join {host}", player.name.unwrap_or_default()))
             }
@@ -32,10 +57,6 @@ impl Launcher for Porter {
         Ok(Box::new(move || games.to_vec()))
     }
 
-    fn writer(&self) -> crate::Writer {
-        |world, path| replay::save(world, path).map_err(|error| format!("cannot write: {error}"))
-    }
-
     fn warn(&mut self, _: &str) {}
 }
 
@@ -45,22 +66,29 @@ pub(super) struct Player {
     pub(super) seconds: f64,
     /// The panels' text in the last frame.
     pub(super) texts: Vec<(String, Rect)>,
+    /// What the tutorial's ring was around.
+    pub(super) ring: Option<Rect>,
 }
 
 impl Player {
     pub(super) fn new(session: Viewer, look: Look) -> Self {
+        Self::with_settings(session, look, SettingsFile::open(None))
+    }
+
+    pub(super) fn with_settings(session: Viewer, look: Look, settings: SettingsFile) -> Self {
         let ground = Ground::open(look).unwrap();
-        let opening =
-            Opening { session, ground, aim: Viewpoint::default(), shows_start_screen: false };
-        let app = App::new(opening, Box::leak(Box::new(Porter)));
-        let mut player = Self { app, size: vec2(1280.0, 800.0), seconds: 0.0, texts: Vec::new() };
+        let opening = Opening { launched: launched(session), ground, shows_start_screen: false };
+        let app = App::new(opening, Box::leak(Box::new(Porter)), settings);
+        let (size, texts) = (vec2(1280.0, 800.0), Vec::new());
+        let mut player = Self { app, size, seconds: 0.0, texts, ring: None };
         player.find("Stations");
         player
     }
 
-    pub(super) fn frame(&mut self, events: Vec<Event>) {
+    pub(super) fn frame(&mut self, mut events: Vec<Event>) {
         self.seconds += 0.5;
         self.app.listen();
+        self.app.translate(&mut events);
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
         let input =
             RawInput { screen_rect, events, time: Some(self.seconds), ..RawInput::default() };
@@ -73,6 +101,10 @@ impl Player {
             }
             _ => None,
         };
+        self.ring = output.shapes.iter().find_map(|it| match &it.shape {
+            Shape::Rect(shape) if shape.stroke.color == RING => Some(shape.rect),
+            _ => None,
+        });
         self.texts = output.shapes.iter().filter_map(|it| text(&it.shape)).collect();
     }
 
@@ -105,6 +137,13 @@ impl Player {
 
     pub(super) fn click(&mut self, words: &str) {
         let pos = self.find(words);
+        [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
+    }
+
+    /// Clicks the last text that is just these words.
+    pub(super) fn choose(&mut self, words: &str) {
+        let pos =
+            self.until(words, |it| Some(it.texts.iter().rfind(|it| it.0 == words)?.1.center()));
         [true, false].into_iter().for_each(|pressed| self.button(pos, pressed));
     }
 

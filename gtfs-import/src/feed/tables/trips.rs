@@ -19,6 +19,7 @@ const TABLE: Table = Table {
 #[derive(PartialEq, PartialOrd)]
 pub(in crate::feed) struct RailTrip {
     pub(in crate::feed) id: String,
+    pub(in crate::feed) number: Option<String>,
     pub(in crate::feed) route: String,
     pub(in crate::feed) shape: Option<String>,
     pub(in crate::feed) block: Option<String>,
@@ -81,7 +82,9 @@ pub(in crate::feed) fn read(
                 rail_services.extend(days.is_empty().then_some(service_id));
                 let (shape, block) = (row.optional("shape_id"), row.optional("block_id"));
                 if !all_days.is_empty() {
-                    let trip = RailTrip { id: id.clone(), route, shape, block, days: all_days };
+                    let number = row.optional("trip_short_name");
+                    let trip =
+                        RailTrip { id: id.clone(), number, route, shape, block, days: all_days };
                     super::insert(&mut rail, "trip", &id, trip, dropped);
                 }
             }

@@ -2,12 +2,17 @@
 
 use super::draft::Draft;
 use super::spread;
-use crate::commands::{Command, Direction, Refusal};
-use crate::design::{Company, Object, ObjectId};
-use crate::key::{Author, author_and_counter};
+use crate::commands::{Command, Direction, Instruction, Refusal};
+use crate::design::{Company, Kind, Object, ObjectId, Train};
+use crate::key::{Author, Key, author_and_counter};
 use crate::limits;
+use crate::units::Tick;
 
 impl Command {
+    pub(super) fn instruction(&self) -> Option<(Key<Train>, Instruction)> {
+        if let Self::Instruct(train, it) = *self { Some((train, it)) } else { None }
+    }
+
     /// Puts the changes that it asks for into a draft.
     pub(super) fn draft(&self, author: Author, draft: &mut Draft<'_>) -> Result<(), Refusal> {
         let counted = |count: usize| match count {
@@ -49,6 +54,18 @@ impl Command {
                 spread::draft(trains, schedule, *headway, draft)
             }
             Self::Hold(train, until) => draft.edit(*train, |train| train.held_until = *until),
+            &Self::Instruct(key, instruction) => {
+                let (design, now) = (draft.design(), draft.world.tick);
+                let train = design.get(key).ok_or(Refusal::Missing(key.into()))?;
+                if instruction == Instruction::SendToDepot && design.count(Kind::Depot) == 0 {
+                    let why = "there is no depot to send it to".to_owned();
+                    return Err(Refusal::Invalid(key.into(), why));
+                }
+                match train.held_until > now {
+                    true => draft.edit(key, |train| train.held_until = Tick(0)),
+                    false => Ok(()),
+                }
+            }
             Self::SetClosed(piece, is_closed) => {
                 draft.edit(*piece, |piece| piece.is_closed = *is_closed)
             }

@@ -39,6 +39,7 @@ impl World {
         let signalling = self.design.company().signalling;
         let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
         self.passengers.before_edit(sides, self.tick, &self.design);
+        changes.values().for_each(|change| self.keep_former_stock(change));
         // Objects refer only to earlier kinds, so they go in reverse order and come in order.
         for (&id, change) in changes.iter().rev() {
             let Some(before) = &change.before else {
@@ -96,6 +97,20 @@ impl World {
                 .collect::<Vec<_>>()
                 .into_iter()
                 .for_each(|it| self.rouse(it));
+        }
+    }
+
+    /// Has a train that is out, and is given other stock, run as it was for now.
+    fn keep_former_stock(&mut self, change: &Change) {
+        let (Some(Object::Train(key, before)), Some(Object::Train(_, after))) =
+            (&change.before, &change.after)
+        else {
+            return;
+        };
+        let train = self.design.slot(*key);
+        if before.stock != after.stock && self.duties[train].is_out() {
+            let stock = Box::new(self.stock_in_use(train).clone());
+            self.interlocking.routes[train].detail_mut().former_stock = Some(stock);
         }
     }
 
@@ -177,7 +192,13 @@ impl World {
             self.equip(train);
             return self.rouse(train);
         };
+        if self.design.get(after.stock) == self.interlocking.routes[train].former_stock() {
+            self.interlocking.routes[train].detail_mut().former_stock = None;
+        }
         self.equip(train);
+        if let Place::Coupled(leader) = self.duties[train].place {
+            self.equip(self.design.slot(leader));
+        }
         if before.held_until != after.held_until {
             self.interlocking.withdraw(train);
             self.rouse(train);
@@ -187,7 +208,7 @@ impl World {
         }
     }
 
-    fn reschedule(&mut self, train: Slot) {
+    pub(in crate::world) fn reschedule(&mut self, train: Slot) {
         let duty = &mut self.duties[train];
         // A train on the track runs on to where it was going, so as not to stop in a junction.
         if duty.reschedule(self.tick) && matches!(duty.place, Place::Stored(_)) {
@@ -197,7 +218,7 @@ impl World {
     }
 
     /// Has a train attended to at the next beat.
-    fn rouse(&mut self, train: Slot) {
+    pub(in crate::world) fn rouse(&mut self, train: Slot) {
         self.anchors[train].alarm = Some(self.tick);
         self.expect(train);
     }

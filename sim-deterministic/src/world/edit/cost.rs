@@ -1,5 +1,5 @@
-//! What a command costs. Whatever it takes away is sold for what was paid, since a world's prices
-//! never change, so an undo returns the money.
+//! What a command costs. Whatever it takes away counts for what was paid, since a world's prices
+//! never change. What is lost in selling it is the treasury's to say.
 
 use super::draft::{Draft, Reshaped};
 use crate::design::{Object, Piece, Stock, Train};
@@ -37,7 +37,7 @@ pub(super) fn of(draft: &Draft<'_>, reshaped: &Reshaped) -> Money {
                     .changes
                     .contains_key(&Key::<Train>::from_raw(design.trains.key(train)).into())
             };
-            let trains = world.fleet.trains_of(design.slot(stock)).filter(is_left).count();
+            let trains = design.trains_of(stock).filter(is_left).count();
             cost += Money(dearer.0.saturating_mul(trains as i64));
         }
     }

@@ -3,7 +3,7 @@
 
 use super::draft::Draft;
 use super::verdict::{Verdict, require, within};
-use crate::design::{Company, Depot, DepotKind, DirectedTrack, Line, Object, Platform, Walk};
+use crate::design::{Company, Depot, DepotKind, DirectedTrack, Line, Object, Platform, Run, Walk};
 use crate::limits;
 use crate::units::Millimetres;
 
@@ -12,7 +12,8 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     let stops = object.record::<Line>().into_iter().flat_map(|line| &line.stops);
     let credit = object.record::<Company>().and_then(|company| company.attribution.as_deref());
     let ids = stops.filter_map(|stop| stop.stop_id.as_deref());
-    for name in [object.name(), stop_id, credit].into_iter().flatten().chain(ids) {
+    let number = object.record::<Run>().and_then(|run| run.number.as_deref());
+    for name in [object.name(), stop_id, credit, number].into_iter().flatten().chain(ids) {
         within("name's length in bytes", name.len(), 0..=limits::NAME_BYTES)?;
     }
     object.record().map_or(Ok(()), |platform| check_joins(platform, draft))?;

@@ -18,8 +18,10 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
         trains.filter(stays).min().map_or(Ok(()), |train| Err(Refusal::InUse { object, train }))
     };
     let is_at = |place: Place| move |&train: &Slot| world.duties[train].place == place;
-    let is_out =
-        |&train: &Slot| matches!(world.duties[train].place, Place::OnTrack | Place::Coupled(_));
+    // One that runs as it was has a copy of its own.
+    let runs_on_it = |&train: &Slot| {
+        world.duties[train].is_out() && world.interlocking.routes[train].former_stock().is_none()
+    };
 
     // A train holds all the track that it could need to stop in.
     let removed = draft.changed::<Piece>().filter(|(_, _, after)| after.is_none());
@@ -40,11 +42,10 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
         if let Some((before, after)) = before.zip(after)
             && !before.runs_as(after)
         {
-            let of_stock = world.fleet.trains_of(design.slot(stock));
-            refuse(stock.into(), &mut of_stock.filter(is_out))?;
+            refuse(stock.into(), &mut design.trains_of(stock).filter(runs_on_it))?;
         }
     }
-    for (train, before, after) in draft.changed::<Train>() {
+    for (train, _, after) in draft.changed::<Train>() {
         // A formation goes whole or not at all.
         if after.is_none() {
             let slot = design.slot(train);
@@ -54,12 +55,6 @@ pub(super) fn check(draft: &Draft<'_>, reshaped: &Reshaped) -> Result<(), Refusa
                 slot
             };
             refuse(train.into(), &mut world.units(leader).chain([leader]))?;
-        }
-        if let Some((before, after)) = before.zip(after)
-            && before.stock != after.stock
-        {
-            let slot = std::iter::once(design.slot(train));
-            refuse(before.stock.into(), &mut slot.filter(is_out))?;
         }
     }
     Ok(())

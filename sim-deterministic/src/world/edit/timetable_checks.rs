@@ -1,14 +1,14 @@
 //! The rules for stock, lines, runs, trains and what ties them together.
 
+use super::company_checks::check_company;
 use super::draft::Draft;
-use super::track_checks::check_signalling;
 use super::verdict::{Verdict, require, text, within};
 use crate::design::{
-    Company, Coupling, Demand, Line, Object, PassingTime, Run, Stock, StopAt, Train, Transfer,
+    Company, Coupling, Line, Object, PassingTime, Run, ServicePlan, Stock, StopAt, Train, Transfer,
     TransferRule, Work,
 };
 use crate::limits;
-use crate::units::{Kilograms, KmPerHour, Money, Newtons, People, Permille, Seconds, Tick, WEEK};
+use crate::units::{DAY, Kilograms, KmPerHour, Newtons, People, Seconds, Tick, WEEK};
 
 pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     match object {
@@ -32,32 +32,11 @@ pub(super) fn check_object(object: &Object, draft: &Draft<'_>) -> Verdict {
     }
 }
 
-fn check_company(company: &Company) -> Verdict {
-    within("brake factor", company.brake_factor, limits::BRAKE_FACTOR)?;
-    within("first weekday", company.first_weekday, 0..=6)?;
-    if let Some(Demand::Journeys(journeys)) = company.passengers {
-        within("number of journeys a day", journeys, 0..=limits::JOURNEYS)?;
-    }
-    within("fare for boarding", company.fares.boarding, Money(0)..=limits::FARE)?;
-    within("fare for a kilometre", company.fares.per_km, Money(0)..=limits::FARE)?;
-    within("capital", company.capital.unwrap_or_default(), Money(0)..=limits::CAPITAL)?;
-    check_signalling(&company.signalling)?;
-    company.attribution.as_deref().map_or(Ok(()), text)?;
-    within(
-        "wait for the planned order",
-        company.dispatching.order_wait,
-        Seconds(0)..=limits::WAIT,
-    )?;
-    company.delays.map_or(Ok(()), |delays| {
-        within("chance of a delay", delays.chance, Permille(0)..=Permille(1000))?;
-        within("longest delay", delays.longest, Seconds(1)..=Seconds(86_400))
-    })
-}
-
 fn check_line(line: &Line) -> Verdict {
     text(&line.name)?;
     within("number of stops", line.stops.len(), limits::CALLS)?;
     within("cycle", line.cycle(), Seconds(1)..=limits::RUN_TIME)?;
+    line.plan.as_ref().map_or(Ok(()), check_plan)?;
     line.stops.iter().try_for_each(|stop| {
         if let StopAt::Platforms(platforms) = &stop.at {
             within("choice of platforms", platforms.len(), limits::PLATFORM_CHOICE)?;
@@ -68,8 +47,27 @@ fn check_line(line: &Line) -> Verdict {
     })
 }
 
+fn check_plan(plan: &ServicePlan) -> Verdict {
+    let within_a_day_of = |time: Seconds| time..=Seconds(time.0 + DAY.0 - 1);
+    within("first train", plan.first, within_a_day_of(Seconds(0)))?;
+    within("last train", plan.last, within_a_day_of(plan.first))?;
+    within("number of service periods", plan.periods.len(), 0..=limits::PERIODS)?;
+    for period in &plan.periods {
+        within("period's start", period.from, Seconds(0)..=*within_a_day_of(DAY).end())?;
+        within("period's end", period.to, period.from..=*within_a_day_of(DAY).end())?;
+        within("headway", period.headway, limits::HEADWAY)?;
+    }
+    for times in [&plan.cancelled, &plan.extra] {
+        within("number of cancelled or extra departures", times.len(), 0..=limits::EXCEPTIONS)?;
+        let is_in_order = times.iter().chain([&WEEK]).is_sorted_by(|one, next| one < next);
+        require(is_in_order, "its cancelled or extra departures are not rising times in a week")?;
+    }
+    Ok(())
+}
+
 pub(crate) fn check_stock(stock: &Stock) -> Verdict {
     text(&stock.name)?;
+    within("number of units", stock.units, limits::FORMATION)?;
     within("length", stock.length, limits::TRAIN_LENGTH)?;
     within("mass", stock.mass, limits::MASS)?;
     within("load", stock.load, Kilograms(0)..=*limits::MASS.end())?;
@@ -90,6 +88,7 @@ pub(crate) fn check_stock(stock: &Stock) -> Verdict {
 
 fn check_run(run: &Run, line: &Line) -> Verdict {
     text(&run.name)?;
+    run.number.as_deref().map_or(Ok(()), text)?;
     require(
         run.calls.len() == line.stops.len(),
         "it does not have one call for each stop of its line",

@@ -1,18 +1,22 @@
 //! The commands that open a window or draw a picture.
 //!
 //! `start_screen` turns a player's choice into a world and its `origin`, and `sessions` runs that
-//! behind the window.
+//! behind the window. Its `keeper` saves it.
 
+mod home_city;
 mod home_region;
+mod keeper;
+mod new_game;
 mod origin;
 mod render;
 mod sessions;
 mod start_screen;
 
+use std::path::Path;
 use std::sync::mpsc::Receiver;
 
-use basemap::Layers;
-use client::{Closing, Ground, Look, Opening, Viewer, Viewpoint, Window};
+use client::{Closing, Ground, Launched, Look, Opening, SettingsFile, Viewpoint, Window};
+use game_loop::Home;
 use serde_json::json;
 
 use self::origin::Origin;
@@ -24,7 +28,7 @@ use crate::commands::demo;
 use crate::report::{Exit, Failure, Report, say};
 
 /// A session, and where its result comes once it has ended.
-type Started = (Viewer, Receiver<Result<Report, Failure>>);
+type Started = (Launched, Receiver<Result<Report, Failure>>);
 
 impl MapArguments {
     fn ground(&self) -> Result<Ground, Failure> {
@@ -54,17 +58,22 @@ fn place((latitude, longitude): (f64, f64)) -> String {
 fn open_window() -> Result<Window, client::Error> {
     #[cfg(windows)]
     crate::windows_console::leave_if_own();
-    Window::open()
+    Window::open(SettingsFile::open(Home::find().ok().map(|home| home.settings())))
 }
 
 /// Shows a session until the window is closed, and reports on both.
 fn show(
     window: Window,
-    (session, result): Started,
+    (mut launched, result): Started,
     (ground, aim): (Ground, Viewpoint),
     shows_start_screen: bool,
 ) -> Result<Report, Failure> {
-    let closed = window.run(Opening { session, ground, aim, shows_start_screen }, &mut StartScreen);
+    // Flags come before what a save remembers.
+    launched.aim = match aim.center {
+        Some(_) => aim,
+        None => Viewpoint { zoom: aim.zoom.or(launched.aim.zoom), ..launched.aim },
+    };
+    let closed = window.run(Opening { launched, ground, shows_start_screen }, &mut StartScreen);
     // A session that was closed before it had a world has nothing to say.
     let report = result.try_recv().unwrap_or_else(|_| Ok(Report::default()))?;
     let Closing { center, zoom, size: [width, height], selected, frames, frame_times, .. } =
@@ -110,10 +119,13 @@ pub(crate) fn play(arguments: Play) -> Result<Report, Failure> {
 
 pub(super) fn in_window(
     title: &str,
-    (scenery, found): (&MapArguments, Layers),
+    (scenery, world): (&MapArguments, Option<&Path>),
     game: Game,
 ) -> Result<Report, Failure> {
-    let origin = Origin { layers: scenery.layers().or(found), ..Origin::titled(title) };
+    let origin = match world {
+        Some(world) => Origin::file(world, scenery.layers()),
+        None => Origin { layers: scenery.layers(), ..Origin::titled(title) },
+    };
     let scenery = (scenery.ground()?, scenery.aim());
     match open_window() {
         Ok(window) => show(window, sessions::game(origin, game), scenery, false),
@@ -125,11 +137,11 @@ pub(super) fn in_window(
     }
 }
 
-/// `interlock` alone.
+/// `interlock` alone: the welcome, over the built-in region.
 pub(crate) fn built_in(scenery: &MapArguments) -> Result<Report, Failure> {
     let scenery = (scenery.ground()?, scenery.aim());
     match open_window() {
-        Ok(window) => show(window, sessions::built_in(), scenery, false),
+        Ok(window) => show(window, sessions::backdrop(), scenery, true),
         Err(error @ client::Error::NoDisplay(_)) => {
             say(&format!("{error}, so here is the headless demonstration"));
             demo::demo()

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::Path;
 
-use basemap::Layers;
 use game_loop::session::end_after;
 use replay::FileKind;
 use sim_deterministic::units::{Tick, Ticks};
@@ -11,8 +10,7 @@ use sim_deterministic::{Frame, World};
 
 use super::home_region;
 use crate::commands::recordings::seek;
-use crate::commands::regions;
-use crate::commands::window::Render;
+use crate::commands::window::{Render, remembered};
 use crate::files;
 use crate::outputs::{self, Content};
 use crate::progress::Progress;
@@ -61,9 +59,10 @@ pub(crate) fn render(
         .filter_map(Option::as_deref);
     outputs::check(&[(Content::Report, output)], &inputs.collect::<Vec<_>>())?;
     let mut ground = scenery.ground()?;
-    let found = world.as_deref().map(regions::beside).unwrap_or_default();
+    let found = world.as_deref().map(|path| remembered::layers(path, scenery.layers()).0);
+    let found = found.unwrap_or_default();
     let world = world.as_deref().map(|path| world_at(path, *at)).transpose()?.unwrap_or_default();
-    let found = if found == Layers::default() { home_region::layers_under(&world) } else { found };
+    let found = if found == scenery.layers() { home_region::layers_under(&world) } else { found };
     ground.bring(found).map_err(Failure::input)?;
     let still =
         client::render(&world, ground, scenery.aim(), (*size, *density)).map_err(Failure::input)?;

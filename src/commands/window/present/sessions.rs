@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::sync::mpsc::{self, Sender};
 
-use client::{Feed, Viewer};
+use basemap::Layers;
+use client::{BUILT_IN_SEED, Feed, Viewer};
 use game_loop::session::{Frontend, Options, Session, end_after};
-use game_loop::{GameSpeed, Pace};
+use game_loop::{GameSpeed, Pace, SharedLabel};
 use sim_deterministic::World;
 use sim_deterministic::units::Tick;
 
@@ -14,18 +15,19 @@ use super::home_region;
 use super::origin::Origin;
 use super::render::{destination, is_recording};
 use crate::calls::CallsFile;
+use crate::commands::outcome;
 use crate::commands::recordings::seek;
-use crate::commands::window::{Game, Play, title};
-use crate::commands::{outcome, regions};
+use crate::commands::window::{Game, Play};
 use crate::files;
 use crate::report::{Failure, Report};
 use crate::terminal::Terminal;
 
-const BUILT_IN: &str = "The region";
 /// The built-in world opens in the morning peak, at a speed at which it is seen to move.
-const MORNING: Pace =
+pub(super) const MORNING: Pace =
     Pace { from: Tick(8 * 360_000), until: None, speed: GameSpeed::Times(10), is_paused: false };
 pub(super) const AS_IT_IS: Pace = Pace { from: Tick(0), speed: GameSpeed::Times(1), ..MORNING };
+/// Few railways run at midnight, which is when a new world starts.
+pub(super) const BREAKFAST: Pace = Pace { from: Tick(7 * 360_000), ..AS_IT_IS };
 
 /// Sends a result to the terminal's side, and tells the window if it is a failure.
 fn deliver(
@@ -44,7 +46,8 @@ fn alone_with(
     mut calls: Option<CallsFile>,
     make: impl FnOnce(&mut Feed) -> Result<(Session, Pace), Failure> + Send + 'static,
 ) -> Started {
-    let (label, continues) = (Some(origin.label()), origin.continues.clone());
+    let (shared, continues) = (origin.label(), origin.continues.clone());
+    let label = Some(shared.clone());
     let (sender, result) = mpsc::channel();
     let viewer = Viewer::alone(&origin.title, move |mut feed, orders| {
         let played = make(&mut feed).and_then(|(session, pace)| {
@@ -55,7 +58,7 @@ fn alone_with(
         });
         deliver(played.map(|played| outcome::report(played, calls)), &sender)
     });
-    (origin.describe(viewer), result)
+    (origin.launch_alone(viewer, shared), result)
 }
 
 /// The same, with no flags.
@@ -67,29 +70,33 @@ pub(super) fn alone(
     alone_with(origin, None, move |feed| Ok((Session::new(make(feed)?, Options::default())?, pace)))
 }
 
-pub(super) fn built_in() -> Started {
-    alone(Origin::in_region(BUILT_IN), MORNING, home_region::world)
+/// The built-in region, to lie behind the welcome.
+pub(super) fn backdrop() -> Started {
+    let origin = Origin { is_backdrop: true, ..Origin::in_region(BUILT_IN_SEED) };
+    alone(origin, MORNING, |feed| home_region::world(BUILT_IN_SEED, feed))
 }
 
 /// In a game each player saves a copy of their own, so the host's file is not written over.
 pub(super) fn game(origin: Origin, game: Game) -> Started {
-    let ((sender, result), label) = (mpsc::channel(), Some(origin.label()));
+    let ((sender, result), shared) = (mpsc::channel(), origin.label());
+    let label = Some(shared.clone());
     let viewer = Viewer::game(&origin.title, move |mut feed, orders| {
         let window = Frontend { interruption: feed.interruption(), watcher: &mut feed, label };
         deliver(game.play(&orders, window), &sender)
     });
-    (viewer.on(origin.layers), result)
+    (origin.launch(viewer, shared), result)
 }
 
 pub(super) fn playback(path: &Path, pace: Pace) -> Started {
     let ((sender, result), own) = (mpsc::channel(), path.to_owned());
-    let viewer = Viewer::playback(&title(path), (own.clone(), pace), move |world| {
+    let origin = Origin::file(path, Layers::default());
+    let viewer = Viewer::playback(&origin.title, (own.clone(), pace), move |world| {
         let report = |mut world: World| {
             Report::default().with("tick", world.tick().0).with("hash", world.hash().to_string())
         };
         deliver(world.map(report).map_err(|error| Failure::file("read", &own, error)), &sender)
     });
-    (viewer.on(regions::beside(path)), result)
+    (origin.launch(viewer, SharedLabel::default()), result)
 }
 
 /// Does all of `play` that can be refused, so that no window opens only to close again.
@@ -123,13 +130,15 @@ pub(super) fn prepare(arguments: Play) -> Result<Box<dyn FnOnce() -> Started>, F
             .transpose()?;
         Ok((Session::new(world, options)?, Pace { from, until, speed, is_paused }))
     };
-    let origin = path.as_deref().map_or_else(|| Origin::in_region(BUILT_IN), Origin::file);
-    let origin = Origin { layers: scenery.layers().or(origin.layers), ..origin };
     let Some(path) = path else {
+        let layers = scenery.layers().or(home_region::layers(BUILT_IN_SEED));
+        let origin = Origin { layers, is_backdrop: true, ..Origin::in_region(BUILT_IN_SEED) };
         // The built-in region may have to be generated, which the window is not to wait for.
-        let make = move |feed: &mut Feed| schedule(home_region::world(feed)?, MORNING.from);
+        let make =
+            move |feed: &mut Feed| schedule(home_region::world(BUILT_IN_SEED, feed)?, MORNING.from);
         return Ok(Box::new(move || alone_with(origin, calls, make)));
     };
     let ready = schedule(files::open(&path)?, Tick(0))?;
+    let origin = Origin::file(&path, scenery.layers());
     Ok(Box::new(move || alone_with(origin, calls, |_| Ok(ready))))
 }

@@ -3,25 +3,21 @@
 use std::path::PathBuf;
 
 use basemap::Layers;
-use client::{Feed, GameSearch, Launcher, Start, Viewer, Writer};
+use client::{Feed, GameSearch, Launched, Launcher, Past, Start};
 use game_loop::session::LocalGames;
-use game_loop::{Home, Pace, Unfinished, Watcher};
+use game_loop::{Home, Pace, Watcher};
 use gtfs_import::{Date, Signalling};
 use sim_deterministic::World;
-use sim_deterministic::units::Tick;
 
-use super::home_region;
 use super::origin::Origin;
 use super::render::is_recording;
-use super::sessions::{self, AS_IT_IS};
+use super::sessions::{self, AS_IT_IS, BREAKFAST};
+use super::{home_city, home_region, new_game};
 use crate::commands::game::Entry;
 use crate::commands::import::{Imported, MapOptions};
 use crate::commands::window::{address, title};
 use crate::report::{Failure, say};
 use crate::{files, time};
-
-/// Few railways run at midnight, which is when a new world starts.
-const BREAKFAST: Pace = Pace { from: Tick(7 * 360_000), ..AS_IT_IS };
 
 const UNSAVED: &str = "Unsaved world";
 
@@ -53,32 +49,37 @@ fn import(
 }
 
 impl Launcher for StartScreen {
-    fn start(&mut self, start: Start) -> Result<Viewer, String> {
-        let (session, _) = match start {
-            Start::BuiltIn => sessions::built_in(),
-            Start::Empty => {
-                let make =
-                    |feed: &mut Feed| home_region::world(feed).map(|_| generators::greenfield());
-                sessions::alone(Origin::in_region(UNSAVED), BREAKFAST, make)
+    fn blueprints(&self) -> Option<PathBuf> {
+        Home::find().ok().map(|home| home.blueprints())
+    }
+
+    fn start(&mut self, start: Start) -> Result<Launched, String> {
+        let (launched, _) = match start {
+            Start::Region { seed, has_railway, difficulty } => {
+                new_game::in_region(seed, has_railway, difficulty)
             }
+            Start::Goal(goal) => new_game::for_goal(goal)?,
+            Start::Tutorial(world) => new_game::tutorial(*world),
             Start::Alone(world) => {
                 sessions::alone(Origin::titled(UNSAVED), AS_IT_IS, |_| Ok(*world))
             }
             Start::Continue(unfinished) => {
                 let (origin, pace) =
-                    (Origin::unfinished(*unfinished.clone()), Pace { is_paused: true, ..AS_IT_IS });
+                    (Origin::continuing(*unfinished.clone()), Pace { is_paused: true, ..AS_IT_IS });
                 sessions::alone(origin, pace, move |feed| {
                     let progress = &mut |done, total| feed.progress("recovering", done, total);
                     unfinished.world(progress).map_err(Failure::input)
                 })
             }
             Start::Rejoin(unfinished, password) => {
-                let origin = Origin::unfinished(*unfinished.clone());
+                let origin = Origin::continuing(*unfinished.clone());
                 sessions::game(origin, Entry::Rejoin(unfinished, password).into())
             }
             Start::Open(path) if is_recording(&path) => sessions::playback(&path, AS_IT_IS),
             Start::Open(path) => {
-                sessions::alone(Origin::file(&path), AS_IT_IS, move |_| files::open(&path))
+                sessions::alone(Origin::file(&path, Layers::default()), AS_IT_IS, move |_| {
+                    files::open(&path)
+                })
             }
             Start::Import { feed, track, date, save } => {
                 let name =
@@ -90,9 +91,13 @@ impl Launcher for StartScreen {
                     import((timetable, track), save, feed)
                 })
             }
-            Start::HostFile(path, hosting) => {
-                sessions::game(Origin::file(&path), Entry::HostFile(path, hosting).into())
+            Start::City { extract, has_track, timetable, difficulty } => {
+                home_city::start(extract, (has_track, timetable), difficulty)?
             }
+            Start::HostFile(path, hosting) => sessions::game(
+                Origin::file(&path, Layers::default()),
+                Entry::HostFile(path, hosting).into(),
+            ),
             Start::Host(world, hosting) => {
                 let origin = Origin { is_edited: true, ..Origin::titled(UNSAVED) };
                 sessions::game(origin, Entry::Host(world, hosting).into())
@@ -101,11 +106,16 @@ impl Launcher for StartScreen {
                 sessions::game(Origin::titled(&address(&joining.host)), Entry::Join(joining).into())
             }
         };
-        Ok(session)
+        Ok(launched)
     }
 
-    fn unfinished(&self) -> Vec<Unfinished> {
-        Home::find().map(|home| home.unfinished()).unwrap_or_default()
+    fn past(&self) -> Past {
+        let Ok(home) = Home::find() else { return Past::default() };
+        let unfinished = home.unfinished();
+        let last_game = home
+            .last_game()
+            .filter(|last| unfinished.iter().all(|it| it.folder() != last.folder()));
+        Past { unfinished, last_game, files: home.recent_worlds() }
     }
 
     fn search_for_games(&self) -> Result<GameSearch, String> {
@@ -115,10 +125,6 @@ impl Launcher for StartScreen {
 
     fn layers_under(&self, world: &World) -> Layers {
         home_region::layers_under(world)
-    }
-
-    fn writer(&self) -> Writer {
-        |world, path| files::write(world, path).map_err(|failure| failure.message)
     }
 
     fn warn(&mut self, text: &str) {

@@ -1,0 +1,61 @@
+//! Who would travel where, and how long that would take, for players to read.
+
+use std::sync::Arc;
+
+use super::Passengers;
+use super::network::Network;
+use super::places::Place;
+use super::search::Search;
+use crate::design::{Design, Station};
+use crate::duty::Timetable;
+use crate::key::Key;
+use crate::units::Seconds;
+
+/// Demand as the timetable stands. It can be slow to make, and is quick to ask.
+pub struct DemandSurvey<'a> {
+    design: &'a Design,
+    passengers: &'a Passengers,
+    network: Arc<Network>,
+}
+
+impl Passengers {
+    pub(crate) fn survey<'a>(&'a self, timetable: Timetable<'a>) -> DemandSurvey<'a> {
+        let network = self.networks.clone().get(timetable);
+        DemandSurvey { design: timetable.design, passengers: self, network }
+    }
+}
+
+impl DemandSurvey<'_> {
+    /// A station's share of the people around it. One that no train serves has none.
+    pub fn people(&self, station: Key<Station>) -> u64 {
+        let place = self.network.places.find(station);
+        place.map_or(0, |it| {
+            self.network.catchments.people(it, self.passengers.books.growth(station))
+        })
+    }
+
+    /// The journeys that people want to begin at a station on a weekday, by where they lead. Those
+    /// back to it are not counted.
+    pub fn desire(&self, station: Key<Station>) -> Vec<(Key<Station>, u64)> {
+        let (Network { places, catchments, .. }, company) = (&*self.network, self.design.company());
+        let Some((origin, demand)) = places.find(station).zip(company.passengers) else {
+            return Vec::new();
+        };
+        let growth = self.passengers.books.growth(station);
+        let lines = catchments.desire(places, origin, (demand, growth)).into_iter();
+        lines.map(|(place, journeys)| (places.keys[place as usize], journeys)).collect()
+    }
+
+    /// How long it takes from a station to each that can be reached, with the wait for a train.
+    pub fn travel_times(&self, from: Key<Station>, start: Seconds) -> Vec<(Key<Station>, Seconds)> {
+        let (network, mut search) = (&*self.network, Search::default());
+        let Some(origin) = network.places.find(from) else { return Vec::new() };
+        let all: Vec<Place> = (0..network.places.keys.len() as Place).collect();
+        search.run((network, self.design), (origin, None), start, &all);
+        let time = |place: Place| {
+            let (_, arrival) = search.way_to(network, place)?;
+            Some((network.places.keys[place as usize], Seconds(arrival.0 - start.0)))
+        };
+        all.into_iter().filter_map(time).collect()
+    }
+}
