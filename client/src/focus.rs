@@ -39,7 +39,9 @@ fn whereabouts(
     let (railway, zoom) = (&snapshot.railway, camera.view.zoom);
     let framed = |bounds: Bounds| framing(bounds, camera.clear.size());
     Some(match thing {
-        MapItem::Train(key) => (snapshot.position(snapshot.place_of(key)?, 1.0)?, zoom.max(14.0)),
+        MapItem::Train(key) => {
+            (snapshot.position(snapshot.railway.train_place(key)?, 1.0)?, zoom.max(14.0))
+        }
         MapItem::Station(key) => (railway.station(key)?.at, zoom.max(15.0)),
         MapItem::Route(line) => framed(railway.route(line)?.bounds?),
         MapItem::Piece(key) => framed(railway.track(key)?.curve.bounds()),
@@ -76,7 +78,7 @@ impl Focus {
         self.selected.take_if(|thing| snapshot.railway.name(*thing).is_none());
         self.is_following &= self.train().is_some() && !self.wants_everything;
         if std::mem::take(&mut self.wants_everything)
-            && let Some(bounds) = snapshot.railway.track_index.bounds()
+            && let Some(bounds) = snapshot.railway.tracks.index.bounds()
         {
             camera.fly(framing(bounds, camera.clear.size()));
         }
@@ -90,8 +92,10 @@ impl Focus {
             self.is_following = false;
             camera.fly((place, camera.view.zoom.max(16.0)));
         }
-        let followed =
-            self.train().filter(|_| self.is_following).and_then(|train| snapshot.place_of(train));
+        let followed = self
+            .train()
+            .filter(|_| self.is_following)
+            .and_then(|train| snapshot.railway.train_place(train));
         if let Some(place) = followed.and_then(|train| snapshot.position(train, progress)) {
             camera.follow(place);
         }

@@ -31,7 +31,7 @@ impl Viewpoint {
         ground: &Ground,
         size: egui::Vec2,
     ) -> (Mercator, f64) {
-        let bounds = railway.track_index.bounds().or(railway.station_index.bounds());
+        let bounds = railway.tracks.index.bounds().or(railway.stations.index.bounds());
         let (center, zoom) = (bounds.map(|bounds| framing(bounds, size)))
             .or_else(|| Some(ground.map.as_ref()?.archive().start()))
             .unwrap_or(OPEN_GROUND);

@@ -52,7 +52,7 @@ impl Editor {
     pub fn new(survey: Arc<IndexedWorld>, author: Author) -> Self {
         Self {
             keys: Keys { author, last: survey.world().query().last_counter(author) },
-            balance: survey.world().query().balance(),
+            balance: survey.balance,
             survey,
             state: ToolState::default(),
             kind: ToolKind::Look,
@@ -76,7 +76,7 @@ impl Editor {
             return;
         }
         if !Arc::ptr_eq(survey, &self.survey) {
-            (self.survey, self.balance) = (Arc::clone(survey), survey.world().query().balance());
+            (self.survey, self.balance) = (Arc::clone(survey), survey.balance);
             self.pending_edits.design_changed();
         }
         self.keys =

@@ -10,6 +10,7 @@
 //! `tools` read a `design_view`: the `indexed_world` under the `changes` of `pending_edits`. They
 //! write a `plan`, which `dry_run` and `checks` try and `sketch` describes for drawing. They share
 //! `trail` to follow the line, and `ramps`, `signalling` and `naming` for what comes with new track.
+//! The indexed world keeps up with the real one as its `replica`.
 
 mod alteration;
 mod builder;
@@ -27,6 +28,7 @@ mod naming;
 mod pending_edits;
 mod plan;
 mod ramps;
+mod replica;
 mod settings;
 mod signalling;
 mod sketch;
@@ -38,9 +40,10 @@ pub use alteration::{Alteration, Extent};
 pub use builder::{Network, Place, Proposal, join_places};
 pub use editor::{Editor, Preview};
 pub use gesture::Gesture;
-pub use indexed_world::{IndexedWorld, is_waypoint};
+pub use indexed_world::{DesignCopy, IndexedWorld, is_waypoint};
 pub use land::{Census, Gazetteer, Land, Obstacles, Relief};
 pub use pending_edits::Obstruction;
+pub use replica::Difference;
 pub use settings::{Settings, SignalType};
 pub use sketch::{Mark, Sketch, Stretch};
 pub use tools::{Event, Pointer, ToolKind};

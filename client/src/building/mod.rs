@@ -57,11 +57,11 @@ impl Default for Building {
 
 /// Whether a train may have left what an edit waits for. Only of those in view is the path known.
 fn may_be_clear(snapshot: &ViewSnapshot, Obstruction { object, train }: Obstruction) -> bool {
-    let Some(place) = snapshot.place_of(train) else { return true };
+    let Some(place) = snapshot.railway.train_place(train) else { return true };
     let summary = snapshot.summary(place);
     match (object.kind(), snapshot.visible_train(place)) {
         (Kind::Piece, Some(near)) => {
-            let track = object.key().and_then(|piece| snapshot.railway.track_place(piece));
+            let track = object.key().and_then(|piece| snapshot.railway.tracks.place(piece));
             snapshot.steps[near.path.clone()].iter().all(|step| Some(step.track) != track)
         }
         (Kind::Depot, _) => summary.depot != object.key(),

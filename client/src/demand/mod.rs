@@ -29,7 +29,7 @@ fn around(place: Mercator, metres: f64) -> Bounds {
 /// The stations within so many metres of a place.
 pub(crate) fn stations_near(railway: &Railway, at: Mercator, within: f64) -> Vec<&Place> {
     let mut found = Vec::new();
-    railway.station_index.visit(around(at, 1.01 * within), 0.0, &mut |entry| {
+    railway.stations.index.visit(around(at, 1.01 * within), 0.0, &mut |entry| {
         let station = &railway.stations[entry.item as usize];
         found.extend((metres(station.at, at) <= within).then_some(station));
     });

@@ -92,9 +92,9 @@ fn planned(railway: &Railway, station: Key<Station>, now: Tick) -> Vec<Departure
     let (mut found, mut usual) = (Vec::new(), HashMap::new());
     for &number in railway.station(station).map_or(&[][..], |place| &place.routes) {
         let route = &railway.routes[number as usize];
-        for &train in &route.trains {
-            for (service, start) in
-                railway.workings(train, now - BEHIND - route.longest..now + AHEAD)
+        for &key in &route.trains {
+            let Some(train) = railway.train_place(key) else { continue };
+            for (service, start) in railway.workings(key, now - BEHIND - route.longest..now + AHEAD)
             {
                 let pattern = railway.line_of(service).and_then(|line| railway.pattern(line));
                 let Some(pattern) = pattern.filter(|pattern| pattern.route == number) else {

@@ -104,12 +104,11 @@ impl Diagram {
             self.axis =
                 stops.filter_map(|&(station, metres)| Some((station?, metres as f32))).collect();
             let covered = times.start..times.end + Ticks(30 * MINUTE.0);
-            let trace = |train: u32, (service, start): (_, Tick)| {
+            let trace = |key: Key<Train>, (service, start): (_, Tick)| {
                 let line = railway.line_of(service).filter(|line| route.lines.contains(line))?;
                 let calls = railway.times(service).into_iter().enumerate();
                 let calls = calls
                     .filter_map(|(call, times)| Some((times, self.place(railway, line, call)?)));
-                let key = railway.trains[train as usize];
                 let round = railway.world().query().timetable().goes_round(key, start).and_then(
                     |interval| {
                         let cycle = railway.design().get(line)?.cycle().ticks();
@@ -238,7 +237,7 @@ impl Diagram {
             write(ui, at, &time_of_day(mark), (regular(11.0), MUTED), 50.0);
         }
 
-        let (subject, window) = ((&snapshot.railway, route.lines[0]), [times.start, times.end]);
+        let (subject, window) = ((&*cx, route.lines[0]), [times.start, times.end]);
         let stairways =
             self.forecast.as_mut().and_then(|it| it.of(subject, (window, &self.axis), ui.ctx()));
         let rect = |([from, to], [top, bottom]): Area| {

@@ -116,12 +116,13 @@ fn matching(railway: &Railway, tab: Tab, query: &str) -> Vec<u32> {
     let query = searchable(query);
     let words: Vec<&str> = query.split_whitespace().collect();
     let fits = |name: &str| words.iter().all(|word| name.contains(word));
-    let named = |names: &[(u32, String)]| {
-        names.iter().filter(|(_, name)| fits(name)).map(|(place, _)| *place).collect()
-    };
     match tab {
-        Tab::Trains => named(&railway.trains_by_name),
-        Tab::Stations => named(&railway.stations_by_name),
+        Tab::Trains => (railway.trains_by_name.iter())
+            .filter_map(|(key, name)| fits(name).then(|| railway.train_place(*key))?)
+            .collect(),
+        Tab::Stations => (railway.stations_by_name.iter())
+            .filter_map(|(key, name)| fits(name).then(|| railway.stations.place(*key))?)
+            .collect(),
         _ => (0..)
             .zip(&railway.routes)
             .filter(|(_, route)| fits(&route.searchable))

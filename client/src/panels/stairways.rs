@@ -8,6 +8,7 @@ use sim_deterministic::design::{Line, Station, Train};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, World};
 
+use super::PanelContext;
 use crate::background_task::BackgroundTask;
 use crate::railway::Railway;
 
@@ -32,9 +33,9 @@ pub(super) struct Forecast {
     found: Option<Stairways>,
     /// What has been found or is being looked for.
     asked: Option<(Key<Line>, [Tick; 2], Weak<Railway>)>,
-    task: BackgroundTask<(Stairways, World)>,
-    /// The railway's world as planned, as far on as it has been needed.
-    world: Option<World>,
+    task: BackgroundTask<(Stairways, (Tick, World))>,
+    /// The world as planned from a tick, as far on as it has been needed.
+    world: Option<(Tick, World)>,
 }
 
 fn stairways(world: &World, window: [Tick; 2], axis: &BTreeMap<Key<Station>, f32>) -> Stairways {
@@ -92,13 +93,15 @@ fn stairways(world: &World, window: [Tick; 2], axis: &BTreeMap<Key<Station>, f32
 }
 
 impl Forecast {
-    /// Those of a route up to the end of a time, once they are known. They begin no earlier than the last edit.
+    /// Those of a route up to the end of a time, once they are known. They begin no earlier
+    /// than they were first asked for since the last edit.
     pub(super) fn of(
         &mut self,
-        (railway, line): (&Arc<Railway>, Key<Line>),
+        (cx, line): (&PanelContext<'_>, Key<Line>),
         ([from, to], axis): ([Tick; 2], &BTreeMap<Key<Station>, f32>),
         context: &egui::Context,
     ) -> Option<&Stairways> {
+        let railway = &cx.snapshot.railway;
         if let Some((found, world)) = self.task.answer(context) {
             (self.found, self.world) = (Some(found), Some(world));
         }
@@ -109,14 +112,18 @@ impl Forecast {
             let known = self
                 .world
                 .take()
-                .filter(|it| asked.is_some() && it.tick() <= from.max(railway.world().tick()));
+                .filter(|(began, it)| asked.is_some() && it.tick() <= from.max(*began));
             let (window, source, axis) =
-                ([from, to + Ticks(to.since(from).0 / 2)], Arc::clone(railway), axis.clone());
+                ([from, to + Ticks(to.since(from).0 / 2)], cx.session.recent_world(), axis.clone());
             self.asked = Some((line, window, Arc::downgrade(railway)));
             self.task = BackgroundTask::start(move || {
-                let mut world = known.unwrap_or_else(|| source.world().query().undisturbed());
+                let (began, mut world) =
+                    known.unwrap_or_else(|| (source.tick(), source.query().undisturbed()));
                 analysis::run_to(&mut world, window[0]);
-                (stairways(&world, [world.tick(), window[1].max(world.tick())], &axis), world)
+                (
+                    stairways(&world, [world.tick(), window[1].max(world.tick())], &axis),
+                    (began, world),
+                )
             });
             context.request_repaint();
         }

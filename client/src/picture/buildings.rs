@@ -114,7 +114,7 @@ pub(super) fn sheds(drawing: &mut Drawing<'_>) {
     let (projection, railway, palette) =
         (drawing.projection, drawing.railway, drawing.subject.palette);
     let region = projection.region.grown(f64::from(SHED.x * projection.metre) * projection.pixel);
-    railway.depot_index.visit(region, 0.0, &mut |entry| {
+    railway.depot_marks.index.visit(region, 0.0, &mut |entry| {
         let DepotMark { key, kind, door, .. } = railway.depot_marks[entry.item as usize];
         let is_shown = kind == DepotKind::Built && !drawing.subject.hidden.contains(&key.into());
         let Some(axes) = shed_site(&projection, railway, door).filter(|_| is_shown) else { return };

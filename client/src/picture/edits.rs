@@ -97,9 +97,9 @@ pub(super) fn waypoints(pen: &mut Pen, railway: &Railway) {
     if projection.view.zoom < WAYPOINTS_FROM {
         return;
     }
-    railway.track_index.visit(projection.region, 0.0, &mut |entry| {
+    railway.tracks.index.visit(projection.region, 0.0, &mut |entry| {
         let track = &railway.tracks[entry.item as usize];
-        let piece = railway.design().get(track.key).filter(|_| !track.is_platform);
+        let piece = railway.design().get(track.key).filter(|_| !track.is_platform());
         if piece.is_some_and(|piece| is_waypoint(piece, track.metres)) && !pen.hides(track.key) {
             diamond(pen, projection.point(track.curve.point(0.5)), CAUTION);
         }

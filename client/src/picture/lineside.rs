@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use egui::{Color32, Pos2, Vec2};
-use sim_deterministic::design::DepotKind;
+use sim_deterministic::Key;
+use sim_deterministic::design::{DepotKind, Signal};
 
 use super::axes::{Axes, about};
 use super::buildings::{SHED, shed_site};
@@ -23,18 +24,16 @@ const DEPOT_NAMES_FROM: f64 = 14.0;
 const IMPORTED_FROM: f64 = 15.0;
 const IMPORTED_NAMES_FROM: f64 = 16.5;
 
-fn signals(
-    pen: &mut Pen,
-    railway: &Railway,
-    aspects: &BTreeMap<u32, Color32>,
-    selected: Option<MapItem>,
-) {
+/// The colour of each signal that is not at danger.
+pub(super) type Aspects = BTreeMap<Key<Signal>, Color32>;
+
+fn signals(pen: &mut Pen, railway: &Railway, aspects: &Aspects, selected: Option<MapItem>) {
     let (projection, zoom) = (pen.projection, pen.projection.view.zoom);
     let radii = [
         by_zoom(zoom, &[(SIGNALS_FROM, 2.2), (15.0, 3.2), (17.0, 3.8), (19.0, 5.0)]),
         by_zoom(zoom, &[(IMPORTED_FROM, 1.8), (16.0, 2.6), (19.0, 5.0)]),
     ];
-    railway.marker_index.visit(projection.region, 0.0, &mut |entry| {
+    railway.markers.index.visit(projection.region, 0.0, &mut |entry| {
         let marker = &railway.markers[entry.item as usize];
         if (marker.is_imported && zoom < IMPORTED_FROM) || pen.hides(marker.key) {
             return;
@@ -55,7 +54,7 @@ fn signals(
             false => pen.disc(head, 1.4 * radius + 0.9, Color32::WHITE),
         }
         let (rim, lamp) = match marker.can_stop {
-            true => (OUTLINE, aspects.get(&entry.item).copied().unwrap_or(DANGER)),
+            true => (OUTLINE, aspects.get(&marker.key).copied().unwrap_or(DANGER)),
             false => (DANGER, Color32::WHITE),
         };
         pen.disc(head, 1.4 * radius, rim);
@@ -99,8 +98,9 @@ pub(super) fn depots(
         return;
     }
     let region = projection.region.grown(f64::from(SHED.x * projection.metre) * projection.pixel);
-    railway.depot_index.visit(region, 0.0, &mut |entry| {
-        let DepotMark { key, kind, door, is_imported } = railway.depot_marks[entry.item as usize];
+    railway.depot_marks.index.visit(region, 0.0, &mut |entry| {
+        let DepotMark { key, kind, door, is_imported, .. } =
+            railway.depot_marks[entry.item as usize];
         if (is_imported && zoom < IMPORTED_FROM) || pen.hides(key) {
             return;
         }
@@ -135,12 +135,7 @@ pub(super) fn depots(
 }
 
 /// The signals, and the piece that is selected.
-pub(super) fn draw(
-    pen: &mut Pen,
-    railway: &Railway,
-    aspects: &BTreeMap<u32, Color32>,
-    selected: Option<MapItem>,
-) {
+pub(super) fn draw(pen: &mut Pen, railway: &Railway, aspects: &Aspects, selected: Option<MapItem>) {
     let projection = pen.projection;
     if let Some(MapItem::Piece(key)) = selected
         && let Some(track) = railway.track(key)

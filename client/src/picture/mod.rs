@@ -274,7 +274,7 @@ impl SceneBuilder {
                 let (projection, mut gaps) = (Projection::new(view), Vec::new());
                 let around =
                     Bounds::at(view.point(pixel.into())).grown(f64::from(REACH) * projection.pixel);
-                railway.track_index.visit(around, projection.pixel, &mut |entry| {
+                railway.tracks.index.visit(around, projection.pixel, &mut |entry| {
                     let track = &railway.tracks[entry.item as usize];
                     // From afar, track stands for its route.
                     let route = track.routes.first().filter(|_| view.zoom < 15.0);

@@ -70,7 +70,7 @@ fn neighbours(own: &[(&Track, bool)], drawing: &Drawing<'_>) -> Option<Vec<([Pos
     let metre = f64::from(projection.metre) * projection.pixel;
     let bounds = own.iter().map(|(track, _)| track.curve.bounds()).reduce(Bounds::with)?;
     let region = bounds.grown(f64::from(AROUND) * metre);
-    railway.track_index.visit(region, 0.0, &mut |entry| {
+    railway.tracks.index.visit(region, 0.0, &mut |entry| {
         let track = &railway.tracks[entry.item as usize];
         if own.iter().all(|(own, _)| own.key != track.key) {
             let mut add = |ends| lines.push((projection.line(ends), track.depth));

@@ -12,7 +12,7 @@ use super::station_plan::{Building, EDGE, StationPlan};
 use super::stroke::{Pen, by_zoom};
 use super::trains::marker;
 use crate::fonts::semibold;
-use crate::railway::{MapItem, Place, Railway};
+use crate::railway::{Located, MapItem, Place, Railway};
 use crate::viewer::ViewSnapshot;
 
 /// From here a disc would hide the platforms, which have numbers and crowds.
@@ -79,12 +79,12 @@ fn in_view<'a>(
 ) -> Vec<&'a Place> {
     let (projection, mut places) = (pen.projection, Vec::<&Place>::new());
     let is_on_route = |place: &Place| route.is_some_and(|route| place.routes.contains(&route));
-    railway.station_index.visit(projection.region, GRAIN * projection.pixel, &mut |entry| {
+    railway.stations.index.visit(projection.region, GRAIN * projection.pixel, &mut |entry| {
         places.push(&railway.stations[entry.item as usize]);
     });
     if route.is_some() {
         let grain = ROUTE_GRAIN * projection.pixel;
-        railway.station_index.visit(projection.region, grain, &mut |entry| {
+        railway.stations.index.visit(projection.region, grain, &mut |entry| {
             places
                 .extend(Some(&railway.stations[entry.item as usize]).filter(|it| is_on_route(it)));
         });
@@ -142,7 +142,8 @@ pub(super) fn draw(
     let size = (2.0 * by_zoom(zoom, &sizes)).round() / 2.0;
     // A railway that is only a speck is better known by the map's name for its town.
     let is_speck = railway
-        .station_index
+        .stations
+        .index
         .bounds()
         .is_some_and(|all| all.longest_side() < SPECK * projection.pixel);
     for place in places.iter().take(if is_speck && zoom < 10.0 { 0 } else { MOST_NAMES }) {

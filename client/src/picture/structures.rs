@@ -90,7 +90,8 @@ fn buffer_stops(drawing: &mut Drawing<'_>, track: &Track) {
     for end in [0.0, 1.0] {
         let (at, mut is_door) = (track.curve.point(end), false);
         railway
-            .depot_index
+            .depot_marks
+            .index
             .visit(Bounds::at(at).grown(projection.pixel), 0.0, &mut |_| is_door = true);
         if !is_door && railway.tracks_at(at).len() == 1 {
             let axes = projection.axes(&track.curve, end);

@@ -82,7 +82,7 @@ impl Drawing<'_> {
         // A round end on one level would lie across the rails on the next.
         let round = if has_rails { 0.08 } else { 1.0 };
         let whole = Stroke { bold, round, ..Stroke::new(ends, ground, palette.casing) };
-        let is_wide = track.is_platform && (PLATFORMS_FROM..CLOSE_FROM).contains(&zoom);
+        let is_wide = track.is_platform() && (PLATFORMS_FROM..CLOSE_FROM).contains(&zoom);
         let is_faded = stripes.is_empty() && !track.routes.is_empty();
         if !is_faded {
             self.cover
@@ -161,7 +161,7 @@ impl Drawing<'_> {
 pub(super) fn draw(drawing: &mut Drawing<'_>) -> BTreeSet<u32> {
     let (projection, railway, mut stations) =
         (drawing.projection, drawing.railway, BTreeSet::new());
-    railway.track_index.visit(projection.region, GRAIN * projection.pixel, &mut |entry| {
+    railway.tracks.index.visit(projection.region, GRAIN * projection.pixel, &mut |entry| {
         let track = &railway.tracks[entry.item as usize];
         if drawing.subject.hidden.contains(&track.key.into()) {
             return;
@@ -169,7 +169,8 @@ pub(super) fn draw(drawing: &mut Drawing<'_>) -> BTreeSet<u32> {
         let stripes = drawing.stripes(track);
         if entry.bounds == track.curve.bounds() {
             structures::along(drawing, track);
-            stations.extend(track.station.filter(|_| projection.view.zoom >= CLOSE_FROM));
+            let station = track.station.filter(|_| projection.view.zoom >= CLOSE_FROM);
+            stations.extend(station.and_then(|it| railway.stations.place(it)));
             let mut line = |ends| drawing.line(track, &stripes, projection.line(ends));
             return track.curve.flatten(projection.region, projection.pixel, &mut line);
         }

@@ -1,10 +1,10 @@
 //! Trains at their true length along the curve, and the track that they hold.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use egui::{Color32, Pos2, vec2};
 
+use super::lineside::Aspects;
 use super::palette::{CAUTION, CLEAR, DANGER, EMPTY, OUTLINE, SELECTION};
 use super::sheet::CLOSE_FROM;
 use super::stroke::{Pen, Projection, Stroke, by_zoom};
@@ -19,7 +19,7 @@ const ALL_TRAINS_FROM: f64 = 15.0;
 /// Half the width of a train that is too far off to draw to scale. The closer that a railway's
 /// trains are to each other on the screen, the less it is.
 pub(super) fn marker(projection: Projection, railway: &Railway) -> f32 {
-    (0.4 * (railway.metres_per_train * projection.metre).sqrt()).clamp(1.3, 4.4)
+    (0.4 * (railway.metres_per_train() * projection.metre).sqrt()).clamp(1.3, 4.4)
 }
 
 /// A line that is `length` pixels long, through the middle of a train and along its heading.
@@ -61,13 +61,13 @@ fn colour_of(snapshot: &ViewSnapshot, summary: &TrainSummary) -> Color32 {
     snapshot.route_of(summary).map_or(EMPTY, |route| route.colour)
 }
 
-/// Lights the track that each train holds. Returns the aspect of each signal that is not at danger.
+/// Lights the track that each train holds. Returns what that makes the signals show.
 pub(super) fn reservations(
     pen: &mut Pen,
     snapshot: &ViewSnapshot,
     shot: SceneInput<'_>,
-) -> BTreeMap<u32, Color32> {
-    let (railway, zoom, mut aspects) = (&snapshot.railway, shot.view.zoom, BTreeMap::new());
+) -> Aspects {
+    let (railway, zoom, mut aspects) = (&snapshot.railway, shot.view.zoom, Aspects::new());
     let half = match zoom >= RAILS_FROM {
         true => 0.22 * pen.projection.metre,
         false => 0.45 * (boldness(zoom) + FORMATION * pen.projection.metre),

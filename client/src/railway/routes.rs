@@ -1,13 +1,13 @@
-//! Which lines belong together, their colours, and the track that they use.
+//! Which lines belong together, and their colours.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use egui::Color32;
-use sim_deterministic::design::{Design, Line, Piece, Platform, Run, Station, Stop, StopAt, Train};
+use sim_deterministic::Key;
+use sim_deterministic::design::{Design, Line, Train};
 use sim_deterministic::units::Ticks;
-use sim_deterministic::{Key, World};
 
-use super::{Bounds, Place, Track};
+use super::Bounds;
 use crate::text::{natural_order, searchable};
 
 /// Colours that are easy to tell apart, on light ground and on dark.
@@ -18,37 +18,20 @@ const COLOURS: [u32; 16] = [
 
 /// The lines of one name and colour, which riders know as one: an import has a line for each
 /// direction and each way of stopping.
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Route {
     pub(crate) name: String,
     pub(crate) searchable: String,
     pub(crate) colour: Color32,
     /// The line with the most stops comes first.
     pub(crate) lines: Vec<Key<Line>>,
-    /// The trains whose schedules work it.
-    pub(crate) trains: Vec<u32>,
+    /// The trains whose schedules work it, in key order.
+    pub(crate) trains: Vec<Key<Train>>,
     pub(crate) bounds: Option<Bounds>,
     /// The time that its longest run takes.
     pub(crate) longest: Ticks,
     /// Whether its trains keep times of their own, as an import's do.
     pub(crate) has_runs: bool,
-}
-
-/// Where one line goes.
-pub(crate) struct Pattern {
-    pub(crate) line: Key<Line>,
-    pub(crate) route: u32,
-    /// For each stop, its station unless it is a waypoint, and the metres from the first.
-    pub(crate) stops: Vec<(Option<Key<Station>>, f64)>,
-    /// For each stop, the tracks that lead to it from the one before.
-    pub(crate) legs: Vec<Vec<u32>>,
-}
-
-/// A pattern's stops without the last, if that is only the first again.
-pub(crate) fn open(stops: &[(Option<Key<Station>>, f64)]) -> &[(Option<Key<Station>>, f64)] {
-    match stops {
-        [first, _, .., last] if first.0.is_some() && first.0 == last.0 => &stops[..stops.len() - 1],
-        _ => stops,
-    }
 }
 
 pub(crate) fn invented_colour(number: usize) -> Color32 {
@@ -73,17 +56,17 @@ fn colours(given: &[Option<[u8; 3]>]) -> Vec<Color32> {
     given.iter().map(choose).collect()
 }
 
-/// Whether a line is only there for empty runs. One with no runs is a player's, who must find it.
-fn is_for_empty_runs(runs: Option<&Vec<&Run>>, design: &Design) -> bool {
-    runs.is_some_and(|runs| runs.iter().all(|run| timetabling::is_empty_move(run, design)))
+/// What of a line decides which route it is in, and where in that.
+pub(super) fn grouping(line: &Line) -> (&str, Option<[u8; 3]>, usize) {
+    (&line.name, line.colour, line.stops.len())
 }
 
-fn gather(design: &Design, runs: &HashMap<Key<Line>, Vec<&Run>>) -> Vec<Route> {
+/// The routes of some lines that come in key order. They are in order of name, and as yet have
+/// only their names, colours and lines.
+pub(super) fn gather(lines: impl Iterator<Item = Key<Line>>, design: &Design) -> Vec<Route> {
     // Colours go out in key order, so a line that a player adds changes no other's.
     let (mut places, mut groups) = (BTreeMap::new(), Vec::<(&Line, Vec<_>)>::new());
-    for (key, line) in
-        design.iter::<Line>().filter(|(key, _)| !is_for_empty_runs(runs.get(key), design))
-    {
+    for (key, line) in lines.filter_map(|key| Some((key, design.get(key)?))) {
         let alone = line.name.is_empty().then_some(key);
         let place = *places.entry((&line.name, line.colour, alone)).or_insert_with(|| {
             groups.push((line, Vec::new()));
@@ -95,128 +78,20 @@ fn gather(design: &Design, runs: &HashMap<Key<Line>, Vec<&Run>>) -> Vec<Route> {
     let route = |((line, mut lines), colour): ((&Line, Vec<(_, Key<Line>)>), _)| {
         lines.sort();
         let name = if line.name.is_empty() { "Line".to_owned() } else { line.name.clone() };
-        let lines: Vec<_> = lines.into_iter().map(|(_, key)| key).collect();
-        let has_runs = lines.iter().any(|line| runs.contains_key(line));
-        let (searchable, longest) = (searchable(&name), Ticks(0));
         Route {
+            searchable: searchable(&name),
             name,
-            searchable,
             colour,
-            lines,
+            lines: lines.into_iter().map(|(_, key)| key).collect(),
             trains: Vec::new(),
             bounds: None,
-            longest,
-            has_runs,
+            longest: Ticks(0),
+            has_runs: false,
         }
     };
     let mut routes: Vec<Route> = groups.into_iter().zip(colours).map(route).collect();
     routes.sort_by(|a, b| natural_order(&a.searchable, &b.searchable));
     routes
-}
-
-/// A leg's first piece, its waypoints and its last piece.
-type Leg<'a> = (Key<Piece>, &'a [Key<Piece>], Key<Piece>);
-
-/// The pieces where a stop can be made, or the one of a platform that a run chose.
-fn berths(stop: &Stop, chosen: Option<Key<Platform>>, design: &Design) -> Vec<Key<Piece>> {
-    let platforms = match (&chosen, &stop.at) {
-        (Some(platform), _) => std::slice::from_ref(platform),
-        (None, StopAt::Platforms(platforms)) => platforms,
-        (None, StopAt::Waypoint(piece)) => return vec![*piece],
-    };
-    platforms.iter().filter_map(|&platform| Some(design.get(platform)?.piece())).collect()
-}
-
-/// Every distinct leg that a line's trains run, with the stop that it leads to.
-fn legs<'a>(line: &'a Line, runs: &[&'a Run], design: &Design) -> Vec<(usize, Leg<'a>)> {
-    let (stops, mut legs) = (&line.stops, Vec::new());
-    for (to, stop) in stops.iter().enumerate() {
-        let from = (to + stops.len() - 1) % stops.len();
-        let mut ends: Vec<_> = (runs.iter().filter(|_| to > 0))
-            .map(|run| (run.calls[from].platform, &run.calls[to].via, run.calls[to].platform))
-            .chain(runs.is_empty().then_some((None, &stop.via, None)))
-            .collect();
-        ends.sort_unstable();
-        ends.dedup();
-        for (start, via, end) in ends {
-            let via = if via.is_empty() { &stop.via } else { via };
-            let (starts, ends) = (berths(&stops[from], start, design), berths(stop, end, design));
-            // Each berth is reached and left once, which is far fewer paths than every pair.
-            for turn in 0..starts.len().max(ends.len()) {
-                legs.push((to, (starts[turn % starts.len()], &via[..], ends[turn % ends.len()])));
-            }
-        }
-    }
-    legs
-}
-
-fn add_last(list: &mut Vec<u32>, item: u32) {
-    if list.last() != Some(&item) {
-        list.push(item);
-    }
-}
-
-/// Finds the routes and each line's pattern, and marks the track and stations that they use.
-pub(super) fn trace(
-    world: &World,
-    (tracks, places): (&mut [Track], &HashMap<Key<Piece>, u32>),
-    stations: &mut [Place],
-) -> (Vec<Route>, Vec<Pattern>) {
-    let (design, mut pathfinder) = (world.design(), world.query().pathfinder());
-    let mut runs: HashMap<Key<Line>, Vec<&Run>> = HashMap::new();
-    design.iter::<Run>().for_each(|(_, run)| runs.entry(run.line).or_default().push(run));
-    let (mut routes, mut patterns) = (gather(design, &runs), Vec::new());
-    for (number, route) in (0..).zip(&mut routes) {
-        for (key, line) in route.lines.iter().filter_map(|&key| Some((key, design.get(key)?))) {
-            let runs = runs.get(&key).map_or(&[][..], Vec::as_slice);
-            let ends = runs.iter().filter_map(|run| Some(run.calls.last()?.departure));
-            route.longest = route.longest.max(ends.max().unwrap_or(line.cycle()).ticks());
-            let mut lengths: Vec<Option<f64>> = vec![None; line.stops.len()];
-            let mut ways = vec![Vec::new(); line.stops.len()];
-            for (stop, (from, via, to)) in legs(line, runs, design) {
-                let Some(path) = pathfinder.leg(from, via, to) else { continue };
-                let mut metres = 0.0;
-                for (step, piece) in
-                    [from].into_iter().chain(path.iter().map(|way| way.piece)).enumerate()
-                {
-                    let track = &mut tracks[places[&piece] as usize];
-                    add_last(&mut track.routes, number);
-                    let bounds = track.curve.bounds();
-                    route.bounds = Some(route.bounds.map_or(bounds, |all| all.with(bounds)));
-                    metres += if step > 0 { track.metres } else { 0.0 };
-                }
-                ways[stop].extend(path.iter().map(|way| places[&way.piece]));
-                lengths[stop] = Some(lengths[stop].map_or(metres, |least| least.min(metres)));
-            }
-            let (mut stops, mut metres) = (Vec::new(), 0.0);
-            for (index, stop) in line.stops.iter().enumerate() {
-                // A leg with no path still needs some room in a diagram.
-                metres += if index > 0 { lengths[index].unwrap_or(1000.0) } else { 0.0 };
-                let station = match &stop.at {
-                    StopAt::Platforms(platforms) => design.get(platforms[0]).map(|it| it.station),
-                    StopAt::Waypoint(_) => None,
-                };
-                if let Ok(place) = stations.binary_search_by_key(&station, |place| Some(place.key))
-                {
-                    add_last(&mut stations[place].routes, number);
-                    stations[place].is_terminus |=
-                        key == route.lines[0] && [0, line.stops.len() - 1].contains(&index);
-                }
-                stops.push((station, metres));
-            }
-            patterns.push(Pattern { line: key, route: number, stops, legs: ways });
-        }
-    }
-    patterns.sort_by_key(|pattern| pattern.line);
-    for (number, (_, train)) in (0..).zip(design.iter::<Train>()) {
-        for slot in &train.schedule {
-            let line = slot.work.line(design);
-            if let Ok(place) = patterns.binary_search_by_key(&line, |pattern| Some(pattern.line)) {
-                add_last(&mut routes[patterns[place].route as usize].trains, number);
-            }
-        }
-    }
-    (routes, patterns)
 }
 
 #[cfg(test)]

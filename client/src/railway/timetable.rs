@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sim_deterministic::design::{Line, Run};
+use sim_deterministic::design::{Line, Run, Train};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Key, Service};
 
@@ -29,8 +29,8 @@ impl Railway {
     }
 
     /// The workings that a train is to start within a time, in order.
-    pub(crate) fn workings(&self, train: u32, starts: Range<Tick>) -> Vec<(Service, Tick)> {
-        let (design, key) = (self.design(), self.trains[train as usize]);
+    pub(crate) fn workings(&self, key: Key<Train>, starts: Range<Tick>) -> Vec<(Service, Tick)> {
+        let design = self.design();
         let in_service = design.get(key).map(|train| train.in_service).unwrap_or_default();
         // A train that enters service joins the lap of a line that is under way.
         let is_worked = |&(service, start): &(Service, Tick)| match service {

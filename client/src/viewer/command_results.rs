@@ -7,10 +7,13 @@ use sim_deterministic::{Command, Refusal};
 
 use super::Viewer;
 
+/// A command that has been run, and why it was refused if it was.
+pub(super) type Tried = (Command, Option<Refusal>);
+
 #[derive(Default)]
 pub(crate) struct CommandResults {
     /// This player's commands that have been run. The snapshot already shows what they did.
-    pub(crate) tried: Vec<(Command, Option<Refusal>)>,
+    pub(crate) tried: Vec<Tried>,
     pub(crate) unsent: Vec<(Command, String)>,
     /// The latest of each other player.
     pub(super) gestures: BTreeMap<String, Option<Gesture>>,

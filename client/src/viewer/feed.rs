@@ -13,13 +13,15 @@ use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Command, Events, Frozen, MadeCall, Refusal, World};
 
 use super::Imported;
+use super::command_results::Tried;
 use super::finance::Finance;
 use super::railway_builder::RailwayBuilder;
 use super::readings::Readings;
 use super::reason::Reason;
-use super::snapshot::{Interest, PastCall, TURNS, ViewSnapshot};
+use super::snapshot::{Interest, PastCall, TURNS, ViewSnapshot, turn_size};
 use super::trains::{Roster, Source};
 use super::{Message, Shared, Task};
+use crate::railway::Railway;
 
 /// Frames that come faster than this are not all copied.
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(12);
@@ -27,6 +29,8 @@ const SHORTEST_INTERVAL: Duration = Duration::from_millis(12);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(250);
 /// After a step this long, waiting for their turns would show trains far from where they are.
 const LEAP: Ticks = Ticks(6000);
+/// While time stands still, one look takes the turns of this many trains, or else just one turn.
+const MOST_AT_REST: usize = 1024;
 /// Calls remembered for the diagram, and how far back it can look.
 const MOST_CALLS: usize = 250_000;
 const HISTORY: Ticks = Ticks(6 * 360_000);
@@ -38,8 +42,8 @@ pub struct Feed {
     pub(super) shared: Arc<Shared>,
     railway_builder: Option<RailwayBuilder>,
     roster: Roster,
-    /// This player's commands that have been run, until the window's railway shows them.
-    tried: Vec<(Command, Option<Refusal>)>,
+    /// This player's commands that have been run, until the builder takes them.
+    tried: Vec<Tried>,
     /// The turns to be taken before every train is as the world has it.
     turns_owed: usize,
     interest: Interest,
@@ -88,6 +92,7 @@ impl Feed {
     pub(super) fn start_afresh(&mut self) {
         (self.snapshot, self.why, self.unseen) = (None, None, None);
         self.roster.forget_lateness();
+        self.railway_builder.iter_mut().for_each(|builder| builder.is_outdated = true);
     }
 
     fn remember(&mut self, world: &World, events: &Events) {
@@ -124,19 +129,31 @@ impl Feed {
         self.why.clone()
     }
 
-    /// Hands the window a new snapshot, unless it would be the same as the last.
+    /// Hands the window a snapshot, and after it the fate of the commands that it shows.
     pub(super) fn look(&mut self, world: &World, is_at_rest: bool) {
         let shared = Arc::clone(&self.shared);
-        let railway_builder = self.railway_builder.get_or_insert_with(|| RailwayBuilder::of(world));
-        if railway_builder.update(world, move || shared.tell(|mailbox| mailbox.wants_look = true)) {
-            (self.snapshot, self.why, self.unseen) = (None, None, None);
+        let builder = self.railway_builder.get_or_insert_with(|| RailwayBuilder::of(world));
+        let ready = move || shared.tell(|mailbox| mailbox.wants_look = true);
+        let shown = builder.update(world, &mut self.tried, ready);
+        let railway = Arc::clone(&builder.railway);
+        self.take_snapshot(world, &railway, is_at_rest);
+        if !shown.is_empty() {
+            self.shared.tell(|mailbox| mailbox.command_results.tried.extend(shown));
         }
-        let railway = Arc::clone(&railway_builder.railway);
-        let source = Source { world, railway: &railway };
+    }
+
+    /// It does nothing if the snapshot would be the same as the last.
+    fn take_snapshot(&mut self, world: &World, railway: &Arc<Railway>, is_at_rest: bool) {
+        let source = Source { world, railway };
         let interest = self.shared.interest();
         let earlier = std::mem::replace(&mut self.interest, interest);
-        let before = self.snapshot.clone();
+        let mut before = self.snapshot.clone();
         let step = before.as_ref().map_or(LEAP, |snapshot| world.tick().since(snapshot.tick));
+        let mut is_sifted = interest.region == earlier.region;
+        if let Some(outdated) = before.take_if(|it| !Arc::ptr_eq(&it.railway, railway)) {
+            is_sifted &= !self.roster.carry_over(&outdated.railway, source);
+            (self.turns_owed, self.why, self.unseen) = (TURNS, None, None);
+        }
         let readings = before.as_ref().map(|it| &it.readings).filter(|_| interest == earlier);
         if step != Ticks(0) {
             self.turns_owed = TURNS;
@@ -147,21 +164,26 @@ impl Feed {
         // A train does at most about a metre a tick while it waits for its turn.
         let margin = (step.0 as f64 * TURNS as f64).clamp(0.0, WIDEST_MARGIN);
         let region = interest.region.grown(margin / interest.region.middle().metres_per_unit());
-        let turns =
-            if is_at_rest || step >= LEAP { self.turns_owed } else { self.turns_owed.min(1) };
+        let turns = self.turns_owed.min(match step >= LEAP {
+            true => TURNS,
+            false if is_at_rest => (MOST_AT_REST / turn_size(railway)).max(1),
+            false => 1,
+        });
         (0..turns).for_each(|_| self.roster.take_turn(source, region));
         self.turns_owed -= turns;
-        if interest.region != earlier.region {
-            (0..TURNS).for_each(|part| self.roster.sift(part, &railway, region));
+        if is_at_rest && self.turns_owed > 0 {
+            self.shared.tell(|mailbox| mailbox.wants_look = true);
+        }
+        if !is_sifted {
+            (0..TURNS).for_each(|part| self.roster.sift(part, railway, region));
         }
         if interest.line != earlier.line {
             self.unseen = None;
         }
         self.update_history(source);
 
-        let wanted = interest.train().and_then(|train| railway.trains.binary_search(&train).ok());
-        let (near, steps) =
-            self.roster.visible_trains(source, wanted.map(|it| it as u32), before.as_deref());
+        let wanted = interest.train().and_then(|train| railway.train_place(train));
+        let (near, steps) = self.roster.visible_trains(source, wanted, before.as_deref());
         // Frames come unevenly, so the pace at which trains are eased is an average.
         let lasts = before.as_ref().map_or(Duration::ZERO, |before| match before.taken.elapsed() {
             interval if interval > LONGEST_INTERVAL => Duration::ZERO,
@@ -178,11 +200,11 @@ impl Feed {
             is_crowded: self.roster.is_crowded(),
             roster: self.roster.parts.to_vec(),
             undo_steps: author.map_or((0, 0), |author| world.query().undo_steps(author)),
-            why: self.explain(world, is_at_rest && turns > 0),
+            why: self.explain(world, is_at_rest && turns > 0 && self.turns_owed == 0),
             history: Arc::clone(&self.history),
-            finance: Finance::of(world, &railway, interest),
-            readings: Readings::of((world, &railway), interest, readings.filter(|_| step.0 != 0)),
-            railway: Arc::clone(&railway),
+            finance: Finance::of(world, railway, interest),
+            readings: Readings::of((world, railway), interest, readings.filter(|_| step.0 != 0)),
+            railway: Arc::clone(railway),
         });
         // With nothing moving in view, only the clock needs drawing.
         let is_dull = !is_at_rest
@@ -221,11 +243,6 @@ impl Watcher for Feed {
             self.snapshot.as_ref().is_some_and(|it| it.taken.elapsed() < SHORTEST_INTERVAL);
         if is_at_rest || !is_early {
             self.look(world, is_at_rest);
-            if !self.tried.is_empty()
-                && self.railway_builder.as_ref().is_some_and(RailwayBuilder::is_current)
-            {
-                self.shared.tell(|mailbox| mailbox.command_results.tried.append(&mut self.tried));
-            }
         }
         Ok(())
     }

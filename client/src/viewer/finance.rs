@@ -34,7 +34,7 @@ fn crowds(world: &World, railway: &Railway, region: Bounds) -> Vec<(u32, u64)> {
     let mut crowds = Vec::new();
     if region.longest_side() <= WIDEST_FOR_CROWDS {
         let region = region.grown(FARTHEST_PLATFORM / region.middle().metres_per_unit());
-        railway.station_index.visit(region, 0.0, &mut |entry| {
+        railway.stations.index.visit(region, 0.0, &mut |entry| {
             let waiting = world.query().waiting(railway.stations[entry.item as usize].key);
             crowds.push((entry.item, waiting));
         });

@@ -19,9 +19,9 @@ mod trains;
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread::JoinHandle;
 
 use basemap::Layers;
@@ -43,6 +43,9 @@ const MOST_MESSAGES: usize = 500;
 /// How a session ends if its thread panics.
 pub(crate) const CRASHED: &str =
     "the simulation crashed; its world can be continued from just before";
+
+/// A world that is put together by the first thread to read it.
+type LazyWorld = LazyLock<World, Box<dyn FnOnce() -> World + Send>>;
 
 enum Line {
     Game(Sender<Order>),
@@ -76,6 +79,7 @@ pub struct Viewer {
     pub(crate) copy: Option<Box<World>>,
     /// How its thread ended, once it has.
     pub(crate) ending: Option<Result<(), String>>,
+    recent_world: OnceLock<Arc<LazyWorld>>,
     shared: Arc<Shared>,
     line: Line,
     thread: Option<JoinHandle<()>>,
@@ -118,6 +122,7 @@ impl Viewer {
             timeline: None,
             copy: None,
             ending: None,
+            recent_world: OnceLock::new(),
             shared,
             line: line(sender),
             thread: Some(thread),
@@ -181,6 +186,10 @@ impl Viewer {
     /// Takes in what the simulation's thread has sent.
     pub(crate) fn listen(&mut self) {
         let mut mailbox = self.shared.mailbox();
+        let railway = |it: &Option<Arc<ViewSnapshot>>| Some(Arc::as_ptr(&it.as_ref()?.railway));
+        if railway(&self.snapshot) != railway(&mailbox.snapshot) {
+            self.recent_world.take();
+        }
         (self.snapshot, self.status, self.task) =
             (mailbox.snapshot.clone(), mailbox.status.clone(), mailbox.task);
         self.timeline = mailbox.timeline.take().or(self.timeline.take());
@@ -249,6 +258,16 @@ impl Viewer {
             let world = answer.recv().ok().map(Arc::new).or_else(|| shared.mailbox().last.clone());
             world.as_deref().map(Frozen::thaw)
         }
+    }
+
+    /// The whole world as it was when it was first wanted since the last edit, for other threads to
+    /// try things in. After a crash it is the railway's own copy.
+    pub(crate) fn recent_world(&self) -> Arc<LazyWorld> {
+        Arc::clone(self.recent_world.get_or_init(|| {
+            let (world, snapshot) = (self.world(), self.snapshot.clone());
+            let last_seen = || Some(snapshot?.railway.world().clone());
+            Arc::new(LazyLock::new(Box::new(|| world().or_else(last_seen).unwrap_or_default())))
+        }))
     }
 
     pub(crate) fn interest(&self) -> Interest {

@@ -79,7 +79,8 @@ impl Patronage {
                 let Some(start) = pattern.stops[from].0 else { continue };
                 // Nobody gets on or off at a waypoint.
                 for to in (from + 1..from + count).map(|to| to % count) {
-                    for &track in &pattern.legs[to] {
+                    for track in pattern.legs[to].iter().filter_map(|&it| railway.tracks.place(it))
+                    {
                         loads[track as usize] = loads[track as usize].max(Some(load));
                     }
                     if let Some(end) = pattern.stops[to].0 {

@@ -148,10 +148,6 @@ impl ViewSnapshot {
         former.or_else(|| design.get(design.get(self.railway.trains[train as usize])?.stock))
     }
 
-    pub(crate) fn place_of(&self, train: Key<Train>) -> Option<u32> {
-        Some(self.railway.trains.binary_search(&train).ok()? as u32)
-    }
-
     pub(crate) fn visible_train(&self, train: u32) -> Option<&VisibleTrain> {
         Some(&self.near[self.near.binary_search_by_key(&train, |near| near.train).ok()?])
     }

@@ -1,15 +1,18 @@
 //! What the window is told, against what the world does.
 
 use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 use basemap::Mercator;
-use sim_deterministic::design::{Line, Station};
+use editor_predictor::geometry::metres;
+use game_loop::FIRST_PLAYER;
+use sim_deterministic::design::{Line, Platform, Record, Station, StopAt, Train};
 use sim_deterministic::units::Ticks;
-use sim_deterministic::{Frame, MadeCall};
+use sim_deterministic::{Command, Frame, Key, MadeCall};
 
 use super::*;
 use crate::panels::Board;
-use crate::railway::{Bounds, apart};
+use crate::railway::Bounds;
 
 const SECOND: Ticks = Ticks(100);
 
@@ -33,6 +36,24 @@ impl Watched {
         self.feed.look(&self.world, false);
         (self.feed.shared.mailbox().snapshot.clone().unwrap(), calls)
     }
+
+    /// Makes an edit, and looks until its result comes. Returns the snapshots before and after.
+    fn edit(&mut self, command: &Command) -> [Arc<ViewSnapshot>; 2] {
+        self.world.apply(FIRST_PLAYER, command).unwrap();
+        self.feed.command_result(command, None);
+        let (mut before, began) =
+            (self.feed.shared.mailbox().snapshot.clone().unwrap(), Instant::now());
+        loop {
+            let (after, _) = self.step(Ticks(1));
+            if self.feed.shared.mailbox().command_results.tried.pop().is_some() {
+                assert_eq!(after.railway.design().hash(), self.world.design().hash());
+                return [before, after];
+            }
+            assert!(began.elapsed() < Duration::from_secs(60), "no result of {command:?}");
+            std::thread::sleep(Duration::from_millis(1));
+            before = after;
+        }
+    }
 }
 
 fn rings(trains: u32) -> World {
@@ -41,10 +62,6 @@ fn rings(trains: u32) -> World {
 
 fn everywhere() -> Bounds {
     Bounds::at(Mercator { x: 0.5, y: 0.5 }).grown(0.5)
-}
-
-fn metres(from: Mercator, to: Mercator) -> f64 {
-    apart(from, to) * from.metres_per_unit()
 }
 
 #[test]
@@ -122,9 +139,67 @@ fn the_railway_is_laid_out_again_only_when_the_design_changes() {
     assert!(Arc::ptr_eq(&first.railway, &watched.step(SECOND).0.railway));
 
     let (key, _) = first.railway.design().iter::<Line>().next().unwrap();
-    let command = sim_deterministic::Command::Rename(key.into(), "Circle".to_owned());
-    watched.world.apply(game_loop::FIRST_PLAYER, &command).unwrap();
-    watched.world.hash();
-    // It may be laid out on another thread.
-    assert!((0..100_000).any(|_| watched.step(Ticks(1)).0.railway.routes[0].name == "Circle"));
+    let [_, after] = watched.edit(&Command::Rename(key.into(), "Circle".to_owned()));
+    assert_eq!(after.railway.routes[0].name, "Circle");
+}
+
+#[test]
+fn an_edit_reads_no_more_trains_than_any_frame_and_each_keeps_its_place_and_route() {
+    let mut watched = Watched::new(rings(160), Bounds::default());
+    let (first, _) = watched.step(SECOND);
+    let design = first.railway.design();
+    let [before, after] = watched.edit(&Command::SetClosed(design.nth(0).unwrap().0, true));
+    let parts = before.roster.iter().zip(&after.roster);
+    assert_eq!(parts.filter(|(old, new)| !Arc::ptr_eq(old, new)).count(), 1);
+
+    for edit in [
+        Command::Remove(vec![design.nth::<Train>(0).unwrap().0.into()]),
+        Command::Undo,
+        Command::Rename(design.nth::<Line>(5).unwrap().0.into(), "First by name".to_owned()),
+    ] {
+        let [before, after] = watched.edit(&edit);
+        let mut routes = 0;
+        for (place, &key) in (0..).zip(&after.railway.trains) {
+            let Some(was) = before.railway.train_place(key) else { continue };
+            let [old, new] = [before.summary(was), after.summary(place)];
+            assert!(old.at.zip(new.at).is_none_or(|(old, new)| metres(old, new) < 100.0));
+            if let Some(route) = after.route_of(new) {
+                assert_eq!(
+                    after.railway.line_of(new.assignment.unwrap().service),
+                    Some(route.lines[0])
+                );
+                routes += 1;
+            }
+        }
+        assert!(routes > 100, "{routes} trains have routes");
+    }
+}
+
+#[test]
+fn an_edit_that_the_railway_cannot_follow_is_shown_all_the_same() {
+    let mut watched = Watched::new(rings(10), everywhere());
+    let (first, _) = watched.step(SECOND);
+    let (design, new) = (first.railway.design(), Key::counted(FIRST_PLAYER, 1));
+    let ((old, platform), (key, line)) =
+        (design.nth::<Platform>(0).unwrap(), design.nth::<Line>(0).unwrap());
+    let mut line = line.clone();
+    line.stops[0].at = StopAt::Platforms(vec![new]);
+    let (build, replace) = (vec![platform.clone().keyed(new)], vec![line.keyed(key)]);
+    let [_, after] = watched.edit(&Command::Edit { build, replace, remove: vec![old.into()] });
+    assert_eq!(after.railway.station(platform.station).unwrap().platforms, [new]);
+}
+
+#[test]
+fn a_large_paused_world_is_read_over_several_looks_which_the_feed_asks_for() {
+    let mut watched = Watched::new(rings(1100), Bounds::default());
+    let (first, _) = watched.step(SECOND);
+    watched.step(SECOND);
+    let mut looks = 0;
+    while looks == 0 || std::mem::take(&mut watched.feed.shared.mailbox().wants_look) {
+        watched.feed.look(&watched.world, true);
+        looks += 1;
+        assert!(looks <= 16);
+    }
+    let last = watched.feed.shared.mailbox().snapshot.clone().unwrap();
+    assert!(looks > 1 && first.roster.iter().zip(&last.roster).all(|(a, b)| !Arc::ptr_eq(a, b)));
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use sim_deterministic::design::Train;
+use sim_deterministic::design::{Kind, Train};
 use sim_deterministic::units::{Length, Tick, Ticks};
 use sim_deterministic::{Key, MadeCall, TrainView, World};
 
@@ -84,13 +84,44 @@ impl Roster {
         }
     }
 
+    fn read(&self, source: Source<'_>, key: Key<Train>) -> TrainSummary {
+        let view = source.world.query().train(key);
+        view.map(|view| self.summary(source, key, &view)).unwrap_or_default()
+    }
+
+    /// Moves what is known from an old railway's places and routes to the new one's, and reads only
+    /// the trains that are new. Says whether anything moved.
+    pub(super) fn carry_over(&mut self, old: &Railway, source: Source<'_>) -> bool {
+        let new = source.railway;
+        let is_same = |kind| old.design().hash_of(kind) == new.design().hash_of(kind);
+        if [Kind::Line, Kind::Run, Kind::Train].into_iter().all(is_same) {
+            return false;
+        }
+        let routes = old.routes.iter().map(|route| Some(new.pattern(route.lines[0])?.route));
+        let routes: Vec<_> = routes.collect();
+        if old.trains == new.trains && routes.iter().zip(0..).all(|(&is, was)| is == Some(was)) {
+            return false;
+        }
+        let parts = std::mem::take(&mut self.parts);
+        let mut known = old.trains.iter().zip(parts.iter().flat_map(|it| it.iter())).peekable();
+        for (part, keys) in new.trains.chunks(turn_size(new)).enumerate() {
+            let summary = |key: &Key<Train>| {
+                while known.next_if(|it| it.0 < key).is_some() {}
+                let Some((_, &it)) = known.next_if(|it| it.0 == key) else {
+                    return self.read(source, *key);
+                };
+                TrainSummary { route: it.route.and_then(|was| routes[was as usize]), ..it }
+            };
+            self.parts[part] = Arc::new(keys.iter().map(summary).collect());
+        }
+        true
+    }
+
     /// Copies the part whose turn it is.
     pub(super) fn take_turn(&mut self, source: Source<'_>, region: Bounds) {
         self.turn = (self.turn + 1) % TURNS;
         let keys = source.railway.trains.chunks(turn_size(source.railway)).nth(self.turn);
-        let summary =
-            |&key| source.world.query().train(key).map(|view| self.summary(source, key, &view));
-        let summaries = keys.unwrap_or_default().iter().map(|key| summary(key).unwrap_or_default());
+        let summaries = keys.unwrap_or_default().iter().map(|&key| self.read(source, key));
         self.parts[self.turn] = Arc::new(summaries.collect());
         self.sift(self.turn, source.railway, region);
     }
@@ -153,7 +184,7 @@ impl Roster {
     ) -> VisibleTrain {
         let (railway, key) = (source.railway, source.railway.trains[train as usize]);
         let step = |way: &sim_deterministic::design::DirectedTrack| {
-            Some(Step { track: railway.track_place(way.piece)?, backward: way.backward })
+            Some(Step { track: railway.tracks.place(way.piece)?, backward: way.backward })
         };
         let held: Vec<Step> = view.holds.iter().map_while(step).collect();
         let length_of = |steps: &[Step]| -> f64 {

@@ -10,7 +10,7 @@ use super::search::{Lattice, half_width};
 use super::{Place, levels};
 use crate::Land;
 use crate::design_view::DesignView;
-use crate::geometry::{Bounds, Curve, Heading, Index, around, beside, metres, on_map};
+use crate::geometry::{Bounds, Curve, Entry, Heading, Index, around, beside, metres, on_map};
 use crate::land::profile::{self, HeightConstraint, RULING_GRADIENT};
 
 /// Everything along a route is placed at route points, which are about this far apart.
@@ -54,7 +54,7 @@ pub(super) struct Berth {
 /// The track that is there already.
 pub(super) struct Others {
     pieces: Vec<(Curve, i8)>,
-    index: Index,
+    index: Index<usize>,
 }
 
 impl Others {
@@ -62,7 +62,7 @@ impl Others {
     pub(super) fn depths_near(&self, at: Mercator, reach: f64) -> Vec<i8> {
         let mut depths = Vec::new();
         self.index.visit(around(at, reach), 0.0, &mut |entry| {
-            let (curve, depth) = self.pieces[entry.item as usize];
+            let (curve, depth) = self.pieces[entry.item];
             depths.extend((metres(at, curve.point(curve.nearest(at))) <= reach).then_some(depth));
         });
         depths
@@ -130,7 +130,9 @@ impl RouteRequest {
         let pieces = site.pieces(region).into_iter();
         let pieces: Vec<_> =
             pieces.filter_map(|(key, curve)| Some((curve, site.get(key)?.depth))).collect();
-        let index = Index::new(pieces.iter().map(|(curve, _)| (curve.bounds(), 0)));
+        let entries =
+            pieces.iter().enumerate().map(|(it, (curve, _))| Entry::new(it, curve.bounds()));
+        let index = entries.collect();
         let stations = site.stations(region).map(|(_, it)| on_map(it.position)).collect();
         Ok(Self { ends, platform, region, others: Others { pieces, index }, stations })
     }

@@ -117,7 +117,7 @@ pub(super) fn provide(
     line.stops[far_end].dwell.0 += spare.saturating_sub(LONGEST_STAND - SHORTEST_STAND);
     plan.changes.put(Object::Line(key, line));
 
-    let from = (world.tick().0 / 6000 + 1) * 60 + i64::from(NOTICE);
+    let from = (plan.before.survey.tick.0 / 6000 + 1) * 60 + i64::from(NOTICE);
     // Lines that are built at night have no hurry, and do not all start their trains together.
     let phase = match (from % i64::from(DAY)) as u32 {
         ..FIRST => (lines % 15) as u32 * 7 * 60,

@@ -71,7 +71,8 @@ impl Heading {
     }
 }
 
-pub(crate) fn metres(from: Mercator, to: Mercator) -> f64 {
+/// The distance between two places that are not far apart.
+pub fn metres(from: Mercator, to: Mercator) -> f64 {
     apart(from, beside(to, from)) * from.metres_per_unit()
 }
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use basemap::Mercator;
-use editor_predictor::{Editor, Event, IndexedWorld, Pointer, Settings, ToolKind};
+use editor_predictor::{DesignCopy, Editor, Event, IndexedWorld, Pointer, Settings, ToolKind};
 use sim_deterministic::design::Kind;
 use sim_deterministic::{Author, Command, World};
 
@@ -16,6 +16,7 @@ pub(crate) fn place([east, north]: [f64; 2]) -> Mercator {
 
 pub(crate) struct Player {
     pub(crate) editor: Editor,
+    survey: Arc<IndexedWorld>,
     pub(crate) author: Author,
     /// What has been sent and has not been run.
     pub(crate) wire: VecDeque<Command>,
@@ -25,9 +26,10 @@ pub(crate) struct Player {
 
 impl Player {
     pub(crate) fn new(world: &World, author: u16) -> Self {
-        let editor = Editor::new(Arc::new(IndexedWorld::of(world.clone())), Author(author));
+        let survey = Arc::new(IndexedWorld::of(world.clone()));
         Self {
-            editor,
+            editor: Editor::new(Arc::clone(&survey), Author(author)),
+            survey,
             author: Author(author),
             wire: VecDeque::new(),
             reach: 2.0,
@@ -74,7 +76,9 @@ impl Player {
             (command, refusal)
         });
         let tried: Vec<_> = tried.collect();
-        self.editor.update(&Arc::new(IndexedWorld::of(world.clone())), self.author, &tried);
+        let followed = IndexedWorld::clone(&self.survey).follow(&DesignCopy::of(world));
+        self.survey = Arc::new(followed.map_or_else(|| IndexedWorld::of(world.clone()), |it| it.0));
+        self.editor.update(&self.survey, self.author, &tried);
         self.wire.extend(self.editor.take_commands());
     }
 

@@ -48,7 +48,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>) {
 pub(super) fn draw(map: &mut Annotation, snapshot: &ViewSnapshot) {
     let Some(patronage) = &snapshot.readings.patronage else { return };
     let ((region, pixel), railway, mut seen) = (map.scope(), &snapshot.railway, Vec::new());
-    railway.track_index.visit(region, pixel, &mut |entry| {
+    railway.tracks.index.visit(region, pixel, &mut |entry| {
         let track = entry.item as usize;
         seen.extend(patronage.loads[track].map(|load| (band(load), &railway.tracks[track].curve)));
     });

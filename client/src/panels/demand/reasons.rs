@@ -108,8 +108,7 @@ fn cure(
 pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, survey: Option<&Survey>) -> bool {
     let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
     let Some(patronage) = &snapshot.readings.patronage else { return false };
-    let selected = selected_station(cx)
-        .and_then(|key| railway.stations.binary_search_by_key(&key, |it| it.key).ok());
+    let selected = selected_station(cx).and_then(|key| Some(railway.stations.place(key)? as usize));
     let name = |place: usize| {
         railway.name(MapItem::Station(railway.stations[place].key)).unwrap_or_default()
     };
@@ -170,7 +169,7 @@ pub(super) fn show(ui: &mut Ui, cx: &mut PanelContext<'_>, survey: Option<&Surve
 pub(super) fn draw(map: &mut Annotation, snapshot: &ViewSnapshot) {
     let Some(patronage) = &snapshot.readings.patronage else { return };
     let ((region, pixel), railway, mut seen) = (map.scope(), &snapshot.railway, Vec::new());
-    railway.station_index.visit(region, 4.0 * pixel, &mut |entry| {
+    railway.stations.index.visit(region, 4.0 * pixel, &mut |entry| {
         let place = entry.item as usize;
         seen.push((railway.stations[place].at, lost(&patronage.stations[place].0)));
     });

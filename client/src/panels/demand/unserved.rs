@@ -37,7 +37,8 @@ pub(super) struct UnservedPage(Study<(hashes::Hash, Bounds, PathBuf), Unserved>)
 
 fn idle_stations(ui: &mut Ui, cx: &mut PanelContext<'_>) {
     let railway = &cx.snapshot.railway;
-    let idle: Vec<_> = railway.stations.iter().filter(|it| !is_served(it, railway)).collect();
+    let mut idle: Vec<_> = railway.stations.iter().filter(|it| !is_served(it, railway)).collect();
+    idle.sort_by_key(|station| station.key);
     if !idle.is_empty() {
         section(ui, &format!("{} with no trains", counted(idle.len(), "station")));
     }
@@ -126,7 +127,7 @@ impl UnservedPage {
         }
         let ((region, pixel), mut seen) = (map.scope(), Vec::new());
         let region = region.grown(REACH / region.middle().metres_per_unit());
-        railway.station_index.visit(region, 4.0 * pixel, &mut |entry| {
+        railway.stations.index.visit(region, 4.0 * pixel, &mut |entry| {
             seen.push(&railway.stations[entry.item as usize]);
         });
         let (served, idle): (Vec<_>, Vec<_>) =

@@ -34,7 +34,7 @@ use egui::{
     UiBuilder,
 };
 use sim_deterministic::design::{Depot, Design, Line, Station, Stock, Train};
-use sim_deterministic::{Command, Key, Refusal};
+use sim_deterministic::{Command, Key, Refusal, World};
 
 pub(super) use self::openers::{opener, openers};
 use super::phrases::sentence;
@@ -170,9 +170,10 @@ impl Sheet {
             return;
         }
         let (railway, author) = (Arc::clone(&cx.snapshot.railway), status.author);
-        let command = self.tried.insert(command.clone()).clone();
+        let (command, world) =
+            (self.tried.insert(command.clone()).clone(), cx.session.recent_world());
         self.trial = BackgroundTask::start(move || {
-            let refusal = railway.world().clone().apply(author, &command).err()?;
+            let refusal = World::clone(&world).apply(author, &command).err()?;
             Some(match refusal {
                 Refusal::Invalid(_, why) => why,
                 other => railway.survey.explain(&other),

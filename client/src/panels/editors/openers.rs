@@ -29,8 +29,7 @@ pub(in crate::panels) fn openers(ui: &mut Ui, cx: &mut PanelContext<'_>, thing: 
         MapItem::Depot(key) => subjects.push(("Buy trains", Subject::Purchase(Some(key)))),
         MapItem::Route(key) => {
             let Some(route) = railway.route(key) else { return };
-            let fleet: Vec<_> =
-                route.trains.iter().map(|&it| railway.trains[it as usize]).collect();
+            let fleet = route.trains.clone();
             let is_by_train =
                 !route.has_runs && railway.design().get(key).is_some_and(|it| it.plan.is_none());
             subjects.push(("Edit line", Subject::Line(key)));

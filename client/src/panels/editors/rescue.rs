@@ -40,7 +40,7 @@ pub(super) fn hold(ui: &mut Ui, cx: &mut PanelContext<'_>, key: Key<Train>) {
 
 /// A button for each instruction. The one that the train has yet to finish with is lit.
 pub(in crate::panels) fn buttons(ui: &mut Ui, cx: &mut PanelContext<'_>, train: Key<Train>) {
-    let summary = cx.snapshot.place_of(train).map(|place| cx.snapshot.summary(place));
+    let summary = cx.snapshot.railway.train_place(train).map(|place| cx.snapshot.summary(place));
     let Some(summary) = summary.filter(|_| cx.may_edit()) else { return };
     let size = egui::vec2((ui.available_width() - ui.spacing().item_spacing.x) / 2.0, 24.0);
     for pair in INSTRUCTIONS.chunks(2) {

@@ -153,8 +153,7 @@ impl ScheduleEditor {
             (ui.spacing_mut().item_spacing.y, ui.spacing_mut().interact_size.y) = (2.0, 20.0);
             ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Truncate);
             area.show_rows(ui, 20.0, railway.trains.len(), |ui, rows| {
-                for &(place, _) in &railway.trains_by_name[rows] {
-                    let key = railway.trains[place as usize];
+                for &(key, _) in &railway.trains_by_name[rows] {
                     let name = railway.name(MapItem::Train(key)).unwrap_or_default();
                     let mut is_in = self.trains.contains(&key);
                     if ui.checkbox(&mut is_in, shown(&name)).changed() {

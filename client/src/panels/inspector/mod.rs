@@ -126,8 +126,9 @@ fn state(ui: &mut Ui, cx: &mut PanelContext<'_>, key: Key<Train>, summary: &Trai
 
 fn train(ui: &mut Ui, cx: &mut PanelContext<'_>, key: Key<Train>) -> Option<()> {
     let (snapshot, railway) = (cx.snapshot, &cx.snapshot.railway);
-    let (summary, design) = (snapshot.summary(snapshot.place_of(key)?), railway.design());
-    let stock = snapshot.stock(snapshot.place_of(key)?)?;
+    let (summary, design) =
+        (snapshot.summary(snapshot.railway.train_place(key)?), railway.design());
+    let stock = snapshot.stock(snapshot.railway.train_place(key)?)?;
     let work = summary
         .assignment
         .and_then(|work| Some((work, railway.route(railway.line_of(work.service)?)?)));
@@ -178,8 +179,8 @@ fn route(ui: &mut Ui, cx: &mut PanelContext<'_>, line: Key<Line>) -> Option<()> 
         figures_button(ui, cx);
     });
     ui.add_space(4.0);
-    let working =
-        route.trains.iter().filter(|&&train| snapshot.summary(train).route == Some(place));
+    let trains = route.trains.iter().filter_map(|&train| snapshot.railway.train_place(train));
+    let working = trains.filter(|&train| snapshot.summary(train).route == Some(place));
     fact(ui, "Length", &size, TEXT);
     fact(
         ui,

@@ -42,7 +42,7 @@ fn farthest(points: &[Mercator], from: Mercator) -> Mercator {
 fn main_line(railway: &Railway) -> Vec<&Track> {
     let (mut seen, mut longest) = (BTreeSet::new(), Vec::new());
     let length = |tracks: &[&Track]| tracks.iter().map(|track| track.metres).sum::<f64>();
-    for first in &railway.tracks {
+    for first in railway.tracks.iter() {
         let (mut joined, mut ahead) = (Vec::new(), vec![first]);
         while let Some(track) = ahead.pop() {
             if seen.insert(track.key) {
@@ -91,7 +91,7 @@ impl Site {
         ends.sort_by(|a, b| a.x.total_cmp(&b.x));
 
         let places: BTreeSet<_> = tracks.iter().filter_map(|track| track.station).collect();
-        let places = places.into_iter().map(|place| &railway.stations[place as usize]);
+        let places = places.into_iter().filter_map(|station| railway.station(station));
         let mut stations: Vec<_> = places.map(|place| (place.key, place.at)).collect();
         stations.sort_by(|a, b| apart(ends[0], a.1).total_cmp(&apart(ends[0], b.1)));
         let has_terminus = ends.map(|end| {
@@ -100,7 +100,7 @@ impl Site {
         });
         let has_depot =
             railway.depots.iter().any(|it| joints.iter().any(|&at| metres(at, it.1) < 1.0));
-        let plain = tracks.iter().filter(|track| !track.is_platform).flat_map(|track| {
+        let plain = tracks.iter().filter(|track| !track.is_platform()).flat_map(|track| {
             (1..16).map(|sixteenth| track.curve.point(f64::from(sixteenth) / 16.0))
         });
         let (has_track, plain) = (!tracks.is_empty(), plain.collect());
