@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::namespace::Namespace;
+use crate::namespace::{Namespace, PUBLIC};
 use crate::patience::{PATIENCE, output};
 use crate::sandbox::Sandbox;
 
@@ -13,11 +13,10 @@ fn at_home() -> (Sandbox, Namespace) {
     let mut sandbox = Sandbox::new();
     let namespace = Namespace::around(&mut sandbox);
     namespace.configure(&format!(
-        "ip address del {}/32 dev lo; ip link add home type veth peer name hub; \
+        "ip address del {PUBLIC}/32 dev lo; ip link add home type veth peer name hub; \
          ip address add 192.168.1.5/24 dev home; ip address add 100.64.0.9/32 dev lo; \
          ip link set hub up; ip link set home up; \
-         until ip link show home | grep -q 'state UP'; do sleep 0.05; done",
-        crate::namespace::PUBLIC
+         until ip link show home | grep -q 'state UP'; do sleep 0.05; done"
     ));
     sandbox.ok("generate rings --trains 10 -o rings.ilk");
     (sandbox, namespace)
@@ -40,6 +39,18 @@ fn an_invite_has_every_useful_address_says_where_it_works_and_follows_a_move() {
     let host = host.end();
     assert!(host.said.contains("new addresses") && !host.said.contains("revoked"), "{}", host.said);
     assert_eq!(guest.ok()["hash"], host.json["hash"]);
+}
+
+#[test]
+fn a_public_address_is_said_to_work_from_the_internet_only_once_there_is_a_route_out() {
+    let mut sandbox = Sandbox::new();
+    let namespace = Namespace::around(&mut sandbox);
+    sandbox.ok("generate rings --trains 10 -o rings.ilk");
+    let verdict =
+        || sandbox.start("host rings.ilk --listen 0.0.0.0:0 --headless").hear("the invite works ");
+    assert_eq!(verdict(), "only on this network: this machine has no route to the internet");
+    namespace.configure(&format!("ip route add default dev lo src {PUBLIC}"));
+    assert!(verdict().starts_with("from the internet, unless a firewall"));
 }
 
 #[test]

@@ -103,21 +103,29 @@ pub(super) struct OwnAddresses {
     pub(super) useful: Vec<IpAddr>,
     /// The source of the default route of IPv4, if there is one.
     pub(super) outward: Option<IpAddr>,
+    /// The same for IPv6.
+    pub(super) outward_v6: Option<IpAddr>,
 }
 
 impl OwnAddresses {
     pub(super) fn of(bound: IpAddr) -> Self {
         // Addresses for documentation stand for the internet.
-        let outward =
-            (!bound.is_loopback()).then(|| source_for([198, 51, 100, 1].into())).flatten();
+        let [outward, outward_v6] =
+            [[198, 51, 100, 1].into(), [0x2001, 0xdb8, 0, 0, 0, 0, 0, 1].into()]
+                .map(|peer| (!bound.is_loopback()).then(|| source_for(peer)).flatten());
         if !bound.is_unspecified() {
-            return Self { useful: vec![bound.to_canonical()], outward };
+            return Self { useful: vec![bound.to_canonical()], outward, outward_v6 };
         }
-        let outward_v6 = source_for([0x2001, 0xdb8, 0, 0, 0, 0, 0, 1].into());
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
         let all = interfaces.iter().filter(|it| it.is_oper_up()).map(|it| it.ip());
         let listened = all.filter(|ip| ip.is_ipv4() || bound.is_ipv6()).collect();
-        Self { useful: rank(listened, [outward, outward_v6]), outward }
+        Self { useful: rank(listened, [outward, outward_v6]), outward, outward_v6 }
+    }
+
+    /// Whether an address is public, and this machine has a route to answer from it by.
+    pub(super) fn faces_the_internet(&self, ip: IpAddr) -> bool {
+        let outward = if ip.is_ipv4() { self.outward } else { self.outward_v6 };
+        Scope::of(ip) == Scope::Public && outward.is_some()
     }
 
     /// The address of IPv4 that the internet would come in by.

@@ -1,6 +1,6 @@
 //! What an invite carries, and a plain statement of where it will work from.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use net_lockstep::Invite;
 
@@ -57,7 +57,6 @@ impl Reachability {
 fn judge(listening: &Listening, own: &OwnAddresses, answer: Option<Answer>) -> (Reach, String) {
     const WORKS: &str = "the invite works from the internet";
     let port = listening.bound.port();
-    let is_public = |ip: &IpAddr| Scope::of(*ip) == Scope::Public;
     let primary = own.primary().unwrap_or(own.useful[0]);
     let by_hand = format!("forward UDP port {port} to {primary} and give the public address");
     let why = match answer {
@@ -74,7 +73,7 @@ fn judge(listening: &Listening, own: &OwnAddresses, answer: Option<Answer>) -> (
         _ if Scope::of(primary) == Scope::Loopback => {
             return (Reach::ThisMachine, "the invite works only on this machine".to_owned());
         }
-        _ if is_public(&primary) => {
+        _ if own.faces_the_internet(primary) => {
             let family = if primary.is_ipv6() { " over IPv6" } else { "" };
             let verdict = format!("{WORKS}{family}, unless a firewall blocks UDP port {port}");
             return (Reach::Internet, verdict);
@@ -93,7 +92,7 @@ fn judge(listening: &Listening, own: &OwnAddresses, answer: Option<Answer>) -> (
         }
         None => "the router was not asked for a port".to_owned(),
     };
-    let ipv6 = match own.useful.iter().any(|ip| ip.is_ipv6() && is_public(ip)) {
+    let ipv6 = match own.useful.iter().any(|&ip| ip.is_ipv6() && own.faces_the_internet(ip)) {
         true => ", and over IPv6 if the router's firewall allows it",
         false => "",
     };
@@ -102,12 +101,15 @@ fn judge(listening: &Listening, own: &OwnAddresses, answer: Option<Answer>) -> (
 
 #[cfg(test)]
 mod tests {
+    use std::net::IpAddr;
+
     use super::*;
 
     fn of(own: &str, advertised: Option<&str>, answer: Option<Answer>) -> Reachability {
         let useful: Vec<IpAddr> = own.split(' ').map(|it| it.parse().unwrap()).collect();
         let (bound, advertised) = ("[::]:4650".parse().unwrap(), advertised.map(str::to_owned));
-        let own = OwnAddresses { outward: useful.last().copied(), useful };
+        let outward_v6 = useful.iter().copied().find(IpAddr::is_ipv6);
+        let own = OwnAddresses { outward: useful.last().copied(), outward_v6, useful };
         Reachability::of(&Listening { bound, advertised, asking: Asking::Allowed }, &own, answer)
     }
 
