@@ -18,13 +18,13 @@ pub use conflicts::{Conflict, ConflictKind, Conflicts, conflicts};
 pub use corridor::{Corridor, Milepost, Plot, Stair, Trajectory};
 pub use path::{FoundPath, PathCall, PathRequest, find_path};
 pub use places::{stations_named, trip_name};
-use sim_deterministic::units::{Length, Seconds, Tick, Ticks, WEEK};
+use sim_deterministic::units::{DAY, Length, Seconds, Tick, Ticks, WEEK};
 use sim_deterministic::{Describer, Events, Frame, Trace, Tracer, World};
 
 /// The longest time that is analysed at once.
 pub const LONGEST: Ticks = WEEK.ticks();
 /// How far a world is run on to reach the time that is asked about.
-const FURTHEST: Ticks = Seconds(35 * 86_400).ticks();
+const FURTHEST: Ticks = Seconds(35 * DAY.0).ticks();
 
 /// Why a question has no answer.
 #[derive(Debug, thiserror::Error)]

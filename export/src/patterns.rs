@@ -7,6 +7,9 @@ use sim_deterministic::{Key, Pathfinder, Service, World};
 use crate::THERE;
 use crate::spreadsheet::field;
 
+/// In seconds, as the times of a trip are.
+pub(crate) const DAY: i64 = sim_deterministic::units::DAY.0 as i64;
+
 /// Where a train stops, and the waypoints on its way there.
 #[derive(Clone, Copy)]
 pub(crate) struct Halt<'a> {

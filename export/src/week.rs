@@ -9,9 +9,8 @@ use sim_deterministic::{Key, Pathfinder, Service, World};
 
 use crate::ExportError;
 use crate::THERE;
-use crate::patterns::{Pattern, Rounds, StopKey, seconds};
+use crate::patterns::{DAY, Pattern, Rounds, StopKey, seconds};
 
-const DAY: i64 = 86_400;
 const MOST_CALLS: usize = 50_000_000;
 
 pub(crate) struct Trip {

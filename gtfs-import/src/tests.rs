@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use sim_deterministic::design::{self, Kind, Run};
-use sim_deterministic::units::{Ticks, WEEK};
+use sim_deterministic::units::{DAY, Ticks, WEEK};
 use sim_deterministic::{Frame, MadeCall};
 
 use super::feed::{Call, Mode, Route, Stop, Trip};
 use super::*;
 use authoring::earth::{LatLon, Offset};
-
-const DAY: u32 = 86_400;
 
 /// Stops at these metres east and north of a point on the antimeridian, and one route.
 fn timetable(mode: Mode, points: &[(f64, f64)]) -> Timetable {
@@ -39,14 +37,14 @@ fn trip<'a>(timetable: &'a mut Timetable, stops: &[usize], start: u32, speed: f6
         Call::new(stop, time, time)
     };
     let (calls, id) = (stops.iter().map(call).collect(), format!("T{:05}", timetable.trips.len()));
-    timetable.trips.push(Trip { day: (start / DAY) as i8, ..Trip::new(id, 0, calls) });
+    timetable.trips.push(Trip { day: (start / DAY.0) as i8, ..Trip::new(id, 0, calls) });
     timetable.trips.last_mut().unwrap()
 }
 
 /// Imports, and runs two weeks and a day. Each call must be made in each week, and 97% on time.
 fn check(timetable: Timetable) -> (Import, Vec<MadeCall>) {
     let mut import = build(timetable, Signalling::ByMode, None).unwrap();
-    let ticks = Ticks(2 * WEEK.ticks().0 + 100 * i64::from(DAY));
+    let ticks = Ticks(2 * WEEK.ticks().0 + DAY.ticks().0);
     let mut calls: Vec<_> =
         import.world.step(&Frame { commands: Vec::new(), ticks }).calls().cloned().collect();
     let (design, query) = (import.world.design(), import.world.query());
@@ -176,7 +174,7 @@ fn a_run_with_a_stop_on_another_continent_is_listed_and_the_rest_run() {
 #[test]
 fn service_round_the_clock_wraps_from_one_week_into_the_next() {
     let mut timetable = line(Mode::Metro, 6, 1500.0);
-    for start in (300..7 * DAY + 1).step_by(1200) {
+    for start in (300..WEEK.0 + 1).step_by(1200) {
         trip(&mut timetable, &[0, 1, 2, 3, 4, 5], start + 800, 15.0);
         trip(&mut timetable, &[5, 4, 3, 2, 1, 0], start, 15.0);
     }

@@ -5,7 +5,7 @@ use sim_deterministic::units::{Seconds, Tick, Ticks, WEEK};
 
 use super::value::Value;
 
-const DAY: i64 = 8_640_000;
+const DAY: i64 = sim_deterministic::units::DAY.ticks().0;
 const WEEKDAYS: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 const UNITS: [(char, i64); 4] = [('d', DAY), ('h', 360_000), ('m', 6000), ('s', 100)];

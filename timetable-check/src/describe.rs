@@ -7,7 +7,7 @@ use sim_deterministic::units::{Tick, Ticks};
 pub(crate) const SECOND: Ticks = Ticks(100);
 pub(crate) const MINUTE: Ticks = Ticks(6000);
 pub(crate) const HOUR: Ticks = Ticks(360_000);
-pub(crate) const DAY: Ticks = Ticks(8_640_000);
+pub(crate) const DAY: Ticks = sim_deterministic::units::DAY.ticks();
 
 /// The size of a difference, as in `0.35 s`, `42 s`, `2 min` or `1 h 5 min`.
 pub(crate) fn span(time: Ticks) -> String {

@@ -3,7 +3,7 @@
 use sim_deterministic::design::{
     Delivery, Depot, Design, Line, Platform, Record, Run, Stop, StopAt, Train, Work,
 };
-use sim_deterministic::units::{Millimetres, Seconds, Ticks};
+use sim_deterministic::units::{DAY, Millimetres, Seconds, Ticks};
 use sim_deterministic::{Author, Command, Key, Service, World};
 
 use crate::rosters::{Block, Fleet, turn_rounds, work_at};
@@ -16,7 +16,7 @@ const LONGEST_LAYOVER: Time = 1800;
 /// A depot this near to the first stop is reached and left again in this time.
 const NEAR: (Millimetres, Time) = (Millimetres(2_000_000), 360);
 /// On a line that never closes, trains take turns to go to the depot once they have been out so long.
-const LONGEST_BLOCK: Time = 86_400;
+const LONGEST_BLOCK: Time = DAY.0 as Time;
 
 pub(crate) fn ends_where_it_began(line: &Line, design: &Design) -> bool {
     let [first, _, .., last] = &line.stops[..] else { return false };

@@ -4,7 +4,7 @@ use sim_deterministic::design::{
     Call, Delivery, Depot, DepotKind, DirectedTrack, Line, Object, Run, ScheduleSlot, Stop, StopAt,
     Train, Work,
 };
-use sim_deterministic::units::{BEAT, Seconds, Tick, Ticks, WEEK};
+use sim_deterministic::units::{BEAT, DAY, Seconds, Tick, Ticks, WEEK};
 use sim_deterministic::{Author, Command, Describer, Event, Key, MadeCall, Trace, Tracer, World};
 
 use super::route::Halt;
@@ -14,7 +14,7 @@ use crate::AnalysisError;
 /// A train that is timed alone leaves this long after its world's tick, and is given up if it then makes no
 /// call for this long.
 const START: Ticks = Seconds(3600).ticks();
-const PATIENCE: Ticks = Seconds(86_400).ticks();
+const PATIENCE: Ticks = DAY.ticks();
 
 pub(super) struct Plan<'a> {
     route: Vec<Halt>,

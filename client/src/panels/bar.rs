@@ -4,6 +4,7 @@ use egui::{
     Align, Align2, Button, Color32, Key, Layout, Panel, Rect, Sense, Shape, Ui, Vec2, vec2,
 };
 use game_loop::{GameSpeed, Order, Role};
+use sim_deterministic::units::DAY;
 
 use super::keys::{SPEED_KEYS, help};
 use super::phrases::{day_and_month, money};
@@ -101,7 +102,8 @@ fn clock(ui: &mut Ui, cx: &PanelContext<'_>) {
         );
         at += 2.0 * half;
     }
-    response.on_hover_text(format!("{date} {year}, day {}", cx.snapshot.tick.0 / 8_640_000 + 1));
+    response
+        .on_hover_text(format!("{date} {year}, day {}", cx.snapshot.tick.0 / DAY.ticks().0 + 1));
 }
 
 fn pace(ui: &mut Ui, cx: &PanelContext<'_>) {

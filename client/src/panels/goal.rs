@@ -4,7 +4,7 @@ use egui::{
     Align, Align2, Area, Button, Color32, Id, Label, Layout, Rect, RichText, Sense, Ui, vec2,
 };
 use sim_deterministic::design::{Bound, Goal, Target};
-use sim_deterministic::units::{Money, Tick};
+use sim_deterministic::units::{DAY, Money, Tick};
 use sim_deterministic::{Attainment, Verdict};
 
 use super::PanelContext;
@@ -15,7 +15,6 @@ use crate::fonts::regular;
 use crate::text::shown;
 
 const WIDTH: f32 = 280.0;
-const TICKS_A_DAY: i64 = 8_640_000;
 /// On a map narrower than this the card is folded, until it is asked for.
 const ROOMY: f32 = 720.0;
 
@@ -112,7 +111,7 @@ fn details(ui: &mut Ui, cx: &PanelContext<'_>, goal: &Goal, attainment: &Attainm
     if attainment.verdict == Verdict::Open {
         ui.add(Label::new(RichText::new(shown(&goal.brief)).size(12.0).weak()).wrap());
         ui.separator();
-        let last = Tick(TICKS_A_DAY * (i64::from(goal.by_day) - 1));
+        let last = Tick(DAY.ticks().0 * (i64::from(goal.by_day) - 1));
         let date = day_and_month(cx.snapshot.railway.design().company().date(last));
         fact(ui, "Deadline", &format!("the end of {date}"), TEXT);
         let streak = format!("{} of {}", attainment.streak, goal.days);
@@ -157,7 +156,7 @@ impl GoalCard {
                         self.is_folded = Some(!is_folded);
                     }
                     if attainment.verdict == Verdict::Open {
-                        let day = (cx.snapshot.tick.0 / TICKS_A_DAY + 1).min(goal.by_day.into());
+                        let day = (cx.snapshot.tick.0 / DAY.ticks().0 + 1).min(goal.by_day.into());
                         ui.label(
                             RichText::new(format!("Day {day} of {}", goal.by_day)).small().weak(),
                         );

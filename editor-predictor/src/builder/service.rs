@@ -3,7 +3,7 @@
 use sim_deterministic::design::{
     Delivery, Kind, Line, Object, ScheduleSlot, Stock, Stop, StopAt, Train, Work,
 };
-use sim_deterministic::units::{Permille, Seconds, Tick};
+use sim_deterministic::units::{DAY, Permille, Seconds, Tick};
 use sim_deterministic::{Author, Command, Key, World};
 
 use super::Route;
@@ -14,7 +14,6 @@ use crate::plan::Plan;
 /// Times in seconds. The first and the last departure of a day are between these.
 const FIRST: u32 = 5 * 3600;
 const LAST: u32 = 23 * 3600 + 45 * 60 - 1;
-const DAY: u32 = 24 * 3600;
 const HEADWAY: u32 = 15 * 60;
 const HALT: u32 = 45;
 /// A stand at a terminus is long enough for a full train to empty and fill, and short enough that
@@ -84,11 +83,11 @@ fn rostered(mut train: Train, work: [Work; 2], [first, interval]: [u32; 2], from
     // A run that has begun is finished, and the train then goes straight on to its depot.
     let day = |day: u32| {
         [(first, work[0]), (last + 60, work[1])]
-            .map(|(time, work)| ScheduleSlot { start: Seconds(day * DAY + time), work })
+            .map(|(time, work)| ScheduleSlot { start: Seconds(day * DAY.0 + time), work })
     };
     train.schedule = (0..7).flat_map(day).collect();
-    let midnight = from - from % i64::from(DAY);
-    let today = (first..=last).step_by(interval as usize).chain([DAY + first]);
+    let midnight = from - from % i64::from(DAY.0);
+    let today = (first..=last).step_by(interval as usize).chain([DAY.0 + first]);
     let next = today.map(|time| midnight + i64::from(time)).find(|&time| time >= from);
     Train { in_service: Tick(100 * next.expect("tomorrow is later")), ..train }
 }
@@ -119,7 +118,7 @@ pub(super) fn provide(
 
     let from = (plan.before.survey.tick.0 / 6000 + 1) * 60 + i64::from(NOTICE);
     // Lines that are built at night have no hurry, and do not all start their trains together.
-    let phase = match (from % i64::from(DAY)) as u32 {
+    let phase = match (from % i64::from(DAY.0)) as u32 {
         ..FIRST => (lines % 15) as u32 * 7 * 60,
         time => time,
     } % HEADWAY;

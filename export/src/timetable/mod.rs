@@ -13,10 +13,10 @@ use sim_deterministic::design::{Design, Station};
 use sim_deterministic::escape::printable;
 use sim_deterministic::{Key, World};
 
+use crate::patterns::DAY;
 use crate::week::Week;
 use crate::{ExportError, THERE, without_formula};
 
-const DAY: i64 = 86_400;
 /// How many lines a message names.
 const NAMED: usize = 12;
 

@@ -39,7 +39,7 @@ use tables::stops::Stops;
 use tables::trips::RailTrip;
 use tables::{frequencies, shapes, stop_times, transfers, trips};
 
-const DAY: u32 = 24 * 3600;
+const DAY: u32 = sim_deterministic::units::DAY.0;
 
 /// Reads the rail runs of some days, and of up to 60 other dates after them, from the zip or folder at `feed`.
 ///

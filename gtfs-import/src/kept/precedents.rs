@@ -13,7 +13,7 @@ use crate::matching::{Guide, Router};
 use crate::planning::KeptRosters;
 use crate::{Time, stock};
 
-const DAY: Time = 86_400;
+const DAY: Time = sim_deterministic::units::DAY.0 as Time;
 /// A trip that has moved further than this in its day is planned like a new one.
 const MOVED: Time = 3600;
 

@@ -1,7 +1,7 @@
 //! `[[expect]]`.
 
 use sim_deterministic::design::{Line, Run};
-use sim_deterministic::units::{Permille, Seconds};
+use sim_deterministic::units::{DAY, Permille, Seconds};
 
 use super::company::delays;
 use super::{Reader, unknown};
@@ -67,7 +67,7 @@ impl Reader {
         let delays = fields.or("delays", Some(self.design().company().delays), delays)?;
         let delays =
             delays.or_else(|| seeds.refuse("\"seeds\" needs \"delays\", here or in [company]"))?;
-        if delays.chance > ALL || !(Seconds(1)..=Seconds(86_400)).contains(&delays.longest) {
+        if delays.chance > ALL || !(Seconds(1)..=DAY).contains(&delays.longest) {
             return seeds.refuse("delays have a chance of at most 100%, and last from 1s to 1d");
         }
         Some(Some(Trial { delays, seeds: count?, percentile: percentile? as u8 }))

@@ -5,7 +5,7 @@ use sim_deterministic::design::{
     Call, Delivery, Line, PassingTime, Piece, Run, ScheduleSlot, ServicePeriod, ServicePlan, Stock,
     Stop, StopAt, Train, Work,
 };
-use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::units::{DAY, Seconds, Tick};
 
 use super::track::speed;
 use super::{Table, Writer, list, long_list, string, thousandths, time};
@@ -135,7 +135,7 @@ impl Writer<'_> {
 
     /// Slots that do the same work at the same time of day share an entry.
     fn schedule(&self, schedule: &[ScheduleSlot]) -> String {
-        let time_of_day = |slot: &ScheduleSlot| slot.start.0 % 86_400;
+        let time_of_day = |slot: &ScheduleSlot| slot.start.0 % DAY.0;
         let mut slots = schedule.to_vec();
         slots.sort_by_key(time_of_day);
         let alike = slots.chunk_by(|one, other| {

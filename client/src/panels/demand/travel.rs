@@ -3,7 +3,7 @@
 use egui::{Slider, Ui};
 use sim_deterministic::Key;
 use sim_deterministic::design::Station;
-use sim_deterministic::units::{Seconds, Tick};
+use sim_deterministic::units::{DAY, Seconds, Tick};
 
 use super::parts::{RAMP, actions, note, remedy, scale, timetable};
 use super::study::Study;
@@ -34,7 +34,7 @@ impl Default for Travel {
 impl Travel {
     /// When the journey begins, on the day of a tick.
     pub(super) fn start(&self, now: Tick) -> Seconds {
-        Seconds(3600 * (24 * (now.0 / 8_640_000) as u32 + self.hour))
+        Seconds(3600 * (24 * (now.0 / DAY.ticks().0) as u32 + self.hour))
     }
 
     pub(super) fn show(

@@ -4,7 +4,7 @@ use egui::{DragValue, Slider, Ui};
 use sim_deterministic::design::{
     Company, Delays, Demand, Design, Difficulty, Dispatching, Economy, Habits, Signalling, System,
 };
-use sim_deterministic::units::{Millimetres, Money, Permille, Seconds};
+use sim_deterministic::units::{DAY, Millimetres, Money, Permille, Seconds};
 use sim_deterministic::{Command, limits};
 
 use super::fields::{caption, choice};
@@ -184,7 +184,7 @@ impl Form for CompanyEditor {
         slider(ui, chance, [Permille(0), Permille(1000)], (10.0, "%"));
         ui.horizontal(|ui| {
             caption(ui, "By up to");
-            ui.add(DragValue::new(&mut longest.0).range(1..=86_400).suffix(" s"));
+            ui.add(DragValue::new(&mut longest.0).range(1..=DAY.0).suffix(" s"));
             caption(ui, "Seed");
             ui.add(DragValue::new(seed));
         });
