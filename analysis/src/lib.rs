@@ -59,7 +59,8 @@ pub enum AnalysisError {
     Refused(#[from] sim_deterministic::Refusal),
 }
 
-fn metres(length: Length) -> f64 {
+/// A length in metres.
+pub fn metres(length: Length) -> f64 {
     length.bits() as f64 / f64::from(1 << 30)
 }
 

@@ -1,5 +1,6 @@
 //! What the player has chosen for the tools.
 
+use sim_deterministic::design::Piece;
 use sim_deterministic::units::{KmPerHour, Millimetres};
 
 use crate::Units;
@@ -58,6 +59,11 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The same, with the level and the speed limit of a piece that new track is to match.
+    pub(crate) fn like(&self, piece: &Piece) -> Self {
+        Self { depth: piece.depth, limit: piece.limit, ..*self }
+    }
+
     pub(crate) fn platform_metres(&self) -> f64 {
         f64::from(self.platform_length.0) / 1000.0
     }

@@ -44,7 +44,8 @@ pub(crate) fn typed(time: Ticks) -> String {
     text
 }
 
-pub(crate) fn seconds(time: Ticks) -> f64 {
+/// A length of time in seconds, as reports give it.
+pub fn seconds(time: Ticks) -> f64 {
     time.0 as f64 / SECOND.0 as f64
 }
 

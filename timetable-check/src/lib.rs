@@ -21,6 +21,7 @@ mod stuck;
 mod verdict;
 
 pub use check::{LONGEST, Options, check, check_strays};
+pub use describe::seconds;
 pub use robustness::{Comparison, Measure, Spreader, compare};
 pub use search::{Found, SearchError, Subject, find};
 pub use shard::Shard;

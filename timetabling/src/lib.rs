@@ -20,7 +20,7 @@ pub use fleet::{replace_stock, withdraw};
 pub use placing::{Placing, Visit};
 pub use revision::{Error, Revision, Supply};
 pub use route::{depot_for, is_empty_move, patterns_of, trains_of};
-pub use service::{opened, serve};
+pub use service::{estimate, opened, serve};
 
 /// Seconds from tick 0, or between two times.
 type Time = i64;

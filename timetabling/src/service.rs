@@ -1,10 +1,10 @@
 //! The fleet and the rosters of a line's service plan.
 
 use sim_deterministic::design::{
-    Delivery, Depot, Design, Line, Platform, Record, Run, Stop, StopAt, Train, Work,
+    Delivery, Depot, Design, Line, Platform, Record, Run, Stock, Stop, StopAt, Train, Work,
 };
 use sim_deterministic::units::{DAY, Millimetres, Seconds, Ticks};
-use sim_deterministic::{Author, Command, Key, Service, World};
+use sim_deterministic::{Author, Command, Estimate, Key, Service, World};
 
 use crate::rosters::{Block, Fleet, turn_rounds, work_at};
 use crate::{Error, MARGIN, Revision, Supply, Time, WEEK, depot_for, trains_of};
@@ -59,13 +59,18 @@ pub(crate) fn closed(mut line: Line, world: &World) -> Line {
     line
 }
 
-/// Lengthens any leg or dwell that is too short for the supply's stock.
-pub(crate) fn allow_for(supply: &Supply, line: &mut Line, world: &World) -> Result<(), Error> {
+/// Times a line for a type of train, neither of which need be in the world.
+pub fn estimate(line: &Line, stock: &Stock, world: &World) -> Result<Estimate, Error> {
     let (line_key, stock_key, mut world) =
         (Key::derived("\0estimate"), Key::derived("\0estimate"), world.clone());
-    let objects = vec![line.clone().keyed(line_key), supply.stock.1.clone().keyed(stock_key)];
+    let objects = vec![line.clone().keyed(line_key), stock.clone().keyed(stock_key)];
     world.apply(Author::SCENARIO, &Command::Build(objects))?;
-    let (estimate, mut timed) = (world.query().estimate(line_key, stock_key)?, line.clone());
+    Ok(world.query().estimate(line_key, stock_key)?)
+}
+
+/// Lengthens any leg or dwell that is too short for the supply's stock.
+fn allow_for(supply: &Supply, line: &mut Line, world: &World) -> Result<(), Error> {
+    let (estimate, mut timed) = (estimate(line, &supply.stock.1, world)?, line.clone());
     estimate.fill(&mut timed, MARGIN);
     let needs = timed.stops.iter().zip(&estimate.legs).zip(estimate.dwell_lacking(line));
     for (stop, ((timed, least), lacking)) in line.stops.iter_mut().zip(needs) {

@@ -39,8 +39,6 @@ pub(crate) struct Building {
     pub(crate) blueprints: Blueprints,
     /// Whether this player can edit, which neither a spectator nor a recording can.
     pub(crate) may_build: bool,
-    /// How many edits could be undone, and how many redone.
-    pub(crate) steps: (usize, usize),
     /// Where the pointer is, if it is on the map.
     pub(crate) pointer: Option<egui::Pos2>,
     is_pressed: bool,
@@ -80,7 +78,6 @@ impl Building {
             editor,
             blueprints: Blueprints(blueprints),
             may_build: false,
-            steps: (0, 0),
             pointer: None,
             is_pressed: false,
             edition: None,
@@ -111,7 +108,6 @@ impl Building {
             .for_each(|(command, why)| self.editor.unsent(&command, &why));
         self.editor
             .keep_up(snapshot.tick, snapshot.finance.balance, |it| may_be_clear(snapshot, it));
-        self.steps = snapshot.undo_steps;
         let units = crate::settings::Settings::in_force().units;
         self.editor.configure(Settings { units, ..self.editor.settings() });
         if self.edition.replace(ground.edition) != Some(ground.edition) {

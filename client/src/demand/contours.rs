@@ -107,8 +107,8 @@ impl Contours {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{around, metres};
     use super::*;
+    use crate::railway::{around, metres};
 
     #[test]
     fn each_edge_is_as_far_from_a_station_as_can_be_walked_in_the_time_that_is_left() {

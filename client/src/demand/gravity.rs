@@ -7,8 +7,8 @@ use sim_deterministic::design::Habits;
 use sim_deterministic::{DESTINATIONS_TRIED, HALVING_METRES, JOURNEYS_A_THOUSAND};
 
 use super::residents::{FINEST, extent, middle, tiles};
-use super::{Gain, REACH, around, metres};
-use crate::railway::{beside, mix};
+use super::{Gain, REACH};
+use crate::railway::{around, beside, metres, mix};
 
 const JOURNEYS_A_HEAD: f64 = JOURNEYS_A_THOUSAND as f64 / 1000.0;
 const FARTHEST_METRES: f64 = 30_000.0;

@@ -13,18 +13,10 @@ use sim_deterministic::limits;
 pub(crate) use self::contours::{BANDS, Contours};
 pub(crate) use self::gravity::{Wishes, wishes};
 pub(crate) use self::residents::{Gain, Unserved};
-use crate::railway::{Bounds, Place, Railway, apart, beside};
+use crate::railway::{Place, Railway, around, metres};
 
 /// How far people come to a station, in metres.
 pub(crate) const REACH: f64 = limits::CATCHMENT.0 as f64 / 1000.0;
-
-pub(crate) fn metres(from: Mercator, to: Mercator) -> f64 {
-    apart(from, beside(to, from)) * from.metres_per_unit()
-}
-
-fn around(place: Mercator, metres: f64) -> Bounds {
-    Bounds::at(place).grown(metres / place.metres_per_unit())
-}
 
 /// The stations within so many metres of a place.
 pub(crate) fn stations_near(railway: &Railway, at: Mercator, within: f64) -> Vec<&Place> {

@@ -3,8 +3,8 @@
 use basemap::{Mercator, TileId};
 use editor_predictor::Census;
 
-use super::{REACH, around, metres};
-use crate::railway::Bounds;
+use super::REACH;
+use crate::railway::{Bounds, around, metres};
 
 /// The zoom of the tiles that catchments are made of.
 pub(super) const FINEST: u8 = 16;

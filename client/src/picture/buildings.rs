@@ -106,8 +106,7 @@ pub(super) fn shed_site(
     door: Mercator,
 ) -> Option<Axes> {
     let [(track, end)] = railway.tracks_at(door)[..] else { return None };
-    let axes = projection.axes(&track.curve, end);
-    Some(if end == 0.0 { axes.reversed() } else { axes })
+    Some(projection.beyond(&track.curve, end))
 }
 
 pub(super) fn sheds(drawing: &mut Drawing<'_>) {

@@ -148,8 +148,8 @@ impl SceneBuilder {
     }
 
     /// Draws the map and the railway. It must be called within a pass of the context.
-    pub(crate) fn draft(&mut self, shot: SceneInput<'_>) -> Draft {
-        let SceneInput { view, snapshot, selected, is_patient, .. } = shot;
+    pub(crate) fn draft(&mut self, input: SceneInput<'_>) -> Draft {
+        let SceneInput { view, snapshot, selected, is_patient, .. } = input;
         let (palette, projection) = (Palette::on(self.ground.is_dark()), Projection::new(view));
         let scene_of = |map: &mut Basemap| match is_patient {
             true => map.complete_scene(view),
@@ -167,25 +167,25 @@ impl SceneBuilder {
             railway,
             route,
             palette,
-            hidden: &shot.edits.hidden,
+            hidden: &input.edits.hidden,
             has_grid: scene.is_none(),
         };
         if !self.sheet.serves(&view, &subject) {
             self.sheet = Arc::new(Sheet::draw(self.sheet.id + 1, &view, &subject));
         }
 
-        let mut pen = Pen::new(projection, palette, Arc::clone(&shot.edits.hidden));
-        let mut names = Names::new(&self.context, shot.clear, (Arc::clone(&self.sheet), view));
+        let mut pen = Pen::new(projection, palette, Arc::clone(&input.edits.hidden));
+        let mut names = Names::new(&self.context, input.clear, (Arc::clone(&self.sheet), view));
         let own = railway.and_then(|it| it.design().company().attribution.as_deref());
         names.credit(&credit::joined(self.ground.attribution(), own.unwrap_or_default()), palette);
         if let Some(snapshot) = snapshot {
-            let aspects = trains::reservations(&mut pen, snapshot, shot);
+            let aspects = trains::reservations(&mut pen, snapshot, input);
             lineside::draw(&mut pen, &snapshot.railway, &aspects, selected);
             stations::draw(&mut pen, &mut names, (snapshot, &self.sheet), (selected, route));
             lineside::depots(&mut pen, &mut names, &snapshot.railway, selected);
             edits::waypoints(&mut pen, &snapshot.railway);
-            edits::draw(&mut pen, shot.edits);
-            trains::draw(&mut pen, snapshot, shot, route);
+            edits::draw(&mut pen, input.edits);
+            trains::draw(&mut pen, snapshot, input, route);
         }
         if let Some(scene) = &scene {
             names.label(scene, &mut self.labeller);

@@ -46,7 +46,7 @@ pub(crate) struct Sheet {
     /// The strokes of each depth, from the lowest.
     pub(crate) depths: [Range<u32>; 7],
     pub(super) cover: TrackMask,
-    /// The stations that are on it to scale, in key order.
+    /// The stations that are on it to scale.
     pub(super) stations: Vec<StationPlan>,
     view: Option<View>,
     railway: Weak<Railway>,

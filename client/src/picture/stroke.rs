@@ -89,6 +89,12 @@ impl Projection {
         Axes::new(self.point(curve.point(at)), heading.into(), self.metre)
     }
 
+    /// The axes at the end of a curve whose parameter is 0 or 1, facing away from it.
+    pub(super) fn beyond(&self, curve: &Curve, end: f64) -> Axes {
+        let axes = self.axes(curve, end);
+        if end == 0.0 { axes.reversed() } else { axes }
+    }
+
     /// A stroke as dashes. They are cut by stripes that are fixed to the map, so that they run on
     /// from one stroke to the next, and those of tracks side by side are in step.
     pub(super) fn dashes(&self, stroke: Stroke) -> impl Iterator<Item = Stroke> + use<> {

@@ -67,8 +67,7 @@ fn piers_and_portals(drawing: &mut Drawing<'_>, track: &Track) {
         if others.iter().all(|(other, _)| other.depth != 0) {
             continue;
         }
-        let axes = projection.axes(&track.curve, end);
-        let outward = if end == 0.0 { axes.reversed() } else { axes };
+        let outward = projection.beyond(&track.curve, end);
         let (half, wing) = (0.3 * projection.metre + 0.6, (4.0 * pixel).max(3.0));
         let wings = [-1.0, 1.0].map(|side| {
             let ends = [
@@ -94,8 +93,7 @@ fn buffer_stops(drawing: &mut Drawing<'_>, track: &Track) {
             .index
             .visit(Bounds::at(at).grown(projection.pixel), 0.0, &mut |_| is_door = true);
         if !is_door && railway.tracks_at(at).len() == 1 {
-            let axes = projection.axes(&track.curve, end);
-            let outward = if end == 0.0 { axes.reversed() } else { axes };
+            let outward = projection.beyond(&track.curve, end);
             drawing.depths[storey(track.depth)].roofs.extend([
                 outward.rect(0.0..1.6, about(0.0, 1.1), drawing.subject.palette.wall),
                 outward.rounded(-0.1..0.6, about(0.0, 1.4), 0.15, DANGER),

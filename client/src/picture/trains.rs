@@ -65,21 +65,21 @@ fn colour_of(snapshot: &ViewSnapshot, summary: &TrainSummary) -> Color32 {
 pub(super) fn reservations(
     pen: &mut Pen,
     snapshot: &ViewSnapshot,
-    shot: SceneInput<'_>,
+    input: SceneInput<'_>,
 ) -> Aspects {
-    let (railway, zoom, mut aspects) = (&snapshot.railway, shot.view.zoom, Aspects::new());
+    let (railway, zoom, mut aspects) = (&snapshot.railway, input.view.zoom, Aspects::new());
     let half = match zoom >= RAILS_FROM {
         true => 0.22 * pen.projection.metre,
         false => 0.45 * (boldness(zoom) + FORMATION * pen.projection.metre),
     };
     for train in &snapshot.near {
         let is_selected =
-            shot.selected == Some(MapItem::Train(railway.trains[train.train as usize]));
+            input.selected == Some(MapItem::Train(railway.trains[train.train as usize]));
         // The train that leads a formation holds the track for it.
         if (zoom < PATHS_FROM || train.is_coupled[0]) && !is_selected {
             continue;
         }
-        let (front, mut start, mut last) = (train.front_at(shot.progress), 0.0, None);
+        let (front, mut start, mut last) = (train.front_at(input.progress), 0.0, None);
         for step in &snapshot.steps[train.path.clone()] {
             let track = &railway.tracks[step.track as usize];
             // A train stands right at its signal, so it has passed only once it is beyond.
@@ -160,13 +160,13 @@ fn bar(pen: &mut Pen, snapshot: &ViewSnapshot, train: &VisibleTrain, front: f64,
 pub(super) fn draw(
     pen: &mut Pen,
     snapshot: &ViewSnapshot,
-    shot: SceneInput<'_>,
+    input: SceneInput<'_>,
     only_route: Option<u32>,
 ) {
     let (projection, railway) = (pen.projection, &snapshot.railway);
     // Close in, a train is no wider than leaves room for one on the next track.
     let least =
-        marker(projection, railway).min(by_zoom(shot.view.zoom, &[(14.5, 4.4), (16.0, 3.6)]));
+        marker(projection, railway).min(by_zoom(input.view.zoom, &[(14.5, 4.4), (16.0, 3.6)]));
     let half = least.max(cars::HALF_WIDTH * projection.metre);
     if snapshot.is_crowded {
         for summary in
@@ -179,9 +179,9 @@ pub(super) fn draw(
         }
     }
     let thing = |train: &VisibleTrain| MapItem::Train(railway.trains[train.train as usize]);
-    let is_selected = |train: &&VisibleTrain| shot.selected == Some(thing(train));
+    let is_selected = |train: &&VisibleTrain| input.selected == Some(thing(train));
     // From afar, a route that is selected is shown with no other's trains.
-    let only_route = only_route.filter(|_| shot.view.zoom < ALL_TRAINS_FROM);
+    let only_route = only_route.filter(|_| input.view.zoom < ALL_TRAINS_FROM);
     let is_shown =
         |train: &&VisibleTrain| only_route.is_none() || only_route == train.summary.route;
     let others = snapshot.near.iter().filter(|train| is_shown(train) && !is_selected(train));
@@ -205,6 +205,6 @@ pub(super) fn draw(
             half,
         };
         let draw = if projection.metre >= cars::LEAST_SCALE { cars::draw } else { bar };
-        draw(pen, snapshot, train, train.front_at(shot.progress), livery);
+        draw(pen, snapshot, train, train.front_at(input.progress), livery);
     }
 }

@@ -19,7 +19,9 @@ use std::sync::Arc;
 
 use basemap::Mercator;
 use editor_predictor::IndexedWorld;
-pub(crate) use editor_predictor::geometry::{Bounds, Curve, apart, beside, mix, on_map};
+pub(crate) use editor_predictor::geometry::{
+    Bounds, Curve, apart, around, beside, metres, mix, on_map,
+};
 use sim_deterministic::design::{Depot, Design, Line, Piece, Signal, Station, Train};
 use sim_deterministic::{Describer, Key, World};
 

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use basemap::Mercator;
-use editor_predictor::geometry::metres;
 use game_loop::FIRST_PLAYER;
 use sim_deterministic::design::{Line, Platform, Record, Station, StopAt, Train};
 use sim_deterministic::units::Ticks;
@@ -12,7 +11,7 @@ use sim_deterministic::{Command, Frame, Key, MadeCall};
 
 use super::*;
 use crate::panels::Board;
-use crate::railway::Bounds;
+use crate::railway::{Bounds, metres};
 
 const SECOND: Ticks = Ticks(100);
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use analysis::metres;
 use sim_deterministic::design::{Kind, Train};
 use sim_deterministic::units::{Length, Tick, Ticks};
 use sim_deterministic::{Key, MadeCall, TrainView, World};
@@ -13,10 +14,6 @@ use crate::railway::{Bounds, Railway};
 /// Past this many in view, trains are dots that move in turns.
 const MOST_NEAR: usize = 4000;
 const FIXED_ONE: f64 = (1 << 30) as f64;
-
-fn metres(length: Length) -> f64 {
-    length.bits() as f64 / FIXED_ONE
-}
 
 /// What puts the trains of one formation in order, from its rear.
 fn place_in_formation(view: &TrainView) -> Option<(Option<usize>, Length)> {

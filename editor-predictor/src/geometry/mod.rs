@@ -49,6 +49,11 @@ impl Heading {
         if self.angle_to(other).abs() <= PI / 2.0 { self } else { self.reversed() }
     }
 
+    /// This or its reverse, so that two tracks that run opposite ways agree on which way is ahead.
+    pub(crate) fn unsigned(self) -> Self {
+        self.along(Self(1.0))
+    }
+
     /// The other end's heading, for a circular arc that has this one and the given chord.
     pub(crate) fn mirrored(self, chord: Self) -> Self {
         chord.turned(self.angle_to(chord))
@@ -80,7 +85,8 @@ pub(crate) fn millimetres(metres: f64) -> Millimetres {
     Millimetres((metres * 1000.0).round() as i32)
 }
 
-pub(crate) fn around(place: Mercator, metres: f64) -> Bounds {
+/// The box that reaches so many metres each way from a place.
+pub fn around(place: Mercator, metres: f64) -> Bounds {
     Bounds::at(place).grown(metres / place.metres_per_unit())
 }
 

@@ -2,7 +2,6 @@
 
 use super::track::{End, join};
 use super::{Event, Reply, Tool, ToolContext};
-use crate::Settings;
 use crate::design_view::Spot;
 use crate::geometry::Heading;
 use crate::plan::Plan;
@@ -23,8 +22,7 @@ impl Tool for Crossover {
 
     fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
         let (site, here) = (cx.site, cx.cutting_spot()?);
-        // The two tracks may run opposite ways, and must agree on which way is ahead.
-        let heading = here.heading.along(Heading(1.0));
+        let heading = here.heading.unsigned();
         let ahead = if self.is_flipped { -METRES } else { METRES };
         let twin = site.twin(here)?;
         let further = site.spot(heading.step(here.at, ahead, 0.0), 0.15 * METRES)?;
@@ -40,7 +38,7 @@ impl Tool for Crossover {
             spot: Some(spot),
         });
         let track = site.get(here.piece)?;
-        join(plan, ends, &Settings { depth: track.depth, limit: track.limit, ..*cx.settings })?;
+        join(plan, ends, &cx.settings.like(track))?;
         if site.get(there.piece)?.depth != track.depth {
             return plan.refuse("a crossover has no room for a ramp: put it all on one level");
         }

@@ -20,7 +20,7 @@ pub(crate) fn demolish(plan: &mut Plan<'_>, doomed: &BTreeSet<ObjectId>) {
                 Some((depot, 2..)) => {
                     _ = plan.edit(depot, |it| it.doors.retain(|&door| id != door.into()))
                 }
-                _ if matches!(user.kind(), Kind::Stock | Kind::Line | Kind::Run | Kind::Train) => {}
+                _ if matches!(user.kind(), Kind::Line | Kind::Run | Kind::Train) => {}
                 _ => doomed.push(user),
             }
         }

@@ -3,10 +3,9 @@
 
 use std::f64::consts::PI;
 
-use sim_deterministic::design::{DirectedTrack, Piece, SignalKind};
+use sim_deterministic::design::{DirectedTrack, SignalKind};
 
 use super::{Event, Reply, Tool, ToolContext};
-use crate::Settings;
 use crate::design_view::Spot;
 use crate::geometry::{Heading, millimetres};
 use crate::plan::Plan;
@@ -52,9 +51,8 @@ impl Main {
         let (from, heading) = (site.place(points.node)?, site.leaving(points)?);
         let to = heading.step(from, radius * ahead, side * radius * (1.0 - across));
         let (arriving, height) = (heading.turned(side * ANGLE), site.height(points.node)?);
-        let &Piece { depth, limit, .. } = cx.site.get(self.trail.first().way.piece)?;
+        let settings = cx.settings.like(cx.site.get(self.trail.first().way.piece)?);
         let end = plan.node(to, arriving, millimetres(height));
-        let settings = Settings { depth, limit, ..*cx.settings };
         let piece = plan.lay([(points.node, heading), (end, arriving)], &settings)?;
         Trail::of(plan.site(), DirectedTrack::forward(piece))
     }
@@ -86,8 +84,7 @@ impl Tool for Junction {
 
     fn plan(&self, cx: &ToolContext<'_>, plan: &mut Plan<'_>) -> Option<()> {
         let spot = cx.spot()?;
-        // The two tracks may run opposite ways, and must agree on which way is ahead.
-        let heading = spot.heading.along(Heading(1.0));
+        let heading = spot.heading.unsigned();
         let heading = if self.turns < 2 { heading } else { heading.reversed() };
         let side = if self.turns % 2 == 0 { -1.0 } else { 1.0 };
         let spots = [spot].into_iter().chain(cx.site.twin(spot));

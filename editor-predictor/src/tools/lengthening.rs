@@ -8,8 +8,8 @@ use super::station::SNAP_METRES;
 use super::track::{End, join};
 use crate::design_view::{DesignView, Spot};
 use crate::plan::Plan;
+use crate::signalling;
 use crate::trail::{Limit, Trail, across, ways_from};
-use crate::{Settings, signalling};
 
 /// The least and the most that a platform is lengthened by at once.
 const METRES: std::ops::RangeInclusive<f64> = 5.0..=2000.0;
@@ -68,14 +68,9 @@ impl Room {
         let mut trail = self.trail.cut_out(plan, 0.0..length, SNAP_METRES)?;
         if self.limit == Limit::Buffers && beyond > SNAP_METRES {
             let (last, (at, heading)) = (self.trail.last().way.piece, self.trail.place(length));
-            let (&Piece { depth, limit, .. }, spot) =
-                (cx.site.get(last)?, cx.site.spot_on(last, at, 1.0));
+            let (piece, spot) = (cx.site.get(last)?, cx.site.spot_on(last, at, 1.0));
             let to = End { at: heading.step(at, beyond, 0.0), heading, spot: None };
-            join(
-                plan,
-                [End { at, heading, spot }, to],
-                &Settings { depth, limit, ..*cx.settings },
-            )?;
+            join(plan, [End { at, heading, spot }, to], &cx.settings.like(piece))?;
             trail.extend(plan.site(), 1.0, |_| true);
         }
         let (_, was) = *trail.joints().get(old.track.len())?;

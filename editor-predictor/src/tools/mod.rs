@@ -202,12 +202,12 @@ impl Reply {
 
 pub(crate) trait Tool {
     /// Unless a tool knows better, a click confirms.
-    fn handle(&mut self, event: Event, _hand: &ToolContext<'_>) -> Reply {
+    fn handle(&mut self, event: Event, _cx: &ToolContext<'_>) -> Reply {
         Reply::confirm_if(event == Event::Release)
     }
 
     /// Plans what confirming would do. It gives nothing if there is nothing to do.
-    fn plan(&self, _hand: &ToolContext<'_>, _plan: &mut Plan<'_>) -> Option<()> {
+    fn plan(&self, _cx: &ToolContext<'_>, _plan: &mut Plan<'_>) -> Option<()> {
         None
     }
 
@@ -238,7 +238,7 @@ pub(crate) trait Tool {
         false
     }
 
-    fn highlight(&self, _hand: &ToolContext<'_>, _sketch: &mut Sketch) {}
+    fn highlight(&self, _cx: &ToolContext<'_>, _sketch: &mut Sketch) {}
 
     fn hint(&self) -> &'static str;
 }

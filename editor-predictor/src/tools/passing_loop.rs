@@ -1,9 +1,8 @@
 //! The loop template: a second track beside the line, with a signal at each way out of both.
 
-use sim_deterministic::design::{DirectedTrack, Joint, Piece, SignalKind};
+use sim_deterministic::design::{DirectedTrack, Joint, SignalKind};
 
 use super::{Event, Reply, TRACK_SPACING_METRES, Tool, ToolContext};
-use crate::Settings;
 use crate::geometry::millimetres;
 use crate::plan::Plan;
 use crate::signalling::{self, runs_along};
@@ -66,9 +65,9 @@ impl Tool for PassingLoop {
             ));
         }
         nodes.push((ends[1]?.node, plan.site().leaving(ends[1]?)?));
-        let &Piece { depth, limit, .. } = site.get(spot.piece)?;
+        let settings = cx.settings.like(site.get(spot.piece)?);
         for &ends in nodes.array_windows() {
-            plan.lay(ends, &Settings { depth, limit, ..*cx.settings })?;
+            plan.lay(ends, &settings)?;
         }
         plan.is_graded = true;
         plan.remark = Some(Ok(format!("Loop for trains of {}", plan.units.length(main.metres()))));

@@ -49,7 +49,7 @@ impl Railway {
         let [from, to] = &self.ends[..] else { return None };
         let land = Arc::clone(cx.land);
         self.progress = match RouteRequest::new(cx.site, [from, to], cx.stock?) {
-            Ok(brief) => Progress::Surveying(std::thread::spawn(move || brief.survey(&land))),
+            Ok(request) => Progress::Surveying(std::thread::spawn(move || request.survey(&land))),
             Err(why) => Progress::Surveyed(Err(why)),
         };
         Some(())

@@ -11,7 +11,7 @@ use clap::Args;
 use serde_json::{Value, json};
 use sim_deterministic::units::{Tick, Ticks};
 use sim_deterministic::{Describer, World};
-use timetable_check::reports;
+use timetable_check::{reports, seconds};
 
 pub(crate) use self::compare::{Compare, compare};
 pub(crate) use self::path::{FindPath, find_path};
@@ -46,10 +46,6 @@ pub(crate) struct Capacity {
     /// The station where it ends
     #[arg(long, value_name = "STATION")]
     to: String,
-}
-
-fn seconds(time: Ticks) -> f64 {
-    time.0 as f64 / 100.0
 }
 
 fn since_start(tick: Tick) -> f64 {

@@ -10,13 +10,13 @@ use sim_deterministic::design::Habits;
 use super::parts::{action, actions, note, remedy, sign};
 use super::study::Study;
 use super::{NO_POPULATION, Survey, census, selected_station};
-use crate::demand::{REACH, Wishes, is_served, metres, stations_near, wishes};
+use crate::demand::{REACH, Wishes, is_served, stations_near, wishes};
 use crate::panels::phrases::{distance, grouped};
 use crate::panels::theme::{TEXT, WARNING};
 use crate::panels::widgets::{callout, fact, section};
 use crate::panels::{PanelContext, Subject};
 use crate::picture::Annotation;
-use crate::railway::{MapItem, Place, Railway};
+use crate::railway::{MapItem, Place, Railway, metres};
 use crate::text::shown;
 
 const DIRECT: Color32 = Color32::from_rgb(0x2f, 0x8f, 0xf0);

@@ -119,7 +119,7 @@ impl LineEditor {
         if !(self.estimate.is_out() || self.has_asked(&question) && is_same_railway) {
             self.asked = Some((question.clone(), Arc::downgrade(railway)));
             let railway = Arc::clone(railway);
-            self.estimate = BackgroundTask::start(move || question.answer(railway.world().clone()));
+            self.estimate = BackgroundTask::start(move || question.answer(railway.world()));
             ui.request_repaint();
         }
     }

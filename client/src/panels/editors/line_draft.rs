@@ -1,11 +1,11 @@
 //! A line as it is being edited, and its estimate.
 
 use sim_deterministic::design::{
-    Design, Line, Object, PassingTime, Piece, Platform, Station, Stock, Stop, StopAt,
+    Design, Line, PassingTime, Piece, Platform, Station, Stock, Stop, StopAt,
 };
 use sim_deterministic::units::{Permille, Seconds};
-use sim_deterministic::{Author, Command, Key, World, limits};
-use timetabling::{Placing, Visit};
+use sim_deterministic::{Key, World, limits};
+use timetabling::{Error, Placing, Visit};
 
 use super::fields::Length;
 use crate::railway::MapItem;
@@ -247,14 +247,15 @@ pub(super) struct Question {
 }
 
 impl Question {
-    pub(super) fn answer(self, mut world: World) -> Result<Vec<Timing>, String> {
-        let (line_key, stock_key) = (Key::derived("\0estimate"), Key::derived("\0estimate"));
+    pub(super) fn answer(self, world: &World) -> Result<Vec<Timing>, String> {
         let mut line = Line::new(String::new(), self.course);
-        let objects = [Object::Line(line_key, line.clone()), Object::Stock(stock_key, self.stock)];
-        let built = world.apply(Author::SCENARIO, &Command::Build(objects.into()));
-        built.map_err(|_| "a platform or a waypoint of the line has been deleted")?;
         let estimate =
-            world.query().estimate(line_key, stock_key).map_err(|why| why.to_string())?;
+            timetabling::estimate(&line, &self.stock, world).map_err(|why| match why {
+                Error::Refused(_) => {
+                    "a platform or a waypoint of the line has been deleted".to_owned()
+                }
+                other => other.to_string(),
+            })?;
         estimate.fill(&mut line, self.margin);
         let legs = line.stops.iter().zip(&estimate.legs).map(|(stop, leg)| leg.and(Some(stop.leg)));
         let mut legs: Vec<_> = legs.collect();

@@ -28,7 +28,7 @@ struct Item {
     is_enabled: bool,
 }
 
-fn items(building: &Building) -> Vec<Item> {
+fn items(building: &Building, (undos, redos): (usize, usize)) -> Vec<Item> {
     let tool = |(kind, name, key): (ToolKind, _, egui::Key)| Item {
         name,
         keys: key.name(),
@@ -38,7 +38,7 @@ fn items(building: &Building) -> Vec<Item> {
         is_enabled: true,
     };
     // An edit that is still pending can be undone too.
-    let (undos, redos) = (building.steps.0 + building.editor.in_flight(), building.steps.1);
+    let undos = undos + building.editor.in_flight();
     let turns = [
         ("Undo", "Ctrl+Z", icons::UNDO, Command::Undo, undos),
         ("Redo", "Ctrl+Y", icons::REDO, Command::Redo, redos),
@@ -86,8 +86,8 @@ fn button(
 }
 
 /// It takes no more than `room`, unless that is too little for even the menu's button.
-pub(super) fn show(ui: &mut Ui, room: f32, building: &mut Building) {
-    let items = items(building);
+pub(super) fn show(ui: &mut Ui, room: f32, building: &mut Building, undo_steps: (usize, usize)) {
+    let items = items(building, undo_steps);
     let width = (room / items.len() as f32).floor().clamp(*WIDTH.start(), *WIDTH.end());
     let fit = (room / width) as usize;
     let (row, rest) =

@@ -74,7 +74,8 @@ pub(crate) fn show(
         corner.y = shown.response.rect.bottom() + 6.0;
     };
     card("toolbar", PADDING, &mut |ui| {
-        ui.horizontal(|ui| buttons::show(ui, width - 2.0 * (PADDING + 1.0), building));
+        let undo_steps = session.snapshot.as_ref().map_or((0, 0), |it| it.undo_steps);
+        ui.horizontal(|ui| buttons::show(ui, width - 2.0 * (PADDING + 1.0), building, undo_steps));
     });
     if building.has_tool() {
         card("tool", 8.0, &mut |ui| tool_card(ui, building));

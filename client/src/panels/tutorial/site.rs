@@ -7,7 +7,7 @@ use sim_deterministic::design::{Company, Difficulty, Station};
 use sim_deterministic::units::{Money, People};
 use sim_deterministic::{Author, Command, Key, World};
 
-use crate::railway::{Bounds, Railway, Track, apart, mix};
+use crate::railway::{Bounds, Railway, Track, apart, metres, mix};
 
 /// Who lives around any station, since the ground has no map.
 pub(super) const NEIGHBOURS: People = People(20_000);
@@ -23,10 +23,6 @@ pub(crate) fn world() -> World {
     company.habits.usual_catchment = NEIGHBOURS;
     world.apply(Author::SCENARIO, &Command::SetCompany(company)).expect("these are in range");
     world
-}
-
-fn metres(from: Mercator, to: Mercator) -> f64 {
-    apart(from, to) * from.metres_per_unit()
 }
 
 fn ends_of(track: &Track) -> [Mercator; 2] {

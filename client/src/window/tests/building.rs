@@ -228,7 +228,9 @@ fn the_panel_of_track_alters_its_level_its_signalling_and_its_limit() {
     });
     player.button(limit + vec2(100.0, 0.0), false);
     player.await_design("a higher limit", is_so(|it| it.limit.0 > 120));
-    player.until("three edits more", |it| (it.app.building.steps.0 == 4).then_some(()));
+    player.until("three edits more", |it| {
+        (it.app.session.snapshot.as_ref()?.undo_steps.0 == 4).then_some(())
+    });
 }
 
 #[test]

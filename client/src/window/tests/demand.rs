@@ -155,7 +155,7 @@ fn any_place_has_lines_of_desire_and_those_out_of_reach_lead_to_the_tool_for_sta
     assert_eq!(player.app.building.editor.tool(), ToolKind::Station);
     player.until("the camera at the village", |it| {
         let middle = it.app.camera.view.point(it.app.camera.clear.center().into());
-        (crate::demand::metres(middle, village()) < 50.0).then_some(())
+        (crate::railway::metres(middle, village()) < 50.0).then_some(())
     });
 }
 
