@@ -57,7 +57,7 @@ impl Coverage {
 
     /// One date for each distinct day. Unless it is to be blessed, there is also one wherever a date has another
     /// service than it had, so that what changes there is reported.
-    fn distinct(alike: Vec<Vec<Date>>, before: Option<&Ledger>, is_blessed: bool) -> Self {
+    fn distinct(alike: &[Vec<Date>], before: Option<&Ledger>, is_blessed: bool) -> Self {
         let old = before.map_or(&[][..], |it| &it.days);
         let was: BTreeMap<Date, Date> =
             old.iter().flat_map(|day| day.dates.iter().map(|&it| (it, day.date))).collect();
@@ -132,8 +132,13 @@ impl Job<'_> {
         bad_input(format!("cannot import {:?}: {error}", self.subject.path))
     }
 
-    pub(super) fn distinct_days(&self) -> Result<Vec<Vec<Date>>, Fault> {
-        gtfs_import::distinct_days(&self.subject.path).map_err(|it| self.refusal(it))
+    pub(super) fn distinct_days(&self) -> Result<&[Vec<Date>], Fault> {
+        if let Some(alike) = self.alike.get() {
+            return Ok(alike);
+        }
+        let alike =
+            gtfs_import::distinct_days(&self.subject.path).map_err(|it| self.refusal(it))?;
+        Ok(self.alike.get_or_init(|| alike))
     }
 
     fn coverage(&self, terms: RunSettings, before: Option<&Ledger>) -> Result<Coverage, Fault> {

@@ -10,7 +10,7 @@ mod trials;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use gtfs_import::{Date, Railway};
@@ -73,6 +73,8 @@ struct Job<'a> {
     number: usize,
     options: &'a Options,
     progress: &'a (dyn Fn(Ticks) + Sync),
+    /// A feed's dates, grouped by their service, once they have been read.
+    alike: OnceLock<Vec<Vec<Date>>>,
 }
 
 /// Checks worlds in parallel, and gives a verdict for each that the shard has work in.
@@ -84,8 +86,10 @@ pub fn check(
 ) -> Vec<Verdict> {
     let all = || {
         let jobs = subjects.par_iter().enumerate().with_max_len(1);
-        jobs.filter_map(|(number, subject)| Job { subject, number, options, progress }.verdict())
-            .collect()
+        jobs.filter_map(|(number, subject)| {
+            Job { subject, number, options, progress, alike: OnceLock::new() }.verdict()
+        })
+        .collect()
     };
     let pool =
         rayon::ThreadPoolBuilder::new().num_threads(options.threads.map_or(0, NonZeroUsize::get));
