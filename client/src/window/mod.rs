@@ -2,8 +2,9 @@
 //!
 //! This module owns SDL. `input` and `keyboard` translate its events, `app` makes a frame from them,
 //! and `display` shows it. `dialog` is the system's, for files. Within a frame, `preferences` applies
-//! the settings, `pointer_state` moves the camera and selects, `saving` knows what is unsaved, and
-//! `sessions` goes from one world to the next, which the program's `launcher` starts.
+//! the settings, `pointer_state` moves the camera and selects, and `requests` does what the panels ask.
+//! `saving` knows what is unsaved, and `sessions` goes from one world to the next, which the
+//! program's `launcher` starts.
 
 mod app;
 mod dialog;
@@ -13,6 +14,7 @@ mod keyboard;
 mod launcher;
 mod pointer_state;
 mod preferences;
+mod requests;
 mod saving;
 mod sessions;
 #[cfg(test)]
