@@ -1,6 +1,5 @@
 //! What a command may replace, and what is written when it is interrupted or a disk fills.
 
-use crate::patience::until;
 use crate::sandbox::Sandbox;
 
 const SHUTTLE: &str = include_str!("../../examples/shuttle.toml");
@@ -126,7 +125,7 @@ fn an_interrupted_run_writes_every_output_up_to_its_tick_and_does_not_pass_for_w
         sandbox.write("m.toml", SHUTTLE);
         let run =
             sandbox.start("run m.toml --for 30000d --save s.ilk --record r.ilr --calls c.csv");
-        until("a morning", || {
+        crate::patience::until("a morning", || {
             replay::Recording::open(&sandbox.path("r.ilr"))
                 .is_ok_and(|it| it.last_tick().0 > 8 * 360_000)
         });

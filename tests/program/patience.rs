@@ -2,13 +2,14 @@
 
 use std::process::{Command, Output, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub(crate) const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Waits for something that should soon be so.
+#[cfg(unix)]
 pub(crate) fn until(what: &str, mut is_so: impl FnMut() -> bool) {
-    let began = Instant::now();
+    let began = std::time::Instant::now();
     while !is_so() {
         assert!(began.elapsed() < PATIENCE, "never {what}");
         std::thread::sleep(Duration::from_millis(50));

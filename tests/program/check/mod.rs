@@ -13,9 +13,6 @@ mod reports;
 mod strays;
 mod stuck;
 
-use std::path::Path;
-use std::process::Command;
-
 use serde_json::Value;
 
 use crate::sandbox::Sandbox;
@@ -59,8 +56,8 @@ pub(crate) fn column<'a>(rows: &'a [Value], key: &str) -> Vec<&'a str> {
 #[cfg(unix)]
 #[test]
 fn the_golden_ledgers_match_hash_for_hash() {
-    let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("hashes/golden");
-    let mut script = Command::new(golden.join("check"));
+    let golden = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("hashes/golden");
+    let mut script = std::process::Command::new(golden.join("check"));
     let output = crate::patience::output(script.env("INTERLOCK", env!("CARGO_BIN_EXE_interlock")));
     let said = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(output.status.success(), "{said}");
