@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use crate::cells::{Cell, Cells};
-use crate::{Digest, Slot};
+use crate::{Digest, Encoding, Slot};
 
 /// The slots in a [`Page`].
 pub const PAGE: usize = 1024;
@@ -23,7 +23,7 @@ pub struct Page<T> {
     marks: [u64; PAGE / 64],
     is_marked: bool,
     digest: Digest,
-    buffer: Vec<u8>,
+    buffer: Encoding,
     /// What is to go in the column's journal, if it has one.
     journal: Option<Vec<u8>>,
 }
@@ -61,21 +61,24 @@ impl<T: Clone> Page<T> {
 
     /// Hashes the marked records, so that [`Column::digest`] need not.
     #[inline]
-    pub fn settle(&mut self, encode: impl Fn(&T, &mut Vec<u8>)) {
-        if !std::mem::take(&mut self.is_marked) {
-            return;
+    pub fn settle(&mut self, encode: impl Fn(&T, &mut Encoding)) {
+        if std::mem::take(&mut self.is_marked) {
+            self.hash_marked(encode);
         }
+    }
+
+    fn hash_marked(&mut self, encode: impl Fn(&T, &mut Encoding)) {
         for (word, mut marks) in std::mem::take(&mut self.marks).into_iter().enumerate() {
             while marks != 0 {
                 let cell = self.cells.get_mut(64 * word + marks.trailing_zeros() as usize);
                 marks &= marks - 1;
                 let Some(record) = &cell.record else { continue };
-                self.digest -= cell.digest;
-                cell.digest =
+                let (digest, bytes) =
                     Digest::of(cell.key, &mut self.buffer, |buffer| encode(record, buffer));
-                self.digest += cell.digest;
+                self.digest -= std::mem::replace(&mut cell.digest, digest);
+                self.digest += digest;
                 if let Some(journal) = &mut self.journal {
-                    note(journal, (self.buffer.len() - size_of::<u64>()) as u32, &self.buffer);
+                    note(journal, (bytes.len() - size_of::<u64>()) as u32, bytes);
                 }
             }
         }
@@ -158,9 +161,10 @@ impl<T: Clone> Column<T> {
     }
 
     /// What [`Digest::of_section`] gives for these records, at the cost of the marked ones.
-    pub fn digest(&mut self, encode: impl Fn(&T, &mut Vec<u8>)) -> Digest {
+    #[inline]
+    pub fn digest(&mut self, encode: impl Fn(&T, &mut Encoding) + Copy) -> Digest {
         let settled = self.pages.iter_mut().map(|page| {
-            page.settle(&encode);
+            page.settle(encode);
             if let Some((journal, own)) = self.journal.as_mut().zip(page.journal.as_mut()) {
                 journal.append(own);
             }

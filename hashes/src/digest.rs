@@ -9,7 +9,7 @@ use std::ops::{AddAssign, SubAssign};
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Hash;
+use crate::{Encoding, Hash};
 
 /// The sum of the 128-bit XXH3 hashes of some records. That of none is the default.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,22 +17,27 @@ use crate::Hash;
 pub struct Digest(u128);
 
 impl Digest {
-    /// Of one record, which `encode` appends. It leaves the key and the record in `buffer`.
-    #[inline]
-    pub(crate) fn of(key: u64, buffer: &mut Vec<u8>, encode: impl FnOnce(&mut Vec<u8>)) -> Self {
-        buffer.clear();
-        buffer.extend_from_slice(&key.to_le_bytes());
-        encode(buffer);
-        Self(xxh3_128(buffer))
+    /// Of one record, which `encode` appends, and the bytes of its key and itself.
+    #[inline(always)]
+    pub(crate) fn of(
+        key: u64,
+        buffer: &mut Encoding,
+        encode: impl Fn(&mut Encoding),
+    ) -> (Self, &[u8]) {
+        let bytes = buffer.of(|buffer| {
+            buffer.append(&key.to_le_bytes());
+            encode(buffer);
+        });
+        (Self(xxh3_128(bytes)), bytes)
     }
 
     /// Of a section, from nothing.
     pub fn of_section<'a, T: 'a>(
         records: impl IntoIterator<Item = (u64, &'a T)>,
-        encode: impl Fn(&T, &mut Vec<u8>),
+        encode: impl Fn(&T, &mut Encoding),
     ) -> Self {
-        let mut buffer = Vec::new();
-        let digest = |(key, record)| Self::of(key, &mut buffer, |buffer| encode(record, buffer));
+        let mut buffer = Encoding::default();
+        let digest = |(key, record)| Self::of(key, &mut buffer, |buffer| encode(record, buffer)).0;
         records.into_iter().map(digest).sum()
     }
 }

@@ -53,7 +53,11 @@ impl Block {
     /// How many keys come before the one with this bit.
     #[inline]
     fn rank(&self, bit: u64) -> u32 {
-        (self.present & (bit - 1)).count_ones()
+        // Counting bits is slow where the target lacks the instruction, and most hashed keys are alone.
+        match self.present & (bit - 1) {
+            0 => 0,
+            before => before.count_ones(),
+        }
     }
 
     #[inline]

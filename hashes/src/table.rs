@@ -1,15 +1,28 @@
-//! A column with keys of its own.
+//! A column with keys of its own, whose records a copy shares until they are written.
 
 use std::ops::IndexMut;
+use std::sync::Arc;
 
 use crate::index::Index;
-use crate::{Column, Digest, Journal, Slot};
+use crate::{Column, Digest, Encoding, FrozenColumn, Journal, Slot};
 
 /// One section of the state, by key and by slot, whose records are written in place.
 #[derive(Clone)]
 pub struct Table<T> {
     index: Index,
-    column: Column<T>,
+    column: Column<Arc<T>>,
+}
+
+/// The records of a [`Table`] at one moment.
+pub struct FrozenTable<T>(FrozenColumn<Arc<T>>);
+
+impl<T: Clone> FrozenTable<T> {
+    /// What [`Table::records`] gave then.
+    pub fn records(self) -> Vec<(u64, T)> {
+        let mut all: Vec<_> = self.0.iter().map(|(key, record)| (key, T::clone(record))).collect();
+        all.sort_unstable_by_key(|(key, _)| *key);
+        all
+    }
 }
 
 impl<T> Default for Table<T> {
@@ -41,11 +54,22 @@ impl<T: Clone> Table<T> {
         self.slots().map(|slot| (self.column.key(slot), &self[slot]))
     }
 
+    /// A copy of every key and record, in key order.
+    pub fn records(&self) -> Vec<(u64, T)> {
+        self.iter().map(|(key, record)| (key, record.clone())).collect()
+    }
+
+    /// Its records as they are now. Nothing is copied, except one that is written while the result
+    /// is still held.
+    pub fn freeze(&mut self) -> FrozenTable<T> {
+        FrozenTable(self.column.freeze())
+    }
+
     /// Adds a record, or replaces the one of that key in its slot.
     pub fn put(&mut self, key: u64, record: T) {
         match self.slot(key) {
-            Some(slot) => self[slot] = record,
-            None => self.column.put(self.index.add(key), key, record),
+            Some(slot) => self.column[slot] = Arc::new(record),
+            None => self.column.put(self.index.add(key), key, Arc::new(record)),
         }
     }
 
@@ -53,7 +77,7 @@ impl<T: Clone> Table<T> {
     pub fn entry(&mut self, key: u64, make: impl FnOnce() -> T) -> &mut T {
         let slot = self.slot(key).unwrap_or_else(|| {
             let slot = self.index.add(key);
-            self.column.put(slot, key, make());
+            self.column.put(slot, key, Arc::new(make()));
             slot
         });
         &mut self[slot]
@@ -61,12 +85,13 @@ impl<T: Clone> Table<T> {
 
     /// Takes a record out.
     pub fn remove(&mut self, key: u64) -> Option<T> {
-        self.column.remove(self.index.remove(key)?)
+        self.column.remove(self.index.remove(key)?).map(Arc::unwrap_or_clone)
     }
 
     /// As [`Column::digest`].
-    pub fn digest(&mut self, encode: impl Fn(&T, &mut Vec<u8>)) -> Digest {
-        self.column.digest(encode)
+    #[inline]
+    pub fn digest(&mut self, encode: impl Fn(&T, &mut Encoding) + Copy) -> Digest {
+        self.column.digest(move |record, bytes| encode(record, bytes))
     }
 
     /// Its journal.
@@ -87,6 +112,6 @@ impl<T> std::ops::Index<Slot> for Table<T> {
 impl<T: Clone> IndexMut<Slot> for Table<T> {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut T {
-        &mut self.column[slot]
+        Arc::make_mut(&mut self.column[slot])
     }
 }

@@ -3,15 +3,17 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use hashes::{Codec, Column, Digest, PAGE, SharedTable, Slot, Table, hash_sections, read_journal};
+use hashes::{
+    Codec, Column, Digest, Encoding, PAGE, SharedTable, Slot, Table, hash_sections, read_journal,
+};
 
-fn encode(value: &u32, buffer: &mut Vec<u8>) {
-    buffer.extend(value.to_le_bytes());
+fn encode(value: &u32, buffer: &mut Encoding) {
+    buffer.append(&value.to_le_bytes());
 }
 
 const CODEC: Codec<u32> = Codec {
     encode,
-    pack: encode,
+    pack: |value, bytes| bytes.extend(value.to_le_bytes()),
     unpack: |bytes| u32::from_le_bytes(bytes.split_off(..4).unwrap().try_into().unwrap()),
 };
 
@@ -163,4 +165,13 @@ fn a_frozen_column_keeps_its_records_and_only_a_page_that_is_written_is_copied()
     drop(frozen);
     column[Slot::at(PAGE)].0 = 0;
     assert_eq!((column.freeze().iter().count(), COPIES.get()), (3 * PAGE - 1, PAGE));
+
+    // A table's records are large, so it copies only the one that is written.
+    let mut table = Table::default();
+    (0..100).for_each(|key| table.put(key, Counted(key as usize)));
+    COPIES.set(0);
+    let frozen = table.freeze();
+    table.entry(7, || unreachable!()).0 = 0;
+    assert_eq!(COPIES.get(), 1);
+    assert!(frozen.records().iter().map(|(_, record)| record.0).eq(0..100));
 }

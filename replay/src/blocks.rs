@@ -1,8 +1,9 @@
 //! The container that every kind of file shares: a header, then checksummed, compressed blocks.
 
 use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 
 use hashes::Hash;
@@ -166,7 +167,7 @@ pub(crate) fn compress_block(kind: BlockKind, plain: &[u8]) -> Result<Vec<u8>, F
 }
 
 pub(crate) type StateReader<'a> =
-    stored::Reader<std::io::Take<zstd::stream::read::Decoder<'a, &'a [u8]>>>;
+    stored::Reader<std::io::Take<zstd::stream::read::Decoder<'a, Box<dyn BufRead + 'a>>>>;
 
 /// A block whose checksums are right.
 pub(crate) struct Block {
@@ -195,7 +196,29 @@ impl Block {
         &self,
         read: impl FnOnce(&mut StateReader<'_>) -> Result<T, ReadError>,
     ) -> Result<T, FileError> {
-        let decoder = zstd::stream::read::Decoder::with_buffer(self.compressed.as_slice())?;
+        self.read_from(Box::new(self.compressed.as_slice()), read)
+    }
+
+    /// The same, where the block gives up its memory as it goes, for the world to grow into.
+    pub(crate) fn consume<T>(
+        &mut self,
+        read: impl FnOnce(&mut StateReader<'_>) -> Result<T, ReadError>,
+    ) -> Result<T, FileError> {
+        let parts = Parts(
+            std::mem::take(&mut self.compressed)
+                .chunks(PART_BYTES)
+                .map(|it| it.to_vec().into())
+                .collect(),
+        );
+        self.read_from(Box::new(BufReader::new(parts)), read)
+    }
+
+    fn read_from<T>(
+        &self,
+        compressed: Box<dyn BufRead + '_>,
+        read: impl FnOnce(&mut StateReader<'_>) -> Result<T, ReadError>,
+    ) -> Result<T, FileError> {
+        let decoder = zstd::stream::read::Decoder::with_buffer(compressed)?;
         let mut reader =
             StateReader::new(decoder.take(self.plain_bytes as u64), self.versions.format);
         read(&mut reader).and_then(|value| reader.finish().map(|()| value)).map_err(|error| {
@@ -208,6 +231,18 @@ impl Block {
 
     pub(crate) fn decode<T: DeserializeOwned>(&self) -> Result<T, FileError> {
         decode::<T, { usize::MAX }>(&self.plain()?).map_err(|error| self.damaged(error))
+    }
+}
+
+const PART_BYTES: usize = 1 << 18;
+
+/// Bytes in parts, each of which is dropped once it has been read.
+struct Parts(VecDeque<VecDeque<u8>>);
+
+impl Read for Parts {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        self.0.pop_front_if(|part| part.is_empty());
+        self.0.front_mut().map_or(Ok(0), |part| part.read(buffer))
     }
 }
 

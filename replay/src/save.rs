@@ -22,9 +22,9 @@ pub(crate) fn decode_snapshot(block: &Block) -> Result<(Hash, Snapshot), FileErr
 
 pub(crate) fn read(source: impl Read) -> Result<World, FileError> {
     let mut reader = Reader::new(source);
-    let block = reader.first_block(FileKind::Save, BlockKind::Keyframe)?;
+    let mut block = reader.first_block(FileKind::Save, BlockKind::Keyframe)?;
     Scenery::at_end(reader)?;
-    let (hash, world) = block.read(|reader| Ok((reader.value()?, reader.world()?)))?;
+    let (hash, world) = block.consume(|reader| Ok((reader.value()?, reader.world()?)))?;
     checked(world, block.versions.are_current().then_some(hash), block.offset)
 }
 

@@ -111,7 +111,7 @@ fixed_width! {
 fixed_width! {
     struct Crowd { parties, queued }
     struct Load { parties, station, busy_until }
-    struct Party { people, destination, set_out, since, planned, rides, home }
+
     struct Homes { deciding, intending }
     struct Visitors { from }
     struct Tally { wanted, set_out, declined, gave_up }
@@ -154,7 +154,7 @@ fixed_width! {
 }
 
 impl FixedWidth for Month {
-    fn write(&self, bytes: &mut Vec<u8>) {
+    fn write(&self, bytes: &mut hashes::Encoding) {
         self.0.write(bytes);
     }
 
@@ -166,6 +166,52 @@ impl FixedWidth for Month {
 impl Frame {
     /// Appends the bytes that a hash of it is taken over.
     pub fn write_hashed(&self, bytes: &mut Vec<u8>) {
-        self.write(bytes);
+        bytes.extend_from_slice(hashes::Encoding::default().of(|encoding| self.write(encoding)));
+    }
+}
+
+/// Some numbers' bytes in a row.
+#[inline(always)]
+fn joined<const N: usize>(parts: &[&[u8]]) -> [u8; N] {
+    let mut all = [0; N];
+    let mut rest = &mut all[..];
+    for part in parts {
+        rest.split_off_mut(..part.len()).expect("they fit").copy_from_slice(part);
+    }
+    assert!(rest.is_empty());
+    all
+}
+
+// A crowd is hashed whole whenever it changes, so a party is appended in a few large parts.
+impl FixedWidth for Party {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
+        let Self { people, destination, set_out, since, planned, rides, home } = self;
+        bytes.append(&joined::<28>(&[
+            &people.0.to_le_bytes(),
+            &destination.raw().to_le_bytes(),
+            &set_out.0.to_le_bytes(),
+            &since.0.to_le_bytes(),
+            &planned.0.to_le_bytes(),
+            &(rides.len() as u32).to_le_bytes(),
+        ]));
+        bytes.append_each(rides, |Ride { line, stops, from, to, departure, arrival }| {
+            joined::<36>(&[
+                &line.raw().to_le_bytes(),
+                &stops[0].to_le_bytes(),
+                &stops[1].to_le_bytes(),
+                &from.raw().to_le_bytes(),
+                &to.raw().to_le_bytes(),
+                &departure.0.to_le_bytes(),
+                &arrival.0.to_le_bytes(),
+            ])
+        });
+        home.write(bytes);
+    }
+
+    fn read(bytes: &mut &[u8]) -> Option<Self> {
+        let ((people, destination), [set_out, since, planned]) = FixedWidth::read(bytes)?;
+        let (rides, home) = FixedWidth::read(bytes)?;
+        Some(Self { people, destination, set_out, since, planned, rides, home })
     }
 }

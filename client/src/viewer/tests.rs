@@ -145,7 +145,8 @@ fn the_railway_is_laid_out_again_only_when_the_design_changes() {
 #[test]
 fn an_edit_reads_no_more_trains_than_any_frame_and_each_keeps_its_place_and_route() {
     let mut watched = Watched::new(rings(160), Bounds::default());
-    let (first, _) = watched.step(SECOND);
+    // By then every train has begun its line.
+    let (first, _) = watched.step(Ticks(130 * SECOND.0));
     let design = first.railway.design();
     let [before, after] = watched.edit(&Command::SetClosed(design.nth(0).unwrap().0, true));
     let parts = before.roster.iter().zip(&after.roster);

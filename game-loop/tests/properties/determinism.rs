@@ -104,7 +104,9 @@ fn threads_do_not_show_in_a_world_large_enough_to_use_them() {
         let [one, two, five] = [1, 2, 5].map(|threads| {
             let (mut world, mut calls) = (world.clone(), Calls::default());
             world.set_engine(engine(Kernel::Auto, threads));
-            (run(world, 3, 20_000, 200, &mut calls).hash(), calls.0)
+            let mut world = run(world, 3, 20_000, 200, &mut calls);
+            assert_eq!(world.query().headcount().spawned > 100, passengers.is_some());
+            (world.hash(), calls.0)
         });
         assert!(one == two && one == five, "{passengers:?}");
         assert!(one.1.len() > 1000, "only {} calls were made", one.1.len());

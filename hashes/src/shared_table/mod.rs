@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use self::page::{PAGE, Page};
 use crate::index::Index;
-use crate::{Digest, Slot};
+use crate::{Digest, Encoding, Slot};
 
 /// A shared table that packs its pages leaves this many of the newest alone, and so all of a small one.
 const OPEN_PAGES: usize = 256;
@@ -16,7 +16,7 @@ const OPEN_PAGES: usize = 256;
 /// How records are turned into bytes.
 pub struct Codec<T> {
     /// Appends the bytes that a record is hashed as.
-    pub encode: fn(&T, &mut Vec<u8>),
+    pub encode: fn(&T, &mut Encoding),
     /// Appends a record in as few bytes as may be, to be kept in memory.
     pub pack: fn(&T, &mut Vec<u8>),
     /// Reads what was packed, and moves on past it.
@@ -65,7 +65,7 @@ pub struct SharedTable<T> {
     records: Frozen<T>,
     digest: Digest,
     is_seldom_read: bool,
-    buffer: Vec<u8>,
+    buffer: Encoding,
 }
 
 impl<T: Clone> SharedTable<T> {
@@ -112,7 +112,7 @@ impl<T: Clone> SharedTable<T> {
         let Frozen { pages, codec } = &mut self.records;
         let mut digest = |record: Option<&T>| {
             let digest =
-                |it| Digest::of(key, &mut self.buffer, |buffer| (codec.encode)(it, buffer));
+                |it| Digest::of(key, &mut self.buffer, |buffer| (codec.encode)(it, buffer)).0;
             record.map(digest).unwrap_or_default()
         };
         self.digest += digest(record.as_ref());

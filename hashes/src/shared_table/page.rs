@@ -37,7 +37,7 @@ impl Keys {
 
 type Records<T> = Box<[Option<T>]>;
 
-/// It has its records, or their encoding, or both.
+/// It has its records, or their compressed encoding, or both.
 #[derive(Clone)]
 pub(super) struct Page<T> {
     keys: Keys,
@@ -59,7 +59,9 @@ impl<T> Page<T> {
     #[inline]
     pub(super) fn records(&self, codec: Codec<T>) -> &[Option<T>] {
         self.records.get_or_init(|| {
-            let mut bytes = self.packed.as_deref().unwrap_or_default();
+            let packed = self.packed.as_deref().unwrap_or_default();
+            let bytes = zstd::decode_all(packed).expect("it was packed here");
+            let mut bytes = bytes.as_slice();
             let record =
                 |_| (bytes.split_off_first() == Some(&1)).then(|| (codec.unpack)(&mut bytes));
             (0..PAGE).map(record).collect()
@@ -88,6 +90,7 @@ impl<T> Page<T> {
             bytes.push(record.is_some().into());
             record.iter().for_each(|record| (codec.pack)(record, &mut bytes));
         }
-        self.packed = Some(bytes.as_slice().into());
+        let packed = zstd::bulk::compress(&bytes, 1).expect("any bytes can be compressed");
+        self.packed = Some(packed.as_slice().into());
     }
 }

@@ -174,11 +174,7 @@ impl History {
         self.steps[slot].instruction
     }
 
-    pub(crate) fn records(&self) -> Vec<(u64, Step)> {
-        self.steps.iter().map(|(key, step)| (key, step.clone())).collect()
-    }
-
-    /// The history that [`Self::records`] came from, if any could have.
+    /// The history that had these steps, if any could have.
     pub(crate) fn restore(records: Vec<(u64, Step)>) -> Option<Self> {
         let mut history = Self::default();
         for (key, step) in records {

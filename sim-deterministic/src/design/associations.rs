@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Design, ObjectId, Platform, Service, Station};
+use super::{Design, Line, ObjectId, Platform, Service, Station};
 use crate::key::Key;
 use crate::units::Seconds;
 
@@ -17,6 +17,28 @@ pub struct CallsAt {
     pub services: Vec<Service>,
 }
 
+/// One call of a service, as rules name it.
+pub(crate) struct StationCall<'a> {
+    pub(crate) service: Service,
+    pub(crate) line: Key<Line>,
+    pub(crate) station: Key<Station>,
+    pub(crate) platforms: &'a [Key<Platform>],
+}
+
+impl<'a> StationCall<'a> {
+    /// There is none at a waypoint.
+    pub(crate) fn of(service: Service, call: usize, design: &'a Design) -> Option<Self> {
+        let line = service.line_key(design)?;
+        let stop = design.get(line)?.stops.get(call)?;
+        Some(Self {
+            service,
+            line,
+            station: design.station_of(stop)?,
+            platforms: stop.at.platforms(),
+        })
+    }
+}
+
 impl CallsAt {
     /// Whether it takes in every call at its station.
     pub fn is_whole_station(&self) -> bool {
@@ -25,14 +47,16 @@ impl CallsAt {
 
     /// Whether it takes in one of a service's calls.
     pub(crate) fn includes(&self, service: Service, call: usize, design: &Design) -> bool {
-        let Some(stop) = service.line(design).and_then(|line| line.stops.get(call)) else {
-            return false;
-        };
-        let is_offered = |platform| stop.at.platforms().contains(platform);
-        design.station_of(stop) == Some(self.station)
+        StationCall::of(service, call, design).is_some_and(|call| self.takes_in(&call))
+    }
+
+    /// The same for a call that has been looked up.
+    pub(crate) fn takes_in(&self, call: &StationCall<'_>) -> bool {
+        let is_offered = |platform| call.platforms.contains(platform);
+        let is_named = |it: &Service| [call.service, Service::Line(call.line)].contains(it);
+        call.station == self.station
             && (self.platforms.is_empty() || self.platforms.iter().any(is_offered))
-            && (self.services.is_empty()
-                || self.services.iter().any(|it| it.covers(service, design)))
+            && (self.services.is_empty() || self.services.iter().any(is_named))
     }
 
     pub(super) fn references(&self) -> impl Iterator<Item = ObjectId> {

@@ -82,8 +82,6 @@ pub struct Delays {
     pub longest: Seconds,
 }
 
-static IDEAL: Company = Company::IDEAL;
-
 impl Default for Company {
     /// What a new railway starts with.
     fn default() -> Self {
@@ -92,6 +90,11 @@ impl Default for Company {
 }
 
 impl Company {
+    /// Whether it is counted why people decline or give up.
+    pub fn keeps_tally(&self) -> bool {
+        self.economy.keeps_books || self.habits.choice.is_some()
+    }
+
     /// Ideal signalling, no dispatching, and people and money at their simplest.
     pub const IDEAL: Self = Self {
         brake_factor: Permille(1000),
@@ -142,7 +145,8 @@ impl Company {
 
 impl Design {
     /// The settings in force.
+    #[inline]
     pub fn company(&self) -> &Company {
-        self.get(Company::key()).unwrap_or(&IDEAL)
+        &self.company
     }
 }

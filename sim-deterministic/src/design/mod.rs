@@ -9,6 +9,7 @@ mod company;
 mod economy;
 mod goal;
 mod habits;
+mod mentions;
 mod prices;
 mod service_plan;
 mod signalling;
@@ -19,6 +20,7 @@ mod timetable;
 mod track;
 mod walks;
 
+pub(crate) use associations::StationCall;
 pub use associations::{CallsAt, Coupling, Transfer, TransferRule};
 pub use calendar::{Date, Month};
 pub use company::{Company, Delays, Demand, Dispatching, Fares};

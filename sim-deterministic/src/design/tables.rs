@@ -5,10 +5,12 @@ use std::fmt;
 use hashes::{Digest, Frozen, Hash, SharedTable, Slot, hash_sections};
 use serde::{Deserialize, Serialize};
 
+use super::mentions::Mentions;
 use super::{
     Company, Coupling, Depot, DirectedTrack, Line, Node, Piece, Platform, Prices, Run, Signal,
     Station, Stock, Train, Transfer, Walk,
 };
+use crate::columns::cell_or;
 use crate::encoding::{FixedWidth, codec};
 use crate::key::{Key, Keyed};
 
@@ -108,7 +110,7 @@ macro_rules! kinds {
         }
 
         impl FixedWidth for Kind {
-            fn write(&self, bytes: &mut Vec<u8>) {
+            fn write(&self, bytes: &mut hashes::Encoding) {
                 self.name().to_owned().write(bytes);
             }
 
@@ -119,7 +121,7 @@ macro_rules! kinds {
         }
 
         impl FixedWidth for Object {
-            fn write(&self, bytes: &mut Vec<u8>) {
+            fn write(&self, bytes: &mut hashes::Encoding) {
                 self.id().write(bytes);
                 match self { $(Self::$kind(_, record) => record.write(bytes),)* }
             }
@@ -169,15 +171,17 @@ macro_rules! kinds {
         pub struct Design {
             $(pub(crate) $table: SharedTable<$kind>,)*
             pub(crate) prices: Prices,
-            /// How often each object is referred to, by kind and slot. A cache.
-            mentions: [Vec<u32>; Kind::ALL.len()],
+            /// The company in force, which is read too often to be looked up.
+            pub(super) company: Company,
+            /// By kind.
+            mentions: [Mentions; Kind::ALL.len()],
             /// The ends of each platform, by slot. A cache.
             berths: Vec<[DirectedTrack; 2]>,
         }
 
         impl Design {
             pub(crate) fn new() -> Self {
-                Self { $($table: SharedTable::new(codec(), Kind::$kind.is_seldom_read()),)* prices: Prices::default(), mentions: Default::default(), berths: Vec::new() }
+                Self { $($table: SharedTable::new(codec(), Kind::$kind.is_seldom_read()),)* prices: Prices::default(), company: Company::IDEAL, mentions: Default::default(), berths: Vec::new() }
             }
 
             pub(crate) fn slot_of(&self, id: ObjectId) -> Option<Slot> {
@@ -206,11 +210,13 @@ macro_rules! kinds {
             }
 
             pub(crate) fn put(&mut self, object: Object) {
+                if let Object::Company(_, company) = &object {
+                    self.company = company.clone();
+                }
                 let berth = object.record::<Platform>().map(|platform| (object.id(), platform.ends()));
                 match object { $(Object::$kind(key, record) => self.$table.put(key.raw(), record),)* };
                 if let Some((id, ends)) = berth && let Some(slot) = self.slot_of(id) {
-                    self.berths.resize(self.berths.len().max(slot.index() + 1), ends);
-                    self.berths[slot.index()] = ends;
+                    *cell_or(&mut self.berths, slot, || ends) = ends;
                 }
             }
 
@@ -220,6 +226,9 @@ macro_rules! kinds {
             }
 
             pub(crate) fn remove(&mut self, id: ObjectId) {
+                if id.kind == Kind::Company {
+                    self.company = Company::IDEAL;
+                }
                 match id.kind { $(Kind::$kind => self.$table.remove(id.key),)* }
             }
 
@@ -280,9 +289,9 @@ kinds! {
 }
 
 impl Kind {
-    /// Trains run by what the graph has taken from these, and not by the records.
+    /// Trains run by what the graph and the timetable have taken from these, and not by the records.
     fn is_seldom_read(self) -> bool {
-        (Self::Node..=Self::Platform).contains(&self)
+        (Self::Node..=Self::Platform).contains(&self) || self == Self::Line
     }
 }
 
@@ -347,17 +356,14 @@ impl Design {
 
     /// How often other objects refer to this one.
     pub(crate) fn mentions(&self, id: ObjectId) -> u32 {
-        let column = &self.mentions[id.kind as usize];
-        let count = self.slot_of(id).and_then(|slot| column.get(slot.index()));
-        count.copied().unwrap_or(0)
+        self.slot_of(id).map_or(0, |slot| self.mentions[id.kind as usize].of(slot))
     }
 
     /// Counts the references that an object makes, or with -1 stops counting them.
     pub(crate) fn count_mentions(&mut self, object: &Object, change: i32) {
         for id in object.references() {
             let slot = self.slot_of(id).expect("references are checked in planning");
-            let count = crate::columns::cell(&mut self.mentions[id.kind as usize], slot);
-            *count = count.wrapping_add_signed(change);
+            self.mentions[id.kind as usize].add(slot, change);
         }
     }
 }

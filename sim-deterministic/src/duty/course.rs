@@ -4,7 +4,7 @@
 
 use super::navigation::Navigator;
 use super::{Duty, Stage, Working};
-use crate::signalling::{Edge, Origin, Route};
+use crate::signalling::{Edge, Origin, Path, Route};
 use crate::units::{Length, Tick, Ticks};
 
 pub(crate) struct Course {
@@ -50,7 +50,7 @@ impl Navigator<'_> {
         looks_beyond: bool,
     ) -> Option<Course> {
         let (design, mut working) = (self.timetable.design, duty.heading()?);
-        let priority = working.service.line(design)?.priority;
+        let priority = self.timetable.priority(working.service)?;
         let mut course = Course { edges: Vec::new(), lateness: Ticks(0), priority };
         let lateness = match working.stage {
             Stage::Calling(arrival) => {
@@ -59,8 +59,7 @@ impl Navigator<'_> {
                 ready.since(working.start + call.departure)
             }
             Stage::Running => {
-                let ahead: Vec<Edge> =
-                    route.ahead().iter().map_while(|it| Edge::of(it.way, design)).collect();
+                let ahead: Path = route.path((design, self.graph)).collect();
                 let time_at = self.add_leg(working, (route.end(), &ahead), &mut course)?;
                 let last = route.ahead().last().or(route.held().last())?.way;
                 self.origins = [last, last.reversed()].map(|way| Some(Origin::After(way)));
@@ -74,9 +73,7 @@ impl Navigator<'_> {
             self.timetable.call(working.service, working.call.into()).filter(|_| looks_beyond)
             && let Some(plan) = self.direct(call.via, &call.goals())
         {
-            let edges: Vec<Edge> =
-                plan.path.iter().map_while(|&way| Edge::of(way, design)).collect();
-            self.add_leg(working, (Length::ZERO, &edges), &mut course);
+            self.add_leg(working, (Length::ZERO, &plan.path), &mut course);
         }
         Some(course)
     }

@@ -175,7 +175,8 @@ impl<'a> Dispatch<'a> {
                 Next::Step
             }
             Delivery::Track { way, .. } if self.graph.is_open(self.edge(way)) => {
-                self.routes[self.train].set_path(&[way], self.progress);
+                let (path, track) = ([self.edge(way)], (self.design, self.graph));
+                self.routes[self.train].set_path(&path, self.progress, track);
                 Next::Rest
             }
             Delivery::Track { .. } => self.give_up(Trouble::NoPath),
@@ -203,7 +204,8 @@ impl<'a> Dispatch<'a> {
     /// The depot for a train that takes up a roster to wait in, if it would be in others' way at
     /// the platform and has the time to go there and back.
     fn depot_to_wait_in(&mut self, next: Working) -> Option<Key<Depot>> {
-        let plan = next.service.line(self.design)?.plan.as_ref()?;
+        let service = Some(next.service).filter(|&it| self.timetable.has_plan(it))?;
+        let plan = service.line(self.design)?.plan.as_ref()?;
         let is_before_it = |time: &Seconds| {
             let until = (time.ticks().0 - self.now.0).rem_euclid(WEEK.ticks().0);
             self.now + Ticks(until) < next.start
@@ -245,7 +247,10 @@ impl<'a> Dispatch<'a> {
 
     /// Which of a call's goals the train stands at, if any.
     fn goal_reached(&self, call: PlannedCall<'_>) -> Option<usize> {
-        call.goals().into_iter().position(|goal| self.is_at(goal))
+        let way = self.routes[self.train].stands_at(self.progress)?;
+        let is_berth = |&it| self.design.berth(it).is_some_and(|ends| ends.contains(&way));
+        let berth = call.platforms.iter().position(is_berth);
+        berth.or((call.waypoint == Some(way.piece)).then_some(call.platforms.len()))
     }
 
     fn is_at(&self, goal: Goal) -> bool {
@@ -304,7 +309,8 @@ impl<'a> Dispatch<'a> {
             return self.end_job();
         };
         let stopped = self.progress.stopped.unwrap_or(self.now);
-        let is_there = match (working.stage, self.goal_reached(call)) {
+        let reached = self.goal_reached(call);
+        let is_there = match (working.stage, reached) {
             (Stage::Positioning, Some(_)) if call.platforms.len() > 1 => {
                 self.navigator().goals(working, index).into_iter().any(|goal| self.is_at(goal))
             }
@@ -317,7 +323,8 @@ impl<'a> Dispatch<'a> {
         }
         let stage = match (working.stage, is_there) {
             (Stage::Calling(arrival) | Stage::Leaving(arrival), true) => {
-                return self.dwell(working, call, arrival);
+                let berth = reached.map_or(working.berth, |berth| berth as u8);
+                return self.dwell(Working { berth, ..working }, call, arrival);
             }
             (Stage::Calling(_) | Stage::Leaving(_) | Stage::Closing, _) => Stage::Running,
             (Stage::Positioning, true) => Stage::Calling(stopped.max(working.due(call))),
@@ -376,8 +383,7 @@ impl<'a> Dispatch<'a> {
     }
 
     fn dwell(&mut self, working: Working, call: PlannedCall<'_>, arrival: Tick) -> Next {
-        let berth = self.goal_reached(call).map_or(working.berth, |berth| berth as u8);
-        let working = Working { berth, stage: Stage::Calling(arrival), ..working };
+        let working = Working { stage: Stage::Calling(arrival), ..working };
         self.duty.job = Some(Job::Work(working));
         let ready = self.ready(working, call, arrival);
         let minds_others = self.has_units()

@@ -149,7 +149,7 @@ impl Dispatch<'_> {
         let (goals, mut navigator) = (self.goals_of(job), self.navigator());
         navigator.origins[1] = None;
         let plan = navigator.direct(via.unwrap_or_default(), &goals)?;
-        self.routes[self.train].run_on(&plan.path);
+        self.routes[self.train].run_on(&plan.path, (self.design, self.graph));
         (self.duty.has_choice, self.duty.pace) = (plan.has_choice, self.dynamics.top_speed);
         Some(())
     }

@@ -60,7 +60,7 @@ impl Dispatch<'_> {
             let cleared = route.cleared(self.progress, length, self.graph);
             route.release(cleared, self.now.second(), (self.train, self.holders), self.graph);
         }
-        route.set_path(&plan.path, self.progress);
+        route.set_path(&plan.path, self.progress, (self.design, self.graph));
         self.duty.pace = self.dynamics.top_speed;
         // Reversing alone may have brought the train to its goal, and then nothing else wakes it.
         if route.is_complete() && driver::is_at(self.progress, route.authority()) {
@@ -72,27 +72,20 @@ impl Dispatch<'_> {
     /// About how long a plan takes at the least.
     pub(super) fn running_time(&mut self, plan: &Plan) -> Ticks {
         plan.shunting.unwrap_or_else(|| {
-            let track = self.profile(plan.path.iter().copied());
+            let track = self.profile(plan.path.iter().copied(), plan.path.last().copied());
             self.paces.least_time(self.progress, self.dynamics, &track)
         })
     }
 
     /// The edges that the train holds, and then `path`.
-    fn edges(
-        &self,
-        path: impl Iterator<Item = DirectedTrack> + Clone,
-    ) -> impl Iterator<Item = Edge> + Clone {
-        let held = self.routes[self.train].held().iter().map(|step| step.edge());
-        held.chain(path.map_while(|way| Edge::of(way, self.design)))
+    fn edges(&self, path: impl Iterator<Item = Edge>) -> impl Iterator<Item = Edge> {
+        self.routes[self.train].held().iter().map(|step| step.edge()).chain(path)
     }
 
-    /// The track that the train holds, and then `path` as far as its stopping mark.
-    pub(super) fn profile(&self, path: impl Iterator<Item = DirectedTrack> + Clone) -> Stretches {
-        let (last, start) = (path.clone().last(), self.routes[self.train].start);
-        let mut track = self.graph.stretches(self.edges(path), start);
-        let short = last
-            .filter(|_| self.graph.has_marks())
-            .and_then(|way| self.graph.mark(Edge::of(way, self.design)?, self.dynamics.length));
+    /// The track that the train holds, and then `path` as far as the stopping mark of its `last` edge.
+    fn profile(&self, path: impl Iterator<Item = Edge>, last: Option<Edge>) -> Stretches {
+        let mut track = self.graph.stretches(self.edges(path), self.routes[self.train].start);
+        let short = last.and_then(|last| self.graph.mark(last, self.dynamics.length));
         let mark = short.zip(track.last()).map(|(short, last)| last.end - short);
         if let Some(mark) = mark.or(self.routes[self.train].detail().mark) {
             track.iter_mut().for_each(|it| it.end = it.end.min(mark.max(self.progress.position)));
@@ -103,7 +96,7 @@ impl Dispatch<'_> {
     /// The first of some passing times that is still ahead, and where it is.
     fn next_passing(&self, times: &[PassingTime]) -> Option<(PassingTime, Length)> {
         let route = &self.routes[self.train];
-        let (mut end, path) = (route.start, route.ahead().iter().map(|step| step.way));
+        let (mut end, path) = (route.start, route.path((self.design, self.graph)));
         self.edges(path).take_while(|_| !times.is_empty()).find_map(|edge| {
             end += self.graph.length(edge.piece).length();
             let piece = edge.way(self.design).piece;
@@ -115,7 +108,10 @@ impl Dispatch<'_> {
 
     pub(super) fn set_pace(&mut self, working: Working, onward: usize) {
         let Some(call) = self.call(working, onward) else { return };
-        let track = self.profile(self.routes[self.train].ahead().iter().map(|step| step.way));
+        let route = &self.routes[self.train];
+        let last = route.ahead().last().filter(|_| self.graph.has_marks());
+        let last = last.and_then(|last| Edge::of(last.way, self.design));
+        let track = self.profile(route.path((self.design, self.graph)), last);
         let is_on_the_way =
             |&(_, place): &(_, Length)| track.last().is_some_and(|last| place < last.end);
         let passing = self.next_passing(call.passing.0).filter(is_on_the_way);

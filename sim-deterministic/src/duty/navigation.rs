@@ -4,7 +4,9 @@ use super::{Duty, Job, Place, Stage, Timetable, Working, schedule};
 use crate::design::{Piece, Service, Train};
 use crate::key::Key;
 use crate::motion::Dynamics;
-use crate::signalling::{Goal, Goals, Graph, NoPath, Origin, Origins, Path, Paths, Route, Shunt};
+use crate::signalling::{
+    Goal, Goals, Graph, NoPath, Origin, Origins, Path, Paths, Route, Shunt, plain_path,
+};
 use crate::units::{Length, Seconds, Tick, Ticks};
 
 /// A shunt is allowed a tick for each of this many millimetres, which is 36 km/h, and this much for
@@ -74,10 +76,14 @@ impl Navigator<'_> {
 
     /// The way to the first of `goals` that has one: the shorter of going on and reversing.
     pub(super) fn direct(&mut self, via: &[Key<Piece>], goals: &[Goal]) -> Option<Plan> {
+        let track = (self.timetable.design, self.graph);
         goals.iter().find_map(|&goal| {
             let marks = via.iter().copied().map(Goal::Piece).chain([goal]);
             let (path, reverses) =
-                self.paths.find((self.timetable.design, self.graph), self.origins, marks).ok()?;
+                match via.is_empty().then(|| plain_path(track, self.origins, goal)) {
+                    Some(Some(path)) => (path, false),
+                    _ => self.paths.find(track, self.origins, marks).ok()?,
+                };
             Some(Plan { reverses, has_choice: goals.len() > 1, path, shunting: None })
         })
     }

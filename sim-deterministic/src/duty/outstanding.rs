@@ -5,7 +5,7 @@ use super::{Duty, Job, Place, Stage, Working, schedule};
 use crate::design::Service;
 use crate::design::{Train, Work};
 use crate::signalling::Goal;
-use crate::units::{BEAT, Seconds, Tick, WEEK};
+use crate::units::{BEAT, Seconds, Tick, Ticks, WEEK};
 
 impl Working {
     /// The calls that it has not finished.
@@ -58,11 +58,14 @@ impl Duty {
         let week = Tick((now.0 / WEEK.ticks().0 + 1) * WEEK.ticks().0);
         slots.iter().flat_map(move |slot| {
             let departures = match slot.work {
-                Work::Line(line, _) => timetable.departures(line),
-                Work::Run(_) | Work::Depot(_) => &[Seconds(0)],
+                Work::Line(line, _) => {
+                    let stops = timetable.departures(line).map(Seconds::ticks);
+                    stops.chain([timetable.cycle(line)]).collect()
+                }
+                Work::Run(_) | Work::Depot(_) => vec![Ticks(0)],
             };
             // Just before a departure the train would join there, and at it the next stop.
-            let times = departures.iter().map(move |&after| week + (slot.start + after).ticks());
+            let times = departures.into_iter().map(move |after| week + slot.start.ticks() + after);
             times.flat_map(|time| [time - BEAT, time])
         })
     }

@@ -106,7 +106,7 @@ fn job_on_joining(schedule: &[ScheduleSlot], tick: Tick, timetable: Timetable<'_
     let start = current.latest_start(tick, timetable);
     let job = current.job(start);
     let Job::Work(working) = job else { return job };
-    let is_planned = working.service.line(timetable.design).is_some_and(|it| it.plan.is_some());
+    let is_planned = timetable.has_plan(working.service);
     if start == tick || is_planned && tick <= start + JOINING_GRACE {
         return job;
     }

@@ -11,27 +11,55 @@ use super::associations::Associations;
 use super::schedule::job_after;
 use super::{Job, Stage};
 use crate::columns::cell;
-use crate::design::{Design, Line, PassingTime, Piece, Platform, Service, StopAt, Train};
+use crate::design::{Design, Line, PassingTime, Piece, Platform, Service, Stop, StopAt, Train};
 use crate::key::Key;
 use crate::signalling::{Goal, Goals};
 use crate::units::{Seconds, Tick, Ticks};
 
+/// A line's stop in a few bytes, which is all that most trains need of it.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed)]
+struct FlatStop {
+    /// From the start of the cycle.
+    departure: Seconds,
+    dwell: Seconds,
+    /// Its platform, if it has just one, and no waypoints or passing times before it.
+    only: Option<Key<Platform>>,
+}
+
+#[derive(Clone, Default)]
+struct FlatLine {
+    stops: Box<[FlatStop]>,
+    cycle: Seconds,
+    priority: i8,
+    has_plan: bool,
+}
+
 /// What is worked out from the design to read the timetable by. A cache.
 #[derive(Clone, Default)]
 pub(crate) struct TimetableIndex {
-    /// For each line, when it leaves each stop, and last its cycle.
-    departures: Vec<Vec<Seconds>>,
+    /// By slot.
+    lines: Vec<FlatLine>,
     pub(crate) associations: Associations,
 }
 
 impl TimetableIndex {
     pub(crate) fn set_line(&mut self, slot: Slot, line: &Line) {
-        let later = line.stops[1..].iter().scan(0, |time, stop| {
-            *time += stop.leg.0 + stop.dwell.0;
-            Some(Seconds(*time))
-        });
-        *cell(&mut self.departures, slot) =
-            [Seconds(0)].into_iter().chain(later).chain([line.cycle()]).collect();
+        let mut departure = None;
+        let flat = |stop: &Stop| {
+            let leaves = departure.map_or(Seconds(0), |last| last + stop.leg + stop.dwell);
+            let only = match stop.at.platforms() {
+                &[only] if stop.via.is_empty() && stop.passing.is_empty() => Some(only),
+                _ => None,
+            };
+            FlatStop { departure: *departure.insert(leaves), dwell: stop.dwell, only }
+        };
+        *cell(&mut self.lines, slot) = FlatLine {
+            stops: line.stops.iter().map(flat).collect(),
+            cycle: line.cycle(),
+            priority: line.priority,
+            has_plan: line.plan.is_some(),
+        };
     }
 }
 
@@ -41,7 +69,7 @@ pub struct PlannedCall<'a> {
     pub(crate) via: &'a [Key<Piece>],
     /// In order of preference. There are none at a waypoint.
     pub platforms: &'a [Key<Platform>],
-    waypoint: Option<Key<Piece>>,
+    pub(super) waypoint: Option<Key<Piece>>,
     /// When the train is due.
     pub arrival: Ticks,
     /// When it is to leave.
@@ -61,6 +89,11 @@ impl PlannedCall<'_> {
     /// The goal of each platform in order, or of the waypoint.
     #[inline]
     pub(crate) fn goals(self) -> Goals {
+        if let (&[only], None) = (self.platforms, self.waypoint) {
+            let mut goals = Goals::new();
+            goals.push(Goal::Platform(only));
+            return goals;
+        }
         let platforms = self.platforms.iter().copied().map(Goal::Platform);
         platforms.chain(self.waypoint.map(Goal::Piece)).collect()
     }
@@ -107,18 +140,35 @@ impl<'a> Timetable<'a> {
         (next.stage == Stage::Closing).then(|| next.start.since(start))
     }
 
-    /// When a line leaves each stop, and last its cycle.
-    pub(crate) fn departures(self, line: Key<Line>) -> &'a [Seconds] {
-        &self.index.departures[self.design.slot(line).index()]
+    fn flat(self, service: Service) -> Option<&'a FlatLine> {
+        Some(
+            &self.index.lines
+                [self.design.lines.slot(service.line_key(self.design)?.raw())?.index()],
+        )
+    }
+
+    /// When a line leaves each stop.
+    pub(crate) fn departures(self, line: Key<Line>) -> impl Iterator<Item = Seconds> {
+        self.index.lines[self.design.slot(line).index()].stops.iter().map(|stop| stop.departure)
     }
 
     /// The cycle of a line that a schedule names.
     pub(super) fn cycle(self, line: Key<Line>) -> Ticks {
-        let times = self.departures(line);
-        times[times.len() - 1].ticks()
+        self.index.lines[self.design.slot(line).index()].cycle.ticks()
+    }
+
+    /// That of a service's line.
+    pub(super) fn priority(self, service: Service) -> Option<i8> {
+        Some(self.flat(service)?.priority)
+    }
+
+    /// Whether a service's line has a service plan.
+    pub(super) fn has_plan(self, service: Service) -> bool {
+        self.flat(service).is_some_and(|line| line.has_plan)
     }
 
     /// One stop, unless it is past the last, or an edit has taken it away.
+    #[inline]
     pub fn call(self, service: Service, index: usize) -> Option<PlannedCall<'a>> {
         let (line, own) = match service {
             Service::Line(line) => (self.design.lines.slot(line.raw())?, None),
@@ -127,26 +177,31 @@ impl<'a> Timetable<'a> {
                 (self.design.slot(run.line), Some(run.calls.get(index)?))
             }
         };
-        let stop = self.design.lines[line].stops.get(index)?;
-        let (platforms, waypoint) = match &stop.at {
-            StopAt::Platforms(platforms) => (platforms.as_slice(), None),
-            StopAt::Waypoint(piece) => (&[][..], Some(*piece)),
-        };
-        let (departure, dwell) =
-            (self.index.departures[line.index()][index].ticks(), stop.dwell.ticks());
-        let call = PlannedCall {
-            via: &stop.via,
-            platforms,
-            waypoint,
+        let flat = self.index.lines[line.index()].stops.get(index)?;
+        let (departure, dwell) = (flat.departure.ticks(), flat.dwell.ticks());
+        let mut call = PlannedCall {
+            via: &[],
+            platforms: flat.only.as_slice(),
+            waypoint: None,
             arrival: departure - dwell,
             departure,
             dwell,
-            passing: (&stop.passing, departure - dwell - stop.leg.ticks()),
+            passing: (&[], Ticks(0)),
         };
+        if call.platforms.is_empty() {
+            let stop = &self.design.lines[line].stops[index];
+            (call.via, call.platforms) = (&stop.via, stop.at.platforms());
+            call.waypoint = if let StopAt::Waypoint(piece) = stop.at { Some(piece) } else { None };
+            call.passing = (&stop.passing, call.arrival - stop.leg.ticks());
+        }
         Some(own.map_or(call, |own| PlannedCall {
             via: if own.via.is_empty() { call.via } else { &own.via },
-            platforms: if own.platform.is_some() { own.platform.as_slice() } else { platforms },
-            waypoint: waypoint.filter(|_| own.platform.is_none()),
+            platforms: if own.platform.is_some() {
+                own.platform.as_slice()
+            } else {
+                call.platforms
+            },
+            waypoint: call.waypoint.filter(|_| own.platform.is_none()),
             arrival: own.arrival.ticks(),
             departure: own.departure.ticks(),
             dwell,

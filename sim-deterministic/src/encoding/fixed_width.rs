@@ -15,7 +15,7 @@ use crate::units::{
 /// A value with exactly one encoding.
 pub(crate) trait FixedWidth: Sized {
     /// Appends it.
-    fn write(&self, bytes: &mut Vec<u8>);
+    fn write(&self, bytes: &mut hashes::Encoding);
 
     /// Takes back what was appended, from the front of `bytes`.
     fn read(bytes: &mut &[u8]) -> Option<Self>;
@@ -24,9 +24,9 @@ pub(crate) trait FixedWidth: Sized {
 macro_rules! numbers {
     ($($number:ty),*) => {$(
         impl FixedWidth for $number {
-            #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
-                bytes.extend_from_slice(&self.to_le_bytes());
+            #[inline(always)]
+            fn write(&self, bytes: &mut hashes::Encoding) {
+                bytes.append(&self.to_le_bytes());
             }
 
             fn read(bytes: &mut &[u8]) -> Option<Self> {
@@ -42,8 +42,8 @@ numbers!(u8, i8, u16, u32, i32, u64, i64);
 macro_rules! wrappers {
     ($($wrapper:ty: $unwrap:expr, $wrap:expr;)*) => {$(
         impl FixedWidth for $wrapper {
-            #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
+            #[inline(always)]
+            fn write(&self, bytes: &mut hashes::Encoding) {
                 $unwrap(*self).write(bytes);
             }
 
@@ -70,8 +70,8 @@ wrappers! {
 }
 
 impl<T> FixedWidth for Key<T> {
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
         self.raw().write(bytes);
     }
 
@@ -81,10 +81,12 @@ impl<T> FixedWidth for Key<T> {
 }
 
 impl<T: FixedWidth> FixedWidth for Option<T> {
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
         self.is_some().write(bytes);
-        self.iter().for_each(|value| value.write(bytes));
+        if let Some(value) = self {
+            value.write(bytes);
+        }
     }
 
     fn read(bytes: &mut &[u8]) -> Option<Self> {
@@ -93,7 +95,7 @@ impl<T: FixedWidth> FixedWidth for Option<T> {
 }
 
 impl<T: FixedWidth> FixedWidth for Box<T> {
-    fn write(&self, bytes: &mut Vec<u8>) {
+    fn write(&self, bytes: &mut hashes::Encoding) {
         T::write(self, bytes);
     }
 
@@ -103,8 +105,8 @@ impl<T: FixedWidth> FixedWidth for Box<T> {
 }
 
 impl<A: FixedWidth, B: FixedWidth> FixedWidth for (A, B) {
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
         self.0.write(bytes);
         self.1.write(bytes);
     }
@@ -115,8 +117,8 @@ impl<A: FixedWidth, B: FixedWidth> FixedWidth for (A, B) {
 }
 
 impl<T: FixedWidth, const N: usize> FixedWidth for [T; N] {
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
         self.iter().for_each(|item| item.write(bytes));
     }
 
@@ -126,13 +128,15 @@ impl<T: FixedWidth, const N: usize> FixedWidth for [T; N] {
 }
 
 /// Appends items as a list.
-#[inline]
-pub(crate) fn write_list<'a, T: FixedWidth + 'a>(
+#[inline(always)]
+fn write_list<'a, T: FixedWidth + 'a>(
     items: impl ExactSizeIterator<Item = &'a T>,
-    bytes: &mut Vec<u8>,
+    bytes: &mut hashes::Encoding,
 ) {
     (items.len() as u32).write(bytes);
-    items.for_each(|item| item.write(bytes));
+    for item in items {
+        item.write(bytes);
+    }
 }
 
 fn read_list<T: FixedWidth, List: FromIterator<T>>(bytes: &mut &[u8]) -> Option<List> {
@@ -140,7 +144,7 @@ fn read_list<T: FixedWidth, List: FromIterator<T>>(bytes: &mut &[u8]) -> Option<
 }
 
 impl<T: FixedWidth> FixedWidth for Vec<T> {
-    fn write(&self, bytes: &mut Vec<u8>) {
+    fn write(&self, bytes: &mut hashes::Encoding) {
         write_list(self.iter(), bytes);
     }
 
@@ -150,8 +154,8 @@ impl<T: FixedWidth> FixedWidth for Vec<T> {
 }
 
 impl<A: smallvec::Array<Item: FixedWidth>> FixedWidth for SmallVec<A> {
-    #[inline]
-    fn write(&self, bytes: &mut Vec<u8>) {
+    #[inline(always)]
+    fn write(&self, bytes: &mut hashes::Encoding) {
         write_list(self.iter(), bytes);
     }
 
@@ -161,9 +165,9 @@ impl<A: smallvec::Array<Item: FixedWidth>> FixedWidth for SmallVec<A> {
 }
 
 impl FixedWidth for String {
-    fn write(&self, bytes: &mut Vec<u8>) {
+    fn write(&self, bytes: &mut hashes::Encoding) {
         (self.len() as u32).write(bytes);
-        bytes.extend_from_slice(self.as_bytes());
+        bytes.append(self.as_bytes());
     }
 
     fn read(bytes: &mut &[u8]) -> Option<Self> {
@@ -183,7 +187,7 @@ macro_rules! fixed_width {
     (struct $name:ident { $($field:ident),* $(,)? } $($rest:tt)*) => {
         impl $crate::encoding::FixedWidth for $name {
             #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
+            fn write(&self, bytes: &mut hashes::Encoding) {
                 let Self { $($field),* } = self;
                 $($crate::encoding::FixedWidth::write($field, bytes);)*
             }
@@ -199,10 +203,10 @@ macro_rules! fixed_width {
     } $($rest:tt)*) => {
         impl $crate::encoding::FixedWidth for $name {
             #[inline]
-            fn write(&self, bytes: &mut Vec<u8>) {
+            fn write(&self, bytes: &mut hashes::Encoding) {
                 match self {$(
                     Self::$variant $(($($item),*))? $({ $($field),* })? => {
-                        bytes.push($tag);
+                        bytes.append(&[$tag]);
                         $($($crate::encoding::FixedWidth::write($item, bytes);)*)?
                         $($($crate::encoding::FixedWidth::write($field, bytes);)*)?
                     }

@@ -57,74 +57,88 @@ fn mixed_gradient(
     is_mixed.then(|| Gradient((rise / i128::from(length.bits())) as i32))
 }
 
-/// The anchor of a train at `beat`. `track` runs from under its rear to where it must stop, and
-/// it runs no faster than `pace`.
+/// What the limits ahead ask of a train.
+struct Targets {
+    /// The highest speed from which all can be met.
+    ceiling: Speed,
+    /// The nearest place where one's braking curve reaches a standstill.
+    horizon: Length,
+    /// The first to bind of those that are slower than the train.
+    slower: Option<Target>,
+}
+
+/// The anchor of a train at `beat`. `track` runs from under its rear to where it must stop, `read`
+/// gives each part of it as a stretch, and the train runs no faster than `pace`.
 #[inline]
-pub(crate) fn drive(
+pub(crate) fn drive<T>(
     beat: Tick,
-    train: &Progress,
-    dynamics: &Dynamics,
+    (train, dynamics): (&Progress, &Dynamics),
     pace: Speed,
-    track: impl Iterator<Item = Stretch> + Clone,
+    (track, read): (&[T], impl Fn(&T) -> Stretch),
 ) -> Anchor {
     let Progress { position, speed, .. } = *train;
     let rate = dynamics.braking;
     let standing = Anchor::standing(beat, position, None);
 
     // A limit holds until the rear has cleared it.
-    let mut stretches = track.skip_while(|stretch| stretch.end + dynamics.length <= position);
-    let under = stretches.clone();
-    let Some(rearmost) = stretches.next() else {
+    let Some(rear) = track.iter().position(|it| read(it).end + dynamics.length > position) else {
         return standing;
     };
-    let mut limit = pace.min(dynamics.top_speed).min(rearmost.limit);
-    let mut front = rearmost;
+    let (rearmost, mut beyond) = (read(&track[rear]), &track[rear + 1..]);
+    let (mut front, mut limit) = (rearmost, pace.min(dynamics.top_speed).min(rearmost.limit));
     while front.end <= position
-        && let Some(next) = stretches.next()
+        && let Some(next) = beyond.split_off_first()
     {
-        limit = limit.min(next.limit);
-        front = next;
+        front = read(next);
+        limit = limit.min(front.limit);
     }
-    let end = stretches.clone().last().map_or(front.end, |last| last.end);
+    let end = beyond.last().map_or(front.end, |last| read(last).end);
     if speed == Speed::ZERO && (limit == Speed::ZERO || is_at(train, end)) {
         return standing;
     }
 
-    let highest = limit.max(speed);
-    let onward = [front].into_iter().chain(stretches.clone());
-    let targets = (onward.clone().map(|stretch| stretch.end))
-        .zip(stretches.clone().map(|next| next.limit).chain([Speed::ZERO]))
-        .filter(|&(_, speed)| speed < highest)
-        .map(|(start, speed)| Target { stop: start + braking::distance(speed, rate), speed });
-
+    // Each place ahead where a stretch ends, with the limit after it.
+    let limits = || {
+        let after = |start: &mut Length, next| {
+            let Stretch { end, limit, .. } = read(next);
+            Some((std::mem::replace(start, end), limit))
+        };
+        beyond.iter().scan(front.end, after).chain([(end, Speed::ZERO)])
+    };
+    let target = |(start, speed)| Target { stop: start + braking::distance(speed, rate), speed };
     let (needed, wanted) = (braking::room(speed, rate), braking::room(limit, rate));
-    let mut ceiling = limit;
-    for target in targets.clone().filter(|target| target.stop - position < wanted) {
-        let may_hold = target.stop - position >= needed;
-        let approach = braking::speed_within(target.stop - position, rate);
-        ceiling =
-            ceiling.min(target.speed.max(if may_hold { approach.max(speed) } else { approach }));
-    }
+    let mut targets = Targets { ceiling: limit, horizon: end, slower: None };
+    limits().filter(|it| it.1 < limit.max(speed)).map(target).for_each(|target| {
+        let room = target.stop - position;
+        if room < wanted {
+            let approach = braking::speed_within(room, rate);
+            let approach = if room >= needed { approach.max(speed) } else { approach };
+            targets.ceiling = targets.ceiling.min(target.speed.max(approach));
+        }
+        targets.horizon = targets.horizon.min(target.stop);
+        if target.speed < speed && targets.slower.is_none_or(|first| target < first) {
+            targets.slower = Some(target);
+        }
+    });
+    let Targets { ceiling, horizon, slower } = targets;
 
     let rear_clears = rearmost.end + dynamics.length;
-    let slower = targets.clone().filter(|target| target.speed < speed);
     let moving = Anchor { speed, watch: rear_clears, ..standing };
     if ceiling < speed {
         // A limit lowered too late to be met is reached as soon as the brakes allow.
         let soonest = position + braking::distance(speed, rate);
         let overspeed = (limit < speed).then_some(Target { stop: soonest, speed: limit });
-        let first = slower.clone().chain(overspeed).min().expect("something set the ceiling");
+        let first = slower.into_iter().chain(overspeed).min().expect("something set the ceiling");
         // Holding the floor for the rest of the beat must not overrun a lower target.
-        let reach = position + speed.over(BEAT) + braking::distance(first.speed, rate);
-        let overruns = slower.clone().any(|next| next.speed < first.speed && next.stop < reach);
+        let overruns = first.speed > Speed::ZERO && {
+            let reach = position + speed.over(BEAT) + braking::distance(first.speed, rate);
+            limits().filter(|it| it.1 < first.speed).any(|it| target(it).stop < reach)
+        };
         let floor = if overruns { Speed::ZERO } else { first.speed };
+        let is_to_stop = first.speed == Speed::ZERO && overspeed.is_none();
         return Anchor {
             regime: Regime::Braking(Brake { rate, stop: first.stop.max(soonest), floor }),
-            watch: if first.speed == Speed::ZERO && overspeed.is_none() {
-                rear_clears
-            } else {
-                position
-            },
+            watch: if is_to_stop { rear_clears } else { position },
             ..moving
         };
     }
@@ -132,30 +146,34 @@ pub(crate) fn drive(
     // The mean changes all the while that a train lies on two gradients, so it is taken each beat.
     let mixed = match dynamics.is_point_mass || front == rearmost {
         true => None,
-        false => mixed_gradient(position, dynamics.length, under),
+        false => mixed_gradient(position, dynamics.length, track[rear..].iter().map(&read)),
     };
     let (gradient, rear_clears) = mixed.map_or((front.gradient, rear_clears), |it| (it, position));
     let acceleration = dynamics.effort(speed, gradient).acceleration.bits();
     if speed == Speed::ZERO && (acceleration <= 0 || ceiling == Speed::ZERO) {
         return standing;
     }
+    // The first place where the rear clears, the gradient changes or the limit falls below a speed.
+    let change = |below: Speed| {
+        let mut start = front.end;
+        for next in beyond.iter().map(&read) {
+            if next.gradient != front.gradient || next.limit < below {
+                return start.min(rear_clears);
+            }
+            start = next.end;
+        }
+        rear_clears
+    };
     if speed < limit || acceleration < 0 {
-        let horizon = targets.map(|target| target.stop).fold(end, Length::min);
-        let is_change = |(this, next): &(Stretch, Stretch)| {
-            this.gradient != next.gradient || next.limit < limit
-        };
-        let change = onward.zip(stretches).find(is_change).map(|(this, _)| this.end);
         // Short of the horizon no curve can be met within a beat, so only the limit binds.
         let (ceiling, watch) = match lookahead(train, dynamics) > horizon {
             true => (ceiling, position),
-            false => (limit, change.into_iter().fold(rear_clears, Length::min)),
+            false => (limit, change(limit)),
         };
         let power = Power { gradient, ceiling, horizon };
         return Anchor { regime: Regime::Powering(power), watch, ..moving };
     }
     let must_brake = slower.map(|target| target.stop - needed + Length::from_bits(1));
-    let gradient_changes =
-        onward.zip(stretches).find(|(this, next)| this.gradient != next.gradient);
-    let watches = must_brake.chain(gradient_changes.map(|(this, _)| this.end));
-    Anchor { regime: Regime::Cruising, watch: watches.fold(rear_clears, Length::min), ..moving }
+    let watch = must_brake.into_iter().fold(change(Speed::ZERO), Length::min);
+    Anchor { regime: Regime::Cruising, watch, ..moving }
 }

@@ -1,5 +1,6 @@
 //! What a type of train can do, worked out once from its forces.
 
+use super::run_up::RunUp;
 use crate::design::Stock;
 use crate::limits;
 use crate::units::{Acceleration, Gradient, Length, MmPerS2, Permille, Seconds, Speed};
@@ -22,6 +23,14 @@ pub(super) struct Effort {
     pub(super) fade: u16,
 }
 
+impl Effort {
+    /// The acceleration once so much speed has been gained in the beat.
+    #[inline]
+    pub(super) fn at(self, gain: i32) -> i32 {
+        self.acceleration.bits() - (((gain >> 10) * i32::from(self.fade)) >> 12)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Dynamics {
     /// Tells dynamics apart in caches. No two in a world have the same.
@@ -35,6 +44,7 @@ pub(crate) struct Dynamics {
     level: Vec<i32>,
     /// The acceleration of a vertical drop, with the rotating mass allowed for.
     gravity: i64,
+    pub(super) run_up: RunUp,
 }
 
 /// Tractive effort less resistance, in newtons.
@@ -70,8 +80,9 @@ impl Dynamics {
             .map(|row| sum(&|unit| net_force(unit, Speed::from_bits(row << ROW_BITS))))
             .map(|force| ((force << 30) / inertia).clamp(-strongest, strongest) as i32)
             .collect();
-        Self {
+        let dynamics = Self {
             id: 0,
+            run_up: RunUp::default(),
             length: units.iter().fold(Length::ZERO, |sum, unit| sum + unit.length.length()),
             top_speed,
             braking: MmPerS2(braking as u16)
@@ -81,7 +92,8 @@ impl Dynamics {
             is_point_mass: units.iter().all(|unit| unit.is_point_mass),
             level,
             gravity: (((980_665 * sum(&mass)) << 30) / (100_000 * inertia)) as i64,
-        }
+        };
+        Self { run_up: RunUp::of(&dynamics), ..dynamics }
     }
 
     /// How far it runs in braking to a stand.

@@ -11,6 +11,7 @@ mod fleet;
 mod lanes;
 mod pace;
 pub(crate) mod reference;
+mod run_up;
 #[cfg(test)]
 mod tests;
 mod tracker;

@@ -51,6 +51,20 @@ fn anchor(random: &mut fastrand::Rng, dynamics: &Dynamics) -> Anchor {
     let (top, rate) = (KmPerHour(600).speed().bits(), dynamics.braking);
     let speed = Speed::from_bits(pick(1, top) >> pick(0, 12) | 1);
     let position = Length::from_bits(i64::from(pick(0, 1 << 30)) << 20);
+    if pick(0, 4) == 0 {
+        // It set off from rest on the level, some beats ago.
+        let horizon = position + Millimetres(pick(0, 50_000_000) >> pick(0, 6)).length();
+        let power = |ceiling| Regime::Powering(Power { gradient: Gradient(0), ceiling, horizon });
+        let rest = Anchor {
+            regime: power(Speed::from_bits(top)),
+            ..Anchor::standing(START, position, None)
+        };
+        let then = START + Ticks(i64::from(pick(0, 40) >> pick(0, 6)) * BEAT.0);
+        let speed = reference::Cursor::default().advance(&rest, dynamics, then).speed;
+        let ceiling = Speed::from_bits(speed.bits() + (pick(0, top - speed.bits()) >> pick(0, 5)));
+        let watch = position + Millimetres(pick(0, 3_000_000)).length();
+        return Anchor { speed, regime: power(ceiling), watch, ..rest };
+    }
     let regime = match pick(0, 3) {
         0 => Regime::Powering(Power {
             gradient: Gradient(pick(-150_000, 150_000)),
@@ -105,8 +119,9 @@ fn closed_forms_equal_the_reference_at_every_tick() {
     let fleet = fleet(&mut random, 100);
     for dynamics in (0..1000).map(|train| fleet.of(Slot::at(train % 100))) {
         let (anchor, mut cursor) = (anchor(&mut random, dynamics), reference::Cursor::default());
-        let has_closed_form = !matches!(anchor.regime, Regime::Powering(_));
-        for tick in (START.0..).map(Tick).take_while(|_| has_closed_form) {
+        // Full effort is worked out from its anchor each time, so only some of its ticks are tried.
+        let stride = if matches!(anchor.regime, Regime::Powering(_)) { 175 } else { 1 };
+        for tick in (START.0..START.0 + 7000 * 175 / stride).step_by(stride as usize).map(Tick) {
             let stepped = cursor.advance(&anchor, dynamics, tick);
             assert_eq!(tuned::progress(&anchor, dynamics, tick), stepped, "{anchor:?} at {tick}");
             if tick == tick.next_beat() && anchor.is_due(tick, &stepped, dynamics) {

@@ -16,7 +16,7 @@ fn number(beat: Tick) -> Number {
     (beat.0 / BEAT.0).try_into().unwrap_or(NEVER)
 }
 
-/// A train under full effort, which has no closed form and is stepped at every beat. It has all
+/// A train under full effort that is off its run-up, and so is stepped at every beat. It has all
 /// that this needs, so that the train's own records are left alone until it is due.
 #[derive(Clone)]
 struct Powering {
@@ -61,14 +61,29 @@ impl Tracker {
         }
         self.forget(train);
         self.due[place] = tuned::due_beat(anchor, earliest).map_or(NEVER, number);
-        self.earliest = self.earliest.min(self.due[place]);
         if let Regime::Powering(power) = anchor.regime {
-            let (beat, dynamics) = (anchor.tick.max(earliest - BEAT), fleet.number_of(train));
-            let Progress { position, speed, .. } = tuned::progress(anchor, &fleet[dynamics], beat);
-            let (beat, watch, place) = (number(beat), anchor.watch, place as u16);
-            self.lanes[usize::from(place)] = Some(self.powering.len() as u16);
-            self.powering.push(Powering { position, speed, beat, power, watch, dynamics, place });
+            let dynamics = fleet.number_of(train);
+            match tuned::end_of_power(anchor, &power, &fleet[dynamics]) {
+                Some(end) => self.due[place] = self.due[place].min(number(end.max(earliest))),
+                None => {
+                    let beat = anchor.tick.max(earliest - BEAT);
+                    let Progress { position, speed, .. } =
+                        tuned::progress(anchor, &fleet[dynamics], beat);
+                    let (beat, watch, place) = (number(beat), anchor.watch, place as u16);
+                    self.lanes[usize::from(place)] = Some(self.powering.len() as u16);
+                    self.powering.push(Powering {
+                        position,
+                        speed,
+                        beat,
+                        power,
+                        watch,
+                        dynamics,
+                        place,
+                    });
+                }
+            }
         }
+        self.earliest = self.earliest.min(self.due[place]);
     }
 
     #[inline]
@@ -82,7 +97,7 @@ impl Tracker {
         }
     }
 
-    /// No train moves under power or is due before this beat.
+    /// No train is stepped or is due before this beat.
     pub(crate) fn idle_until(&self) -> Tick {
         Tick(if self.powering.is_empty() { BEAT.0 * i64::from(self.earliest) } else { 0 })
     }
@@ -118,7 +133,9 @@ impl Tracker {
             return;
         }
         let (now, mut is_any_due) = (number(beat), false);
-        self.power_on(lanes, fleet, now);
+        if !self.powering.is_empty() {
+            self.power_on(lanes, fleet, now);
+        }
         for (word, due) in self.due.as_chunks::<64>().0.iter().enumerate() {
             let flags = due.map(|due| u8::from(due == now));
             for (byte, flags) in flags.as_chunks().0.iter().enumerate() {

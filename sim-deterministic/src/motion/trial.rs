@@ -32,8 +32,7 @@ pub(crate) fn time(
             .partition_point(|stretch| stretch.end + dynamics.length <= train.position);
         let horizon = driver::lookahead(&train, dynamics);
         let shown = track.len().min(1 + track.partition_point(|stretch| stretch.end <= horizon));
-        let anchor =
-            driver::drive(beat, &train, dynamics, pace, track[rear..shown].iter().copied());
+        let anchor = driver::drive(beat, (&train, dynamics), pace, (&track[rear..shown], |it| *it));
         let due = match anchor.regime {
             Regime::Standing => None,
             Regime::Powering(_) => Some(beat + BEAT),

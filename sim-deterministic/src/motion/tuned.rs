@@ -1,7 +1,7 @@
-//! The reference's numbers without its ticks, in closed form. Full effort has none, and the tracker
-//! steps it in SIMD lanes.
+//! The reference's numbers without its ticks, in closed form. Full effort has none. It is read from
+//! the run-up where it can be, and otherwise the tracker steps it in SIMD lanes.
 
-use super::{Anchor, Brake, Dynamics, LONGEST_POWER, Progress, Regime, braking, reference};
+use super::{Anchor, Brake, Dynamics, LONGEST_POWER, Power, Progress, Regime, braking};
 use crate::units::{BEAT, Length, Speed, Tick, Ticks};
 
 /// A braking regime solved for its three stretches: holding, slowing, and holding again.
@@ -50,6 +50,50 @@ impl<'a> Descent<'a> {
     }
 }
 
+/// Where full effort has got a train to, some time after a beat.
+fn powered(
+    mut train: Progress,
+    (power, dynamics): (Power, &Dynamics),
+    Ticks(mut left): Ticks,
+) -> Progress {
+    let ahead = dynamics.run_up.from(train, &power);
+    if let Some((beats, then)) =
+        ahead.and_then(|it| it.within((left / BEAT.0) as usize, power.ceiling))
+    {
+        (train, left) = (then, left - BEAT.0 * beats as i64);
+    }
+    while left > 0 {
+        let (effort, ticks) = (dynamics.effort(train.speed, power.gradient), left.min(BEAT.0));
+        let (least, most) = (-train.speed.bits(), (power.ceiling - train.speed).bits());
+        let (mut gain, mut sum) = (0, 0);
+        for to_come in (0..ticks).rev() {
+            let next = gain + effort.at(gain);
+            if next <= least || next >= most {
+                let bound = next.max(least).min(most);
+                // It stays where it has been held for a tick.
+                if std::mem::replace(&mut gain, bound) == bound {
+                    sum += i64::from(bound) * (to_come + 1);
+                    break;
+                }
+            } else {
+                gain = next;
+            }
+            sum += i64::from(gain);
+        }
+        train.position += train.speed.over(Ticks(ticks)) + Length::from_bits(sum);
+        (train.speed, left) = (train.speed + Speed::from_bits(gain), left - ticks);
+    }
+    train
+}
+
+/// When full effort is over, if the run-up tells.
+#[inline]
+pub(super) fn end_of_power(anchor: &Anchor, power: &Power, dynamics: &Dynamics) -> Option<Tick> {
+    let ahead = dynamics.run_up.from(anchor.start(), power)?;
+    let beats = ahead.beats_until(|train| power.is_over(anchor.watch, train, dynamics))?;
+    Some(anchor.tick + Ticks(BEAT.0 * beats as i64))
+}
+
 /// Where one train is at any tick that its anchor covers.
 #[inline]
 pub(crate) fn progress(anchor: &Anchor, dynamics: &Dynamics, tick: Tick) -> Progress {
@@ -58,7 +102,9 @@ pub(crate) fn progress(anchor: &Anchor, dynamics: &Dynamics, tick: Tick) -> Prog
     }
     match anchor.regime {
         Regime::Standing => anchor.start(),
-        Regime::Powering(_) => reference::Cursor::default().advance(anchor, dynamics, tick),
+        Regime::Powering(power) => {
+            powered(anchor.start(), (power, dynamics), tick.since(anchor.tick))
+        }
         Regime::Cruising => Progress {
             position: anchor.position + anchor.speed.over(tick.since(anchor.tick)),
             ..anchor.start()
@@ -79,10 +125,14 @@ pub(crate) fn due_beat(anchor: &Anchor, earliest: Tick) -> Option<Tick> {
             let ticks = gap.div_ceil(anchor.speed.bits().unsigned_abs().into());
             Some(anchor.tick + Ticks(ticks as i64))
         }
+        Regime::Braking(_) if anchor.watch <= anchor.position => Some(earliest),
         Regime::Braking(brake) => {
             // Position never falls, so the first beat past the watch can be found by halving.
             let descent = Descent::of(anchor, brake);
             let (mut low, mut high) = (earliest.0 / BEAT.0, descent.end().next_beat().0 / BEAT.0);
+            if brake.floor == Speed::ZERO && brake.stop < anchor.watch {
+                low = low.max(high);
+            }
             while low < high {
                 let middle = low.midpoint(high);
                 if descent.at(Tick(middle * BEAT.0)).position >= anchor.watch {

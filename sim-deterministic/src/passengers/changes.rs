@@ -3,16 +3,16 @@
 use super::network::Route;
 use super::places::{Place, Places};
 use super::trips::Trip;
-use crate::design::{CallsAt, Design, Service, Transfer};
+use crate::design::{CallsAt, Service, StationCall, Transfer};
 use crate::units::Seconds;
 
-/// One call of a service.
-pub(super) type ServiceCall = (Service, usize);
-
 impl Route {
-    pub(super) fn call(&self, trip: Trip, call: usize) -> ServiceCall {
-        let run = self.trips.runs.get(&trip.times);
-        (run.map_or(Service::Line(self.line), |&run| Service::Run(run)), call % self.stops)
+    /// A trip's call, if the route has rules.
+    pub(super) fn call(&self, trip: Trip, call: usize) -> Option<StationCall<'_>> {
+        let (station, platforms) = self.offers.get(call % self.stops)?.as_ref()?;
+        let run = self.trips.runs.get(trip.run as usize);
+        let service = run.map_or(Service::Line(self.line), |&run| Service::Run(run));
+        Some(StationCall { service, line: self.line, station: *station, platforms })
     }
 }
 
@@ -29,11 +29,11 @@ impl Places {
     /// How long it takes from one call to another at these places, if the change can be made.
     pub(super) fn change(
         &self,
-        [from, to]: [(Place, ServiceCall); 2],
-        design: &Design,
+        [from, to]: [(Place, Option<StationCall<'_>>); 2],
     ) -> Option<Seconds> {
+        let calls = from.1.zip(to.1);
         let holds = |it: &&Transfer| {
-            it.from.includes(from.1.0, from.1.1, design) && it.to.includes(to.1.0, to.1.1, design)
+            calls.as_ref().is_some_and(|(off, on)| it.from.takes_in(off) && it.to.takes_in(on))
         };
         let rules = self.rules[to.0 as usize].iter().filter(holds);
         match rules.max_by_key(|it| specificity(&it.from) + specificity(&it.to)) {

@@ -2,6 +2,7 @@
 
 use super::{Grievance, Passengers, count};
 use crate::design::{Company, Design, Kind, Object, Station, Train};
+use crate::duty::Timetable;
 use crate::key::Key;
 use crate::units::{Seconds, Tick};
 
@@ -29,6 +30,11 @@ fn bears_on_journeys(before: Option<&Object>, after: Option<&Object>) -> bool {
 }
 
 impl Passengers {
+    /// Works out the network now, so that the next beat need not.
+    pub(crate) fn get_ready(&mut self, timetable: Timetable<'_>) {
+        self.networks.get(timetable);
+    }
+
     /// Takes in the changes of a command, in order of id, before the design does.
     pub(crate) fn before_edit<'a>(
         &mut self,

@@ -5,7 +5,7 @@ use super::network::Network;
 use super::places::Places;
 use super::trips::Cursor;
 use super::{Grievance, Load, Party, Passengers, Ride, count};
-use crate::design::{Design, Fares, Line, Service, Station, Train};
+use crate::design::{Design, Fares, Line, Service, Station, StationCall, Train};
 use crate::duty::PlatformStop;
 use crate::key::Key;
 use crate::units::{Millimetres, Money, People, Seconds, Tick, Ticks};
@@ -26,7 +26,8 @@ fn change_to(ride: &Ride, halt: &PlatformStop<'_>, network: &Network) -> Option<
     let calling =
         network.calling[to as usize].iter().filter(|_| !places.rules[to as usize].is_empty());
     let mut routes = calling
-        .map(|&(route, _)| &network.routes[route as usize])
+        .flat_map(|routes| routes.numbers())
+        .map(|route| &network.routes[route as usize])
         .filter(|it| it.line == ride.line && stop < it.stops);
     let leaves = i64::from(ride.departure.0);
     let planned = routes.find_map(|route| {
@@ -37,11 +38,12 @@ fn change_to(ride: &Ride, halt: &PlatformStop<'_>, network: &Network) -> Option<
         )?;
         Some(route.call(trip, stop))
     });
-    let departure = planned.unwrap_or((Service::Line(ride.line), stop));
-    places.change(
-        [(from, (halt.service(), halt.stop.into())), (to, departure)],
-        halt.timetable.design,
-    )
+    let call = |service, stop| {
+        let has_rules = !places.rules[to as usize].is_empty();
+        has_rules.then(|| StationCall::of(service, stop, halt.timetable.design)).flatten()
+    };
+    let departure = planned.unwrap_or_else(|| call(Service::Line(ride.line), stop));
+    places.change([(from, call(halt.service(), halt.stop.into())), (to, departure)])
 }
 
 impl Party {
@@ -154,7 +156,10 @@ impl Passengers {
         };
         match self.loads[train].parties.iter().position(&mut leaves) {
             Some(first) => {
-                self.loads[train].parties.extract_if(first.., |party| leaves(party)).collect()
+                let parties = &mut self.loads[train].parties;
+                let mut leaving = Vec::with_capacity(parties.len() - first);
+                leaving.extend(parties.extract_if(first.., |party| leaves(party)));
+                leaving
             }
             None => Vec::new(),
         }
@@ -171,6 +176,7 @@ impl Passengers {
         {
             return boarding;
         }
+        boarding.reserve(self.crowds[station].parties.len());
         self.crowds[station].parties.retain_mut(|party| {
             if room > 0 && party.boards(halt, now) {
                 let people = party.people.min(People(room));

@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::accounts::{Figures, HOUR};
 use super::choice::{ALL, Prospect};
 use super::demand::Draws;
-use super::network::Network;
 use super::places::{Place, Places};
+use super::planner::Answer;
+use super::search::Way;
 use super::tally::Deterrent;
 use super::{Party, Passengers, TURN, count};
 use crate::design::{Company, Station};
@@ -44,6 +45,35 @@ impl Homes {
     }
 }
 
+/// Says of each group of a station's visitors in order how many want to start back at its turn.
+pub(super) fn starting_back(station: Key<Station>, now: Seconds) -> impl FnMut(People) -> People {
+    const WHOLE: u64 = (1000 * HOUR.0 / TURN.0) as u64;
+    let rate = u64::from(GOING_HOME[(now.0 / HOUR.0 % 24) as usize]);
+    let mut due = Draws::at(!station.raw(), now).below(WHOLE);
+    move |people| {
+        due += u64::from(people.0) * rate;
+        let leaving = People((due / WHOLE) as u32);
+        due %= WHOLE;
+        leaving
+    }
+}
+
+impl Party {
+    /// Takes a way from a place, timed to its first train. Says when that arrives.
+    fn time_start(
+        &mut self,
+        (rides, arrival): &Way,
+        (places, origin): (&Places, Place),
+        now: Seconds,
+    ) -> Option<Seconds> {
+        let first = rides.first()?;
+        let walk = places.walk(origin, places.find(first.from)?).unwrap_or_default();
+        let start = Seconds(first.departure.0.saturating_sub(LEAD.0 + walk.0)).max(now);
+        (self.set_out, self.since, self.planned) = (start, start, now);
+        self.accepts(rides, *arrival).then(|| self.rides = rides.clone()).map(|()| *arrival)
+    }
+}
+
 impl Passengers {
     /// Takes note of a party that has reached its destination.
     pub(super) fn welcome(&mut self, party: &Party) {
@@ -58,13 +88,10 @@ impl Passengers {
     /// The visitors who want to start back at a station's turn.
     pub(super) fn going_home(&mut self, station: Key<Station>, now: Seconds) -> Vec<Party> {
         let Some(slot) = self.visitors.slot(station.raw()) else { return Vec::new() };
-        let whole = u64::from(1000 * HOUR.0 / TURN.0);
-        let rate = u64::from(GOING_HOME[(now.0 / HOUR.0 % 24) as usize]);
-        let (mut due, mut parties) = (Draws::at(!station.raw(), now).below(whole), Vec::new());
+        let (mut leaving, mut parties) = (starting_back(station, now), Vec::new());
         self.visitors[slot].from.retain_mut(|(home, people)| {
-            due += u64::from(people.0) * rate;
-            let leaving = People((due / whole) as u32);
-            (due, people.0) = (due % whole, people.0 - leaving.0);
+            let leaving = leaving(*people);
+            people.0 -= leaving.0;
             parties.extend((leaving.0 > 0).then(|| Party::new(leaving, (*home, None), now)));
             people.0 > 0
         });
@@ -141,35 +168,20 @@ impl Passengers {
         slot.map(|slot| std::mem::take(&mut self.homes[slot].deciding)).unwrap_or_default()
     }
 
-    /// Gives a party the last search's way, timed to its first train. Says when that arrives.
-    fn time_start(
-        &self,
-        party: &mut Party,
-        network: &Network,
-        [origin, to]: [Place; 2],
-        now: Seconds,
-    ) -> Option<Seconds> {
-        let (rides, arrival) = self.search.way_to(network, to)?;
-        let (first, places) = (rides.first()?, &network.places);
-        let walk = places.walk(origin, places.find(first.from)?).unwrap_or_default();
-        let start = Seconds(first.departure.0.saturating_sub(LEAD.0 + walk.0)).max(now);
-        (party.set_out, party.since, party.planned) = (start, start, now);
-        party.accepts(&rides, arrival).then(|| party.rides = rides).map(|()| arrival)
-    }
-
-    /// Has parties choose between the last search's ways and the road.
+    /// Has parties choose between the ways that were found for them and the road.
     pub(super) fn decide(
         &mut self,
-        parties: Vec<Party>,
-        (network, company): (&Network, &Company),
+        (parties, answer): (Vec<Party>, Option<&Answer>),
+        (places, company): (&Places, &Company),
         origin: Place,
         now: Seconds,
     ) {
-        let (places, station) = (&*network.places, network.places.keys[origin as usize]);
+        let station = places.keys[origin as usize];
         let (mut draws, mut declined) = (Draws::at(station.raw().rotate_left(32), now), [0; 6]);
         for mut party in parties {
             let ends = places.find(party.destination).map(|to| [origin, to]);
-            let arrival = ends.and_then(|ends| self.time_start(&mut party, network, ends, now));
+            let way = ends.and_then(|[_, to]| answer?.way_to(to));
+            let arrival = way.and_then(|way| party.time_start(way, (places, origin), now));
             let (chance, deterrent) = match (ends.zip(arrival), company.habits.choice) {
                 (None, _) => (0, Deterrent::NoService),
                 (Some(_), None) => (ALL, Deterrent::NoService),

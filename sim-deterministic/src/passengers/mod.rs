@@ -4,8 +4,8 @@
 //! being counted as delivered or as having given up.
 //!
 //! In a station's `turns`, `demand` says who wants to travel. They make their `choice` in their
-//! `homes`, by `plans` that `search` finds over the `network` of `places` and `trips`, by the rules for
-//! `changes`. They get on and off in `exchange`. They are counted by the hour in `accounts`, by their
+//! `homes`, by `plans` that the `planner` has `search` find over the `network` of `places`, `trips` and
+//! `departures`, by the rules for `changes`. They get on and off in `exchange`. They are counted by the hour in `accounts`, by their
 //! reasons in `tally`, as money in `treasury` and towards a goal in `standing`. `edits` keeps all that
 //! true to the design, `records` is its state, and `survey` is for reading it.
 
@@ -13,11 +13,13 @@ mod accounts;
 mod changes;
 mod choice;
 mod demand;
+mod departures;
 mod edits;
 mod exchange;
 mod homes;
 mod network;
 mod places;
+mod planner;
 mod plans;
 mod records;
 mod search;
@@ -41,12 +43,11 @@ pub use self::demand::{DESTINATIONS_TRIED, HALVING_METRES, JOURNEYS_A_THOUSAND};
 pub(crate) use self::homes::{Homes, Visitors};
 use self::network::Networks;
 pub use self::places::WALKING_MM_A_SECOND;
+pub(crate) use self::planner::Planner;
 pub(crate) use self::records::Records;
-pub use self::search::Journey;
-use self::search::Search;
 pub(crate) use self::standing::Standing;
 pub use self::standing::{Attainment, Verdict};
-pub use self::survey::DemandSurvey;
+pub use self::survey::{DemandSurvey, Journey};
 pub(crate) use self::tally::Patronage;
 pub use self::tally::{Deterrent, Grievance, Tally};
 pub use self::treasury::Statement;
@@ -83,6 +84,8 @@ pub struct Ride {
     pub arrival: Seconds,
 }
 
+type Rides = SmallVec<[Ride; 3]>;
+
 /// People who set out together for one place. A full train can split them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Party {
@@ -93,7 +96,7 @@ pub(crate) struct Party {
     pub(crate) since: Seconds,
     pub(crate) planned: Seconds,
     /// The rides that are left, the present one first. With none they need a plan, or have arrived.
-    pub(crate) rides: SmallVec<[Ride; 2]>,
+    pub(crate) rides: Rides,
     /// Where they will want to come back to.
     pub(crate) home: Option<Key<Station>>,
 }
@@ -145,7 +148,7 @@ pub(crate) struct Passengers {
     /// The stations that wait to be planned for, in order.
     queue: BTreeSet<(Seconds, Key<Station>)>,
     networks: Networks,
-    search: Search,
+    pub(crate) planner: Planner,
 }
 
 impl Passengers {

@@ -21,7 +21,6 @@ pub(super) struct Places {
     pub(super) changes: Vec<Option<Seconds>>,
     /// For each place, the rules that hold for only some of its departures or arrivals.
     pub(super) rules: Vec<Vec<Transfer>>,
-    pub(super) has_rules: bool,
 }
 
 impl TransferRule {
@@ -44,7 +43,6 @@ impl Places {
             walks: vec![Vec::new(); keys.len()],
             changes: vec![Some(CHANGE); keys.len()],
             rules: vec![Vec::new(); keys.len()],
-            has_rules: false,
             keys,
             points,
         };
@@ -65,7 +63,6 @@ impl Places {
         let time = transfer.rule.time();
         if !is_general || transfer.rule == TransferRule::StayAboard {
             self.rules[to as usize].push(transfer.clone());
-            self.has_rules = true;
             if from != to && self.walk(from, to).is_none() {
                 let metres = self.distance_squared(from, to).isqrt();
                 let walk = Seconds((metres * 1000 / u64::from(WALKING_MM_A_SECOND)) as u32);
@@ -82,6 +79,12 @@ impl Places {
 
     pub(super) fn find(&self, station: Key<Station>) -> Option<Place> {
         self.keys.binary_search(&station).ok().map(|place| place as Place)
+    }
+
+    /// The places with rules that are a walk away from one, and then itself if it has any.
+    pub(super) fn ruled_near(&self, place: Place) -> impl Iterator<Item = Place> {
+        let near = self.walks[place as usize].iter().map(|walk| walk.0).chain([place]);
+        near.filter(|&to| !self.rules[to as usize].is_empty())
     }
 
     pub(super) fn walk(&self, from: Place, to: Place) -> Option<Seconds> {

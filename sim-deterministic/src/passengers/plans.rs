@@ -1,12 +1,14 @@
 //! Planning for all who need it at one station.
 
-use smallvec::SmallVec;
+use std::sync::Arc;
 
 use super::network::Network;
 use super::places::{Place, Places};
+use super::planner::Answer;
+use super::search::{Enquiry, Way};
 use super::tally::Grievance;
 use super::{CHANGE, LONGEST_JOURNEY, PATIENCE, Party, Passengers, Ride};
-use crate::design::{Design, Line, Station};
+use crate::design::{Company, Line, Station};
 use crate::key::Key;
 use crate::units::Seconds;
 
@@ -14,9 +16,6 @@ use crate::units::Seconds;
 const GRACE: Seconds = Seconds(60);
 /// The most lines that ways round are looked for at one station's turn.
 const LINES_AVOIDED: usize = 2;
-
-/// Some rides, and when they get there.
-type Way = (SmallVec<[Ride; 2]>, Seconds);
 
 impl Party {
     /// Whether the network has changed since they planned.
@@ -53,41 +52,33 @@ impl Party {
     }
 }
 
-impl Passengers {
-    fn way_for(&self, party: &Party, network: &Network) -> Option<Way> {
-        let way = self.search.way_to(network, network.places.find(party.destination)?);
-        way.filter(|(rides, arrival)| party.accepts(rides, *arrival))
-    }
-
-    /// For each party that a line has let down, the best way without that line.
-    fn ways_round(
-        &mut self,
-        world @ (network, _): (&Network, &Design),
-        parties: &[&Party],
-        origin: Place,
-        now: Seconds,
-    ) -> Vec<Option<Way>> {
-        let (mut ways, mut tried) = (vec![None; parties.len()], Vec::new());
-        for line in parties.iter().filter_map(|party| party.let_down_by(now)) {
-            if tried.contains(&line) || tried.len() == LINES_AVOIDED {
-                continue;
-            }
-            tried.push(line);
-            let is_its = |party: &&&Party| party.let_down_by(now) == Some(line);
+/// The searches for some parties at a station, and for others who are bound for `more`: the best ways
+/// for all, and if they avoid trouble the ways round the lines that have let them down.
+pub(super) fn enquiries(
+    places: &Places,
+    (origin, now): (Place, Seconds),
+    (parties, more): (&[&Party], impl Iterator<Item = Place>),
+    company: &Company,
+) -> Vec<Enquiry> {
+    let end = |party: &&Party| places.find(party.destination);
+    let mut all = vec![Enquiry::new(origin, now, parties.iter().filter_map(end).chain(more))];
+    let avoiding = if company.habits.avoid_trouble { parties } else { &[] };
+    for line in avoiding.iter().filter_map(|party| party.let_down_by(now)) {
+        if all.len() <= LINES_AVOIDED && all.iter().all(|it| it.avoided != Some(line)) {
             let ends =
-                parties.iter().filter(is_its).filter_map(|it| network.places.find(it.destination));
-            self.search.run(world, (origin, Some(line)), now, &ends.collect::<Vec<_>>());
-            for (party, way) in parties.iter().zip(&mut ways).filter(|it| is_its(&it.0)) {
-                *way = self.way_for(party, network);
-            }
+                parties.iter().filter(|it| it.let_down_by(now) == Some(line)).filter_map(end);
+            all.push(Enquiry { avoided: Some(line), ..Enquiry::new(origin, now, ends) });
         }
-        ways
     }
+    all.retain(|enquiry| !enquiry.targets.is_empty());
+    all
+}
 
+impl Passengers {
     /// Plans for everyone at a station who needs it, and for those who are deciding, with one search.
     pub(super) fn plan(
         &mut self,
-        world @ (network, design): (&Network, &Design),
+        (network, company): (&Arc<Network>, &Company),
         station: Key<Station>,
         now: Seconds,
     ) {
@@ -99,20 +90,24 @@ impl Passengers {
         let mut parties = std::mem::take(&mut self.crowd(station).parties);
         let deciding = self.take_deciding(station);
         let wanting: Vec<&Party> = parties.iter().filter(|party| wants_plan(party)).collect();
-        let avoiding = if design.company().habits.avoid_trouble { &wanting[..] } else { &[] };
-        let mut ways_round = self.ways_round(world, avoiding, origin, now).into_iter();
-        let ends = wanting.into_iter().chain(&deciding).map(|party| party.destination);
-        let targets: Vec<_> = ends.filter_map(|it| places.find(it)).collect();
-        if !targets.is_empty() {
-            self.search.run(world, (origin, None), now, &targets);
-        }
+        let more = deciding.iter().filter_map(|party| places.find(party.destination));
+        let answers: Vec<_> = enquiries(places, (origin, now), (&wanting, more), company)
+            .into_iter()
+            .map(|enquiry| self.planner.answer(network, enquiry))
+            .collect();
+        let avoiding = |line: Option<Key<Line>>| answers.iter().find(|it| it.avoided() == line);
+        let way_for = |party: &Party, answer: Option<&Arc<Answer>>| {
+            let way = answer?.way_to(places.find(party.destination)?);
+            way.filter(|(rides, arrival)| party.accepts(rides, *arrival)).cloned()
+        };
 
         let (mut walkers, mut gave_up) = (Vec::new(), 0);
         parties.retain_mut(|party| {
             if !wants_plan(party) {
                 return true;
             }
-            let way = party.better(self.way_for(party, network), ways_round.next().flatten(), now);
+            let round = party.let_down_by(now).and_then(|line| avoiding(Some(line)));
+            let way = party.better(way_for(party, avoiding(None)), way_for(party, round), now);
             let Some((rides, _)) = way else {
                 // With nothing better to do, they wait for a train that may only be late.
                 let hopes = !party.rides.is_empty() && !party.is_stale(changed);
@@ -128,7 +123,7 @@ impl Passengers {
         walkers.into_iter().for_each(|party| self.go_on(party, places, (station, None), now));
         self.books.give_up(now, Some(station), gave_up, Grievance::NoJourney);
         if !deciding.is_empty() {
-            self.decide(deciding, (network, design.company()), origin, now);
+            self.decide((deciding, avoiding(None).map(|it| &**it)), (places, company), origin, now);
         }
     }
 

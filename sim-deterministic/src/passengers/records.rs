@@ -70,9 +70,13 @@ macro_rules! sections {
             }
 
             pub(crate) fn records(&self) -> Records {
-                Records {
-                    $($field: self.$($path).+.iter().map(|(key, it)| (key, it.clone())).collect(),)*
-                }
+                Records { $($field: self.$($path).+.records(),)* }
+            }
+
+            /// Gives the same later, having copied nothing now.
+            pub(crate) fn freeze(&mut self) -> impl FnOnce() -> Records + use<> {
+                $(let $field = self.$($path).+.freeze();)*
+                || Records { $($field: $field.records(),)* }
             }
 
             fn fill(&mut self, records: Records, design: &Design) -> Option<()> {

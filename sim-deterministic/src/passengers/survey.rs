@@ -2,14 +2,23 @@
 
 use std::sync::Arc;
 
-use super::Passengers;
 use super::network::Network;
 use super::places::Place;
-use super::search::Search;
+use super::search::{Enquiry, Search};
+use super::{Passengers, Ride};
 use crate::design::{Design, Station};
 use crate::duty::Timetable;
 use crate::key::Key;
 use crate::units::Seconds;
+
+/// A way from one station to another. There may be a walk before, between and after its rides.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Journey {
+    /// The trains to take.
+    pub rides: Vec<Ride>,
+    /// When it ends, from tick 0.
+    pub arrival: Seconds,
+}
 
 /// Demand as the timetable stands. It can be slow to make, and is quick to ask.
 pub struct DemandSurvey<'a> {
@@ -22,6 +31,19 @@ impl Passengers {
     pub(crate) fn survey<'a>(&'a self, timetable: Timetable<'a>) -> DemandSurvey<'a> {
         let network = self.networks.clone().get(timetable);
         DemandSurvey { design: timetable.design, passengers: self, network }
+    }
+
+    pub(crate) fn journey(
+        &self,
+        timetable: Timetable<'_>,
+        stations: [Key<Station>; 2],
+        time: Seconds,
+    ) -> Option<Journey> {
+        let network = self.networks.clone().get(timetable);
+        let [from, to] = stations.map(|station| network.places.find(station));
+        let enquiry = Enquiry::new(from?, time, to.into_iter());
+        let (rides, arrival) = Search::default().run(&network, &enquiry).pop()??;
+        Some(Journey { rides: rides.into_vec(), arrival })
     }
 }
 
@@ -48,14 +70,10 @@ impl DemandSurvey<'_> {
 
     /// How long it takes from a station to each that can be reached, with the wait for a train.
     pub fn travel_times(&self, from: Key<Station>, start: Seconds) -> Vec<(Key<Station>, Seconds)> {
-        let (network, mut search) = (&*self.network, Search::default());
-        let Some(origin) = network.places.find(from) else { return Vec::new() };
-        let all: Vec<Place> = (0..network.places.keys.len() as Place).collect();
-        search.run((network, self.design), (origin, None), start, &all);
-        let time = |place: Place| {
-            let (_, arrival) = search.way_to(network, place)?;
-            Some((network.places.keys[place as usize], Seconds(arrival.0 - start.0)))
-        };
-        all.into_iter().filter_map(time).collect()
+        let stations = &self.network.places.keys;
+        let Some(origin) = self.network.places.find(from) else { return Vec::new() };
+        let enquiry = Enquiry::new(origin, start, 0..stations.len() as Place);
+        let ways = stations.iter().zip(Search::default().run(&self.network, &enquiry));
+        ways.filter_map(|(&station, way)| Some((station, Seconds(way?.1.0 - start.0)))).collect()
     }
 }

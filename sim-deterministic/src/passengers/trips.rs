@@ -18,7 +18,7 @@ const WEEK_TIME: Time = WEEK.0 as Time;
 const PATTERNS_TRIED: usize = 16;
 
 /// One call, in seconds from the start of its trip.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Times {
     pub(super) arrival: i32,
     pub(super) departure: i32,
@@ -28,22 +28,31 @@ pub(super) struct Times {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Trip {
     pub(super) start: Time,
-    /// Where its calls begin in [`Trips::times`].
-    pub(super) times: usize,
+    /// Its place in [`Trips::runs`], if it is a run.
+    pub(super) run: u32,
+    /// Where its calls begin in [`Trips::times`]. Runs that keep the same times share them.
+    times: u32,
 }
 
 /// The start of a week, and a place in a list of its runs.
 type Row = (Time, usize);
 
 /// Where a trip was last looked for in a pattern.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Cursor(Option<Row>);
+
+/// The least time that any trip of a pattern takes to get to a call, and stands there.
+#[derive(Clone, Copy)]
+pub(super) struct Least {
+    pub(super) run: i32,
+    pub(super) stand: i32,
+}
 
 enum Starts {
     /// Runs in order, in the first week, each with when its train enters service.
     Listed(Vec<(Trip, Time)>),
     /// Workings of the line that all have the times at one place.
-    Repeating(usize, Vec<Series>),
+    Repeating(u32, Vec<Series>),
 }
 
 /// Trips that never overtake each other, so that the first to leave is the best.
@@ -51,14 +60,55 @@ pub(super) struct Pattern {
     /// The line's stops, or twice as many if the train goes round again.
     pub(super) calls: usize,
     starts: Starts,
+    /// By call.
+    pub(super) least: Vec<Least>,
+}
+
+impl Pattern {
+    fn new(calls: usize, starts: Starts, times: &[Times]) -> Self {
+        let mut least = vec![Least { run: i32::MAX, stand: i32::MAX }; calls];
+        let mut allow_for = |first: u32| {
+            let first = first as usize;
+            let mut left = times[first].arrival;
+            for (least, call) in least.iter_mut().zip(&times[first..]) {
+                least.run = least.run.min(call.arrival - left);
+                least.stand = least.stand.min(call.departure - call.arrival);
+                left = call.departure;
+            }
+        };
+        match &starts {
+            Starts::Listed(listed) => listed.iter().for_each(|(trip, _)| allow_for(trip.times)),
+            Starts::Repeating(first, _) => allow_for(*first),
+        }
+        Self { calls, starts, least }
+    }
+
+    /// A trip that leaves each call no earlier than any that is before `trip`, which a cursor has
+    /// just found.
+    #[inline]
+    pub(super) fn before(&self, trip: Trip, Cursor(cursor): Cursor) -> Trip {
+        match (&self.starts, cursor) {
+            (Starts::Listed(listed), Some(at)) => listed_trip(listed, row_before(listed, at)),
+            _ => Trip { start: trip.start - 1, ..trip },
+        }
+    }
+}
+
+#[inline]
+fn listed_trip(listed: &[(Trip, Time)], (week, row): Row) -> Trip {
+    Trip { start: week + listed[row].0.start, ..listed[row].0 }
+}
+
+#[inline]
+fn row_before(listed: &[(Trip, Time)], (week, row): Row) -> Row {
+    if row > 0 { (week, row - 1) } else { (week - WEEK_TIME, listed.len() - 1) }
 }
 
 #[derive(Default)]
 pub(super) struct Trips {
     pub(super) times: Vec<Times>,
     pub(super) patterns: Vec<Pattern>,
-    /// Each run, by where its calls begin in `times`.
-    pub(super) runs: BTreeMap<usize, Key<Run>>,
+    pub(super) runs: Vec<Key<Run>>,
 }
 
 impl Series {
@@ -102,27 +152,38 @@ impl Trips {
                 again.arrival = (cycle.0 - record.stops[0].dwell.0) as i32;
             }
             let calls = self.times.len() - first;
-            self.patterns.push(Pattern { calls, starts: Starts::Repeating(first, series) });
+            self.patterns.push(Pattern::new(
+                calls,
+                Starts::Repeating(first as u32, series),
+                &self.times,
+            ));
         }
     }
 
     fn add_runs(&mut self, all: &[Series], design: &Design) {
-        let (mut places, mut listed, mut calls) =
-            (BTreeMap::<Key<Run>, usize>::new(), Vec::new(), 0);
+        let (mut known, mut shared) = (BTreeMap::<Key<Run>, [u32; 2]>::new(), BTreeMap::new());
+        let (mut listed, mut calls) = (Vec::new(), 0);
         for series in all {
-            let Service::Run(run) = series.service else { continue };
-            let times = *places.entry(run).or_insert_with(|| {
-                let own = &design.runs[design.slot(run)].calls;
-                calls = own.len();
-                self.times.extend(own.iter().map(|call| Times {
+            let Service::Run(key) = series.service else { continue };
+            let [run, times] = *known.entry(key).or_insert_with(|| {
+                let own = design.runs[design.slot(key)].calls.iter().map(|call| Times {
                     arrival: call.arrival.0 as i32,
                     departure: call.departure.0 as i32,
-                }));
-                self.times.len() - calls
+                });
+                let own: Vec<Times> = own.collect();
+                calls = own.len();
+                let times = *shared.entry(own).or_insert_with_key(|own| {
+                    self.times.extend(own);
+                    (self.times.len() - calls) as u32
+                });
+                self.runs.push(key);
+                [self.runs.len() as u32 - 1, times]
             });
-            listed.push((Trip { start: series.first.0.into(), times }, series.in_service.0.into()));
+            listed.push((
+                Trip { start: series.first.0.into(), run, times },
+                series.in_service.0.into(),
+            ));
         }
-        self.runs.extend(places.into_iter().map(|(run, times)| (times, run)));
         listed.sort_unstable_by_key(|&(trip, opens)| (self.departure(trip, 0), trip, opens));
         let keeps_ahead = |one: Trip, other: Trip| {
             (0..calls).all(|call| {
@@ -143,23 +204,23 @@ impl Trips {
             }
         }
         let patterns =
-            groups.into_iter().map(|group| Pattern { calls, starts: Starts::Listed(group) });
+            groups.into_iter().map(|group| Pattern::new(calls, Starts::Listed(group), &self.times));
         self.patterns.extend(patterns);
     }
 
     #[inline]
     pub(super) fn arrival(&self, trip: Trip, call: usize) -> Time {
-        trip.start + Time::from(self.times[trip.times + call].arrival)
+        trip.start + Time::from(self.times[trip.times as usize + call].arrival)
     }
 
     #[inline]
     pub(super) fn departure(&self, trip: Trip, call: usize) -> Time {
-        trip.start + Time::from(self.times[trip.times + call].departure)
+        trip.start + Time::from(self.times[trip.times as usize + call].departure)
     }
 
     /// The first trip of a pattern that leaves one of its calls within a span of time. It is
     /// looked for from where the cursor was left in the same pattern, which is seldom far.
-    #[inline]
+    #[inline(always)]
     pub(super) fn catch(
         &self,
         (pattern, cursor): (&Pattern, &mut Cursor),
@@ -168,30 +229,30 @@ impl Trips {
     ) -> Option<Trip> {
         let trip = match &pattern.starts {
             Starts::Repeating(times, all) => {
-                let leaves = Time::from(self.times[times + call].departure);
+                let leaves = Time::from(self.times[*times as usize + call].departure);
                 let start =
                     |it: &Series| it.next_start(span.start.max(it.in_service.0.into()) - leaves);
-                Trip { start: all.iter().map(start).min()?, times: *times }
+                Trip { start: all.iter().map(start).min()?, run: u32::MAX, times: *times }
             }
-            Starts::Listed(listed) => self.first_listed((listed, cursor), call, &span)?,
+            Starts::Listed(listed) => self.first_listed((listed, cursor), call, &span),
         };
         (self.departure(trip, call) < span.end).then_some(trip)
     }
 
+    /// The same, or else one that leaves after the span.
     #[inline]
     fn first_listed(
         &self,
         (listed, Cursor(cursor)): (&[(Trip, Time)], &mut Cursor),
         call: usize,
         span: &Range<Time>,
-    ) -> Option<Trip> {
+    ) -> Trip {
         let last = listed.len() - 1;
-        let trip = |(week, row): Row| Trip { start: week + listed[row].0.start, ..listed[row].0 };
+        let trip = |at: Row| listed_trip(listed, at);
         let leaves = |at: Row| self.departure(trip(at), call);
         let next =
             |(week, row): Row| if row < last { (week, row + 1) } else { (week + WEEK_TIME, 0) };
-        let before =
-            |(week, row): Row| if row > 0 { (week, row - 1) } else { (week - WEEK_TIME, last) };
+        let before = |at: Row| row_before(listed, at);
         let mut at = cursor.unwrap_or_else(|| {
             let week = (span.start - leaves((0, 0))).div_euclid(WEEK_TIME) * WEEK_TIME;
             let has_left = |it: &(Trip, Time)| week + self.departure(it.0, call) < span.start;
@@ -203,9 +264,10 @@ impl Trips {
         while leaves(at) < span.start {
             at = next(at);
         }
+        while leaves(at) < span.end && trip(at).start < listed[at.1].1 {
+            at = next(at);
+        }
         *cursor = Some(at);
-        let onward = std::iter::successors(Some(at), |&at| Some(next(at)));
-        let mut in_time = onward.take_while(|&at| leaves(at) < span.end);
-        in_time.find(|&at| trip(at).start >= listed[at.1].1).map(trip)
+        trip(at)
     }
 }

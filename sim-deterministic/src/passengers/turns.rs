@@ -1,8 +1,12 @@
 //! What happens at stations between trains: setting out, arriving on foot and giving up.
 
+use std::sync::Arc;
+
 use super::accounts::{Figures, HOUR};
+use super::homes::starting_back;
 use super::network::Network;
 use super::places::Place;
+use super::plans::enquiries;
 use super::tally::{Grievance, Tally};
 use super::{FULL, PATIENCE, Party, Passengers, count};
 use crate::design::{Company, Demand, Design, Station};
@@ -15,6 +19,20 @@ use crate::units::{DAY, Money, Seconds, Tick};
 const QUOTA: usize = 4;
 const STATIONS_FOR_ANOTHER: usize = 120;
 
+/// Other threads are told of a turn's searches this long before it. With more they would be idle
+/// less, and more of the searches would have changed by then.
+const NOTICE: Seconds = Seconds(6);
+
+impl Party {
+    /// Whether they have walked to a station for good, or waited there too long.
+    fn is_done(&self, station: Key<Station>, now: Seconds) -> bool {
+        match self.destination == station {
+            true => self.since <= now,
+            false => self.since + PATIENCE < now,
+        }
+    }
+}
+
 impl Passengers {
     /// The part of a beat that comes before the trains'. `asset_value` is that of all that is built.
     pub(crate) fn beat(
@@ -26,20 +44,49 @@ impl Passengers {
     ) {
         let (now, network) = (beat.second(), self.networks.get(timetable));
         let company = timetable.design.company();
-        let wants_tally = company.economy.keeps_books || company.habits.choice.is_some();
-        if wants_tally && self.books.tally.get(0).is_none() {
+        if company.keeps_tally() && self.books.tally.get(0).is_none() {
             self.books.tally.put(0, Tally::default());
         }
         if now.0.is_multiple_of(HOUR.0) {
             self.open_hour(now, asset_value, timetable.design);
+        }
+        if self.planner.looks_ahead(&network) {
+            self.give_notice(&network, now, (demand, company));
         }
         for &place in network.catchments.turns(now) {
             self.take_turn(&network, place, now, (demand, company));
         }
         for _ in 0..QUOTA + network.places.keys.len() / STATIONS_FOR_ANOTHER {
             let Some((_, station)) = self.queue.pop_first() else { break };
-            self.plan((&network, timetable.design), station, now);
+            self.plan((&network, company), station, now);
         }
+    }
+
+    /// Has the planner expect what the turns after [`NOTICE`] would ask as things stand.
+    fn give_notice(
+        &mut self,
+        network: &Arc<Network>,
+        now: Seconds,
+        (demand, company): (Demand, &Company),
+    ) {
+        let (places, then, changed) = (&*network.places, now + NOTICE, self.books.changed());
+        let of_turn = |&place: &Place| {
+            let station = places.keys[place as usize];
+            let crowd = self.crowds.get(station.raw()).map_or(&[][..], |crowd| &crowd.parties);
+            let stays = |it: &&Party| it.destination != station && !it.is_done(station, then);
+            let wanting: Vec<&Party> =
+                crowd.iter().filter(|it| it.wants_plan(then, changed)).filter(stays).collect();
+            let (time, size) =
+                ((then, company.first_weekday), (demand, self.books.growth(station)));
+            let new = network.catchments.setting_out(places, place, time, size);
+            let visitors = self.visitors.get(station.raw()).map_or(&[][..], |it| &it.from);
+            let mut leaving = starting_back(station, then);
+            let homes = visitors.iter().filter(|(_, people)| leaving(*people).0 > 0);
+            let more = new.iter().map(|it| it.0).chain(homes.filter_map(|it| places.find(it.0)));
+            enquiries(places, (place, then), (&wanting, more), company)
+        };
+        let expected = network.catchments.turns(then).iter().flat_map(of_turn).collect();
+        self.planner.expect(network, expected, now);
     }
 
     /// Pays for the hour, and lets those go whose train is stuck.
@@ -59,12 +106,9 @@ impl Passengers {
         }
     }
 
-    /// Takes from a station's crowd those who have walked there for good, or waited too long.
+    /// Takes from a station's crowd those who are done there.
     fn thin_out(&mut self, station: Key<Station>, now: Seconds) {
-        let is_done = |party: &Party| match party.destination == station {
-            true => party.since <= now,
-            false => party.since + PATIENCE < now,
-        };
+        let is_done = |party: &Party| party.is_done(station, now);
         if !self.crowds.get(station.raw()).is_some_and(|it| it.parties.iter().any(is_done)) {
             return;
         }

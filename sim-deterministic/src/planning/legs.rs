@@ -7,7 +7,7 @@ use crate::duty::PlannedCall;
 use crate::key::Key;
 use crate::motion::{Dynamics, Progress, trial};
 use crate::query::Query;
-use crate::signalling::{Edge, Goal, Origin, Paths};
+use crate::signalling::{Goal, Origin, Paths};
 use crate::units::{Length, Ticks, WEEK};
 use crate::world::World;
 
@@ -45,12 +45,11 @@ impl<'a> LegTimer<'a> {
             let goals = via.iter().copied().map(Goal::Piece).chain([goal]);
             let (path, reverses) =
                 paths.find((design, graph), from.map(|it| Some(Origin::After(it))), goals).ok()?;
-            let edges: Vec<Edge> = path.iter().filter_map(|&way| Edge::of(way, design)).collect();
-            let track = graph.stretches(edges.iter().copied(), Length::ZERO);
+            let track = graph.stretches(path.iter().copied(), Length::ZERO);
             let pace = (dynamics.top_speed, &track[..]);
             let time = trial::time(Progress::default(), dynamics, pace, None, WEEK.ticks()).ok()?;
-            let last = path.last().unwrap_or(&from[usize::from(reverses)]);
-            Some((time, reverses, if *last == to[0] { to } else { [to[1], to[0]] }))
+            let last = path.last().map_or(from[usize::from(reverses)], |last| last.way(design));
+            Some((time, reverses, if last == to[0] { to } else { [to[1], to[0]] }))
         })
     }
 

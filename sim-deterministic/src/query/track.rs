@@ -25,7 +25,15 @@ impl Pathfinder<'_> {
         let goals = || via.iter().copied().chain([to]).map(Goal::Piece);
         let origins = [DirectedTrack::forward(from), DirectedTrack::forward(from).reversed()]
             .map(Origin::After);
-        Some(self.paths.find(track, origins.map(Some), goals()).ok()?.0.into_vec())
+        Some(
+            self.paths
+                .find(track, origins.map(Some), goals())
+                .ok()?
+                .0
+                .iter()
+                .map(|it| it.way(track.0))
+                .collect(),
+        )
     }
 
     /// Whether trains can run over a piece in both directions.

@@ -75,14 +75,17 @@ struct Choice {
     following: Option<Following>,
 }
 
+impl Applicant {
+    /// Whether a section's being free is all that there is to decide.
+    #[inline]
+    pub(super) fn is_simple(self, section: &[Edge], (graph, paths): (&Graph, &mut Paths)) -> bool {
+        !self.has_choice && !paths.has_two_way(section, graph)
+    }
+}
+
 impl<'a> Admission<'a> {
     pub(super) fn key(&self, train: Slot) -> Key<Train> {
         Key::from_raw(self.design.trains.key(train))
-    }
-
-    /// Whether a section's being free is all that there is to decide.
-    pub(super) fn is_simple(&mut self, applicant: Applicant, section: &[Edge]) -> bool {
-        !applicant.has_choice && !self.paths.has_two_way(section, self.graph)
     }
 
     /// What a train that asks for a section may have.
@@ -91,7 +94,7 @@ impl<'a> Admission<'a> {
         (train, applicant): (Slot, Applicant),
         section: &[Edge],
     ) -> Result<Admitted, Denial> {
-        if !self.is_simple(applicant, section) {
+        if !applicant.is_simple(section, (self.graph, self.paths)) {
             let at = (self.graph, self.now);
             if let Some(other) = self.interlocking.in_every_way(train, section, at)
                 && self.way_in(train, section).is_err_and(|first| first == other)
@@ -124,7 +127,7 @@ impl<'a> Admission<'a> {
         let graph = self.graph;
         let is_for_both_ways = |edge: Edge| {
             let back = edge.reversed();
-            graph.is_merge(edge) || graph.is_merge(back) || graph.has_signal(graph.exit(back))
+            graph.is_merge(edge) || graph.is_merge(back) || graph.ends_at_signal(back)
         };
         section.iter().any(|&edge| is_for_both_ways(edge) && self.paths.is_two_way(edge, graph))
     }

@@ -10,6 +10,9 @@ use super::graph::{Edge, Graph};
 use super::interlocking::Interlocking;
 use crate::units::{Length, Ticks};
 
+/// Few searches meet more edges than this.
+const USUAL_REACH: usize = 48;
+
 impl Interlocking {
     /// The nearest train on each other way to some track, if it could be there within a time at line
     /// speed. They are in key order.
@@ -21,6 +24,7 @@ impl Interlocking {
     ) -> Vec<Slot> {
         let mut frontier: BinaryHeap<_> = ends.map(|edge| Reverse((0, edge))).collect();
         let (mut trains, mut seen) = (Vec::new(), FxHashSet::default());
+        seen.reserve(USUAL_REACH * frontier.len().min(1));
         while let Some(Reverse((time, edge))) = frontier.pop() {
             if !seen.insert(edge) {
                 continue;

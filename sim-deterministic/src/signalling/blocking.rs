@@ -42,7 +42,7 @@ fn clearance(step: &Step, speed: Speed, graph: &Graph) -> Option<Length> {
     }
     Some(match signalling.system.is_permissive() {
         true => signalling.tail(speed),
-        false if signalling.overlap.0 > 0 && graph.has_signal(graph.exit(edge)) => {
+        false if signalling.overlap.0 > 0 && graph.ends_at_signal(edge) => {
             signalling.overlap.length()
         }
         false => Length::ZERO,
@@ -90,9 +90,8 @@ impl Route {
     #[inline]
     fn warning(&self, dynamics: &Dynamics, graph: &Graph) -> Option<(Length, Seconds)> {
         let (last, earlier) = self.held().split_last().filter(|_| !self.ahead().is_empty())?;
-        let (signalling, is_signal) = (graph.signalling(last.edge().piece), |step: &Step| {
-            graph.has_signal(graph.exit(step.edge()))
-        });
+        let (signalling, is_signal) =
+            (graph.signalling(last.edge().piece), |step: &Step| graph.ends_at_signal(step.edge()));
         if signalling.system != System::Lineside || !is_signal(last) {
             return None;
         }
@@ -132,7 +131,7 @@ impl Route {
         let line_speed = last.stretch.limit.min(dynamics.top_speed);
         let is_warned_later = || {
             start <= end - dynamics.braking_distance(line_speed)
-                && self.held().last().is_some_and(|it| graph.has_signal(graph.exit(it.edge())))
+                && self.held().last().is_some_and(|it| graph.ends_at_signal(it.edge()))
                 && progress.position + progress.speed.over(signalling.sighting.ticks()) < start
         };
         count == self.ahead().len()

@@ -6,9 +6,10 @@ use hashes::Slot;
 use rustc_hash::FxHashSet;
 
 use super::admission::{Admission, LOOPS_AHEAD};
+use super::goals::{Goal, Origin, Origins};
 use super::graph::Edge;
 use super::itinerary::Itinerary;
-use super::paths::{Goal, Origin, Origins, Path};
+use super::paths::Path;
 use super::rehearsal::Rehearsal;
 use crate::design::Depot;
 use crate::key::Key;

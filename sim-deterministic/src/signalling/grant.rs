@@ -4,13 +4,15 @@
 //! has found and which needs only to be free. The rest go through [`Admission::verdict`], which
 //! changes nothing, and so also tells what would become of a request.
 
+use std::num::NonZeroU32;
+
 use hashes::Slot;
 
 use super::admission::{Admission, Admitted, Denial};
-use super::graph::{Edge, Graph};
+use super::graph::Graph;
 use super::interlocking::Interlocking;
 use super::paths::Paths;
-use super::route::{Route, Section};
+use super::route::{Route, Step};
 use super::traffic::{Applicant, Traffic};
 use crate::design::{Design, Train};
 use crate::key::Key;
@@ -54,6 +56,7 @@ pub(crate) struct Context<'a> {
 impl Route {
     /// Prepares the section that a train on the track asks for, if it is plain: the train has no
     /// other to choose and needs no more, and it is nothing that another train could contest.
+    /// Says how many pieces it has.
     #[inline]
     pub(crate) fn plain_section(
         &mut self,
@@ -61,7 +64,7 @@ impl Route {
         train @ (_, dynamics): (&Progress, &Dynamics),
         (design, graph): (&Design, &Graph),
         (paths, is_dispatched): (&mut Paths, bool),
-    ) -> Option<Section> {
+    ) -> Option<NonZeroU32> {
         let is_following = self.detail().limit.is_some();
         if applicant.has_choice
             || applicant.denial.is_some()
@@ -72,14 +75,14 @@ impl Route {
         }
         let section = self.section(design, graph)?;
         let is_plain = section.iter().all(|&edge| {
-            graph.crossed_by(edge.piece).is_empty()
-                && !graph.branches_both_ways(graph.entry(edge).0)
-                && !(is_dispatched && graph.is_merge(edge))
-                && graph.mark(edge, dynamics.length).is_none()
-                && !paths.is_two_way(edge, graph)
+            !(graph.is_contested(edge)
+                || is_dispatched && graph.is_merge(edge)
+                || graph.mark(edge, dynamics.length).is_some()
+                || paths.is_two_way(edge, graph))
         });
         let end = self.prepare(&section, graph);
-        (is_plain && self.is_enough((section.len(), end), train, graph)).then_some(section)
+        let is_plain = is_plain && self.is_enough((section.len(), end), train, graph);
+        NonZeroU32::new(section.len() as u32).filter(|_| is_plain)
     }
 }
 
@@ -89,14 +92,15 @@ impl Interlocking {
     pub(crate) fn grant(
         &mut self,
         train: Slot,
-        plain: Option<&[Edge]>,
+        plain: Option<NonZeroU32>,
         context: Context<'_>,
     ) -> Answer {
-        let is_free =
-            |edge: &Edge| self.holders.blocker(edge.piece, context.beat.second()).is_none();
-        match plain.filter(|section| section.iter().all(is_free)) {
-            Some(section) => {
-                self.hand_over(train, section);
+        let now = context.beat.second();
+        let is_free = |step: &Step| self.holders.blocker(step.edge().piece, now).is_none();
+        let plain = plain.map(|count| count.get() as usize);
+        match plain.filter(|&count| self.routes[train].ahead()[..count].iter().all(is_free)) {
+            Some(count) => {
+                self.hand_over(train, count);
                 Answer::Plain
             }
             None if self.routes[train].detail().limit.is_some() => self.close_up(train, &context),
@@ -135,6 +139,16 @@ impl Interlocking {
         let (applicant, first, now) = (traffic.applicant(train), section[0].piece, beat.second());
         let in_front = depot_queues.iter().find(|it| applicant.depot.is_some() && it.0 == first);
         let is_free = self.obstacle(train, &section, (graph, now)).is_none();
+        let is_simple = applicant.is_simple(&section, (graph, paths));
+        // Most that are denied stand at a signal behind another train.
+        if is_simple
+            && !is_free
+            && applicant.depot.is_none()
+            && self.leader_in((train, &section), (graph, now), traffic).is_none()
+        {
+            self.keep_waiting(train);
+            return Answer::Denied(None);
+        }
         let denial_stands = match applicant.denial {
             Some(Denial::WouldLock(_)) if beat.0 % RECONSIDER.0 == 0 => {
                 self.skips_turn(train, beat)
@@ -148,7 +162,6 @@ impl Interlocking {
         let counts = &|_| true;
         let mut admission =
             Admission { design, graph, interlocking: self, paths, traffic, now, counts };
-        let is_simple = admission.is_simple(applicant, &section);
         let verdict = if let Some(&(_, other)) = in_front {
             Err(Denial::Behind(other))
         } else if let Some(denial) =
@@ -174,7 +187,7 @@ impl Interlocking {
             }
         };
         if let Some(path) = &diversion {
-            self.routes[train].divert(path);
+            self.routes[train].divert(path, (design, graph));
             section = self.routes[train].section(design, graph).unwrap_or_default();
         }
         let before = self.routes[train].end();

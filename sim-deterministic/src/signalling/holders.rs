@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hashes::Slot;
 
+use crate::columns::cell;
 use crate::units::Seconds;
 
 /// For each piece a train, and the second until which it blocks the piece. Of several trains on
@@ -28,6 +29,14 @@ impl Holders {
     /// By then only what is held is blocked.
     pub(crate) const EVENTUALLY: Seconds = Seconds(u32::MAX - 1);
 
+    /// Grows at once to hold so many pieces. Growing by steps would leave much memory unused.
+    #[inline]
+    pub(crate) fn make_room(&mut self, pieces: usize) {
+        if self.0.is_empty() {
+            self.0.reserve_exact(pieces);
+        }
+    }
+
     #[inline]
     fn entry(&self, piece: Slot) -> (Slot, Seconds) {
         let word = self.0.get(piece.index()).map_or(0, |word| word.load(Relaxed));
@@ -49,10 +58,7 @@ impl Holders {
 
     #[inline]
     fn set(&mut self, piece: Slot, word: u64) {
-        if self.0.len() <= piece.index() {
-            self.0.resize_with(piece.index() + 1, AtomicU64::default);
-        }
-        *self.0[piece.index()].get_mut() = word;
+        *cell(&mut self.0, piece).get_mut() = word;
     }
 
     #[inline]

@@ -1,11 +1,13 @@
 //! Path reservation. A train moves only on pieces that it holds, and a piece has one holder
 //! unless one train is `following` another. Authority grows by whole sections, from signal to signal.
 
+use std::num::NonZeroU32;
+
 use hashes::{Column, Slot};
 
 use super::graph::{Edge, Graph, Port};
 use super::holders::Holders;
-use super::route::{Route, RouteRecord, Section};
+use super::route::{Route, RouteRecord};
 use crate::design::Design;
 use crate::limits;
 use crate::units::{Length, Seconds, Tick};
@@ -16,13 +18,20 @@ pub(crate) struct Request {
     /// Requests are served in this order: the longest wait first, and then the lowest key.
     turn: (Tick, u64),
     pub(crate) train: Slot,
-    /// The section, prepared in this beat, if its being free is all that there is to decide.
-    pub(crate) plain: Option<Section>,
+    /// How many pieces the section has, if it was prepared in this beat and its being free is all
+    /// that there is to decide.
+    pub(crate) plain: Option<NonZeroU32>,
 }
 
 impl Request {
     pub(crate) fn new(train: Slot, key: u64, since: Tick) -> Self {
         Self { turn: (since, key), train, plain: None }
+    }
+
+    /// Puts requests in the order that they are served. Each must then be granted, kept waiting or
+    /// withdrawn.
+    pub(crate) fn sort(requests: &mut [Self]) {
+        requests.sort_unstable_by_key(|request| request.turn);
     }
 }
 
@@ -54,7 +63,7 @@ impl Interlocking {
 
     /// Forgets the path beyond the authority.
     pub(crate) fn drop_path(&mut self, train: Slot) {
-        self.routes[train].divert(&[]);
+        self.routes[train].divert_by_keys(&[]);
         self.withdraw(train);
     }
 
@@ -63,13 +72,6 @@ impl Interlocking {
         if self.routes[train].waiting_since.take().is_some() {
             self.queue.retain(|request| request.train != train);
         }
-    }
-
-    /// The requests in the order that they are served. Each must then be granted, kept waiting or
-    /// withdrawn.
-    pub(crate) fn take_queue(&mut self) -> Vec<Request> {
-        self.queue.sort_unstable_by_key(|request| request.turn);
-        std::mem::take(&mut self.queue)
     }
 
     /// The trains in the queue. While requests are served, those are the ones denied so far.
@@ -91,20 +93,16 @@ impl Interlocking {
     pub(super) fn reserve(&mut self, train: Slot, section: &[Edge], graph: &Graph) {
         let route = &mut self.routes[train];
         route.prepare(section, graph);
-        let taken: Vec<_> = match route.detail().cleared.is_empty() {
-            true => Vec::new(),
-            false => route.ahead()[..section.len()].iter().map(|step| step.way.piece).collect(),
-        };
-        if !taken.is_empty() {
-            route.detail_mut().cleared.retain(|(piece, _)| !taken.contains(piece));
-        }
-        self.hand_over(train, section);
+        route.take_back(section.len());
+        self.hand_over(train, section.len());
     }
 
+    /// Gives a train some pieces that it has prepared.
     #[inline]
-    pub(super) fn hand_over(&mut self, train: Slot, section: &[Edge]) {
-        section.iter().for_each(|edge| self.holders.give(edge.piece, train));
-        self.routes[train].take(section.len());
+    pub(super) fn hand_over(&mut self, train: Slot, count: usize) {
+        let route = &mut self.routes[train];
+        route.ahead()[..count].iter().for_each(|step| self.holders.give(step.edge().piece, train));
+        route.take(count);
     }
 
     /// The first train that blocks any of some edges now, or a way across one.
@@ -131,6 +129,7 @@ impl Interlocking {
     }
 
     /// The first that blocks some edges, as if only the trains that `counts` were on the track.
+    #[inline]
     pub(super) fn obstacle_among(
         &self,
         train: Slot,
@@ -140,14 +139,17 @@ impl Interlocking {
     ) -> Option<Slot> {
         edges.iter().find_map(|&edge| {
             let blocker = |&piece: &Slot| self.holders.blocker(piece, now);
-            let others = (graph.crossed_by(edge.piece).iter().filter_map(blocker))
-                .chain(self.crosser(graph.entry(edge), (graph, now)))
-                .filter(|&other| other != train && counts(other));
+            let across = || {
+                let others = graph.crossed_by(edge.piece).iter().filter_map(blocker);
+                (others.chain(self.crosser(graph.entry(edge), (graph, now))))
+                    .filter(|&other| other != train && counts(other))
+                    .min_by_key(|&other| self.routes.key(other))
+            };
             // A train need not wait for what it has just cleared itself.
             blocker(&edge.piece)
                 .filter(|&other| other != train || self.holders.of(edge.piece).is_some())
                 .filter(|&other| counts(other))
-                .or_else(|| others.min_by_key(|&other| self.routes.key(other)))
+                .or_else(|| graph.is_contested(edge).then(across)?)
         })
     }
 
@@ -214,7 +216,7 @@ impl Interlocking {
         {
             return Err("it waits for no track");
         }
-        self.routes[train].divert(ways);
+        self.routes[train].divert_by_keys(ways);
         self.routes[train].start = *start;
         let (mut edges, mut port) = (Vec::new(), None);
         for &way in held {

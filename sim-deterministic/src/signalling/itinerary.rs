@@ -6,9 +6,10 @@ use hashes::Slot;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::admission::Admission;
+use super::goals::{Goal, Origin, Origins};
 use super::graph::{Edge, Graph};
 use super::loops::Bypasses;
-use super::paths::{Goal, Origin, Origins, Path};
+use super::paths::Path;
 use super::route::Section;
 use super::traffic::{Destination, Goals};
 use crate::design::{DirectedTrack, System};
@@ -315,7 +316,7 @@ impl<'a> Itinerary<'a> {
                 if repeats { (before, true) } else { self.pass(before, edge, context) };
             edges.extend((!repeats).then_some(edge));
             let end = edges[edges.len() - 1].way(design);
-            if !stops && !graph.has_signal(graph.exit(edge)) {
+            if !stops && !graph.ends_at_signal(edge) {
                 let onward = self.branches(Origin::After(end), (aim, spare), context);
                 open.extend(onward.into_iter().map(|branch| (branch, place + 1, aim)));
                 continue;
@@ -335,8 +336,8 @@ impl<'a> Itinerary<'a> {
 
     /// One of the first moves, and the rest of the way from there to where the train next stops.
     pub(super) fn path_by(&mut self, step: &Move, context: &mut Admission<'a>) -> Option<Path> {
-        let mut path: Path = step.edges.iter().map(|edge| edge.way(context.design)).collect();
-        let (origins, aim) = ([Some(Origin::After(*path.last()?)), None], self.stands[step.to].aim);
+        let (mut path, aim) = (Path::from_slice(&step.edges), self.stands[step.to].aim);
+        let origins = [Some(Origin::After(path.last()?.way(context.design))), None];
         let (via, goals): (Vec<Goal>, Goals) = match self.next_stop(0, context) {
             _ if aim.turn.is_some() => (Vec::new(), self.goals(aim, context)),
             Some(stop) if aim.passed <= stop && self.stands[0].aim.turn.is_none() => (
@@ -350,7 +351,7 @@ impl<'a> Itinerary<'a> {
             |goal| context.paths.find(track, origins, via.iter().copied().chain([goal])).ok();
         let rest = goals.into_iter().find_map(&mut find)?.0;
         // The train is given a whole section of this path, which must be no more than was found free.
-        let ends_section = context.graph.has_signal(context.graph.exit(*step.edges.last()?))
+        let ends_section = context.graph.ends_at_signal(*step.edges.last()?)
             || rest.first().is_none_or(|next| path.iter().any(|it| it.piece == next.piece));
         path.extend(rest);
         ends_section.then_some(path)

@@ -1,109 +1,36 @@
-//! Shortest paths. Of two that are equally long, the one whose last differing piece has the
-//! lower key wins, so the answer never depends on slots or on what was asked before.
+//! Shortest paths, and all else that is kept of searching the track. No answer depends on what was
+//! asked before.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::sync::Arc;
+use std::collections::hash_map::Entry;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::graph::{Edge, Graph};
+use super::goals::{Goal, Origin, Origins};
+use super::graph::{Edge, Graph, Region};
 use super::itinerary::Choices;
 use super::loops::Bypasses;
 use super::route::Section;
+use super::search::{Beyond, NOWHERE, Search};
 use super::shunts::Shunts;
 use super::traffic::Goals;
 use super::two_way::TwoWay;
-use crate::design::{Depot, Design, DirectedTrack, Piece, Platform, Side};
+use crate::design::{Design, DirectedTrack, Piece};
 use crate::key::Key;
 use crate::limits;
 
 /// The most answers kept. Past it the cache starts again.
 const REMEMBERED: usize = 1 << 17;
 
-/// A search that meets no more edges than this is quicker to do again than to look up.
-const SHORT: usize = 6;
+/// The same for the regions of all their footprints.
+const REGIONS_REMEMBERED: usize = 1 << 24;
 
 /// Where one of several searches will do, each first goes this many millimetres and then four times
 /// as far, so that one which leads nowhere does not cover the whole railway.
 const FIRST_REACH: i64 = 16_000_000;
 
-/// Where a standing train's path can begin: by going on, and by reversing.
-pub(crate) type Origins = [Option<Origin>; 2];
-
-pub(crate) type Path = SmallVec<[DirectedTrack; 8]>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Origin {
-    /// The train is on this way, and the path begins after it.
-    After(DirectedTrack),
-    Depot(Key<Depot>),
-}
-
-impl Origin {
-    /// The open edges that lead on from here, in no order that may matter.
-    pub(super) fn edges(self, design: &Design, graph: &Graph) -> SmallVec<[Edge; 4]> {
-        self.onward(design, graph).into_iter().filter(|&edge| graph.is_open(edge)).collect()
-    }
-
-    /// The same, open or not.
-    pub(super) fn onward(self, design: &Design, graph: &Graph) -> SmallVec<[Edge; 4]> {
-        let ports: SmallVec<[_; 2]> = match self {
-            Self::After(way) => {
-                Edge::of(way, design).map(|edge| graph.exit(edge)).into_iter().collect()
-            }
-            Self::Depot(depot) => (design.get(depot).into_iter().flat_map(|depot| &depot.doors))
-                .flat_map(|&door| [Side::Front, Side::Back].map(|side| (design.slot(door), side)))
-                .collect(),
-        };
-        ports.into_iter().flat_map(|port| graph.leaving(port)).copied().collect()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Goal {
-    /// The far end of a piece, in either direction.
-    Piece(Key<Piece>),
-    /// The same in one direction.
-    Way(DirectedTrack),
-    Platform(Key<Platform>),
-    Depot(Key<Depot>),
-}
-
-impl Goal {
-    /// The track that a train ends on there. A depot has its doors instead.
-    #[inline]
-    pub(crate) fn ends(self, design: &Design) -> Option<[DirectedTrack; 2]> {
-        match self {
-            Self::Piece(piece) => {
-                Some([false, true].map(|backward| DirectedTrack { piece, backward }))
-            }
-            Self::Way(way) => Some([way; 2]),
-            Self::Platform(platform) => design.berth(platform),
-            Self::Depot(_) => None,
-        }
-    }
-
-    /// Whether a train at the end of `way` is at the goal.
-    #[inline]
-    pub(crate) fn is_end_of(self, way: DirectedTrack, design: &Design) -> bool {
-        let Self::Depot(depot) = self else {
-            return self.ends(design).is_some_and(|ends| ends.contains(&way));
-        };
-        let node = design.get(way.piece).map(|piece| piece.ends[usize::from(!way.backward)]);
-        design.get(depot).zip(node).is_some_and(|(depot, end)| depot.doors.contains(&end.node))
-    }
-
-    /// The same test by edge, for many in a row.
-    pub(super) fn test(self, design: &Design, graph: &Graph) -> impl Fn(Edge) -> bool {
-        let ends = self.ends(design).map(|ends| ends.map(|way| Edge::of(way, design)));
-        move |edge| match ends {
-            Some(ends) => ends.contains(&Some(edge)),
-            None => graph.is_door(graph.exit(edge)) && self.is_end_of(edge.way(design), design),
-        }
-    }
-}
+/// It is of use only until the track is next edited.
+pub(crate) type Path = SmallVec<[Edge; 12]>;
 
 /// Why there is no path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,12 +39,6 @@ pub(crate) enum NoPath {
     /// The shortest has more than [`limits::PATH_PIECES`].
     TooLong,
 }
-
-/// There is no path of up to this many millimetres.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Beyond(i64);
-
-const NOWHERE: Beyond = Beyond(i64::MAX);
 
 /// The least that `attempt` finds for any of some candidates, and of equals the first. It is given
 /// the millimetres that it may go.
@@ -141,29 +62,23 @@ fn nearest<C: Copy, T>(
     }
 }
 
+/// The answer of a search, which holds for as long as the track that it met is not edited.
 #[derive(Clone)]
 struct Found {
-    ways: Arc<[DirectedTrack]>,
-    millimetres: i64,
+    millimetres: Result<i64, Beyond>,
+    path: Box<[Edge]>,
+    footprint: Box<[Region]>,
+    /// The graph's, when it was last known to hold.
+    edition: u32,
 }
 
-/// The last search. Nothing of it bears on the next but its memory.
-#[derive(Clone, Default)]
-struct Search {
-    /// Each edge that has been queued, with the place here of the one before it.
-    reached: Vec<(Edge, Option<usize>)>,
-    /// Those beyond the first few, which are quicker to go through.
-    later: FxHashSet<Edge>,
-    frontier: BinaryHeap<Reverse<(i64, DirectedTrack, usize)>>,
-    ways: Vec<DirectedTrack>,
-}
-
-/// Answers given since the track last changed. A cache.
+/// Answers that have been given. A cache.
 #[derive(Clone, Default)]
 pub(crate) struct Paths {
-    /// The graph's, when these were found.
-    edition: u64,
-    found: FxHashMap<(Origin, Goal), Result<Found, Beyond>>,
+    found: FxHashMap<(Origin, Goal), Found>,
+    regions: usize,
+    /// The graph's, when the rest were found. They are quick to find again from those above, or nearby.
+    edition: u32,
     lengths: FxHashMap<(Origin, Goal), Result<i64, Beyond>>,
     /// Goals from which a train that has stopped can get to another.
     onward: FxHashSet<[Goal; 2]>,
@@ -179,8 +94,14 @@ impl Paths {
     #[inline]
     pub(super) fn renew(&mut self, graph: &Graph) {
         if self.edition != graph.edition {
-            *self = Self { edition: graph.edition, ..Self::default() };
+            self.keep_only_paths(graph.edition);
         }
+    }
+
+    #[cold]
+    fn keep_only_paths(&mut self, edition: u32) {
+        let (found, regions) = (std::mem::take(&mut self.found), self.regions);
+        *self = Self { found, regions, edition, ..Self::default() };
     }
 
     pub(super) fn choices(&mut self, graph: &Graph) -> &mut Choices {
@@ -192,6 +113,7 @@ impl Paths {
     }
 
     /// Whether trains can run over an edge's piece in both directions.
+    #[inline]
     pub(crate) fn is_two_way(&mut self, edge: Edge, graph: &Graph) -> bool {
         self.renew(graph);
         self.two_way.includes(edge, graph)
@@ -207,28 +129,35 @@ impl Paths {
         &mut self,
         track: (&Design, &Graph),
         (origin, goal, reach): (Origin, Goal, i64),
-        visit: impl FnOnce(&[DirectedTrack]),
+        visit: impl FnOnce(&[Edge]),
     ) -> Result<i64, Beyond> {
-        self.renew(track.1);
-        match self.found.get(&(origin, goal)) {
-            Some(Ok(found)) if found.millimetres > reach => return Err(Beyond(reach)),
-            Some(Ok(found)) => {
-                visit(&found.ways);
-                return Ok(found.millimetres);
+        let graph = track.1;
+        if let Entry::Occupied(mut entry) = self.found.entry((origin, goal)) {
+            let found = entry.get_mut();
+            if found.edition == graph.edition || graph.is_unchanged(&found.footprint, found.edition)
+            {
+                found.edition = graph.edition;
+                match found.millimetres {
+                    Ok(millimetres) if millimetres > reach => return Err(Beyond(reach)),
+                    Ok(_) => return found.millimetres.inspect(|_| visit(&found.path)),
+                    Err(beyond) if beyond.0 >= reach => return Err(beyond),
+                    Err(_) => {}
+                }
             }
-            Some(&Err(beyond)) if beyond.0 >= reach => return Err(beyond),
-            Some(Err(_)) | None => {}
+            self.regions -= entry.remove().footprint.len();
         }
-        let millimetres = self.search.run(track, origin, goal, reach);
-        if self.search.reached.len() > SHORT {
-            if self.found.len() >= REMEMBERED {
-                self.found.clear();
+        let millimetres = self.search.run(track, (origin, goal, reach));
+        if !self.search.was_short() {
+            if self.found.len() >= REMEMBERED || self.regions >= REGIONS_REMEMBERED {
+                (self.found, self.regions) = Default::default();
             }
-            let found =
-                |millimetres| Found { ways: self.search.ways.as_slice().into(), millimetres };
-            self.found.insert((origin, goal), millimetres.map(found));
+            let (path, footprint) =
+                (self.search.path[..].into(), self.search.footprint(track, origin));
+            self.regions += footprint.len();
+            let found = Found { millimetres, path, footprint, edition: graph.edition };
+            self.found.insert((origin, goal), found);
         }
-        millimetres.inspect(|_| visit(&self.search.ways))
+        millimetres.inspect(|_| visit(&self.search.path))
     }
 
     /// The same without the path. Rehearsals ask this again and again, so every answer is kept.
@@ -284,9 +213,9 @@ impl Paths {
     ) -> Result<(i64, Path), Beyond> {
         let (mut path, mut millimetres) = (Path::new(), 0);
         for goal in goals {
+            origin = path.last().map_or(origin, |last| Origin::After(last.way(track.0)));
             let rest = (origin, goal, if reach == i64::MAX { reach } else { reach - millimetres });
-            millimetres += self.shortest(track, rest, |ways| path.extend_from_slice(ways))?;
-            origin = path.last().map_or(origin, |&last| Origin::After(last));
+            millimetres += self.shortest(track, rest, |edges| path.extend_from_slice(edges))?;
             if path.len() > limits::PATH_PIECES {
                 break;
             }
@@ -369,51 +298,49 @@ impl Paths {
     }
 }
 
-impl Search {
-    /// Dijkstra's search over edges. An edge is as long from any predecessor, so the first to reach
-    /// it is the best, and it is queued only once. It leaves the path in `ways`.
-    fn run(
-        &mut self,
-        (design, graph): (&Design, &Graph),
-        origin: Origin,
-        goal: Goal,
-        reach: i64,
-    ) -> Result<i64, Beyond> {
-        let Self { reached, later, frontier, ways } = self;
-        if reached.len() > SHORT {
-            *later = FxHashSet::default();
-        }
-        reached.clear();
-        frontier.clear();
-        ways.clear();
-        if matches!(origin, Origin::After(way) if goal.is_end_of(way, design)) {
-            return if reach < 0 { Err(Beyond(reach)) } else { Ok(0) };
-        }
-        let is_goal = goal.test(design, graph);
-        let first = origin.edges(design, graph);
-        let (mut onward, mut so_far, mut from) = (first.as_slice(), 0, None);
-        loop {
-            for &edge in onward.iter().filter(|&&edge| graph.is_open(edge)) {
-                let is_known = reached.iter().take(SHORT).any(|(other, _)| *other == edge)
-                    || reached.len() >= SHORT && !later.insert(edge);
-                if !is_known {
-                    let millimetres = so_far + i64::from(graph.length(edge.piece).0);
-                    frontier.push(Reverse((millimetres, edge.way(design), reached.len())));
-                    reached.push((edge, from));
-                }
-            }
-            let Reverse((millimetres, _, place)) = frontier.pop().ok_or(NOWHERE)?;
-            if millimetres > reach {
-                return Err(Beyond(reach));
-            }
-            if is_goal(reached[place].0) {
-                let back = std::iter::successors(Some(place), |&place| reached[place].1);
-                ways.extend(back.map(|place| reached[place].0.way(design)));
-                ways.reverse();
-                return Ok(millimetres);
-            }
-            (onward, so_far, from) =
-                (graph.leaving(graph.exit(reached[place].0)), millimetres, Some(place));
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::design::{Joint, Node, Record, Side};
+    use crate::geometry::{Bearing, Position};
+    use crate::units::{KmPerHour, Millimetres};
+    use crate::{Author, Command, World};
+
+    #[test]
+    fn a_path_is_searched_for_again_only_after_an_edit_on_its_way() {
+        let (mut world, mut paths) = (World::default(), Paths::default());
+        let node = |place: u64| Key::<Node>::counted(Author::SCENARIO, 1 + place);
+        let piece = |place: u64| Key::<Piece>::counted(Author::SCENARIO, 100 + place);
+        let record = |place: u64| {
+            let ends = [(place, Side::Front), (place + 1, Side::Back)];
+            Piece::new(ends.map(|(place, side)| Joint { node: node(place), side }), KmPerHour(80))
+        };
+        let nodes = (0..=30).map(|place| {
+            let position = Position { latitude: 10_000 * place as i32, longitude: 0 };
+            Node { position, bearing: Bearing(0), height: Millimetres(0), name: String::new() }
+                .keyed(node(place))
+        });
+        world
+            .rebuild(nodes.chain((0..30).map(|it| record(it).keyed(piece(it)))).collect())
+            .unwrap();
+        // How many pieces the path has, and whether a search found them.
+        let mut find = |world: &World| {
+            let origin = Origin::After(DirectedTrack { piece: piece(0), backward: false });
+            let (track, goal) = ((&world.design, &world.graph), Goal::Piece(piece(10)));
+            paths.search = Search::default();
+            let found = paths.find(track, [Some(origin), None], [goal].into_iter());
+            (found.map(|(path, _)| path.len()), !paths.search.path.is_empty())
+        };
+        let close = |world: &mut World, place, is_closed| {
+            let closed = Piece { is_closed, ..record(place) }.keyed(piece(place));
+            world.apply(Author::SCENARIO, &Command::Replace(vec![closed])).unwrap();
+        };
+        assert_eq!(find(&world), (Ok(10), true));
+        close(&mut world, 25, true);
+        assert_eq!(find(&world), (Ok(10), false));
+        close(&mut world, 9, true);
+        assert_eq!(find(&world).0, Err(NoPath::Unconnected));
+        close(&mut world, 9, false);
+        assert_eq!(find(&world), (Ok(10), true));
     }
 }

@@ -5,21 +5,21 @@ use hashes::Slot;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::goals::{Goal, Origin, Origins};
 use super::graph::{Edge, Graph};
 use super::holders::Holders;
-use super::paths::{Goal, Origin, Origins};
+
 use crate::design::{Design, DirectedTrack, Piece, Stock, Train};
 use crate::encoding::FixedWidth;
-use crate::encoding::fixed_width::write_list;
 use crate::key::Key;
 use crate::motion::Progress;
 use crate::motion::driver::{self, Stretch};
 use crate::units::{Length, Seconds, Tick};
 
 /// The pieces from one signal to the next.
-pub(crate) type Section = SmallVec<[Edge; 4]>;
+pub(crate) type Section = SmallVec<[Edge; 6]>;
 
-/// One piece of a route. All but `way` is a cache, filled in before the piece is reserved.
+/// One piece of a route. All but `way` is a cache, which is sure to be right once the piece is held.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
     pub(crate) way: DirectedTrack,
@@ -28,6 +28,7 @@ pub(crate) struct Step {
 }
 
 impl Step {
+    #[inline]
     pub(crate) fn edge(&self) -> Edge {
         Edge { piece: self.piece, backward: self.way.backward }
     }
@@ -38,6 +39,8 @@ pub(crate) struct Route {
     /// A short route lies in the record itself, which saves a cache miss at every look.
     steps: SmallVec<[Step; 4]>,
     held: u32,
+    /// The graph's, for as long as the steps ahead have the right slots.
+    edition: u32,
     /// Where the first step begins.
     pub(crate) start: Length,
     pub(crate) waiting_since: Option<Tick>,
@@ -95,9 +98,14 @@ impl Route {
 
     /// Appends the encoding of its record, without making one.
     #[inline]
-    pub(crate) fn encode(&self, bytes: &mut Vec<u8>) {
-        let Self { steps, held, start, waiting_since, detail: _ } = self;
-        write_list(steps.iter().map(|step| &step.way), bytes);
+    pub(crate) fn encode(&self, bytes: &mut hashes::Encoding) {
+        let Self { steps, held, start, waiting_since, detail: _, edition: _ } = self;
+        (steps.len() as u32).write(bytes);
+        bytes.append_each(steps, |Step { way, .. }| {
+            let mut bytes = [u8::from(way.backward); 9];
+            bytes[..8].copy_from_slice(&way.piece.raw().to_le_bytes());
+            bytes
+        });
         held.write(bytes);
         start.write(bytes);
         waiting_since.write(bytes);
@@ -142,6 +150,18 @@ impl Route {
         &self.steps[self.held as usize..]
     }
 
+    /// The edge of a step ahead, unless an edit has taken its piece away.
+    #[inline]
+    fn edge_of(&self, step: &Step, (design, graph): (&Design, &Graph)) -> Option<Edge> {
+        if self.edition == graph.edition { Some(step.edge()) } else { Edge::of(step.way, design) }
+    }
+
+    /// The edges of its path, as far as they still exist.
+    #[inline]
+    pub(crate) fn path(&self, track: (&Design, &Graph)) -> impl Iterator<Item = Edge> + Clone {
+        self.ahead().iter().map_while(move |step| self.edge_of(step, track))
+    }
+
     /// Where the track that it holds ends.
     #[inline]
     pub(crate) fn end(&self) -> Length {
@@ -166,10 +186,15 @@ impl Route {
         self.ahead().is_empty() && self.detail().limit.is_none_or(|limit| limit >= self.stop())
     }
 
-    /// Whether a train stands at the end of its authority, and that is a goal.
+    /// The way at whose end a train stands, if that is the end of its authority.
+    #[inline]
+    pub(crate) fn stands_at(&self, progress: &Progress) -> Option<DirectedTrack> {
+        Some(self.held().last().filter(|_| driver::is_at(progress, self.stop()))?.way)
+    }
+
+    /// Whether that is a goal.
     pub(crate) fn is_at(&self, goal: Goal, progress: &Progress, design: &Design) -> bool {
-        driver::is_at(progress, self.stop())
-            && self.held().last().is_some_and(|last| goal.is_end_of(last.way, design))
+        self.stands_at(progress).is_some_and(|way| goal.is_end_of(way, design))
     }
 
     /// Where the path of a train that stands on the track can begin.
@@ -214,23 +239,42 @@ impl Route {
     }
 
     /// Replaces the path beyond the authority.
-    pub(crate) fn divert(&mut self, path: &[DirectedTrack]) {
-        let intended = |&way| Step { way, piece: Slot::default(), stretch: Stretch::default() };
+    pub(crate) fn divert(&mut self, path: &[Edge], (design, graph): (&Design, &Graph)) {
+        self.intend(path.iter().map(|edge| (edge.way(design), edge.piece)), graph.edition);
+    }
+
+    /// The same with a stored path, whose pieces may be gone.
+    pub(super) fn divert_by_keys(&mut self, path: &[DirectedTrack]) {
+        self.intend(path.iter().map(|&way| (way, Slot::default())), u32::MAX);
+    }
+
+    #[inline]
+    fn intend(&mut self, path: impl Iterator<Item = (DirectedTrack, Slot)>, edition: u32) {
         self.steps.truncate(self.held as usize);
-        self.steps.extend(path.iter().map(intended));
+        self.steps.extend(path.map(|(way, piece)| Step {
+            way,
+            piece,
+            stretch: Stretch::default(),
+        }));
+        self.edition = edition;
     }
 
     /// Gives a moving train a path on from what it holds, past any place where it was to stop.
-    pub(crate) fn run_on(&mut self, path: &[DirectedTrack]) {
+    pub(crate) fn run_on(&mut self, path: &[Edge], track: (&Design, &Graph)) {
         if let Some(detail) = self.detail.as_mut().filter(|_| !path.is_empty()) {
             (detail.mark, detail.timing_point) = (None, None);
         }
-        self.divert(path);
+        self.divert(path, track);
     }
 
     /// Gives a standing train a path on from what it holds. Positions start again from the first
     /// held piece, so they stay small however far the train has come.
-    pub(crate) fn set_path(&mut self, path: &[DirectedTrack], progress: &mut Progress) {
+    pub(crate) fn set_path(
+        &mut self,
+        path: &[Edge],
+        progress: &mut Progress,
+        track: (&Design, &Graph),
+    ) {
         let shift = std::mem::take(&mut self.start);
         progress.position = progress.position - shift;
         self.steps.iter_mut().for_each(|step| step.stretch.end = step.stretch.end - shift);
@@ -238,7 +282,7 @@ impl Route {
             (detail.mark, detail.timing_point, detail.has_split) = (None, None, false);
             detail.limit = detail.limit.map(|limit| limit - shift);
         }
-        self.divert(path);
+        self.divert(path, track);
     }
 
     /// Makes the rear of a standing train, which has no path ahead and shares no track, its front.
@@ -277,27 +321,26 @@ impl Route {
 
     /// The section after the authority: up to the next signal or the path's end. There is none if
     /// the train has no path, or an edit has cut it.
+    #[inline]
     pub(crate) fn section(&self, design: &Design, graph: &Graph) -> Option<Section> {
-        let mut port = self.held().last().map(|last| graph.exit(last.edge()));
+        let (held, ahead) = self.steps.split_at(self.held as usize);
+        let mut port = held.last().map(|last| graph.exit(last.edge()));
         let mut section = Section::new();
-        for step in self.ahead() {
-            let edge = Edge::of(step.way, design).filter(|&edge| graph.is_open(edge))?;
+        for (place, step) in ahead.iter().enumerate() {
+            let edge = self.edge_of(step, (design, graph)).filter(|&edge| graph.is_open(edge))?;
             if port.is_some_and(|port| port != graph.entry(edge)) {
                 return None;
             }
             // A path may turn on a loop and come back over track that the train must first clear.
-            let is_repeat = || {
-                self.held().iter().any(|held| held.piece == edge.piece)
-                    || section.iter().any(|earlier| earlier.piece == edge.piece)
-            };
-            if !section.is_empty() && is_repeat() {
+            let earlier = &self.steps[..held.len() + place];
+            if place > 0 && earlier.iter().any(|it| it.way.piece == step.way.piece) {
                 break;
             }
             section.push(edge);
-            port = Some(graph.exit(edge));
-            if port.is_some_and(|port| graph.has_signal(port)) {
+            if graph.ends_at_signal(edge) {
                 break;
             }
+            port = Some(graph.exit(edge));
         }
         (!section.is_empty()).then_some(section)
     }
@@ -310,6 +353,14 @@ impl Route {
             end = step.stretch.end;
         }
         end
+    }
+
+    /// Forgets having cleared the next pieces of its path.
+    pub(super) fn take_back(&mut self, count: usize) {
+        let next = &self.steps[self.held as usize..][..count];
+        if let Some(detail) = &mut self.detail {
+            detail.cleared.retain(|(piece, _)| next.iter().all(|step| step.way.piece != *piece));
+        }
     }
 
     /// Takes pieces that it has prepared, which ends its wait.

@@ -5,8 +5,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::goals::{Goal, Origin, Origins};
 use super::graph::{Edge, Graph};
-use super::paths::{Goal, Origin, Origins, Paths};
+use super::paths::Paths;
 use crate::design::{Design, DirectedTrack};
 use crate::units::Length;
 

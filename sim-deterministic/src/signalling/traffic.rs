@@ -4,9 +4,10 @@ use hashes::Slot;
 use smallvec::SmallVec;
 
 use super::admission::Denial;
+use super::goals::Goal;
 use super::graph::Edge;
 use super::interlocking::Interlocking;
-use super::paths::{Goal, Paths};
+use super::paths::Paths;
 use super::route::Route;
 use crate::design::Depot;
 use crate::key::Key;

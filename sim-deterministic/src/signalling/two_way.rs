@@ -1,44 +1,40 @@
 //! Which pieces trains can run over in both directions. Only there can they lock each other in.
 
 use hashes::Slot;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::graph::{Edge, Graph};
+use crate::columns::cell;
 
-/// Answers given since the track last changed. A cache.
+/// Answers given since the track last changed: for each piece, a bit that says whether it is known
+/// and one that is the answer. A cache.
 #[derive(Clone, Default)]
-pub(crate) struct TwoWay(FxHashMap<Slot, bool>);
+pub(crate) struct TwoWay(Vec<u8>);
 
-/// A look at this many edges is quicker to take again than to look up.
-const GLANCE: usize = 4;
-
-/// Whether following `next` from `start`, never against a one-way signal, finds an `is_end`, if
-/// that can be told from `most` edges.
+/// Whether following `next` from `start`, never against a one-way signal, finds an `is_end`.
 fn leads_to<Next: Iterator<Item = Edge>>(
-    (graph, most): (&Graph, usize),
+    graph: &Graph,
     start: Edge,
     next: impl Fn(Edge) -> Next,
     is_end: impl Fn(Edge) -> bool,
-) -> Option<bool> {
+) -> bool {
     let (mut frontier, mut seen) =
-        (SmallVec::<[Edge; GLANCE]>::from_elem(start, 1), FxHashSet::default());
-    for met in 0..most {
-        let Some(edge) = frontier.pop() else { return Some(false) };
-        // Meeting one of the first few again does no harm, and a glance then needs no set.
-        if graph.is_barred(edge) || met >= GLANCE && !seen.insert(edge) {
+        (SmallVec::<[Edge; 4]>::from_elem(start, 1), FxHashSet::default());
+    while let Some(edge) = frontier.pop() {
+        if graph.is_barred(edge) {
             continue;
         }
         if is_end(edge) {
-            return Some(true);
+            return true;
         }
-        frontier.extend(next(edge));
+        frontier.extend(next(edge).filter(|&next| seen.insert(next)));
     }
-    None
+    false
 }
 
 /// Whether a train can get onto an edge, from a signal, a depot or a platform, and on to another.
-fn is_usable(search @ (graph, _): (&Graph, usize), edge: Edge) -> Option<bool> {
+fn is_usable(graph: &Graph, edge: Edge) -> bool {
     let before = |edge: Edge| graph.before(edge);
     let after = |edge: Edge| graph.after(edge).iter().copied();
     let is_stand = |port, behind: Option<Edge>| {
@@ -46,25 +42,25 @@ fn is_usable(search @ (graph, _): (&Graph, usize), edge: Edge) -> Option<bool> {
             || graph.is_door(port)
             || behind.is_some_and(|edge| graph.ends_platform(edge))
     };
-    Some(
-        leads_to(search, edge, after, |end| is_stand(graph.exit(end), Some(end)))?
-            && leads_to(search, edge, before, |start| {
-                is_stand(graph.entry(start), (start != edge).then_some(start))
-            })?,
-    )
+    leads_to(graph, edge, after, |end| is_stand(graph.exit(end), Some(end)))
+        && leads_to(graph, edge, before, |start| {
+            is_stand(graph.entry(start), (start != edge).then_some(start))
+        })
 }
 
 impl TwoWay {
+    #[inline]
     pub(crate) fn includes(&mut self, edge: Edge, graph: &Graph) -> bool {
         // Most one-way pieces touch a one-way signal.
         if graph.is_barred(edge) || graph.is_barred(edge.reversed()) {
             return false;
         }
-        let within = |most| {
-            Some(is_usable((graph, most), edge.reversed())? && is_usable((graph, most), edge)?)
-        };
-        self.0.get(&edge.piece).copied().or_else(|| within(GLANCE)).unwrap_or_else(|| {
-            *self.0.entry(edge.piece).or_insert(within(usize::MAX) == Some(true))
-        })
+        let (place, shift) = (edge.piece.index() / 4, 2 * (edge.piece.index() % 4));
+        let bits = cell(&mut self.0, Slot::at(place));
+        if *bits >> shift & 1 == 0 {
+            let is_two_way = is_usable(graph, edge.reversed()) && is_usable(graph, edge);
+            *bits |= (1 | u8::from(is_two_way) << 1) << shift;
+        }
+        *bits >> shift & 2 != 0
     }
 }

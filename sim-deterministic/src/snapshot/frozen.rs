@@ -10,21 +10,22 @@ use crate::key::Key;
 use crate::units::Tick;
 use crate::world::World;
 
-/// A world at one moment. It shares its design and its trains with the world.
+/// A world at one moment. It shares its records with the world.
 pub struct Frozen {
     hash: Hash,
     tick: Tick,
     pub(crate) design: FrozenDesign,
-    /// Gathered by whoever first reads it, which gives the world its pages of trains back.
+    /// Gathered by whoever first reads it, which gives the world its records back.
     pub(crate) running: LazyLock<RunningState, Box<dyn FnOnce() -> RunningState + Send>>,
 }
 
 impl World {
-    /// This copies passengers and undo steps, but neither track nor trains.
+    /// This copies no track, trains, passengers or undo steps.
     pub fn freeze(&mut self) -> Frozen {
-        let (hash, rest, count) = (self.hash(), self.all_but_trains(), self.design.trains.count());
+        let (hash, rest, count) = (self.hash(), self.small_state(), self.design.trains.count());
         let (anchors, routes, duties) =
             (self.anchors.freeze(), self.interlocking.routes.freeze(), self.duties.freeze());
+        let (undo, passengers) = (self.history.steps.freeze(), self.passengers.freeze());
         let gather =
             move || {
                 let mut trains = Vec::with_capacity(count);
@@ -33,7 +34,7 @@ impl World {
                     TrainRecord { key: Key::from_raw(key), motion, route: route.record(), duty }
                 }));
                 trains.sort_unstable_by_key(|train| train.key);
-                RunningState { trains, ..rest }
+                RunningState { trains, undo: undo.records(), passengers: passengers(), ..rest }
             };
         let design = self.design.frozen();
         Frozen { hash, tick: self.tick, design, running: LazyLock::new(Box::new(gather)) }

@@ -72,6 +72,7 @@ impl Image {
     /// All of a world's state. From now on the world keeps what [`Image::of_changes`] needs.
     pub fn of(world: &mut World) -> Self {
         world.journals().for_each(Journal::start);
+        world.sections.outdate();
         let mut image = world.take_journals(true).expect("the journals have been started");
         image.settle(Vec::new());
         image

@@ -123,10 +123,12 @@ impl World {
         let trains = self.design.trains.slots().map(|train| self.record(train));
         let mut all = Vec::with_capacity(self.design.trains.count());
         all.extend(trains);
-        RunningState { trains: all, ..self.all_but_trains() }
+        let (undo, passengers) = (self.history.steps.records(), self.passengers.records());
+        RunningState { trains: all, undo, passengers, ..self.small_state() }
     }
 
-    fn all_but_trains(&self) -> RunningState {
+    /// The running state with no trains, undo steps or passengers.
+    fn small_state(&self) -> RunningState {
         let authors =
             self.authors.iter().map(|(author, &counter)| (Author(author as u16), counter));
         RunningState {
@@ -134,9 +136,9 @@ impl World {
             outcome: self.outcome,
             authors: authors.collect(),
             trains: Vec::new(),
-            undo: self.history.records(),
+            undo: Vec::new(),
             capital: self.capital(),
-            passengers: self.passengers.records(),
+            passengers: Records::default(),
         }
     }
 }

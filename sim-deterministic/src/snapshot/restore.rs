@@ -15,6 +15,9 @@ use crate::world::{Engine, World, check_stock};
 
 /// Objects checked at a time, which bounds the memory that planning takes.
 const BATCH: usize = 256;
+/// What was read only to check others by is packed again after this many objects, or after a
+/// part of all so far if that is more, which bounds the cost where references are scattered.
+const PACK_EVERY: (usize, usize) = (1 << 16, 64);
 
 const MISMATCH: InvalidState =
     InvalidState::Shape("its trains and their running state do not match");
@@ -56,22 +59,24 @@ impl World {
         &mut self,
         objects: impl Iterator<Item = Result<Object, Malformed>>,
     ) -> Result<(), InvalidState> {
-        let (mut batch, mut last) = (Vec::new(), None);
-        for object in objects {
+        let (mut batch, mut last, mut next_pack) = (Vec::new(), None, PACK_EVERY.0);
+        for (count, object) in objects.enumerate() {
             let object = object?;
-            match last.replace(object.id()) {
-                Some(last) if last > object.id() => {
-                    return Err(InvalidState::Shape("its objects are out of order"));
-                }
-                Some(last) if last.kind() != object.id().kind() => self.design.pack(),
-                _ => {}
+            if last.replace(object.id()) > Some(object.id()) {
+                return Err(InvalidState::Shape("its objects are out of order"));
+            }
+            if count == next_pack {
+                self.design.pack();
+                next_pack += PACK_EVERY.0.max(count / PACK_EVERY.1);
             }
             batch.push(object);
             if batch.len() == BATCH {
                 self.reload(std::mem::take(&mut batch))?;
             }
         }
-        Ok(self.reload(batch)?)
+        self.reload(batch)?;
+        self.design.pack();
+        Ok(())
     }
 
     /// Takes in all running state but the trains'.

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use super::convert::Stored;
 use super::running::PricesV1;
-use crate::design::{Capital, Node, Object, Prices, Stock};
+use crate::design::{Capital, Kind, Node, Object, Prices, Stock};
 use crate::geometry::{Bearing, Curve, Position};
 use crate::key::Key;
 use crate::limits;
@@ -76,6 +76,10 @@ fn find<T, V: Copy>(sorted: &[(Key<T>, V)], key: Key<T>) -> Option<V> {
 impl Valuation {
     #[expect(clippy::wildcard_enum_match_arm, reason = "format 1 will hold no new kind")]
     pub(super) fn add(&mut self, object: &Object) {
+        // The nodes are needed only for the pieces, and in a large world they are a tenth of its memory.
+        if object.id().kind() > Kind::Piece {
+            self.nodes = Vec::new();
+        }
         let price = match object {
             Object::Node(key, node)
                 if node.position.is_on_earth() && node.bearing.0 < Bearing::TURN =>

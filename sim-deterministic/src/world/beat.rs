@@ -42,6 +42,7 @@ impl World {
             beat,
             lanes,
             is_hash_near,
+            is_large: self.caches.len() > 4,
             design,
             timetable,
             graph,
@@ -64,13 +65,17 @@ impl World {
 
     /// Runs one beat of a frame that is over at `end`.
     pub(super) fn run_beat(&mut self, beat: Tick, end: Tick, events: &mut Vec<Event>) {
+        self.sections.outdate();
         let moment = Moment { beat, is_hash_near: end.since(beat) <= HASH_NEAR };
         let demand = self.design.company().passengers;
         if let Some(goal) = &self.design.company().goal {
             self.passengers.judge(goal, beat.second(), self.funds(), &self.design);
         }
         match demand {
-            None => self.decide_apart(moment),
+            None => self.advance_and(moment, |shard, thread_cache| {
+                (0..shard.cache.due).for_each(|place| shard.decide(place, thread_cache, None));
+                shard.drive_unconcerned();
+            }),
             Some(demand) => self.decide_with_passengers(moment, demand),
         }
         self.serve_requests(beat);
@@ -112,11 +117,12 @@ impl World {
         }
     }
 
-    fn decide_apart(&mut self, moment: Moment) {
-        let decide = |shard: &mut Shard<'_>, thread_cache: &mut ThreadCache| {
-            (0..shard.cache.due).for_each(|place| shard.decide(place, thread_cache, None));
-            shard.drive_unconcerned();
-        };
+    /// Moves each page of trains up to the beat, and then has it decide.
+    fn advance_and(
+        &mut self,
+        moment: Moment,
+        decide: impl Fn(&mut Shard<'_>, &mut ThreadCache) + Sync,
+    ) {
         self.with_shards(moment, |shards, engine, _| {
             engine.share_out(shards, |shard| {
                 shard.advance();
@@ -142,8 +148,7 @@ impl World {
         Activity::Passengers.begin();
         let timetable = Timetable { design: &self.design, index: &self.index };
         self.passengers.beat(beat, demand, self.asset_value, timetable);
-        self.with_shards(moment, |shards, engine, _| engine.share_out(shards, Shard::advance));
-        self.refit();
+        self.advance_and(moment, |shard, thread_cache| shard.decide_under_way(thread_cache));
         self.with_shards(moment, |shards, engine, passengers| {
             // Trains at one station take from one crowd, so the lowest key goes first.
             let mut turns = Vec::new();
@@ -151,7 +156,7 @@ impl World {
                 let trains = shard.cache.attended.iter().map(|entry| shard.duties.key(entry.train));
                 turns.extend(trains.enumerate().map(|(place, key)| (key, page, place)));
             }
-            turns.sort();
+            turns.sort_unstable();
             let mut thread_cache = engine.thread_cache();
             for (key, page, place) in turns {
                 let shard = &mut shards[page];
@@ -161,7 +166,9 @@ impl World {
                     Activity::Duty.begin();
                     clear
                 };
-                shard.decide(place, &mut thread_cache, Some(&mut exchange));
+                if shard.cache.attended[place].may_call {
+                    shard.decide(place, &mut thread_cache, Some(&mut exchange));
+                }
                 if !shard.duties[shard.cache.attended[place].train].is_in_service() {
                     passengers.set_down(Key::from_raw(key), beat, shard.context.design);
                 }

@@ -14,6 +14,7 @@ impl World {
     /// Takes 1 km/h off the stored speed of the first train that is moving faster than that, with
     /// no command. Returns the train, if there is one.
     pub fn drill_desync(&mut self) -> Option<Key<Train>> {
+        self.sections.outdate();
         let first = |anchor_of: fn(&Self, Slot) -> Anchor| {
             let mut anchors =
                 self.design.trains.slots().map(|train| (train, anchor_of(self, train)));

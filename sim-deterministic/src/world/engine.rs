@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 
 use crate::motion::{Lanes, Paces};
+use crate::passengers::Planner;
 use crate::signalling::Paths;
 
 /// Fewer pages of trains than this are not worth waking a thread for.
@@ -85,6 +86,11 @@ impl RunningEngine {
         let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
         let thread_caches = (0..threads).map(|_| Mutex::default()).collect();
         Self { lanes: engine.kernel.lanes(), pool, thread_caches }
+    }
+
+    /// A planner of journeys that uses the same path and threads.
+    pub(super) fn planner(&self) -> Planner {
+        Planner::new(self.pool.clone(), self.lanes.is_none())
     }
 
     /// The present thread's, which no other is using.

@@ -11,9 +11,11 @@ use crate::units::Tick;
 
 pub(crate) type Named = Vec<(&'static str, Digest)>;
 
-/// The sections as last hashed. Between beats only the tick changes, and this is reused.
+/// The sections as last hashed.
 #[derive(Clone)]
-pub(super) struct Sections {
+pub(crate) struct Sections {
+    /// Whether nothing but the tick has changed since, as after a frame with no beat or command.
+    are_current: bool,
     named: Named,
     hash: Hash,
     capital: Option<(Capital, Digest)>,
@@ -24,6 +26,11 @@ pub(crate) fn digest_of_capital(capital: &Capital) -> Digest {
 }
 
 impl Sections {
+    /// Takes note that the state may change.
+    pub(crate) fn outdate(&mut self) {
+        self.are_current = false;
+    }
+
     fn digest_of(&mut self, capital: Capital) -> Digest {
         self.capital.take_if(|(hashed, _)| *hashed != capital);
         self.capital.get_or_insert_with(|| (capital, digest_of_capital(&capital))).1
@@ -32,7 +39,7 @@ impl Sections {
 
 impl Default for Sections {
     fn default() -> Self {
-        Self { named: Vec::new(), hash: hash_sections(&[]), capital: None }
+        Self { are_current: false, named: Vec::new(), hash: hash_sections(&[]), capital: None }
     }
 }
 
@@ -41,13 +48,24 @@ pub(crate) const RUNNING_SECTIONS: [&str; 6] =
     ["author", "motion", "route", "duty", "undo", "capital"];
 
 pub(crate) fn root_hash(sections: Hash, outcome: Hash, tick: Tick) -> Hash {
-    sections.chain(&[outcome.bytes().as_slice(), &tick.0.to_le_bytes()].concat())
+    let mut bytes = [0; 72];
+    bytes[..32].copy_from_slice(sections.bytes());
+    bytes[32..64].copy_from_slice(outcome.bytes());
+    bytes[64..].copy_from_slice(&tick.0.to_le_bytes());
+    Hash::of(&bytes)
 }
 
 impl World {
     /// The hash of all state. It costs only the records that changed since the last call.
     pub fn hash(&mut self) -> Hash {
         Activity::Hashing.begin();
+        if !std::mem::replace(&mut self.sections.are_current, true) {
+            self.hash_sections();
+        }
+        root_hash(self.sections.hash, self.outcome, self.tick)
+    }
+
+    fn hash_sections(&mut self) {
         let columns = self.anchors.pages().iter_mut().zip(self.duties.pages());
         let pages = columns.zip(self.interlocking.routes.pages());
         let mut pages: Vec<_> = pages.filter(|((anchors, _), _)| anchors.is_marked()).collect();
@@ -70,6 +88,5 @@ impl World {
         if named != self.sections.named {
             (self.sections.hash, self.sections.named) = (hash_sections(&named), named);
         }
-        root_hash(self.sections.hash, self.outcome, self.tick)
     }
 }

@@ -33,7 +33,7 @@ use crate::key::Key;
 use crate::limits;
 use crate::motion::{Anchor, Fleet, Formation, Progress, Tracker};
 use crate::passengers::Passengers;
-use crate::signalling::{Graph, Interlocking, Paths};
+use crate::signalling::{Graph, Interlocking, Paths, Request};
 use crate::units::{BEAT, Money, Tick, Ticks};
 
 /// Everything that is simulated.
@@ -59,6 +59,8 @@ pub struct World {
     paths: Paths,
     /// One for each page of trains.
     caches: Vec<shard::ShardCache>,
+    /// Empty between beats, and kept for its memory.
+    requests: Vec<Request>,
     pub(crate) fleet: Fleet,
     pub(crate) index: TimetableIndex,
     /// By train.
@@ -67,7 +69,7 @@ pub struct World {
     reports_waits: bool,
     /// Whether the design has changed since it was last captured.
     pub(crate) is_edited: bool,
-    sections: hash::Sections,
+    pub(crate) sections: hash::Sections,
 }
 
 impl Default for World {
@@ -87,6 +89,7 @@ impl Default for World {
             graph: Graph::default(),
             paths: Paths::default(),
             caches: Vec::new(),
+            requests: Vec::new(),
             is_edited: false,
             fleet: Fleet::default(),
             index: TimetableIndex::default(),
@@ -121,6 +124,7 @@ impl World {
     /// Chooses how the world is computed. It has no effect on what is computed.
     pub fn set_engine(&mut self, engine: Engine) {
         self.engine = engine::RunningEngine::new(engine);
+        self.passengers.planner = self.engine.planner();
         self.track_afresh();
     }
 

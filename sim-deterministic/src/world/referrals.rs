@@ -132,7 +132,7 @@ impl World {
             Escape::SetBack(path) => {
                 let route = &mut self.interlocking.routes[train];
                 route.reverse(length, &mut progress, &self.graph);
-                route.set_path(&path, &mut progress);
+                route.set_path(&path, &mut progress, (&self.design, &self.graph));
             }
             Escape::Retreat(depot) => {
                 let rest = |it: Working| {

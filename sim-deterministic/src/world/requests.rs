@@ -1,6 +1,8 @@
 //! The middle phase of a beat: each request for track is put to the interlocking in turn, and the
 //! answer is passed on to the train's duty and driver.
 
+use std::num::NonZeroU32;
+
 use hashes::{PAGE, Slot};
 
 use super::World;
@@ -9,20 +11,26 @@ use super::traffic::Trains;
 use crate::activity::Activity;
 use crate::duty::Timetable;
 use crate::events::{Event, Wait};
-use crate::signalling::{Answer, Context, Denial, DepotQueues, Edge, Traffic};
+use crate::signalling::{Answer, Context, Denial, DepotQueues, Request, Traffic};
 use crate::units::{BEAT, Tick};
 
 impl World {
     pub(super) fn serve_requests(&mut self, beat: Tick) {
         Activity::Signalling.begin();
-        let queue = &mut self.interlocking.queue;
-        queue.reserve_exact(self.caches.iter().map(|cache| cache.requests.len()).sum());
-        self.caches.iter_mut().for_each(|cache| queue.extend(std::mem::take(&mut cache.requests)));
+        self.interlocking.holders.make_room(self.design.pieces.count());
+        let mut requests = std::mem::take(&mut self.requests);
+        requests.append(&mut self.interlocking.queue);
+        requests.reserve(self.caches.iter().map(|cache| cache.requests.len()).sum());
+        for cache in &mut self.caches {
+            requests.append(&mut cache.requests);
+            cache.requests.shrink_to(PAGE / 8);
+        }
+        Request::sort(&mut requests);
         let mut depot_queues = DepotQueues::new();
-        for request in self.interlocking.take_queue() {
+        for request in requests.drain(..) {
             let train = request.train;
             let was_kept = self.interlocking.routes[train].waiting_since != Some(beat);
-            match self.ask(train, request.plain.as_deref(), beat, &mut depot_queues) {
+            match self.ask(train, request.plain, beat, &mut depot_queues) {
                 Answer::Plain | Answer::Denied(_) => {}
                 answer @ (Answer::Granted
                 | Answer::Diverted
@@ -32,6 +40,8 @@ impl World {
                 }
             }
         }
+        requests.shrink_to(self.caches.len() * PAGE / 8);
+        self.requests = requests;
     }
 
     /// Asks for a train's next section, and has its duty take note of the answer.
@@ -39,7 +49,7 @@ impl World {
     fn ask(
         &mut self,
         train: Slot,
-        plain: Option<&[Edge]>,
+        plain: Option<NonZeroU32>,
         beat: Tick,
         depot_queues: &mut DepotQueues,
     ) -> Answer {

@@ -26,11 +26,14 @@ pub(super) struct DueTrain {
     pub(super) alarm: Option<Tick>,
     /// Whether its duty is to hear what the interlocking answered.
     pub(super) listens: bool,
+    /// Whether it stood when the beat began, and so may let people off and on.
+    pub(super) may_call: bool,
 }
 
 impl DueTrain {
     pub(super) fn at(train: Slot, progress: Progress) -> Self {
-        Self { train, progress, alarm: None, listens: progress.speed == Speed::ZERO }
+        let stands = progress.speed == Speed::ZERO;
+        Self { train, progress, alarm: None, listens: stands, may_call: stands }
     }
 }
 
@@ -65,6 +68,8 @@ pub(super) struct BeatContext<'a> {
     pub(super) lanes: Option<Lanes>,
     /// Whether the frame ends so soon that records are best hashed as they are written.
     pub(super) is_hash_near: bool,
+    /// Whether there are more trains than the processor's cache holds.
+    pub(super) is_large: bool,
     pub(super) design: &'a Design,
     pub(super) timetable: Timetable<'a>,
     pub(super) graph: &'a Graph,
@@ -114,6 +119,15 @@ impl Shard<'_> {
         refitted.extend(standing.filter(|&train| self.duties[train].brake_factor != factor));
     }
 
+    /// Decides for the trains that no passenger can get off or on.
+    pub(super) fn decide_under_way(&mut self, thread_cache: &mut ThreadCache) {
+        for place in 0..self.cache.due {
+            if !self.cache.attended[place].may_call {
+                self.decide(place, thread_cache, None);
+            }
+        }
+    }
+
     /// One train gives up the track behind it, decides if it stands, and asks for track ahead.
     pub(super) fn decide(
         &mut self,
@@ -125,12 +139,13 @@ impl Shard<'_> {
         let BeatContext { beat, design, graph, fleet, holders, held_until, .. } = *self.context;
         let DueTrain { train, progress, .. } = self.cache.attended[place];
         let dynamics = fleet.of(train);
-        let cleared = self.routes[train].cleared(&progress, dynamics.length, graph);
+        let route = &self.routes[train];
+        let cleared = route.cleared(&progress, dynamics.length, graph);
+        if route.detail().timing_point.is_some_and(|it| it <= progress.position) {
+            self.cache.attended[place].listens = true;
+        }
         if cleared > 0 {
             self.routes[train].release(cleared, beat.second(), (train, holders), graph);
-        }
-        if self.routes[train].detail().timing_point.is_some_and(|it| it <= progress.position) {
-            self.cache.attended[place].listens = true;
         }
         if self.duties[train].is_instructed() {
             self.cache.attended[place].alarm =
@@ -153,9 +168,10 @@ impl Shard<'_> {
         let duty = &self.duties[train];
         let since =
             duty.job.filter(|_| matches!(duty.place, Place::Stored(_))).map_or(beat, Job::start);
-        self.routes[train].waiting_since = Some(since);
         let mut request = Request::new(train, self.routes.key(train), since);
-        request.plain = self.routes[train].plain_section(
+        let route = &mut self.routes[train];
+        route.waiting_since = Some(since);
+        request.plain = route.plain_section(
             duty.applicant(dynamics.length),
             (&progress, dynamics),
             (design, graph),
@@ -263,15 +279,9 @@ impl Shard<'_> {
         let within = move |stretch: Stretch| Stretch { end: stretch.end.min(authority), ..stretch };
         let mut anchor = if graph.has_speed_ranges() {
             let track = graph.stretches(route.held().iter().map(|step| step.edge()), route.start);
-            driver::drive(beat, progress, dynamics, pace, track.iter().copied().map(within))
+            driver::drive(beat, (progress, dynamics), pace, (&track, |it| within(*it)))
         } else {
-            driver::drive(
-                beat,
-                progress,
-                dynamics,
-                pace,
-                route.held().iter().map(|it| within(it.stretch)),
-            )
+            driver::drive(beat, (progress, dynamics), pace, (route.held(), |it| within(it.stretch)))
         };
         let fastest = match anchor.regime {
             Regime::Standing => None,
@@ -290,6 +300,9 @@ impl Shard<'_> {
 
     /// Reads from each attended train's records, so that their cache misses overlap.
     fn fetch(&self) {
+        if !self.context.is_large {
+            return;
+        }
         let words = self.cache.attended.iter().map(|&DueTrain { train, .. }| {
             let (anchor, route, duty) =
                 (&self.anchors[train], &self.routes[train], &self.duties[train]);

@@ -120,6 +120,9 @@ impl Traffic for Trains<'_> {
     }
 
     fn joins(&self, train: Slot, other: Slot) -> bool {
+        if self.timetable.design.couplings.count() == 0 {
+            return false;
+        }
         let standing = self.duties[other].working().filter(|it| it.arrival().is_some());
         let length = self.fleet.of(train).length + self.fleet.of(other).length;
         self.duties[train]
@@ -143,7 +146,7 @@ impl Traffic for Trains<'_> {
             Some(design.company().dispatching.order_wait.ticks()).filter(|wait| wait.0 > 0)?;
         let since =
             route.waiting_since.filter(|&since| self.now.since(since) < PATIENCE.max(wait))?;
-        let ahead = route.ahead().iter().map_while(|step| Edge::of(step.way, design));
+        let ahead = route.path((design, graph));
         let single: Vec<Edge> = match paths.has_two_way(section, graph) {
             true => {
                 ahead.filter(|&edge| paths.is_two_way(edge, graph)).map(Edge::reversed).collect()
@@ -154,7 +157,8 @@ impl Traffic for Trains<'_> {
         if single.is_empty() && graph.signalling(section.first()?.piece).system == System::OnSight {
             return None;
         }
-        let crossed = section.iter().flat_map(|edge| graph.crossed_by(edge.piece));
+        let contested = section.iter().filter(|&&edge| graph.is_contested(edge));
+        let crossed = contested.flat_map(|edge| graph.crossed_by(edge.piece));
         let across =
             crossed.flat_map(|&piece| [false, true].map(|backward| Edge { piece, backward }));
         let merges = section.iter().copied().filter(|&edge| graph.is_merge(edge));

@@ -123,7 +123,7 @@ impl Demand {
         }
         let survey = self.survey.latest.as_ref().filter(|it| Some(it.0.1) == station);
         let company = cx.snapshot.railway.design().company();
-        let is_counted = company.economy.keeps_books || company.habits.choice.is_some();
+        let is_counted = company.keeps_tally();
         let mut wants_problems = false;
         let area = ScrollArea::vertical().id_salt(self.page as u8).auto_shrink(false);
         area.show(ui, |ui| match self.page {

@@ -35,6 +35,7 @@ impl Change {
 
 impl World {
     pub(super) fn commit(&mut self, Changeset { changes, reshaped, cost }: Changeset) {
+        self.sections.outdate();
         (self.asset_value, self.is_edited) = (self.asset_value + cost, true);
         let signalling = self.design.company().signalling;
         let sides = changes.values().map(|change| [change.before.as_ref(), change.after.as_ref()]);
@@ -86,8 +87,8 @@ impl World {
         for (piece, shape) in reshaped {
             self.graph.lay(self.design.slot(piece), shape, &self.design);
         }
+        self.graph.settle(changes_track);
         if changes_track {
-            self.graph.edition += 1;
             self.graph.range_speed_signals().into_iter().for_each(|piece| self.relimit(piece));
         }
         if self.design.company().signalling != signalling {
