@@ -2,7 +2,8 @@
 //!
 //! Its arguments name the parts to run, and with none it runs them all.
 
-mod new_york;
+mod programs;
+mod real;
 mod rings;
 mod single_track;
 mod sumo;
@@ -14,14 +15,25 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 type Part = (&'static str, fn() -> Outcome);
 
-const PARTS: [Part; 6] = [
-    ("sumo", rings::against_sumo),
+const PARTS: [Part; 8] = [
+    ("new-york", real::new_york),
+    ("passengers", real::passengers),
+    ("frames", real::frames),
+    ("mapped", real::mapped),
     ("rings", rings::a_hundred_thousand),
     ("million", rings::a_million),
     ("single-track", single_track::scaling),
-    ("new-york", new_york::timetable),
-    ("passengers", new_york::passengers),
+    ("sumo", rings::against_sumo),
 ];
+
+fn times(ratio: f64, figures: &str) -> String {
+    format!("{ratio:.2}×: {figures}")
+}
+
+/// How many times faster a cost is than the one before it.
+fn faster(before: f64, after: f64, unit: &str) -> String {
+    times(before / after, &format!("{after:.1} {unit} against {before:.1}"))
+}
 
 fn row(measure: &str, target: &str, figure: &str) {
     println!("| {measure} | {target} | {figure} |");

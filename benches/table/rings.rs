@@ -6,10 +6,10 @@ use game_loop::{Bot, FIRST_PLAYER, Stepper};
 use sim_deterministic::units::{Seconds, Ticks};
 use sim_deterministic::{Frame, World, run_bare_kernel};
 
-use crate::timing::{
-    Nobody, Taken, interlock, median_of_three, run, shares, timed, use_threads, used_by,
-};
-use crate::{Outcome, row, sumo};
+use crate::programs::Build::{self, Present, Release1};
+use crate::programs::{WorldFile, side_by_side};
+use crate::timing::{Nobody, Taken, median_of_three, run, shares, timed, use_threads};
+use crate::{Outcome, faster, row, sumo, times};
 
 const FRAME: Ticks = Ticks(200);
 /// From one station to the next. A whole number of these has every phase of it equally often.
@@ -48,8 +48,29 @@ pub(crate) fn against_sumo() -> Outcome {
     Ok(())
 }
 
+fn generate(build: Build, trains: &str) -> Outcome<WorldFile> {
+    build.write(|it| it.args(["generate", "rings", "--trains", trains]))
+}
+
+/// What 16 more cycles add to a run of two.
+fn against_release_1() -> Outcome {
+    let [old, new] = [generate(Release1, "100000")?, generate(Present, "100000")?];
+    let cycles = |count: u32| -> Outcome<[f64; 3]> {
+        let flags = &*format!("--for {}s --frame-ticks {}", count * CYCLE, FRAME.0);
+        let runs = [(Release1, &old, flags), (Present, &old, flags), (Present, &new, flags)];
+        Ok(side_by_side(2, runs)?.map(|used| used.cpu_seconds))
+    };
+    let (start, whole) = (cycles(2)?, cycles(18)?);
+    let [was, is, today] = [0, 1, 2].map(|build| whole[build] - start[build]);
+    row("100,000 ring trains", "1.7×", &faster(was, is, "CPU seconds"));
+    let figure = times(today / is, &format!("{today:.1} CPU seconds"));
+    row("their cost under today's defaults", "at most 1.5×", &figure);
+    Ok(())
+}
+
 pub(crate) fn a_hundred_thousand() -> Outcome {
     const BARE: u64 = 40_000_000;
+    against_release_1()?;
     let bare = || {
         run_bare_kernel(BARE);
         Ok(())
@@ -126,12 +147,13 @@ pub(crate) fn a_million() -> Outcome {
     row("1,000,000 trains, one thread, a hash every 2 ticks", "real time", &figure);
     drop(rings);
 
-    let folder = tempfile::tempdir()?;
-    let file = folder.path().join("rings.ilk");
-    used_by(interlock().args(["generate", "rings", "--trains", "1000000", "-o"]).arg(&file))?;
-    let used =
-        used_by(interlock().arg("run").arg(&file).args(["--for", "3m", "--frame-ticks", "2"]))?;
-    let figure = format!("{:.0} MiB, in {:.0} CPU seconds", used.peak_mib, used.cpu_seconds);
-    row("1,000,000 trains: the peak of `run`, loading and 3 minutes", "2,048 MiB", &figure);
+    let [old, new] = [generate(Release1, "1000000")?, generate(Present, "1000000")?];
+    let flags = "--for 3m --frame-ticks 2";
+    let [was, is, today] =
+        side_by_side(1, [(Release1, &old, flags), (Present, &old, flags), (Present, &new, flags)])?;
+    let figure = format!("{:.0} MiB against {:.0}", is.peak_mib, was.peak_mib);
+    row("1,000,000 trains: the peak of `run`, loading and 3 minutes", "1,280 MiB", &figure);
+    let figure = times(today.peak_mib / is.peak_mib, &format!("{:.0} MiB", today.peak_mib));
+    row("that peak under today's defaults", "at most 1.5×", &figure);
     Ok(())
 }

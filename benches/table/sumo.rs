@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::Command;
 
 use crate::Outcome;
-use crate::timing::used_by;
+use crate::programs::used_by;
 
 /// In a ring, each 1 km long from one rail signal to the next. Every second has a station.
 const BLOCKS: u32 = 40;

@@ -1,7 +1,7 @@
 //! Stepping a world as `interlock run` does, against the clock.
 
 use std::num::NonZeroUsize;
-use std::process::{Command, Stdio};
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -71,40 +71,4 @@ pub(crate) fn shares(stepper: &mut Stepper, time: Seconds, frame: Ticks) -> Outc
         format!("{activity:?} {:.0}%", 100.0 * seen as f64 / samples.len() as f64).to_lowercase()
     };
     ran.map(|_| Activity::ALL.iter().map(share).collect::<Vec<_>>().join(", "))
-}
-
-/// What a process has used.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Used {
-    pub(crate) cpu_seconds: f64,
-    pub(crate) peak_mib: f64,
-}
-
-/// Runs a program to its end, and reads what it used from Linux's `/proc` as it goes.
-pub(crate) fn used_by(command: &mut Command) -> Outcome<Used> {
-    let started = command.stdout(Stdio::null()).spawn();
-    let mut child = started.map_err(|error| format!("{:?}: {error}", command.get_program()))?;
-    let (mut used, folder) = (Used::default(), format!("/proc/{}", child.id()));
-    let number = |text: Option<&str>| text.and_then(|text| text.parse::<f64>().ok());
-    loop {
-        let status = std::fs::read_to_string(format!("{folder}/status"))?;
-        let mut peak = status.split_whitespace().skip_while(|word| *word != "VmHWM:");
-        used.peak_mib = number(peak.nth(1)).map_or(used.peak_mib, |kib| kib / 1024.0);
-        if status.contains("zombie") {
-            break;
-        }
-        thread::sleep(Duration::from_millis(20));
-    }
-    // User and system time, its own and its children's, in hundredths of a second.
-    let stat = std::fs::read_to_string(format!("{folder}/stat"))?;
-    let times = stat.rsplit(") ").next().unwrap_or_default().split(' ').skip(11).take(4);
-    used.cpu_seconds = times.filter_map(|time| number(Some(time))).sum::<f64>() / 100.0;
-    match child.wait()?.success() {
-        true => Ok(used),
-        false => Err(format!("{command:?} failed").into()),
-    }
-}
-
-pub(crate) fn interlock() -> Command {
-    Command::new(env!("CARGO_BIN_EXE_interlock"))
 }
