@@ -1,15 +1,15 @@
 //! The recordings of release 1, played back in the window.
 
 use super::desktop::{Desktop, assert_silent};
-use crate::corpus::{furnish, steps_of};
+use crate::corpus::RELEASE_1;
 
 #[test]
 fn a_recording_of_release_1_plays_to_its_end() {
     let desktop = Desktop::new();
-    furnish(&desktop.sandbox);
+    RELEASE_1.furnish(&desktop.sandbox);
     // One has every command and every kind of keyframe, and the other a resumption.
     for file in ["edits.ilr", "game-outvoted.ilr"] {
-        let (steps, info) = (steps_of(file), format!("replay info {file}"));
+        let (steps, info) = (RELEASE_1.steps_of(file), format!("replay info {file}"));
         let info = &steps.iter().find(|step| step["command"] == info).unwrap()["gives"];
         let [first, last] = ["first_tick", "tick"].map(|key| info[key].as_i64().unwrap());
         let time = |ticks: i64| format!("{}.{:02}s", ticks / 100, ticks % 100);
