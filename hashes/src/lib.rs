@@ -3,8 +3,9 @@
 //! State is a list of named sections, and a section is a set of records with 64-bit keys. Its
 //! hash depends on those keys and records alone: never on slots, or on the order of past edits.
 //!
-//! `digest` defines it, over the `encoding` of each record. A `column` holds records that are written in place, a `table` adds an
-//! `index` of keys to one, and a `shared_table` holds records that are replaced whole.
+//! `digest` defines it, over the `encoding` of each record. A `column` holds records that are
+//! written in place, a `table` adds an `index` of keys to one, and a `shared_table` holds records
+//! that are replaced whole.
 
 mod cells;
 mod column;

@@ -93,7 +93,7 @@ fn the_twin_test_catches_a_change_that_no_command_made() {
     assert!(matches!(ran, Err(LoopError::Paranoid(Tick(20_000), Divergence::Twin))), "{ran:?}");
 }
 
-/// Threads start at four pages of trains. With passengers, trains decide on one thread, so both
+/// Threads start at four pages of trains. With passengers they also share out searches, so both
 /// kinds of world are run.
 #[test]
 fn threads_do_not_show_in_a_world_large_enough_to_use_them() {

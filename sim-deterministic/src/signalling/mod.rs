@@ -1,9 +1,9 @@
 //! Movement authority: the track graph, paths across it, and who holds which piece.
 //! It knows nothing of timetables, and is told of trains by the `traffic`.
 //!
-//! `paths` to `goals` are found by `search` over the `graph` and its `crossings`, with `shunts` where a train must reverse
-//! on the way. Each train's path is its `route`, and `blocking` says when it asks for track and
-//! gives it up. The `interlocking` keeps the `holders`, and `grant` answers every request, with
+//! `paths` to `goals` are found by `search` over the `graph` and its `crossings`, with `shunts` where a
+//! train must reverse on the way. Each train's path is its `route`, and `blocking` says when it asks for
+//! track and gives it up. The `interlocking` keeps the `holders`, and `grant` answers every request, with
 //! `following` where trains may share a zone and `approaches` to find those that could go first.
 //!
 //! Where a train has a choice or the track is `two_way`, `admission` decides. It holds a `rehearsal`
