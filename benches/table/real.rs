@@ -3,6 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
+use cpu_time::ThreadTime;
 use game_loop::{FIRST_PLAYER, Stepper};
 use replay::Recorder;
 use sim_deterministic::design::{Kind, Line, Piece, Record};
@@ -102,12 +103,14 @@ fn longest_frame(mut world: World) -> Outcome<String> {
     let folder = tempfile::tempdir()?;
     let mut recorder = Recorder::create(&folder.path().join("game.ilr"), &mut world)?;
     let (mut longest, mut slow, mut edits, mut saves) = (Duration::ZERO, 0, 0, 0);
+    let mut hardest = Duration::ZERO;
     for minute in 0..24 * 60 {
         let mut edit = (minute % 15 == 14).then(|| edit(&world, minute / 15)).flatten();
         let mut autosave = None;
         for number in 0..FRAMES_A_MINUTE {
             let commands = Vec::from_iter(edit.take().map(|edit| (FIRST_PLAYER, edit)));
             let (frame, began) = (Frame { commands, ticks: Ticks(2) }, Instant::now());
+            let working = ThreadTime::now();
             edits += world.step(&frame).results().filter(Result::is_ok).count();
             recorder.push(frame, &mut world)?;
             if number == 0 && minute % 2 == 0 {
@@ -115,7 +118,7 @@ fn longest_frame(mut world: World) -> Outcome<String> {
                 autosave = Some(thread::spawn(move || replay::save_frozen(&frozen, None, &path)));
             }
             let taken = began.elapsed();
-            longest = longest.max(taken);
+            (longest, hardest) = (longest.max(taken), hardest.max(working.elapsed()));
             slow += u32::from(taken > Duration::from_millis(20));
         }
         if let Some(autosave) = autosave {
@@ -123,8 +126,11 @@ fn longest_frame(mut world: World) -> Outcome<String> {
             saves += 1;
         }
     }
-    let longest = 1000.0 * longest.as_secs_f64();
-    Ok(format!("{longest:.1} ms, with {slow} over 20 ms, {edits} edits and {saves} autosaves"))
+    let [longest, hardest] = [longest, hardest].map(|time| 1000.0 * time.as_secs_f64());
+    Ok(format!(
+        "{longest:.1} ms by the clock, with {slow} over 20 ms, and {hardest:.1} ms of CPU time; \
+         {edits} edits and {saves} autosaves"
+    ))
 }
 
 pub(crate) fn frames() -> Outcome {
