@@ -49,6 +49,7 @@ fn last_counter(sandbox: &Sandbox, file: &str, author: u16) -> u64 {
         .last_counter(Author(author))
 }
 
+#[cfg(unix)]
 fn in_folder(result: &Value, file: &str) -> String {
     format!("{}/{file}", result["folder"].as_str().unwrap())
 }
